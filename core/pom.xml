@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.filbert</groupId>
+    <artifactId>filbert-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>filbert-core</artifactId>
+  <description>The store, map semantics and cluster logic, free of sockets and clocks</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.filbert</groupId>
+      <artifactId>filbert-native</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.filbert</groupId>
+      <artifactId>filbert-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>
