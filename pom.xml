@@ -28,6 +28,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- JUnit tags of tests that need more than a JDK and a C compiler. The "all" profile runs them. -->
+    <excludedGroups>all,lab</excludedGroups>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
 
@@ -205,6 +207,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>all</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- Formatter check and Error Prone on all Java code, NullAway on main source. -->
     <profile>
       <id>lint</id>
