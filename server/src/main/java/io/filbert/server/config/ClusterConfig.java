@@ -1,0 +1,42 @@
+package io.filbert.server.config;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How members share partitions and watch each other.
+ *
+ * @param maxNoHeartbeat how long a member may be silent before it is dropped
+ * @param attributes the {@code member-attributes}, which clients can read
+ */
+public record ClusterConfig(
+        int partitionCount, Duration maxNoHeartbeat, GroupType groupType, Map<String, String> attributes) {
+
+    public ClusterConfig {
+        attributes = Collections.unmodifiableMap(new LinkedHashMap<>(attributes));
+    }
+
+    /** What backups are kept apart by. Under every type they prefer other hosts. */
+    public enum GroupType {
+        PER_MEMBER(null),
+        HOST_AWARE(null),
+        ZONE_AWARE("hazelcast.partition.group.zone"),
+        NODE_AWARE("hazelcast.partition.group.node"),
+        PLACEMENT_AWARE("hazelcast.partition.group.placement");
+
+        /** The member attribute that names the group. */
+        final @Nullable String attribute;
+
+        GroupType(@Nullable String attribute) {
+            this.attribute = attribute;
+        }
+    }
+
+    /** The group whose members should not hold each other's backups, or "" when only hosts count. */
+    public String zone() {
+        return groupType.attribute == null ? "" : attributes.getOrDefault(groupType.attribute, "");
+    }
+}

@@ -1,0 +1,256 @@
+package io.filbert.server.config;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.filbert.server.config.ClusterConfig.GroupType;
+import io.filbert.server.config.MemoryConfig.Directory;
+import io.filbert.server.config.MemoryConfig.Mode;
+import io.filbert.server.config.MemoryConfig.Strategy;
+import io.filbert.server.config.SplitBrainProtection.ProtectOn;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the values of a file into records: fills in defaults and checks the rules that span keys. After a mistake it
+ * carries on with a default, so that later mistakes are found too.
+ */
+final class ConfigBuilder {
+    private final Block root;
+    private final Problems problems;
+
+    ConfigBuilder(Block root, Problems problems) {
+        this.root = root;
+        this.problems = problems;
+    }
+
+    MemberConfig build() {
+        Mode mode = mode();
+        WorkersConfig workers = workers(mode != Mode.DRAM && root.find(Keys.STRATEGY) == Strategy.NUMA_AWARE);
+        return new MemberConfig(
+                root.get(Keys.CLUSTER_NAME, "dev"),
+                network(),
+                workers,
+                memory(mode, workers),
+                maps(),
+                cluster(),
+                root.get(Keys.SHUTDOWN_POLICY, "GRACEFUL").equals("GRACEFUL"),
+                Duration.ofSeconds(root.get(Keys.SHUTDOWN_WAIT_SECONDS, 600)));
+    }
+
+    private NetworkConfig network() {
+        int port = root.get(Keys.PORT, 5701);
+        int portCount = port != 0 && root.get(Keys.AUTO_INCREMENT, true)
+                ? Math.min(root.get(Keys.PORT_COUNT, 100), 65536 - port)
+                : 1;
+        List<String> interfaces = List.of();
+        if (isOn(Keys.INTERFACES_ON, Keys.INTERFACES)) {
+            interfaces = root.get(Keys.INTERFACES, List.of());
+            require(Keys.INTERFACES_ON, Keys.INTERFACES, "interfaces: [10.3.*.*]");
+        }
+        List<HostPort> members = new ArrayList<>();
+        boolean tcp = isOn(Keys.TCP_ON, root.has(Keys.MEMBERS) ? Keys.MEMBERS : Keys.MEMBER_LIST);
+        if (tcp) {
+            members.addAll(root.get(Keys.MEMBER_LIST, List.of()));
+            members.addAll(root.get(Keys.MEMBERS, List.of()));
+        }
+        HostPort serviceDns = serviceDns();
+        if (tcp && serviceDns != null) {
+            error(Keys.SERVICE_DNS, "tcp-ip is on too; switch one of them off");
+        }
+        boolean standalone = root.has(Keys.TCP_ON) && !tcp && serviceDns == null;
+        return new NetworkConfig(
+                port, portCount, interfaces, root.find(Keys.PUBLIC_ADDRESS), members, serviceDns, standalone);
+    }
+
+    private @Nullable HostPort serviceDns() {
+        if (!isOn(Keys.KUBERNETES_ON, Keys.SERVICE_DNS)) {
+            return null;
+        }
+        require(Keys.KUBERNETES_ON, Keys.SERVICE_DNS, "service-dns: filbert.default.svc.cluster.local");
+        HostPort name = root.find(Keys.SERVICE_DNS);
+        return name == null ? null : new HostPort(name.host(), root.get(Keys.SERVICE_PORT, name.port()));
+    }
+
+    private WorkersConfig workers(boolean numaAware) {
+        Key<String> source = root.has(Keys.THREAD_AFFINITY) ? Keys.THREAD_AFFINITY : Keys.AFFINITY;
+        String affinity = root.get(source, numaAware ? "numa" : "none");
+        int count = root.get(
+                Keys.WORKER_COUNT, Math.min(Runtime.getRuntime().availableProcessors(), WorkersConfig.MAX_COUNT));
+        WorkersConfig workers = new WorkersConfig(count, affinity);
+        if (numaAware && !workers.pinned()) {
+            error(source, "NUMA_AWARE needs pinned workers; write 'numa' here, or use ROUND_ROBIN");
+        }
+        return workers;
+    }
+
+    private Mode mode() {
+        Mode mode = root.get(Keys.PMEM_MODE, Mode.MOUNTED);
+        boolean listed =
+                root.has(Keys.OLD_DIRECTORY) || !root.blocks(Keys.DIRECTORIES).isEmpty();
+        boolean implied = listed || mode == Mode.SYSTEM_MEMORY;
+        if (!root.get(Keys.PMEM_ON, implied)) {
+            if (implied) {
+                problems.warn(root.placeOf(Keys.PMEM_ON), "is false, so entries are stored in DRAM");
+            } else if (root.has(Keys.STRATEGY)) {
+                problems.warn(root.placeOf(Keys.STRATEGY), "has no effect without persistent memory");
+            }
+            return Mode.DRAM;
+        }
+        if (mode == Mode.SYSTEM_MEMORY && listed) {
+            error(Keys.PMEM_MODE, "SYSTEM_MEMORY uses NUMA nodes, not directories; remove them, or use MOUNTED");
+        } else if (!implied && (!root.has(Keys.PMEM_MODE) || root.find(Keys.PMEM_MODE) != null)) {
+            error(Keys.PMEM_ON, "no directories are listed; add some, or set mode: SYSTEM_MEMORY");
+        }
+        return mode;
+    }
+
+    private MemoryConfig memory(Mode mode, WorkersConfig workers) {
+        if (!root.get(Keys.NATIVE_ON, true)) {
+            problems.warn(root.placeOf(Keys.NATIVE_ON), "has no effect: every map is stored in native memory");
+        }
+        if (mode == Mode.DRAM && root.has(Keys.INDEX_CAPACITY)) {
+            problems.warn(root.placeOf(Keys.INDEX_CAPACITY), "has no effect: on DRAM, capacity covers indexes too");
+        }
+        if (root.has(Keys.CAPACITY) && root.has(Keys.OLD_CAPACITY)) {
+            error(Keys.OLD_CAPACITY, "means the same as capacity; keep one of them");
+        }
+        List<Directory> directories = mode == Mode.MOUNTED ? directories() : List.of();
+        long quarterBytes = quarterOfMemoryBytes();
+        long defaultBytes = quarterBytes;
+        if (!directories.isEmpty() && directories.stream().allMatch(directory -> directory.capacityBytes() > 0)) {
+            long sumBytes =
+                    directories.stream().mapToLong(Directory::capacityBytes).sum();
+            defaultBytes = Math.min(sumBytes, Keys.MAX_CAPACITY_BYTES);
+        }
+        boolean local = workers.pinned() && directories.stream().allMatch(directory -> directory.numaNode() >= 0);
+        return new MemoryConfig(
+                root.get(Keys.CAPACITY, root.get(Keys.OLD_CAPACITY, defaultBytes)),
+                mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes),
+                mode,
+                mode == Mode.DRAM
+                        ? Strategy.ROUND_ROBIN
+                        : root.get(Keys.STRATEGY, local ? Strategy.NUMA_AWARE : Strategy.ROUND_ROBIN),
+                directories);
+    }
+
+    private List<Directory> directories() {
+        Map<Path, Directory> directories = new LinkedHashMap<>();
+        for (Block block : root.blocks(Keys.DIRECTORIES)) {
+            Path path = block.find(Keys.DIRECTORY);
+            if (!block.has(Keys.DIRECTORY)) {
+                problems.error(block.place, "names no directory; write it as {directory: /mnt/pmem0, numa-node: 0}");
+            } else if (path != null && directories.containsKey(path)) {
+                problems.error(block.placeOf(Keys.DIRECTORY), path + " is listed twice; remove one");
+            } else if (path != null) {
+                directories.put(
+                        path,
+                        new Directory(path, block.get(Keys.NUMA_NODE, -1), block.get(Keys.DIRECTORY_CAPACITY, 0L)));
+            }
+        }
+        Path single = root.find(Keys.OLD_DIRECTORY);
+        if (single != null && !directories.isEmpty()) {
+            error(Keys.OLD_DIRECTORY, "persistent-memory.directories is given too; move this directory there");
+        } else if (single != null) {
+            directories.put(single, new Directory(single, -1, 0));
+        }
+        return List.copyOf(directories.values());
+    }
+
+    /** The JDK's figure is the cgroup's limit where there is one, and else the machine's memory. */
+    private static long quarterOfMemoryBytes() {
+        long totalBytes = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        long quarterBytes = totalBytes / 4 / Sizes.MIB * Sizes.MIB;
+        return Math.max(Keys.MIN_CAPACITY_BYTES, Math.min(quarterBytes, Keys.MAX_CAPACITY_BYTES));
+    }
+
+    private MapConfigs maps() {
+        Map<String, MapConfig> maps = new LinkedHashMap<>();
+        for (Block block : root.blocks(Keys.MAPS)) {
+            if (block.name.indexOf('*') != block.name.lastIndexOf('*')) {
+                problems.error(block.place, "a pattern can have only one *; write a block for each case");
+            }
+            MapConfig map = new MapConfig(
+                    block.get(Keys.BACKUPS, MapConfig.DEFAULT.backupCount()),
+                    block.get(Keys.ASYNC_BACKUPS, MapConfig.DEFAULT.asyncBackupCount()),
+                    protectionOf(block),
+                    block.get(Keys.MERGE_POLICY, MapConfig.DEFAULT.mergePolicy()),
+                    block.get(Keys.STATISTICS, MapConfig.DEFAULT.statisticsEnabled()));
+            if (map.backupCount() + map.asyncBackupCount() > MapConfig.MAX_BACKUP_COUNT) {
+                problems.error(
+                        block.placeOf(Keys.ASYNC_BACKUPS),
+                        "with backup-count " + map.backupCount() + " that is more than " + MapConfig.MAX_BACKUP_COUNT
+                                + " backups; lower one of them");
+            }
+            maps.put(block.name, map);
+        }
+        return new MapConfigs(maps);
+    }
+
+    private @Nullable SplitBrainProtection protectionOf(Block map) {
+        String name = map.find(Keys.PROTECTION_REF);
+        if (name == null) {
+            return null;
+        }
+        List<String> names = new ArrayList<>();
+        for (Block rule : root.blocks(Keys.PROTECTIONS)) {
+            if (rule.name.equals(name)) {
+                return rule.get(Keys.PROTECTION_ON, true)
+                        ? new SplitBrainProtection(
+                                name, rule.get(Keys.MINIMUM_SIZE, 2), rule.get(Keys.PROTECT_ON, ProtectOn.READ_WRITE))
+                        : null;
+            }
+            names.add(rule.name);
+        }
+        String closest = Spelling.closest(name, names);
+        problems.error(
+                map.placeOf(Keys.PROTECTION_REF),
+                "there is no rule '" + name + "'; "
+                        + (closest == null
+                                ? "add it under split-brain-protection"
+                                : "did you mean '" + closest + "'?"));
+        return null;
+    }
+
+    private ClusterConfig cluster() {
+        Map<String, String> attributes = new LinkedHashMap<>();
+        for (Block block : root.blocks(Keys.ATTRIBUTES)) {
+            if (!block.has(Keys.ATTRIBUTE_VALUE)) {
+                problems.error(block.place, "has no value; write it as " + block.name + ": {value: a}");
+            }
+            attributes.put(block.name, block.get(Keys.ATTRIBUTE_VALUE, ""));
+        }
+        GroupType type = isOn(Keys.GROUPS_ON, Keys.GROUP_TYPE)
+                ? root.get(Keys.GROUP_TYPE, GroupType.PER_MEMBER)
+                : GroupType.PER_MEMBER;
+        if (type.attribute != null && !attributes.containsKey(type.attribute)) {
+            error(
+                    Keys.GROUP_TYPE,
+                    type + " needs this member's group; add member-attributes: {" + type.attribute + ": {value: a}}");
+        }
+        return new ClusterConfig(
+                root.get(Keys.PARTITION_COUNT, 271),
+                Duration.ofSeconds(root.get(Keys.NO_HEARTBEAT_SECONDS, 10)),
+                type,
+                attributes);
+    }
+
+    /** A section without {@code enabled} is on when its main key is given. */
+    private boolean isOn(Key<Boolean> enabled, Key<?> main) {
+        return root.get(enabled, root.has(main));
+    }
+
+    private void require(Key<Boolean> enabled, Key<?> main, String example) {
+        if (!root.has(main) || List.of().equals(root.find(main))) {
+            error(root.has(enabled) ? enabled : main, "needs a value for " + main.name() + ", such as " + example);
+        }
+    }
+
+    private void error(Key<?> key, String message) {
+        problems.error(root.placeOf(key), message);
+    }
+}

@@ -1,0 +1,77 @@
+package io.filbert.server.config;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/**
+ * A node in the tree of known keys. {@link Keys} builds the tree once; after that it is only read.
+ *
+ * @param <T> the type of its value
+ */
+final class Key<T> {
+    /** In a path: any name. */
+    static final String ANY = "*";
+
+    /** In a path: each item of a list. */
+    static final String ITEM = "-";
+
+    /** What the reader does on meeting the key. */
+    enum Role {
+        /** Reads the keys under it. */
+        SECTION,
+        /** Reads its value. */
+        VALUE,
+        /** Warns, unless it is switched off. */
+        NO_EFFECT,
+        /** Refuses, unless it is switched off. */
+        UNSUPPORTED
+    }
+
+    final String path;
+    final Map<String, Key<?>> children = new LinkedHashMap<>();
+    final Role role;
+    final @Nullable Function<Node, T> reader;
+
+    /** The end of the warning or the refusal. */
+    final String advice;
+
+    /** The child that a plain value stands for: {@code port: 5701} means {@code port: {port: 5701}}. */
+    @Nullable
+    Key<?> shorthand;
+
+    Key(String path, Role role, @Nullable Function<Node, T> reader, String advice) {
+        this.path = path;
+        this.role = role;
+        this.reader = reader;
+        this.advice = advice;
+    }
+
+    static Key<Void> section(String path) {
+        return new Key<>(path, Role.SECTION, null, "");
+    }
+
+    String name() {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** The path as the manual writes it. */
+    String dottedPath() {
+        return path.replace("/" + ITEM, "[]").replace(ANY, "<name>").replace('/', '.');
+    }
+
+    /** Hangs the key below this root, making the sections on the way, and returns its parent. */
+    Key<?> add(Key<?> key) {
+        Key<?> parent = this;
+        for (int end = key.path.indexOf('/'); end >= 0; end = key.path.indexOf('/', end + 1)) {
+            Key<?> step = section(key.path.substring(0, end));
+            parent = parent.children.computeIfAbsent(step.name(), name -> step);
+        }
+        if (parent.children.put(key.name(), key) != null) {
+            throw new IllegalStateException("listed twice: " + key.path);
+        }
+        return parent;
+    }
+}

@@ -1,0 +1,210 @@
+package io.filbert.server.config;
+
+import io.filbert.server.config.Key.Role;
+import io.filbert.server.config.Problems.Place;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/**
+ * Walks a YAML document beside the tree of {@link Keys}, collecting values and problems. It goes no deeper than that
+ * tree, so an alias that refers to itself cannot trap it.
+ */
+final class KeyWalker {
+    private static final List<String> ROOT_NAMES = List.of("filbert", "hazelcast");
+    private static final Place START = new Place(1, "");
+
+    private final Problems problems;
+    private final Block root = new Block("", START);
+
+    KeyWalker(Problems problems) {
+        this.problems = problems;
+    }
+
+    Block root() {
+        return root;
+    }
+
+    void readDocument(@Nullable Node document) {
+        if (!(document instanceof MappingNode top) || top.getValue().isEmpty()) {
+            problems.error(START, "no 'filbert:' or 'hazelcast:' key; start the file with one and indent the rest");
+            return;
+        }
+        boolean seenRoot = false;
+        for (NodeTuple entry : top.getValue()) {
+            String name = nameOf(entry);
+            Place place = new Place(lineOf(entry.getKeyNode()), name);
+            if (!ROOT_NAMES.contains(name)) {
+                problems.error(place, unknownAtTop(name));
+            } else if (seenRoot) {
+                problems.error(place, "a second root key; put everything under the first");
+            } else {
+                seenRoot = true;
+                read(Keys.ROOT, entry.getValueNode(), new Place(place.line(), ""), root);
+            }
+        }
+    }
+
+    /** Reads the system properties that may also stand under {@code properties}. They beat the file. */
+    void readSystemProperties(Map<String, String> properties) {
+        Map<String, Key<?>> known = Objects.requireNonNull(Keys.ROOT.children.get("properties")).children;
+        properties.forEach((name, value) -> {
+            Place place = new Place(0, "-D" + name);
+            Key<?> key = known.get(name);
+            if (key != null && key.role == Role.VALUE) {
+                read(key, new ScalarNode(Tag.STR, value, ScalarStyle.PLAIN), place, root);
+            } else if (name.startsWith("hz.")) {
+                problems.error(place, "overrides are not supported; set the key in the file");
+            } else if (name.startsWith("hazelcast.") && !name.equals(ConfigReader.CONFIG_PROPERTY)) {
+                problems.warn(place, "has no effect");
+            }
+        });
+    }
+
+    private void read(Key<?> key, Node node, Place place, Block block) {
+        switch (key.role) {
+            case SECTION -> readSection(key, node, place, block);
+            case VALUE -> readValue(key, node, place, block);
+            case NO_EFFECT -> {
+                if (!Values.isOff(node)) {
+                    problems.warn(place, "has no effect" + (key.advice.isEmpty() ? "" : ": " + key.advice));
+                }
+            }
+            case UNSUPPORTED -> {
+                if (!Values.isOff(node)) {
+                    problems.error(place, "not supported; " + key.advice);
+                }
+            }
+        }
+    }
+
+    private <T> void readValue(Key<T> key, Node node, Place place, Block block) {
+        block.mention(key, place);
+        try {
+            if (Values.isEmpty(node)) {
+                throw new BadValue("the value is empty; give one or remove the key");
+            }
+            block.set(key, Objects.requireNonNull(key.reader).apply(node));
+        } catch (BadValue e) {
+            problems.error(place, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void readSection(Key<?> section, Node node, Place place, Block block) {
+        if (Values.isEmpty(node)) {
+            return;
+        }
+        Key<?> item = section.children.get(Key.ITEM);
+        if (item != null) {
+            List<Node> items = node instanceof SequenceNode list ? list.getValue() : List.of(node);
+            for (int i = 0; i < items.size(); i++) {
+                Place at = new Place(lineOf(items.get(i)), place.key() + "[" + i + "]");
+                read(item, items.get(i), at, block.addBlock(item, "", at));
+            }
+        } else if (node instanceof MappingNode mapping) {
+            readEntries(section, mapping, place, block);
+        } else if (section.shorthand != null) {
+            read(section.shorthand, node, place, block);
+        } else {
+            List<String> names = namesIn(section);
+            problems.error(
+                    place,
+                    "expected indented 'key: value' lines, with a space after the colon and no dash in front"
+                            + (names.isEmpty() ? "" : "; the keys here are " + String.join(", ", names)));
+        }
+    }
+
+    private void readEntries(Key<?> section, MappingNode mapping, Place place, Block block) {
+        Map<String, Integer> firstLines = new HashMap<>();
+        for (NodeTuple entry : mapping.getValue()) {
+            String name = nameOf(entry);
+            Place at = place.child(lineOf(entry.getKeyNode()), name);
+            Integer firstLine = firstLines.putIfAbsent(name, at.line());
+            Key<?> key = section.children.getOrDefault(name, section.children.get(Key.ANY));
+            if (firstLine != null) {
+                problems.error(at, "already given on line " + firstLine + "; keep one, or merge the two");
+            } else if (name.isEmpty()) {
+                problems.error(at, "a key must be plain text; quote it");
+            } else if (key == null || isTypo(name, key, section)) {
+                problems.error(at, "unknown key; " + suggestion(name, section));
+            } else if (key.role == Role.SECTION && key.name().equals(Key.ANY)) {
+                read(key, entry.getValueNode(), at, block.addBlock(key, name, at));
+            } else {
+                read(key, entry.getValueNode(), at, block);
+            }
+        }
+    }
+
+    /** A section that ignores unknown names must still not ignore a slip in a name that matters. */
+    private static boolean isTypo(String name, Key<?> key, Key<?> section) {
+        return key.name().equals(Key.ANY) && Spelling.closest(name, namesIn(section), 2) != null;
+    }
+
+    private static String unknownAtTop(String name) {
+        if (name.startsWith("hazelcast-client")) {
+            return "this is a client's file; a member's starts with 'filbert:' or 'hazelcast:'";
+        }
+        String closest = Spelling.closest(name, ROOT_NAMES);
+        return closest == null
+                ? "not allowed at the top level; indent it under 'filbert:'"
+                : "unknown key; did you mean '" + closest + "'?";
+    }
+
+    private static String suggestion(String name, Key<?> section) {
+        String home = homeOf(name);
+        String closest = Spelling.closest(name, section.children.keySet(), 1);
+        if (closest == null && home != null) {
+            return "it belongs under '" + home + "', so check the indentation";
+        }
+        closest = Spelling.closest(name, section.children.keySet());
+        if (closest != null && !closest.equals(Key.ANY)) {
+            return "did you mean '" + closest + "'?";
+        }
+        return "the keys here are " + String.join(", ", namesIn(section));
+    }
+
+    /** The outermost section that has a working key of this name. */
+    private static @Nullable String homeOf(String name) {
+        Queue<Key<?>> sections = new ArrayDeque<>(List.of(Keys.ROOT));
+        while (!sections.isEmpty() && !name.equals("enabled")) {
+            Key<?> section = sections.remove();
+            if (namesIn(section).contains(name)) {
+                return section.path.isEmpty() ? "filbert" : section.dottedPath();
+            }
+            sections.addAll(section.children.values());
+        }
+        return null;
+    }
+
+    /** The names in a section that do something. */
+    private static List<String> namesIn(Key<?> section) {
+        return section.children.values().stream()
+                .filter(KeyWalker::works)
+                .map(Key::name)
+                .filter(name -> name.length() > 1)
+                .toList();
+    }
+
+    private static boolean works(Key<?> key) {
+        return key.role == Role.VALUE || key.children.values().stream().anyMatch(KeyWalker::works);
+    }
+
+    private static String nameOf(NodeTuple entry) {
+        return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
+    }
+
+    private static int lineOf(Node node) {
+        return node.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
+    }
+}

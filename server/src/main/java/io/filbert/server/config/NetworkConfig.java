@@ -1,0 +1,68 @@
+package io.filbert.server.config;
+
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a member listens and how it finds its peers.
+ *
+ * @param port the first port to try; 0 lets the system choose
+ * @param portCount how many ports to try; 1 when auto-increment is off
+ * @param interfaces addresses or patterns such as {@code 10.3.*.4-18}; empty when none are named
+ * @param publicAddress what to tell clients and peers instead of the bound address
+ * @param members the {@code tcp-ip} member list; empty when that join is off
+ * @param serviceDns the DNS name whose addresses are the members, with its port if one was given
+ * @param standalone whether the file switches {@code tcp-ip} off and nothing else on, so that no peers are sought
+ */
+public record NetworkConfig(
+        int port,
+        int portCount,
+        List<String> interfaces,
+        @Nullable HostPort publicAddress,
+        List<HostPort> members,
+        @Nullable HostPort serviceDns,
+        boolean standalone) {
+
+    private static final int PORTS_TRIED_PER_HOST = 3;
+
+    public NetworkConfig {
+        interfaces = List.copyOf(interfaces);
+        members = List.copyOf(members);
+    }
+
+    /**
+     * The address to listen on: the first that matches {@code interfaces}, else this host's own entry in the member
+     * list, else this host's address under DNS discovery, else loopback. May ask DNS.
+     *
+     * @throws ConfigException if this host has no address that fits
+     */
+    public InetAddress bindAddress() {
+        return BindAddress.choose(this, BindAddress.ofThisHost());
+    }
+
+    /**
+     * The client addresses at which to look for peers, each with a port, and perhaps including this member's own. For
+     * DNS discovery it is the one name, all of whose addresses count.
+     */
+    public List<HostPort> seeds() {
+        if (serviceDns != null) {
+            return List.of(new HostPort(serviceDns.host(), serviceDns.portOr(port)));
+        }
+        if (standalone) {
+            return List.of();
+        }
+        List<HostPort> seeds = new ArrayList<>();
+        for (HostPort member : members.isEmpty() ? List.of(new HostPort("127.0.0.1", 0)) : members) {
+            if (member.port() != 0) {
+                seeds.add(member);
+            } else if (port != 0) {
+                for (int next = port; next < port + PORTS_TRIED_PER_HOST && next <= 65535; next++) {
+                    seeds.add(new HostPort(member.host(), next));
+                }
+            }
+        }
+        return List.copyOf(seeds);
+    }
+}

@@ -1,0 +1,17 @@
+package io.filbert.server.config;
+
+/** A rule that refuses calls on a map while the cluster is too small. */
+public record SplitBrainProtection(String name, int minimumClusterSize, ProtectOn protectOn) {
+
+    /** Which calls are refused. */
+    public enum ProtectOn {
+        READ,
+        WRITE,
+        READ_WRITE
+    }
+
+    /** Whether a call of this kind may run in a cluster of this size. */
+    public boolean allows(boolean write, int clusterSize) {
+        return clusterSize >= minimumClusterSize || protectOn == (write ? ProtectOn.READ : ProtectOn.WRITE);
+    }
+}
