@@ -1,0 +1,66 @@
+package io.filbert.memory;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
+
+/** Loads the JNI library from the jar, by way of a private file that is deleted at once. */
+final class Bridge {
+    private static final String DIRECTORY_PROPERTY = "filbert.native.dir";
+
+    private static volatile boolean loaded;
+
+    private Bridge() {}
+
+    /** Called before native methods, and not from a class initializer, so that a failure keeps its message. */
+    static void load() {
+        if (!loaded) {
+            loadOnce();
+        }
+    }
+
+    private static synchronized void loadOnce() {
+        if (loaded) {
+            return;
+        }
+        String architecture = System.getProperty("os.arch");
+        String directory = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
+        try (InputStream library = Bridge.class.getResourceAsStream("libfilbert-" + architecture + ".so")) {
+            if (library == null) {
+                throw new MemoryException("This build has no native library for " + architecture + "; build it here");
+            }
+            unpackAndLoad(library, Path.of(directory).toAbsolutePath());
+            loaded = true;
+        } catch (IOException | UnsatisfiedLinkError e) {
+            throw new MemoryException(
+                    "Cannot load the native library through " + directory + " (" + e
+                            + "); name a writable directory that is not mounted noexec with -D" + DIRECTORY_PROPERTY,
+                    e);
+        }
+    }
+
+    private static void unpackAndLoad(InputStream library, Path directory) throws IOException {
+        // Exclusive creation is what makes this safe. A random name would only add the start-up of SecureRandom.
+        Path file = directory.resolve("libfilbert-" + Long.toHexString(System.nanoTime()) + ".so");
+        OutputStream out = Channels.newOutputStream(Files.newByteChannel(
+                file,
+                Set.of(CREATE_NEW, WRITE),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))));
+        try {
+            try (out) {
+                library.transferTo(out);
+            }
+            System.load(file.toString());
+        } finally {
+            Files.deleteIfExists(file);
+        }
+    }
+}

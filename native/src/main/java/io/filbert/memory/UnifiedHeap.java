@@ -1,0 +1,283 @@
+package io.filbert.memory;
+
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/**
+ * One heap over several regions of memory, under one budget and one strategy. Public API. Thread-safe.
+ *
+ * <p>The design follows "Using Memkind in Hazelcast" (PMDK blog): a strategy names the preferred region, and the others
+ * take its overflow. Unlike there, memkind is not asked for each record. Blocks are taken as needed and kept until the
+ * heap closes, and their pages circulate through a free list per region, because memkind reuses freed memory poorly and
+ * forgets on which node it lies.
+ *
+ * <p>All page numbers are below {@code capacityBytes / pageBytes}. If the capacity is no multiple of the block, the
+ * block with the highest number is short.
+ */
+public final class UnifiedHeap implements PageHeap, AutoCloseable {
+    /** How long a region whose memory ran out is left alone, so that refusals cost no system calls. */
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** Stands in for blocks that do not exist, so that a stray read throws. */
+    private static final ByteBuffer NO_BLOCK = ByteBuffer.allocateDirect(0);
+
+    /**
+     * A region's figures.
+     *
+     * @param capacityBytes the most it can hold, as known when the heap opened; regions share the heap's capacity
+     * @param reservedBytes its blocks
+     * @param usedBytes its pages that are taken
+     * @param overflows the pages that came from another region because this one was preferred and had no room
+     */
+    public record RegionStats(Region region, long capacityBytes, long reservedBytes, long usedBytes, long overflows) {}
+
+    private final int pageBytes;
+    private final int blockBytes;
+    private final int pagesPerBlock;
+    private final long capacityBytes;
+    private final List<Region> regions;
+    private final RegionPages[] regionPages;
+    private final int[] socketOfRegion;
+    private final RegionChooser chooser;
+
+    private final AtomicLong unreservedBytes;
+    private final AtomicInteger fullBlocks = new AtomicInteger();
+
+    /** An entry of these two is written once, before any page of its block is given out. */
+    private final ByteBuffer[] blocks;
+
+    private final byte[] regionOfBlock;
+
+    private volatile boolean closed;
+
+    private UnifiedHeap(HeapSpec spec, int pageBytes, Topology topology, List<RegionPlan> plans) {
+        this.pageBytes = pageBytes;
+        blockBytes = spec.blockBytes();
+        pagesPerBlock = blockBytes / pageBytes;
+        capacityBytes = Sizes.roundDown(spec.capacityBytes(), pageBytes);
+        unreservedBytes = new AtomicLong(capacityBytes);
+        blocks = new ByteBuffer[(int) (Sizes.roundUp(capacityBytes, blockBytes) / blockBytes)];
+        Arrays.fill(blocks, NO_BLOCK);
+        regionOfBlock = new byte[blocks.length];
+        regions = plans.stream().map(RegionPlan::region).toList();
+        socketOfRegion = regions.stream()
+                .mapToInt(region -> topology.nearestCpuNode(region.numaNode()))
+                .toArray();
+        chooser = new RegionChooser(spec.strategy(), regions, topology);
+        regionPages = openAll(plans);
+    }
+
+    /**
+     * Opens a heap, which takes no memory yet.
+     *
+     * @param pageBytes a power of two from 1 KiB to 1 MiB
+     * @param warnings gets a line for each thing that works but is probably not meant
+     * @throws MemoryException if this machine cannot provide the heap
+     */
+    public static UnifiedHeap open(HeapSpec spec, int pageBytes, Consumer<String> warnings) {
+        return open(spec, pageBytes, Topology.detect(), warnings);
+    }
+
+    static UnifiedHeap open(HeapSpec spec, int pageBytes, Topology topology, Consumer<String> warnings) {
+        if (Integer.bitCount(pageBytes) != 1 || pageBytes < Sizes.KIB || pageBytes > Sizes.MIB) {
+            throw new IllegalArgumentException("A page must be a power of two from 1 KiB to 1 MiB, not " + pageBytes);
+        }
+        List<RegionPlan> plans = RegionPlan.of(spec, topology, warnings);
+        long pages = spec.capacityBytes() / pageBytes;
+        if (pages < 1 || pages > Integer.MAX_VALUE) {
+            throw new MemoryException("A capacity of " + Sizes.format(spec.capacityBytes()) + " is too "
+                    + (pages < 1 ? "small" : "large") + " for pages of " + Sizes.format(pageBytes));
+        }
+        return new UnifiedHeap(spec, pageBytes, topology, plans);
+    }
+
+    /** Gives the refusals and warnings of {@link #open} without opening anything, and the regions it would have. */
+    public static List<Region> check(HeapSpec spec, Consumer<String> warnings) {
+        return RegionPlan.of(spec, Topology.detect(), warnings).stream()
+                .map(RegionPlan::region)
+                .toList();
+    }
+
+    @Override
+    public int pageBytes() {
+        return pageBytes;
+    }
+
+    @Override
+    public int blockBytes() {
+        return blockBytes;
+    }
+
+    /** The capacity asked for, rounded down to whole pages. */
+    @Override
+    public long capacityBytes() {
+        return capacityBytes;
+    }
+
+    @Override
+    public boolean isDram() {
+        return regions.get(0).kind().equals("dram");
+    }
+
+    @Override
+    public int take(int homeNode) {
+        int[] order = chooser.next(homeNode);
+        for (int region : order) {
+            int page = regionPages[region].take();
+            if (page == NO_PAGE) {
+                page = growAndTake(region);
+            }
+            if (page != NO_PAGE) {
+                if (region != order[0]) {
+                    regionPages[order[0]].overflows.increment();
+                }
+                return page;
+            }
+        }
+        return NO_PAGE;
+    }
+
+    @Override
+    public void give(int page) {
+        requireOpen();
+        int block = page / pagesPerBlock;
+        if (page < 0 || page >= capacityBytes / pageBytes || blocks[block].capacity() == 0) {
+            throw new IllegalArgumentException("Page " + page + " was never taken");
+        }
+        regionPages[regionOf(block)].give(page);
+    }
+
+    @Override
+    public long pagesInUse() {
+        long pages = 0;
+        for (RegionPages region : regionPages) {
+            pages += region.usedPages();
+        }
+        return pages;
+    }
+
+    @Override
+    public ByteBuffer block(int block) {
+        return blocks[block];
+    }
+
+    @Override
+    public List<Region> regions() {
+        return regions;
+    }
+
+    @Override
+    public int regionOf(int block) {
+        return regionOfBlock[block] & 0xFF;
+    }
+
+    /**
+     * The node whose CPUs reach a region locally, or {@link #ANY_NODE}. For a KMEM region that is not the region's own
+     * node, which has no CPUs.
+     */
+    public int socketOf(int region) {
+        return socketOfRegion[region];
+    }
+
+    /** The figures of the region at that position in {@link #regions}. */
+    public RegionStats stats(int region) {
+        RegionPages pages = regionPages[region];
+        long usedBytes = (long) pages.usedPages() * pageBytes;
+        long reservedBytes = pages.reservedBytes;
+        long roomBytes = Math.max(reservedBytes, Math.min(capacityBytes, pages.plan.roomBytes()));
+        return new RegionStats(regions.get(region), roomBytes, reservedBytes, usedBytes, pages.overflows.sum());
+    }
+
+    /**
+     * Frees all memory. Stop the threads that use it first: later accesses through a block's view throw, but one that
+     * races with this call can crash the JVM.
+     */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        for (RegionPages region : regionPages) {
+            synchronized (region.growthLock) {
+                region.forgetFreePages();
+            }
+        }
+        for (ByteBuffer block : blocks) {
+            block.limit(0);
+        }
+        for (RegionPages region : regionPages) {
+            region.source.close();
+        }
+    }
+
+    private int growAndTake(int position) {
+        RegionPages region = regionPages[position];
+        synchronized (region.growthLock) {
+            requireOpen();
+            // Another thread may have added a block while this one waited.
+            int page = region.take();
+            if (page != NO_PAGE) {
+                return page;
+            }
+            int bytes = reserveBlock(region);
+            if (bytes == 0) {
+                return NO_PAGE;
+            }
+            long address = region.source.nextBlock(bytes);
+            if (address == MemoryKind.NULL) {
+                unreservedBytes.addAndGet(bytes);
+                region.retryAtNanos = System.nanoTime() + RETRY_NANOS;
+                return NO_PAGE;
+            }
+            int block = bytes == blockBytes ? fullBlocks.getAndIncrement() : blocks.length - 1;
+            ByteBuffer view = Pages.view(address, bytes);
+            regionOfBlock[block] = (byte) position;
+            // A reader that races with this store must not see a half-built view.
+            VarHandle.releaseFence();
+            blocks[block] = view;
+            region.reservedBytes += bytes;
+            region.addAndTakeFirst(block * pagesPerBlock, bytes / pageBytes);
+            return block * pagesPerBlock;
+        }
+    }
+
+    /** Takes a block's worth from the budget, or what is left of it. Gives 0 if the region may not grow now. */
+    private int reserveBlock(RegionPages region) {
+        while (true) {
+            long left = unreservedBytes.get();
+            int bytes = (int) Math.min(left, blockBytes);
+            if (bytes == 0
+                    || region.reservedBytes + bytes > region.plan.limitBytes()
+                    || System.nanoTime() - region.retryAtNanos < 0) {
+                return 0;
+            }
+            if (unreservedBytes.compareAndSet(left, left - bytes)) {
+                return bytes;
+            }
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The heap is closed");
+        }
+    }
+
+    private static RegionPages[] openAll(List<RegionPlan> plans) {
+        List<RegionPages> opened = new ArrayList<>();
+        try {
+            for (RegionPlan plan : plans) {
+                opened.add(new RegionPages(plan));
+            }
+        } catch (RuntimeException e) {
+            opened.forEach(region -> region.source.close());
+            throw e;
+        }
+        return opened.toArray(RegionPages[]::new);
+    }
+}
