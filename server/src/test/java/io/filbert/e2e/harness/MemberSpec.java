@@ -1,0 +1,149 @@
+package io.filbert.e2e.harness;
+
+import static java.util.stream.Collectors.joining;
+
+import com.hazelcast.core.Hazelcast;
+import java.net.URI;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * How to start a member. By default it is alone, on a free loopback port, in a cluster with a name of its own. It looks
+ * for nobody but its seeds. A spec can be started again, which is a restart on the same port.
+ */
+public final class MemberSpec {
+    private final boolean hazelcast;
+    private final int port = Ports.reserve();
+    private String host = "127.0.0.1";
+    private String clusterName = "test-" + port;
+    private List<String> seeds = List.of();
+    private List<String> commandPrefix = List.of();
+    private String settings = "";
+
+    private MemberSpec(boolean hazelcast) {
+        this.hazelcast = hazelcast;
+    }
+
+    /** A Filbert member with the launcher's JVM options. */
+    public static MemberSpec filbert() {
+        return new MemberSpec(false);
+    }
+
+    /** A real Hazelcast member, without multicast, auto-detection or phone-home. */
+    public static MemberSpec hazelcast() {
+        return new MemberSpec(true);
+    }
+
+    /** Adds YAML sections below the root key, unindented: any but {@code cluster-name} and {@code network}. */
+    public MemberSpec settings(String yaml) {
+        settings += yaml.indent(2);
+        return this;
+    }
+
+    public MemberSpec clusterName(String name) {
+        clusterName = name;
+        return this;
+    }
+
+    public MemberSpec seeds(List<String> addresses) {
+        seeds = List.copyOf(addresses);
+        return this;
+    }
+
+    /** Runs the member in a network namespace that the test made, where it has the given address. */
+    public MemberSpec inNamespace(String namespace, String address) {
+        commandPrefix = List.of("ip", "netns", "exec", namespace);
+        host = address;
+        return this;
+    }
+
+    /** Starts the member and waits until it is ready. */
+    public MemberProcess start() {
+        return launch().awaitReady();
+    }
+
+    /** Starts the member without waiting for it. */
+    public MemberProcess launch() {
+        return MemberProcess.launch(this);
+    }
+
+    public String address() {
+        return host + ":" + port;
+    }
+
+    String host() {
+        return host;
+    }
+
+    int port() {
+        return port;
+    }
+
+    String clusterName() {
+        return clusterName;
+    }
+
+    String product() {
+        return hazelcast ? "hazelcast" : "filbert";
+    }
+
+    String yaml() {
+        List<String> members = seeds.isEmpty() ? List.of(address()) : seeds;
+        String memberList = members.stream().map(seed -> '"' + seed + '"').collect(joining(", "));
+        String hazelcastOnly = """
+                      auto-detection: {enabled: false}
+                      multicast: {enabled: false}
+                    rest-api: {enabled: true}
+                """;
+        return """
+                %s:
+                  cluster-name: %s
+                  network:
+                    port: {port: %d, auto-increment: false}
+                    interfaces: {enabled: true, interfaces: [%s]}
+                    join:
+                      tcp-ip: {enabled: true, member-list: [%s]}
+                """.formatted(product(), clusterName, port, host, memberList)
+                + (hazelcast ? hazelcastOnly : "")
+                + settings;
+    }
+
+    List<String> command(Path config) {
+        var command = new ArrayList<>(commandPrefix);
+        command.add(Commands.java());
+        if (hazelcast) {
+            command.addAll(List.of(
+                    "-Xmx1g",
+                    "-XX:TieredStopAtLevel=1",
+                    "-Djava.net.preferIPv4Stack=true",
+                    "-Dhazelcast.phone.home.enabled=false",
+                    "-Dhazelcast.socket.bind.any=false",
+                    "-Dhazelcast.wait.seconds.before.join=0",
+                    "-Dhazelcast.config=" + config,
+                    "-cp",
+                    hazelcastJar(),
+                    "com.hazelcast.core.server.HazelcastMemberStarter"));
+        } else {
+            if (Runtime.version().feature() >= 24) {
+                command.add("--sun-misc-unsafe-memory-access=allow");
+            }
+            // Like a user's member, this one can load neither Hazelcast nor the classes of the values it stores.
+            command.addAll(List.of(
+                    "@" + Checkout.root().resolve("bin/jvm.options"),
+                    "-cp",
+                    Checkout.memberClassPath(),
+                    "io.filbert.server.cli.Main",
+                    "start",
+                    "--config",
+                    config.toString()));
+        }
+        return command;
+    }
+
+    private static String hazelcastJar() {
+        URL jar = Hazelcast.class.getProtectionDomain().getCodeSource().getLocation();
+        return Path.of(URI.create(jar.toString())).toString();
+    }
+}
