@@ -1,0 +1,106 @@
+// Key-value calls through the official Node.js client.
+'use strict';
+
+const assert = require('node:assert/strict');
+const { randomBytes, randomUUID } = require('node:crypto');
+const { after, afterEach, before, beforeEach, describe, it } = require('node:test');
+const Long = require('long');
+const { Person, connect } = require('./support');
+
+describe('a map', () => {
+  const personType = `person-${randomUUID()}`;
+  let client;
+  let map;
+
+  before(async () => {
+    client = await connect(personType);
+  });
+  beforeEach(async () => {
+    map = await client.getMap(`node-${randomUUID()}`);
+  });
+  afterEach(() => map.destroy());
+  after(() => client.shutdown());
+
+  it('puts, gets and removes', async () => {
+    assert.equal(await map.put('k', 'a'), null);
+    assert.equal(await map.put('k', 'b'), 'a');
+    await map.set('k', 'c');
+    assert.equal(await map.get('k'), 'c');
+    assert.equal(await map.remove('k'), 'c');
+    await map.putTransient('k', 'd');
+    assert.equal(await map.containsKey('k'), true);
+    await map.delete('k');
+    assert.equal(await map.containsKey('k'), false);
+  });
+
+  it('writes conditionally', async () => {
+    assert.equal(await map.replace('k', 'a'), null);
+    assert.equal(await map.putIfAbsent('k', 'a'), null);
+    assert.equal(await map.putIfAbsent('k', 'b'), 'a');
+    assert.equal(await map.replaceIfSame('k', 'b', 'c'), false);
+    assert.equal(await map.replaceIfSame('k', 'a', 'c'), true);
+    assert.equal(await map.remove('k', 'a'), false);
+    assert.equal(await map.remove('k', 'c'), true);
+    assert.equal(await map.tryPut('k', 'd', 0), true);
+    assert.equal(await map.tryRemove('k', 0), true);
+    assert.equal(await map.evict('k'), false);
+  });
+
+  it('answers for the whole map', async () => {
+    const entries = new Map(Array.from({ length: 1000 }, (_, key) => [key, `v${key}`]));
+    await map.putAll([...entries]);
+    assert.equal(await map.size(), 1000);
+    assert.deepEqual(new Map(await map.getAll([1, 999, 1000])), new Map([[1, 'v1'], [999, 'v999']]));
+    assert.deepEqual((await map.keySet()).sort(), [...entries.keys()].sort());
+    assert.deepEqual((await map.values()).toArray().sort(), [...entries.values()].sort());
+    assert.deepEqual(new Map(await map.entrySet()), entries);
+    assert.equal(await map.containsValue('v500'), true);
+    await map.clear();
+    assert.equal(await map.isEmpty(), true);
+    await map.setAll([...entries]);
+    await map.evictAll();
+    assert.equal(await map.size(), 0);
+  });
+
+  it('takes each type as key and value', async () => {
+    const samples = ['', 'żółć 🌰', 1, Long.ONE, true, Buffer.alloc(0), [1, 2], { a: 1 }, new Person('Zoë', 41)];
+    for (const sample of samples) {
+      assert.equal(await map.put(sample, sample), null);
+    }
+    for (const sample of samples) {
+      assert.deepEqual(await map.get(sample), sample);
+    }
+  });
+
+  it('holds a large value', async () => {
+    const value = randomBytes(3_000_000);
+    await map.set('k', value);
+    assert.ok(value.equals(await map.get('k')));
+  });
+
+  it('keeps the order of pipelined puts', async () => {
+    await map.set('k', -1);
+    const values = Array.from({ length: 1000 }, (_, i) => i);
+    const previous = await Promise.all(values.map((i) => map.put('k', i)));
+    assert.deepEqual(previous, values.map((i) => i - 1));
+  });
+
+  it('shows an entry view', async () => {
+    await map.set('k', 'a');
+    await map.set('k', 'b');
+    const view = await map.getEntryView('k');
+    assert.deepEqual([view.key, view.value, view.version.toNumber()], ['k', 'b', 1]);
+    assert.ok(view.ttl.equals(Long.MAX_VALUE));
+  });
+
+  it('gives a second client the Compact schema', async () => {
+    await map.set('k', new Person('Åse', 7));
+    const reader = await connect(personType);
+    try {
+      const same = await reader.getMap(map.getName());
+      assert.deepEqual(await same.get('k'), new Person('Åse', 7));
+    } finally {
+      await reader.shutdown();
+    }
+  });
+});

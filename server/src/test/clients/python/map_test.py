@@ -1,0 +1,95 @@
+"""Key-value calls through the official Python client."""
+
+import unittest
+import uuid
+
+from hazelcast.core import HazelcastJsonValue
+
+from support import Person, connect
+
+FOREVER = 2**63 - 1
+
+
+class MapTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.person_type = f"person-{uuid.uuid4()}"
+        cls.client = connect(cls.person_type)
+        cls.addClassCleanup(cls.client.shutdown)
+
+    def setUp(self):
+        self.map = self.client.get_map(f"python-{uuid.uuid4()}").blocking()
+        self.addCleanup(self.map.destroy)
+
+    def test_put_get_remove(self):
+        self.assertIsNone(self.map.put("k", "a"))
+        self.assertEqual(self.map.put("k", "b"), "a")
+        self.map.set("k", "c")
+        self.assertEqual(self.map.get("k"), "c")
+        self.assertEqual(self.map.remove("k"), "c")
+        self.map.put_transient("k", "d")
+        self.assertTrue(self.map.contains_key("k"))
+        self.map.delete("k")
+        self.assertFalse(self.map.contains_key("k"))
+
+    def test_conditional_writes(self):
+        self.assertIsNone(self.map.replace("k", "a"))
+        self.assertIsNone(self.map.put_if_absent("k", "a"))
+        self.assertEqual(self.map.put_if_absent("k", "b"), "a")
+        self.assertFalse(self.map.replace_if_same("k", "b", "c"))
+        self.assertTrue(self.map.replace_if_same("k", "a", "c"))
+        self.assertFalse(self.map.remove_if_same("k", "a"))
+        self.assertTrue(self.map.remove_if_same("k", "c"))
+        self.assertTrue(self.map.try_put("k", "d"))
+        self.assertTrue(self.map.try_remove("k"))
+        self.assertFalse(self.map.evict("k"))
+
+    def test_whole_map(self):
+        entries = {key: f"v{key}" for key in range(1000)}
+        self.map.put_all(entries)
+        self.assertEqual(self.map.size(), 1000)
+        self.assertEqual(self.map.get_all([1, 999, 1000]), {1: "v1", 999: "v999"})
+        self.assertCountEqual(self.map.key_set(), entries)
+        self.assertCountEqual(self.map.values(), entries.values())
+        self.assertEqual(dict(self.map.entry_set()), entries)
+        self.assertTrue(self.map.contains_value("v500"))
+        self.map.clear()
+        self.assertTrue(self.map.is_empty())
+        self.map.put_all(entries)
+        self.map.evict_all()
+        self.assertEqual(self.map.size(), 0)
+
+    def test_types_as_keys_and_values(self):
+        samples = ["", "żółć 🌰", 1, 1.0, True, bytearray(), uuid.uuid4(), [1, "two"], {"pickled": (1, 2)}]
+        samples += [HazelcastJsonValue({"a": 1}), Person("Zoë", 41)]
+        for sample in samples:
+            self.assertIsNone(self.map.put(sample, sample))
+        for sample in samples:
+            self.assertEqual(self.map.get(sample), sample)
+
+    def test_large_value(self):
+        value = bytearray(range(256)) * 12_000
+        self.map.set("k", value)
+        self.assertTrue(self.map.get("k") == value)
+
+    def test_pipelined_puts_keep_their_order(self):
+        self.map.set("k", -1)
+        pipelined = self.client.get_map(self.map.name)
+        puts = [pipelined.put("k", i) for i in range(1000)]
+        self.assertEqual([put.result() for put in puts], list(range(-1, 999)))
+
+    def test_entry_view(self):
+        self.map.set("k", "a")
+        self.map.set("k", "b")
+        view = self.map.get_entry_view("k")
+        self.assertEqual((view.key, view.value, view.version, view.ttl), ("k", "b", 1, FOREVER))
+
+    def test_a_second_client_fetches_the_compact_schema(self):
+        self.map.set("k", Person("Åse", 7))
+        reader = connect(self.person_type)
+        self.addCleanup(reader.shutdown)
+        self.assertEqual(reader.get_map(self.map.name).get("k").result(), Person("Åse", 7))
+
+
+if __name__ == "__main__":
+    unittest.main()
