@@ -1,10 +1,15 @@
 package io.filbert.server.config;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.filbert.memory.Affinity;
+import io.filbert.memory.HeapSpec;
+import io.filbert.memory.HeapSpec.Directory;
+import io.filbert.memory.HeapSpec.Mode;
+import io.filbert.memory.HeapSpec.Strategy;
+import io.filbert.memory.MemoryException;
+import io.filbert.memory.Topology;
+import io.filbert.memory.WorkerPlacement;
 import io.filbert.server.config.ClusterConfig.GroupType;
-import io.filbert.server.config.MemoryConfig.Directory;
-import io.filbert.server.config.MemoryConfig.Mode;
-import io.filbert.server.config.MemoryConfig.Strategy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -12,7 +17,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,14 +85,25 @@ final class ConfigBuilder {
 
     private WorkersConfig workers(boolean numaAware) {
         Key<String> source = root.has(Keys.THREAD_AFFINITY) ? Keys.THREAD_AFFINITY : Keys.AFFINITY;
-        String affinity = root.get(source, numaAware ? "numa" : "none");
-        int count = root.get(
-                Keys.WORKER_COUNT, Math.min(Runtime.getRuntime().availableProcessors(), WorkersConfig.MAX_COUNT));
-        WorkersConfig workers = new WorkersConfig(count, affinity);
-        if (numaAware && !workers.pinned()) {
-            error(source, "NUMA_AWARE needs pinned workers; write 'numa' here, or use ROUND_ROBIN");
+        String affinity = root.get(source, numaAware ? "numa" : "none").toLowerCase(Locale.ROOT);
+        int cpus = Math.min(Runtime.getRuntime().availableProcessors(), WorkersConfig.MAX_COUNT);
+        boolean cpuSets = !affinity.equals("none") && !affinity.equals("numa");
+        OptionalInt count = cpuSets && root.find(Keys.WORKER_COUNT) == null
+                ? OptionalInt.empty()
+                : OptionalInt.of(root.get(Keys.WORKER_COUNT, cpus));
+        try {
+            WorkersConfig workers = new WorkersConfig(
+                    affinity, WorkerPlacement.plan(affinity, count, Topology.detect(), Affinity.allowedCpus()));
+            if (workers.count() > WorkersConfig.MAX_COUNT) {
+                error(source, "that makes " + workers.count() + " workers; use at most " + WorkersConfig.MAX_COUNT);
+            } else if (numaAware && !workers.haveHomes()) {
+                error(source, "NUMA_AWARE needs each worker pinned inside one node; write 'numa', or use ROUND_ROBIN");
+            }
+            return workers;
+        } catch (MemoryException e) {
+            error(source, String.valueOf(e.getMessage()));
+            return new WorkersConfig(affinity, List.of());
         }
-        return workers;
     }
 
     private Mode mode() {
@@ -127,15 +145,14 @@ final class ConfigBuilder {
                     directories.stream().mapToLong(Directory::capacityBytes).sum();
             defaultBytes = Math.min(sumBytes, Keys.MAX_CAPACITY_BYTES);
         }
-        boolean local = workers.pinned() && directories.stream().allMatch(directory -> directory.numaNode() >= 0);
-        return new MemoryConfig(
-                root.get(Keys.CAPACITY, root.get(Keys.OLD_CAPACITY, defaultBytes)),
-                mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes),
+        boolean local = workers.haveHomes() && directories.stream().allMatch(directory -> directory.numaNode() >= 0);
+        Strategy usual = local ? Strategy.NUMA_AWARE : Strategy.ROUND_ROBIN;
+        HeapSpec heap = new HeapSpec(
                 mode,
-                mode == Mode.DRAM
-                        ? Strategy.ROUND_ROBIN
-                        : root.get(Keys.STRATEGY, local ? Strategy.NUMA_AWARE : Strategy.ROUND_ROBIN),
+                root.get(Keys.CAPACITY, root.get(Keys.OLD_CAPACITY, defaultBytes)),
+                mode == Mode.DRAM ? usual : root.get(Keys.STRATEGY, usual),
                 directories);
+        return new MemoryConfig(heap, mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes));
     }
 
     private List<Directory> directories() {

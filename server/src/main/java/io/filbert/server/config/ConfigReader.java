@@ -50,14 +50,19 @@ public final class ConfigReader {
                 .orElse(null);
     }
 
-    /** Reads the file, or only the system properties if there is none. */
+    /** Reads the file, or only the system properties if there is none, and checks that its memory is there. */
     public static Result read(@Nullable Path file, Map<String, String> systemProperties) {
         return file == null
                 ? read("<defaults>", "filbert:", systemProperties)
-                : read(file.toString(), textOf(file), systemProperties);
+                : read(file.toString(), textOf(file), systemProperties, true);
     }
 
+    /** Reads text, whose directories and memory nodes need not exist. */
     static Result read(String fileName, String yaml, Map<String, String> systemProperties) {
+        return read(fileName, yaml, systemProperties, false);
+    }
+
+    private static Result read(String fileName, String yaml, Map<String, String> systemProperties, boolean checkHeap) {
         Problems problems = new Problems(fileName);
         KeyWalker walker = new KeyWalker(problems);
         if (yaml.stripLeading().startsWith("<")) {
@@ -67,6 +72,9 @@ public final class ConfigReader {
         }
         walker.readSystemProperties(systemProperties);
         MemberConfig config = new ConfigBuilder(walker.root(), problems).build();
+        if (checkHeap) {
+            HeapCheck.run(config.memory().heap(), walker.root(), problems);
+        }
         return new Result(config, problems.warningsOrThrow());
     }
 
@@ -80,7 +88,8 @@ public final class ConfigReader {
             String context = e.getContext() == null || e.getContext().isEmpty() ? "" : e.getContext() + ", ";
             String source = yaml.lines().skip(line - 1).findFirst().orElse("");
             problems.error(
-                    new Place(line, ""), "not valid YAML (" + context + e.getProblem() + "); " + syntaxAdvice(source));
+                    new Place(line, ""),
+                    "not valid YAML (" + context + e.getProblem() + "); " + syntaxAdvice(context, source));
         } catch (YamlEngineException e) {
             problems.error(new Place(1, ""), "not valid YAML: " + e.getMessage());
         } catch (StackOverflowError e) {
@@ -88,7 +97,10 @@ public final class ConfigReader {
         }
     }
 
-    private static String syntaxAdvice(String line) {
+    private static String syntaxAdvice(String context, String line) {
+        if (context.contains("single document")) {
+            return "keep one document, and remove this --- line";
+        }
         if (line.contains("\t")) {
             return "use spaces, not tabs";
         }

@@ -127,6 +127,9 @@ final class KeyWalker {
 
     private void readEntries(Key<?> section, MappingNode mapping, Place place, Block block) {
         Map<String, Integer> firstLines = new HashMap<>();
+        Key<?> enabled = section.children.get("enabled");
+        // The keys under native-memory apply even when it says that it is off.
+        boolean switchedOff = enabled != null && enabled != Keys.NATIVE_ON && Values.isOff(mapping);
         for (NodeTuple entry : mapping.getValue()) {
             String name = nameOf(entry);
             Place at = place.child(lineOf(entry.getKeyNode()), name);
@@ -140,7 +143,7 @@ final class KeyWalker {
                 problems.error(at, "unknown key; " + suggestion(name, section));
             } else if (key.role == Role.SECTION && key.name().equals(Key.ANY)) {
                 read(key, entry.getValueNode(), at, block.addBlock(key, name, at));
-            } else {
+            } else if (!switchedOff || key.role != Role.UNSUPPORTED) {
                 read(key, entry.getValueNode(), at, block);
             }
         }

@@ -5,11 +5,11 @@ import static io.filbert.server.config.Values.listOf;
 import static io.filbert.server.config.Values.oneOf;
 import static io.filbert.server.config.Values.size;
 
+import io.filbert.memory.HeapSpec.Mode;
+import io.filbert.memory.HeapSpec.Strategy;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.Key.Role;
 import io.filbert.server.config.MapConfig.MergePolicy;
-import io.filbert.server.config.MemoryConfig.Mode;
-import io.filbert.server.config.MemoryConfig.Strategy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Keys {
     static final Key<Integer> SERVICE_PORT = key("network/join/kubernetes/service-port", integer(0, 65535));
 
     static final Key<Integer> WORKER_COUNT = key("workers/count", integer(1, WorkersConfig.MAX_COUNT));
-    static final Key<String> AFFINITY = key("workers/affinity", Values::affinity);
+    static final Key<String> AFFINITY = key("workers/affinity", Values::text);
 
     static final Key<Boolean> NATIVE_ON = key("native-memory/enabled", Values::flag);
     static final Key<Long> CAPACITY = key("native-memory/capacity", SIZE);
@@ -85,7 +85,7 @@ final class Keys {
     static final Key<Integer> NO_HEARTBEAT_SECONDS = key(PROPERTY + "max.no.heartbeat.seconds", integer(1, 86400));
     static final Key<Integer> SHUTDOWN_WAIT_SECONDS = key(PROPERTY + "graceful.shutdown.max.wait", integer(0, 86400));
     static final Key<String> SHUTDOWN_POLICY = key(PROPERTY + "shutdownhook.policy", oneOf(List.of("GRACEFUL", "TERMINATE")));
-    static final Key<String> THREAD_AFFINITY = key(PROPERTY + "operation.thread.affinity", Values::affinity);
+    static final Key<String> THREAD_AFFINITY = key(PROPERTY + "operation.thread.affinity", Values::text);
 
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");

@@ -52,11 +52,9 @@ public record MapConfigs(Map<String, MapConfig> blocks) {
         return most;
     }
 
+    /** As in Hazelcast, the two ends may overlap: {@code a*ab} matches {@code ab}. */
     private static boolean matches(String pattern, String name) {
         int star = pattern.indexOf('*');
-        return star >= 0
-                && name.length() >= pattern.length() - 1
-                && name.startsWith(pattern.substring(0, star))
-                && name.endsWith(pattern.substring(star + 1));
+        return star >= 0 && name.startsWith(pattern.substring(0, star)) && name.endsWith(pattern.substring(star + 1));
     }
 }

@@ -175,9 +175,4 @@ final class Values {
         throw new BadValue("the merge policy '" + name + "' is not supported; use PutIfAbsentMergePolicy, "
                 + "PassThroughMergePolicy or DiscardMergePolicy");
     }
-
-    static String affinity(Node node) {
-        String text = text(node).toLowerCase(Locale.ROOT);
-        return text;
-    }
 }

@@ -1,0 +1,50 @@
+package io.filbert.server.cli;
+
+import io.filbert.memory.UnifiedHeap;
+import io.filbert.memory.WorkerPlacement.Worker;
+import io.filbert.server.config.ConfigWriter;
+import io.filbert.server.config.MemberConfig;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "check-config",
+        description = "Check a file against this machine, and print the effective settings. Exits with 0 or 2.")
+final class CheckConfigCommand implements Runnable {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    CommandSpec spec;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "FILE",
+            description = "Default: filbert.yaml or hazelcast.yaml in the working directory, if there is one.")
+    @Nullable
+    Path file;
+
+    @Override
+    public void run() {
+        PrintWriter out = spec.commandLine().getOut();
+        PrintWriter err = spec.commandLine().getErr();
+        MemberConfig config = Main.readConfig(file, err);
+        String address = config.network().bindAddress().getHostAddress();
+        UnifiedHeap.check(config.memory().heap(), warning -> err.println("warning: " + warning));
+
+        out.print(ConfigWriter.toYaml(config));
+        out.println("# Listens on " + address);
+        List<Worker> workers = config.workers().placement();
+        workers.stream()
+                .distinct()
+                .filter(worker -> !worker.cpus().isEmpty())
+                .forEach(worker -> out.println(
+                        "# Workers on CPUs " + worker.cpus() + ": " + Collections.frequency(workers, worker)));
+        out.flush();
+    }
+}

@@ -1,0 +1,84 @@
+package io.filbert.server.cli;
+
+import io.filbert.memory.MemoryException;
+import io.filbert.server.config.ConfigException;
+import io.filbert.server.config.ConfigReader;
+import io.filbert.server.config.MemberConfig;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code filbert} command. Results go to standard output; mistakes, warnings and the log to standard error. */
+@Command(
+        name = "filbert",
+        description = "An off-heap data grid for DRAM, PMem and CXL memory that serves Hazelcast clients.",
+        footer = {"", "JAVA_HOME chooses the JVM, and JAVA_OPTS adds flags to it."},
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = ScopeType.INHERIT,
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {CheckConfigCommand.class, TopologyCommand.class, CommandLine.HelpCommand.class})
+public final class Main {
+    static final int EXIT_OK = 0;
+
+    /** The member could not start or stop, for a reason that is not in its configuration. */
+    static final int EXIT_FAILED = 1;
+
+    /** The arguments or the configuration are wrong. */
+    static final int EXIT_MISTAKE = 2;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        // Looking up converters for SQL and time types costs start-up time, and no option needs one.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
+        System.setProperty("picocli.disable.closures", "true");
+        return new CommandLine(new Main()).setExpandAtFiles(false).setExecutionExceptionHandler(Main::report);
+    }
+
+    /** Reads the given file, or else the one that a member would find, and prints its warnings. */
+    static MemberConfig readConfig(@Nullable Path given, PrintWriter err) {
+        Properties system = System.getProperties();
+        Map<String, String> properties = new TreeMap<>();
+        system.stringPropertyNames().forEach(name -> properties.put(name, system.getProperty(name)));
+        Path file = given != null ? given : ConfigReader.find(Path.of(""), properties);
+        if (given == null && file != null) {
+            err.println("Reading " + file);
+        }
+        ConfigReader.Result result = ConfigReader.read(file, properties);
+        result.warnings().forEach(warning -> err.println("warning: " + warning));
+        System.getenv().keySet().stream()
+                .filter(name -> name.matches("HZ_(?!HOME|LICENSE|PHONE_HOME|CP_MOUNT).*"))
+                .forEach(name -> err.println("warning: " + name + " is not read; set the key in the file"));
+        return result.config();
+    }
+
+    private static int report(Exception e, CommandLine command, ParseResult arguments) throws Exception {
+        if (e instanceof ConfigException || e instanceof MemoryException) {
+            command.getErr().println(e.getMessage());
+            return EXIT_MISTAKE;
+        }
+        throw e;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"Filbert " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}

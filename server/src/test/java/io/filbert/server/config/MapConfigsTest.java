@@ -1,0 +1,73 @@
+package io.filbert.server.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.config.InvalidConfigurationException;
+import io.filbert.server.config.SplitBrainProtection.ProtectOn;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+
+class MapConfigsTest {
+
+    @Property(tries = 500, seed = "1")
+    void aNameTakesTheSameBlockAsInHazelcast(@ForAll("patterns") Set<String> patterns, @ForAll("names") String name) {
+        Config hazelcast = new Config();
+        Map<String, MapConfig> blocks = new LinkedHashMap<>();
+        for (String pattern : patterns) {
+            int backups = 2 + blocks.size(); // Tells the blocks apart.
+            hazelcast.addMapConfig(new com.hazelcast.config.MapConfig(pattern).setBackupCount(backups));
+            blocks.put(pattern, new MapConfig(backups, 0, null, MapConfig.MergePolicy.DISCARD, true));
+        }
+        MapConfigs ours = new MapConfigs(blocks);
+
+        try {
+            int expected = hazelcast.findMapConfig(name).getBackupCount();
+            assertThat(ours.forName(name).backupCount()).isEqualTo(expected);
+        } catch (InvalidConfigurationException tie) {
+            assertThatThrownBy(() -> ours.forName(name)).hasMessageContaining("equally well");
+        }
+    }
+
+    @Provide
+    Arbitrary<Set<String>> patterns() {
+        Arbitrary<String> part = Arbitraries.of("", "a", "b", "ab");
+        Arbitrary<String> wildcard = Combinators.combine(part, part).as((start, end) -> start + "*" + end);
+        return Arbitraries.oneOf(wildcard, wildcard, Arbitraries.of("default", "a", "ab"))
+                .set()
+                .ofMaxSize(5);
+    }
+
+    @Provide
+    Arbitrary<String> names() {
+        return Arbitraries.of("a", "b", "ab", "aba", "abab", "bb", "c", "a@b", "ab@a", "b@ab");
+    }
+
+    @Test
+    void blocksInheritNothingFromDefault() {
+        MapConfigs maps = ConfigReaderTest.parse("map: {default: {backup-count: 3}, a: {statistics-enabled: false}}")
+                .maps();
+
+        assertThat(maps.forName("a").backupCount()).isEqualTo(1);
+    }
+
+    @Test
+    void protectionRefusesOnlyItsKindOfCallInASmallCluster() {
+        SplitBrainProtection writes = new SplitBrainProtection("r", 2, ProtectOn.WRITE);
+
+        assertThat(writes.allows(true, 1)).isFalse();
+        assertThat(writes.allows(false, 1)).isTrue();
+        assertThat(writes.allows(true, 2)).isTrue();
+        assertThat(new SplitBrainProtection("r", 2, ProtectOn.READ_WRITE).allows(false, 1))
+                .isFalse();
+    }
+}

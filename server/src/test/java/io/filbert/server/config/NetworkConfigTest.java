@@ -1,0 +1,68 @@
+package io.filbert.server.config;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Only literal addresses appear here, so nothing is looked up or connected to. */
+class NetworkConfigTest {
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    ''                                                      | 127.0.0.1
+                    interfaces: {enabled: false, interfaces: [10.3.*.*]}    | 127.0.0.1
+                    interfaces: {enabled: true, interfaces: [10.3.*.*]}     | 10.3.0.7
+                    interfaces: [10.3.0.8-9, 10.3.0.4-18]                   | 10.3.0.7
+                    interfaces: ["*.*.*.*"]                                 | 192.0.2.5
+                    interfaces: [127.0.0.2]                                 | 127.0.0.2
+                    join: {tcp-ip: {members: "10.3.0.6, 10.3.0.7:5702"}}    | 10.3.0.7
+                    join: {tcp-ip: {members: "127.0.0.1, 10.3.0.7"}}        | 10.3.0.7
+                    join: {tcp-ip: {members: "10.3.0.6"}}                   | 127.0.0.1
+                    join: {kubernetes: {service-dns: grid}}                 | 192.0.2.5
+                    """)
+    void bindAddress(String network, String expected) throws UnknownHostException {
+        assertThat(choose(network).getHostAddress()).isEqualTo(expected);
+    }
+
+    @Test
+    void anInterfaceThatIsNotThereIsRefused() {
+        assertThatThrownBy(() -> choose("interfaces: [10.4.*.*]"))
+                .hasMessage("network.interfaces: no address of this host matches [10.4.*.*]; "
+                        + "it has [192.0.2.5, 10.3.0.7, 127.0.0.1]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    port: 5801                                               | 127.0.0.1:5801 127.0.0.1:5802 127.0.0.1:5803
+                    port: 0                                                  | ''
+                    join: {tcp-ip: {enabled: false}}                         | ''
+                    join: {tcp-ip: {member-list: [a_1, "b:7"]}}              | a_1:5701 a_1:5702 a_1:5703 b:7
+                    join: {tcp-ip: {member-list: ["::1"]}}                   | [::1]:5701 [::1]:5702 [::1]:5703
+                    join: {kubernetes: {service-dns: grid}}                  | grid:5701
+                    join: {kubernetes: {service-dns: grid, service-port: 9}} | grid:9
+                    """)
+    void seeds(String network, String expected) {
+        assertThat(parse(network).seeds().stream().map(HostPort::toString).collect(joining(" ")))
+                .isEqualTo(expected);
+    }
+
+    private static InetAddress choose(String network) throws UnknownHostException {
+        return BindAddress.choose(
+                parse(network),
+                List.of(
+                        InetAddress.getAllByName("192.0.2.5")[0],
+                        InetAddress.getAllByName("10.3.0.7")[0],
+                        InetAddress.getLoopbackAddress()));
+    }
+
+    private static NetworkConfig parse(String network) {
+        return ConfigReaderTest.parse("network: {" + network + "}").network();
+    }
+}
