@@ -1,0 +1,108 @@
+package io.filbert.server;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Holds the lines between the modules, and between the layers of core. */
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("-tests.jar"))
+            .importPackages("io.filbert");
+
+    private static final String[] CORE = packages("store map query cluster");
+
+    /** Calls whose result a seed does not decide. */
+    private static final Set<String> UNREPEATABLE = Set.of(
+            "java.lang.System.currentTimeMillis()",
+            "java.lang.System.nanoTime()",
+            "java.lang.Math.random()",
+            "java.util.Date.<init>()",
+            "java.util.Random.<init>()",
+            "java.util.SplittableRandom.<init>()",
+            "java.util.UUID.randomUUID()",
+            "java.util.concurrent.ThreadLocalRandom.current()");
+
+    @Test
+    void seesTheOtherModules() {
+        assertThat(MAIN.containPackage("io.filbert.memory")).isTrue();
+        assertThat(MAIN.containPackage("io.filbert.server")).isTrue();
+    }
+
+    @ParameterizedTest(name = "{0} knows nothing of {1}")
+    @CsvSource({
+        "memory, protocol store map query cluster server client",
+        "protocol, memory store map query cluster server client",
+        "store, map query cluster server client",
+        "map, query cluster server client",
+        "query cluster, server client",
+        "client, memory store map query cluster server"
+    })
+    void importsRunOneWay(String lower, String higher) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(lower))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(higher))
+                .allowEmptyShould(true)
+                .check(MAIN);
+    }
+
+    @Test
+    void coreKnowsNoNetwork() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(CORE)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.net..", "javax.net..", "io.netty..", "org.jgroups..")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching("java\\.nio\\.channels\\..*(Socket|Datagram|Select).*")
+                .allowEmptyShould(true)
+                .check(MAIN);
+    }
+
+    @Test
+    void coreIsGivenItsClockAndItsRandomness() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(CORE)
+                .should()
+                .accessTargetWhere(describe("the clock or an unseeded random source", ArchitectureTest::isUnrepeatable))
+                .allowEmptyShould(true)
+                .check(MAIN);
+    }
+
+    @Test
+    void nothingUsesUnsafeOrHazelcast() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("(sun\\.misc|jdk\\.internal\\.misc)\\.Unsafe|com\\.hazelcast\\..*")
+                .check(MAIN);
+    }
+
+    private static boolean isUnrepeatable(JavaAccess<?> access) {
+        String target = access.getTarget().getFullName();
+        return UNREPEATABLE.contains(target) || target.matches("java\\.time\\.(\\w+\\.now|Clock\\.system\\w*)\\(.*");
+    }
+
+    private static String[] packages(String names) {
+        return Arrays.stream(names.split(" "))
+                .map(name -> "io.filbert." + name + "..")
+                .toArray(String[]::new);
+    }
+}
