@@ -94,7 +94,8 @@ final class Keys {
         noEffect("", "flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps only");
         noEffect("", "executor-service durable-executor-service scheduled-executor-service", "Filbert serves maps only");
         noEffect("cp-subsystem/", "*", "");
-        noEffect("network/", "outbound-ports reuse-address failure-detector memcache-protocol", "");
+        noEffect("security/", "client-block-unmapped-actions security-interceptors", "");
+        noEffect("network/", "outbound-ports reuse-address failure-detector memcache-protocol tpc-socket", "");
         noEffect("network/", "rest-api", "the health routes are always on");
         noEffect("network/join/tcp-ip/", "connection-timeout-seconds interface", "");
         noEffect("network/join/kubernetes/", "namespace service-dns-timeout resolve-not-ready-addresses", "");
@@ -106,11 +107,11 @@ final class Keys {
         noEffect("properties/", "*", "");
 
         unsupported("", "import", "copy the other files' keys into this one");
-        unsupported("", "security auditlog", "remove it, and keep the member on a trusted network");
+        unsupported("security/", "enabled realms client-authentication client-permissions member-authentication", "remove it, and keep the member on a trusted network");
         unsupported("", "persistence hot-restart-persistence", "remove it; entries do not outlive the cluster");
         unsupported("", "advanced-network", "use 'network': clients and HTTP share one port");
         unsupported("", "listeners user-code-deployment user-code-namespaces", "remove it; a member runs no user code");
-        unsupported("", "wan-replication lite-member data-connection rest", "remove it");
+        unsupported("", "wan-replication lite-member data-connection rest auditlog", "remove it");
         unsupported("cp-subsystem/", "cp-member-count persistence-enabled", "remove it");
         unsupported("network/", "ssl symmetric-encryption socket-interceptor", "remove it, and keep the member on a trusted network");
         unsupported("network/", "member-address-provider", "use public-address");
@@ -124,7 +125,7 @@ final class Keys {
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
         unsupported("map/*/", "indexes query-caches event-journal tiered-store wan-replication-ref", "remove it");
         unsupported("map/*/", "per-entry-stats-enabled partition-attributes user-code-namespace", "remove it");
-        unsupported("split-brain-protection/*/", "function-class-name listeners probabilistic-split-brain-protection recently-active-split-brain-protection", "use minimum-cluster-size alone");
+        unsupported("split-brain-protection/*/", "function-class-name listeners probabilistic-split-brain-protection recently-active-split-brain-protection member-count-split-brain-protection", "use minimum-cluster-size alone");
         unsupported("partition-group/", "member-group", "use group-type ZONE_AWARE");
     }
     // spotless:on

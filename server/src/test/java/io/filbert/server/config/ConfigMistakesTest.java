@@ -68,6 +68,7 @@ class ConfigMistakesTest {
                     network: {join: {kubernetes: {service-dns: a, service-name: b}}} | service-name: not supported
                     network: {join: {kubernetes: {service-dns: a}, tcp-ip: {members: b}}} | switch one of them off
                     network: {ssl: {enabled: true}}               | network.ssl: not supported
+                    security: {enabled: true}                     | security.enabled: not supported
                     import: [a.yaml]                              | import: not supported
                     native-memory: {capacity: 512}                | too small
                     native-memory: {capacity: 15 MB}              | from 16 MiB to 4 TiB
