@@ -1,0 +1,113 @@
+package io.filbert.server.http;
+
+import io.filbert.memory.Affinity;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A member's HTTP routes. Health is answered on the worker that read the request, so that a probe never waits for a
+ * scrape. The metrics page takes milliseconds, and is rendered on a thread of its own.
+ */
+public final class HttpService implements AutoCloseable {
+    /** How many metrics pages may be waiting to be rendered or to be read. */
+    static final int MAX_SCRAPES = 8;
+
+    private static final Logger LOG = LoggerFactory.getLogger(HttpService.class);
+    private static final String METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+    private static final List<String> METHOD_STARTS = List.of("GET", "HEA", "POS", "PUT", "DEL", "OPT", "PAT");
+
+    private final Supplier<Health> health;
+    private final Supplier<byte[]> metricsPage;
+    private final Semaphore scrapes = new Semaphore(MAX_SCRAPES);
+    private final ExecutorService renderer = Executors.newSingleThreadExecutor(HttpService::newRendererThread);
+
+    /**
+     * @param health called on workers, so it must not block
+     * @param metricsPage called by one thread at a time
+     */
+    public HttpService(Supplier<Health> health, Supplier<byte[]> metricsPage) {
+        this.health = health;
+        this.metricsPage = metricsPage;
+    }
+
+    /** Whether a connection that begins with these three bytes speaks HTTP. */
+    public static boolean startsRequest(byte first, byte second, byte third) {
+        return METHOD_STARTS.contains(String.valueOf(new char[] {(char) first, (char) second, (char) third}));
+    }
+
+    /** Adds the handlers that serve one request and then close the connection. They need its bytes from the start. */
+    public void install(ChannelPipeline pipeline) {
+        Exchange.install(pipeline, this);
+    }
+
+    @Override
+    public void close() {
+        renderer.shutdownNow();
+    }
+
+    /** Gives {@code reply} one response, now or from another thread. */
+    void route(HttpRequest request, Channel channel, Consumer<FullHttpResponse> reply) {
+        String path = request.uri().split("\\?", 2)[0];
+        if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+            FullHttpResponse refusal = Responses.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or HEAD.");
+            refusal.headers().set("allow", "GET, HEAD");
+            reply.accept(refusal);
+        } else if (path.equals("/metrics")) {
+            scrape(channel, reply);
+        } else {
+            FullHttpResponse answer = path.startsWith(HealthRoutes.PREFIX)
+                    ? HealthRoutes.answer(path.substring(HealthRoutes.PREFIX.length()), health.get())
+                    : null;
+            reply.accept(
+                    answer != null
+                            ? answer
+                            : Responses.text(
+                                    HttpResponseStatus.NOT_FOUND,
+                                    "No such page. Filbert serves /metrics and " + HealthRoutes.PREFIX + "."));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the future that it was added to.
+    private void scrape(Channel channel, Consumer<FullHttpResponse> reply) {
+        if (!scrapes.tryAcquire()) {
+            reply.accept(Responses.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "Too many scrapes at once."));
+            return;
+        }
+        renderer.execute(() -> {
+            try {
+                if (channel.isOpen()) {
+                    reply.accept(Responses.of(HttpResponseStatus.OK, METRICS_TYPE, metricsPage.get()));
+                }
+            } catch (RuntimeException e) {
+                LOG.error("Cannot render the metrics", e);
+                reply.accept(Responses.text(HttpResponseStatus.INTERNAL_SERVER_ERROR, "See the member's log."));
+            } finally {
+                // Not earlier: scrapers that hang up at once would otherwise fill the renderer's queue.
+                channel.closeFuture().addListener(closed -> scrapes.release());
+            }
+        });
+    }
+
+    private static Thread newRendererThread(Runnable work) {
+        Thread thread = new Thread(
+                () -> {
+                    Affinity.unpin(); // A worker starts it, and would pass on its own CPUs.
+                    work.run();
+                },
+                "filbert-metrics");
+        thread.setDaemon(true);
+        return thread;
+    }
+}

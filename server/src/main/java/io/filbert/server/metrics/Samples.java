@@ -1,0 +1,107 @@
+package io.filbert.server.metrics;
+
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The figures of one scrape. Nothing is kept between scrapes, so a destroyed map leaves no meter behind. Figures with
+ * equal labels add up.
+ */
+public final class Samples {
+    private static final double NANOS_PER_SECOND = 1e9;
+
+    /** A counter or a gauge has one figure. A histogram has its sum in seconds, and then its buckets. */
+    private final Map<Metric, Map<Labels, double[]>> series = new EnumMap<>(Metric.class);
+
+    Samples() {}
+
+    void add(Metric metric, double value, String... labelValues) {
+        figures(metric, 1, labelValues)[0] += value;
+    }
+
+    /** Adds one worker's counts for the operations that it has seen. */
+    void addRequests(RequestCounters counters, List<String> operationNames) {
+        for (int operation = 0; operation < counters.requests.length; operation++) {
+            if (counters.requests[operation] == 0) {
+                continue;
+            }
+            String name = operationNames.get(operation);
+            add(Metric.REQUESTS, (double) counters.requests[operation], name);
+            add(Metric.REQUEST_ERRORS, (double) counters.errors[operation], name);
+            double[] histogram = figures(Metric.REQUEST_DURATION, 1 + RequestCounters.BUCKETS, name);
+            histogram[0] += (double) counters.latencySumNanos[operation] / NANOS_PER_SECOND;
+            for (int bucket = 0; bucket < RequestCounters.BUCKETS; bucket++) {
+                histogram[1 + bucket] += (double) counters.latencyBuckets[operation][bucket];
+            }
+        }
+    }
+
+    MetricSnapshots snapshots() {
+        MetricSnapshots.Builder all = MetricSnapshots.builder();
+        series.forEach((metric, points) -> all.metricSnapshot(
+                switch (metric.type) {
+                    case COUNTER -> counter(metric, points);
+                    case GAUGE -> gauge(metric, points);
+                    case HISTOGRAM -> histogram(metric, points);
+                }));
+        return all.build();
+    }
+
+    private double[] figures(Metric metric, int count, String... labelValues) {
+        return series.computeIfAbsent(metric, unused -> new HashMap<>())
+                .computeIfAbsent(Labels.of(metric.labelNames(), List.of(labelValues)), unused -> new double[count]);
+    }
+
+    private static MetricSnapshot counter(Metric metric, Map<Labels, double[]> points) {
+        // The writer adds the suffix itself.
+        CounterSnapshot.Builder counter = CounterSnapshot.builder()
+                .name(metric.exportedName.replaceFirst("_total$", ""))
+                .help(metric.help);
+        points.forEach((labels, figures) -> counter.dataPoint(CounterDataPointSnapshot.builder()
+                .labels(labels)
+                .value(figures[0])
+                .build()));
+        return counter.build();
+    }
+
+    private static MetricSnapshot gauge(Metric metric, Map<Labels, double[]> points) {
+        GaugeSnapshot.Builder gauge =
+                GaugeSnapshot.builder().name(metric.exportedName).help(metric.help);
+        points.forEach((labels, figures) -> gauge.dataPoint(GaugeDataPointSnapshot.builder()
+                .labels(labels)
+                .value(figures[0])
+                .build()));
+        return gauge.build();
+    }
+
+    private static MetricSnapshot histogram(Metric metric, Map<Labels, double[]> points) {
+        double[] boundsSeconds = new double[RequestCounters.BUCKETS];
+        Arrays.setAll(boundsSeconds, bucket -> (double) RequestCounters.upperBoundNanos(bucket) / NANOS_PER_SECOND);
+        boundsSeconds[boundsSeconds.length - 1] = Double.POSITIVE_INFINITY;
+        HistogramSnapshot.Builder histogram =
+                HistogramSnapshot.builder().name(metric.exportedName).help(metric.help);
+        points.forEach((labels, figures) -> {
+            long[] counts =
+                    Arrays.stream(figures).skip(1).mapToLong(Math::round).toArray();
+            histogram.dataPoint(HistogramDataPointSnapshot.builder()
+                    .labels(labels)
+                    .sum(figures[0])
+                    .classicHistogramBuckets(ClassicHistogramBuckets.of(boundsSeconds, counts))
+                    .build());
+        });
+        return histogram.build();
+    }
+}
