@@ -37,8 +37,8 @@ NATIVE(jstring, Memkind, open, jbyteArray name) {
     if (!text) return NULL;
     void *library = dlopen(text, RTLD_NOW | RTLD_LOCAL);
     int bound = library && BIND(memkind_create_pmem) && BIND(memkind_destroy_kind) && BIND(memkind_check_available)
-        && BIND(memkind_check_dax_path) && BIND(memkind_malloc) && BIND(memkind_posix_memalign)
-        && BIND(memkind_realloc) && BIND(memkind_free) && BIND(memkind_detect_kind) && BIND(MEMKIND_DAX_KMEM_ALL);
+        && BIND(memkind_check_dax_path) && BIND(memkind_malloc) && BIND(memkind_posix_memalign) && BIND(memkind_realloc)
+        && BIND(memkind_free) && BIND(memkind_detect_kind) && BIND(MEMKIND_DAX_KMEM_ALL);
     RETURN(name, text);
     if (bound) return NULL;
     const char *reason = dlerror();
