@@ -217,6 +217,10 @@
     <!-- Formatter check and Error Prone on all Java code, NullAway on main source. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <!-- Set it to false to see all the warnings of a build at once. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -234,7 +238,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile,-path,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>
