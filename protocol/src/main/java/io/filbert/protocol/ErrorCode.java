@@ -1,0 +1,24 @@
+package io.filbert.protocol;
+
+/** The errors that a member sends. Clients retry none of them, unless its comment says so. */
+public enum ErrorCode {
+    GENERAL(18, "com.hazelcast.core.HazelcastException"),
+    OVERLOAD(20, "com.hazelcast.core.HazelcastOverloadException"),
+    SERIALIZATION(21, "com.hazelcast.nio.serialization.HazelcastSerializationException"),
+    ILLEGAL_ARGUMENT(23, "java.lang.IllegalArgumentException"),
+    ILLEGAL_STATE(27, "java.lang.IllegalStateException"),
+    RESULT_TOO_LARGE(41, "com.hazelcast.map.QueryResultSizeExceededException"),
+    SPLIT_BRAIN_PROTECTION(42, "com.hazelcast.splitbrainprotection.SplitBrainProtectionException"),
+    /** The outcome is unknown. Clients send only reads again. */
+    TARGET_DISCONNECTED(52, "com.hazelcast.spi.exception.TargetDisconnectedException"),
+    UNSUPPORTED(61, "java.lang.UnsupportedOperationException"),
+    NATIVE_OUT_OF_MEMORY(74, "com.hazelcast.memory.NativeOutOfMemoryError");
+
+    final int code;
+    final String className;
+
+    ErrorCode(int code, String className) {
+        this.code = code;
+        this.className = className;
+    }
+}

@@ -1,0 +1,190 @@
+package io.filbert.protocol;
+
+import static java.util.Map.entry;
+
+import java.util.Locale;
+import java.util.Map;
+
+/** The requests that Filbert knows by name, whether or not it serves them. An id is service, method, 0: a byte each. */
+public enum MessageType {
+    CLIENT_AUTHENTICATION(0x000100),
+    CLIENT_AUTHENTICATION_CUSTOM(0x000200),
+    CLIENT_ADD_CLUSTER_VIEW_LISTENER(0x000300),
+    CLIENT_CREATE_PROXY(0x000400),
+    CLIENT_DESTROY_PROXY(0x000500),
+    CLIENT_ADD_PARTITION_LOST_LISTENER(0x000600),
+    CLIENT_REMOVE_PARTITION_LOST_LISTENER(0x000700),
+    CLIENT_GET_DISTRIBUTED_OBJECTS(0x000800),
+    CLIENT_ADD_DISTRIBUTED_OBJECT_LISTENER(0x000900),
+    CLIENT_REMOVE_DISTRIBUTED_OBJECT_LISTENER(0x000a00),
+    CLIENT_PING(0x000b00),
+    CLIENT_STATISTICS(0x000c00),
+    CLIENT_DEPLOY_CLASSES(0x000d00),
+    CLIENT_CREATE_PROXIES(0x000e00),
+    CLIENT_LOCAL_BACKUP_LISTENER(0x000f00),
+    CLIENT_TRIGGER_PARTITION_ASSIGNMENT(0x001000),
+    CLIENT_ADD_MIGRATION_LISTENER(0x001100),
+    CLIENT_REMOVE_MIGRATION_LISTENER(0x001200),
+    CLIENT_SEND_SCHEMA(0x001300),
+    CLIENT_FETCH_SCHEMA(0x001400),
+    CLIENT_SEND_ALL_SCHEMAS(0x001500),
+
+    MAP_PUT(0x010100),
+    MAP_GET(0x010200),
+    MAP_REMOVE(0x010300),
+    MAP_REPLACE(0x010400),
+    MAP_REPLACE_IF_SAME(0x010500),
+    MAP_CONTAINS_KEY(0x010600),
+    MAP_CONTAINS_VALUE(0x010700),
+    MAP_REMOVE_IF_SAME(0x010800),
+    MAP_DELETE(0x010900),
+    MAP_FLUSH(0x010a00),
+    MAP_TRY_REMOVE(0x010b00),
+    MAP_TRY_PUT(0x010c00),
+    MAP_PUT_TRANSIENT(0x010d00),
+    MAP_PUT_IF_ABSENT(0x010e00),
+    MAP_SET(0x010f00),
+    MAP_LOCK(0x011000),
+    MAP_TRY_LOCK(0x011100),
+    MAP_IS_LOCKED(0x011200),
+    MAP_UNLOCK(0x011300),
+    MAP_ADD_INTERCEPTOR(0x011400),
+    MAP_REMOVE_INTERCEPTOR(0x011500),
+    MAP_ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE(0x011600),
+    MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE(0x011700),
+    MAP_ADD_ENTRY_LISTENER_TO_KEY(0x011800),
+    MAP_ADD_ENTRY_LISTENER(0x011900),
+    MAP_REMOVE_ENTRY_LISTENER(0x011a00),
+    MAP_ADD_PARTITION_LOST_LISTENER(0x011b00),
+    MAP_REMOVE_PARTITION_LOST_LISTENER(0x011c00),
+    MAP_GET_ENTRY_VIEW(0x011d00),
+    MAP_EVICT(0x011e00),
+    MAP_EVICT_ALL(0x011f00),
+    MAP_LOAD_ALL(0x012000),
+    MAP_LOAD_GIVEN_KEYS(0x012100),
+    MAP_KEY_SET(0x012200),
+    MAP_GET_ALL(0x012300),
+    MAP_VALUES(0x012400),
+    MAP_ENTRY_SET(0x012500),
+    MAP_KEY_SET_WITH_PREDICATE(0x012600),
+    MAP_VALUES_WITH_PREDICATE(0x012700),
+    MAP_ENTRIES_WITH_PREDICATE(0x012800),
+    MAP_ADD_INDEX(0x012900),
+    MAP_SIZE(0x012a00),
+    MAP_IS_EMPTY(0x012b00),
+    MAP_PUT_ALL(0x012c00),
+    MAP_CLEAR(0x012d00),
+    MAP_EXECUTE_ON_KEY(0x012e00),
+    MAP_SUBMIT_TO_KEY(0x012f00),
+    MAP_EXECUTE_ON_ALL_KEYS(0x013000),
+    MAP_EXECUTE_WITH_PREDICATE(0x013100),
+    MAP_EXECUTE_ON_KEYS(0x013200),
+    MAP_FORCE_UNLOCK(0x013300),
+    MAP_KEY_SET_WITH_PAGING_PREDICATE(0x013400),
+    MAP_VALUES_WITH_PAGING_PREDICATE(0x013500),
+    MAP_ENTRIES_WITH_PAGING_PREDICATE(0x013600),
+    MAP_FETCH_KEYS(0x013700),
+    MAP_FETCH_ENTRIES(0x013800),
+    MAP_AGGREGATE(0x013900),
+    MAP_AGGREGATE_WITH_PREDICATE(0x013a00),
+    MAP_PROJECT(0x013b00),
+    MAP_PROJECT_WITH_PREDICATE(0x013c00),
+    MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA(0x013d00),
+    MAP_REMOVE_ALL(0x013e00),
+    MAP_ADD_NEAR_CACHE_INVALIDATION_LISTENER(0x013f00),
+    MAP_FETCH_WITH_QUERY(0x014000),
+    MAP_EVENT_JOURNAL_SUBSCRIBE(0x014100),
+    MAP_EVENT_JOURNAL_READ(0x014200),
+    MAP_SET_TTL(0x014300),
+    MAP_PUT_WITH_MAX_IDLE(0x014400),
+    MAP_PUT_TRANSIENT_WITH_MAX_IDLE(0x014500),
+    MAP_PUT_IF_ABSENT_WITH_MAX_IDLE(0x014600),
+    MAP_SET_WITH_MAX_IDLE(0x014700),
+    MAP_REPLACE_ALL(0x014800),
+    MAP_PUT_ALL_WITH_METADATA(0x014900),
+
+    // Filbert's own: the share of one partition in a call on a whole map. Clients cannot send these.
+    PARTITION_SIZE(0xf00100),
+    PARTITION_CLEAR(0xf00200),
+    PARTITION_DESTROY(0xf00300),
+    PARTITION_SCAN(0xf00400),
+    PARTITION_CONTAINS_VALUE(0xf00500),
+    PARTITION_MAP_NAMES(0xf00600),
+
+    UNKNOWN(0xffff00);
+
+    private static final int PARTITION_SERVICE = 0xf0;
+    private static final MessageType[][] BY_SERVICE_AND_METHOD = new MessageType[256][0];
+
+    private static final Map<Integer, String> OTHER_SERVICES = Map.ofEntries(
+            entry(0x02, "MultiMap"),
+            entry(0x03, "IQueue"),
+            entry(0x04, "ITopic"),
+            entry(0x05, "IList"),
+            entry(0x06, "ISet"),
+            entry(0x07, "FencedLock"),
+            entry(0x08, "IExecutorService"),
+            entry(0x09, "IAtomicLong"),
+            entry(0x0d, "ReplicatedMap"),
+            entry(0x13, "ICache"),
+            entry(0x14, "XA transactions"),
+            entry(0x15, "transactions"),
+            entry(0x16, "continuous query caches"),
+            entry(0x17, "Ringbuffer"),
+            entry(0x1b, "dynamic configuration"),
+            entry(0x1e, "the CP subsystem"),
+            entry(0x20, "Management Center"),
+            entry(0x21, "SQL"),
+            entry(0xfe, "Jet"));
+
+    static {
+        for (MessageType type : values()) {
+            if (BY_SERVICE_AND_METHOD[type.id >>> 16].length == 0) {
+                BY_SERVICE_AND_METHOD[type.id >>> 16] = new MessageType[256];
+            }
+            BY_SERVICE_AND_METHOD[type.id >>> 16][(type.id >>> 8) & 0xff] = type;
+        }
+    }
+
+    private final int id;
+
+    MessageType(int id) {
+        this.id = id;
+    }
+
+    public static MessageType of(int id) {
+        MessageType[] methods = BY_SERVICE_AND_METHOD[(id >>> 16) & 0xff];
+        MessageType type = methods.length == 0 ? null : methods[(id >>> 8) & 0xff];
+        return type != null && type.id == id ? type : UNKNOWN;
+    }
+
+    /** Names a request for an error message, as well as that is possible. */
+    public static String describe(int id) {
+        MessageType type = of(id);
+        if (type != UNKNOWN && !type.isInternal()) {
+            return type.label();
+        }
+        String service = OTHER_SERVICES.get(id >>> 16);
+        String number = String.format(Locale.ROOT, "message type 0x%06x", id);
+        return service == null ? number : service + " (" + number + ")";
+    }
+
+    public int id() {
+        return id;
+    }
+
+    public boolean isInternal() {
+        return id >>> 16 == PARTITION_SERVICE;
+    }
+
+    /** The name as the protocol spells it, such as {@code Map.putIfAbsent}. */
+    public String label() {
+        String[] words = name().toLowerCase(Locale.ROOT).split("_", -1);
+        StringBuilder label = new StringBuilder();
+        for (int i = 0; i < words.length; i++) {
+            char first = words[i].charAt(0);
+            label.append(i == 1 ? "." + first : Character.toUpperCase(first)).append(words[i].substring(1));
+        }
+        return label.toString();
+    }
+}
