@@ -49,4 +49,7 @@ public interface PageHeap {
 
     /** The position in {@link #regions} of the region that holds the block. */
     int regionOf(int block);
+
+    /** The node whose CPUs reach a region locally, or {@link #ANY_NODE}. */
+    int socketOf(int region);
 }

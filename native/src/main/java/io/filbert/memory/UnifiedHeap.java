@@ -182,6 +182,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
      * The node whose CPUs reach a region locally, or {@link #ANY_NODE}. For a KMEM region that is not the region's own
      * node, which has no CPUs.
      */
+    @Override
     public int socketOf(int region) {
         return socketOfRegion[region];
     }

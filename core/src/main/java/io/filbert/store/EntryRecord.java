@@ -1,0 +1,273 @@
+package io.filbert.store;
+
+import java.nio.ByteBuffer;
+
+/**
+ * The stored form of an entry, and a reusable view of one. A view is valid until its shard is next used.
+ *
+ * <pre>
+ * | flags | keyspace id | key bytes | value bytes | [version] | [partition hash] | key body | value body |
+ *     1       varint       varint       varint       varint           4
+ *
+ * flags: bits 0-1 key shape, 2-4 value shape, 5 has a version, 6 has a partition hash, 7 chained
+ * </pre>
+ *
+ * A small entry that was never updated has a header of four bytes. When the whole does not fit the largest slot, both
+ * bodies go to a {@link Chains chain}, and in their place stands what the index needs to know without reading it:
+ *
+ * <pre>
+ * | key hash: 8 | partition: 4 | first piece: 5 |
+ * </pre>
+ */
+public final class EntryRecord {
+    private static final int VALUE_SHAPE_SHIFT = 2;
+    private static final int VALUE_SHAPE_MASK = 7;
+    private static final int HAS_VERSION = 1 << 5;
+    private static final int HAS_PARTITION_HASH = 1 << 6;
+    private static final int CHAINED = 1 << 7;
+
+    private static final int CHAIN_PARTITION_OFFSET = Long.BYTES;
+    private static final int CHAIN_LINK_OFFSET = CHAIN_PARTITION_OFFSET + Integer.BYTES;
+    private static final int CHAIN_STUB_BYTES = CHAIN_LINK_OFFSET + Chains.LINK_BYTES;
+
+    /** The top bit of the three bytes after the flags: all clear when each varint there is one byte. */
+    private static final int LONG_VARINTS = 0x80808000;
+
+    private final Space space;
+    private final Slabs slabs;
+    private final Chains chains;
+    private final boolean rewriteInPlace;
+
+    // No buffer is kept, since storing a reference would cost a collector barrier on every lookup.
+    private long address = Space.NULL;
+    private int flags;
+    private int keyspaceId;
+    private int keyBytes;
+    private int valueBytes;
+    private long version;
+    private int partitionHash;
+
+    /** After a header is read or written: the position of what follows it. */
+    private int at;
+
+    EntryRecord(Space space, Slabs slabs, Chains chains) {
+        this.space = space;
+        this.slabs = slabs;
+        this.chains = chains;
+        rewriteInPlace = space.heap.isDram();
+    }
+
+    /** How often the entry was updated. */
+    public long version() {
+        return version;
+    }
+
+    /** The length of the serialized key. */
+    public int keyLength() {
+        return Shapes.prefixBytes(keyShape()) + keyBytes;
+    }
+
+    /** The length of the serialized value. */
+    public int valueLength() {
+        return Shapes.prefixBytes(valueShape()) + valueBytes;
+    }
+
+    public void copyKey(ByteBuffer target, int offset) {
+        copyBody(0, keyBytes, target, Shapes.writePrefix(keyShape(), partitionHash, keyBytes, target, offset));
+    }
+
+    /** A value's partition hash means nothing, and comes back as 0. */
+    public void copyValue(ByteBuffer target, int offset) {
+        copyBody(keyBytes, valueBytes, target, Shapes.writePrefix(valueShape(), 0, valueBytes, target, offset));
+    }
+
+    public boolean hasValue(Value value) {
+        return valueBytes == value.bodyBytes
+                && valueShape() == value.shape
+                && bodyMatches(keyBytes, value.buffer, value.bodyOffset, valueBytes);
+    }
+
+    boolean hasKey(Key key) {
+        return keyBytes == key.bodyBytes
+                && keyShape() == key.shape
+                && bodyMatches(0, key.buffer, key.bodyOffset, keyBytes);
+    }
+
+    EntryRecord load(long recordAddress) {
+        address = recordAddress;
+        ByteBuffer buffer = space.buffer(recordAddress);
+        at = space.offset(recordAddress);
+        int word = buffer.getInt(at);
+        flags = word & 0xff;
+        if ((word & LONG_VARINTS) == 0) {
+            keyspaceId = (word >>> 8) & 0xff;
+            keyBytes = (word >>> 16) & 0xff;
+            valueBytes = word >>> 24;
+            at += Integer.BYTES;
+        } else {
+            at++;
+            keyspaceId = (int) readVarint(buffer);
+            keyBytes = (int) readVarint(buffer);
+            valueBytes = (int) readVarint(buffer);
+        }
+        version = (flags & HAS_VERSION) == 0 ? 0 : readVarint(buffer);
+        partitionHash = 0;
+        if ((flags & HAS_PARTITION_HASH) != 0) {
+            partitionHash = buffer.getInt(at);
+            at += Integer.BYTES;
+        }
+        return this;
+    }
+
+    long address() {
+        return address;
+    }
+
+    int keyspaceId() {
+        return keyspaceId;
+    }
+
+    boolean isChained() {
+        return (flags & CHAINED) != 0;
+    }
+
+    long keyHash(long seed) {
+        ByteBuffer buffer = space.buffer(address);
+        return isChained() ? buffer.getLong(at) : Bytes.hash(seed, keyShape(), buffer, at, keyBytes);
+    }
+
+    /** Only a chained record stores its partition. */
+    int chainedPartition() {
+        return space.buffer(address).getInt(at + CHAIN_PARTITION_OFFSET);
+    }
+
+    long firstPiece() {
+        return Chains.readLink(space.buffer(address), at + CHAIN_LINK_OFFSET);
+    }
+
+    void setFirstPiece(long piece) {
+        Chains.writeLink(space.buffer(address), at + CHAIN_LINK_OFFSET, piece);
+    }
+
+    /** Frees the loaded record. */
+    void free() {
+        if (isChained()) {
+            chains.free(firstPiece());
+        }
+        slabs.free(address);
+    }
+
+    /**
+     * Stores an entry and returns its address, or {@link Space#NULL} with nothing changed. If {@code replacing}, the
+     * loaded record is the entry's old copy, which is then either overwritten or freed.
+     */
+    long store(int keyspace, Key key, long keyHash, Value value, long newVersion, boolean replacing) {
+        int headerBytes = 1
+                + varintBytes(keyspace)
+                + varintBytes(key.bodyBytes)
+                + varintBytes(value.bodyBytes)
+                + (newVersion == 0 ? 0 : varintBytes(newVersion))
+                + (key.explicitPartitionHash == 0 ? 0 : Integer.BYTES);
+        long bodyBytes = (long) key.bodyBytes + value.bodyBytes;
+        boolean chained = headerBytes + bodyBytes > slabs.maxSlotBytes();
+        int bytes = headerBytes + (chained ? CHAIN_STUB_BYTES : (int) bodyBytes);
+
+        boolean inPlace = replacing && rewriteInPlace && !chained && fillsSlotFor(bytes);
+        long target = inPlace ? address : slabs.allocate(bytes);
+        if (target == Space.NULL) {
+            return Space.NULL;
+        }
+        long firstPiece = chained ? chains.allocate(target, bodyBytes) : Space.NULL;
+        if (chained && firstPiece == Space.NULL) {
+            slabs.free(target);
+            return Space.NULL;
+        }
+        if (replacing && !inPlace) {
+            free();
+        }
+
+        ByteBuffer buffer = space.buffer(target);
+        at = space.offset(target);
+        writeHeader(buffer, keyspace, key, value, newVersion, chained);
+        if (chained) {
+            buffer.putLong(at, keyHash).putInt(at + CHAIN_PARTITION_OFFSET, key.partition);
+            Chains.writeLink(buffer, at + CHAIN_LINK_OFFSET, firstPiece);
+            chains.write(firstPiece, 0, key.buffer, key.bodyOffset, key.bodyBytes);
+            chains.write(firstPiece, key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
+        } else {
+            buffer.put(at, key.buffer, key.bodyOffset, key.bodyBytes);
+            buffer.put(at + key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
+        }
+        return target;
+    }
+
+    /** Whether the loaded record stands alone in a slot of the size that the given bytes would get. */
+    private boolean fillsSlotFor(int bytes) {
+        int ownBytes = at - space.offset(address) + keyBytes + valueBytes;
+        return !isChained() && (ownBytes == bytes || slabs.slotBytesFor(ownBytes) == slabs.slotBytesFor(bytes));
+    }
+
+    private void writeHeader(ByteBuffer buffer, int keyspace, Key key, Value value, long newVersion, boolean chained) {
+        int newFlags = key.shape
+                | value.shape << VALUE_SHAPE_SHIFT
+                | (newVersion == 0 ? 0 : HAS_VERSION)
+                | (key.explicitPartitionHash == 0 ? 0 : HAS_PARTITION_HASH)
+                | (chained ? CHAINED : 0);
+        buffer.put(at++, (byte) newFlags);
+        writeVarint(buffer, keyspace);
+        writeVarint(buffer, key.bodyBytes);
+        writeVarint(buffer, value.bodyBytes);
+        if (newVersion != 0) {
+            writeVarint(buffer, newVersion);
+        }
+        if (key.explicitPartitionHash != 0) {
+            buffer.putInt(at, key.explicitPartitionHash);
+            at += Integer.BYTES;
+        }
+    }
+
+    private int keyShape() {
+        return flags & (Shapes.KEY_SHAPES - 1);
+    }
+
+    private int valueShape() {
+        return (flags >>> VALUE_SHAPE_SHIFT) & VALUE_SHAPE_MASK;
+    }
+
+    private void copyBody(int position, int length, ByteBuffer target, int offset) {
+        if (isChained()) {
+            chains.read(firstPiece(), position, target, offset, length);
+        } else {
+            target.put(offset, space.buffer(address), at + position, length);
+        }
+    }
+
+    private boolean bodyMatches(int position, ByteBuffer other, int offset, int length) {
+        return isChained()
+                ? chains.matches(firstPiece(), position, other, offset, length)
+                : Bytes.equal(space.buffer(address), at + position, other, offset, length);
+    }
+
+    private long readVarint(ByteBuffer buffer) {
+        long number = 0;
+        for (int shift = 0; ; shift += 7) {
+            byte next = buffer.get(at++);
+            number |= (long) (next & 0x7f) << shift;
+            if (next >= 0) {
+                return number;
+            }
+        }
+    }
+
+    private void writeVarint(ByteBuffer buffer, long number) {
+        long rest = number;
+        for (; rest > 0x7f; rest >>>= 7) {
+            buffer.put(at++, (byte) (rest | 0x80));
+        }
+        buffer.put(at++, (byte) rest);
+    }
+
+    private static int varintBytes(long number) {
+        return number <= 0x7f ? 1 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(number)) / 7;
+    }
+}

@@ -1,0 +1,59 @@
+package io.filbert.store;
+
+import io.filbert.protocol.Data;
+import java.nio.ByteBuffer;
+
+/** A reusable view of a serialized key that lies in the caller's little-endian buffer, with its partition and hash. */
+public final class Key {
+    ByteBuffer buffer = Bytes.NONE;
+    int shape;
+    int bodyOffset;
+    int bodyBytes;
+    int explicitPartitionHash;
+    int partition;
+
+    private long hash;
+    private long hashSeed;
+
+    /** Points at a serialized key of at least a header's length. Needs no lock. */
+    @SuppressWarnings("ReferenceEquality") // As in Value.
+    public Key wrap(Store store, ByteBuffer buffer, int offset, int length) {
+        if (this.buffer != buffer) {
+            this.buffer = buffer;
+        }
+        shape = Shapes.ofKey(buffer, offset, length);
+        int prefixBytes = Shapes.prefixBytes(shape);
+        bodyOffset = offset + prefixBytes;
+        bodyBytes = length - prefixBytes;
+        explicitPartitionHash = Data.explicitPartitionHash(buffer, offset);
+        partition = Data.partition(buffer, offset, length, store.partitionCount());
+        rehash(store.hashSeed());
+        return this;
+    }
+
+    public int partition() {
+        return partition;
+    }
+
+    /** The length of the serialized form. */
+    public int length() {
+        return Shapes.prefixBytes(shape) + bodyBytes;
+    }
+
+    public void copyTo(ByteBuffer target, int offset) {
+        target.put(offset, buffer, bodyOffset + bodyBytes - length(), length());
+    }
+
+    /** The store can adopt another seed between {@link #wrap} and the shard's lock, so users name the one they mean. */
+    long hash(long seed) {
+        if (seed != hashSeed) {
+            rehash(seed);
+        }
+        return hash;
+    }
+
+    private void rehash(long seed) {
+        hashSeed = seed;
+        hash = Bytes.hash(seed, shape, buffer, bodyOffset, bodyBytes);
+    }
+}

@@ -1,0 +1,214 @@
+package io.filbert.store;
+
+import io.filbert.memory.PageHeap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One shard's slab allocator, guarded by that shard's lock.
+ *
+ * <p>Compaction empties a sparse page into the free slots of its own class. It therefore needs no spare page, and works
+ * on a heap that is completely full.
+ */
+final class Slabs {
+    /** Told of each slot that compaction has copied, so that whatever points at it can follow. */
+    interface Mover {
+        void moved(long from, long to);
+    }
+
+    /** Unless memory is short, a class may keep this share of its slots free, and two pages' worth in any case. */
+    private static final int IDLE_SLOTS_DIVISOR = 32;
+
+    private static final int SLOT_MOVE_WORK = 256;
+
+    private final Space space;
+    private final SizeClasses sizes;
+    private final SlabClass[] classes;
+    private final int homeNode;
+
+    /** DRAM gains from reusing a slot that is still cached; PMem from spreading its writes. */
+    private final boolean reuseSoon;
+
+    /** Where bitmaps go when pages are not DRAM; otherwise each page holds its own, after the slots. */
+    private final @Nullable Slabs bitmaps;
+
+    private @Nullable Page evacuating;
+    private int nextSlotToEvacuate;
+
+    /** False only when no class has a page's worth of free slots. Spares a full member the search. */
+    private boolean mayHaveSparePage;
+
+    private long usedBytes;
+
+    Slabs(Space space, SizeClasses sizes, int homeNode, @Nullable Slabs bitmaps) {
+        this.space = space;
+        this.sizes = sizes;
+        this.homeNode = homeNode;
+        this.bitmaps = bitmaps;
+        reuseSoon = space.heap.isDram();
+        classes = new SlabClass[sizes.count()];
+        for (int i = 0; i < classes.length; i++) {
+            classes[i] = new SlabClass(sizes.slotBytes(i), sizes.slotsFor(sizes.slotBytes(i)));
+        }
+    }
+
+    long usedBytes() {
+        return usedBytes;
+    }
+
+    int maxSlotBytes() {
+        return sizes.maxSlotBytes();
+    }
+
+    int slotBytesFor(int bytes) {
+        return sizes.slotBytes(sizes.classOf(bytes));
+    }
+
+    /** An upper bound on how many more of the largest slots can be had. */
+    long largestSlotsAvailable() {
+        SlabClass largest = classes[classes.length - 1];
+        return largest.freeSlots + space.freeBytes() / space.pageBytes * largest.slotsPerPage;
+    }
+
+    /** Returns the address of a slot, or {@link Space#NULL}. */
+    long allocate(int bytes) {
+        SlabClass slabClass = classes[sizes.classOf(bytes)];
+        Page page = slabClass.fullest();
+        if (page == null) {
+            page = addPage(slabClass);
+        }
+        return page == null ? Space.NULL : take(page);
+    }
+
+    void free(long address) {
+        Page page = space.pageAt(address);
+        SlabClass slabClass = page.owner;
+        page.release(address, reuseSoon);
+        usedBytes -= slabClass.slotBytes;
+        mayHaveSparePage |= ++slabClass.freeSlots >= slabClass.slotsPerPage;
+        // A class keeps its last page until the next compaction, or one key put and removed would format one each time.
+        if (page.usedSlots == 0 && (slabClass.pageCount > 1 || page == evacuating)) {
+            removePage(page);
+        } else if (page != evacuating) {
+            slabClass.file(page, reuseSoon);
+        }
+    }
+
+    /**
+     * Moves about {@code maxBytes} out of a sparse page. When {@code urgent}, any page that can be emptied qualifies.
+     * Returns false if there was nothing to do.
+     */
+    boolean compact(boolean urgent, int maxBytes, Mover mover) {
+        Page page = evacuating != null ? evacuating : startEvacuation(urgent);
+        if (page == null) {
+            return bitmaps != null && bitmaps.dropEmptyPages();
+        }
+        SlabClass slabClass = page.owner;
+        if (page.usedSlots == 0) {
+            removePage(page);
+        }
+        for (int work = 0; work < maxBytes && page == evacuating; work += SLOT_MOVE_WORK + slabClass.slotBytes) {
+            Page target = slabClass.fullest();
+            if (target == null) {
+                // Writes have taken the free slots meanwhile.
+                evacuating = null;
+                slabClass.file(page, true);
+                break;
+            }
+            nextSlotToEvacuate = page.nextTaken(nextSlotToEvacuate);
+            long from = page.addressOf(nextSlotToEvacuate);
+            long to = take(target);
+            space.copy(from, to, slabClass.slotBytes);
+            mover.moved(from, to);
+            free(from);
+        }
+        return true;
+    }
+
+    private @Nullable Page startEvacuation(boolean urgent) {
+        if (!mayHaveSparePage) {
+            return null;
+        }
+        boolean anySpare = false;
+        for (SlabClass slabClass : classes) {
+            Page page = slabClass.freeSlots >= slabClass.slotsPerPage ? slabClass.emptiest() : null;
+            if (page == null) {
+                continue;
+            }
+            anySpare = true;
+            long idleSlots = (long) slabClass.slotsPerPage * (2 + slabClass.pageCount / IDLE_SLOTS_DIVISOR);
+            if (urgent || page.usedSlots == 0 || slabClass.freeSlots > idleSlots) {
+                slabClass.unlink(page);
+                evacuating = page;
+                nextSlotToEvacuate = 0;
+                return page;
+            }
+        }
+        mayHaveSparePage = anySpare;
+        return null;
+    }
+
+    /** All the compaction that slots which cannot move allow. */
+    private boolean dropEmptyPages() {
+        if (!mayHaveSparePage) {
+            return false;
+        }
+        mayHaveSparePage = false;
+        for (SlabClass slabClass : classes) {
+            Page page = slabClass.emptiest();
+            if (page != null && page.usedSlots == 0) {
+                removePage(page);
+            }
+        }
+        return true;
+    }
+
+    private long take(Page page) {
+        SlabClass slabClass = page.owner;
+        long address = page.take();
+        slabClass.freeSlots--;
+        slabClass.file(page, true);
+        usedBytes += slabClass.slotBytes;
+        return address;
+    }
+
+    private @Nullable Page addPage(SlabClass slabClass) {
+        int number = space.heap.take(homeNode);
+        if (number == PageHeap.NO_PAGE) {
+            return null;
+        }
+        long address = space.addressOfPage(number);
+        int bitmapBytes = SizeClasses.bitmapBytes(slabClass.slotsPerPage);
+        Page page;
+        if (bitmaps == null) {
+            page = new Page(address, slabClass, space, address + space.pageBytes - bitmapBytes);
+        } else {
+            // Powers of two, so that bitmaps keep few DRAM pages open.
+            long bitmap = bitmaps.allocate(Integer.highestOneBit(2 * bitmapBytes - 1));
+            if (bitmap == Space.NULL) {
+                space.heap.give(number);
+                return null;
+            }
+            page = new Page(address, slabClass, bitmaps.space, bitmap);
+        }
+        space.setPage(number, page);
+        slabClass.pageCount++;
+        slabClass.freeSlots += slabClass.slotsPerPage;
+        return page;
+    }
+
+    private void removePage(Page page) {
+        SlabClass slabClass = page.owner;
+        if (page == evacuating) {
+            evacuating = null;
+        }
+        slabClass.unlink(page);
+        slabClass.pageCount--;
+        slabClass.freeSlots -= slabClass.slotsPerPage;
+        if (bitmaps != null) {
+            bitmaps.free(page.bitmapAddress);
+        }
+        int number = space.pageNumber(page.address);
+        space.setPage(number, null);
+        space.heap.give(number);
+    }
+}

@@ -1,0 +1,145 @@
+package io.filbert.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.memory.PageHeap;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** All of a member's entries: keyspaces, cut into partitions, which are grouped into {@link Shard shards}. */
+public final class Store {
+    /** Ids up to this fit in two bytes of a record. */
+    public static final int MAX_KEYSPACES = 16_383;
+
+    /** 2^32 divided by the golden ratio. */
+    private static final long GOLDEN = 0x9e3779b9L;
+
+    final Space records;
+    final Space indexes;
+
+    private final Shard[] shards;
+    private final Shard[] shardByPartition;
+    private final AtomicReferenceArray<@Nullable Keyspace> keyspaces = new AtomicReferenceArray<>(MAX_KEYSPACES + 1);
+
+    /** Guarded by this. */
+    private final BitSet usedIds = new BitSet();
+
+    private volatile long hashSeed;
+
+    /** Where the search for a shard with upkeep to do begins. Only a hint, so races do no harm. */
+    private int nextToReclaim;
+
+    /**
+     * @param recordHeap where entries go
+     * @param indexHeap DRAM with the same page size, for indexes and bitmaps; may be the same heap
+     * @param homeNodes one element per shard: the NUMA node on which it allocates, or {@link PageHeap#ANY_NODE}
+     */
+    public Store(PageHeap recordHeap, PageHeap indexHeap, int partitionCount, int[] homeNodes, long hashSeed) {
+        if (!indexHeap.isDram() || indexHeap.pageBytes() != recordHeap.pageBytes()) {
+            throw new IllegalArgumentException("the index heap must be DRAM, with the record heap's page size");
+        }
+        this.hashSeed = hashSeed;
+        records = new Space(recordHeap);
+        indexes = indexHeap == recordHeap ? records : new Space(indexHeap);
+        SizeClasses sizes = new SizeClasses(recordHeap.pageBytes());
+        shards = new Shard[homeNodes.length];
+        Arrays.setAll(shards, i -> new Shard(this, i, homeNodes[i], records, indexes, sizes));
+        // Golden-ratio steps spread any run or stride of partitions evenly, whichever of them this member owns.
+        shardByPartition = new Shard[partitionCount];
+        Arrays.setAll(shardByPartition, p -> shards[(int) ((((p * GOLDEN) & 0xffffffffL) * shards.length) >>> 32)]);
+    }
+
+    public int partitionCount() {
+        return shardByPartition.length;
+    }
+
+    public Shard shardOf(int partition) {
+        return shardByPartition[partition];
+    }
+
+    public List<Shard> shards() {
+        return List.of(shards);
+    }
+
+    public long hashSeed() {
+        return hashSeed;
+    }
+
+    /** Takes over a cluster's seed. The store must be empty, and stay so during the call. */
+    public void adoptHashSeed(long seed) {
+        hashSeed = seed;
+    }
+
+    /** Returns a new keyspace, or null if there are {@link #MAX_KEYSPACES} already. */
+    public synchronized @Nullable Keyspace addKeyspace() {
+        int id = usedIds.nextClearBit(1);
+        if (id > MAX_KEYSPACES) {
+            return null;
+        }
+        usedIds.set(id);
+        Keyspace keyspace = new Keyspace(id, partitionCount());
+        keyspaces.set(id, keyspace);
+        return keyspace;
+    }
+
+    /** Retires a keyspace if it is empty, so that its id can be used again. */
+    public synchronized boolean retireIfEmpty(Keyspace keyspace) {
+        if (!keyspace.retireIfEmpty()) {
+            return false;
+        }
+        keyspaces.set(keyspace.id, null);
+        usedIds.clear(keyspace.id);
+        return true;
+    }
+
+    /**
+     * Does one bounded step for a write that is short of room, in whichever shard can free a page. Returns false when
+     * none can. The caller holds no shard's lock.
+     */
+    public boolean reclaim() {
+        int first = nextToReclaim;
+        for (int i = 0; i < shards.length; i++) {
+            Shard shard = shards[(first + i) % shards.length];
+            synchronized (shard) {
+                if (shard.upkeep(true)) {
+                    nextToReclaim = shard.number();
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** The bytes of the slots that hold records. The caller holds no shard's lock, here and below. */
+    public long recordBytes() {
+        return sum(Shard::recordBytes);
+    }
+
+    /** The bytes of index segments, and of the bitmaps that are kept apart from their pages. */
+    public long indexBytes() {
+        return sum(Shard::indexBytes);
+    }
+
+    /** How many records were read or written in a region of the record heap, from its own node or from another. */
+    public long accesses(int region, boolean local) {
+        return sum(shard -> shard.accesses(region, local));
+    }
+
+    Table table(int keyspaceId, int partition) {
+        return requireNonNull(requireNonNull(keyspaces.get(keyspaceId)).tables[partition]);
+    }
+
+    private long sum(ToLongFunction<Shard> figure) {
+        long sum = 0;
+        for (Shard shard : shards) {
+            synchronized (shard) {
+                sum += figure.applyAsLong(shard);
+            }
+        }
+        return sum;
+    }
+}
