@@ -1,0 +1,111 @@
+package io.filbert.map;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.filbert.store.Keyspace;
+import java.util.function.IntToLongFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
+public final class GridMap {
+    final MapName key;
+    final byte[] nameBytes;
+
+    /** Whether a client has asked this member for the map by name, and has not destroyed it since. */
+    volatile boolean declared;
+
+    private final String name;
+    private final MapSettings settings;
+    private final Keyspace keyspace;
+
+    /** By shard, each guarded by its shard and made on first use. */
+    private final @Nullable Counters[] counters;
+
+    static final class Counters {
+        long hits;
+        long misses;
+        long puts;
+        long removes;
+    }
+
+    GridMap(MapName key, String name, MapSettings settings, Keyspace keyspace, int shardCount) {
+        this.key = key;
+        this.name = name;
+        this.settings = settings;
+        this.keyspace = keyspace;
+        nameBytes = name.getBytes(UTF_8);
+        counters = new Counters[shardCount];
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public MapSettings settings() {
+        return settings;
+    }
+
+    public Keyspace keyspace() {
+        return keyspace;
+    }
+
+    /** A retired map is empty and forgotten; its name has to be looked up again. */
+    public boolean isRetired() {
+        return keyspace.isRetired();
+    }
+
+    /** The entries on this member, backups included. */
+    public long entries() {
+        return sumOverPartitions(keyspace::size);
+    }
+
+    /** The bytes of its records and index on this member. */
+    public long bytes() {
+        return sumOverPartitions(keyspace::bytes);
+    }
+
+    /** Reads that found their key. */
+    public long hits() {
+        return sumOverShards(shard -> shard.hits);
+    }
+
+    public long misses() {
+        return sumOverShards(shard -> shard.misses);
+    }
+
+    /** Entries added or updated. */
+    public long puts() {
+        return sumOverShards(shard -> shard.puts);
+    }
+
+    /** Entries removed or evicted one by one. */
+    public long removes() {
+        return sumOverShards(shard -> shard.removes);
+    }
+
+    Counters counters(int shard) {
+        Counters own = counters[shard];
+        if (own == null) {
+            own = new Counters();
+            counters[shard] = own;
+        }
+        return own;
+    }
+
+    private long sumOverPartitions(IntToLongFunction figure) {
+        long sum = 0;
+        for (int partition = 0; partition < keyspace.partitionCount(); partition++) {
+            sum += figure.applyAsLong(partition);
+        }
+        return sum;
+    }
+
+    private long sumOverShards(ToLongFunction<Counters> figure) {
+        long sum = 0;
+        for (Counters shard : counters) {
+            sum += shard == null ? 0 : figure.applyAsLong(shard);
+        }
+        return sum;
+    }
+}

@@ -1,0 +1,97 @@
+package io.filbert.map;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of a map's name. A thread reuses one instance to look maps up without making a string. */
+public final class MapName {
+    public static final int MAX_BYTES = 1024;
+
+    private final long[] words;
+    private int length;
+    private int hash;
+
+    public MapName() {
+        words = new long[MAX_BYTES / Long.BYTES];
+    }
+
+    private MapName(MapName original) {
+        words = Arrays.copyOf(original.words, original.wordCount());
+        length = original.length;
+        hash = original.hash;
+    }
+
+    /** Takes the name from a little-endian buffer. */
+    public MapName set(ByteBuffer buffer, int offset, int bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new MapRefusedException("A map's name can have at most " + MAX_BYTES + " bytes, not " + bytes);
+        }
+        length = bytes;
+        long mixed = bytes;
+        for (int at = 0; at < bytes; at += Long.BYTES) {
+            long word = bytes - at >= Long.BYTES ? buffer.getLong(offset + at) : tail(buffer, offset + at, bytes - at);
+            words[at / Long.BYTES] = word;
+            mixed = Long.rotateLeft((mixed ^ word) * 0x9e3779b97f4a7c15L, 32);
+        }
+        hash = (int) mixed;
+        return this;
+    }
+
+    public MapName set(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        return set(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), 0, bytes.length);
+    }
+
+    /** A copy that will never change, for use as a key. */
+    MapName freeze() {
+        return new MapName(this);
+    }
+
+    String decode() {
+        ByteBuffer bytes = ByteBuffer.allocate(wordCount() * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.asLongBuffer().put(words, 0, wordCount());
+        try {
+            return UTF_8.newDecoder().decode(bytes.limit(length)).toString();
+        } catch (CharacterCodingException e) {
+            throw new MapRefusedException("A map's name must be UTF-8");
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        if (!(other instanceof MapName name) || length != name.length) {
+            return false;
+        }
+        for (int i = wordCount() - 1; i >= 0; i--) {
+            if (words[i] != name.words[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    private int wordCount() {
+        return (length + Long.BYTES - 1) / Long.BYTES;
+    }
+
+    private static long tail(ByteBuffer buffer, int offset, int bytes) {
+        if (buffer.limit() - offset >= Long.BYTES) {
+            return buffer.getLong(offset) & ((1L << (bytes * Byte.SIZE)) - 1);
+        }
+        long word = 0;
+        for (int i = 0; i < bytes; i++) {
+            word |= (buffer.get(offset + i) & 0xffL) << (i * Byte.SIZE);
+        }
+        return word;
+    }
+}

@@ -1,0 +1,16 @@
+package io.filbert.map;
+
+/** How a write ended. Only {@link #APPLIED} has changed anything. */
+public enum Outcome {
+    APPLIED,
+    /** Its condition did not hold, or there was nothing to remove. */
+    SKIPPED,
+    /** The store is short of room, though compaction may find some. */
+    NEEDS_ROOM,
+    /** A consumer of effects is behind. */
+    NEEDS_WINDOW,
+    /** The caller had nowhere to put the old value. */
+    NEEDS_BUFFER,
+    /** A backup has no room for it. */
+    BACKUP_FULL
+}
