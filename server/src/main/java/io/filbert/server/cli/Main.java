@@ -26,7 +26,12 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Main.Version.class,
         scope = ScopeType.INHERIT,
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {CheckConfigCommand.class, TopologyCommand.class, CommandLine.HelpCommand.class})
+        subcommands = {
+            StartCommand.class,
+            CheckConfigCommand.class,
+            TopologyCommand.class,
+            CommandLine.HelpCommand.class
+        })
 public final class Main {
     static final int EXIT_OK = 0;
 

@@ -1,0 +1,77 @@
+package io.filbert.server;
+
+import io.filbert.memory.HeapSpec;
+import io.filbert.memory.PageHeap;
+import io.filbert.memory.UnifiedHeap;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.Sizes;
+import io.filbert.store.Geometry;
+import io.filbert.store.Store;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A member's heaps and the store on them.
+ *
+ * @param indexHeap the same as {@code recordHeap}, unless that is persistent memory
+ * @param stayAtHome whether each shard is to be entered only by workers on its home node
+ */
+public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap indexHeap, boolean stayAtHome)
+        implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(MemberMemory.class);
+
+    static MemberMemory open(MemberConfig config) {
+        HeapSpec spec = config.memory().heap();
+        boolean hasHomes = config.workers().haveHomes();
+        int[] homes = config.workers().placement().stream()
+                .mapToInt(worker -> hasHomes ? worker.homeNode() : PageHeap.ANY_NODE)
+                .distinct()
+                .toArray();
+        int partitionCount = config.cluster().partitionCount();
+        boolean dram = spec.mode() == HeapSpec.Mode.DRAM;
+        long dramBytes = dram ? spec.capacityBytes() : config.memory().indexCapacityBytes();
+        // The DRAM beside persistent memory holds open pages too, of far fewer classes.
+        long sizingBytes = dram ? dramBytes : Math.min(spec.capacityBytes(), 4 * dramBytes);
+        Geometry geometry = Geometry.of(sizingBytes, config.workers().count(), homes.length, partitionCount);
+        long metadataBytes = geometry.metadataBytes(dram ? dramBytes : dramBytes + spec.capacityBytes());
+        if (metadataBytes > dramBytes / 2) {
+            throw new StartupException("native-memory.index-capacity must be at least "
+                    + Sizes.rounded(2 * metadataBytes) + " for a capacity of " + Sizes.rounded(spec.capacityBytes()));
+        }
+        HeapSpec.Strategy dramStrategy = hasHomes ? HeapSpec.Strategy.NUMA_AWARE : HeapSpec.Strategy.ROUND_ROBIN;
+        HeapSpec dramSpec = new HeapSpec(
+                HeapSpec.Mode.DRAM, dramBytes - metadataBytes, dram ? spec.strategy() : dramStrategy, List.of());
+        UnifiedHeap records = UnifiedHeap.open(dram ? dramSpec : spec, geometry.pageBytes(), LOG::warn);
+        UnifiedHeap indexes = dram ? records : UnifiedHeap.open(dramSpec, geometry.pageBytes(), LOG::warn);
+
+        int[] homeNodes = new int[geometry.shardCount()];
+        Arrays.setAll(homeNodes, shard -> homes[shard % homes.length]);
+        Store store = new Store(records, indexes, partitionCount, homeNodes, new SecureRandom().nextLong());
+        return new MemberMemory(
+                store, records, indexes, homes.length > 1 && spec.strategy() == HeapSpec.Strategy.NUMA_AWARE);
+    }
+
+    /** One line for the start-up summary. */
+    String describe(MemberConfig config) {
+        HeapSpec spec = config.memory().heap();
+        String capacity = Sizes.rounded(spec.capacityBytes());
+        if (spec.mode() == HeapSpec.Mode.DRAM) {
+            return "DRAM, capacity " + capacity;
+        }
+        String places = recordHeap.regions().stream().map(PageHeap.Region::name).collect(Collectors.joining(", "));
+        return (spec.mode() == HeapSpec.Mode.MOUNTED ? "PMEM" : "KMEM-DAX") + " (" + places + "), " + spec.strategy()
+                + ", capacity " + capacity + "; indexes in DRAM, capacity "
+                + Sizes.rounded(config.memory().indexCapacityBytes());
+    }
+
+    /** Nobody may use the store any more. */
+    @Override
+    public void close() {
+        recordHeap.close();
+        indexHeap.close();
+    }
+}

@@ -1,0 +1,127 @@
+package io.filbert.server.buffer;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The member-wide bound on network buffers. Thread-safe.
+ *
+ * <p>Whoever wants much asks first, and waits if refused. Two rules keep that from deadlocking. Requests may fill only
+ * three quarters of the budget, so the largest reply fits once other replies have drained. And when half-read requests
+ * have used up their share, one connection at a time may overdraw it to finish.
+ */
+public final class BufferBudget {
+    public static final long DEFAULT_LIMIT_BYTES = 1L << 30;
+
+    /** Charged on top of each buffer's bytes, so that the budget also bounds their number and the Java heap. */
+    private static final int OBJECT_COST_BYTES = 2048;
+
+    /** Copies of replies up to this size are cheaper on the Java heap. */
+    private static final int MAX_HEAP_COPY_BYTES = 256;
+
+    private final ByteBufAllocator allocator;
+    private final long limitBytes;
+    private final AtomicLong usedBytes = new AtomicLong();
+    private final AtomicReference<@Nullable Object> overdrawing = new AtomicReference<>();
+
+    public BufferBudget(ByteBufAllocator allocator, long limitBytes) {
+        this.allocator = allocator;
+        this.limitBytes = limitBytes;
+    }
+
+    public ByteBufAllocator allocator() {
+        return allocator;
+    }
+
+    public long usedBytes() {
+        return usedBytes.get();
+    }
+
+    public long limitBytes() {
+        return limitBytes;
+    }
+
+    /** Whether the share for requests is used up. */
+    public boolean isTight() {
+        return usedBytes.get() > requestLimitBytes();
+    }
+
+    /** Whether somebody may be waiting for buffers. */
+    public boolean isScarce() {
+        return isTight() || overdrawing.get() != null;
+    }
+
+    /** Whether a connection that holds half-read requests may read on, and take so many more bytes. */
+    public boolean admitsRequest(Object connection, long moreBytes) {
+        return usedBytes.get() + moreBytes <= requestLimitBytes()
+                || overdrawing.get() == connection
+                || overdrawing.compareAndSet(null, connection);
+    }
+
+    /** Says that a connection holds no half-read request any more. */
+    public void endOverdraft(Object connection) {
+        if (overdrawing.get() == connection) {
+            overdrawing.set(null);
+        }
+    }
+
+    public boolean admitsReply(long bytes) {
+        return usedBytes.get() + bytes <= limitBytes;
+    }
+
+    /** Returns an empty direct buffer without asking: it is small, or the caller has asked. */
+    public Buffer allocate(int capacity) {
+        return adopt(allocator.directBuffer(capacity, capacity));
+    }
+
+    /** Returns a larger buffer with the same content, at its start, and releases the old one. */
+    public Buffer grow(Buffer old, int capacity) {
+        Buffer larger = allocate(capacity);
+        larger.append(old.bytes, old.start, old.end);
+        old.release();
+        return larger;
+    }
+
+    /** Requests are always copied to direct memory, so that the code that reads them sees one class of buffer. */
+    public Buffer copyOfRequest(ByteBuffer source, int from, int to) {
+        Buffer copy = allocate(to - from);
+        copy.append(source, from, to);
+        return copy;
+    }
+
+    public Buffer copyOfReply(ByteBuffer source, int from, int to) {
+        if (to - from > MAX_HEAP_COPY_BYTES) {
+            return copyOfRequest(source, from, to);
+        }
+        usedBytes.addAndGet(costOf(to - from));
+        Buffer copy = new Buffer(this, ByteBuffer.allocate(to - from).order(ByteOrder.LITTLE_ENDIAN), null);
+        copy.append(source, from, to);
+        return copy;
+    }
+
+    Buffer adopt(ByteBuf memory) {
+        usedBytes.addAndGet(costOf(memory.capacity()));
+        return new Buffer(this, viewOf(memory), memory);
+    }
+
+    public static ByteBuffer viewOf(ByteBuf memory) {
+        return memory.nioBuffer(0, memory.capacity()).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    void refund(int capacity) {
+        usedBytes.addAndGet(-costOf(capacity));
+    }
+
+    static long costOf(int capacity) {
+        return (long) capacity + OBJECT_COST_BYTES;
+    }
+
+    private long requestLimitBytes() {
+        return limitBytes / 4 * 3;
+    }
+}

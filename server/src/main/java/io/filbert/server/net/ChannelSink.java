@@ -1,0 +1,66 @@
+package io.filbert.server.net;
+
+import io.filbert.server.buffer.Backlog;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.server.request.ReplySink;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelOutboundBuffer;
+
+/** Writes a connection's replies to its socket. Confined to the connection's worker. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and listeners run either way.
+final class ChannelSink implements ReplySink {
+    private final Channel channel;
+    private final Backlog backlog;
+    private final BufferBudget budget;
+    private int unfinishedWrites;
+    private long finishedWrites;
+
+    ChannelSink(Channel channel, Backlog backlog, BufferBudget budget) {
+        this.channel = channel;
+        this.backlog = backlog;
+        this.budget = budget;
+    }
+
+    @Override
+    public void send(Outbox outbox) {
+        // Nearly always the socket takes everything at once. Where it may not, a copy of the right size costs less.
+        ByteBuf lent = unfinishedWrites == 0 && !budget.isTight() ? outbox.lend() : null;
+        if (lent == null) {
+            send(outbox.cut(0).chargeTo(backlog.replies));
+            return;
+        }
+        channel.writeAndFlush(lent, channel.voidPromise());
+        Buffer stuck = outbox.reclaim();
+        if (stuck != null) {
+            releaseAfter(Unpooled.EMPTY_BUFFER, stuck.chargeTo(backlog.replies));
+        }
+    }
+
+    @Override
+    public void send(Buffer buffer) {
+        releaseAfter(buffer.retainContent(), buffer);
+    }
+
+    boolean isWaitingForClient() {
+        return unfinishedWrites > 0;
+    }
+
+    /** A number that changes whenever the client takes some of the bytes that had to wait. */
+    long progress() {
+        ChannelOutboundBuffer queue = channel.unsafe().outboundBuffer();
+        return (finishedWrites << Integer.SIZE) + (queue == null ? 0 : queue.currentProgress());
+    }
+
+    private void releaseAfter(ByteBuf write, Buffer buffer) {
+        unfinishedWrites++;
+        channel.writeAndFlush(write).addListener(done -> {
+            unfinishedWrites--;
+            finishedWrites++;
+            buffer.release();
+        });
+    }
+}

@@ -1,0 +1,129 @@
+package io.filbert.server.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.memory.Affinity;
+import io.filbert.memory.PageHeap;
+import io.filbert.memory.WorkerPlacement;
+import io.filbert.server.request.Services;
+import io.filbert.server.request.Upkeep;
+import io.filbert.server.request.Worker;
+import io.filbert.store.Shard;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
+
+/** The event loops that serve requests, each pinned as planned and each with its {@link Worker}. */
+public final class Workers implements AutoCloseable {
+    /** What belongs to one event loop. */
+    record Seat(Worker worker, ReadBuffer readBuffer) {}
+
+    private final List<WorkerPlacement.Worker> plan;
+    private final EventLoopGroup group;
+    private final List<Worker> workers = new ArrayList<>();
+    private final IdentityHashMap<EventExecutor, Seat> seats = new IdentityHashMap<>();
+
+    public Workers(List<WorkerPlacement.Worker> plan) {
+        this.plan = plan;
+        group = new MultiThreadIoEventLoopGroup(
+                plan.size(),
+                new DefaultThreadFactory("filbert-worker"),
+                Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    /**
+     * Starts the threads. Each pins itself first, so that its buffers are on its own node.
+     *
+     * @param stayAtHome whether a shard is entered only by workers on its home node
+     * @param manyNodes whether an unpinned worker has to ask which node it is on
+     */
+    public void start(Services services, boolean stayAtHome, boolean manyNodes) {
+        for (EventExecutor loop : group) {
+            WorkerPlacement.Worker place = plan.get(workers.size());
+            int home = place.homeNode();
+            int onlyNode = Affinity.currentNode();
+            IntSupplier node =
+                    home != PageHeap.ANY_NODE ? () -> home : manyNodes ? Affinity::currentNode : () -> onlyNode;
+            Seat seat = loop.submit(() -> {
+                        if (!place.cpus().isEmpty()) {
+                            Affinity.pin(place.cpus());
+                        }
+                        return new Seat(
+                                new Worker(services, loop, node),
+                                new ReadBuffer(services.budget().allocator()));
+                    })
+                    .syncUninterruptibly()
+                    .getNow();
+            seats.put(loop, seat);
+            workers.add(seat.worker);
+        }
+        List<Shard> shards = services.maps().store().shards();
+        for (int i = 0; stayAtHome && i < workers.size(); i++) {
+            int own = i;
+            workers.get(i)
+                    .delegateTo(shards.stream()
+                            .map(shard -> isAtHome(own, shard) ? workers.get(own) : atHome(shard, own))
+                            .toArray(Worker[]::new));
+        }
+        for (int i = 0; i < shards.size(); i++) {
+            Shard shard = shards.get(i);
+            long earlier = shards.subList(0, i).stream()
+                    .filter(other -> other.homeNode() == shard.homeNode())
+                    .count();
+            new Upkeep(atHome(shard, (int) earlier), shard).run();
+        }
+    }
+
+    public List<Worker> all() {
+        return List.copyOf(workers);
+    }
+
+    public String transportName() {
+        return Epoll.isAvailable() ? "epoll" : "NIO";
+    }
+
+    EventLoopGroup group() {
+        return group;
+    }
+
+    Class<? extends ServerChannel> serverChannelClass() {
+        return Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class;
+    }
+
+    Seat seatOf(EventLoop loop) {
+        return requireNonNull(seats.get(loop));
+    }
+
+    /** Closes all connections and waits for the threads to end. */
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    /** One of the workers on the shard's home node; the same {@code turn} gives the same one. */
+    private Worker atHome(Shard shard, int turn) {
+        int[] candidates = IntStream.range(0, workers.size())
+                .filter(worker -> isAtHome(worker, shard))
+                .toArray();
+        return workers.get(candidates[turn % candidates.length]);
+    }
+
+    private boolean isAtHome(int worker, Shard shard) {
+        return shard.homeNode() == PageHeap.ANY_NODE
+                || shard.homeNode() == plan.get(worker).homeNode();
+    }
+}

@@ -1,0 +1,58 @@
+package io.filbert.server.request;
+
+import io.filbert.store.Prefetcher;
+import io.filbert.store.Store;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * The requests that a worker has read and not yet executed. They are decoded first, then their slots and records are
+ * touched together, and only then are they executed, in order: so their cache misses overlap.
+ */
+final class Batch {
+    static final int MAX_REQUESTS = 64;
+
+    private final Worker worker;
+    private final Store store;
+    private final Prefetcher prefetcher;
+    private final Request[] requests = new Request[MAX_REQUESTS];
+    private int count;
+
+    Batch(Worker worker) {
+        this.worker = worker;
+        store = worker.services.maps().store();
+        prefetcher = new Prefetcher(store, MAX_REQUESTS);
+        Arrays.setAll(requests, i -> new Request(worker.services.maps()));
+    }
+
+    /** Adds a client's message, whose bytes must stay in place until {@link #run}. Returns true if that is due. */
+    boolean add(ByteBuffer buffer, int from, int to) {
+        Request request = requests[count];
+        request.wrap(buffer, from, to);
+        count++;
+        if (request.isKeyed() && !request.type.isInternal() && !isForAnotherWorker(request)) {
+            request.decode();
+            if (request.error == null && KeyCall.of(request.type) != null) {
+                prefetcher.add(request.map().keyspace(), request.key);
+            }
+            if (worker.stats.takeSample()) {
+                request.sampleStartNanos = worker.nowNanos;
+            }
+        }
+        return count == MAX_REQUESTS;
+    }
+
+    void run(Consumer<Request> executor) {
+        int size = count;
+        count = 0;
+        prefetcher.run();
+        for (int i = 0; i < size; i++) {
+            executor.accept(requests[i]);
+        }
+    }
+
+    private boolean isForAnotherWorker(Request request) {
+        return request.hasValidPartition() && worker.enterer(store.shardOf(request.partition)) != worker;
+    }
+}

@@ -1,0 +1,17 @@
+package io.filbert.server.request;
+
+import io.filbert.server.buffer.Buffer;
+
+/** Awaits a keyed request that did not come straight from a client. It hears once, on a worker. */
+public interface Caller {
+    /** Takes the reply, which may be an error, and has to release it. */
+    void replied(Buffer reply);
+
+    /**
+     * Offers the request back because another member owns its partition. Returns true to take it, and false to have it
+     * forwarded. Called under the partition's lock.
+     */
+    default boolean takeBack() {
+        return false;
+    }
+}

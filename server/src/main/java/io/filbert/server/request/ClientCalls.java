@@ -1,0 +1,151 @@
+package io.filbert.server.request;
+
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.protocol.RequestException;
+import io.filbert.protocol.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Serves the requests by which a client connects and stays connected. */
+final class ClientCalls {
+    static final String MAP_SERVICE = "hz:impl:mapService";
+    static final int MAX_NAME_BYTES = 1024;
+
+    private static final int SERIALIZATION_VERSION_POSITION = 17;
+
+    private final Session session;
+    private final Services services;
+
+    ClientCalls(Session session) {
+        this.session = session;
+        services = session.services;
+    }
+
+    /** Returns false if the request is none of these. */
+    boolean execute(Request request) {
+        switch (request.type) {
+            case CLIENT_AUTHENTICATION, CLIENT_AUTHENTICATION_CUSTOM -> authenticate(request);
+            // Without a map store, there is nothing to flush.
+            case CLIENT_PING, CLIENT_STATISTICS, CLIENT_TRIGGER_PARTITION_ASSIGNMENT, MAP_FLUSH ->
+                respond(request).endMessage();
+            // The member waits for backups itself, so this listener never hears anything.
+            case CLIENT_LOCAL_BACKUP_LISTENER ->
+                respond(request).putUuid(new UUID(0, request.correlationId)).endMessage();
+            case CLIENT_ADD_CLUSTER_VIEW_LISTENER -> {
+                services.membership().addViewListener(session, request.correlationId);
+                respond(request).endMessage();
+            }
+            case CLIENT_CREATE_PROXY -> createProxy(request);
+            case CLIENT_CREATE_PROXIES -> createProxies(request);
+            case CLIENT_SEND_SCHEMA -> sendSchema(request);
+            case CLIENT_SEND_ALL_SCHEMAS -> sendAllSchemas(request);
+            case CLIENT_FETCH_SCHEMA -> fetchSchema(request);
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reads the name of a service, and refuses all but maps. */
+    static void requireMapService(MessageReader message) {
+        String service = message.nextString(MAX_NAME_BYTES);
+        if (!service.equals(MAP_SERVICE)) {
+            throw RequestException.unsupported("the service " + service + "; it has IMap only");
+        }
+    }
+
+    private void authenticate(Request request) {
+        MessageReader message = request.message;
+        // There are no passwords, so a client that sends credentials expects a protection that it would not get.
+        boolean known = message.nextString(MAX_NAME_BYTES).equals(services.clusterName())
+                && request.type == MessageType.CLIENT_AUTHENTICATION
+                && message.skipNull()
+                && message.skipNull();
+        ViewMessages.Status status = !known
+                ? ViewMessages.Status.WRONG_CREDENTIALS
+                : message.fixedByte(SERIALIZATION_VERSION_POSITION) != ViewMessages.SERIALIZATION_VERSION
+                        ? ViewMessages.Status.WRONG_SERIALIZATION_VERSION
+                        : ViewMessages.Status.AUTHENTICATED;
+        Membership.Snapshot now = services.membership().add(session);
+        ViewMessages.writeAuthentication(respond(request), status, now.self(), now.view());
+        if (status == ViewMessages.Status.AUTHENTICATED) {
+            session.setAuthenticated();
+        }
+    }
+
+    private void createProxy(Request request) {
+        var name = request.nextMapName();
+        requireMapService(request.message);
+        services.maps().declare(name);
+        respond(request).endMessage();
+    }
+
+    private void createProxies(Request request) {
+        request.message.begin();
+        while (!request.message.skipEnd()) {
+            var name = request.nextMapName();
+            if (request.message.nextString(MAX_NAME_BYTES).equals(MAP_SERVICE)) {
+                services.maps().declare(name);
+            }
+        }
+        respond(request).endMessage();
+    }
+
+    private void sendSchema(Request request) {
+        long correlationId = request.correlationId;
+        publish(List.of(Schema.read(request.message)), members -> {
+            MessageWriter out = session.worker.outbox.beginResponse(MessageType.CLIENT_SEND_SCHEMA, correlationId);
+            members.forEach(out.frame()::putUuid);
+            out.endMessage();
+        });
+    }
+
+    private void sendAllSchemas(Request request) {
+        long correlationId = request.correlationId;
+        List<Schema> schemas = new ArrayList<>();
+        request.message.begin();
+        if (request.message.length() > Schemas.MAX_BYTES) {
+            throw Schemas.full();
+        }
+        while (!request.message.skipEnd()) {
+            schemas.add(Schema.read(request.message));
+        }
+        publish(
+                schemas,
+                members -> session.worker
+                        .outbox
+                        .beginResponse(MessageType.CLIENT_SEND_ALL_SCHEMAS, correlationId)
+                        .endMessage());
+    }
+
+    private void publish(List<Schema> schemas, Consumer<List<UUID>> reply) {
+        long bytes = services.schemas()
+                .publish(
+                        schemas,
+                        (members, publishedBytes) -> session.dispatcher.post(() -> {
+                            session.backlog.requests.accept(-publishedBytes);
+                            reply.accept(members);
+                        }));
+        session.backlog.requests.accept(bytes);
+    }
+
+    private void fetchSchema(Request request) {
+        Schema schema = services.schemas().get(request.message.fixedLong(0));
+        MessageWriter out = respond(request);
+        if (schema == null) {
+            out.nullFrame();
+        } else {
+            schema.write(out);
+        }
+        out.endMessage();
+    }
+
+    private MessageWriter respond(Request request) {
+        return session.worker.outbox.beginResponse(request.type, request.correlationId);
+    }
+}

@@ -1,0 +1,259 @@
+package io.filbert.server.request;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.cluster.Routing;
+import io.filbert.map.GridMap;
+import io.filbert.map.MapSettings;
+import io.filbert.map.MapShard;
+import io.filbert.map.Outcome;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Backlog;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.server.request.Lane.Parked;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one connection's keyed requests on one worker: enters the shard, executes, and leaves the reply in the outbox.
+ *
+ * <p>Nothing here blocks. A request that cannot finish now is <em>parked</em>: copied into the {@link Lane} of its
+ * partition, where later requests queue behind it, and executed afresh when what it waits for has come. A reply that
+ * shows something uncommitted is <em>held</em> until the commit, and holds up nothing else.
+ */
+final class Dispatcher implements Consumer<Request> {
+    private static final long BUDGET_RETRY_MILLIS = 10;
+
+    final Worker worker;
+    final Replies replies;
+
+    private final Services services;
+    private final Routing routing;
+    private final Backlog backlog;
+    private final Outbox out;
+    private final Inbox inbox;
+    private final KeyCalls keyCalls;
+    private final PartitionCalls partitionCalls;
+
+    /** By partition; made when the first request is parked. */
+    private @Nullable Lane[] lanes = new Lane[0];
+
+    Dispatcher(Worker worker, Backlog backlog, ReplySink sink) {
+        this.worker = worker;
+        this.backlog = backlog;
+        services = worker.services;
+        routing = services.routing();
+        out = worker.outbox;
+        replies = new Replies(worker, backlog, sink);
+        inbox = new Inbox(worker, replies::flush);
+        keyCalls = new KeyCalls(out);
+        partitionCalls = new PartitionCalls(services.maps(), out);
+    }
+
+    /** Runs a task on this dispatcher's worker, and sends the replies that it writes. Callable from any thread. */
+    void post(Runnable task) {
+        inbox.post(task);
+    }
+
+    /** Takes a client's decoded request. */
+    @Override
+    public void accept(Request request) {
+        if (request.error != null) {
+            replies.error(request.correlationId, request.error, null);
+        } else if (isWaiting(request.partition) || !attempt(request, null, false)) {
+            park(request);
+        }
+        replies.flushIfLarge();
+    }
+
+    /** Takes a keyed request that a part of this member, or another member, has made. */
+    void submit(int partition, Buffer request, Caller caller) {
+        boolean waiting = isWaiting(partition);
+        Lane lane = lane(partition);
+        lane.requests.add(new Parked(request.chargeTo(backlog.requests), caller));
+        if (!waiting) {
+            drain(lane, false);
+        }
+    }
+
+    /** Executes a lane's requests until one has to wait. With {@code lastChance}, the first gets no more room. */
+    void drain(Lane lane, boolean lastChance) {
+        worker.wake();
+        boolean last = lastChance;
+        for (Parked parked; (parked = lane.requests.peek()) != null; last = false) {
+            Request request = wrap(parked);
+            request.decode();
+            if (request.error != null) {
+                replies.error(request.correlationId, request.error, parked.caller);
+            } else if (!attempt(request, parked.caller, last)) {
+                parked.progress = request.progress;
+                return;
+            }
+            lane.requests.remove().bytes.release();
+            replies.flushIfLarge();
+        }
+        lanes[lane.partition] = null;
+    }
+
+    void forwardAnswered(Lane lane, Buffer reply) {
+        Parked parked = lane.requests.remove();
+        worker.stats.endSample(wrap(parked).type, parked.sampleStartNanos);
+        parked.bytes.release();
+        replies.deliver(reply, parked.caller);
+        drain(lane, false);
+    }
+
+    /** The owner went silent. A read is sent again; a write may have happened, so its client has to be told. */
+    void forwardLost(Lane lane) {
+        Request request = wrap(lane.requests.element());
+        if (request.isWrite()) {
+            replies.error(request.correlationId, Failures.outcomeUnknown(), lane.requests.element().caller);
+            lane.requests.remove().bytes.release();
+        }
+        synchronized (services.maps().shardOf(lane.partition).shard()) {
+            routing.awaitChange(lane.partition, lane);
+        }
+    }
+
+    /** Returns true if the request is finished, and false if its lane now waits for something. */
+    private boolean attempt(Request request, @Nullable Caller caller, boolean lastChance) {
+        int partition = request.partition;
+        if (backlog.hasTooManyReplies()) {
+            backlog.awaitFewerReplies(lane(partition));
+            return false;
+        }
+        MapShard shard = services.maps().shardOf(partition);
+        int mark = out.position();
+        synchronized (shard.shard()) {
+            Routing.Route route = routing.route(partition, worker.nowNanos);
+            if (route != Routing.Route.SERVE) {
+                return passOn(route, request, caller);
+            }
+            shard.shard().enteredFrom(worker.node);
+            Outcome outcome = execute(request, shard, lastChance);
+            if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
+                out.rewind(mark);
+                await(outcome, lane(partition));
+                return false;
+            }
+            if (!routing.isCommitted(partition)) {
+                routing.awaitCommit(partition, new HeldReply(this, request, replies.cut(mark), caller));
+                return true;
+            }
+        }
+        worker.stats.endSample(request.type, request.sampleStartNanos);
+        if (caller != null) {
+            caller.replied(replies.cut(mark));
+        }
+        return true;
+    }
+
+    /** Leaves a reply, which may be an error, in the outbox; or says what the request waits for. */
+    private Outcome execute(Request request, MapShard shard, boolean lastChance) {
+        int mark = out.position();
+        try {
+            if (request.namesMap()) {
+                checkProtection(request);
+            }
+            KeyCall call = KeyCall.of(request.type);
+            Outcome outcome = call != null
+                    ? keyCalls.execute(call, request, request.map(), shard)
+                    : partitionCalls.execute(request, shard);
+            if (outcome == Outcome.BACKUP_FULL) {
+                throw Failures.outOfMemory("a member that keeps a backup of this entry");
+            }
+            if (outcome == Outcome.NEEDS_ROOM && lastChance) {
+                throw Failures.outOfMemory("the member that owns this entry");
+            }
+            return outcome;
+        } catch (RuntimeException failure) {
+            out.rewind(mark);
+            replies.error(request.correlationId, Failures.toError(failure), null);
+            return Outcome.SKIPPED;
+        }
+    }
+
+    private void checkProtection(Request request) {
+        GridMap map = request.map();
+        MapSettings settings = map.settings();
+        if (settings.minMembersToRead() + settings.minMembersToWrite() == 0) {
+            return;
+        }
+        int minimum = request.isWrite() ? settings.minMembersToWrite() : settings.minMembersToRead();
+        if (routing.memberCount() < minimum) {
+            throw new RequestException(
+                    ErrorCode.SPLIT_BRAIN_PROTECTION,
+                    "Split brain protection: map '" + map.name() + "' needs " + minimum
+                            + " members, and this cluster has " + routing.memberCount());
+        }
+    }
+
+    private void await(Outcome need, Lane lane) {
+        switch (need) {
+            case NEEDS_ROOM -> worker.roomWaiters.add(lastChance -> post(() -> drain(lane, lastChance)));
+            case NEEDS_WINDOW -> routing.awaitChange(lane.partition, lane);
+            case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
+            default -> throw new IllegalArgumentException(need.name());
+        }
+    }
+
+    /** Handles a request whose partition is not served here now. Called under the lock, like {@link #attempt}. */
+    private boolean passOn(Routing.Route route, Request request, @Nullable Caller caller) {
+        if (route == Routing.Route.WAIT) {
+            routing.awaitChange(request.partition, lane(request.partition));
+            return false;
+        }
+        if (request.progress > 0) {
+            // Part of it was applied here, so it can be neither sent on nor called unexecuted.
+            long correlationId = request.correlationId;
+            post(() -> replies.error(correlationId, Failures.outcomeUnknown(), caller));
+            return true;
+        }
+        if (caller != null && caller.takeBack()) {
+            return true;
+        }
+        MessageReader message = request.message;
+        byte[] bytes = new byte[message.length()];
+        message.buffer().get(message.start(), bytes);
+        routing.forward(request.partition, bytes, lane(request.partition));
+        return false;
+    }
+
+    private void park(Request request) {
+        MessageReader message = request.message;
+        Buffer copy =
+                services.budget().copyOfRequest(message.buffer(), message.start(), message.start() + message.length());
+        Parked parked = new Parked(copy.chargeTo(backlog.requests), null);
+        parked.sampleStartNanos = request.sampleStartNanos;
+        parked.progress = request.progress;
+        requireNonNull(lanes[request.partition]).requests.add(parked);
+        worker.stats.countParked();
+    }
+
+    private Request wrap(Parked parked) {
+        Request request = worker.parkedRequest;
+        request.wrap(parked.bytes.bytes, parked.bytes.start, parked.bytes.end);
+        request.sampleStartNanos = parked.sampleStartNanos;
+        request.progress = parked.progress;
+        return request;
+    }
+
+    private boolean isWaiting(int partition) {
+        return partition < lanes.length && lanes[partition] != null;
+    }
+
+    private Lane lane(int partition) {
+        if (lanes.length == 0) {
+            lanes = new Lane[services.maps().store().partitionCount()];
+        }
+        Lane lane = lanes[partition];
+        if (lane == null) {
+            lane = new Lane(this, services, partition);
+            lanes[partition] = lane;
+        }
+        return lane;
+    }
+}

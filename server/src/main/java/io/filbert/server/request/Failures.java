@@ -1,0 +1,45 @@
+package io.filbert.server.request;
+
+import io.filbert.map.MapRefusedException;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.RequestException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns whatever went wrong in a request into the error that its client gets. */
+final class Failures {
+    private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+
+    private Failures() {}
+
+    static RequestException toError(RuntimeException failure) {
+        if (failure instanceof RequestException refusal) {
+            return refusal;
+        }
+        if (failure instanceof MapRefusedException) {
+            return new RequestException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(failure.getMessage()));
+        }
+        LOG.error("A request failed", failure);
+        return new RequestException(ErrorCode.GENERAL, "Internal error; see the member's log: " + failure);
+    }
+
+    static RequestException outOfMemory(String where) {
+        return new RequestException(
+                ErrorCode.NATIVE_OUT_OF_MEMORY,
+                "Native memory is full on " + where + "; remove entries or raise native-memory.capacity");
+    }
+
+    static RequestException outcomeUnknown() {
+        return new RequestException(
+                ErrorCode.TARGET_DISCONNECTED, "The partition's owner was lost; the call may or may not have run");
+    }
+
+    /** Runs a task whose failure nobody else would see. */
+    static void guard(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error failure) {
+            LOG.error("A worker's task failed", failure);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.filbert.server.request;
+
+import io.filbert.cluster.Routing;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.buffer.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** A finished reply that may not leave until what its request did or saw is committed. */
+final class HeldReply implements Routing.CommitWaiter, Runnable {
+    private final Dispatcher dispatcher;
+    private final MessageType type;
+    private final long correlationId;
+    private final long sampleStartNanos;
+    private final Buffer reply;
+    private final @Nullable Caller caller;
+
+    HeldReply(Dispatcher dispatcher, Request request, Buffer reply, @Nullable Caller caller) {
+        this.dispatcher = dispatcher;
+        this.reply = reply;
+        this.caller = caller;
+        type = request.type;
+        correlationId = request.correlationId;
+        sampleStartNanos = request.sampleStartNanos;
+    }
+
+    @Override
+    public void committed() {
+        dispatcher.post(this);
+    }
+
+    @Override
+    public void abandoned() {
+        dispatcher.post(() -> {
+            reply.release();
+            dispatcher.replies.error(correlationId, Failures.outcomeUnknown(), caller);
+        });
+    }
+
+    @Override
+    public void run() {
+        dispatcher.worker.stats.endSample(type, sampleStartNanos);
+        dispatcher.replies.deliver(reply, caller);
+    }
+}

@@ -1,0 +1,86 @@
+package io.filbert.server.request;
+
+import io.filbert.map.Condition;
+import io.filbert.protocol.MessageType;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The IMap calls on one key, as a table. Each has the frames name, key, the expected value if it compares, and the new
+ * value if it stores. Its fixed part is a thread id, then any time-to-live and max-idle.
+ */
+enum KeyCall {
+    GET(MessageType.MAP_GET, Action.READ, Condition.ALWAYS, Answer.VALUE, 0),
+    CONTAINS_KEY(MessageType.MAP_CONTAINS_KEY, Action.READ, Condition.ALWAYS, Answer.SUCCESS, 0),
+    GET_ENTRY_VIEW(MessageType.MAP_GET_ENTRY_VIEW, Action.READ, Condition.ALWAYS, Answer.ENTRY_VIEW, 0),
+    /** Only "forever" is accepted, which every entry has already. Its fixed part has no thread id. */
+    SET_TTL(MessageType.MAP_SET_TTL, Action.READ, Condition.ALWAYS, Answer.SUCCESS, 1),
+
+    SET(MessageType.MAP_SET, Action.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
+    SET_IDLE(MessageType.MAP_SET_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.NULL, 2),
+    PUT(MessageType.MAP_PUT, Action.STORE, Condition.ALWAYS, Answer.VALUE, 1),
+    PUT_IDLE(MessageType.MAP_PUT_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.VALUE, 2),
+    TRANSIENT(MessageType.MAP_PUT_TRANSIENT, Action.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
+    TRANSIENT_IDLE(MessageType.MAP_PUT_TRANSIENT_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.NULL, 2),
+    TRY_PUT(MessageType.MAP_TRY_PUT, Action.STORE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    PUT_IF_ABSENT(MessageType.MAP_PUT_IF_ABSENT, Action.STORE, Condition.IF_ABSENT, Answer.VALUE, 1),
+    PUT_IF_ABSENT_IDLE(MessageType.MAP_PUT_IF_ABSENT_WITH_MAX_IDLE, Action.STORE, Condition.IF_ABSENT, Answer.VALUE, 2),
+    REPLACE(MessageType.MAP_REPLACE, Action.STORE, Condition.IF_PRESENT, Answer.VALUE, 0),
+    REPLACE_IF_SAME(MessageType.MAP_REPLACE_IF_SAME, Action.STORE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
+
+    REMOVE(MessageType.MAP_REMOVE, Action.REMOVE, Condition.ALWAYS, Answer.VALUE, 0),
+    REMOVE_IF_SAME(MessageType.MAP_REMOVE_IF_SAME, Action.REMOVE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
+    DELETE(MessageType.MAP_DELETE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    TRY_REMOVE(MessageType.MAP_TRY_REMOVE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    EVICT(MessageType.MAP_EVICT, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0);
+
+    enum Action {
+        READ,
+        STORE,
+        REMOVE
+    }
+
+    /** What the response carries. */
+    enum Answer {
+        NOTHING,
+        NULL,
+        /** Whether the key was found, or the write applied. */
+        SUCCESS,
+        /** The value that the key had before the call. */
+        VALUE,
+        ENTRY_VIEW
+    }
+
+    private static final Map<MessageType, KeyCall> BY_TYPE = new EnumMap<>(MessageType.class);
+
+    static {
+        for (KeyCall call : values()) {
+            BY_TYPE.put(call.type, call);
+        }
+    }
+
+    final MessageType type;
+    final Action action;
+    final Condition condition;
+    final Answer answer;
+
+    /** How many of time-to-live and max-idle the request carries. */
+    final int expiryParameters;
+
+    KeyCall(MessageType type, Action action, Condition condition, Answer answer, int expiryParameters) {
+        this.type = type;
+        this.action = action;
+        this.condition = condition;
+        this.answer = answer;
+        this.expiryParameters = expiryParameters;
+    }
+
+    static @Nullable KeyCall of(MessageType type) {
+        return BY_TYPE.get(type);
+    }
+
+    int expiryPosition() {
+        return this == SET_TTL ? 0 : Long.BYTES;
+    }
+}

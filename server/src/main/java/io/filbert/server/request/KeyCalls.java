@@ -1,0 +1,95 @@
+package io.filbert.server.request;
+
+import io.filbert.map.GridMap;
+import io.filbert.map.MapShard;
+import io.filbert.map.Outcome;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.store.EntryRecord;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Executes a {@link KeyCall} under its shard's lock and writes the reply. Each worker has one. */
+final class KeyCalls {
+    /** What an entry view says of the times and hits, which are not kept. */
+    private static final long NOT_KEPT = -1;
+
+    private static final long FOREVER = Long.MAX_VALUE;
+
+    private final Outbox out;
+    private final Predicate<EntryRecord> valueWriter;
+
+    KeyCalls(Outbox out) {
+        this.out = out;
+        valueWriter = entry -> writeValue(entry, out);
+    }
+
+    /** The reply is complete if the outcome is {@code APPLIED} or {@code SKIPPED}; otherwise the caller discards it. */
+    Outcome execute(KeyCall call, Request request, GridMap map, MapShard shard) {
+        out.beginResponse(call.type, request.correlationId);
+        int bareLength = out.position();
+        Outcome outcome = call.action == KeyCall.Action.READ
+                ? read(call, request, map, shard)
+                : shard.write(
+                        map,
+                        request.key,
+                        call.action == KeyCall.Action.STORE ? request.value : null,
+                        call.condition,
+                        request.expected,
+                        call.answer == KeyCall.Answer.VALUE ? valueWriter : null);
+        if (call.answer == KeyCall.Answer.SUCCESS) {
+            out.putBoolean(outcome == Outcome.APPLIED);
+        } else if (call.answer != KeyCall.Answer.NOTHING && out.position() == bareLength) {
+            out.nullFrame();
+        }
+        out.endMessage();
+        return outcome;
+    }
+
+    /** Adds the entry's value as a frame. Returns false if there is no buffer for it now. */
+    static boolean writeValue(EntryRecord entry, Outbox out) {
+        int length = entry.valueLength();
+        if (!out.reserve(length)) {
+            return false;
+        }
+        int at = out.frameOf(length);
+        entry.copyValue(out.buffer(), at);
+        return true;
+    }
+
+    static boolean writeKey(EntryRecord entry, Outbox out) {
+        int length = entry.keyLength();
+        if (!out.reserve(length)) {
+            return false;
+        }
+        int at = out.frameOf(length);
+        entry.copyKey(out.buffer(), at);
+        return true;
+    }
+
+    private Outcome read(KeyCall call, Request request, GridMap map, MapShard shard) {
+        EntryRecord entry = call == KeyCall.GET ? shard.get(map, request.key) : shard.peek(map, request.key);
+        boolean written = true;
+        if (call.answer == KeyCall.Answer.ENTRY_VIEW) {
+            written = writeEntryView(entry);
+        } else if (call.answer == KeyCall.Answer.VALUE && entry != null) {
+            written = writeValue(entry, out);
+        }
+        return !written ? Outcome.NEEDS_BUFFER : entry == null ? Outcome.SKIPPED : Outcome.APPLIED;
+    }
+
+    private boolean writeEntryView(@Nullable EntryRecord entry) {
+        out.putLong(entry == null ? 0 : FOREVER);
+        if (entry == null) {
+            out.nullFrame();
+            return true;
+        }
+        // Cost, creation, expiration, hits, last access, last store, last update, version, time-to-live, max-idle.
+        out.begin().frame().putLong((long) entry.keyLength() + entry.valueLength());
+        out.putLong(NOT_KEPT).putLong(FOREVER).putLong(NOT_KEPT).putLong(NOT_KEPT);
+        out.putLong(NOT_KEPT).putLong(NOT_KEPT).putLong(entry.version());
+        out.putLong(FOREVER).putLong(FOREVER);
+        boolean written = writeKey(entry, out) && writeValue(entry, out);
+        out.end();
+        return written;
+    }
+}

@@ -1,0 +1,162 @@
+package io.filbert.server.request;
+
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Backlog;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.Outbox;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves {@code keySet}, {@code values}, {@code entrySet} or {@code containsValue}: walks every partition in {@link
+ * ScanStep steps}, with I/O between them. It is no snapshot. Confined to the connection's worker.
+ */
+final class MapScan {
+    private static final int PARTITIONS_AT_ONCE = 8;
+
+    private final Session session;
+    private final Outbox out;
+    private final MessageType type;
+    private final long correlationId;
+    private final String mapName;
+    private final Runnable onFinish;
+    private final MessageReader reader = new MessageReader();
+
+    /** For {@code containsValue} the value; otherwise empty, and only there to count in the backlog. */
+    private final Buffer wanted;
+
+    /** The steps' replies, cut down to their items. */
+    private final List<Buffer> pieces = new ArrayList<>();
+
+    private long resultBytes;
+    private int nextPartition;
+    private int walking;
+    private boolean found;
+    private @Nullable Buffer error;
+
+    MapScan(Session session, Request request, String mapName, Runnable onFinish) {
+        this.session = session;
+        this.mapName = mapName;
+        this.onFinish = onFinish;
+        out = session.worker.outbox;
+        type = request.type;
+        correlationId = request.correlationId;
+        MessageReader message = request.message;
+        if (isSearch()) {
+            message.nextData();
+        }
+        int from = isSearch() ? message.frameOffset() : message.position();
+        wanted = session.services
+                .budget()
+                .copyOfReply(message.buffer(), from, message.position())
+                .chargeTo(session.backlog.requests);
+    }
+
+    void start() {
+        // A large value to search for is copied into each step.
+        walking = wanted.length() > Backlog.FREE_BYTES ? 1 : PARTITIONS_AT_ONCE;
+        for (int i = walking; i > 0; i--) {
+            afterIo(this::beginPartition);
+        }
+    }
+
+    private void beginPartition() {
+        if (nextPartition < session.services.maps().store().partitionCount()) {
+            step(nextPartition++, ScanStep.FIRST_POSITION);
+        } else {
+            endWalk();
+        }
+    }
+
+    private void step(int partition, long position) {
+        if (found || error != null || session.isClosed()) {
+            endWalk();
+            return;
+        }
+        int mark = out.position();
+        MessageType stepType = isSearch() ? MessageType.PARTITION_CONTAINS_VALUE : MessageType.PARTITION_SCAN;
+        int parts = (type == MessageType.MAP_VALUES ? 0 : ScanStep.KEYS)
+                | (type == MessageType.MAP_KEY_SET ? 0 : ScanStep.VALUES);
+        out.beginRequest(stepType, correlationId, partition).putLong(position).putByte(parts);
+        out.string(mapName).bytes(wanted.bytes, wanted.start, wanted.length()).endMessage();
+        session.submit(partition, out.cutRequest(mark), reply -> afterIo(() -> take(partition, reply)));
+    }
+
+    private void take(int partition, Buffer reply) {
+        reply.chargeTo(null);
+        if (reader.wrapResponse(reply.bytes, reply.start, reply.end).isError()) {
+            fail(reply);
+            endWalk();
+            return;
+        }
+        long position = reader.fixedLong(ScanStep.POSITION_OFFSET);
+        found |= reader.fixedByte(ScanStep.FLAG_OFFSET) != 0;
+        keep(reply);
+        if (ScanStep.isEnd(position)) {
+            beginPartition();
+        } else {
+            step(partition, position);
+        }
+    }
+
+    private void keep(Buffer reply) {
+        reply.start += ScanStep.bytesBeforeItems();
+        reply.end -= ScanStep.bytesAfterItems();
+        if (reply.length() == 0) {
+            reply.release();
+            return;
+        }
+        pieces.add(reply);
+        resultBytes += reply.length();
+        if (resultBytes > Outbox.MAX_REPLY_BYTES) {
+            fail(Outbox.resultTooLarge());
+        } else if (resultBytes > Backlog.FREE_BYTES && session.services.budget().isTight()) {
+            // Scans that waited here, each holding half a result, could wait for each other for ever.
+            fail(new RequestException(
+                    ErrorCode.OVERLOAD, "The member's network buffers are full; try again, or use an iterator"));
+        }
+    }
+
+    private void fail(RequestException failure) {
+        session.dispatcher.replies.error(correlationId, failure, this::fail);
+    }
+
+    private void fail(Buffer reply) {
+        if (error == null) {
+            error = reply.chargeTo(null);
+        } else {
+            reply.release();
+        }
+    }
+
+    private void endWalk() {
+        if (--walking > 0) {
+            return;
+        }
+        wanted.release();
+        Replies replies = session.dispatcher.replies;
+        if (error != null) {
+            pieces.forEach(Buffer::release);
+            replies.deliver(error, null);
+        } else if (isSearch()) {
+            out.beginResponse(type, correlationId).putBoolean(found).endMessage();
+        } else {
+            out.beginResponse(type, correlationId).begin();
+            pieces.forEach(piece -> replies.deliver(piece, null));
+            out.end().endMessage();
+        }
+        onFinish.run();
+    }
+
+    private void afterIo(Runnable task) {
+        session.worker.afterIo(() -> session.dispatcher.post(task));
+    }
+
+    private boolean isSearch() {
+        return type == MessageType.MAP_CONTAINS_VALUE;
+    }
+}

@@ -1,0 +1,107 @@
+package io.filbert.server.request;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.ClusterView;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster as this member's clients know it, and the connections that have to hear of changes. Thread-safe. */
+public final class Membership {
+    record Snapshot(ClusterMember self, ClusterView view) {}
+
+    private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
+    private final Map<Session, ViewListener> viewListeners = new ConcurrentHashMap<>();
+    private volatile @Nullable Snapshot current;
+
+    public boolean hasJoined() {
+        return current != null;
+    }
+
+    /** The connections on which a client has introduced itself. */
+    public int connectionCount() {
+        return sessions.size();
+    }
+
+    public List<UUID> memberIds() {
+        return current().view.members().stream().map(ClusterMember::id).toList();
+    }
+
+    public void update(ClusterMember self, ClusterView view) {
+        Snapshot before;
+        synchronized (this) {
+            before = current;
+            current = new Snapshot(self, view);
+            // Clients know a connection by the member's id, so they have to connect again to learn a new one.
+            if (before != null && !before.self.equals(self)) {
+                sessions.forEach(Session::disconnect);
+            }
+        }
+        viewListeners.values().forEach(ViewListener::notifyChange);
+    }
+
+    Snapshot current() {
+        return requireNonNull(current);
+    }
+
+    synchronized Snapshot add(Session session) {
+        sessions.add(session);
+        return current();
+    }
+
+    void remove(Session session) {
+        sessions.remove(session);
+        viewListeners.remove(session);
+    }
+
+    /** Called on the session's worker. A connection has one listener: its latest. */
+    void addViewListener(Session session, long correlationId) {
+        ViewListener listener = new ViewListener(session, correlationId);
+        viewListeners.put(session, listener);
+        listener.writeNews();
+    }
+
+    /** Sends only the latest view, so a client that reads slowly misses some and holds up nothing. */
+    private final class ViewListener implements Runnable {
+        private final Session session;
+        private final long correlationId;
+        private final AtomicBoolean due = new AtomicBoolean();
+        private int membersVersion = -1;
+        private int partitionsVersion = -1;
+
+        ViewListener(Session session, long correlationId) {
+            this.session = session;
+            this.correlationId = correlationId;
+        }
+
+        void notifyChange() {
+            if (due.compareAndSet(false, true)) {
+                session.backlog.awaitFewerReplies(() -> session.dispatcher.post(this));
+            }
+        }
+
+        @Override
+        public void run() {
+            due.set(false);
+            writeNews();
+        }
+
+        void writeNews() {
+            ClusterView view = current().view;
+            if (view.memberListVersion() != membersVersion) {
+                membersVersion = view.memberListVersion();
+                ViewMessages.writeMembersEvent(session.worker.outbox, correlationId, view);
+            }
+            if (view.partitionTableVersion() != partitionsVersion) {
+                partitionsVersion = view.partitionTableVersion();
+                ViewMessages.writePartitionsEvent(session.worker.outbox, correlationId, view);
+            }
+        }
+    }
+}

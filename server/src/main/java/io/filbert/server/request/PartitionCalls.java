@@ -1,0 +1,110 @@
+package io.filbert.server.request;
+
+import io.filbert.map.GridMap;
+import io.filbert.map.MapShard;
+import io.filbert.map.Maps;
+import io.filbert.map.Outcome;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.Shard;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Executes the calls on many keys of one partition, under its shard's lock. The contract is that of {@link KeyCalls}. */
+final class PartitionCalls {
+    private static final Set<MessageType> WRITES =
+            EnumSet.of(MessageType.MAP_PUT_ALL, MessageType.PARTITION_CLEAR, MessageType.PARTITION_DESTROY);
+    private static final Set<MessageType> READS = EnumSet.of(
+            MessageType.MAP_GET_ALL,
+            MessageType.MAP_FETCH_KEYS,
+            MessageType.MAP_FETCH_ENTRIES,
+            MessageType.PARTITION_SIZE,
+            MessageType.PARTITION_SCAN,
+            MessageType.PARTITION_CONTAINS_VALUE,
+            MessageType.PARTITION_MAP_NAMES);
+
+    private final Maps maps;
+    private final Outbox out;
+
+    PartitionCalls(Maps maps, Outbox out) {
+        this.maps = maps;
+        this.out = out;
+    }
+
+    static boolean serves(MessageType type) {
+        return WRITES.contains(type) || READS.contains(type);
+    }
+
+    static boolean writes(MessageType type) {
+        return WRITES.contains(type);
+    }
+
+    Outcome execute(Request request, MapShard shard) {
+        out.beginResponse(request.type, request.correlationId);
+        Outcome outcome = switch (request.type) {
+            case MAP_GET_ALL -> getAll(request, request.map(), shard);
+            case MAP_PUT_ALL -> putAll(request, request.map(), shard);
+            case MAP_FETCH_KEYS, MAP_FETCH_ENTRIES -> new ScanStep(out).fetch(request, shard, maps.store());
+            case PARTITION_SCAN -> new ScanStep(out).collect(request, shard, maps.store());
+            case PARTITION_CONTAINS_VALUE -> new ScanStep(out).search(request, shard, maps.store());
+            case PARTITION_CLEAR -> shard.clear(request.map(), request.partition, false);
+            case PARTITION_DESTROY -> shard.clear(request.map(), request.partition, true);
+            case PARTITION_SIZE -> size(request);
+            case PARTITION_MAP_NAMES -> mapNames();
+            default -> throw new IllegalArgumentException(request.type.label());
+        };
+        out.endMessage();
+        return outcome;
+    }
+
+    private Outcome getAll(Request request, GridMap map, MapShard shard) {
+        out.begin();
+        request.message.begin();
+        while (!request.message.skipEnd()) {
+            EntryRecord entry = shard.get(map, request.nextKey());
+            if (entry != null && !(KeyCalls.writeKey(entry, out) && KeyCalls.writeValue(entry, out))) {
+                return Outcome.NEEDS_BUFFER;
+            }
+        }
+        out.end();
+        return Outcome.APPLIED;
+    }
+
+    /** As in Hazelcast, it is not atomic: when memory runs out, the entries before that point stay. */
+    private Outcome putAll(Request request, GridMap map, MapShard shard) {
+        MessageReader message = request.message;
+        message.begin();
+        int firstEntry = message.position();
+        // A malformed request changes nothing.
+        while (!message.skipEnd()) {
+            request.nextKey();
+            message.nextData();
+        }
+        Outcome outcome = shard.admit(map, request.partition, message.length());
+        message.seek(firstEntry);
+        for (int entry = 0; outcome == Outcome.APPLIED && !message.skipEnd(); entry++) {
+            Key key = request.nextKey();
+            request.nextValue(request.value);
+            if (entry == request.progress) {
+                outcome = shard.writeAdmitted(map, key, request.value, Shard.NEXT_VERSION);
+                request.progress += outcome == Outcome.APPLIED ? 1 : 0;
+            }
+        }
+        return outcome;
+    }
+
+    private Outcome size(Request request) {
+        out.putLong(request.map().keyspace().size(request.partition));
+        return Outcome.APPLIED;
+    }
+
+    private Outcome mapNames() {
+        out.begin();
+        maps.names().forEach(out::string);
+        out.end();
+        return Outcome.APPLIED;
+    }
+}

@@ -1,0 +1,69 @@
+package io.filbert.server.request;
+
+import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Backlog;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.Outbox;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves one connection's replies through a worker's outbox. Since all the worker's connections share that, whoever
+ * writes to it must {@link #flush} before returning to the event loop.
+ */
+final class Replies {
+    /** A finished reply up to this size is copied into the outbox, to share a write with others. */
+    private static final int MAX_COPIED_BYTES = 32 << 10;
+
+    private final Worker worker;
+    private final Outbox out;
+    private final Backlog backlog;
+    private final ReplySink sink;
+
+    Replies(Worker worker, Backlog backlog, ReplySink sink) {
+        this.worker = worker;
+        this.backlog = backlog;
+        this.sink = sink;
+        out = worker.outbox;
+    }
+
+    /** Takes the reply that begins at {@code mark} out of the outbox. */
+    Buffer cut(int mark) {
+        return out.cut(mark).chargeTo(backlog.replies);
+    }
+
+    /** Gives a reply, or a part of one, to its caller if it has one, and else to the client. */
+    void deliver(Buffer reply, @Nullable Caller caller) {
+        if (caller != null) {
+            caller.replied(reply);
+        } else if (reply.length() <= MAX_COPIED_BYTES) {
+            out.append(reply.bytes, reply.start, reply.length());
+            reply.release();
+            flushIfLarge();
+        } else {
+            flush();
+            sink.send(reply.chargeTo(backlog.replies));
+        }
+    }
+
+    void error(long correlationId, RequestException error, @Nullable Caller caller) {
+        int mark = out.position();
+        out.error(correlationId, error);
+        worker.stats.countError();
+        if (caller != null) {
+            caller.replied(cut(mark));
+        }
+    }
+
+    void flushIfLarge() {
+        if (out.isHalfFull()) {
+            flush();
+        }
+    }
+
+    void flush() {
+        if (out.position() > 0) {
+            sink.send(out);
+        }
+        out.clear();
+    }
+}

@@ -1,0 +1,148 @@
+package io.filbert.server.request;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.map.Condition;
+import io.filbert.map.GridMap;
+import io.filbert.map.MapName;
+import io.filbert.map.Maps;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import io.filbert.store.Key;
+import io.filbert.store.Value;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A reusable view of one request, read in place. Decoding needs no lock, so a whole batch is decoded up front. */
+final class Request {
+    final MessageReader message = new MessageReader();
+    final Key key = new Key();
+    final Value value = new Value();
+    final Value expected = new Value();
+
+    MessageType type = MessageType.UNKNOWN;
+    long correlationId;
+    int partition;
+
+    /** Why it cannot be executed, if decoding has shown that. */
+    @Nullable
+    RequestException error;
+
+    /** When it was read, if its latency is sampled; else 0. */
+    long sampleStartNanos;
+
+    /** For a request with many entries: how many were applied before it was parked. */
+    int progress;
+
+    private final Maps maps;
+    private final MapName mapName = new MapName();
+    private @Nullable GridMap map;
+
+    Request(Maps maps) {
+        this.maps = maps;
+    }
+
+    /** Reads the header. */
+    void wrap(ByteBuffer buffer, int from, int to) {
+        message.wrapRequest(buffer, from, to);
+        type = MessageType.of(message.type());
+        correlationId = message.correlationId();
+        partition = message.partition();
+        error = null;
+        sampleStartNanos = 0;
+        progress = 0;
+    }
+
+    /** Whether it is executed in the shard of one partition. */
+    boolean isKeyed() {
+        return KeyCall.of(type) != null || PartitionCalls.serves(type);
+    }
+
+    boolean isWrite() {
+        KeyCall call = KeyCall.of(type);
+        return call != null ? call.action != KeyCall.Action.READ : PartitionCalls.writes(type);
+    }
+
+    /** Whether it begins with the name of a map. */
+    boolean namesMap() {
+        return type != MessageType.PARTITION_MAP_NAMES;
+    }
+
+    boolean hasValidPartition() {
+        return partition >= 0 && partition < maps.store().partitionCount();
+    }
+
+    /** Reads the map of a keyed request and, for a {@link KeyCall}, all the rest. Sets {@link #error} if it cannot. */
+    void decode() {
+        try {
+            if (!hasValidPartition()) {
+                throw RequestException.malformed("there is no partition " + partition);
+            }
+            if (namesMap()) {
+                nextMap();
+            }
+            KeyCall call = KeyCall.of(type);
+            if (call != null) {
+                decode(call);
+            }
+        } catch (RuntimeException failure) {
+            error = Failures.toError(failure);
+        }
+    }
+
+    /** The map that was named, looked up again if it has been destroyed since. */
+    GridMap map() {
+        GridMap known = requireNonNull(map);
+        if (known.isRetired()) {
+            known = maps.get(mapName);
+            map = known;
+        }
+        return known;
+    }
+
+    /** Reads the next frame as the name of a map. */
+    MapName nextMapName() {
+        message.nextBytes();
+        return mapName.set(message.buffer(), message.frameOffset(), message.frameLength());
+    }
+
+    /** Reads the next frame into {@link #key}. */
+    Key nextKey() {
+        message.nextData();
+        key.wrap(maps.store(), message.buffer(), message.frameOffset(), message.frameLength());
+        if (key.partition() != partition) {
+            throw RequestException.malformed("the key belongs to partition " + key.partition() + ", not " + partition);
+        }
+        return key;
+    }
+
+    Value nextValue(Value target) {
+        message.nextData();
+        return target.wrap(message.buffer(), message.frameOffset(), message.frameLength());
+    }
+
+    private void nextMap() {
+        GridMap named = maps.get(nextMapName());
+        // Storing a reference costs a collector barrier, and the map is often the same.
+        if (map != named) {
+            map = named;
+        }
+    }
+
+    private void decode(KeyCall call) {
+        nextKey();
+        if (call.condition == Condition.IF_EQUAL) {
+            nextValue(expected);
+        }
+        if (call.action == KeyCall.Action.STORE) {
+            nextValue(value);
+        }
+        for (int i = 0; i < call.expiryParameters; i++) {
+            if (message.fixedLong(call.expiryPosition() + i * Long.BYTES) > 0) {
+                throw RequestException.unsupported(
+                        (i == 0 ? "a time-to-live (TTL)" : "a max-idle time") + ", given to " + type.label());
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.filbert.server.request;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A worker's writes that found the store short of room. While there are any, the worker has the shards compact, one
+ * step between two rounds of I/O, and tries the writes again after each. Only when no shard can free a page are they
+ * refused.
+ */
+final class RoomWaiters {
+    interface Waiter {
+        void retry(boolean lastChance);
+    }
+
+    private final Worker worker;
+    private List<Waiter> waiters = new ArrayList<>();
+
+    RoomWaiters(Worker worker) {
+        this.worker = worker;
+    }
+
+    void add(Waiter waiter) {
+        if (waiters.isEmpty()) {
+            worker.afterIo(this::step);
+        }
+        waiters.add(waiter);
+    }
+
+    private void step() {
+        List<Waiter> due = waiters;
+        waiters = new ArrayList<>();
+        boolean lastChance = !worker.services.maps().store().reclaim();
+        for (Waiter waiter : due) {
+            waiter.retry(lastChance);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.filbert.server.request;
+
+import io.filbert.server.buffer.Outbox;
+import io.filbert.store.Shard;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+
+/** One thread that serves requests, and the objects that it reuses for all its connections. Confined to that thread. */
+public final class Worker {
+    final Services services;
+    final Outbox outbox;
+    final Batch batch;
+    final RoomWaiters roomWaiters;
+
+    /** For requests that are executed one at a time, from their parked copy. */
+    final Request parkedRequest;
+
+    final RequestStats stats = new RequestStats();
+
+    /** The time and the NUMA node at the last {@link #wake}. */
+    long nowNanos;
+
+    int node;
+
+    private final ScheduledExecutorService loop;
+    private final IntSupplier currentNode;
+
+    /** By shard: the worker that enters it for this one. Empty when this one enters them all. */
+    private Worker[] delegates = new Worker[0];
+
+    public Worker(Services services, ScheduledExecutorService loop, IntSupplier currentNode) {
+        this.services = services;
+        this.loop = loop;
+        this.currentNode = currentNode;
+        outbox = new Outbox(services.budget());
+        batch = new Batch(this);
+        roomWaiters = new RoomWaiters(this);
+        parkedRequest = new Request(services.maps());
+    }
+
+    public RequestStats stats() {
+        return stats;
+    }
+
+    /** Says, before the first request, which worker enters each shard for this one. */
+    public void delegateTo(Worker[] byShard) {
+        delegates = byShard.clone();
+    }
+
+    /** Reads the clock. Called whenever the thread takes up new work, which is after that work has arrived. */
+    public void wake() {
+        nowNanos = System.nanoTime();
+        node = currentNode.getAsInt();
+    }
+
+    /** Runs a task on this worker. Callable from any thread, like the two below. */
+    public void execute(Runnable task) {
+        loop.execute(task);
+    }
+
+    /** Runs a task after the sockets have had their turn, so that work in many steps delays no request for long. */
+    public void afterIo(Runnable task) {
+        after(0, task);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task's failure is logged here.
+    public void after(long millis, Runnable task) {
+        loop.schedule(() -> Failures.guard(task), millis, TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * Decides how a shard is entered: by the worker that read the request, unless the shard's home is on another
+     * socket. The choice never changes, so the requests for one key stay in order.
+     */
+    Worker enterer(Shard shard) {
+        return delegates.length == 0 ? this : delegates[shard.number()];
+    }
+}
