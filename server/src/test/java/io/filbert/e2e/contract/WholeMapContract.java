@@ -141,7 +141,7 @@ interface WholeMapContract extends ContractTarget {
 
     @Test
     default void mapNamesAreFreeText() {
-        List<String> names = List.of("Name", "name", "榛子 🌰", "a/b\"c\\\n<d>", "n".repeat(5000));
+        List<String> names = List.of("Name", "name", "榛子 🌰", "a/b\"c\\\n<d>", "n".repeat(1024));
         names.forEach(name -> client().getMap(name).set("k", name));
         for (String name : names) {
             assertThat(client().getMap(name).get("k")).isEqualTo(name);

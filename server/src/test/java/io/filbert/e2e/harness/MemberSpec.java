@@ -126,7 +126,7 @@ public final class MemberSpec {
                     hazelcastJar(),
                     "com.hazelcast.core.server.HazelcastMemberStarter"));
         } else {
-            if (Runtime.version().feature() >= 24) {
+            if (Runtime.version().feature() >= 23) {
                 command.add("--sun-misc-unsafe-memory-access=allow");
             }
             // Like a user's member, this one can load neither Hazelcast nor the classes of the values it stores.

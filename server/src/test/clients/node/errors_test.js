@@ -1,0 +1,47 @@
+// How Filbert's own errors reach the official Node.js client. The member has 64 MiB.
+'use strict';
+
+const assert = require('node:assert/strict');
+const { afterEach, beforeEach, describe, it } = require('node:test');
+const { HazelcastSerializationError, Predicates, UnsupportedOperationError } = require('hazelcast-client');
+const { connect } = require('./support');
+
+describe('an error', () => {
+  let client;
+  let map;
+
+  beforeEach(async () => {
+    client = await connect();
+    map = await client.getMap('node-errors');
+    await map.set('k', 'old');
+  });
+  afterEach(() => map.destroy().finally(() => client.shutdown()));
+
+  // This client has no class for the error, and quotes the name that the member sent.
+  it('reports full memory', async () => {
+    await assert.rejects(async () => {
+      for (let key = 0; key < 64; key++) {
+        await map.set(key, Buffer.alloc(2 ** 20));
+      }
+    }, /NativeOutOfMemoryError/);
+    await assert.rejects(map.put('k', Buffer.alloc(2 ** 22)), /NativeOutOfMemoryError/);
+    assert.equal(await map.get('k'), 'old');
+    await map.clear();
+    assert.equal(await map.put('k', Buffer.alloc(2 ** 22)), null);
+  });
+
+  it('names an unsupported call', async () => {
+    const calls = [
+      [/ttl|time.to.live/i, () => map.put('k', 'new', 1000)],
+      [/idle/i, () => map.set('k', 'new', 0, 1000)],
+      [/lock/i, () => map.lock('k')],
+      [/predicate/i, () => map.valuesWithPredicate(Predicates.alwaysTrue())],
+      [/queue/i, async () => (await client.getQueue('x')).offer(1)],
+    ];
+    for (const [name, call] of calls) {
+      await assert.rejects(call, (error) => error instanceof UnsupportedOperationError && name.test(error.message));
+    }
+    await assert.rejects(map.executeOnKey('k', 'a processor'), HazelcastSerializationError);
+    assert.equal(await map.get('k'), 'old');
+  });
+});

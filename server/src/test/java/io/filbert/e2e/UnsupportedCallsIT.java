@@ -1,0 +1,159 @@
+package io.filbert.e2e;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.argumentSet;
+
+import com.hazelcast.aggregation.Aggregators;
+import com.hazelcast.client.config.RoutingMode;
+import com.hazelcast.config.IndexType;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.LifecycleEvent;
+import com.hazelcast.map.EntryProcessor;
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryAddedListener;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import com.hazelcast.projection.Projections;
+import com.hazelcast.query.Predicates;
+import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.SharedMembers;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A call that Filbert lacks fails with an error that names it. The time-outs catch errors that a client retries. */
+@EndToEnd
+final class UnsupportedCallsIT {
+    private static final String TTL = "ttl|time.to.live";
+
+    private final List<LifecycleEvent> connectionEvents = new CopyOnWriteArrayList<>();
+    private Client client;
+    private IMap<String, String> map;
+
+    @BeforeAll
+    void connect() {
+        client = Client.connect(Client.config(SharedMembers.filbert(), RoutingMode.ALL_MEMBERS));
+        map = client.map("unsupported");
+        map.set("k", "v");
+        client.instance().getLifecycleService().addLifecycleListener(event -> {
+            if (event.getState() == LifecycleEvent.LifecycleState.CLIENT_DISCONNECTED) {
+                connectionEvents.add(event);
+            }
+        });
+    }
+
+    @AfterEach
+    void nothingChangedAndTheConnectionLives() {
+        assertThat(new HashMap<>(map)).isEqualTo(Map.of("k", "v"));
+        assertThat(connectionEvents).isEmpty();
+    }
+
+    @AfterAll
+    void disconnect() {
+        map.destroy();
+        client.close();
+    }
+
+    Stream<Arguments> unsupportedCalls() {
+        HazelcastInstance instance = client.instance();
+        EntryAddedListener<String, String> listener = event -> {};
+        return Stream.of(
+                call("put with TTL", TTL, () -> map.put("k", "x", 1, SECONDS)),
+                call("set with TTL", TTL, () -> map.set("k", "x", 1, MILLISECONDS)),
+                call("putIfAbsent with TTL", TTL, () -> map.putIfAbsent("new", "x", 1, SECONDS)),
+                call("putTransient with TTL", TTL, () -> map.putTransient("k", "x", 1, SECONDS)),
+                call("setTtl", TTL, () -> map.setTtl("k", 1, SECONDS)),
+                call("put with max-idle", "idle", () -> map.put("k", "x", 0, SECONDS, 1, SECONDS)),
+                call("set with max-idle", "idle", () -> map.set("k", "x", 0, SECONDS, 1, SECONDS)),
+                call("putIfAbsent with max-idle", "idle", () -> map.putIfAbsent("new", "x", 0, SECONDS, 1, SECONDS)),
+                call("putTransient with max-idle", "idle", () -> map.putTransient("k", "x", 0, SECONDS, 1, SECONDS)),
+                call("lock", "lock", () -> map.lock("k")),
+                call("tryLock", "lock", () -> map.tryLock("k")),
+                call("unlock", "lock", () -> map.unlock("k")),
+                call("forceUnlock", "lock", () -> map.forceUnlock("k")),
+                call("entry listener", "listener", () -> map.addEntryListener(listener, true)),
+                call("key listener", "listener", () -> map.addEntryListener(listener, "k", true)),
+                call("keySet by predicate", "predicate", () -> map.keySet(Predicates.equal("this", "v"))),
+                call("values by predicate", "predicate", () -> map.values(Predicates.sql("this = v"))),
+                call("paging", "paging", () -> map.entrySet(Predicates.pagingPredicate(5))),
+                call("removeAll", "removeAll", () -> map.removeAll(Predicates.alwaysTrue())),
+                call("aggregate", "aggregat", () -> map.aggregate(Aggregators.count())),
+                call("project", "project", () -> map.project(Projections.identity())),
+                call("addIndex", "index", () -> map.addIndex(IndexType.HASH, "this")),
+                call("loadAll", "load", () -> map.loadAll(true)),
+                call("queue", "queue", () -> instance.getQueue("x").offer(1)),
+                call("topic", "topic", () -> instance.getTopic("x").publish(1)),
+                call("list", "list", () -> instance.getList("x").add(1)),
+                call("multimap", "multimap", () -> instance.getMultiMap("x").put(1, 1)),
+                call(
+                        "replicated map",
+                        "replicated",
+                        () -> instance.getReplicatedMap("x").put(1, 1)),
+                call(
+                        "transaction",
+                        "transaction",
+                        () -> instance.newTransactionContext().beginTransaction()),
+                call("SQL", "sql", () -> instance.getSql().execute("SELECT 1").close()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unsupportedCalls")
+    @Timeout(20)
+    void failsAndNamesTheCall(String name, ThrowingCallable call) {
+        assertThatThrownBy(call).satisfies(thrown -> assertFailure(thrown, UnsupportedOperationException.class, name));
+    }
+
+    Stream<Arguments> entryProcessors() {
+        EntryProcessor<String, String, String> processor = entry -> entry.setValue("x");
+        String name = "processor|execute|submit";
+        return Stream.of(
+                call("executeOnKey", name, () -> map.executeOnKey("k", processor)),
+                call("executeOnKeys", name, () -> map.executeOnKeys(Set.of("k"), processor)),
+                call("executeOnEntries", name, () -> map.executeOnEntries(processor)),
+                call("with a predicate", name, () -> map.executeOnEntries(processor, Predicates.alwaysTrue())),
+                call(
+                        "submitToKey",
+                        name,
+                        () -> map.submitToKey("k", processor)
+                                .toCompletableFuture()
+                                .join()));
+    }
+
+    /** Frameworks take this error to mean that the member lacks their classes, and do the work themselves. */
+    @ParameterizedTest
+    @MethodSource("entryProcessors")
+    @Timeout(20)
+    void entryProcessorsGetASerializationError(String name, ThrowingCallable call) {
+        assertThatThrownBy(call)
+                .satisfies(thrown -> assertFailure(thrown, HazelcastSerializationException.class, name));
+    }
+
+    /** The client wraps some errors, so this looks through the causes. */
+    private static void assertFailure(Throwable thrown, Class<? extends Throwable> type, String name) {
+        Throwable cause = thrown;
+        while (!type.isInstance(cause) && cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        assertThat(cause).isInstanceOf(type);
+        assertThat(cause.getMessage()).containsPattern(Pattern.compile(name, Pattern.CASE_INSENSITIVE));
+    }
+
+    private static Arguments call(String title, String namePattern, ThrowingCallable call) {
+        return argumentSet(title, namePattern, call);
+    }
+}
