@@ -11,6 +11,7 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.NetworkConfig;
 import io.filbert.server.http.Health;
 import io.filbert.server.http.HttpService;
+import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
@@ -52,7 +53,7 @@ public final class Member implements AutoCloseable {
         workers.start(
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
 
-        MetricsPage metrics = new MetricsPage(samples -> {});
+        MetricsPage metrics = new MetricsPage(new MemberMetrics(config, memory, workers.all(), services));
         closers.push(metrics::close);
         HttpService http = new HttpService(() -> new Health(Health.NodeState.ACTIVE, true, true, 1, 0), metrics);
         closers.push(http::close);

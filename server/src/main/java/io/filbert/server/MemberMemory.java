@@ -27,24 +27,17 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
     static MemberMemory open(MemberConfig config) {
         HeapSpec spec = config.memory().heap();
         boolean hasHomes = config.workers().haveHomes();
-        int[] homes = config.workers().placement().stream()
-                .mapToInt(worker -> hasHomes ? worker.homeNode() : PageHeap.ANY_NODE)
-                .distinct()
-                .toArray();
+        int[] homes = homes(config);
         int partitionCount = config.cluster().partitionCount();
         boolean dram = spec.mode() == HeapSpec.Mode.DRAM;
-        long dramBytes = dram ? spec.capacityBytes() : config.memory().indexCapacityBytes();
-        // The DRAM beside persistent memory holds open pages too, of far fewer classes.
-        long sizingBytes = dram ? dramBytes : Math.min(spec.capacityBytes(), 4 * dramBytes);
-        Geometry geometry = Geometry.of(sizingBytes, config.workers().count(), homes.length, partitionCount);
-        long metadataBytes = geometry.metadataBytes(dram ? dramBytes : dramBytes + spec.capacityBytes());
-        if (metadataBytes > dramBytes / 2) {
-            throw new StartupException("native-memory.index-capacity must be at least "
-                    + Sizes.rounded(2 * metadataBytes) + " for a capacity of " + Sizes.rounded(spec.capacityBytes()));
-        }
+        Geometry geometry = geometry(config);
+        long metadataBytes = metadataBytes(config, geometry);
         HeapSpec.Strategy dramStrategy = hasHomes ? HeapSpec.Strategy.NUMA_AWARE : HeapSpec.Strategy.ROUND_ROBIN;
         HeapSpec dramSpec = new HeapSpec(
-                HeapSpec.Mode.DRAM, dramBytes - metadataBytes, dram ? spec.strategy() : dramStrategy, List.of());
+                HeapSpec.Mode.DRAM,
+                dramBytes(config) - metadataBytes,
+                dram ? spec.strategy() : dramStrategy,
+                List.of());
         UnifiedHeap records = UnifiedHeap.open(dram ? dramSpec : spec, geometry.pageBytes(), LOG::warn);
         UnifiedHeap indexes = dram ? records : UnifiedHeap.open(dramSpec, geometry.pageBytes(), LOG::warn);
 
@@ -53,6 +46,48 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
         Store store = new Store(records, indexes, partitionCount, homeNodes, new SecureRandom().nextLong());
         return new MemberMemory(
                 store, records, indexes, homes.length > 1 && spec.strategy() == HeapSpec.Strategy.NUMA_AWARE);
+    }
+
+    /** Throws the {@link StartupException} that opening would, without taking any memory. */
+    public static void check(MemberConfig config) {
+        metadataBytes(config, geometry(config));
+    }
+
+    private static int[] homes(MemberConfig config) {
+        boolean hasHomes = config.workers().haveHomes();
+        return config.workers().placement().stream()
+                .mapToInt(worker -> hasHomes ? worker.homeNode() : PageHeap.ANY_NODE)
+                .distinct()
+                .toArray();
+    }
+
+    private static long dramBytes(MemberConfig config) {
+        HeapSpec spec = config.memory().heap();
+        return spec.mode() == HeapSpec.Mode.DRAM
+                ? spec.capacityBytes()
+                : config.memory().indexCapacityBytes();
+    }
+
+    private static Geometry geometry(MemberConfig config) {
+        // The DRAM beside persistent memory holds open pages too, of far fewer classes.
+        long sizingBytes = Math.min(config.memory().heap().capacityBytes(), 4 * dramBytes(config));
+        return Geometry.of(
+                sizingBytes,
+                config.workers().count(),
+                homes(config).length,
+                config.cluster().partitionCount());
+    }
+
+    private static long metadataBytes(MemberConfig config, Geometry geometry) {
+        HeapSpec spec = config.memory().heap();
+        long dramBytes = dramBytes(config);
+        long metadataBytes = geometry.metadataBytes(
+                spec.mode() == HeapSpec.Mode.DRAM ? dramBytes : dramBytes + spec.capacityBytes());
+        if (metadataBytes > dramBytes / 2) {
+            throw new StartupException("native-memory.index-capacity must be at least "
+                    + Sizes.rounded(2 * metadataBytes) + " for a capacity of " + Sizes.rounded(spec.capacityBytes()));
+        }
+        return metadataBytes;
     }
 
     /** One line for the start-up summary. */

@@ -2,6 +2,7 @@ package io.filbert.server.cli;
 
 import io.filbert.memory.UnifiedHeap;
 import io.filbert.memory.WorkerPlacement.Worker;
+import io.filbert.server.MemberMemory;
 import io.filbert.server.config.ConfigWriter;
 import io.filbert.server.config.MemberConfig;
 import java.io.PrintWriter;
@@ -22,10 +23,7 @@ final class CheckConfigCommand implements Runnable {
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     CommandSpec spec;
 
-    @Parameters(
-            arity = "0..1",
-            paramLabel = "FILE",
-            description = "Default: filbert.yaml or hazelcast.yaml in the working directory, if there is one.")
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = Main.DEFAULT_FILE_HELP)
     @Nullable
     Path file;
 
@@ -35,6 +33,7 @@ final class CheckConfigCommand implements Runnable {
         PrintWriter err = spec.commandLine().getErr();
         MemberConfig config = Main.readConfig(file, err);
         String address = config.network().bindAddress().getHostAddress();
+        MemberMemory.check(config);
         UnifiedHeap.check(config.memory().heap(), warning -> err.println("warning: " + warning));
 
         out.print(ConfigWriter.toYaml(config));

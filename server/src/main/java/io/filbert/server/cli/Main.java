@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.memory.MemoryException;
+import io.filbert.server.StartupException;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.ConfigReader;
 import io.filbert.server.config.MemberConfig;
@@ -35,11 +36,14 @@ import picocli.CommandLine.ScopeType;
 public final class Main {
     static final int EXIT_OK = 0;
 
-    /** The member could not start or stop, for a reason that is not in its configuration. */
+    /** Something unforeseen went wrong. */
     static final int EXIT_FAILED = 1;
 
-    /** The arguments or the configuration are wrong. */
+    /** The arguments or the configuration are wrong, or ask for something that this machine cannot give. */
     static final int EXIT_MISTAKE = 2;
+
+    static final String DEFAULT_FILE_HELP =
+            "Default: filbert.yaml or hazelcast.yaml in the working directory, if there is one.";
 
     private Main() {}
 
@@ -72,7 +76,7 @@ public final class Main {
     }
 
     private static int report(Exception e, CommandLine command, ParseResult arguments) throws Exception {
-        if (e instanceof ConfigException || e instanceof MemoryException) {
+        if (e instanceof ConfigException || e instanceof MemoryException || e instanceof StartupException) {
             command.getErr().println(e.getMessage());
             return EXIT_MISTAKE;
         }

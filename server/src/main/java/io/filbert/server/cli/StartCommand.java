@@ -2,36 +2,70 @@ package io.filbert.server.cli;
 
 import io.filbert.server.Member;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "start", description = "Run a member in the foreground.")
+@Command(name = "start", description = "Run a member in the foreground, until SIGTERM or Ctrl-C.")
 final class StartCommand implements Callable<Integer> {
+    /** How long a signal waits for a member that is still starting. */
+    private static final int MAX_START_SECONDS = 10;
+
     @Spec
-    @SuppressWarnings("NullAway.Init")
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
     CommandSpec spec;
 
-    @Option(
-            names = "--config",
-            paramLabel = "FILE",
-            description = "Default: filbert.yaml or hazelcast.yaml, if present.")
+    @Option(names = "--config", paramLabel = "FILE", description = Main.DEFAULT_FILE_HELP)
     @Nullable
     Path file;
 
+    /** Empty if the member could not start. */
+    private final CompletableFuture<Optional<Member>> started = new CompletableFuture<>();
+
     @Override
     public Integer call() throws InterruptedException {
-        Member member = Member.start(Main.readConfig(file, spec.commandLine().getErr()));
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            member.close();
-            Runtime.getRuntime().halt(Main.EXIT_OK);
-        }));
-        spec.commandLine().getOut().println(member.summary());
-        new CountDownLatch(1).await();
+        // The hook comes first, because clients can see the member before start returns.
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));
+        try {
+            Member member =
+                    Member.start(Main.readConfig(file, spec.commandLine().getErr()));
+            started.complete(Optional.of(member));
+            spec.commandLine().getOut().println(member.summary());
+        } finally {
+            started.complete(Optional.empty());
+        }
+        new CountDownLatch(1).await(); // The hook ends the process.
         return Main.EXIT_OK;
+    }
+
+    private void stop() {
+        started.completeOnTimeout(Optional.empty(), MAX_START_SECONDS, TimeUnit.SECONDS)
+                .join()
+                .ifPresent(StartCommand::closeAndHalt);
+    }
+
+    /** Only halting can replace the status that the JVM gives to a signal, such as 143. */
+    private static void closeAndHalt(Member member) {
+        Logger log = LoggerFactory.getLogger(Member.class);
+        int status = Main.EXIT_FAILED;
+        try {
+            log.info("Stopping");
+            member.close();
+            log.info("Stopped");
+            status = Main.EXIT_OK;
+        } catch (RuntimeException e) {
+            log.error("Could not stop cleanly", e);
+        } finally {
+            Runtime.getRuntime().halt(status);
+        }
     }
 }

@@ -5,12 +5,14 @@ import java.util.List;
 /** Every metric of Filbert's own. The names and labels are public API. */
 enum Metric {
     // spotless:off
-    REQUESTS(Type.COUNTER, "filbert_requests_total", "operation", "Requests received"),
-    REQUEST_ERRORS(Type.COUNTER, "filbert_request_errors_total", "operation", "Requests answered with an error"),
-    REQUEST_DURATION(Type.HISTOGRAM, "filbert_request_duration_seconds", "operation", "Time spent on a sample of requests"),
+    REQUESTS(Type.COUNTER, "filbert_requests_total", "operation", "Requests read from clients"),
+    REQUEST_ERRORS(Type.COUNTER, "filbert_request_errors_total", "", "Requests answered with an error"),
+    REQUESTS_PARKED(Type.COUNTER, "filbert_requests_parked_total", "", "Requests that had to wait for memory, a slow client or another member"),
+    REQUEST_DURATION(Type.HISTOGRAM, "filbert_request_duration_seconds", "operation", "A histogram of the time from reading to reply, for 1 in 64 requests that have a key"),
     CONNECTIONS(Type.GAUGE, "filbert_client_connections", "", "Open client connections"),
     WORKERS(Type.GAUGE, "filbert_workers", "", "Threads that serve requests"),
     NETWORK_BUFFERS(Type.GAUGE, "filbert_network_buffer_bytes", "", "Bytes taken from the budget for network buffers"),
+    NETWORK_BUFFER_LIMIT(Type.GAUGE, "filbert_network_buffer_limit_bytes", "", "The budget for network buffers"),
 
     MAPS(Type.GAUGE, "filbert_maps", "", "Maps on this member"),
     ENTRIES(Type.GAUGE, "filbert_entries", "", "Entries of all maps, backups included"),
@@ -23,23 +25,18 @@ enum Metric {
 
     RECORD_BYTES(Type.GAUGE, "filbert_store_record_bytes", "", "Bytes of the slots that hold records"),
     INDEX_BYTES(Type.GAUGE, "filbert_store_index_bytes", "", "Bytes of indexes and page bitmaps"),
-    CAPACITY(Type.GAUGE, "filbert_heap_capacity_bytes", "heap", "The cap on all regions of a heap together"),
-    HEAP_FREE(Type.GAUGE, "filbert_heap_free_bytes", "heap", "That cap less the pages in use"),
+    HEAP_CAPACITY(Type.GAUGE, "filbert_heap_capacity_bytes", "heap", "The configured cap on all regions of a heap together"),
+    HEAP_RESERVED(Type.GAUGE, "filbert_heap_reserved_bytes", "heap", "Bytes taken from the system, and those set aside for page metadata"),
+    HEAP_USED(Type.GAUGE, "filbert_heap_used_bytes", "heap", "Bytes of the pages in use, and those set aside for page metadata"),
+    HEAP_FREE(Type.GAUGE, "filbert_heap_free_bytes", "heap", "The heap's capacity less its used bytes"),
     REGION_CAPACITY(Type.GAUGE, "filbert_memory_capacity_bytes", Metric.REGION, "The most that the region can hold"),
     REGION_RESERVED(Type.GAUGE, "filbert_memory_reserved_bytes", Metric.REGION, "Bytes of the blocks taken from the system"),
     REGION_USED(Type.GAUGE, "filbert_memory_used_bytes", Metric.REGION, "Bytes of the pages in use"),
     REGION_FREE(Type.GAUGE, "filbert_memory_free_bytes", Metric.REGION, "The region's capacity less its pages in use"),
     OVERFLOWS(Type.COUNTER, "filbert_memory_overflows_total", Metric.REGION, "Pages taken elsewhere because this region was full"),
-    ACCESSES(Type.COUNTER, "filbert_memory_accesses_total", Metric.REGION + " locality", "Records read or written, from the region's own socket or another"),
+    ACCESSES(Type.COUNTER, "filbert_memory_accesses_total", "kind region node locality", "Records read or written, from the region's own socket or another"),
 
-    MEMBERS(Type.GAUGE, "filbert_cluster_members", "", "Members of the cluster"),
-    SAFE(Type.GAUGE, "filbert_cluster_safe", "", "1 when all backups are in step and nothing is to move"),
-    PARTITIONS(Type.GAUGE, "filbert_partitions", "role", "Partitions that this member owns or backs up"),
-    PARTITIONS_LOST(Type.COUNTER, "filbert_partitions_lost_total", "", "Partitions that lost every copy"),
-    MIGRATION_QUEUE(Type.GAUGE, "filbert_migrations_pending", "", "Partitions of the cluster that are moving or still to move"),
-    MIGRATIONS(Type.COUNTER, "filbert_migrations_total", "", "Migrations of the cluster that this member saw complete"),
-    LAG_BYTES(Type.GAUGE, "filbert_replication_lag_bytes", "", "Bytes sent to backups and not yet acknowledged"),
-    LAG_SECONDS(Type.GAUGE, "filbert_replication_lag_seconds", "", "The longest that a backup has now kept this member waiting");
+    MEMBERS(Type.GAUGE, "filbert_cluster_members", "", "Members of the cluster");
     // spotless:on
 
     private static final String REGION = "heap kind region node";

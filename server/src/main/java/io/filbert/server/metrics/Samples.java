@@ -28,24 +28,16 @@ public final class Samples {
 
     Samples() {}
 
-    void add(Metric metric, double value, String... labelValues) {
-        figures(metric, 1, labelValues)[0] += value;
+    void add(Metric metric, long value, String... labelValues) {
+        figures(metric, 1, labelValues)[0] += (double) value;
     }
 
-    /** Adds one worker's counts for the operations that it has seen. */
-    void addRequests(RequestCounters counters, List<String> operationNames) {
-        for (int operation = 0; operation < counters.requests.length; operation++) {
-            if (counters.requests[operation] == 0) {
-                continue;
-            }
-            String name = operationNames.get(operation);
-            add(Metric.REQUESTS, (double) counters.requests[operation], name);
-            add(Metric.REQUEST_ERRORS, (double) counters.errors[operation], name);
-            double[] histogram = figures(Metric.REQUEST_DURATION, 1 + RequestCounters.BUCKETS, name);
-            histogram[0] += (double) counters.latencySumNanos[operation] / NANOS_PER_SECOND;
-            for (int bucket = 0; bucket < RequestCounters.BUCKETS; bucket++) {
-                histogram[1 + bucket] += (double) counters.latencyBuckets[operation][bucket];
-            }
+    /** Bucket {@code b} counts the latencies up to 2^b microseconds that no lower one does; the last counts the rest. */
+    void addLatencies(Metric metric, long sumNanos, long[] buckets, String... labelValues) {
+        double[] histogram = figures(metric, 1 + buckets.length, labelValues);
+        histogram[0] += (double) sumNanos / NANOS_PER_SECOND;
+        for (int bucket = 0; bucket < buckets.length; bucket++) {
+            histogram[1 + bucket] += (double) buckets[bucket];
         }
     }
 
@@ -88,14 +80,14 @@ public final class Samples {
     }
 
     private static MetricSnapshot histogram(Metric metric, Map<Labels, double[]> points) {
-        double[] boundsSeconds = new double[RequestCounters.BUCKETS];
-        Arrays.setAll(boundsSeconds, bucket -> (double) RequestCounters.upperBoundNanos(bucket) / NANOS_PER_SECOND);
-        boundsSeconds[boundsSeconds.length - 1] = Double.POSITIVE_INFINITY;
         HistogramSnapshot.Builder histogram =
                 HistogramSnapshot.builder().name(metric.exportedName).help(metric.help);
         points.forEach((labels, figures) -> {
             long[] counts =
                     Arrays.stream(figures).skip(1).mapToLong(Math::round).toArray();
+            double[] boundsSeconds = new double[counts.length];
+            Arrays.setAll(boundsSeconds, bucket -> (double) (1000L << bucket) / NANOS_PER_SECOND);
+            boundsSeconds[counts.length - 1] = Double.POSITIVE_INFINITY;
             histogram.dataPoint(HistogramDataPointSnapshot.builder()
                     .labels(labels)
                     .sum(figures[0])

@@ -1,0 +1,139 @@
+package io.filbert.server.metrics;
+
+import io.filbert.map.GridMap;
+import io.filbert.memory.PageHeap;
+import io.filbert.memory.UnifiedHeap;
+import io.filbert.memory.UnifiedHeap.RegionStats;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.MemberMemory;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.request.RequestStats;
+import io.filbert.server.request.Services;
+import io.filbert.server.request.Worker;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads a member's figures for one scrape. It holds each shard's lock only to read a counter. */
+public final class MemberMetrics implements Consumer<Samples> {
+    /** Bounds the page, and the Java heap that it takes. */
+    static final int MAX_MAPS = 1000;
+
+    private final MemberConfig config;
+    private final MemberMemory memory;
+    private final List<Worker> workers;
+    private final Services services;
+
+    /** A map with figures that hold still while maps are sorted. */
+    private record Measured(GridMap map, long entries, long bytes) {}
+
+    public MemberMetrics(MemberConfig config, MemberMemory memory, List<Worker> workers, Services services) {
+        this.config = config;
+        this.memory = memory;
+        this.workers = workers;
+        this.services = services;
+    }
+
+    @Override
+    public void accept(Samples samples) {
+        samples.add(Metric.WORKERS, workers.size());
+        samples.add(Metric.CONNECTIONS, services.membership().connectionCount());
+        samples.add(Metric.NETWORK_BUFFERS, services.budget().usedBytes());
+        samples.add(Metric.NETWORK_BUFFER_LIMIT, services.budget().limitBytes());
+        workers.forEach(worker -> addRequests(samples, worker.stats()));
+        addMaps(samples);
+        addMemory(samples);
+        samples.add(Metric.MEMBERS, services.membership().memberIds().size());
+    }
+
+    private static void addRequests(Samples samples, RequestStats stats) {
+        samples.add(Metric.REQUEST_ERRORS, stats.errors());
+        samples.add(Metric.REQUESTS_PARKED, stats.parked());
+        for (MessageType type : MessageType.values()) {
+            if (stats.requests(type) > 0) {
+                samples.add(Metric.REQUESTS, stats.requests(type), type.label());
+            }
+            if (stats.latencySumNanos(type) > 0) {
+                long[] buckets = new long[RequestStats.LATENCY_BUCKETS];
+                Arrays.setAll(buckets, bucket -> stats.latencies(type, bucket));
+                samples.addLatencies(Metric.REQUEST_DURATION, stats.latencySumNanos(type), buckets, type.label());
+            }
+        }
+    }
+
+    private void addMaps(Samples samples) {
+        List<Measured> maps = services.maps().all().stream()
+                .map(map -> new Measured(map, map.entries(), map.bytes()))
+                .toList();
+        samples.add(Metric.MAPS, maps.size());
+        samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
+        maps.stream()
+                .filter(measured -> config.maps().forName(measured.map().name()).statisticsEnabled())
+                .sorted(Comparator.comparingLong(Measured::bytes).reversed())
+                .limit(MAX_MAPS)
+                .forEach(measured -> addMap(samples, measured));
+    }
+
+    private static void addMap(Samples samples, Measured measured) {
+        GridMap map = measured.map();
+        samples.add(Metric.MAP_ENTRIES, measured.entries(), map.name());
+        samples.add(Metric.MAP_BYTES, measured.bytes(), map.name());
+        samples.add(Metric.MAP_HITS, map.hits(), map.name());
+        samples.add(Metric.MAP_MISSES, map.misses(), map.name());
+        samples.add(Metric.MAP_PUTS, map.puts(), map.name());
+        samples.add(Metric.MAP_REMOVES, map.removes(), map.name());
+    }
+
+    private void addMemory(Samples samples) {
+        samples.add(Metric.RECORD_BYTES, memory.store().recordBytes());
+        samples.add(Metric.INDEX_BYTES, memory.store().indexBytes());
+        UnifiedHeap records = memory.recordHeap();
+        addHeap(samples, "main", records, config.memory().heap().capacityBytes());
+        if (!records.isDram()) {
+            addHeap(samples, "index", memory.indexHeap(), config.memory().indexCapacityBytes());
+        }
+        for (int region = 0; region < records.regions().size(); region++) {
+            // Without a known socket, neither "local" nor "remote" would be true.
+            if (records.socketOf(region) != PageHeap.ANY_NODE) {
+                PageHeap.Region place = records.regions().get(region);
+                for (boolean local : new boolean[] {true, false}) {
+                    long accesses = memory.store().accesses(region, local);
+                    samples.add(
+                            Metric.ACCESSES,
+                            accesses,
+                            place.kind(),
+                            place.name(),
+                            nodeOf(place),
+                            local ? "local" : "remote");
+                }
+            }
+        }
+    }
+
+    private static void addHeap(Samples samples, String name, UnifiedHeap heap, long configuredBytes) {
+        // What a DRAM heap lacks of its configured capacity was set aside for page metadata.
+        long setAsideBytes = configuredBytes - heap.capacityBytes();
+        long reservedBytes = setAsideBytes;
+        long usedBytes = setAsideBytes;
+        for (int region = 0; region < heap.regions().size(); region++) {
+            RegionStats stats = heap.stats(region);
+            String[] labels = {name, stats.region().kind(), stats.region().name(), nodeOf(stats.region())};
+            samples.add(Metric.REGION_CAPACITY, stats.capacityBytes(), labels);
+            samples.add(Metric.REGION_RESERVED, stats.reservedBytes(), labels);
+            samples.add(Metric.REGION_USED, stats.usedBytes(), labels);
+            samples.add(Metric.REGION_FREE, Math.max(0, stats.capacityBytes() - stats.usedBytes()), labels);
+            samples.add(Metric.OVERFLOWS, stats.overflows(), labels);
+            reservedBytes += stats.reservedBytes();
+            usedBytes += stats.usedBytes();
+        }
+        samples.add(Metric.HEAP_CAPACITY, configuredBytes, name);
+        samples.add(Metric.HEAP_RESERVED, reservedBytes, name);
+        samples.add(Metric.HEAP_USED, usedBytes, name);
+        samples.add(Metric.HEAP_FREE, Math.max(0, configuredBytes - usedBytes), name);
+    }
+
+    private static String nodeOf(PageHeap.Region region) {
+        return region.numaNode() == PageHeap.ANY_NODE ? "unknown" : Integer.toString(region.numaNode());
+    }
+}
