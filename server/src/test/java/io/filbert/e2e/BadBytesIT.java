@@ -261,7 +261,7 @@ final class BadBytesIT {
     }
 
     private static List<Frame> putAll(Frame... entries) {
-        List<Frame> request = Wire.request(0x012c00, 1, Wire.partitionOf(KEY), new byte[1], Frame.of(MAP));
+        List<Frame> request = Wire.request(Wire.MAP_PUT_ALL, 1, Wire.partitionOf(KEY), new byte[1], Frame.of(MAP));
         return Stream.concat(request.stream(), Stream.of(entries)).toList();
     }
 

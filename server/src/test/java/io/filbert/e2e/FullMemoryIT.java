@@ -21,9 +21,11 @@ import io.filbert.e2e.harness.Wire.Frame;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -101,7 +103,7 @@ final class FullMemoryIT {
         small.delete(2L);
         assertThat(small.size()).isEqualTo(keys.cardinality() - 2);
         small.clear();
-        assertThat(small.put(0L, tooLarge)).isNull();
+        assertThat(fillWithLargeValues(MIB)).isGreaterThanOrEqualTo(NINETY_PERCENT);
     }
 
     @Test
@@ -122,13 +124,6 @@ final class FullMemoryIT {
         }
     }
 
-    @Test
-    void aClearedMemberTakesLargeValuesAtOnce() throws Exception {
-        fillWithSmallValues();
-        small.clear();
-        assertThat(fillWithLargeValues(MIB)).isGreaterThanOrEqualTo(NINETY_PERCENT);
-    }
-
     @ParameterizedTest
     @ValueSource(ints = {10_000, 100 * KIB, MIB})
     void deletingARandomHalfMakesRoomForLargeValues(int size) throws Exception {
@@ -142,6 +137,52 @@ final class FullMemoryIT {
         long keptBytes = (long) kept.cardinality() * SMALL_ENTRY_BYTES;
         assertThat(keptBytes + fillWithLargeValues(size)).isGreaterThanOrEqualTo(NINETY_PERCENT);
         assertSmallValuesIntact(kept);
+    }
+
+    /** Each thread has keys of its own and knows what they hold, while the others keep the compactor busy. */
+    @Test
+    void churnOfMixedSizesAtTheBrimLosesNothing() throws Exception {
+        var refusals = new AtomicInteger();
+        Threads.inParallel(4, thread -> {
+            var random = new SplittableRandom(thread);
+            var sizes = new HashMap<Long, Integer>();
+            try (RawClient raw = RawClient.authenticated(member)) {
+                for (int step = 0; step < 1500; step++) {
+                    long key = thread + 4L * random.nextInt(800);
+                    int size = random.nextInt(1 << random.nextInt(8, 21));
+                    Reply reply = raw.call(Wire.set(step, large.getName(), data(key), data(Bytes.random(key, size))));
+                    if (reply.errorCode() == Reply.NATIVE_OUT_OF_MEMORY) {
+                        refusals.incrementAndGet();
+                    } else {
+                        reply.requireSuccess();
+                        sizes.put(key, size);
+                    }
+                }
+            }
+            sizes.forEach((key, size) -> assertThat(large.get(key)).isEqualTo(Bytes.random(key, size)));
+        });
+        assertThat(refusals).hasPositiveValue();
+    }
+
+    @Test
+    void mapsDestroyedUnderWritersGiveAllMemoryBack() throws Exception {
+        Threads.inParallel(3, thread -> {
+            try (RawClient raw = RawClient.authenticated(member)) {
+                for (int round = 0; round < 30; round++) {
+                    if (thread == 0) {
+                        client.map("doomed").destroy();
+                    } else {
+                        var sets = new ArrayList<List<Frame>>();
+                        for (int key = 0; key < 200; key++) {
+                            sets.add(Wire.set(key, "doomed", data(key + 200L * round), data(new byte[10 * key])));
+                        }
+                        raw.callAll(sets).forEach(Reply::requireSuccess);
+                    }
+                }
+            }
+        });
+        client.map("doomed").destroy();
+        assertThat(fillWithLargeValues(MIB)).isGreaterThanOrEqualTo(NINETY_PERCENT);
     }
 
     /** Writes over several connections until each is refused, and returns the keys that were accepted. */

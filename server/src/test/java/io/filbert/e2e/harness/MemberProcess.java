@@ -119,9 +119,17 @@ public final class MemberProcess implements AutoCloseable {
     }
 
     public long residentBytes() {
+        return statusBytes("VmRSS:");
+    }
+
+    public long peakResidentBytes() {
+        return statusBytes("VmHWM:");
+    }
+
+    private long statusBytes(String label) {
         String line = read(Path.of("/proc/" + pid() + "/status"))
                 .lines()
-                .filter(candidate -> candidate.startsWith("VmRSS:"))
+                .filter(candidate -> candidate.startsWith(label))
                 .findFirst()
                 .orElseThrow();
         return 1024 * Long.parseLong(line.replaceAll("\\D", ""));

@@ -78,6 +78,18 @@ public final class RawClient implements AutoCloseable {
         return new Reply(frames);
     }
 
+    /** Reads a reply without keeping it, and returns the length of its last frame's content. */
+    public int skipReply() throws IOException {
+        while (true) {
+            int length = Integer.reverseBytes(in.readInt()) - Wire.HEADER_BYTES;
+            boolean last = (Short.reverseBytes(in.readShort()) & Wire.FINAL) != 0;
+            in.skipNBytes(length);
+            if (last) {
+                return length;
+            }
+        }
+    }
+
     public Reply call(List<Frame> request) throws IOException {
         send(request);
         return receive();

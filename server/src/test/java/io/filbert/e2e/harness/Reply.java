@@ -39,6 +39,10 @@ public record Reply(List<Frame> frames) {
         return requireSuccess().frames.get(0).content().get(FIXED_OFFSET);
     }
 
+    public int firstInt() {
+        return requireSuccess().frames.get(0).content().getInt(FIXED_OFFSET);
+    }
+
     /** The serialized value that answers a get, or null. */
     public byte[] value() {
         Frame frame = requireSuccess().frames.get(1);

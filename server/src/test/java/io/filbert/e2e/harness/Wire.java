@@ -34,6 +34,10 @@ public final class Wire {
     public static final int MAP_GET = 0x010200;
     public static final int MAP_DELETE = 0x010900;
     public static final int MAP_SET = 0x010f00;
+    public static final int MAP_KEY_SET = 0x012200;
+    public static final int MAP_SIZE = 0x012a00;
+    public static final int MAP_PUT_ALL = 0x012c00;
+    public static final int MAP_CLEAR = 0x012d00;
 
     private static final int BYTE_ARRAY_TYPE = -12;
     private static final int STRING_TYPE = -11;
@@ -127,6 +131,11 @@ public final class Wire {
 
     public static List<Frame> ping(long correlationId) {
         return request(PING, correlationId, -1, new byte[0]);
+    }
+
+    /** A request whose only parameter is the map's name. */
+    public static List<Frame> wholeMap(int type, long correlationId, String map) {
+        return request(type, correlationId, -1, new byte[0], Frame.of(map));
     }
 
     public static List<Frame> get(long correlationId, String map, byte[] key) {
