@@ -103,14 +103,14 @@ public final class Shard {
         long hash = key.hash(seed);
         boolean present = index.find(table, key, hash);
         if (!present && !index.makeRoom(table, hash, seed)) {
-            return NO_ROOM;
+            return refuse();
         }
         long newVersion = version != NEXT_VERSION ? version : present ? record.version() + 1 : 0;
         long oldAddress = present ? record.address() : Space.NULL;
         long bytesBefore = slabs.usedBytes();
         long address = record.store(keyspace.id, key, hash, value, newVersion, present);
         if (address == Space.NULL) {
-            return NO_ROOM;
+            return refuse();
         }
         if (address != oldAddress) {
             table.bytes += slabs.usedBytes() - bytesBefore;
@@ -211,8 +211,16 @@ public final class Shard {
         long result = put(keyspace, key, value, version);
         if (result == NO_ROOM) {
             clear(keyspace, key.partition);
+            return refuse();
         }
         return result;
+    }
+
+    /** Leaves none of the pages that the put has opened, or reclaiming them would earn it another try, for ever. */
+    private long refuse() {
+        slabs.trim();
+        segments.trim();
+        return NO_ROOM;
     }
 
     private void demolishStep() {

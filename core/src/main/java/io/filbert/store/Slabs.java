@@ -124,6 +124,19 @@ final class Slabs {
         return true;
     }
 
+    /** Gives back the empty pages that classes have kept. */
+    void trim() {
+        for (SlabClass slabClass : classes) {
+            Page page = slabClass.emptiest();
+            if (page != null && page.usedSlots == 0) {
+                removePage(page);
+            }
+        }
+        if (bitmaps != null) {
+            bitmaps.dropEmptyPages();
+        }
+    }
+
     private @Nullable Page startEvacuation(boolean urgent) {
         if (!mayHaveSparePage) {
             return null;
@@ -153,12 +166,7 @@ final class Slabs {
             return false;
         }
         mayHaveSparePage = false;
-        for (SlabClass slabClass : classes) {
-            Page page = slabClass.emptiest();
-            if (page != null && page.usedSlots == 0) {
-                removePage(page);
-            }
-        }
+        trim();
         return true;
     }
 
