@@ -50,8 +50,14 @@ final class Space {
         return (int) (address >>> pageShift);
     }
 
+    /** Null unless the page is cut into slots. */
+    @Nullable
+    Page page(int number) {
+        return pages[number];
+    }
+
     Page pageAt(long address) {
-        Page page = pages[pageNumber(address)];
+        Page page = page(pageNumber(address));
         if (page == null) {
             throw new AssertionError("no slab page at " + address);
         }

@@ -1,0 +1,249 @@
+package io.filbert.map;
+
+import static io.filbert.store.Serialized.asValue;
+import static io.filbert.store.Serialized.bytes;
+import static io.filbert.store.Serialized.number;
+import static io.filbert.store.Serialized.string;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.Serialized;
+import io.filbert.store.Store;
+import io.filbert.store.StoreRig;
+import io.filbert.store.Value;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class MapShardTest {
+    private static final MapSettings SETTINGS = new MapSettings(1, 0, 0, 0, MapSettings.MergePolicy.PUT_IF_ABSENT);
+
+    private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 2);
+    private final Recorder effects = new Recorder();
+    private final Maps maps = new Maps(rig.store, name -> SETTINGS, effects);
+    private final MapShard shard = maps.shardOf(0);
+    private final GridMap map = named("orders");
+    private final Key key = keyIn(0);
+
+    private static final class Recorder implements EffectConsumer {
+        final List<byte[]> heard = new ArrayList<>();
+        Outcome admission = Outcome.APPLIED;
+
+        @Override
+        public Outcome admit(GridMap map, int partition, int bytes) {
+            return admission;
+        }
+
+        @Override
+        public void changed(GridMap map, Key key, Value value, long version) {
+            heard.add(EffectFormat.changed(map, key, value, version));
+        }
+
+        @Override
+        public void cleared(GridMap map, int partition, boolean destroyed) {
+            heard.add(EffectFormat.cleared(map, destroyed));
+        }
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        // condition, value before, expected, new value, applied
+        "ALWAYS,      ,  , b, true",
+        "ALWAYS,     a,  , b, true",
+        "ALWAYS,     a,  , a, true",
+        "ALWAYS,     a,  ,  , true",
+        "ALWAYS,      ,  ,  , false",
+        "IF_ABSENT,   ,  , b, true",
+        "IF_ABSENT,  a,  , b, false",
+        "IF_PRESENT,  ,  , b, false",
+        "IF_PRESENT, a,  , b, true",
+        "IF_EQUAL,    , a, b, false",
+        "IF_EQUAL,   a, a, b, true",
+        "IF_EQUAL,   a, x, b, false",
+        "IF_EQUAL,   a, a,  , true",
+        "IF_EQUAL,   a, x,  , false"
+    })
+    void aWriteHasOneEffectIfItsConditionHoldsAndElseNone(
+            Condition condition, String before, String expected, String after, boolean applied) {
+        if (before != null) {
+            set(map, key, string(before));
+        }
+        effects.heard.clear();
+        List<byte[]> seen = new ArrayList<>();
+
+        Outcome outcome = shard.write(
+                map, key, valueOf(after), condition, valueOf(expected), old -> seen.add(Serialized.valueOf(old)));
+
+        String now = applied ? after : before;
+        assertThat(outcome).isEqualTo(applied ? Outcome.APPLIED : Outcome.SKIPPED);
+        assertThat(stored(map)).isEqualTo(now == null ? null : string(now));
+        assertThat(seen.toArray()).isEqualTo(before == null ? new byte[0][] : new byte[][] {string(before)});
+        assertThat(effects.heard).hasSize(applied ? 1 : 0);
+        if (applied) {
+            long version = before == null || after == null ? 0 : 1;
+            assertThat(effects.heard.get(0)).isEqualTo(EffectFormat.changed(map, key, valueOf(after), version));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"NEEDS_WINDOW", "BACKUP_FULL"})
+    void whatIsNotAdmittedChangesNothing(Outcome refusal) {
+        set(map, key, string("a"));
+        effects.admission = refusal;
+
+        assertThat(set(map, key, string("b"))).isEqualTo(refusal);
+        assertThat(set(map, key, null)).isEqualTo(refusal);
+        assertThat(shard.clear(map, 0, true)).isEqualTo(refusal);
+
+        assertThat(stored(map)).isEqualTo(string("a"));
+        assertThat(effects.heard).hasSize(1);
+    }
+
+    @Test
+    void aWriteWithoutRoomOrWithoutABufferForTheOldValueChangesNothing() {
+        set(map, key, string("a"));
+
+        assertThat(set(map, key, bytes(2 << 20, 0))).isEqualTo(Outcome.NEEDS_ROOM);
+        assertThat(shard.write(map, key, valueOf("b"), Condition.ALWAYS, null, old -> false))
+                .isEqualTo(Outcome.NEEDS_BUFFER);
+
+        assertThat(stored(map)).isEqualTo(string("a"));
+        assertThat(effects.heard).hasSize(1);
+        assertThat(map.puts()).isOne();
+    }
+
+    @Test
+    void anEffectHoldsKindNameKeyValueAndVersion() {
+        set(map, key, string("a"));
+        set(map, key, string("b"));
+        ByteBuffer expected = Serialized.littleEndian(new byte[19 + 6 + 16 + 13]);
+        expected.put((byte) 1).putShort((short) 6).putInt(16).putInt(13).putLong(1);
+        expected.put("orders".getBytes(UTF_8)).put(keyBytesIn(0)).put(string("b"));
+
+        assertThat(ByteBuffer.wrap(effects.heard.get(1))).isEqualTo(expected.flip());
+
+        EntryRecord entry = shard.peek(map, key);
+        byte[] copied = new byte[EffectFormat.bytesOf(map, entry)];
+        EffectFormat.write(map, entry, Serialized.littleEndian(copied), 0);
+        assertThat(copied).isEqualTo(effects.heard.get(1));
+    }
+
+    @Test
+    void clearingIsAnEffectOnlyIfThereWasSomething() {
+        shard.clear(map, 0, false);
+        assertThat(effects.heard).isEmpty();
+
+        set(map, key, string("a"));
+        shard.clear(map, 0, false);
+
+        assertThat(effects.heard).hasSize(2).last().isEqualTo(EffectFormat.cleared(map, false));
+        rig.checkAllFreed();
+    }
+
+    @Test
+    void aMapCountsItsUse() {
+        set(map, key, string("a"));
+        set(map, keyIn(1), string("b"));
+        shard.get(map, key);
+        set(map, key, null);
+        set(map, key, null);
+        shard.get(map, key);
+        shard.get(map, key);
+        shard.peek(map, key);
+
+        assertThat(List.of(map.entries(), map.puts(), map.removes(), map.hits(), map.misses()))
+                .containsExactly(1L, 2L, 1L, 1L, 2L);
+        assertThat(map.bytes()).isEqualTo(rig.store.recordBytes() + rig.store.indexBytes());
+    }
+
+    @Test
+    void aDestroyedMapIsForgottenWithItsLastPartitionAndALateWriteGoesToItsSuccessor() {
+        maps.declare(new MapName().set("orders"));
+        set(map, key, string("a"));
+        set(map, keyIn(1), string("b"));
+
+        shard.clear(map, 0, true);
+        assertThat(maps.names()).containsExactly("orders");
+        shard.clear(map, 1, true);
+        assertThat(maps.all()).isEmpty();
+
+        assertThat(set(map, key, string("late"))).isEqualTo(Outcome.APPLIED);
+        assertThat(named("orders")).isNotSameAs(map);
+        assertThat(stored(named("orders"))).isEqualTo(string("late"));
+    }
+
+    @Test
+    void atTheLimitOfMapsOnlyTheUnusedMakeWay() {
+        set(map, key, string("a"));
+        for (int i = 2; i < Store.MAX_KEYSPACES; i++) {
+            maps.declare(new MapName().set("declared" + i));
+        }
+        GridMap unused = named("unused");
+
+        GridMap last = named("last");
+        set(last, key, string("b"));
+
+        assertThat(unused.isRetired()).isTrue();
+        assertThatThrownBy(() -> named("one more")).isInstanceOf(MapRefusedException.class);
+        assertThat(stored(map)).isEqualTo(string("a"));
+        assertThat(stored(last)).isEqualTo(string("b"));
+    }
+
+    @Test
+    void aNameIsItsBytesWhateverFollowsThem() {
+        ByteBuffer text = Serialized.littleEndian("abcdefghijklmnopqrstuvwxyz".getBytes(UTF_8));
+        MapName reused = new MapName();
+        for (int length = text.limit(); length >= 0; length--) {
+            GridMap found = maps.get(reused.set(text, 0, length));
+            assertThat(found.name()).hasSize(length);
+            assertThat(found).isSameAs(named(found.name()));
+        }
+        assertThat(named("a\0")).isNotSameAs(named("a"));
+        assertThat(named("é".repeat(MapName.MAX_BYTES / 2)).name()).hasSize(MapName.MAX_BYTES / 2);
+    }
+
+    @Test
+    void aBadNameIsRefused() {
+        assertThatThrownBy(() -> named("x".repeat(MapName.MAX_BYTES + 1))).isInstanceOf(MapRefusedException.class);
+        MapName notUtf8 = new MapName().set(Serialized.littleEndian(new byte[] {(byte) 0xff}), 0, 1);
+        assertThatThrownBy(() -> maps.get(notUtf8)).isInstanceOf(MapRefusedException.class);
+    }
+
+    private GridMap named(String name) {
+        return maps.get(new MapName().set(name));
+    }
+
+    private Outcome set(GridMap target, Key where, byte[] value) {
+        return shard.write(target, where, value == null ? null : asValue(value), Condition.ALWAYS, null, null);
+    }
+
+    private byte[] stored(GridMap target) {
+        EntryRecord entry = shard.peek(target, key);
+        return entry == null ? null : Serialized.valueOf(entry);
+    }
+
+    private Key keyIn(int partition) {
+        return rig.key(keyBytesIn(partition));
+    }
+
+    private static byte[] keyBytesIn(int partition) {
+        return Serialized.withPartitionHash(number(7), 2 + partition);
+    }
+
+    private static Value valueOf(String text) {
+        return text == null ? null : asValue(string(text));
+    }
+}

@@ -1,0 +1,153 @@
+package io.filbert.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.filbert.memory.PageHeap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/** A store on real heaps, used with arrays. Thread-safe, except for the checks. */
+public final class StoreRig implements AutoCloseable {
+    public enum Memory {
+        /** Records and indexes share one heap. */
+        DRAM,
+        /** Indexes and bitmaps have a DRAM heap of their own. */
+        PMEM
+    }
+
+    public final Store store;
+
+    final WatchedHeap recordHeap;
+    final WatchedHeap indexHeap;
+    final List<Keyspace> keyspaces = new ArrayList<>();
+
+    /** Tables that their keyspace has forgotten, and which may still hold memory. */
+    final Set<Table> dropped = ConcurrentHashMap.newKeySet();
+
+    StoreRig(Memory memory, long recordBytes, long indexBytes, Geometry geometry, int partitions, long seed) {
+        int pageBytes = geometry.pageBytes();
+        boolean dram = memory == Memory.DRAM;
+        recordHeap = dram ? WatchedHeap.dram(recordBytes, pageBytes) : WatchedHeap.pmem(recordBytes, pageBytes);
+        indexHeap = dram ? recordHeap : WatchedHeap.dram(indexBytes, pageBytes);
+        int[] homes = new int[geometry.shardCount()];
+        Arrays.fill(homes, PageHeap.ANY_NODE);
+        store = new Store(recordHeap, indexHeap, partitions, homes, seed);
+    }
+
+    public static StoreRig of(Memory memory, long capacityBytes, int pageBytes, int shards, int partitions) {
+        return new StoreRig(memory, capacityBytes, capacityBytes, new Geometry(pageBytes, shards), partitions, 42);
+    }
+
+    public Key key(byte[] key) {
+        return new Key().wrap(store, Serialized.littleEndian(key), 0, key.length);
+    }
+
+    Keyspace addKeyspace() {
+        Keyspace keyspace = store.addKeyspace();
+        keyspaces.add(keyspace);
+        return keyspace;
+    }
+
+    long put(Keyspace keyspace, byte[] key, byte[] value, long version) {
+        Key view = key(key);
+        Shard shard = store.shardOf(view.partition());
+        synchronized (shard) {
+            return shard.put(keyspace, view, Serialized.asValue(value), version);
+        }
+    }
+
+    /** Puts as a member does: tries again after every step of reclaiming, and once more when there is none left. */
+    long putReclaiming(Keyspace keyspace, byte[] key, byte[] value) {
+        boolean lastChance = false;
+        for (int step = 0; step < 100_000; step++) {
+            long result = put(keyspace, key, value, Shard.NEXT_VERSION);
+            if (result != Shard.NO_ROOM || lastChance) {
+                return result;
+            }
+            lastChance = !store.reclaim();
+        }
+        throw new AssertionError("a put of " + value.length + " bytes is neither stored nor finally refused");
+    }
+
+    /** The value, or null. */
+    byte[] get(Keyspace keyspace, byte[] key) {
+        Key view = key(key);
+        Shard shard = store.shardOf(view.partition());
+        synchronized (shard) {
+            EntryRecord entry = shard.find(keyspace, view);
+            return entry == null ? null : Serialized.valueOf(entry);
+        }
+    }
+
+    boolean remove(Keyspace keyspace, byte[] key) {
+        Key view = key(key);
+        Shard shard = store.shardOf(view.partition());
+        synchronized (shard) {
+            Table table = keyspace.tables[view.partition()];
+            boolean removed = shard.remove(keyspace, view);
+            if (removed && table.size == 0) {
+                dropped.add(table);
+            }
+            return removed;
+        }
+    }
+
+    long clear(Keyspace keyspace, int partition) {
+        Shard shard = store.shardOf(partition);
+        synchronized (shard) {
+            if (keyspace.tables[partition] != null) {
+                dropped.add(keyspace.tables[partition]);
+            }
+            return shard.clear(keyspace, partition);
+        }
+    }
+
+    void clear(Keyspace keyspace) {
+        for (int partition = 0; partition < store.partitionCount(); partition++) {
+            clear(keyspace, partition);
+        }
+    }
+
+    long scan(Keyspace keyspace, int partition, long cursor, Predicate<EntryRecord> visitor) {
+        Shard shard = store.shardOf(partition);
+        synchronized (shard) {
+            return shard.scan(keyspace, partition, cursor, visitor);
+        }
+    }
+
+    /** Does all the upkeep there is. */
+    void settle(boolean urgent) {
+        for (Shard shard : store.shards()) {
+            synchronized (shard) {
+                for (int step = 0; shard.upkeep(urgent); step++) {
+                    assertThat(step).as("steps of upkeep").isLessThan(1_000_000);
+                }
+            }
+        }
+    }
+
+    void checkInvariants() {
+        new Invariants(this).check();
+    }
+
+    /** Checks that background upkeep alone gives back all the memory of a store without entries. */
+    public void checkAllFreed() {
+        settle(false);
+        assertThat(store.recordBytes()).as("record bytes").isZero();
+        assertThat(store.indexBytes()).as("index bytes").isZero();
+        assertThat(recordHeap.pagesInUse()).as("record pages").isZero();
+        assertThat(indexHeap.pagesInUse()).as("index pages").isZero();
+    }
+
+    @Override
+    public void close() {
+        recordHeap.close();
+        if (indexHeap != recordHeap) {
+            indexHeap.close();
+        }
+    }
+}
