@@ -1,0 +1,80 @@
+package io.filbert.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bin/bench",
+        sortOptions = false,
+        usageHelpWidth = 110,
+        description = "Runs benchmarks and prints their results as Markdown. The methods are in docs/benchmarks.md.",
+        footer = "%nThe exit status is 0 if every suite ran, whether or not it met its targets.")
+public final class Bench implements Callable<Integer> {
+    enum Suite {
+        NETWORK,
+        FOOTPRINT,
+        STARTUP;
+
+        void run(Rig rig) throws IOException, InterruptedException {
+            switch (this) {
+                case NETWORK -> new NetworkSuite(rig).run();
+                case FOOTPRINT -> new FootprintSuite(rig).run();
+                case STARTUP -> new StartupSuite(rig).run();
+            }
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    @Parameters(paramLabel = "SUITE", description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
+    List<Suite> suites = new ArrayList<>();
+
+    @Mixin
+    Options options = new Options();
+
+    private final List<String> arguments;
+
+    private Bench(List<String> arguments) {
+        this.arguments = arguments;
+    }
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Bench(List.of(args)))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Runtime.getRuntime().addShutdownHook(new Thread(Child::endAll));
+        Rig rig = new Rig(Path.of(System.getProperty("filbert.root", ".")), options);
+        Machine.describe(rig, arguments);
+        int status = 0;
+        for (Suite suite : suites.isEmpty() ? List.of(Suite.values()) : suites) {
+            long startNanos = System.nanoTime();
+            rig.report().heading(suite.toString());
+            try {
+                suite.run(rig);
+            } catch (IOException e) {
+                rig.report().paragraph("FAILED: %s", e.getMessage());
+                status = 1;
+            } finally {
+                Child.killDescendants();
+            }
+            Report.progress("%s took %.0f s", suite, Rig.secondsSince(startNanos));
+        }
+        Report.progress("the logs are in %s", rig.directory());
+        return status;
+    }
+}

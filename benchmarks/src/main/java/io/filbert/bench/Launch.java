@@ -1,0 +1,110 @@
+package io.filbert.bench;
+
+import com.hazelcast.core.Hazelcast;
+import io.filbert.memory.CpuSet;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** How to start one server on loopback. Whatever is not set here is the product's own default. */
+final class Launch {
+    private final Rig rig;
+    private final Product product;
+    private final List<String> yaml = new ArrayList<>();
+    private final List<String> jvmFlags = new ArrayList<>();
+    private CpuSet cpus = CpuSet.EMPTY;
+
+    Launch(Rig rig, Product product) {
+        this.rig = rig;
+        this.product = product;
+    }
+
+    Launch on(CpuSet cpus) {
+        this.cpus = cpus;
+        return this;
+    }
+
+    /** Adds a line under the root key of Filbert's file. */
+    Launch yaml(String line) {
+        yaml.add(line);
+        return this;
+    }
+
+    Launch jvmFlag(String flag) {
+        jvmFlags.add(flag);
+        return this;
+    }
+
+    /** Fixes the size of Hazelcast's heap, which holds its entries. Other products ignore it. */
+    Launch hazelcastHeapMib(long mib) {
+        return product == Product.HAZELCAST ? jvmFlag("-Xms" + mib + "m").jvmFlag("-Xmx" + mib + "m") : this;
+    }
+
+    /** Returns once the server has answered a write. */
+    Server start() throws IOException, InterruptedException {
+        Server server = spawn(rig.freePort());
+        server.awaitAnswer();
+        return server;
+    }
+
+    /** Returns at once. */
+    Server spawn(int port) throws IOException {
+        List<Object> words = new ArrayList<>();
+        words.add(rig.program(product).orElseThrow());
+        words.addAll(arguments(port));
+        ProcessBuilder builder = rig.command(cpus, words);
+        Map<String, String> environment = builder.environment();
+        // The user's JAVA_OPTS are for Filbert alone.
+        String inherited = product == Product.FILBERT ? "JAVA_OPTS" : "HAZELCAST_OPTS";
+        environment.put("JAVA_OPTS", String.join(" ", jvmFlags) + " " + environment.getOrDefault(inherited, ""));
+        if (product == Product.HAZELCAST) {
+            environment.put("HAZELCAST_JAR", hazelcastJar().toString());
+            environment.put("TMPDIR", rig.directory().toString());
+        }
+        Path log = rig.file(product.name().toLowerCase(Locale.ROOT) + ".log");
+        long launchNanos = System.nanoTime();
+        return new Server(rig, product, port, Child.start(builder, log), launchNanos);
+    }
+
+    private List<?> arguments(int port) throws IOException {
+        int threads = cpus.isEmpty() ? Runtime.getRuntime().availableProcessors() : cpus.size();
+        return switch (product) {
+            case FILBERT -> List.of("start", "--config", writeYaml(port));
+            case HAZELCAST -> List.of(port);
+            case VALKEY -> List.of("--bind", "127.0.0.1", "--port", port, "--save", "", "--appendonly", "no");
+            case MEMCACHED ->
+                List.of(
+                        "--listen=127.0.0.1",
+                        "--port=" + port,
+                        "--threads=" + threads,
+                        "--memory-limit=4096",
+                        "--user=" + System.getProperty("user.name"));
+        };
+    }
+
+    private Path writeYaml(int port) throws IOException {
+        List<String> lines = new ArrayList<>();
+        lines.add("filbert:");
+        lines.add("  network:");
+        lines.add("    port: {port: " + port + ", auto-increment: false}");
+        yaml.forEach(line -> lines.add("  " + line));
+        return Files.write(rig.file("filbert.yaml"), lines);
+    }
+
+    private static Path hazelcastJar() throws IOException {
+        try {
+            return Path.of(Hazelcast.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
+        } catch (URISyntaxException e) {
+            throw new IOException(e);
+        }
+    }
+}

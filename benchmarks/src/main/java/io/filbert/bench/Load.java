@@ -1,0 +1,70 @@
+package io.filbert.bench;
+
+import io.filbert.memory.CpuSet;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One run of gridload, which checks every reply. Unless told otherwise it makes half gets and half sets of 100 B, on 4
+ * connections with 64 requests in flight each.
+ */
+final class Load {
+    /** The line that gridload prints. */
+    record Result(String line) {
+        double get(String name) throws IOException {
+            return Double.parseDouble(Text.find(line, " " + name + "=([0-9.]+)"));
+        }
+    }
+
+    private final Server server;
+    private final List<Object> words = new ArrayList<>();
+    private CpuSet cpus = CpuSet.EMPTY;
+
+    Load(Server server) {
+        this.server = server;
+        words.add(server.rig().root().resolve("benchmarks/target/gridload"));
+        with("--protocol", server.product().protocol, "--port", server.port());
+        with("--pid", server.process().pid(), "--conns", 4, "--depth", 64);
+    }
+
+    /** Adds gridload's own options. A later one replaces an earlier one. */
+    Load with(Object... options) {
+        words.addAll(List.of(options));
+        return this;
+    }
+
+    Load on(CpuSet cpus) {
+        this.cpus = cpus;
+        return this;
+    }
+
+    Load keys(long count) {
+        return with("--keys", count);
+    }
+
+    /** Writes every key once. */
+    void preload() throws IOException, InterruptedException {
+        with("--preload", "--duration", 3000).run();
+    }
+
+    /** Runs for a time, and fails if a get finds nothing. */
+    Result measure(double seconds) throws IOException, InterruptedException {
+        return with("--no-misses", "--duration", seconds).run();
+    }
+
+    Result run() throws IOException, InterruptedException {
+        try (Child child = start()) {
+            return new Result(child.output());
+        }
+    }
+
+    Child start() throws IOException {
+        return start(server.rig().file("gridload.log"));
+    }
+
+    Child start(Path log) throws IOException {
+        return Child.start(server.rig().command(cpus, words), log);
+    }
+}

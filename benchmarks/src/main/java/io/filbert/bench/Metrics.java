@@ -1,0 +1,22 @@
+package io.filbert.bench;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+
+/** One scrape of a member's /metrics. */
+record Metrics(String page) {
+    /** The sum of the metric's samples that have all the labels, each written as {@code name="value"}. */
+    double sum(String name, String... labels) throws IOException {
+        List<String> samples = page.lines()
+                .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+                .filter(line -> Arrays.stream(labels).allMatch(line::contains))
+                .toList();
+        if (samples.isEmpty()) {
+            throw new IOException("/metrics has no " + name + " " + String.join(",", labels));
+        }
+        return samples.stream()
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
+    }
+}

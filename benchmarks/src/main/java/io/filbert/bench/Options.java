@@ -1,0 +1,97 @@
+package io.filbert.bench;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The command line's options. Each suite has its own usual and quick values for those that are not given. */
+final class Options {
+    @Option(names = "--quick", description = "Only show that the suites run. The figures mean nothing.")
+    boolean quick;
+
+    @Option(names = "--full", description = "Add the slow parts: all network loads, and Hazelcast's footprint.")
+    boolean full;
+
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "SERVER",
+            description = "The servers to measure, of filbert, hazelcast, valkey and memcached.")
+    List<Product> only = new ArrayList<>();
+
+    @Option(names = "--rounds", paramLabel = "N", converter = Positive.class, description = "Interleaved rounds.")
+    int rounds;
+
+    @Option(
+            names = "--seconds",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "The length of each timed measurement.")
+    int seconds;
+
+    @Option(
+            names = "--loads",
+            split = ",",
+            paramLabel = "LOAD",
+            description = "network: any of pipelined (the default), many, single and large.")
+    List<NetworkSuite.Workload> loads = new ArrayList<>();
+
+    @Option(
+            names = "--entries",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "footprint: the number of entries. Default: 10000000.")
+    int entries;
+
+    @Option(names = "--valkey", paramLabel = "FILE", description = "Default: valkey-server on the PATH.")
+    @Nullable
+    Path valkey;
+
+    @Option(names = "--memcached", paramLabel = "FILE", description = "Default: memcached on the PATH.")
+    @Nullable
+    Path memcached;
+
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "The first of the 200 loopback ports to choose from. Default: 6700.")
+    int firstPort = 6700;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    int rounds(int usual) {
+        return choose(rounds, usual, 1);
+    }
+
+    int seconds(int usual) {
+        return choose(seconds, usual, 1);
+    }
+
+    /** An option's value if it was given, and else the default for this kind of run. */
+    int choose(int given, int usual, int whenQuick) {
+        return given > 0 ? given : scale(usual, whenQuick);
+    }
+
+    int scale(int usual, int whenQuick) {
+        return quick ? whenQuick : usual;
+    }
+
+    static final class Positive implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("[1-9][0-9]{0,8}")) {
+                throw new TypeConversionException("'" + text + "' is not a number from 1 to 999999999");
+            }
+            return Integer.valueOf(text);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.filbert.bench;
+
+import com.google.errorprone.annotations.FormatMethod;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Prints results as Markdown. Progress goes to standard error, so the results can be redirected to a file. */
+final class Report {
+    private final PrintStream out;
+    private final boolean quick;
+
+    Report(PrintStream out, boolean quick) {
+        this.out = out;
+        this.quick = quick;
+    }
+
+    @FormatMethod
+    static void progress(String format, Object... arguments) {
+        System.err.println("bench: " + String.format(Locale.ROOT, format, arguments));
+    }
+
+    /** About three digits, which is more than any of these measurements can repeat. */
+    static String figure(double value) {
+        double size = Math.abs(value);
+        return String.format(Locale.ROOT, size >= 100 ? "%,.0f" : size >= 10 ? "%.1f" : "%.2f", value);
+    }
+
+    void heading(String text) {
+        paragraph("## %s", text);
+    }
+
+    @FormatMethod
+    void paragraph(String format, @Nullable Object... arguments) {
+        out.println(String.format(Locale.ROOT, format, arguments));
+        out.println();
+    }
+
+    Table table(String... headings) {
+        return new Table(List.of(headings));
+    }
+
+    void target(String target, double measured, boolean met) {
+        String verdict = quick ? "not judged in a quick run" : met ? "**met**" : "**missed**";
+        paragraph("Target: %s. Measured: %s, %s.", target, figure(measured), verdict);
+    }
+
+    final class Table {
+        private final List<String> lines = new ArrayList<>();
+
+        private Table(List<String> headings) {
+            add(headings);
+            add(Collections.nCopies(headings.size(), "---"));
+        }
+
+        /** A Double is rounded, and a {@link Series} shows its median and range. */
+        void row(Object... cells) {
+            List<String> texts = new ArrayList<>();
+            for (Object cell : cells) {
+                texts.add(
+                        cell instanceof Double value
+                                ? figure(value)
+                                : cell instanceof Series series ? series.withRange() : cell.toString());
+            }
+            add(texts);
+        }
+
+        void print() {
+            paragraph("%s", String.join("\n", lines));
+        }
+
+        private void add(List<String> cells) {
+            lines.add("| " + String.join(" | ", cells) + " |");
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.filbert.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A server process, and what can be learnt about it from outside. Closing kills it. */
+record Server(Rig rig, Product product, int port, Child process, long launchNanos) implements AutoCloseable {
+    private static final int START_SECONDS = 120;
+    private static final int READ_MILLIS = 30_000;
+    private static final int POLL_MILLIS = 5;
+
+    /** Waits until a write has been answered, and returns the seconds since the launch. */
+    double awaitAnswer() throws IOException, InterruptedException {
+        Path log = rig.file("first-answer.log");
+        while (!isListening() || !load().keys(1).with("--preload").start(log).succeeds()) {
+            process.requireAlive();
+            if (Rig.secondsSince(launchNanos) > START_SECONDS) {
+                throw new IOException(product + " gave no answer within " + START_SECONDS + " s");
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+        return Rig.secondsSince(launchNanos);
+    }
+
+    Load load() {
+        return new Load(this);
+    }
+
+    long residentBytes() throws IOException {
+        // Unlike the counters in "status", this walks the page tables and is exact.
+        String rollup = Files.readString(Path.of("/proc/" + process.pid() + "/smaps_rollup"));
+        return 1024 * Text.number(rollup, "Rss:\\s+(\\d+) kB");
+    }
+
+    /** The bytes of the reachable Java objects. It costs a full collection. */
+    long liveHeapBytes() throws IOException, InterruptedException {
+        Path jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd");
+        return Text.number(rig.output(jcmd, process.pid(), "GC.class_histogram"), "Total\\s+\\d+\\s+(\\d+)");
+    }
+
+    Metrics metrics() throws IOException {
+        return new Metrics(httpGet("/metrics"));
+    }
+
+    /** The whole response, head included. */
+    String httpGet(String path) throws IOException {
+        return exchange("GET " + path + " HTTP/1.0\r\nConnection: close\r\n\r\n");
+    }
+
+    /** Sends a request after which the server closes the connection, and returns all that it said. */
+    String exchange(String request) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.setSoTimeout(READ_MILLIS);
+            socket.getOutputStream().write(request.getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    private boolean isListening() {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}
