@@ -160,10 +160,15 @@ public final class MemberProcess implements AutoCloseable {
     }
 
     public int awaitExit() {
-        return process.onExit()
-                .orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS)
-                .join()
-                .exitValue();
+        try {
+            if (!process.waitFor(LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+                throw new AssertionError("still running: " + logTail());
+            }
+            return process.exitValue();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError("interrupted while waiting for " + address(), e);
+        }
     }
 
     /** Sends SIGKILL and waits for the process to end. */
