@@ -117,6 +117,10 @@ class LauncherIT {
         assertThat(first.expect(0) + second.expect(0)).containsOnlyOnce("filbert: building");
         List<Path> oldBuild = builds(checkout);
         assertThat(oldBuild).hasSize(1);
+        // The JDK's own archive lacks this class. Ours are left out here: the JVM skips jars whose path has a space.
+        assertThat(run(launcher, Map.of("JAVA_OPTS", "-Xlog:class+load"), "--version")
+                        .expect(0))
+                .contains("java.io.StreamTokenizer source: shared objects file");
 
         // Reading a pipe keeps this JVM alive for as long as the test likes.
         Path pipe = directory.resolve("pipe");
