@@ -21,13 +21,21 @@ public final class Bench implements Callable<Integer> {
     enum Suite {
         NETWORK,
         FOOTPRINT,
-        STARTUP;
+        STARTUP,
+        STORE,
+        IMAP,
+        ALLOCATOR,
+        NUMA;
 
         void run(Rig rig) throws IOException, InterruptedException {
             switch (this) {
                 case NETWORK -> new NetworkSuite(rig).run();
                 case FOOTPRINT -> new FootprintSuite(rig).run();
                 case STARTUP -> new StartupSuite(rig).run();
+                case STORE -> new StoreSuite(rig).run();
+                case IMAP -> new IMapSuite(rig).run();
+                case ALLOCATOR -> new AllocatorSuite(rig).run();
+                case NUMA -> new NumaSuite(rig).run();
             }
         }
 

@@ -29,6 +29,23 @@ final class Load {
         with("--pid", server.process().pid(), "--conns", 4, "--depth", 64);
     }
 
+    /** Runs loads at the same time, and adds up one of their figures. */
+    static double sumTogether(List<Load> loads, String figure) throws IOException, InterruptedException {
+        List<Child> children = new ArrayList<>();
+        try {
+            for (Load load : loads) {
+                children.add(load.start());
+            }
+            double sum = 0;
+            for (Child child : children) {
+                sum += new Result(child.output()).get(figure);
+            }
+            return sum;
+        } finally {
+            children.forEach(Child::close);
+        }
+    }
+
     /** Adds gridload's own options. A later one replaces an earlier one. */
     Load with(Object... options) {
         words.addAll(List.of(options));

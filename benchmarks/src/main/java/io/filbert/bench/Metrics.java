@@ -3,13 +3,17 @@ package io.filbert.bench;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One scrape of a member's /metrics. */
 record Metrics(String page) {
+    boolean has(String name) {
+        return samples(name).findAny().isPresent();
+    }
+
     /** The sum of the metric's samples that have all the labels, each written as {@code name="value"}. */
     double sum(String name, String... labels) throws IOException {
-        List<String> samples = page.lines()
-                .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+        List<String> samples = samples(name)
                 .filter(line -> Arrays.stream(labels).allMatch(line::contains))
                 .toList();
         if (samples.isEmpty()) {
@@ -18,5 +22,9 @@ record Metrics(String page) {
         return samples.stream()
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
                 .sum();
+    }
+
+    private Stream<String> samples(String name) {
+        return page.lines().filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"));
     }
 }

@@ -47,6 +47,35 @@ final class Options {
             description = "footprint: the number of entries. Default: 10000000.")
     int entries;
 
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "imap: the client's threads. Default: 8.")
+    int threads;
+
+    @Option(
+            names = "--pmem",
+            split = ",",
+            paramLabel = "DIRECTORY",
+            description =
+                    "numa: one DAX directory for each node. store and allocator use the first. Default: ordinary directories.")
+    List<Path> directories = new ArrayList<>();
+
+    @Option(
+            names = "--data-mib",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "numa: the size of all values. Default: 512.")
+    int dataMib;
+
+    @Option(
+            names = "--generators",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "numa: load processes. Default: one for every four CPUs.")
+    int generators;
+
     @Option(names = "--valkey", paramLabel = "FILE", description = "Default: valkey-server on the PATH.")
     @Nullable
     Path valkey;

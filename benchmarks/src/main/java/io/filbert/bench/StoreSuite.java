@@ -1,0 +1,100 @@
+package io.filbert.bench;
+
+import io.filbert.bench.jmh.StoreBenchmark;
+import io.filbert.bench.jmh.StoreBenchmark.Table;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The store in one process, beside ConcurrentHashMap and Chronicle Map. */
+final class StoreSuite {
+    private record Case(String method, int valueBytes, int keys) {
+        @Override
+        public String toString() {
+            return method + ", " + valueBytes + " B";
+        }
+    }
+
+    private record Cell(Table table, Case work) {}
+
+    private static final List<Case> CASES = List.of(
+            new Case("get", 100, 1_000_000),
+            new Case("put", 100, 1_000_000),
+            new Case("get", 10_000, 30_000),
+            new Case("put", 10_000, 30_000));
+
+    private static final List<String> CHRONICLE_FLAGS = List.of(
+            "-Dchronicle.analytics.disable=true",
+            "-Dchronicle.announcer.disable=true",
+            "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+            "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
+            "--add-exports=jdk.unsupported/sun.misc=ALL-UNNAMED",
+            "--add-opens=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED",
+            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
+            "--add-opens=java.base/java.io=ALL-UNNAMED",
+            "--add-opens=java.base/java.util=ALL-UNNAMED");
+
+    /** Otherwise its puts are timed while they fault in the heap's pages. */
+    private static final List<String> HEAP_FLAGS = List.of("-XX:+AlwaysPreTouch");
+
+    private final Rig rig;
+
+    StoreSuite(Rig rig) {
+        this.rig = rig;
+    }
+
+    void run() throws IOException {
+        List<Path> directory = Pmem.directories(rig, 1).stream().limit(1).toList();
+        List<Table> tables = new ArrayList<>(List.of(Table.values()));
+        if (directory.isEmpty()) {
+            tables.remove(Table.FILBERT_PMEM);
+        }
+        Results<Cell> nanos = new Results<>();
+        int rounds = rig.options().rounds(3);
+        for (int round = 0; round < rounds; round++) {
+            for (Case work : CASES) {
+                Report.progress("store: round %d: %s", round + 1, work);
+                for (Table table : Series.order(tables, round)) {
+                    Fork fork = new Fork(rig, StoreBenchmark.class, work.method)
+                            .with("table", table)
+                            .with("valueBytes", work.valueBytes)
+                            .with("keys", rig.options().scale(work.keys, work.keys / 100));
+                    switch (table) {
+                        case FILBERT_DRAM -> {}
+                        case FILBERT_PMEM -> fork.with("directory", directory.get(0));
+                        case CONCURRENT_HASH_MAP -> fork.jvmFlags(HEAP_FLAGS);
+                        case CHRONICLE_MAP -> fork.jvmFlags(CHRONICLE_FLAGS);
+                    }
+                    // Chronicle Map runs javac as it starts, which keeps the JIT compiler busy for longer.
+                    int warmUpMillis = table == Table.CHRONICLE_MAP ? 2500 : 1000;
+                    nanos.of(new Cell(table, work)).add(fork.nanos(warmUpMillis, 1));
+                }
+            }
+        }
+        rig.report().paragraph("One thread, random keys; %d rounds.", rounds);
+        Report.Table report = rig.report().table("Operation", "Table", "ns", "Ratio to Filbert on DRAM");
+        for (Case work : CASES) {
+            for (Table table : tables) {
+                Cell cell = new Cell(table, work);
+                report.row(
+                        work,
+                        title(table, directory),
+                        nanos.of(cell),
+                        nanos.ratio(cell, new Cell(Table.FILBERT_DRAM, work)));
+            }
+        }
+        report.print();
+    }
+
+    private static String title(Table table, List<Path> directory) throws IOException {
+        return switch (table) {
+            case FILBERT_DRAM -> "Filbert, DRAM";
+            case FILBERT_PMEM -> "Filbert, " + Pmem.label(directory);
+            case CONCURRENT_HASH_MAP -> "ConcurrentHashMap";
+            case CHRONICLE_MAP -> "Chronicle Map";
+        };
+    }
+}

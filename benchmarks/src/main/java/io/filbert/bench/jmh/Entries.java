@@ -1,0 +1,18 @@
+package io.filbert.bench.jmh;
+
+/**
+ * A table under test, for one thread. It has a reusable key, a value to store and room for a value that is read, each
+ * in the form that suits it best. Each call writes the entry's number into the key, so all have to hash and compare it.
+ */
+interface Entries extends AutoCloseable {
+    int KEY_BYTES = 16;
+
+    /** Copies the whole value out, and returns its first eight bytes. The entry must be present. */
+    long get(long number);
+
+    /** Copies in a value that begins with the number. */
+    void put(long number);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,87 @@
+package io.filbert.bench.jmh;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.memory.PageHeap;
+import io.filbert.memory.UnifiedHeap;
+import io.filbert.protocol.Data;
+import io.filbert.store.Geometry;
+import io.filbert.store.Key;
+import io.filbert.store.Keyspace;
+import io.filbert.store.Shard;
+import io.filbert.store.Store;
+import io.filbert.store.Value;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Filbert's store, laid out as a member with eight workers would, and entered under the shard's monitor. */
+final class FilbertEntries implements Entries {
+    private static final long CAPACITY_BYTES = 4L << 30;
+    private static final int PARTITIONS = 271;
+    private static final int WORKERS = 8;
+
+    /** A serialized byte array is a header and a length, and then its bytes. */
+    private static final int PREFIX_BYTES = Data.HEADER_BYTES + Integer.BYTES;
+
+    private final UnifiedHeap records;
+    private final UnifiedHeap indexes;
+    private final Store store;
+    private final Keyspace keyspace;
+    private final Key key = new Key();
+    private final Value value = new Value();
+    private final ByteBuffer keyBytes = serialized(KEY_BYTES);
+    private final ByteBuffer in;
+    private final ByteBuffer out;
+
+    FilbertEntries(Kind kind, String directory, int valueBytes) {
+        Geometry geometry = Geometry.of(CAPACITY_BYTES, WORKERS, 1, PARTITIONS);
+        records = kind.openHeap(directory, CAPACITY_BYTES, geometry.pageBytes());
+        indexes = records.isDram() ? records : Kind.DRAM.openHeap(directory, CAPACITY_BYTES, geometry.pageBytes());
+        int[] homeNodes = new int[geometry.shardCount()];
+        Arrays.fill(homeNodes, PageHeap.ANY_NODE);
+        store = new Store(records, indexes, PARTITIONS, homeNodes, 1);
+        keyspace = requireNonNull(store.addKeyspace());
+        in = serialized(valueBytes);
+        out = serialized(valueBytes);
+    }
+
+    @Override
+    public long get(long number) {
+        Shard shard = shardOf(number);
+        synchronized (shard) {
+            requireNonNull(shard.find(keyspace, key)).copyValue(out, 0);
+        }
+        return out.getLong(PREFIX_BYTES);
+    }
+
+    @Override
+    public void put(long number) {
+        Shard shard = shardOf(number);
+        value.wrap(in.putLong(PREFIX_BYTES, number), 0, in.capacity());
+        synchronized (shard) {
+            if (shard.put(keyspace, key, value, Shard.NEXT_VERSION) < 0) {
+                throw new IllegalStateException("the store is full");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        records.close();
+        indexes.close();
+    }
+
+    private Shard shardOf(long number) {
+        key.wrap(store, keyBytes.putLong(PREFIX_BYTES, number), 0, keyBytes.capacity());
+        return store.shardOf(key.partition());
+    }
+
+    /** Direct, as a worker's network buffers are. */
+    private static ByteBuffer serialized(int bytes) {
+        return ByteBuffer.allocateDirect(PREFIX_BYTES + bytes)
+                .putInt(Data.TYPE_OFFSET, Data.TYPE_BYTE_ARRAY)
+                .putInt(Data.HEADER_BYTES, bytes)
+                .order(ByteOrder.LITTLE_ENDIAN);
+    }
+}
