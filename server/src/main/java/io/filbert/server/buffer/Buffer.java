@@ -17,6 +17,9 @@ public final class Buffer {
     public int start;
     public int end;
 
+    /** Whether it counts against the share that the budget keeps for replies. */
+    boolean isLargeReply;
+
     private final BufferBudget budget;
 
     /** Null when the bytes are on the Java heap. */
@@ -73,7 +76,7 @@ public final class Buffer {
         if (memory != null) {
             memory.release();
         }
-        budget.refund(capacity());
+        budget.refund(this);
         chargeTo(null);
     }
 }

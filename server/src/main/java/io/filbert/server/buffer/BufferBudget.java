@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The member-wide bound on network buffers. Thread-safe.
  *
- * <p>Whoever wants much asks first, and waits if refused. Two rules keep that from deadlocking. Requests may fill only
- * three quarters of the budget, so the largest reply fits once other replies have drained. And when half-read requests
- * have used up their share, one connection at a time may overdraw it to finish.
+ * <p>Whoever wants much asks first, and waits if refused. Two rules keep that from deadlocking. Requests may fill three
+ * quarters of the budget; when half-read ones have done so, one connection at a time may overdraw it to finish. And large
+ * replies can always use the last quarter, even if requests have spilled into it, since those may be waiting for them.
  */
 public final class BufferBudget {
     public static final long DEFAULT_LIMIT_BYTES = 1L << 30;
@@ -27,6 +27,7 @@ public final class BufferBudget {
     private final ByteBufAllocator allocator;
     private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
+    private final AtomicLong largeReplyBytes = new AtomicLong();
     private final AtomicReference<@Nullable Object> overdrawing = new AtomicReference<>();
 
     public BufferBudget(ByteBufAllocator allocator, long limitBytes) {
@@ -71,7 +72,15 @@ public final class BufferBudget {
     }
 
     public boolean admitsReply(long bytes) {
-        return usedBytes.get() + bytes <= limitBytes;
+        return usedBytes.get() + bytes <= limitBytes || largeReplyBytes.get() < limitBytes - requestLimitBytes();
+    }
+
+    /** Returns an empty direct buffer for a reply that does not fit the outbox. */
+    Buffer allocateReply(int capacity) {
+        Buffer reply = allocate(capacity);
+        reply.isLargeReply = true;
+        largeReplyBytes.addAndGet(capacity);
+        return reply;
     }
 
     /** Returns an empty direct buffer without asking: it is small, or the caller has asked. */
@@ -113,8 +122,11 @@ public final class BufferBudget {
         return memory.nioBuffer(0, memory.capacity()).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    void refund(int capacity) {
-        usedBytes.addAndGet(-costOf(capacity));
+    void refund(Buffer buffer) {
+        usedBytes.addAndGet(-costOf(buffer.capacity()));
+        if (buffer.isLargeReply) {
+            largeReplyBytes.addAndGet(-buffer.capacity());
+        }
     }
 
     static long costOf(int capacity) {

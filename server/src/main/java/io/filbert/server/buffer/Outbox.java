@@ -59,7 +59,7 @@ public final class Outbox extends MessageWriter {
         if (!budget.admitsReply(capacity)) {
             return false;
         }
-        moveTo(budget.allocate(capacity));
+        moveTo(budget.allocateReply(capacity));
         return true;
     }
 
@@ -116,7 +116,7 @@ public final class Outbox extends MessageWriter {
 
     @Override
     protected void grow(int moreBytes) {
-        moveTo(budget.allocate(capacityFor(position + moreBytes + SLACK_BYTES)));
+        moveTo(budget.allocateReply(capacityFor(position + moreBytes + SLACK_BYTES)));
     }
 
     private int capacityFor(int needed) {
