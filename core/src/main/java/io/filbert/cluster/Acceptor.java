@@ -1,0 +1,78 @@
+package io.filbert.cluster;
+
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member's side of agreeing on tables: a Paxos acceptor whose quorum is every member that the table lists. Control
+ * thread only.
+ */
+final class Acceptor {
+    private long promisedTerm;
+    private @Nullable UUID promisedNode;
+    private @Nullable Table accepted;
+    private @Nullable Table committed;
+
+    long promisedTerm() {
+        return promisedTerm;
+    }
+
+    /** The newest table that this member has agreed to, which may be the committed one. */
+    @Nullable
+    Table accepted() {
+        return accepted;
+    }
+
+    /** The table in force. */
+    @Nullable
+    Table committed() {
+        return committed;
+    }
+
+    /** Promises a term unless a higher one, or the same one to another coordinator, has been promised. */
+    boolean promise(UUID coordinator, long term) {
+        if (term > promisedTerm) {
+            promisedTerm = term;
+            promisedNode = coordinator;
+        }
+        return hasPromised(coordinator, term);
+    }
+
+    boolean hasPromised(UUID coordinator, long term) {
+        return term == promisedTerm && coordinator.equals(promisedNode);
+    }
+
+    /** Accepts a table of the promised term unless it is a repeat. */
+    boolean accept(Table table) {
+        if (accepted != null && Table.BY_BALLOT.compare(table, accepted) <= 0) {
+            return false;
+        }
+        accepted = table;
+        return true;
+    }
+
+    /** Puts the accepted table in force if it is the one named, and returns it unless it was in force already. */
+    @Nullable
+    Table commit(long term, int version) {
+        if (accepted == null || accepted.term() != term || accepted.version() != version || isCommitted(accepted)) {
+            return null;
+        }
+        committed = accepted;
+        return committed;
+    }
+
+    private boolean isCommitted(Table table) {
+        return committed != null && Table.BY_BALLOT.compare(table, committed) == 0;
+    }
+
+    /** The table's version if it belongs to the promised term, else 0. */
+    int versionInTerm(@Nullable Table table) {
+        return table != null && table.term() == promisedTerm ? table.version() : 0;
+    }
+
+    /** Forgets the tables for a new life. The promise binds the process, and stays. */
+    void clear() {
+        accepted = null;
+        committed = null;
+    }
+}

@@ -1,0 +1,33 @@
+package io.filbert.cluster;
+
+import java.util.UUID;
+
+/** What every part of one member's cluster logic needs: its settings, its ports and who it is. */
+final class Context {
+    final Settings settings;
+    final Ports ports;
+    final Replicas store;
+
+    /** Written by the control thread, when a new life begins. */
+    volatile ClusterMember self;
+
+    Context(Settings settings, ClusterMember self, Ports ports) {
+        this.settings = settings;
+        this.ports = ports;
+        this.store = ports.store();
+        this.self = self;
+    }
+
+    long nowNanos() {
+        return ports.clock().getAsLong();
+    }
+
+    UUID randomUuid() {
+        return new UUID(ports.random().nextLong(), ports.random().nextLong());
+    }
+
+    /** Queues a task for the control thread. */
+    void post(Runnable task) {
+        ports.control().execute(task);
+    }
+}

@@ -1,0 +1,129 @@
+package io.filbert.cluster;
+
+import io.filbert.cluster.ControlMessage.Commit;
+import io.filbert.cluster.ControlMessage.Merge;
+import io.filbert.cluster.ControlMessage.OfferResult;
+import io.filbert.cluster.ControlMessage.Ping;
+import io.filbert.cluster.ControlMessage.Pong;
+import io.filbert.cluster.ControlMessage.Prepare;
+import io.filbert.cluster.ControlMessage.Promise;
+import io.filbert.cluster.ControlMessage.Propose;
+import io.filbert.cluster.ControlMessage.Schema;
+import io.filbert.cluster.ControlMessage.SchemaStored;
+import io.filbert.cluster.ControlMessage.Status;
+
+/** The wire form of control messages: a type byte, then the record's fields in order. */
+final class ControlCodec {
+    private static final int PREPARE = 1;
+    private static final int PROMISE = 2;
+    private static final int PROPOSE = 3;
+    private static final int COMMIT = 4;
+    private static final int MERGE = 5;
+    private static final int STATUS = 6;
+    private static final int PING = 7;
+    private static final int PONG = 8;
+    private static final int SCHEMA = 9;
+    private static final int SCHEMA_STORED = 10;
+    private static final int OFFER_RESULT = 11;
+
+    private ControlCodec() {}
+
+    static void put(WireWriter out, ControlMessage message) {
+        if (message instanceof Ping m) {
+            out.putByte(PING).putUuid(m.id()).putLong(m.sentNanos()).putBoolean(m.retired());
+            out.putLong(m.freeBytes()).putLong(m.lastReset());
+        } else if (message instanceof Pong m) {
+            out.putByte(PONG)
+                    .putUuid(m.id())
+                    .putUuid(m.to())
+                    .putLong(m.sentNanos())
+                    .putBoolean(m.granted());
+        } else if (message instanceof Status m) {
+            putStatus(out.putByte(STATUS), m);
+        } else if (message instanceof Prepare m) {
+            out.putByte(PREPARE).putLong(m.term());
+        } else if (message instanceof Promise m) {
+            putPromise(out.putByte(PROMISE), m);
+        } else if (message instanceof Propose m) {
+            TableCodec.putTable(out.putByte(PROPOSE), m.table());
+            out.putAll(m.schemas(), out::putBytes);
+        } else if (message instanceof Commit m) {
+            out.putByte(COMMIT).putLong(m.term()).putInt(m.version());
+        } else if (message instanceof Merge m) {
+            TableCodec.putTable(out.putByte(MERGE), m.winner());
+        } else if (message instanceof Schema m) {
+            out.putByte(SCHEMA).putLong(m.call()).putBytes(m.schema());
+        } else if (message instanceof SchemaStored m) {
+            out.putByte(SCHEMA_STORED).putLong(m.call());
+        } else {
+            OfferResult m = (OfferResult) message;
+            out.putByte(OFFER_RESULT).putLong(m.offer()).putString(m.result().name());
+        }
+    }
+
+    static ControlMessage get(WireReader in) {
+        int type = in.getByte();
+        return switch (type) {
+            case PING -> new Ping(in.getUuid(), in.getLong(), in.getBoolean(), in.getLong(), in.getLong());
+            case PONG -> new Pong(in.getUuid(), in.getUuid(), in.getLong(), in.getBoolean());
+            case STATUS -> getStatus(in);
+            case PREPARE -> new Prepare(in.getLong());
+            case PROMISE -> getPromise(in);
+            case PROPOSE -> new Propose(TableCodec.getTable(in), in.getAll(in::getBytes));
+            case COMMIT -> new Commit(in.getLong(), in.getInt());
+            case MERGE -> new Merge(TableCodec.getTable(in));
+            case SCHEMA -> new Schema(in.getLong(), in.getBytes());
+            case SCHEMA_STORED -> new SchemaStored(in.getLong());
+            case OFFER_RESULT -> new OfferResult(in.getLong(), Replicas.Result.valueOf(in.getString()));
+            default -> throw new IllegalArgumentException("Unknown control message type " + type);
+        };
+    }
+
+    private static void putPromise(WireWriter out, Promise promise) {
+        TableCodec.putMember(out, promise.member());
+        putStatus(out, promise.status());
+        Table accepted = promise.accepted();
+        out.putBoolean(accepted != null);
+        if (accepted != null) {
+            TableCodec.putTable(out, accepted);
+        }
+        out.putBoolean(promise.inDoubt()).putBoolean(promise.merging()).putLong(promise.heldBytes());
+        out.putAll(promise.schemas(), out::putBytes);
+    }
+
+    private static Promise getPromise(WireReader in) {
+        return new Promise(
+                TableCodec.getMember(in),
+                getStatus(in),
+                in.getBoolean() ? TableCodec.getTable(in) : null,
+                in.getBoolean(),
+                in.getBoolean(),
+                in.getLong(),
+                in.getAll(in::getBytes));
+    }
+
+    private static void putStatus(WireWriter out, Status status) {
+        out.putUuid(status.id()).putLong(status.promisedTerm()).putBoolean(status.promisedToReceiver());
+        out.putInt(status.acceptedVersion()).putInt(status.committedVersion());
+        out.putBoolean(status.leaving()).putByte(status.backupCount());
+        out.putAll(status.reports(), report -> {
+            out.putInt(report.partition())
+                    .putInt(report.epoch())
+                    .putString(report.kind().name());
+            out.putUuid(report.member()).putLong(report.position());
+        });
+    }
+
+    private static Status getStatus(WireReader in) {
+        return new Status(
+                in.getUuid(),
+                in.getLong(),
+                in.getBoolean(),
+                in.getInt(),
+                in.getInt(),
+                in.getBoolean(),
+                in.getByte(),
+                in.getAll(() -> new Report(
+                        in.getInt(), in.getInt(), Report.Kind.valueOf(in.getString()), in.getUuid(), in.getLong())));
+    }
+}

@@ -1,0 +1,75 @@
+package io.filbert.cluster;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What control threads say to each other. Any message may be lost or repeated, so senders repeat until answered. */
+sealed interface ControlMessage {
+    /** From a coordinator that starts a term. */
+    record Prepare(long term) implements ControlMessage {}
+
+    /**
+     * The answer to {@link Prepare}: the member refuses lower terms from now on.
+     *
+     * @param inDoubt it may have been dropped without knowing
+     * @param merging it has lost a merge and is giving its entries away
+     */
+    record Promise(
+            ClusterMember member,
+            Status status,
+            @Nullable Table accepted,
+            boolean inDoubt,
+            boolean merging,
+            long heldBytes,
+            List<ByteBuffer> schemas)
+            implements ControlMessage {}
+
+    /** A table to accept. The first of a term carries every schema that any member of the view has. */
+    record Propose(Table table, List<ByteBuffer> schemas) implements ControlMessage {}
+
+    /** Every member of that table has accepted it. */
+    record Commit(long term, int version) implements ControlMessage {}
+
+    /** To a member of the view that a committed table leaves out: offer your entries to this table's owners. */
+    record Merge(Table winner) implements ControlMessage {}
+
+    /**
+     * All that a member has to tell its view's coordinator. Sent on each change and with each round of pings.
+     *
+     * @param promisedToReceiver false if another coordinator holds the promise for that term
+     * @param acceptedVersion 0 unless a table of the promised term is accepted and the leases it ends are over
+     * @param committedVersion 0 unless a table of the promised term is in force
+     */
+    record Status(
+            UUID id,
+            long promisedTerm,
+            boolean promisedToReceiver,
+            int acceptedVersion,
+            int committedVersion,
+            boolean leaving,
+            int backupCount,
+            List<Report> reports)
+            implements ControlMessage {}
+
+    /**
+     * Asks for a lease.
+     *
+     * @param retired the sender will never serve again, so nobody need wait for its lease
+     * @param lastReset rises whenever the sender may have lost peer messages to the receiver
+     */
+    record Ping(UUID id, long sentNanos, boolean retired, long freeBytes, long lastReset) implements ControlMessage {}
+
+    /** Grants a lease to the member {@code to}, or tells it that it has been dropped. */
+    record Pong(UUID id, UUID to, long sentNanos, boolean granted) implements ControlMessage {}
+
+    /** A schema to store. */
+    record Schema(long call, ByteBuffer schema) implements ControlMessage {}
+
+    /** The answer to {@link Schema}. */
+    record SchemaStored(long call) implements ControlMessage {}
+
+    /** How a merge offer ended; {@code APPLIED} also means committed. */
+    record OfferResult(long offer, Replicas.Result result) implements ControlMessage {}
+}

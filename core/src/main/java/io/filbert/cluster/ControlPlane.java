@@ -1,0 +1,384 @@
+package io.filbert.cluster;
+
+import io.filbert.cluster.ControlMessage.Commit;
+import io.filbert.cluster.ControlMessage.Merge;
+import io.filbert.cluster.ControlMessage.OfferResult;
+import io.filbert.cluster.ControlMessage.Ping;
+import io.filbert.cluster.ControlMessage.Pong;
+import io.filbert.cluster.ControlMessage.Prepare;
+import io.filbert.cluster.ControlMessage.Promise;
+import io.filbert.cluster.ControlMessage.Propose;
+import io.filbert.cluster.ControlMessage.Schema;
+import io.filbert.cluster.ControlMessage.SchemaStored;
+import io.filbert.cluster.ControlMessage.Status;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of a member: it joins, puts tables in force, and leaves or is dropped and starts again. Runs on the control
+ * thread; other threads read only the volatile fields and the lease.
+ */
+final class ControlPlane implements Mailbox.Receiver {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
+
+    private final Context context;
+    private final DataPlane data;
+    private final Acceptor acceptor = new Acceptor();
+    private final Mailbox mailbox;
+    private final Lease lease;
+    private final Coordinator coordinator;
+    private final Schemas schemas;
+    private final Merger merger;
+    private final Announcer announcer;
+
+    /** Processes of another version, cluster name or partition count. They are treated as outside the view. */
+    private final Set<UUID> strangers = new HashSet<>();
+
+    private List<UUID> nodes = List.of();
+    private int backupCount;
+    private long lastTickNanos;
+    private long nextRoundNanos;
+    private boolean tableIsSettled;
+
+    /** An accepted table is waiting for leases to end before it is confirmed. */
+    private boolean confirmationDue;
+
+    private boolean refused;
+    private boolean leaving;
+    private boolean retired;
+    private final List<Runnable> leaveCallbacks = new ArrayList<>();
+
+    volatile @Nullable ClusterView view;
+    volatile int memberCount;
+    volatile ClusterStats stats = new ClusterStats(false, false, 0, 0, 0, 0, 0, 0, 0, 0);
+
+    ControlPlane(Context context) {
+        this.context = context;
+        this.mailbox = new Mailbox(context, this);
+        this.lease = new Lease(context, acceptor);
+        this.data = new DataPlane(context, this::sendStatus);
+        this.coordinator = new Coordinator(context, mailbox);
+        this.schemas = new Schemas(context, mailbox, acceptor);
+        this.merger = new Merger(context);
+        this.announcer = new Announcer(context.ports.events());
+        this.backupCount = context.settings.backupCount();
+        this.lastTickNanos = context.nowNanos();
+        this.nextRoundNanos = lastTickNanos;
+    }
+
+    DataPlane data() {
+        return data;
+    }
+
+    Lease lease() {
+        return lease;
+    }
+
+    Mailbox mailbox() {
+        return mailbox;
+    }
+
+    Schemas schemas() {
+        return schemas;
+    }
+
+    void onView(List<UUID> newNodes) {
+        if (!newNodes.contains(context.self.node())) {
+            throw new IllegalArgumentException("A view must include this member");
+        }
+        if (refused) {
+            return;
+        }
+        strangers.retainAll(newNodes);
+        nodes = newNodes.stream().filter(node -> !strangers.contains(node)).toList();
+        coordinator.onView(nodes, acceptor.promisedTerm());
+        sendStatus();
+    }
+
+    @Override
+    public void onMismatch(UUID node, String reason, boolean otherIsOlder) {
+        if (refused || !nodes.contains(node)) {
+            return;
+        }
+        if (otherIsOlder && memberCount <= 1 && data.heldBytes() == 0) {
+            refused = true;
+            lease.suspend(true, context.nowNanos());
+            context.ports.events().refused("Cannot join the running cluster: " + reason);
+            return;
+        }
+        LOG.error("Refusing the member on node {}: {}", node, reason);
+        strangers.add(node);
+        nodes = nodes.stream().filter(other -> !other.equals(node)).toList();
+        coordinator.onView(nodes, acceptor.promisedTerm());
+        sendStatus();
+    }
+
+    @Override
+    public void onMessage(UUID node, ControlMessage message) {
+        if (refused) {
+            return;
+        }
+        long nowNanos = context.nowNanos();
+        lease.observe(nowNanos);
+        if (message instanceof Ping ping) {
+            onPing(node, ping, nowNanos);
+        } else if (message instanceof Pong pong) {
+            onPong(pong, nowNanos);
+        } else if (message instanceof Status status) {
+            coordinator.onStatus(node, status);
+        } else if (message instanceof Prepare prepare) {
+            onPrepare(node, prepare.term(), nowNanos);
+        } else if (message instanceof Promise promise) {
+            coordinator.onPromise(node, promise);
+        } else if (message instanceof Propose propose) {
+            onPropose(node, propose, nowNanos);
+        } else if (message instanceof Commit commit) {
+            commit(commit.term(), commit.version(), nowNanos);
+        } else if (message instanceof Merge merge) {
+            onMerge(node, merge.winner(), nowNanos);
+        } else if (message instanceof OfferResult result) {
+            merger.onResult(result);
+            rejoinIfMerged();
+        } else if (message instanceof Schema schema) {
+            schemas.add(schema.schema());
+            mailbox.send(node, new SchemaStored(schema.call()));
+        } else if (message instanceof SchemaStored stored) {
+            schemas.onStored(node, stored.call());
+        }
+    }
+
+    private void onPing(UUID node, Ping ping, long nowNanos) {
+        Pong pong = lease.onPing(ping, nowNanos);
+        if (pong != null) {
+            mailbox.send(node, pong);
+            data.onPing(node, ping);
+        }
+    }
+
+    private void onPong(Pong pong, long nowNanos) {
+        boolean wasHeld = lease.isHeld(nowNanos);
+        lease.onPong(pong, nowNanos);
+        if (!wasHeld && lease.isHeld(nowNanos)) {
+            data.wakeAll();
+        }
+    }
+
+    private void onPrepare(UUID node, long term, long nowNanos) {
+        if (nodes.isEmpty() || !node.equals(nodes.get(0))) {
+            return;
+        }
+        if (!acceptor.promise(node, term)) {
+            sendStatus();
+            return;
+        }
+        mailbox.send(
+                node,
+                new Promise(
+                        context.self,
+                        status(),
+                        acceptor.accepted(),
+                        lease.isInDoubt(nowNanos),
+                        merger.isActive(),
+                        data.heldBytes(),
+                        schemas.all()));
+    }
+
+    private void onPropose(UUID node, Propose propose, long nowNanos) {
+        Table table = propose.table();
+        if (!acceptor.hasPromised(node, table.term()) || !table.lists(context.self.id())) {
+            return;
+        }
+        // A coordinator proposes a table only after committing the one before.
+        commit(table.term(), table.version() - 1, nowNanos);
+        if (acceptor.accept(table) && table.version() == table.membersVersion()) {
+            propose.schemas().forEach(schemas::add);
+            data.meet(table.members());
+            Table committed = acceptor.committed();
+            memberCount = committed == null
+                    ? 0
+                    : Math.min(committed.members().size(), table.members().size());
+            lease.refresh(nowNanos);
+        }
+        sendStatus();
+    }
+
+    private void commit(long term, int version, long nowNanos) {
+        Table before = acceptor.committed();
+        Table table = acceptor.commit(term, version);
+        if (table == null) {
+            return;
+        }
+        if (before == null) {
+            context.store.adoptHashSeed(table.hashSeed());
+        }
+        memberCount = table.members().size();
+        data.install(before, table);
+        if (before == null || before.term() != table.term()) {
+            // A member that was merging is listed again if the side that beat it has gone.
+            merger.stop();
+            lease.suspend(false, nowNanos);
+            sendPings(nowNanos);
+            schemas.repeat();
+            data.wakeAll();
+        }
+        tableIsSettled = table.isSettled();
+        ClusterView newView = table.toView();
+        view = newView;
+        publishStats(nowNanos);
+        announcer.announce(before, table, newView);
+        finishLeaving();
+    }
+
+    private void onMerge(UUID node, Table winner, long nowNanos) {
+        Table accepted = acceptor.accepted();
+        if (accepted == null || !acceptor.hasPromised(node, winner.term())) {
+            return;
+        }
+        if (!merger.isActive()) {
+            LOG.warn("The cluster has gone on without this member, which stops serving and will rejoin empty");
+            lease.suspend(true, nowNanos);
+        }
+        merger.offerTo(winner, acceptor.committed());
+        rejoinIfMerged();
+    }
+
+    private void rejoinIfMerged() {
+        // Having accepted a table of a later term, this member may be counted on again.
+        if (!merger.isDone() || acceptor.versionInTerm(acceptor.accepted()) != 0) {
+            return;
+        }
+        merger.stop();
+        acceptor.clear();
+        lease.clear();
+        data.clear();
+        view = null;
+        memberCount = 0;
+        context.self = context.self.withId(context.randomUuid());
+        publishStats(context.nowNanos());
+        context.ports.events().dropped(context.self);
+        sendStatus();
+        finishLeaving();
+    }
+
+    void raiseBackupCount(int count) {
+        if (count > Settings.MAX_BACKUPS) {
+            throw new IllegalArgumentException("A map can have at most " + Settings.MAX_BACKUPS + " backups");
+        }
+        backupCount = Math.max(backupCount, count);
+        sendStatus();
+    }
+
+    void leave(Runnable callback) {
+        leaving = true;
+        leaveCallbacks.add(callback);
+        publishStats(context.nowNanos());
+        sendStatus();
+        finishLeaving();
+    }
+
+    private void finishLeaving() {
+        if (leaveCallbacks.isEmpty()) {
+            return;
+        }
+        Table table = acceptor.committed();
+        ClusterMember self = context.self;
+        if (table != null && !refused) {
+            boolean holdsSomething = table.placements().stream().anyMatch(row -> row.involves(self));
+            if (!table.leaving().contains(self) || (holdsSomething && table.stayingCount() > 0)) {
+                return;
+            }
+            if (!holdsSomething) {
+                retired = true;
+                data.retire();
+                sendPings(context.nowNanos());
+            }
+        }
+        List<Runnable> callbacks = List.copyOf(leaveCallbacks);
+        leaveCallbacks.clear();
+        callbacks.forEach(Runnable::run);
+    }
+
+    void tick() {
+        if (refused) {
+            return;
+        }
+        long nowNanos = context.nowNanos();
+        lease.observe(nowNanos);
+        lease.refresh(nowNanos);
+        // Time for which this process did not run is not held against the others.
+        data.tick(Math.min(nowNanos - lastTickNanos, context.settings.pingNanos()));
+        lastTickNanos = nowNanos;
+        merger.tick(nowNanos);
+        if (nowNanos >= nextRoundNanos) {
+            nextRoundNanos = nowNanos + context.settings.pingNanos();
+            sendPings(nowNanos);
+            sendStatus();
+            coordinator.repeat();
+            schemas.repeat();
+        } else if (confirmationDue && canConfirm()) {
+            sendStatus();
+        }
+        publishStats(nowNanos);
+    }
+
+    private void sendPings(long nowNanos) {
+        long freeBytes = context.store.freeBytes();
+        for (Peer peer : data.peers()) {
+            mailbox.send(peer.member.node(), new Ping(context.self.id(), nowNanos, retired, freeBytes, peer.lastReset));
+        }
+    }
+
+    private void sendStatus() {
+        if (!nodes.isEmpty() && !refused) {
+            mailbox.send(nodes.get(0), status());
+        }
+    }
+
+    private boolean canConfirm() {
+        Table accepted = acceptor.accepted();
+        return accepted == null
+                || accepted.version() != accepted.membersVersion()
+                || lease.hasReleased(accepted, context.nowNanos());
+    }
+
+    private Status status() {
+        confirmationDue = !canConfirm();
+        return new Status(
+                context.self.id(),
+                acceptor.promisedTerm(),
+                acceptor.hasPromised(nodes.get(0), acceptor.promisedTerm()),
+                confirmationDue ? 0 : acceptor.versionInTerm(acceptor.accepted()),
+                acceptor.versionInTerm(acceptor.committed()),
+                leaving,
+                backupCount,
+                data.reports());
+    }
+
+    private void publishStats(long nowNanos) {
+        Table table = acceptor.committed();
+        boolean serving = table != null && lease.isHeld(nowNanos);
+        boolean matchesView = table != null
+                && acceptor.versionInTerm(table) != 0
+                && table.members().size() == nodes.size()
+                && table.members().stream().allMatch(member -> nodes.contains(member.node()));
+        boolean inStep = data.lagNanos() < context.settings.leaseNanos()
+                && data.reports().isEmpty();
+        stats = new ClusterStats(
+                serving && !leaving,
+                serving && matchesView && tableIsSettled && inStep,
+                table == null ? 0 : table.members().size(),
+                data.ownedCount(),
+                data.backupCount(),
+                table == null ? 0 : table.pending(),
+                announcer.migrationsCompleted(),
+                announcer.partitionsLost(),
+                data.window.usedBytes(),
+                data.lagNanos());
+    }
+}

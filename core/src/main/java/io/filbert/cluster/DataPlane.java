@@ -1,0 +1,233 @@
+package io.filbert.cluster;
+
+import io.filbert.cluster.ControlMessage.Ping;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions and what they share. The control thread drives them from here, taking one lock at a time; methods say
+ * so if they are for other threads too.
+ */
+final class DataPlane {
+    final Partition[] partitions;
+    final Window window;
+
+    /** Room promised to copies that are on their way here. */
+    final AtomicLong reservedBytes = new AtomicLong();
+
+    volatile int memberCount = 1;
+
+    /** This member has said that it will never serve again. */
+    volatile boolean retired;
+
+    private final Context context;
+    private final Map<UUID, Peer> peers = new ConcurrentHashMap<>();
+    private final Map<Integer, Report> reports = new ConcurrentSkipListMap<>();
+    private final AtomicLong resets = new AtomicLong();
+    private final Runnable reportsChanged;
+    private final Runnable roomMade;
+    private int ownedCount;
+    private int backupCount;
+    private long lagNanos;
+
+    DataPlane(Context context, Runnable sendReports) {
+        this.context = context;
+        this.partitions = new Partition[context.settings.partitionCount()];
+        this.reportsChanged = coalesced(context, sendReports);
+        this.roomMade = coalesced(context, this::retryApplying);
+        this.window = new Window(context.settings.windowBytes(), coalesced(context, this::onWindowOpened));
+        Arrays.setAll(partitions, id -> new Partition(id, context, this));
+    }
+
+    /** Returns a trigger for any thread that queues the task for the control thread unless it is queued already. */
+    private static Runnable coalesced(Context context, Runnable task) {
+        AtomicBoolean queued = new AtomicBoolean();
+        return () -> {
+            if (queued.compareAndSet(false, true)) {
+                context.post(() -> {
+                    queued.set(false);
+                    task.run();
+                });
+            }
+        };
+    }
+
+    private void forEach(Consumer<Partition> action) {
+        for (Partition partition : partitions) {
+            synchronized (partition.lock) {
+                action.accept(partition);
+            }
+        }
+    }
+
+    /** Learns of the members of an accepted table, which may put it in force and call before this member does. */
+    void meet(List<ClusterMember> members) {
+        for (ClusterMember member : members) {
+            if (!member.node().equals(context.self.node())) {
+                peers.computeIfAbsent(member.node(), node -> new Peer(member)).member = member;
+            }
+        }
+    }
+
+    Collection<Peer> peers() {
+        return peers.values();
+    }
+
+    /** For any thread. Null if the process is not in this member's table. */
+    @Nullable
+    Peer peerOn(UUID node) {
+        return peers.get(node);
+    }
+
+    Peer peerOf(ClusterMember listed) {
+        return Objects.requireNonNull(peers.get(listed.node()));
+    }
+
+    void install(@Nullable Table before, Table table) {
+        memberCount = table.members().size();
+        ownedCount = 0;
+        backupCount = 0;
+        for (Partition partition : partitions) {
+            Placement row = table.placements().get(partition.id);
+            int index = row.replicas().indexOf(context.self);
+            ownedCount += index == 0 ? 1 : 0;
+            backupCount += index > 0 ? 1 : 0;
+            if (before == null || before.placements().get(partition.id).epoch() != row.epoch()) {
+                synchronized (partition.lock) {
+                    partition.install(row, before == null ? 0 : row.loss().belowSince(before.version()));
+                }
+            }
+        }
+        if (before == null || before.term() != table.term()) {
+            peers.values().removeIf(peer -> !table.members().contains(peer.member));
+            giveUpCalls(target -> !table.members().contains(target));
+        }
+    }
+
+    /** Discards everything, for a new life. */
+    void clear() {
+        forEach(partition -> partition.install(Placement.UNASSIGNED, 0));
+        giveUpCalls(target -> true);
+        peers.clear();
+        ownedCount = 0;
+        backupCount = 0;
+    }
+
+    void retire() {
+        retired = true;
+    }
+
+    void tick(long elapsedNanos) {
+        lagNanos = 0;
+        forEach(partition -> {
+            if (partition.owner != null) {
+                lagNanos = Math.max(lagNanos, partition.owner.tick(elapsedNanos));
+            }
+            partition.wake();
+        });
+    }
+
+    void wakeAll() {
+        forEach(Partition::wake);
+    }
+
+    private void onWindowOpened() {
+        forEach(partition -> {
+            Migration migration = partition.owner == null ? null : partition.owner.migration();
+            if (migration != null) {
+                migration.tick(0);
+            }
+            partition.wake();
+        });
+    }
+
+    /** For any thread. */
+    void onRoom() {
+        roomMade.run();
+    }
+
+    private void retryApplying() {
+        forEach(partition -> {
+            if (partition.backup != null) {
+                partition.backup.onRoom();
+            }
+            if (partition.learner != null) {
+                partition.learner.retry();
+            }
+        });
+    }
+
+    /** For any thread. Streams find their own gaps; only forwarded calls need to be told. */
+    void onLinkReset(UUID node) {
+        Peer peer = peers.get(node);
+        if (peer != null) {
+            peer.lastReset = resets.incrementAndGet();
+        }
+        context.post(() -> giveUpCalls(target -> target.node().equals(node)));
+    }
+
+    void onPing(UUID node, Ping ping) {
+        Peer peer = peers.get(node);
+        if (peer == null) {
+            return;
+        }
+        peer.freeBytes = ping.freeBytes();
+        if (ping.lastReset() != peer.lastResetHeard) {
+            peer.lastResetHeard = ping.lastReset();
+            giveUpCalls(target -> target.node().equals(node));
+        }
+    }
+
+    private void giveUpCalls(Predicate<ClusterMember> targets) {
+        forEach(partition -> partition.forwards.giveUp(targets));
+    }
+
+    /** For any thread, under the partition's lock. */
+    void report(Report report) {
+        Report before = reports.put(report.partition(), report);
+        if (before == null || before.kind() != report.kind()) {
+            reportsChanged.run();
+        }
+    }
+
+    void withdrawReport(int partition) {
+        reports.remove(partition);
+    }
+
+    List<Report> reports() {
+        return List.copyOf(reports.values());
+    }
+
+    long heldBytes() {
+        long bytes = 0;
+        for (Partition partition : partitions) {
+            synchronized (partition.lock) {
+                bytes += context.store.bytes(partition.id, 0, Replicas.ALL);
+            }
+        }
+        return bytes;
+    }
+
+    int ownedCount() {
+        return ownedCount;
+    }
+
+    int backupCount() {
+        return backupCount;
+    }
+
+    long lagNanos() {
+        return lagNanos;
+    }
+}

@@ -1,0 +1,220 @@
+package io.filbert.cluster;
+
+import io.filbert.cluster.Cluster.CommitWaiter;
+import io.filbert.cluster.Cluster.Route;
+import io.filbert.cluster.ControlMessage.OfferResult;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+
+/** Reads one incoming peer connection, and gathers the acknowledgements of a batch into one message. */
+final class Inbox implements Cluster.PeerReader {
+    private final UUID node;
+    private final Context context;
+    private final ControlPlane control;
+    private final DataPlane data;
+    private final PeerMessage ackMessage;
+
+    // By partition. An epoch of 0 means that no acknowledgement is due.
+    private final int[] ackEpochs;
+    private final long[] ackPositions;
+
+    private final int[] duePartitions;
+    private int dueCount;
+
+    Inbox(UUID node, Context context, ControlPlane control) {
+        this.node = node;
+        this.context = context;
+        this.control = control;
+        this.data = control.data();
+        this.ackMessage = new PeerMessage(context.ports.links());
+        this.ackEpochs = new int[data.partitions.length];
+        this.ackPositions = new long[data.partitions.length];
+        this.duePartitions = new int[data.partitions.length];
+    }
+
+    @Override
+    public void onMessage(ByteBuffer in) {
+        if (in.remaining() < PeerMessage.HEADER_BYTES) {
+            throw new IllegalArgumentException("A peer message of only " + in.remaining() + " bytes");
+        }
+        byte type = in.get();
+        Partition partition = partition(in.getInt());
+        int epoch = in.getInt();
+        long a = in.getLong();
+        long b = in.getLong();
+        long c = in.getLong();
+        int sync = in.get();
+        int total = in.get();
+        if (type == PeerMessage.ACKS) {
+            onAcks(a, in);
+            return;
+        }
+        if (type == PeerMessage.CALL) {
+            onCall(partition.id, a, in);
+            return;
+        }
+        synchronized (partition.lock) {
+            switch (type) {
+                case PeerMessage.RECORD, PeerMessage.PROBE -> {
+                    Backup backup = partition.backup;
+                    if (backup != null && partition.isFromOwner(node, epoch)) {
+                        partition.log.trim(c);
+                        if (type == PeerMessage.PROBE) {
+                            backup.onProbe(b);
+                            acknowledge(partition);
+                        } else if (backup.onRecord(a, b, sync, total, in)) {
+                            acknowledge(partition);
+                        }
+                    }
+                }
+                case PeerMessage.RESEND -> onAck(partition, epoch, a, true);
+                case PeerMessage.COPY_OFFER -> partition.onCopyOffer(node, epoch, a, b);
+                case PeerMessage.COPY_DATA -> {
+                    if (partition.learner != null && partition.isFromOwner(node, epoch)) {
+                        partition.learner.onData(a, in);
+                    }
+                }
+                case PeerMessage.COPY_ACK, PeerMessage.COPY_FAILED -> onCopyAnswer(partition, type, epoch, a);
+                case PeerMessage.ANSWER -> partition.forwards.onAnswer(a, b, in);
+                case PeerMessage.OFFER -> onOffer(partition, a, (int) b, in);
+                default -> throw new IllegalArgumentException("Unknown peer message type " + type);
+            }
+        }
+    }
+
+    private Partition partition(int id) {
+        if (id < 0 || id >= data.partitions.length) {
+            throw new IllegalArgumentException("A peer message for partition " + id);
+        }
+        return data.partitions[id];
+    }
+
+    private void acknowledge(Partition partition) {
+        if (ackEpochs[partition.id] == 0) {
+            duePartitions[dueCount++] = partition.id;
+        }
+        ackEpochs[partition.id] = partition.epoch();
+        ackPositions[partition.id] = partition.position;
+    }
+
+    @Override
+    public void endOfBatch() {
+        if (dueCount == 0) {
+            return;
+        }
+        byte[] acks = new byte[dueCount * PeerMessage.ACK_BYTES];
+        ByteBuffer out = ByteBuffer.wrap(acks);
+        for (int i = 0; i < dueCount; i++) {
+            int id = duePartitions[i];
+            out.putInt(id).putInt(ackEpochs[id]).putLong(ackPositions[id]);
+            ackEpochs[id] = 0;
+        }
+        dueCount = 0;
+        Peer peer = data.peerOn(node);
+        if (peer != null) {
+            ackMessage.start(PeerMessage.ACKS, duePartitions[0], 0).put(context.store.freeBytes(), 0, 0);
+            ackMessage.send(peer.member, acks, acks.length);
+        }
+    }
+
+    private void onAcks(long freeBytes, ByteBuffer in) {
+        Peer peer = data.peerOn(node);
+        if (peer != null) {
+            peer.freeBytes = freeBytes;
+        }
+        while (in.hasRemaining()) {
+            Partition partition = partition(in.getInt());
+            synchronized (partition.lock) {
+                onAck(partition, in.getInt(), in.getLong(), false);
+            }
+        }
+    }
+
+    private void onAck(Partition partition, int epoch, long position, boolean resend) {
+        if (partition.owner != null && partition.epoch() == epoch) {
+            partition.owner.onAck(node, position, resend);
+        }
+    }
+
+    private void onCopyAnswer(Partition partition, byte type, int epoch, long value) {
+        Migration migration = partition.owner == null ? null : partition.owner.migration();
+        if (migration == null || partition.epoch() != epoch) {
+            return;
+        }
+        if (type == PeerMessage.COPY_ACK) {
+            migration.onAck(node, value);
+        } else {
+            migration.onFailed(node, value != 0);
+        }
+    }
+
+    /** A sender outside the table gets no answer. It gives the call up when it learns that it was dropped. */
+    private void onCall(int partition, long call, ByteBuffer request) {
+        Peer peer = data.peerOn(node);
+        if (peer != null) {
+            context.ports.calls().execute(peer.member, partition, request, new Answer(peer.member, partition, call));
+        }
+    }
+
+    private void onOffer(Partition partition, long offer, int sideSize, ByteBuffer effects) {
+        Owner owner = partition.owner;
+        if (owner == null
+                || partition.route() != Route.SERVE
+                || !control.lease().isHeld(context.nowNanos())) {
+            answerOffer(offer, Replicas.Result.SHORT_OF_ROOM);
+            return;
+        }
+        Replicas.Result result = context.store.merge(partition.id, effects, sideSize);
+        owner.awaitCommit(new CommitWaiter() {
+            @Override
+            public void committed() {
+                answerOffer(offer, result);
+            }
+
+            @Override
+            public void abandoned() {
+                answerOffer(offer, Replicas.Result.SHORT_OF_ROOM);
+            }
+        });
+    }
+
+    private void answerOffer(long offer, Replicas.Result result) {
+        context.post(() -> control.mailbox().send(node, new OfferResult(offer, result)));
+    }
+
+    private final class Answer implements Calls.Reply {
+        private final ClusterMember caller;
+        private final int partition;
+        private final long call;
+
+        Answer(ClusterMember caller, int partition, long call) {
+            this.caller = caller;
+            this.partition = partition;
+            this.call = call;
+        }
+
+        @Override
+        public void answer(byte[] response) {
+            send(Forwards.ANSWERED, response);
+        }
+
+        @Override
+        public void notExecuted() {
+            send(Forwards.NOT_EXECUTED, PeerMessage.NO_PAYLOAD);
+        }
+
+        @Override
+        public void unknown() {
+            send(Forwards.UNKNOWN, PeerMessage.NO_PAYLOAD);
+        }
+
+        private void send(int outcome, byte[] response) {
+            PeerMessage message = new PeerMessage(context.ports.links());
+            if (!message.start(PeerMessage.ANSWER, partition, 0)
+                    .put(call, outcome, 0)
+                    .send(caller, response, response.length)) {
+                data.onLinkReset(node);
+            }
+        }
+    }
+}

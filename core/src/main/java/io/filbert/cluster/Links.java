@@ -1,0 +1,24 @@
+package io.filbert.cluster;
+
+import java.util.UUID;
+
+/** The way to other members. No method blocks or calls back into the cluster before it returns. */
+public interface Links {
+    /**
+     * Queues one message, the header followed by the payload, for a {@link Cluster.PeerReader} of another process.
+     * Called from any thread, often under a shard lock. Messages with the same target and partition arrive in the order
+     * of the calls, whichever threads made them. If one may have been lost, {@link Cluster#onLinkReset} must follow.
+     *
+     * @param to reach {@code to.node()} at {@code to.host()} and {@code to.port()}, connecting if need be
+     * @param header must be copied before returning
+     * @param payload never changes, so it may be kept instead of copied
+     * @return false if the link is known to be down and the message was discarded for certain
+     */
+    boolean send(ClusterMember to, int partition, byte[] header, int headerLength, byte[] payload, int payloadLength);
+
+    /**
+     * Sends a message for {@link Cluster#onControlMessage} of another process, which may be outside the view. Called on
+     * the control thread. Messages may be lost, repeated or reordered.
+     */
+    void sendControl(UUID node, byte[] message);
+}

@@ -1,0 +1,210 @@
+package io.filbert.cluster;
+
+import io.filbert.cluster.Cluster.Admission;
+import io.filbert.cluster.Cluster.CommitWaiter;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's owner: it numbers effects, streams them and decides when they are committed. Guarded by the partition's
+ * lock.
+ *
+ * <p>An effect goes to a backup only once the backup before it has acknowledged it, as in chain replication (van Renesse
+ * and Schneider, 2004). That costs a round trip per backup, and buys a takeover with no recovery protocol: the first
+ * live backup always has everything that the later ones have, and simply carries on from its log.
+ */
+final class Owner {
+    private final Partition partition;
+    private final EffectLog log;
+    private final Window window;
+    private BackupStream[] streams = {};
+    private @Nullable Migration migration;
+
+    /** The last entry that is committed. */
+    private EffectLog.Entry committed;
+
+    private boolean hasLargeTurn;
+
+    Owner(Partition partition) {
+        this.partition = partition;
+        this.log = partition.log;
+        this.window = partition.data.window;
+        this.committed = log.stable();
+        window.charge(log.bytes());
+    }
+
+    /** Starts an epoch. The log and its waiters carry over; everything not yet stable is sent again. */
+    void begin(Placement placement) {
+        cancelMigration();
+        Lineup replicas = placement.replicas();
+        streams = replicas.members().stream()
+                .skip(1)
+                .map(member -> new BackupStream(partition, member, replicas.indexOf(member)))
+                .toArray(BackupStream[]::new);
+        Lineup target = placement.target();
+        migration = target == null ? null : new Migration(partition, replicas, target);
+        advance();
+    }
+
+    void close() {
+        cancelMigration();
+        for (EffectLog.Entry entry = committed.next; entry != null; entry = entry.next) {
+            entry.finish(CommitWaiter::abandoned);
+        }
+        window.release(log.bytes());
+        endLargeTurn();
+    }
+
+    private void cancelMigration() {
+        if (migration != null) {
+            migration.cancel();
+            migration = null;
+        }
+    }
+
+    @Nullable
+    Migration migration() {
+        return migration;
+    }
+
+    boolean hasReceivers(int totalBackups) {
+        return hasBackups(totalBackups) || (migration != null && migration.wants(totalBackups));
+    }
+
+    private boolean hasBackups(int totalBackups) {
+        return streams.length > 0 && streams[0].index <= totalBackups;
+    }
+
+    Admission admit(int bytes, int totalBackups) {
+        if (!hasReceivers(totalBackups)) {
+            return Admission.GO;
+        }
+        for (int i = 0; bytes > 0 && i < streams.length && streams[i].index <= totalBackups; i++) {
+            long freeBytes = streams[i].peer.freeBytes;
+            if (bytes > freeBytes) {
+                // Removals on their way may yet make room.
+                return log.isEmpty() ? Admission.NO_ROOM : await();
+            }
+            // All owners spend the same credit, so each keeps no more than its share in flight.
+            long inFlight = window.usedBytes();
+            if (inFlight > 0 && inFlight + bytes > freeBytes / partition.data.memberCount) {
+                return await();
+            }
+        }
+        boolean large = window.isLarge(bytes);
+        if (large && !hasLargeTurn) {
+            hasLargeTurn = window.takeLargeTurn();
+        }
+        if (window.isFull()) {
+            endLargeTurn();
+            return await();
+        }
+        return large && !hasLargeTurn ? await() : Admission.GO;
+    }
+
+    private Admission await() {
+        window.await();
+        return Admission.WAIT;
+    }
+
+    private void endLargeTurn() {
+        if (hasLargeTurn) {
+            hasLargeTurn = false;
+            window.endLargeTurn();
+        }
+    }
+
+    void append(byte[] effect, int syncBackups, int totalBackups) {
+        if (migration != null) {
+            migration.append(effect, totalBackups);
+        }
+        if (hasBackups(totalBackups)) {
+            long before = log.bytes();
+            log.append(++partition.position, effect, syncBackups, totalBackups);
+            window.charge(log.bytes() - before);
+            streams[0].pump(Long.MAX_VALUE);
+            commit();
+        }
+        endLargeTurn();
+    }
+
+    boolean isCommitted() {
+        return committed.next == null;
+    }
+
+    void awaitCommit(CommitWaiter waiter) {
+        if (isCommitted()) {
+            waiter.committed();
+        } else {
+            log.last().await(waiter);
+        }
+    }
+
+    void onAck(UUID node, long position, boolean resend) {
+        for (BackupStream stream : streams) {
+            if (stream.member.node().equals(node)) {
+                stream.onAck(position);
+                if (resend) {
+                    stream.rewind();
+                }
+                advance();
+            }
+        }
+    }
+
+    private void advance() {
+        commit();
+        long before = log.bytes();
+        EffectLog.Entry entry = log.stable().next;
+        while (entry != null && isOnBackups(entry, entry.totalBackups)) {
+            log.trim(entry.sequence);
+            entry = entry.next;
+        }
+        if (log.bytes() < before) {
+            window.release(before - log.bytes());
+        }
+        long limit = Long.MAX_VALUE;
+        for (BackupStream stream : streams) {
+            stream.pump(limit);
+            limit = stream.acked();
+        }
+        if (migration != null) {
+            migration.advance();
+        }
+    }
+
+    private void commit() {
+        for (EffectLog.Entry entry = committed.next;
+                entry != null && isOnBackups(entry, entry.syncBackups);
+                entry = entry.next) {
+            committed = entry;
+            entry.finish(CommitWaiter::committed);
+        }
+    }
+
+    private boolean isOnBackups(EffectLog.Entry entry, int upToIndex) {
+        for (BackupStream stream : streams) {
+            if (stream.index <= upToIndex && stream.lacks(entry)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns the longest that a backup has been silent. A time-out only asks for a table; it commits nothing. */
+    long tick(long elapsedNanos) {
+        endLargeTurn();
+        long longestNanos = 0;
+        for (int i = 0; i < streams.length; i++) {
+            long silentNanos = streams[i].tick(elapsedNanos, i < streams.length - 1);
+            if (silentNanos > partition.context.settings.failureTimeoutNanos()) {
+                partition.report(Report.Kind.SILENT, streams[i].member);
+            }
+            longestNanos = Math.max(longestNanos, silentNanos);
+        }
+        if (migration != null) {
+            migration.tick(elapsedNanos);
+        }
+        return longestNanos;
+    }
+}

@@ -1,0 +1,78 @@
+package io.filbert.cluster;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who the members are and what each holds. The table decides this, not the failure detector's view. Immutable.
+ *
+ * @param term the coordinator's term. The members change only in the first table of a term
+ * @param version rises with every table, through terms and merges
+ * @param membersVersion the version of the term's first table
+ * @param pending how many partitions are moving or still to move
+ * @param departures the most recently dropped members, oldest first
+ */
+record Table(
+        UUID clusterId,
+        long hashSeed,
+        long term,
+        int version,
+        int membersVersion,
+        int backupCount,
+        int pending,
+        List<ClusterMember> members,
+        List<ClusterMember> leaving,
+        List<Departure> departures,
+        List<Placement> placements) {
+    static final int MAX_DEPARTURES = 64;
+
+    /** Orders tables by when they were proposed. */
+    static final Comparator<Table> BY_BALLOT =
+            Comparator.comparingLong(Table::term).thenComparingInt(Table::version);
+
+    /** A dropped member, with the term and version of the last table that listed it. */
+    record Departure(UUID id, long term, int version) {}
+
+    boolean lists(UUID id) {
+        for (ClusterMember member : members) {
+            if (member.id().equals(id)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Nullable
+    Departure departureOf(UUID id) {
+        for (Departure departure : departures) {
+            if (departure.id().equals(id)) {
+                return departure;
+            }
+        }
+        return null;
+    }
+
+    int stayingCount() {
+        return members.size() - leaving.size();
+    }
+
+    /** Whether nothing is to move and every partition has all the backups that there are members for. */
+    boolean isSettled() {
+        int wanted = Math.min(backupCount + 1, stayingCount());
+        for (Placement placement : placements) {
+            for (int i = 1; i < wanted; i++) {
+                if (placement.replicas().get(i) == null) {
+                    return false;
+                }
+            }
+        }
+        return pending == 0;
+    }
+
+    ClusterView toView() {
+        List<ClusterMember> owners = placements.stream().map(p -> p.replicas().owner()).toList();
+        return new ClusterView(clusterId, hashSeed, membersVersion, members, version, owners);
+    }
+}

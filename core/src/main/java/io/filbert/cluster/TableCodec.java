@@ -1,0 +1,110 @@
+package io.filbert.cluster;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The wire form of tables and members: their fields in order, with a replica as its place in the member list. */
+final class TableCodec {
+    private static final int GAP = -1;
+
+    private TableCodec() {}
+
+    static void putMember(WireWriter out, ClusterMember member) {
+        out.putUuid(member.id()).putUuid(member.node()).putString(member.host()).putInt(member.port());
+        out.putString(member.machine()).putString(member.zone());
+        out.putAll(
+                member.attributes().entrySet(), e -> out.putString(e.getKey()).putString(e.getValue()));
+    }
+
+    static ClusterMember getMember(WireReader in) {
+        return new ClusterMember(
+                in.getUuid(),
+                in.getUuid(),
+                in.getString(),
+                in.getInt(),
+                in.getString(),
+                in.getString(),
+                getAttributes(in));
+    }
+
+    private static Map<String, String> getAttributes(WireReader in) {
+        Map<String, String> attributes = new TreeMap<>();
+        in.getAll(() -> Map.entry(in.getString(), in.getString()))
+                .forEach(e -> attributes.put(e.getKey(), e.getValue()));
+        return attributes;
+    }
+
+    static void putTable(WireWriter out, Table table) {
+        List<ClusterMember> members = table.members();
+        out.putAll(members, member -> putMember(out, member));
+        out.putUuid(table.clusterId())
+                .putLong(table.hashSeed())
+                .putLong(table.term())
+                .putInt(table.version());
+        out.putInt(table.membersVersion()).putByte(table.backupCount()).putInt(table.pending());
+        out.putAll(table.leaving(), member -> out.putInt(members.indexOf(member)));
+        out.putAll(
+                table.departures(), d -> out.putUuid(d.id()).putLong(d.term()).putInt(d.version()));
+        out.putAll(table.placements(), placement -> putPlacement(out, placement, members));
+    }
+
+    static Table getTable(WireReader in) {
+        List<ClusterMember> members = in.getAll(() -> getMember(in));
+        return new Table(
+                in.getUuid(),
+                in.getLong(),
+                in.getLong(),
+                in.getInt(),
+                in.getInt(),
+                in.getByte(),
+                in.getInt(),
+                members,
+                in.getAll(() -> members.get(in.getInt())),
+                in.getAll(() -> new Table.Departure(in.getUuid(), in.getLong(), in.getInt())),
+                in.getAll(() -> getPlacement(in, members)));
+    }
+
+    private static void putPlacement(WireWriter out, Placement placement, List<ClusterMember> members) {
+        putLineup(out.putInt(placement.epoch()), placement.replicas(), members);
+        Lineup target = placement.target();
+        out.putBoolean(target != null);
+        if (target != null) {
+            putLineup(out, target, members);
+        }
+        Placement.Loss loss = placement.loss();
+        out.putLong(placement.base())
+                .putInt(loss.version())
+                .putByte(loss.below())
+                .putInt(loss.emptiedVersion());
+    }
+
+    private static Placement getPlacement(WireReader in, List<ClusterMember> members) {
+        return new Placement(
+                in.getInt(),
+                getLineup(in, members),
+                in.getBoolean() ? getLineup(in, members) : null,
+                in.getLong(),
+                new Placement.Loss(in.getInt(), in.getByte(), in.getInt()));
+    }
+
+    private static void putLineup(WireWriter out, Lineup replicas, List<ClusterMember> members) {
+        out.putByte(replicas.length());
+        for (int i = 0; i < replicas.length(); i++) {
+            ClusterMember member = replicas.get(i);
+            out.putInt(member == null ? GAP : members.indexOf(member));
+        }
+    }
+
+    private static Lineup getLineup(WireReader in, List<ClusterMember> members) {
+        Lineup replicas = Lineup.NONE;
+        int length = in.getByte();
+        for (int i = 0; i < length; i++) {
+            int place = in.getInt();
+            if (place != GAP) {
+                replicas = replicas.with(i, members.get(place));
+            }
+        }
+        return replicas;
+    }
+}

@@ -1,0 +1,60 @@
+package io.filbert.cluster;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Bounds the bytes that the whole member has sent and must keep until they are acknowledged. A write is admitted while
+ * any of the window is free, so that a large one is not starved, but large ones pass through admission one at a time.
+ * Used from every thread.
+ */
+final class Window {
+    private static final int LARGE_DIVISOR = 32;
+
+    private final long limitBytes;
+    private final Runnable wake;
+    private final AtomicLong usedBytes = new AtomicLong();
+    private final AtomicBoolean largeTurnTaken = new AtomicBoolean();
+    private final AtomicBoolean awaited = new AtomicBoolean();
+
+    /** {@code wake} runs, possibly under a shard lock, when there is room again after {@link #await}. */
+    Window(long limitBytes, Runnable wake) {
+        this.limitBytes = limitBytes;
+        this.wake = wake;
+    }
+
+    long usedBytes() {
+        return usedBytes.get();
+    }
+
+    boolean isFull() {
+        return usedBytes.get() >= limitBytes;
+    }
+
+    boolean isLarge(int bytes) {
+        return bytes > limitBytes / LARGE_DIVISOR;
+    }
+
+    boolean takeLargeTurn() {
+        return largeTurnTaken.compareAndSet(false, true);
+    }
+
+    void endLargeTurn() {
+        largeTurnTaken.set(false);
+        release(0);
+    }
+
+    void await() {
+        awaited.set(true);
+    }
+
+    void charge(long bytes) {
+        usedBytes.addAndGet(bytes);
+    }
+
+    void release(long bytes) {
+        if (usedBytes.addAndGet(-bytes) < limitBytes && awaited.get() && awaited.getAndSet(false)) {
+            wake.run();
+        }
+    }
+}
