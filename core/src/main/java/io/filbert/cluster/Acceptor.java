@@ -9,12 +9,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Acceptor {
     private long promisedTerm;
+    private int highestVersion;
     private @Nullable UUID promisedNode;
     private @Nullable Table accepted;
     private @Nullable Table committed;
 
     long promisedTerm() {
         return promisedTerm;
+    }
+
+    /** Of all the tables that this process has accepted, in any life. */
+    int highestVersion() {
+        return highestVersion;
     }
 
     /** The newest table that this member has agreed to, which may be the committed one. */
@@ -48,6 +54,7 @@ final class Acceptor {
             return false;
         }
         accepted = table;
+        highestVersion = Math.max(highestVersion, table.version());
         return true;
     }
 

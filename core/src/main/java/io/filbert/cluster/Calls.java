@@ -17,7 +17,7 @@ public interface Calls {
     }
 
     /**
-     * Runs a request as if from a client, except that {@link Cluster.Route#FORWARD} means {@link Reply#notExecuted}.
+     * Runs a request as if from a client, except that {@link Routing.Route#FORWARD} means {@link Reply#notExecuted}.
      * Called on the thread that read it, without a lock. The buffer is valid during the call only.
      */
     void execute(ClusterMember sender, int partition, ByteBuffer request, Reply reply);

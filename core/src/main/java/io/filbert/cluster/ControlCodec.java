@@ -87,7 +87,10 @@ final class ControlCodec {
         if (accepted != null) {
             TableCodec.putTable(out, accepted);
         }
-        out.putBoolean(promise.inDoubt()).putBoolean(promise.merging()).putLong(promise.heldBytes());
+        out.putInt(promise.highestVersion())
+                .putBoolean(promise.inDoubt())
+                .putBoolean(promise.merging())
+                .putLong(promise.heldBytes());
         out.putAll(promise.schemas(), out::putBytes);
     }
 
@@ -96,6 +99,7 @@ final class ControlCodec {
                 TableCodec.getMember(in),
                 getStatus(in),
                 in.getBoolean() ? TableCodec.getTable(in) : null,
+                in.getInt(),
                 in.getBoolean(),
                 in.getBoolean(),
                 in.getLong(),

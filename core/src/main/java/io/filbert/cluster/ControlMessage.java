@@ -20,6 +20,7 @@ sealed interface ControlMessage {
             ClusterMember member,
             Status status,
             @Nullable Table accepted,
+            int highestVersion,
             boolean inDoubt,
             boolean merging,
             long heldBytes,

@@ -49,7 +49,9 @@ final class ControlPlane implements Mailbox.Receiver {
     /** An accepted table is waiting for leases to end before it is confirmed. */
     private boolean confirmationDue;
 
-    private boolean refused;
+    /** This process was refused, or left before it had joined. It takes no further part. */
+    private boolean stopped;
+
     private boolean leaving;
     private boolean retired;
     private final List<Runnable> leaveCallbacks = new ArrayList<>();
@@ -92,8 +94,11 @@ final class ControlPlane implements Mailbox.Receiver {
         if (!newNodes.contains(context.self.node())) {
             throw new IllegalArgumentException("A view must include this member");
         }
-        if (refused) {
+        if (stopped) {
             return;
+        }
+        if (newNodes.size() > 1) {
+            lease.expectOthers();
         }
         strangers.retainAll(newNodes);
         nodes = newNodes.stream().filter(node -> !strangers.contains(node)).toList();
@@ -103,11 +108,11 @@ final class ControlPlane implements Mailbox.Receiver {
 
     @Override
     public void onMismatch(UUID node, String reason, boolean otherIsOlder) {
-        if (refused || !nodes.contains(node)) {
+        if (stopped || !nodes.contains(node)) {
             return;
         }
         if (otherIsOlder && memberCount <= 1 && data.heldBytes() == 0) {
-            refused = true;
+            stopped = true;
             lease.suspend(true, context.nowNanos());
             context.ports.events().refused("Cannot join the running cluster: " + reason);
             return;
@@ -121,7 +126,7 @@ final class ControlPlane implements Mailbox.Receiver {
 
     @Override
     public void onMessage(UUID node, ControlMessage message) {
-        if (refused) {
+        if (stopped) {
             return;
         }
         long nowNanos = context.nowNanos();
@@ -183,6 +188,7 @@ final class ControlPlane implements Mailbox.Receiver {
                         context.self,
                         status(),
                         acceptor.accepted(),
+                        acceptor.highestVersion(),
                         lease.isInDoubt(nowNanos),
                         merger.isActive(),
                         data.heldBytes(),
@@ -216,6 +222,7 @@ final class ControlPlane implements Mailbox.Receiver {
         }
         if (before == null) {
             context.store.adoptHashSeed(table.hashSeed());
+            lease.endDoubt();
         }
         memberCount = table.members().size();
         data.install(before, table);
@@ -224,7 +231,6 @@ final class ControlPlane implements Mailbox.Receiver {
             merger.stop();
             lease.suspend(false, nowNanos);
             sendPings(nowNanos);
-            schemas.repeat();
             data.wakeAll();
         }
         tableIsSettled = table.isSettled();
@@ -232,6 +238,7 @@ final class ControlPlane implements Mailbox.Receiver {
         view = newView;
         publishStats(nowNanos);
         announcer.announce(before, table, newView);
+        schemas.repeat();
         finishLeaving();
     }
 
@@ -255,7 +262,7 @@ final class ControlPlane implements Mailbox.Receiver {
         }
         merger.stop();
         acceptor.clear();
-        lease.clear();
+        lease.clear(context.nowNanos());
         data.clear();
         view = null;
         memberCount = 0;
@@ -288,7 +295,9 @@ final class ControlPlane implements Mailbox.Receiver {
         }
         Table table = acceptor.committed();
         ClusterMember self = context.self;
-        if (table != null && !refused) {
+        if (table == null) {
+            stopped = true;
+        } else if (!stopped) {
             boolean holdsSomething = table.placements().stream().anyMatch(row -> row.involves(self));
             if (!table.leaving().contains(self) || (holdsSomething && table.stayingCount() > 0)) {
                 return;
@@ -305,7 +314,7 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     void tick() {
-        if (refused) {
+        if (stopped) {
             return;
         }
         long nowNanos = context.nowNanos();
@@ -335,7 +344,7 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     private void sendStatus() {
-        if (!nodes.isEmpty() && !refused) {
+        if (!nodes.isEmpty() && !stopped) {
             mailbox.send(nodes.get(0), status());
         }
     }

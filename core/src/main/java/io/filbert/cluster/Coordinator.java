@@ -77,7 +77,7 @@ final class Coordinator {
         List<Promise> all = view.stream().map(promises::get).toList();
         List<Side> sides = Side.of(all);
         Side winner = sides.isEmpty() ? null : Side.winner(sides);
-        if (winner != null && winner.mustWait(view)) {
+        if (winner == null ? all.stream().anyMatch(Promise::inDoubt) : winner.mustWait(view)) {
             promises.clear();
             return;
         }
@@ -93,7 +93,7 @@ final class Coordinator {
             } else {
                 losers.add(promise.member().node());
             }
-            highestVersion = Math.max(highestVersion, accepted == null ? 0 : accepted.version());
+            highestVersion = Math.max(highestVersion, promise.highestVersion());
             schemas.addAll(promise.schemas());
         }
         editor = new TableEditor(context, winner == null ? null : winner.table(), term, highestVersion + 1, members);

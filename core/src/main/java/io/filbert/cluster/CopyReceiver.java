@@ -65,7 +65,8 @@ final class CopyReceiver {
 
     private boolean store(ByteBuffer effects) {
         int length = effects.remaining();
-        Replicas.Result result = length == 0 ? Replicas.Result.APPLIED : partition.context.store.apply(partition.id, effects);
+        Replicas.Result result =
+                length == 0 ? Replicas.Result.APPLIED : partition.context.store.apply(partition.id, effects);
         if (result == Replicas.Result.APPLIED) {
             applied += length + 1L;
             unreserve(Math.min(length, reservedBytes));

@@ -1,6 +1,6 @@
 package io.filbert.cluster;
 
-import io.filbert.cluster.Cluster.CommitWaiter;
+import io.filbert.cluster.Routing.CommitWaiter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

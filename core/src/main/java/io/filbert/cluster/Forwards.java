@@ -1,6 +1,6 @@
 package io.filbert.cluster;
 
-import io.filbert.cluster.Cluster.ForwardCallback;
+import io.filbert.cluster.Routing.ForwardCallback;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

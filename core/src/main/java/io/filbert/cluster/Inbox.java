@@ -1,8 +1,8 @@
 package io.filbert.cluster;
 
-import io.filbert.cluster.Cluster.CommitWaiter;
-import io.filbert.cluster.Cluster.Route;
 import io.filbert.cluster.ControlMessage.OfferResult;
+import io.filbert.cluster.Routing.CommitWaiter;
+import io.filbert.cluster.Routing.Route;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 

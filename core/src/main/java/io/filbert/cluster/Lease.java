@@ -28,6 +28,7 @@ final class Lease {
     private final Map<UUID, Long> grantEndNanos = new HashMap<>();
     private long lastActiveNanos;
     private long doubtEndNanos = NEVER;
+    private boolean othersExpected;
     private boolean suspended;
     private volatile long endNanos = NEVER;
 
@@ -41,9 +42,14 @@ final class Lease {
         return nowNanos < endNanos;
     }
 
+    /** Says that there are other members, so that from now on a pause can get this one dropped. */
+    void expectOthers() {
+        othersExpected = true;
+    }
+
     /** Notices a pause of this process. Called before anything else that the control thread does. */
     void observe(long nowNanos) {
-        if (nowNanos - lastActiveNanos > 2 * context.settings.leaseNanos()) {
+        if (othersExpected && nowNanos - lastActiveNanos > 2 * context.settings.leaseNanos()) {
             doubt(nowNanos);
         }
         lastActiveNanos = nowNanos;
@@ -51,10 +57,15 @@ final class Lease {
 
     /**
      * Whether the others may have dropped this member. After a pause it is they who seem silent, so a member in doubt
-     * must not form a cluster without them until they have had time to be heard.
+     * must not form a cluster without them until they have had time to be heard. A renewed lease does not
+     * settle it: the failure detectors on both sides may be about to act on the silence.
      */
     boolean isInDoubt(long nowNanos) {
-        return nowNanos < doubtEndNanos && !isHeld(nowNanos);
+        return nowNanos < doubtEndNanos;
+    }
+
+    void endDoubt() {
+        doubtEndNanos = NEVER;
     }
 
     private void doubt(long nowNanos) {
@@ -118,9 +129,6 @@ final class Lease {
         long end = endUnder(committed);
         endNanos = accepted.term() == committed.term() ? end : Math.min(end, endUnder(accepted));
         answeredPingNanos.values().removeIf(sent -> nowNanos - sent > context.settings.leaseNanos());
-        if (isHeld(nowNanos)) {
-            doubtEndNanos = NEVER;
-        }
     }
 
     private long endUnder(Table table) {
@@ -137,11 +145,11 @@ final class Lease {
         return answered[answered.length - needed] + context.settings.leaseNanos();
     }
 
-    /** Starts a new life. */
-    void clear() {
+    /** Starts a new life, which knows that a cluster is out there and so is in no hurry to found one. */
+    void clear(long nowNanos) {
         answeredPingNanos.clear();
         grantEndNanos.clear();
-        doubtEndNanos = NEVER;
+        doubt(nowNanos);
         suspended = false;
         endNanos = NEVER;
     }

@@ -84,7 +84,8 @@ final class Merger {
                 waiting.add(new Walk(p, 0, restoreBelow, Replicas.RESTORE));
             }
             if (wentOn && restoreBelow < Replicas.ALL) {
-                waiting.add(new Walk(p, restoreBelow, Replicas.ALL, own.members().size()));
+                waiting.add(
+                        new Walk(p, restoreBelow, Replicas.ALL, own.members().size()));
             }
         }
     }

@@ -1,7 +1,7 @@
 package io.filbert.cluster;
 
-import io.filbert.cluster.Cluster.Admission;
-import io.filbert.cluster.Cluster.CommitWaiter;
+import io.filbert.cluster.Routing.Admission;
+import io.filbert.cluster.Routing.CommitWaiter;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

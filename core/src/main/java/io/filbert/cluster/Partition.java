@@ -1,6 +1,6 @@
 package io.filbert.cluster;
 
-import io.filbert.cluster.Cluster.Route;
+import io.filbert.cluster.Routing.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

@@ -1,5 +1,8 @@
 package io.filbert.cluster;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,22 +13,28 @@ import org.jspecify.annotations.Nullable;
  * @param base the sequence number at the end of the last migration; every listed replica has everything up to it
  */
 record Placement(int epoch, Lineup replicas, @Nullable Lineup target, long base, Loss loss) {
-    static final Placement UNASSIGNED = new Placement(0, Lineup.NONE, null, 0, new Loss(0, 0, 0));
+    static final Placement UNASSIGNED = new Placement(0, Lineup.NONE, null, 0, new Loss(List.of()));
 
     /**
-     * The partition's latest losses.
+     * When the partition lost entries.
      *
-     * @param version the table that last promoted a backup
-     * @param below that backup's index: maps with a lower backup total were lost
-     * @param emptiedVersion the table that last restarted the partition empty
+     * @param versions by backup total, the last table in which such maps restarted empty. They never rise along the list
      */
-    record Loss(int version, int below, int emptiedVersion) {
+    record Loss(List<Integer> versions) {
         /** The backup total below which maps have been lost after the given table; 0 if none have. */
         int belowSince(int tableVersion) {
-            if (emptiedVersion > tableVersion) {
-                return Replicas.ALL;
+            int below = 0;
+            while (below < versions.size() && versions.get(below) > tableVersion) {
+                below++;
             }
-            return version > tableVersion ? below : 0;
+            return below;
+        }
+
+        /** Adds that a table lost the maps whose backup total is below the given one. */
+        Loss plus(int tableVersion, int below) {
+            List<Integer> next = new ArrayList<>(Collections.nCopies(below, tableVersion));
+            next.addAll(versions.subList(Math.min(below, versions.size()), versions.size()));
+            return new Loss(List.copyOf(next));
         }
     }
 

@@ -38,7 +38,8 @@ final class Planner {
      * @param members those that may hold partitions; at least one
      * @param full members that may keep what they hold but be given nothing more
      */
-    static List<Lineup> plan(List<Lineup> current, List<ClusterMember> members, Set<ClusterMember> full, int backupCount) {
+    static List<Lineup> plan(
+            List<Lineup> current, List<ClusterMember> members, Set<ClusterMember> full, int backupCount) {
         List<Lineup> plan = new ArrayList<>(Collections.nCopies(current.size(), Lineup.NONE));
         int replicaCount = Math.min(backupCount + 1, members.size());
         for (int index = 0; index <= backupCount; index++) {
@@ -137,8 +138,8 @@ final class Planner {
      */
     private long rank(int price, int p, int m) {
         long hasShare = load[m] >= chosen.length / load.length ? 1 : 0;
-        long scatter = ((p * 0x9E3779B97F4A7C15L) ^ ((m + 1) * 0xC2B2AE3D27D4EB4FL)) * 0xD6E8FEB86659FD93L >>> 48;
-        return hasShare << 60 | (long) (price + COPY_COST) << 52 | (long) load[m] << 16 | scatter;
+        long scatter = (((p * 0x9E3779B97F4A7C15L) ^ ((m + 1) * 0xC2B2AE3D27D4EB4FL)) * 0xD6E8FEB86659FD93L) >>> 48;
+        return (hasShare << 60) | ((long) (price + COPY_COST) << 52) | ((long) load[m] << 16) | scatter;
     }
 
     private void balance() {

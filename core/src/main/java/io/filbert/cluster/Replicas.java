@@ -51,7 +51,7 @@ public interface Replicas {
 
     /**
      * Writes a chunk from the losing side of a merge on the partition's owner. Each entry is an ordinary write, with
-     * {@link Cluster#admit} and {@link Cluster#append}. If admission says to wait, return {@code SHORT_OF_ROOM}: the
+     * {@link Routing#admit} and {@link Routing#append}. If admission says to wait, return {@code SHORT_OF_ROOM}: the
      * chunk is offered again shortly.
      *
      * @param sideSize {@link #RESTORE} to put if absent whatever the map's policy. Otherwise the losing side's member

@@ -31,6 +31,10 @@ public interface Routing {
 
     /** A held reply. Exactly one method is called, in the order of registration within a partition. */
     interface CommitWaiter {
+        /**
+         * Check split-brain protection again here, and treat a refusal as {@link #abandoned}: a member that is cut off
+         * commits what is pending by dropping its backups.
+         */
         void committed();
 
         /** The member was dropped, and what the request did or saw may or may not survive. */

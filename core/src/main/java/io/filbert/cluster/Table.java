@@ -72,7 +72,8 @@ record Table(
     }
 
     ClusterView toView() {
-        List<ClusterMember> owners = placements.stream().map(p -> p.replicas().owner()).toList();
+        List<ClusterMember> owners =
+                placements.stream().map(p -> p.replicas().owner()).toList();
         return new ClusterView(clusterId, hashSeed, membersVersion, members, version, owners);
     }
 }

@@ -72,11 +72,7 @@ final class TableCodec {
         if (target != null) {
             putLineup(out, target, members);
         }
-        Placement.Loss loss = placement.loss();
-        out.putLong(placement.base())
-                .putInt(loss.version())
-                .putByte(loss.below())
-                .putInt(loss.emptiedVersion());
+        out.putLong(placement.base()).putAll(placement.loss().versions(), out::putInt);
     }
 
     private static Placement getPlacement(WireReader in, List<ClusterMember> members) {
@@ -85,7 +81,7 @@ final class TableCodec {
                 getLineup(in, members),
                 in.getBoolean() ? getLineup(in, members) : null,
                 in.getLong(),
-                new Placement.Loss(in.getInt(), in.getByte(), in.getInt()));
+                new Placement.Loss(in.getAll(in::getInt)));
     }
 
     private static void putLineup(WireWriter out, Lineup replicas, List<ClusterMember> members) {

@@ -87,10 +87,10 @@ final class TableEditor {
         }
         Placement.Loss loss = row.loss();
         if (live.length() == 0) {
-            loss = new Placement.Loss(loss.version(), loss.below(), version);
+            loss = loss.plus(version, Replicas.ALL);
         } else if (live.get(0) == null) {
             ClusterMember heir = live.members().get(0);
-            loss = new Placement.Loss(version, live.indexOf(heir), loss.emptiedVersion());
+            loss = loss.plus(version, live.indexOf(heir));
             live = live.without(heir).with(0, heir);
         }
         return new Placement(version, live, null, row.base(), loss);

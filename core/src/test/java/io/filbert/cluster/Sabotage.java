@@ -1,0 +1,22 @@
+package io.filbert.cluster;
+
+/** Breaks one invariant from outside, through the ports, to show that the simulation would notice. */
+enum Sabotage {
+    NONE,
+    /** One writer: a replica stores records that come from a former owner. */
+    ACCEPT_OLD_OWNER,
+    /** Commit: a write is answered before its backups have it. */
+    ANSWER_WRITES_EARLY,
+    /** Nothing uncommitted is seen: a read is answered before what it saw is committed. */
+    ANSWER_READS_EARLY,
+    /** Forward only: a backup cannot see gaps, so it no longer holds a prefix of the stream. */
+    HIDE_GAPS,
+    /** Safe order: a backup's silence is taken for an acknowledgement. */
+    TIME_OUT_AS_ACK,
+    /** Safe order: an owner goes on writing while its partition is frozen for a handover. */
+    IGNORE_FREEZE,
+    /** Lease: an owner serves without one. */
+    IGNORE_LEASE,
+    /** At most once: a forwarded write with an unknown outcome is sent again. */
+    REPEAT_UNKNOWN_WRITES
+}

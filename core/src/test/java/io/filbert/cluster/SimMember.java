@@ -1,0 +1,274 @@
+package io.filbert.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.filbert.cluster.Routing.Admission;
+import io.filbert.cluster.Routing.CommitWaiter;
+import io.filbert.cluster.Routing.ForwardCallback;
+import io.filbert.cluster.Routing.Route;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** One simulated process: the real cluster logic, with the request path that a server puts around it. */
+final class SimMember implements Calls, Events {
+    private record Deferred(int lane, Runnable action) {}
+
+    static final int CONTROL_LANE = -1;
+    static final int CLIENT_LANE = -2;
+    static final int VIEW_LANE = -3;
+    private static final long TICK_NANOS = 100 * Scheduler.MILLIS;
+
+    final int number;
+    final UUID node;
+    final SimStore store;
+    final Cluster cluster;
+    final Set<ByteBuffer> schemas = new HashSet<>();
+    final Map<Integer, Integer> lostBackupCounts = new TreeMap<>();
+    private final World world;
+    private final long clockOffsetNanos;
+    private final double clockRate;
+    private final List<Deferred> deferred = new ArrayList<>();
+    private long lastPostNanos;
+    private ClusterView lastView;
+    private int migrationsOpen;
+
+    boolean alive = true;
+    boolean paused;
+    boolean leaving;
+    int drops;
+    String refusal;
+
+    SimMember(World world, int number, Settings settings) {
+        this.world = world;
+        this.number = number;
+        this.node = new UUID(0, number);
+        this.store = new SimStore(this, world);
+        this.clockOffsetNanos = world.clock.random.nextLong() / 4;
+        this.clockRate = 0.97 + 0.06 * world.clock.random.nextDouble();
+        String machine = "machine" + number % world.machineCount;
+        ClusterMember self =
+                new ClusterMember(new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number));
+        Links links = world.network.linksOf(this);
+        cluster = new ClusterNode(
+                settings, self, new Ports(store, links, this, this, this::post, this::nanos, world.clock.random));
+        later(world.clock.upTo(TICK_NANOS), this::tick);
+    }
+
+    private long nanos() {
+        return clockOffsetNanos + (long) (world.clock.now() * clockRate);
+    }
+
+    private void tick() {
+        cluster.tick();
+        long lagBytes = cluster.stats().replicationLagBytes();
+        if (lagBytes < 0 || lagBytes > 3 * world.settings.windowBytes() + 4096) {
+            throw new AssertionError(this + " has " + lagBytes + " bytes in its window");
+        }
+        later(TICK_NANOS, this::tick);
+    }
+
+    private void post(Runnable task) {
+        lastPostNanos = Math.max(lastPostNanos, world.clock.now() + world.clock.upTo(world.latencyNanos / 2));
+        world.clock.at(lastPostNanos, () -> run(CONTROL_LANE, task));
+    }
+
+    void later(long delayNanos, Runnable action) {
+        world.clock.after(delayNanos, () -> run(CONTROL_LANE, action));
+    }
+
+    /** Runs something in this process: now, after its pause, or never. Only actions of one lane keep their order. */
+    void run(int lane, Runnable action) {
+        if (alive && paused) {
+            deferred.add(new Deferred(lane, action));
+        } else if (alive) {
+            action.run();
+        }
+    }
+
+    void resume() {
+        paused = false;
+        Map<Integer, Integer> turns = new HashMap<>();
+        deferred.forEach(each -> turns.computeIfAbsent(each.lane(), lane -> world.clock.random.nextInt()));
+        List<Deferred> due = new ArrayList<>(deferred);
+        deferred.clear();
+        due.sort(Comparator.comparing(each -> turns.get(each.lane())));
+        due.forEach(each -> run(each.lane(), each.action()));
+    }
+
+    void request(Operation op, Operation.Ending ending) {
+        handle(op, ending, null);
+    }
+
+    @Override
+    public void execute(ClusterMember sender, int partition, ByteBuffer request, Reply reply) {
+        Operation.Ending ending = (outcome, found) -> {
+            if (outcome == Operation.Outcome.UNKNOWN) {
+                reply.unknown();
+            } else {
+                reply.answer(ByteBuffer.allocate(4)
+                        .putInt(outcome == Operation.Outcome.OK ? found : -1)
+                        .array());
+            }
+        };
+        handle(Operation.decode(request), ending, reply);
+    }
+
+    private void handle(Operation op, Operation.Ending ending, Reply forwardedBy) {
+        int partition = world.partitionOf(op.key);
+        Runnable retry = () -> later(world.clock.upTo(world.latencyNanos), () -> handle(op, ending, forwardedBy));
+        synchronized (store.lock(partition)) {
+            Route route = route(partition);
+            if (route == Route.SERVE) {
+                serve(partition, op, ending, retry);
+            } else if (route == Route.WAIT) {
+                cluster.awaitChange(partition, retry);
+            } else if (forwardedBy != null) {
+                forwardedBy.notExecuted();
+            } else {
+                forward(partition, op, ending, retry);
+            }
+        }
+    }
+
+    private Route route(int partition) {
+        Route route = cluster.route(partition, world.sabotage == Sabotage.IGNORE_LEASE ? Long.MIN_VALUE : nanos());
+        boolean frozen = route == Route.WAIT
+                && store.role(partition) == 0
+                && cluster.stats().ready();
+        return frozen && world.sabotage == Sabotage.IGNORE_FREEZE ? Route.SERVE : route;
+    }
+
+    private void serve(int partition, Operation op, Operation.Ending ending, Runnable retry) {
+        if (cluster.memberCount() < world.minimumSize) {
+            ending.end(Operation.Outcome.REFUSED, 0);
+            return;
+        }
+        int found = store.get(op.key);
+        boolean changes = op.applyTo(found) != found;
+        Admission admission = changes ? write(op.key, op.applyTo(found)) : Admission.GO;
+        if (admission == Admission.WAIT) {
+            cluster.awaitChange(partition, retry);
+        } else if (admission == Admission.NO_ROOM) {
+            ending.end(Operation.Outcome.REFUSED, 0);
+        } else if (cluster.isCommitted(partition)
+                || world.sabotage == (changes ? Sabotage.ANSWER_WRITES_EARLY : Sabotage.ANSWER_READS_EARLY)) {
+            ending.end(Operation.Outcome.OK, found);
+        } else {
+            cluster.awaitCommit(partition, new CommitWaiter() {
+                @Override
+                public void committed() {
+                    boolean allowed = cluster.memberCount() >= world.minimumSize;
+                    ending.end(allowed ? Operation.Outcome.OK : Operation.Outcome.UNKNOWN, found);
+                }
+
+                @Override
+                public void abandoned() {
+                    ending.end(Operation.Outcome.UNKNOWN, 0);
+                }
+            });
+        }
+    }
+
+    Admission write(int key, int value) {
+        int partition = world.partitionOf(key);
+        World.MapKind map = world.mapOf(key);
+        if (SimStore.sizeOf(value) > store.freeBytes()) {
+            return Admission.NO_ROOM;
+        }
+        Admission admission = cluster.admit(partition, SimStore.sizeOf(value), map.sync(), map.async());
+        if (admission == Admission.GO) {
+            store.set(key, value);
+            if (cluster.hasReceivers(partition, map.total())) {
+                cluster.append(partition, SimStore.effect(key, value), map.sync(), map.async());
+            }
+        }
+        return admission;
+    }
+
+    private void forward(int partition, Operation op, Operation.Ending ending, Runnable retry) {
+        cluster.forward(partition, op.encode(), new ForwardCallback() {
+            @Override
+            public void answered(ByteBuffer response) {
+                int found = response.getInt();
+                ending.end(found < 0 ? Operation.Outcome.REFUSED : Operation.Outcome.OK, found);
+            }
+
+            @Override
+            public void notExecuted() {
+                cluster.awaitChange(partition, retry);
+            }
+
+            @Override
+            public void unknown() {
+                if (op.kind == Operation.Kind.GET || world.sabotage == Sabotage.REPEAT_UNKNOWN_WRITES) {
+                    retry.run();
+                } else {
+                    ending.end(Operation.Outcome.UNKNOWN, 0);
+                }
+            }
+        });
+    }
+
+    @Override
+    public void viewChanged(ClusterView view) {
+        if (lastView != null
+                && (view.partitionTableVersion() <= lastView.partitionTableVersion()
+                        || view.memberListVersion() < lastView.memberListVersion()
+                        || (view.memberListVersion() == lastView.memberListVersion()
+                                && !view.members().equals(lastView.members())))) {
+            throw new AssertionError(this + " went from " + lastView + " to " + view);
+        }
+        if (lastView == null || lastView.memberListVersion() != view.memberListVersion()) {
+            world.note(this + " has table " + view.partitionTableVersion() + " with "
+                    + view.members().stream().map(ClusterMember::port).toList());
+            world.workload.checkSchemas(this);
+        }
+        lastView = view;
+    }
+
+    @Override
+    public void partitionLost(int partition, int lostBackupCount) {
+        lostBackupCounts.merge(partition, lostBackupCount, Math::max);
+    }
+
+    @Override
+    public void migrationStarted(int partition, ClusterMember oldOwner, ClusterMember newOwner) {
+        migrationsOpen++;
+        world.onMigration.run();
+    }
+
+    @Override
+    public void migrationFinished(int partition, ClusterMember oldOwner, ClusterMember newOwner, boolean succeeded) {
+        assertThat(--migrationsOpen).isNotNegative();
+    }
+
+    @Override
+    public void dropped(ClusterMember self) {
+        world.note(this + " rejoins");
+        assertThat(store.usedBytes()).as("bytes kept by a dropped member").isZero();
+        drops++;
+    }
+
+    @Override
+    public void refused(String reason) {
+        refusal = reason;
+    }
+
+    @Override
+    public void schemaAdded(byte[] schema) {
+        assertThat(schemas.add(ByteBuffer.wrap(schema))).as("a schema is new").isTrue();
+    }
+
+    @Override
+    public String toString() {
+        return "member " + number;
+    }
+}

@@ -1,0 +1,184 @@
+package io.filbert.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** A simulated cluster: its members, network, failure detector and clients, and the checks on them at rest. */
+final class World {
+    static final long FAILURE_TIMEOUT_NANOS = 10 * Scheduler.SECONDS;
+
+    /** A map's backup counts. */
+    record MapKind(int sync, int async) {
+        int total() {
+            return sync + async;
+        }
+    }
+
+    final Scheduler clock;
+    final Settings settings;
+    final List<MapKind> maps;
+    final SimNetwork network;
+    final SimViews views;
+    final Workload workload;
+    private final List<SimMember> members = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    long latencyNanos = Scheduler.MILLIS;
+    int machineCount = Integer.MAX_VALUE;
+
+    /** The split-brain protection of every map. */
+    int minimumSize;
+
+    Sabotage sabotage = Sabotage.NONE;
+    Runnable onMigration = () -> {};
+
+    World(Scheduler clock, Settings settings) {
+        this.clock = clock;
+        this.settings = settings;
+        int backups = settings.backupCount();
+        int one = Math.min(1, backups);
+        int allButOne = backups - one;
+        this.maps =
+                List.of(new MapKind(backups, 0), new MapKind(one, 0), new MapKind(allButOne, one), new MapKind(0, 0));
+        this.network = new SimNetwork(this);
+        this.views = new SimViews(this);
+        this.workload = new Workload(this);
+    }
+
+    /** A world with the settings of a real member. */
+    static World standard(long seed, int partitionCount, int backupCount) {
+        return new World(new Scheduler(seed), Settings.of("dev", partitionCount, backupCount, FAILURE_TIMEOUT_NANOS));
+    }
+
+    int partitionOf(int key) {
+        return key % settings.partitionCount();
+    }
+
+    MapKind mapOf(int key) {
+        return maps.get(key / settings.partitionCount() % maps.size());
+    }
+
+    SimMember memberOn(UUID node) {
+        return members.get((int) node.getLeastSignificantBits());
+    }
+
+    List<SimMember> running() {
+        return members.stream().filter(member -> member.alive).toList();
+    }
+
+    void note(String event) {
+        notes.add(clock.now() / 1000 + " us: " + event);
+    }
+
+    /** The latest events, for the report of a failed run. */
+    String story() {
+        return String.join("\n", notes.subList(Math.max(0, notes.size() - 150), notes.size()));
+    }
+
+    SimMember start() {
+        return start(settings, false);
+    }
+
+    /** Starts a process, which finds the others unless it is {@code alone}. */
+    SimMember start(Settings own, boolean alone) {
+        SimMember member = new SimMember(this, members.size(), own);
+        members.add(member);
+        note("start " + member);
+        views.add(member, alone);
+        return member;
+    }
+
+    /** Starts some members and waits for them to settle. */
+    World grow(int count) {
+        for (int i = 0; i < count; i++) {
+            start();
+        }
+        settle();
+        return this;
+    }
+
+    /** Ends a process, which the failure detector notices after a while. */
+    void kill(SimMember member, long detectionNanos) {
+        note("end " + member);
+        member.alive = false;
+        network.onExit(member);
+        clock.after(detectionNanos, () -> views.remove(member));
+    }
+
+    void leave(SimMember member) {
+        note("leave " + member);
+        member.leaving = true;
+        member.run(
+                SimMember.CONTROL_LANE,
+                () -> member.cluster.leave(
+                        () -> member.later(clock.upTo(100 * Scheduler.MILLIS), () -> kill(member, latencyNanos))));
+    }
+
+    /** Whether all running members have the same table, of just themselves, and call it safe. */
+    boolean isSafe() {
+        List<SimMember> running = running();
+        ClusterView first = running.get(0).cluster.view();
+        for (SimMember member : running) {
+            ClusterView view = member.cluster.view();
+            if (member.paused
+                    || member.leaving
+                    || view == null
+                    || !member.cluster.stats().safe()
+                    || view.partitionTableVersion() != first.partitionTableVersion()
+                    || !view.clusterId().equals(first.clusterId())
+                    || view.members().size() != running.size()
+                    || !first.members().contains(member.cluster.self())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void settle() {
+        if (!clock.runUntil(this::isSafe, 120 * Scheduler.SECONDS)) {
+            throw new AssertionError("The cluster did not settle: "
+                    + running().stream()
+                            .map(m -> m + " " + m.cluster.stats() + "\n")
+                            .toList());
+        }
+    }
+
+    /** Checks that each replica holds just what its owner does, of the maps that it should, and nothing is in flight. */
+    void checkReplicas() {
+        List<SimMember> running = running();
+        ClusterView view = running.get(0).cluster.view();
+        for (int p = 0; p < settings.partitionCount(); p++) {
+            SimMember owner = memberOn(view.owners().get(p).node());
+            List<Integer> roles = new ArrayList<>();
+            for (SimMember member : running) {
+                int role = member.store.role(p);
+                Map<Integer, Integer> held = member.store.entries(p, 0, Replicas.ALL);
+                Map<Integer, Integer> expected = role < 0 ? Map.of() : owner.store.entries(p, role, Replicas.ALL);
+                if (!held.equals(expected)) {
+                    throw new AssertionError("Replicas differ: " + member + " is replica " + role + " of " + p
+                            + " with " + held + ", not " + expected);
+                }
+                if (role >= 0) {
+                    roles.add(role);
+                }
+            }
+            Collections.sort(roles);
+            assertThat(roles)
+                    .isEqualTo(IntStream.range(0, Math.min(settings.backupCount() + 1, running.size()))
+                            .boxed()
+                            .toList());
+        }
+        for (SimMember member : running) {
+            assertThat(member.cluster.stats().replicationLagBytes())
+                    .as("window of %s", member)
+                    .isZero();
+            assertThat(member.store.hashSeed).isEqualTo(view.hashSeed());
+        }
+    }
+}
