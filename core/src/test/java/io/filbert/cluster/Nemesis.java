@@ -191,7 +191,8 @@ final class Nemesis {
 
     /** On waking, the member keeps its old view or suspects everybody, until the views are merged. */
     private void longPause(SimMember member) {
-        if (mayVanish(1)) {
+        // One that has not joined yet would be a rival founder instead.
+        if (mayVanish(1) && member.cluster.view() != null) {
             countDeath(member);
             long detectionNanos = 8 * SECONDS + clock.upTo(2 * SECONDS);
             long pauseNanos = detectionNanos + clock.upTo(clock.chance(0.3) ? 50 * world.latencyNanos : 5 * SECONDS);
@@ -204,7 +205,7 @@ final class Nemesis {
         }
     }
 
-    /** The failure detector sees nothing. Each of the two is dropped as the other's backup, so both count. */
+    /** The failure detector sees nothing. Each is dropped as the other's backup, which costs a partition one replica. */
     private void longDataCut(SimMember from, SimMember to) {
         if (from != to && mayDie(1)) {
             countDeath(to);
