@@ -1,0 +1,139 @@
+package io.filbert.server.peer;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.filbert.cluster.ClusterMember;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SimpleChannelInboundHandler;
+import java.net.InetSocketAddress;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection of an {@link OutgoingLink}: gets a token, resolves the host, connects, shakes hands, and then tells
+ * the link when it breaks. Confined to the link's event loop.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and closing cannot fail.
+final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
+    private static final int FIRST_TOKEN_WAIT_MILLIS = 2;
+    private static final int LAST_TOKEN_WAIT_MILLIS = 512;
+
+    private final PeerLinks links;
+    private final OutgoingLink link;
+    private final EventLoop loop;
+    private final ClusterMember to;
+    private final int lane;
+    private final ByteBuf answer =
+            Unpooled.wrappedBuffer(new byte[Hello.ANSWER_BYTES]).clear();
+    private @Nullable Channel channel;
+    private @Nullable Future<?> deadline;
+    private boolean ended;
+
+    Dial(PeerLinks links, OutgoingLink link, EventLoop loop, ClusterMember to, int lane) {
+        this.links = links;
+        this.link = link;
+        this.loop = loop;
+        this.to = to;
+        this.lane = lane;
+    }
+
+    void start() {
+        deadline = loop.schedule(() -> fail("no answer"), links.timeoutMillis(), TimeUnit.MILLISECONDS);
+        awaitToken(FIRST_TOKEN_WAIT_MILLIS);
+    }
+
+    /** Closes the connection without telling the link. */
+    void end() {
+        ended = true;
+        cancelDeadline();
+        if (channel != null) {
+            channel.close();
+        }
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, ByteBuf in) {
+        if (in.readableBytes() > answer.writableBytes()) {
+            fail("what answers is not a member");
+        } else if (!ended && in.isReadable() && !answer.writeBytes(in).isWritable()) {
+            if (Hello.readId(answer).equals(to.node())) {
+                cancelDeadline();
+                link.onConnected(context.channel());
+            } else {
+                fail("another process answers");
+            }
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        fail("the connection was closed");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        fail(cause.toString());
+    }
+
+    private void awaitToken(int waitMillis) {
+        if (ended) {
+            return;
+        }
+        UUID token = links.tokens().issuedBy(to.node());
+        if (token != null) {
+            links.offWorkers(() -> {
+                InetSocketAddress address = new InetSocketAddress(to.host(), to.port());
+                link.onLoop(() -> connect(address, token));
+            });
+        } else if (waitMillis > LAST_TOKEN_WAIT_MILLIS) {
+            fail("it gave no token");
+        } else {
+            links.offWorkers(() -> links.tokens().request(to.node()));
+            loop.schedule(() -> awaitToken(2 * waitMillis), waitMillis, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void connect(InetSocketAddress address, UUID token) {
+        if (address.isUnresolved()) {
+            fail("its host has no address");
+        }
+        if (ended) {
+            return;
+        }
+        Bootstrap bootstrap = links.bootstrap(loop).handler(this);
+        ChannelFuture connected = bootstrap.connect(address);
+        Channel opened = connected.channel();
+        channel = opened;
+        connected.addListener(done -> {
+            if (!done.isSuccess()) {
+                link.onLoop(() -> fail(done.cause().toString()));
+                return;
+            }
+            LinkTokens tokens = links.tokens();
+            ByteBuf out = opened.alloc().directBuffer();
+            out.writeCharSequence(PeerLinks.PREAMBLE, US_ASCII);
+            new Hello(tokens.wireVersion(), lane, tokens.self(), to.node(), token).write(out);
+            opened.writeAndFlush(out, opened.voidPromise());
+        });
+    }
+
+    private void fail(String reason) {
+        if (!ended) {
+            link.reset(reason);
+        }
+    }
+
+    private void cancelDeadline() {
+        if (deadline != null) {
+            deadline.cancel(false);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.filbert.server.peer;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.SocketAddress;
+import java.util.UUID;
+
+/**
+ * The socket on which JGroups will listen, and the id of this process. It is bound before any seed is tried, so of two
+ * members that start together at least one finds the other's port open.
+ */
+public final class GroupPort implements AutoCloseable {
+    /** How far above its client port a member's JGroups port lies. */
+    public static final int OFFSET = 100;
+
+    static final int MAX_CLIENT_PORT = 65_535 - OFFSET;
+
+    private static final int BACKLOG = 512;
+
+    private final ServerSocket socket;
+    private final UUID node;
+
+    private GroupPort(ServerSocket socket, UUID node) {
+        this.socket = socket;
+        this.node = node;
+    }
+
+    /**
+     * Binds the port that belongs to a client port.
+     *
+     * @param clientPort as bound, so never 0
+     * @throws IOException if that port is taken or does not exist
+     */
+    public static GroupPort bind(InetAddress host, int clientPort) throws IOException {
+        if (clientPort < 1 || clientPort > MAX_CLIENT_PORT) {
+            throw new IOException("a member also listens " + OFFSET + " above its port, which must therefore be 1 to "
+                    + MAX_CLIENT_PORT);
+        }
+        ServerSocket socket = new BoundOnce();
+        try {
+            socket.setReuseAddress(true);
+            socket.bind(new InetSocketAddress(host, clientPort + OFFSET), BACKLOG);
+        } catch (IOException e) {
+            socket.close();
+            throw new IOException("port " + (clientPort + OFFSET) + ", for other members: " + e.getMessage(), e);
+        }
+        return new GroupPort(socket, newNode());
+    }
+
+    /** Names this process in views and on links. */
+    public UUID node() {
+        return node;
+    }
+
+    ServerSocket socket() {
+        return socket;
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * A version 7 UUID, which begins with the time. JGroups lets the lowest id found the cluster, and the earliest
+     * member is the one that all the others are likeliest to have heard of.
+     */
+    private static UUID newNode() {
+        long millis = System.currentTimeMillis();
+        UUID random = UUID.randomUUID();
+        return new UUID(
+                millis << 16 | 0x7000 | (random.getMostSignificantBits() & 0xfff), random.getLeastSignificantBits());
+    }
+
+    /** JGroups binds whichever socket it is given. */
+    private static final class BoundOnce extends ServerSocket {
+        BoundOnce() throws IOException {}
+
+        @Override
+        public void bind(SocketAddress address, int backlog) throws IOException {
+            if (!isBound()) {
+                super.bind(address, backlog);
+            }
+        }
+    }
+}
