@@ -56,7 +56,7 @@ final class GroupStack {
         channel = new JChannel(
                 transport,
                 discovery,
-                new MERGE3().setMaxInterval(700).setMinInterval(400).setCheckInterval(1200),
+                new MERGE3().setMinInterval(400).setMaxInterval(700).setCheckInterval(1200),
                 heartbeats,
                 new VERIFY_SUSPECT2().setTimeout(150),
                 new NAKACK2().useMcastXmit(false).setXmitInterval(200).logDiscardMessages(false),
