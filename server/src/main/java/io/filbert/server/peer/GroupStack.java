@@ -12,6 +12,7 @@ import org.jgroups.JChannel;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
 import org.jgroups.View;
+import org.jgroups.conf.ClassConfigurator;
 import org.jgroups.logging.LogFactory;
 import org.jgroups.protocols.FD_ALL3;
 import org.jgroups.protocols.MERGE3;
@@ -49,7 +50,7 @@ final class GroupStack {
         }
 
         long silenceMillis = settings.maxNoHeartbeat().toMillis();
-        FD_ALL3 heartbeats = new FD_ALL3();
+        FD_ALL3 heartbeats = new Heartbeats();
         heartbeats.setTimeout(silenceMillis);
         heartbeats.setInterval(
                 Math.max(MIN_HEARTBEAT_MILLIS, Math.min(silenceMillis / HEARTBEATS_PER_TIMEOUT, MAX_HEARTBEAT_MILLIS)));
@@ -121,5 +122,20 @@ final class GroupStack {
     private static UUID nodeOf(Address address) {
         org.jgroups.util.UUID id = (org.jgroups.util.UUID) address;
         return new UUID(id.getMostSignificantBits(), id.getLeastSignificantBits());
+    }
+
+    /**
+     * Counts only messages to the whole view as signs of life. A member that hears nothing drops the others, but goes
+     * on sending them pings and repeats, and would otherwise stay in their view for ever.
+     */
+    private static final class Heartbeats extends FD_ALL3 {
+        Heartbeats() {
+            id = ClassConfigurator.getProtocolId(FD_ALL3.class);
+        }
+
+        @Override
+        public Object up(Message message) {
+            return message.getDest() == null ? super.up(message) : up_prot.up(message);
+        }
     }
 }

@@ -59,7 +59,7 @@ final class SeedDiscovery extends Discovery {
     private final Map<Address, Boolean> earlierMembers = new Recent<>(MAX_REMEMBERED);
     private final Map<Address, Boolean> warnedOf = new Recent<>(MAX_REMEMBERED);
 
-    /** The seeds that the search is still waiting for. */
+    /** The addresses that the search is still waiting for. */
     private final Set<Address> awaited = new HashSet<>();
 
     /** GMS goes by the responses of its first search, however often it searches. */
@@ -128,14 +128,10 @@ final class SeedDiscovery extends Discovery {
                 return null;
             }
             for (PingData member : members) {
-                boolean firstHand = member.getAddress().equals(message.getSrc());
                 addDiscoveryResponseToCaches(member.getAddress(), member.getLogicalName(), member.getPhysicalAddr());
                 remember(member.getPhysicalAddr());
                 if (found != null) {
-                    found.addResponse(member, firstHand);
-                }
-                if (firstHand) {
-                    awaited.remove(member.getPhysicalAddr());
+                    noteInSearch(found, member, member.getAddress().equals(message.getSrc()));
                 }
             }
             lock.notifyAll();
@@ -202,7 +198,9 @@ final class SeedDiscovery extends Discovery {
             while (!cancelled && !isSettled(heard) && deadline - System.nanoTime() > 0) {
                 if (nextRound - System.nanoTime() <= 0) {
                     nextRound = System.nanoTime() + REPEAT_NANOS;
-                    seeds.forEach(this::ask);
+                    Set<Address> targets = new HashSet<>(seeds);
+                    targets.addAll(awaited);
+                    targets.forEach(this::ask);
                 }
                 try {
                     TimeUnit.NANOSECONDS.timedWait(lock, nextRound - System.nanoTime());
@@ -221,6 +219,18 @@ final class SeedDiscovery extends Discovery {
                 LOG.warn("Starting without the member at {}, which does not answer", clientAddress(silent));
             }
             awaited.clear();
+        }
+    }
+
+    /** A leader that another has named is asked too: it may be dead, and it needs this member's address. */
+    private void noteInSearch(Responses heard, PingData member, boolean firstHand) {
+        if (firstHand) {
+            heard.addResponse(member, true);
+            awaited.remove(member.getPhysicalAddr());
+        } else if (!heard.containsResponseFrom(member.getAddress())
+                && awaited.size() < seeds.size() + MAX_REMEMBERED
+                && awaited.add(member.getPhysicalAddr())) {
+            ask(member.getPhysicalAddr());
         }
     }
 
