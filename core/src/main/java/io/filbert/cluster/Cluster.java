@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * lock; those called on the control thread without a lock; and those for any thread.
  */
 public interface Cluster extends Routing {
+    /** Raised with any change to what members send each other, effects included. Only equal versions mix. */
+    int WIRE_VERSION = 1;
+
     /** How often {@link #tick} should be called. */
     long TICK_MILLIS = 25;
 

@@ -19,9 +19,6 @@ import org.slf4j.LoggerFactory;
  * A mismatch is answered with an envelope that has no body, so that the other side learns of it too.
  */
 final class Mailbox {
-    /** Covers control messages, peer messages and effects. */
-    static final int WIRE_VERSION = 1;
-
     private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
 
     /** Where the mail goes. */
@@ -88,8 +85,8 @@ final class Mailbox {
 
     private @Nullable String mismatch(int wireVersion, int partitionCount, String clusterName) {
         Settings settings = context.settings;
-        if (wireVersion != WIRE_VERSION) {
-            return "its wire version is " + wireVersion + " and this member's is " + WIRE_VERSION;
+        if (wireVersion != Cluster.WIRE_VERSION) {
+            return "its wire version is " + wireVersion + " and this member's is " + Cluster.WIRE_VERSION;
         }
         if (!clusterName.equals(settings.clusterName())) {
             String printable = clusterName.replaceAll("\\p{Cntrl}", "?");
@@ -102,7 +99,7 @@ final class Mailbox {
     }
 
     private WireWriter envelope(boolean hasBody) {
-        WireWriter out = new WireWriter().putInt(WIRE_VERSION).putInt(context.settings.partitionCount());
+        WireWriter out = new WireWriter().putInt(Cluster.WIRE_VERSION).putInt(context.settings.partitionCount());
         return out.putString(context.settings.clusterName())
                 .putLong(uptimeNanos())
                 .putBoolean(hasBody);

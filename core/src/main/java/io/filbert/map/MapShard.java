@@ -12,15 +12,21 @@ public final class MapShard {
     private final Maps maps;
     private final Shard shard;
     private final EffectConsumer effects;
+    private final Replicator replicator;
 
     MapShard(Maps maps, Shard shard, EffectConsumer effects) {
         this.maps = maps;
         this.shard = shard;
         this.effects = effects;
+        replicator = new Replicator(maps, this);
     }
 
     public Shard shard() {
         return shard;
+    }
+
+    public Replicator replicator() {
+        return replicator;
     }
 
     /** Reads an entry and counts a hit or a miss. The view is valid until the shard is next used. */

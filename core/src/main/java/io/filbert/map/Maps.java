@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 
 /** The maps of a member by name, and the shards through which they are used. Thread-safe. */
@@ -15,11 +16,16 @@ public final class Maps {
     private final Function<String, MapSettings> settingsByName;
     private final MapShard[] shardByPartition;
     private final ConcurrentHashMap<MapName, GridMap> byName = new ConcurrentHashMap<>();
+    private final ConcurrentSkipListMap<Integer, GridMap> byId = new ConcurrentSkipListMap<>();
+
+    /** By partition, each written under its lock. */
+    private final boolean[] owned;
 
     /** {@code settingsByName} may throw {@link MapRefusedException}. */
     public Maps(Store store, Function<String, MapSettings> settingsByName, EffectConsumer effects) {
         this.store = store;
         this.settingsByName = settingsByName;
+        owned = new boolean[store.partitionCount()];
         List<MapShard> shards = store.shards().stream()
                 .map(shard -> new MapShard(this, shard, effects))
                 .toList();
@@ -63,9 +69,29 @@ public final class Maps {
                 .toList();
     }
 
+    /** Says, under the partition's lock, whether this member owns it rather than keeping a backup or nothing. */
+    public void setOwned(int partition, boolean isOwned) {
+        owned[partition] = isOwned;
+    }
+
+    /** The entries of a map that this member owns, as a recent figure. */
+    public long ownedEntries(GridMap map) {
+        long entries = 0;
+        for (int partition = 0; partition < owned.length; partition++) {
+            entries += owned[partition] ? map.keyspace().size(partition) : 0;
+        }
+        return entries;
+    }
+
+    /** A live view, in the order of the keyspace ids from the given one on. */
+    Collection<GridMap> fromId(int id) {
+        return byId.tailMap(id).values();
+    }
+
     synchronized void retireIfUnused(GridMap map) {
         if (!map.declared && store.retireIfEmpty(map.keyspace())) {
             byName.remove(map.key);
+            byId.remove(map.keyspace().id());
         }
     }
 
@@ -85,6 +111,7 @@ public final class Maps {
         }
         map = new GridMap(
                 name.freeze(), text, settings, keyspace, store.shards().size());
+        byId.put(keyspace.id(), map);
         byName.put(map.key, map);
         return map;
     }

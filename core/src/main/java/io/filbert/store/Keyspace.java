@@ -19,6 +19,11 @@ public final class Keyspace {
         tables = new Table[partitionCount];
     }
 
+    /** From 1 to {@link Store#MAX_KEYSPACES}; used again after the keyspace is retired. */
+    public int id() {
+        return id;
+    }
+
     public int partitionCount() {
         return tables.length;
     }

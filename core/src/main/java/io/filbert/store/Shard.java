@@ -45,6 +45,8 @@ public final class Shard {
     /** Dropped tables whose memory is yet to be freed. They count against the capacity, which bounds this queue. */
     private final ArrayDeque<Table> dropped = new ArrayDeque<>();
 
+    private long droppedBytes;
+
     private final int[] regionNodes;
 
     /** For each region: local, then remote accesses. */
@@ -149,6 +151,7 @@ public final class Shard {
         }
         keyspace.removeTable(partition);
         dropped.addFirst(table);
+        droppedBytes += table.bytes;
         if (table.size <= 1) {
             // Tables that come and go with a single key must not pile up between two rounds of upkeep.
             demolishStep();
@@ -184,6 +187,11 @@ public final class Shard {
             return true;
         }
         return slabs.compact(urgent, COMPACTION_STEP_BYTES, relocator) || segments.trim();
+    }
+
+    /** About what upkeep could free. May be read without the lock. */
+    long reclaimableBytes() {
+        return droppedBytes + slabs.spareBytes();
     }
 
     long recordBytes() {
@@ -224,9 +232,11 @@ public final class Shard {
     }
 
     private void demolishStep() {
+        long bytesBefore = slabs.usedBytes() + segments.usedBytes();
         if (index.demolish(dropped.getFirst(), DEMOLITION_STEP_RECORDS, DEMOLITION_STEP_BYTES, slabs)) {
             dropped.removeFirst();
         }
+        droppedBytes += slabs.usedBytes() + segments.usedBytes() - bytesBefore;
     }
 
     private void countAccess(long address) {

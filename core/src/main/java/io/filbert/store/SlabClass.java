@@ -17,6 +17,9 @@ final class SlabClass {
     int pageCount;
     long freeSlots;
 
+    /** The remainder of {@link #freeSlots} by {@link #slotsPerPage}, kept so as not to divide. */
+    private int oddSlots;
+
     private final @Nullable Page[] bins = new Page[BINS];
 
     /** Bit b is set when ring b has a page. */
@@ -25,6 +28,15 @@ final class SlabClass {
     SlabClass(int slotBytes, int slotsPerPage) {
         this.slotBytes = slotBytes;
         this.slotsPerPage = slotsPerPage;
+    }
+
+    /** Adds at most a page's worth, and returns by how many whole pages the free slots have changed. */
+    int addFreeSlots(int slots) {
+        freeSlots += slots;
+        oddSlots += slots;
+        int pages = oddSlots >= slotsPerPage ? 1 : oddSlots < 0 ? -1 : 0;
+        oddSlots -= pages * slotsPerPage;
+        return pages;
     }
 
     @Nullable

@@ -34,10 +34,10 @@ final class Slabs {
     private @Nullable Page evacuating;
     private int nextSlotToEvacuate;
 
-    /** False only when no class has a page's worth of free slots. Spares a full member the search. */
-    private boolean mayHaveSparePage;
-
     private long usedBytes;
+
+    /** The whole pages that the free slots of each class add up to. */
+    private int sparePages;
 
     Slabs(Space space, SizeClasses sizes, int homeNode, @Nullable Slabs bitmaps) {
         this.space = space;
@@ -53,6 +53,11 @@ final class Slabs {
 
     long usedBytes() {
         return usedBytes;
+    }
+
+    /** What compaction could free. */
+    long spareBytes() {
+        return (long) sparePages * space.pageBytes;
     }
 
     int maxSlotBytes() {
@@ -84,7 +89,7 @@ final class Slabs {
         SlabClass slabClass = page.owner;
         page.release(address, reuseSoon);
         usedBytes -= slabClass.slotBytes;
-        mayHaveSparePage |= ++slabClass.freeSlots >= slabClass.slotsPerPage;
+        sparePages += slabClass.addFreeSlots(1);
         // A class keeps its last page until the next compaction, or one key put and removed would format one each time.
         if (page.usedSlots == 0 && (slabClass.pageCount > 1 || page == evacuating)) {
             removePage(page);
@@ -126,8 +131,8 @@ final class Slabs {
 
     /** Gives back the empty pages that classes have kept. */
     void trim() {
-        for (SlabClass slabClass : classes) {
-            Page page = slabClass.emptiest();
+        for (int i = 0; i < classes.length && sparePages > 0; i++) {
+            Page page = classes[i].emptiest();
             if (page != null && page.usedSlots == 0) {
                 removePage(page);
             }
@@ -138,16 +143,14 @@ final class Slabs {
     }
 
     private @Nullable Page startEvacuation(boolean urgent) {
-        if (!mayHaveSparePage) {
+        if (sparePages == 0) {
             return null;
         }
-        boolean anySpare = false;
         for (SlabClass slabClass : classes) {
             Page page = slabClass.freeSlots >= slabClass.slotsPerPage ? slabClass.emptiest() : null;
             if (page == null) {
                 continue;
             }
-            anySpare = true;
             long idleSlots = (long) slabClass.slotsPerPage * (2 + slabClass.pageCount / IDLE_SLOTS_DIVISOR);
             if (urgent || page.usedSlots == 0 || slabClass.freeSlots > idleSlots) {
                 slabClass.unlink(page);
@@ -156,24 +159,20 @@ final class Slabs {
                 return page;
             }
         }
-        mayHaveSparePage = anySpare;
         return null;
     }
 
     /** All the compaction that slots which cannot move allow. */
     private boolean dropEmptyPages() {
-        if (!mayHaveSparePage) {
-            return false;
-        }
-        mayHaveSparePage = false;
+        int before = sparePages;
         trim();
-        return true;
+        return sparePages != before;
     }
 
     private long take(Page page) {
         SlabClass slabClass = page.owner;
         long address = page.take();
-        slabClass.freeSlots--;
+        sparePages += slabClass.addFreeSlots(-1);
         slabClass.file(page, true);
         usedBytes += slabClass.slotBytes;
         return address;
@@ -200,7 +199,7 @@ final class Slabs {
         }
         space.setPage(number, page);
         slabClass.pageCount++;
-        slabClass.freeSlots += slabClass.slotsPerPage;
+        sparePages += slabClass.addFreeSlots(slabClass.slotsPerPage);
         return page;
     }
 
@@ -211,7 +210,7 @@ final class Slabs {
         }
         slabClass.unlink(page);
         slabClass.pageCount--;
-        slabClass.freeSlots -= slabClass.slotsPerPage;
+        sparePages += slabClass.addFreeSlots(-slabClass.slotsPerPage);
         if (bitmaps != null) {
             bitmaps.free(page.bitmapAddress);
         }

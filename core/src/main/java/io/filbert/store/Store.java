@@ -114,6 +114,25 @@ public final class Store {
         return false;
     }
 
+    /** What the record heap may hold. */
+    public long capacityBytes() {
+        return records.heap.capacityBytes();
+    }
+
+    /** The bytes of the record heap's pages that no shard holds. Takes no lock. */
+    public long unusedBytes() {
+        return records.freeBytes();
+    }
+
+    /** About how many bytes {@link #reclaim} could add to those. Takes no lock. */
+    public long reclaimableBytes() {
+        long bytes = 0;
+        for (Shard shard : shards) {
+            bytes += shard.reclaimableBytes();
+        }
+        return bytes;
+    }
+
     /** The bytes of the slots that hold records. The caller holds no shard's lock, here and below. */
     public long recordBytes() {
         return sum(Shard::recordBytes);

@@ -308,7 +308,7 @@ class ClusterTest {
         SimMember joiner = world.start();
         world.clock.runFor(SECONDS);
         WireWriter message = new WireWriter()
-                .putInt(Mailbox.WIRE_VERSION + 1)
+                .putInt(Cluster.WIRE_VERSION + 1)
                 .putInt(PARTITIONS)
                 .putString("dev");
 
@@ -316,7 +316,7 @@ class ClusterTest {
                 old.node,
                 message.putLong(Long.MAX_VALUE).putBoolean(true).putByte(99).toArray());
 
-        assertThat(joiner.refusal).contains("wire version is " + (Mailbox.WIRE_VERSION + 1));
+        assertThat(joiner.refusal).contains("wire version is " + (Cluster.WIRE_VERSION + 1));
     }
 
     @Test

@@ -1,15 +1,11 @@
 package io.filbert.server;
 
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.ClusterView;
 import io.filbert.cluster.Routing;
 import io.filbert.map.Maps;
 import io.filbert.memory.Topology;
 import io.filbert.server.buffer.BufferBudget;
-import io.filbert.server.config.HostPort;
+import io.filbert.server.cluster.Clustering;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.server.config.NetworkConfig;
-import io.filbert.server.http.Health;
 import io.filbert.server.http.HttpService;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
@@ -18,16 +14,12 @@ import io.filbert.server.net.Workers;
 import io.filbert.server.request.Membership;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
+import io.filbert.server.request.Subscriptions;
 import io.netty.buffer.PooledByteBufAllocator;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.List;
-import java.util.UUID;
-import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** A running member: builds the parts in order, and takes them down in reverse. */
 public final class Member implements AutoCloseable {
@@ -38,48 +30,55 @@ public final class Member implements AutoCloseable {
     private final Services services;
     private final Port port;
 
-    private Member(MemberConfig config, Routing routing, long bufferBytes, Deque<Runnable> closers) {
+    private Member(MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes, Deque<Runnable> closers) {
         this.config = config;
         this.closers = closers;
         memory = MemberMemory.open(config);
         closers.push(memory::close);
         workers = new Workers(config.workers().placement());
         closers.push(workers::close);
-
-        Maps maps = new Maps(memory.store(), new MapSettingsByName(config.maps()), new BackupFeed(routing));
         BufferBudget budget = new BufferBudget(PooledByteBufAllocator.DEFAULT, bufferBytes);
-        Membership membership = new Membership();
-        services = new Services(config.clusterName(), maps, routing, membership, new Schemas(this::publish), budget);
+        MemberPorts ports = MemberPorts.bind(config, workers, budget);
+        port = ports.client();
+        closers.push(port::close);
+        Clustering clustering = new Clustering(config, port.address(), ports.group(), memory.store(), workers, budget);
+        closers.push(clustering::close);
+
+        Routing routing = wrapRouting.apply(clustering.cluster());
+        Maps maps = new Maps(memory.store(), new MapSettingsByName(config.maps()), clustering.backupFeed(routing));
+        Schemas schemas = new Schemas(clustering::publishSchema);
+        services = new Services(
+                config.clusterName(), maps, routing, new Membership(), new Subscriptions(), schemas, budget);
         workers.start(
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
 
-        MetricsPage metrics = new MetricsPage(new MemberMetrics(config, memory, workers.all(), services));
+        MetricsPage metrics = new MetricsPage(
+                new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats));
         closers.push(metrics::close);
-        HttpService http = new HttpService(() -> new Health(Health.NodeState.ACTIVE, true, true, 1, 0), metrics);
+        HttpService http = new HttpService(clustering::health, metrics);
         closers.push(http::close);
-        port = bind(config.network(), workers, budget, http);
-        closers.push(port::close);
 
-        ClusterMember self = describeSelf(config, port.address());
-        List<ClusterMember> owners = Collections.nCopies(memory.store().partitionCount(), self);
-        membership.update(
-                self, new ClusterView(UUID.randomUUID(), memory.store().hashSeed(), 1, List.of(self), 1, owners));
-        port.open();
+        port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);
+        clustering.join(services);
+        if (config.gracefulShutdown()) {
+            closers.push(() -> clustering.leave(config.gracefulShutdownMaxWait()));
+        }
     }
 
     /**
-     * Starts a member, which serves until it is closed.
+     * Starts a member and returns once it has joined or founded a cluster. It serves until it is closed.
      *
      * @throws StartupException if it cannot; so does the memory's or the configuration's own exception
      */
     public static Member start(MemberConfig config) {
-        return start(config, new Alone(), BufferBudget.DEFAULT_LIMIT_BYTES);
+        return start(config, UnaryOperator.identity(), BufferBudget.DEFAULT_LIMIT_BYTES);
     }
 
-    static Member start(MemberConfig config, Routing routing, long bufferBytes) {
+    /** Lets a test stand between the requests and the cluster, and shrink the budget for network buffers. */
+    static Member start(MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes) {
         Deque<Runnable> closers = new ArrayDeque<>();
         try {
-            return new Member(config, routing, bufferBytes, closers);
+            return new Member(config, wrapRouting, bufferBytes, closers);
         } catch (RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;
@@ -101,6 +100,7 @@ public final class Member implements AutoCloseable {
                         + config.workers().affinity());
     }
 
+    /** Hands the member's data to the others, unless it is configured not to, and stops it. */
     @Override
     public synchronized void close() {
         while (!closers.isEmpty()) {
@@ -110,39 +110,5 @@ public final class Member implements AutoCloseable {
 
     Services services() {
         return services;
-    }
-
-    private void publish(byte[] schema, Consumer<List<UUID>> callback) {
-        services.schemas().add(schema);
-        callback.accept(services.membership().memberIds());
-    }
-
-    private static Port bind(NetworkConfig network, Workers workers, BufferBudget budget, HttpService http) {
-        InetAddress host = network.bindAddress();
-        int last = Math.min(network.port() + network.portCount() - 1, 65_535);
-        for (int number = network.port(); ; number++) {
-            try {
-                return Port.bind(host, number, workers, budget, channel -> http.install(channel.pipeline()));
-            } catch (IOException e) {
-                if (number >= last) {
-                    String ports = network.port() + (last > network.port() ? "-" + last : "");
-                    throw new StartupException(
-                            "Cannot listen on " + host.getHostAddress() + ":" + ports + ": " + e.getMessage());
-                }
-            }
-        }
-    }
-
-    private static ClusterMember describeSelf(MemberConfig config, InetSocketAddress bound) {
-        HostPort advertised = config.network().publicAddress();
-        String machine = bound.getAddress().getHostAddress();
-        return new ClusterMember(
-                UUID.randomUUID(),
-                UUID.randomUUID(),
-                advertised == null ? machine : advertised.host(),
-                advertised == null ? bound.getPort() : advertised.portOr(bound.getPort()),
-                machine,
-                config.cluster().zone(),
-                config.cluster().attributes());
     }
 }

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +25,15 @@ public final class BufferBudget {
     /** Copies of replies up to this size are cheaper on the Java heap. */
     private static final int MAX_HEAP_COPY_BYTES = 256;
 
+    private static final long MAX_PEER_QUEUE_BYTES = 48 << 20;
+
     private final ByteBufAllocator allocator;
     private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
     private final AtomicLong largeReplyBytes = new AtomicLong();
     private final AtomicReference<@Nullable Object> overdrawing = new AtomicReference<>();
+
+    private volatile LongSupplier peerQueueBytes = () -> 0;
 
     public BufferBudget(ByteBufAllocator allocator, long limitBytes) {
         this.allocator = allocator;
@@ -81,6 +86,16 @@ public final class BufferBudget {
         reply.isLargeReply = true;
         largeReplyBytes.addAndGet(capacity);
         return reply;
+    }
+
+    /** Says where to learn how many bytes are queued for other members. */
+    public void watchPeerQueues(LongSupplier queuedBytes) {
+        peerQueueBytes = queuedBytes;
+    }
+
+    /** Whether a message for another member may be copied to the Java heap now. Large ones take turns. */
+    public boolean admitsHeapCopy(int bytes) {
+        return bytes <= Backlog.FREE_BYTES || peerQueueBytes.getAsLong() <= MAX_PEER_QUEUE_BYTES;
     }
 
     /** Returns an empty direct buffer without asking: it is small, or the caller has asked. */

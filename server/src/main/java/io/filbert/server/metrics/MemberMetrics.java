@@ -1,5 +1,6 @@
 package io.filbert.server.metrics;
 
+import io.filbert.cluster.ClusterStats;
 import io.filbert.map.GridMap;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Reads a member's figures for one scrape. It holds each shard's lock only to read a counter. */
 public final class MemberMetrics implements Consumer<Samples> {
@@ -24,11 +26,18 @@ public final class MemberMetrics implements Consumer<Samples> {
     private final MemberMemory memory;
     private final List<Worker> workers;
     private final Services services;
+    private final Supplier<ClusterStats> cluster;
 
     /** A map with figures that hold still while maps are sorted. */
     private record Measured(GridMap map, long entries, long bytes) {}
 
-    public MemberMetrics(MemberConfig config, MemberMemory memory, List<Worker> workers, Services services) {
+    public MemberMetrics(
+            MemberConfig config,
+            MemberMemory memory,
+            List<Worker> workers,
+            Services services,
+            Supplier<ClusterStats> cluster) {
+        this.cluster = cluster;
         this.config = config;
         this.memory = memory;
         this.workers = workers;
@@ -44,7 +53,19 @@ public final class MemberMetrics implements Consumer<Samples> {
         workers.forEach(worker -> addRequests(samples, worker.stats()));
         addMaps(samples);
         addMemory(samples);
-        samples.add(Metric.MEMBERS, services.membership().memberIds().size());
+        addCluster(samples, cluster.get());
+    }
+
+    private static void addCluster(Samples samples, ClusterStats stats) {
+        samples.add(Metric.MEMBERS, stats.members());
+        samples.add(Metric.CLUSTER_SAFE, stats.safe() ? 1 : 0);
+        samples.add(Metric.OWNED_PARTITIONS, stats.ownedPartitions());
+        samples.add(Metric.BACKUP_PARTITIONS, stats.backupPartitions());
+        samples.add(Metric.MIGRATION_QUEUE, stats.migrationQueueSize());
+        samples.add(Metric.MIGRATIONS, stats.migrationsCompleted());
+        samples.add(Metric.PARTITIONS_LOST, stats.partitionsLost());
+        samples.add(Metric.REPLICATION_LAG_BYTES, stats.replicationLagBytes());
+        samples.addSeconds(Metric.REPLICATION_LAG_SECONDS, stats.replicationLagNanos());
     }
 
     private static void addRequests(Samples samples, RequestStats stats) {
@@ -75,9 +96,10 @@ public final class MemberMetrics implements Consumer<Samples> {
                 .forEach(measured -> addMap(samples, measured));
     }
 
-    private static void addMap(Samples samples, Measured measured) {
+    private void addMap(Samples samples, Measured measured) {
         GridMap map = measured.map();
         samples.add(Metric.MAP_ENTRIES, measured.entries(), map.name());
+        samples.add(Metric.MAP_OWNED_ENTRIES, services.maps().ownedEntries(map), map.name());
         samples.add(Metric.MAP_BYTES, measured.bytes(), map.name());
         samples.add(Metric.MAP_HITS, map.hits(), map.name());
         samples.add(Metric.MAP_MISSES, map.misses(), map.name());

@@ -17,6 +17,7 @@ enum Metric {
     MAPS(Type.GAUGE, "filbert_maps", "", "Maps on this member"),
     ENTRIES(Type.GAUGE, "filbert_entries", "", "Entries of all maps, backups included"),
     MAP_ENTRIES(Type.GAUGE, "filbert_map_entries", "map", "Entries on this member, backups included"),
+    MAP_OWNED_ENTRIES(Type.GAUGE, "filbert_map_owned_entries", "map", "Entries in the partitions that this member owns"),
     MAP_BYTES(Type.GAUGE, "filbert_map_used_bytes", "map", "Bytes of the map's records and index"),
     MAP_HITS(Type.COUNTER, "filbert_map_hits_total", "map", "Reads that found their key"),
     MAP_MISSES(Type.COUNTER, "filbert_map_misses_total", "map", "Reads that did not find their key"),
@@ -36,7 +37,15 @@ enum Metric {
     OVERFLOWS(Type.COUNTER, "filbert_memory_overflows_total", Metric.REGION, "Pages taken elsewhere because this region was full"),
     ACCESSES(Type.COUNTER, "filbert_memory_accesses_total", "kind region node locality", "Records read or written, from the region's own socket or another"),
 
-    MEMBERS(Type.GAUGE, "filbert_cluster_members", "", "Members of the cluster");
+    MEMBERS(Type.GAUGE, "filbert_cluster_members", "", "Members of the cluster"),
+    CLUSTER_SAFE(Type.GAUGE, "filbert_cluster_safe", "", "1 while all backups are in step and nothing is to move, else 0"),
+    OWNED_PARTITIONS(Type.GAUGE, "filbert_cluster_owned_partitions", "", "Partitions that this member owns"),
+    BACKUP_PARTITIONS(Type.GAUGE, "filbert_cluster_backup_partitions", "", "Partitions of which this member keeps a backup"),
+    MIGRATION_QUEUE(Type.GAUGE, "filbert_cluster_migration_queue", "", "Partitions of the whole cluster that are moving or still to move"),
+    MIGRATIONS(Type.COUNTER, "filbert_cluster_migrations_total", "", "Migrations of the whole cluster that this member saw succeed"),
+    PARTITIONS_LOST(Type.COUNTER, "filbert_cluster_partitions_lost_total", "", "Partitions in which some map lost its entries"),
+    REPLICATION_LAG_BYTES(Type.GAUGE, "filbert_cluster_replication_lag_bytes", "", "Bytes sent to other members' replicas and not yet acknowledged"),
+    REPLICATION_LAG_SECONDS(Type.GAUGE, "filbert_cluster_replication_lag_seconds", "", "The longest that a backup has now kept this member waiting");
     // spotless:on
 
     private static final String REGION = "heap kind region node";

@@ -32,6 +32,10 @@ public final class Samples {
         figures(metric, 1, labelValues)[0] += (double) value;
     }
 
+    void addSeconds(Metric metric, long nanos) {
+        figures(metric, 1, new String[0])[0] += (double) nanos / NANOS_PER_SECOND;
+    }
+
     /** Bucket {@code b} counts the latencies up to 2^b microseconds that no lower one does; the last counts the rest. */
     void addLatencies(Metric metric, long sumNanos, long[] buckets, String... labelValues) {
         double[] histogram = figures(metric, 1 + buckets.length, labelValues);

@@ -11,21 +11,18 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
 
-/** The listening socket, shared by clients and HTTP. It accepts nobody until it is {@link #open opened}. */
+/** The listening socket, shared by clients, other members and HTTP. It accepts nobody until it is opened. */
 public final class Port implements AutoCloseable {
     private final Channel listener;
+    private final Greeter greeter;
 
-    private Port(Channel listener) {
+    private Port(Channel listener, Greeter greeter) {
         this.listener = listener;
+        this.greeter = greeter;
     }
 
-    /**
-     * Binds one port.
-     *
-     * @param http sets up the pipeline of a connection that has turned out to speak HTTP
-     */
-    public static Port bind(InetAddress host, int port, Workers workers, BufferBudget budget, Consumer<Channel> http)
-            throws IOException {
+    public static Port bind(InetAddress host, int port, Workers workers, BufferBudget budget) throws IOException {
+        Greeter greeter = new Greeter(workers, budget);
         ChannelFuture bound = new ServerBootstrap()
                 .group(workers.group())
                 .channel(workers.serverChannelClass())
@@ -34,35 +31,55 @@ public final class Port implements AutoCloseable {
                 .option(ChannelOption.ALLOCATOR, budget.allocator())
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.ALLOCATOR, budget.allocator())
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        Workers.Seat seat = workers.seatOf(channel.eventLoop());
-                        ReadBuffer.Chooser chooser = seat.readBuffer().new Chooser();
-                        channel.config().setRecvByteBufAllocator(chooser);
-                        Consumer<Channel> client = accepted -> accepted.pipeline()
-                                .addLast(new ClientConnection(accepted, seat.worker(), chooser.share(), budget));
-                        channel.pipeline().addLast(new Sniffer(channel, client, http));
-                    }
-                })
+                .childHandler(greeter)
                 .bind(host, port)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IOException(bound.cause().getMessage(), bound.cause());
         }
-        return new Port(bound.channel());
+        return new Port(bound.channel(), greeter);
     }
 
     public InetSocketAddress address() {
         return (InetSocketAddress) listener.localAddress();
     }
 
-    public void open() {
+    /** Starts accepting. The two set up the pipeline of a connection that turns out to be HTTP, or another member's. */
+    public void open(Consumer<Channel> http, Consumer<Channel> peer) {
+        greeter.http = http;
+        greeter.peer = peer;
         listener.config().setAutoRead(true);
     }
 
     @Override
     public void close() {
         listener.close().awaitUninterruptibly();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
+    private static final class Greeter extends ChannelInitializer<Channel> {
+        private final Workers workers;
+        private final BufferBudget budget;
+        private volatile Consumer<Channel> http = Channel::close;
+        private volatile Consumer<Channel> peer = Channel::close;
+
+        Greeter(Workers workers, BufferBudget budget) {
+            this.workers = workers;
+            this.budget = budget;
+        }
+
+        @Override
+        protected void initChannel(Channel channel) {
+            Workers.Seat seat = workers.seatOf(channel.eventLoop());
+            ReadBuffer.Chooser chooser = seat.readBuffer().new Chooser();
+            channel.config().setRecvByteBufAllocator(chooser);
+            Runnable asClient = () ->
+                    channel.pipeline().addLast(new ClientConnection(channel, seat.worker(), chooser.share(), budget));
+            Runnable asPeer = () -> {
+                chooser.share();
+                peer.accept(channel);
+            };
+            channel.pipeline().addLast(new Sniffer(channel, asClient, asPeer, () -> http.accept(channel)));
+        }
     }
 }

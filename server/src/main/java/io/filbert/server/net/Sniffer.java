@@ -3,6 +3,7 @@ package io.filbert.server.net;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.filbert.server.http.HttpService;
+import io.filbert.server.peer.PeerLinks;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -10,7 +11,6 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /** Tells the protocols that share the port apart by a connection's first three bytes, then leaves the pipeline. */
 @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
@@ -18,12 +18,14 @@ final class Sniffer extends ByteToMessageDecoder {
     private static final int PREAMBLE_BYTES = 3;
     private static final String CLIENT = "CP2";
 
-    private final Consumer<Channel> client;
-    private final Consumer<Channel> http;
+    private final Runnable client;
+    private final Runnable peer;
+    private final Runnable http;
     private final Future<?> deadline;
 
-    Sniffer(Channel channel, Consumer<Channel> client, Consumer<Channel> http) {
+    Sniffer(Channel channel, Runnable client, Runnable peer, Runnable http) {
         this.client = client;
+        this.peer = peer;
         this.http = http;
         Runnable close = channel::close;
         deadline = channel.eventLoop().schedule(close, ClientConnection.MAX_SECONDS_TO_AUTHENTICATE, TimeUnit.SECONDS);
@@ -35,11 +37,15 @@ final class Sniffer extends ByteToMessageDecoder {
             return;
         }
         int at = in.readerIndex();
-        if (in.toString(at, PREAMBLE_BYTES, US_ASCII).equals(CLIENT)) {
+        String preamble = in.toString(at, PREAMBLE_BYTES, US_ASCII);
+        if (preamble.equals(CLIENT)) {
             in.skipBytes(PREAMBLE_BYTES);
-            client.accept(context.channel());
+            client.run();
+        } else if (preamble.equals(PeerLinks.PREAMBLE)) {
+            in.skipBytes(PREAMBLE_BYTES);
+            peer.run();
         } else if (HttpService.startsRequest(in.getByte(at), in.getByte(at + 1), in.getByte(at + 2))) {
-            http.accept(context.channel());
+            http.run();
         } else {
             in.skipBytes(in.readableBytes());
             context.close();

@@ -16,10 +16,14 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.FastThreadLocal;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -36,6 +40,8 @@ public final class Workers implements AutoCloseable {
     private final EventLoopGroup group;
     private final List<Worker> workers = new ArrayList<>();
     private final IdentityHashMap<EventExecutor, Seat> seats = new IdentityHashMap<>();
+
+    private final FastThreadLocal<Worker> current = new FastThreadLocal<>();
 
     public Workers(List<WorkerPlacement.Worker> plan) {
         this.plan = plan;
@@ -62,9 +68,9 @@ public final class Workers implements AutoCloseable {
                         if (!place.cpus().isEmpty()) {
                             Affinity.pin(place.cpus());
                         }
+                        current.set(new Worker(services, loop, node));
                         return new Seat(
-                                new Worker(services, loop, node),
-                                new ReadBuffer(services.budget().allocator()));
+                                current(), new ReadBuffer(services.budget().allocator()));
                     })
                     .syncUninterruptibly()
                     .getNow();
@@ -96,8 +102,22 @@ public final class Workers implements AutoCloseable {
         return Epoll.isAvailable() ? "epoll" : "NIO";
     }
 
-    EventLoopGroup group() {
+    /** The worker whose thread this is. */
+    public Worker current() {
+        return requireNonNull(current.get());
+    }
+
+    /** Spreads work for partitions over the workers. */
+    public Worker forPartition(int partition) {
+        return workers.get(partition % workers.size());
+    }
+
+    public EventLoopGroup group() {
         return group;
+    }
+
+    public Class<? extends SocketChannel> channelClass() {
+        return Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class;
     }
 
     Class<? extends ServerChannel> serverChannelClass() {

@@ -1,5 +1,6 @@
 package io.filbert.server.request;
 
+import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
@@ -39,6 +40,17 @@ final class ClientCalls {
                 services.membership().addViewListener(session, request.correlationId);
                 respond(request).endMessage();
             }
+            case CLIENT_ADD_PARTITION_LOST_LISTENER, CLIENT_ADD_MIGRATION_LISTENER -> subscribe(request, "");
+            case MAP_ADD_PARTITION_LOST_LISTENER ->
+                subscribe(request, services.maps().get(request.nextMapName()).name());
+            case CLIENT_REMOVE_PARTITION_LOST_LISTENER,
+                    CLIENT_REMOVE_MIGRATION_LISTENER,
+                    MAP_REMOVE_PARTITION_LOST_LISTENER -> {
+                UUID id = request.message.fixedUuid(0);
+                respond(request)
+                        .putBoolean(id != null && services.subscriptions().remove(id))
+                        .endMessage();
+            }
             case CLIENT_CREATE_PROXY -> createProxy(request);
             case CLIENT_CREATE_PROXIES -> createProxies(request);
             case CLIENT_SEND_SCHEMA -> sendSchema(request);
@@ -76,6 +88,17 @@ final class ClientCalls {
         if (status == ViewMessages.Status.AUTHENTICATED) {
             session.setAuthenticated();
         }
+    }
+
+    private void subscribe(Request request, String mapName) {
+        if (services.subscriptions().isFull()) {
+            throw new RequestException(
+                    ErrorCode.ILLEGAL_STATE, "A member keeps at most " + Subscriptions.MAX_LISTENERS + " listeners");
+        }
+        boolean localOnly = request.message.fixedByte(0) != 0;
+        UUID id = services.subscriptions()
+                .add(new Subscriptions.Subscription(session, request.type, request.correlationId, mapName, localOnly));
+        respond(request).putUuid(id).endMessage();
     }
 
     private void createProxy(Request request) {

@@ -3,8 +3,6 @@ package io.filbert.server.request;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.cluster.Routing;
-import io.filbert.map.GridMap;
-import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
 import io.filbert.protocol.ErrorCode;
@@ -155,9 +153,7 @@ final class Dispatcher implements Consumer<Request> {
     private Outcome execute(Request request, MapShard shard, boolean lastChance) {
         int mark = out.position();
         try {
-            if (request.namesMap()) {
-                checkProtection(request);
-            }
+            checkProtection(request);
             KeyCall call = KeyCall.of(request.type);
             Outcome outcome = call != null
                     ? keyCalls.execute(call, request, request.map(), shard)
@@ -177,16 +173,11 @@ final class Dispatcher implements Consumer<Request> {
     }
 
     private void checkProtection(Request request) {
-        GridMap map = request.map();
-        MapSettings settings = map.settings();
-        if (settings.minMembersToRead() + settings.minMembersToWrite() == 0) {
-            return;
-        }
-        int minimum = request.isWrite() ? settings.minMembersToWrite() : settings.minMembersToRead();
+        int minimum = request.minimumMembers();
         if (routing.memberCount() < minimum) {
             throw new RequestException(
                     ErrorCode.SPLIT_BRAIN_PROTECTION,
-                    "Split brain protection: map '" + map.name() + "' needs " + minimum
+                    "Split brain protection: map '" + request.map().name() + "' needs " + minimum
                             + " members, and this cluster has " + routing.memberCount());
         }
     }
@@ -216,6 +207,10 @@ final class Dispatcher implements Consumer<Request> {
             return true;
         }
         MessageReader message = request.message;
+        if (!services.budget().admitsHeapCopy(message.length())) {
+            await(Outcome.NEEDS_BUFFER, lane(request.partition));
+            return false;
+        }
         byte[] bytes = new byte[message.length()];
         message.buffer().get(message.start(), bytes);
         routing.forward(request.partition, bytes, lane(request.partition));

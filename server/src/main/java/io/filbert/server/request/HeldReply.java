@@ -11,6 +11,7 @@ final class HeldReply implements Routing.CommitWaiter, Runnable {
     private final MessageType type;
     private final long correlationId;
     private final long sampleStartNanos;
+    private final int minimumMembers;
     private final Buffer reply;
     private final @Nullable Caller caller;
 
@@ -18,6 +19,7 @@ final class HeldReply implements Routing.CommitWaiter, Runnable {
         this.dispatcher = dispatcher;
         this.reply = reply;
         this.caller = caller;
+        minimumMembers = request.minimumMembers();
         type = request.type;
         correlationId = request.correlationId;
         sampleStartNanos = request.sampleStartNanos;
@@ -25,7 +27,12 @@ final class HeldReply implements Routing.CommitWaiter, Runnable {
 
     @Override
     public void committed() {
-        dispatcher.post(this);
+        // An owner that is cut off "commits" by forming a cluster without its backups.
+        if (dispatcher.worker.services.routing().memberCount() < minimumMembers) {
+            abandoned();
+        } else {
+            dispatcher.post(this);
+        }
     }
 
     @Override

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.cluster.ClusterMember;
 import io.filbert.cluster.ClusterView;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +27,6 @@ public final class Membership {
         return sessions.size();
     }
 
-    public List<UUID> memberIds() {
-        return current().view.members().stream().map(ClusterMember::id).toList();
-    }
-
     public void update(ClusterMember self, ClusterView view) {
         Snapshot before;
         synchronized (this) {
@@ -40,10 +34,15 @@ public final class Membership {
             current = new Snapshot(self, view);
             // Clients know a connection by the member's id, so they have to connect again to learn a new one.
             if (before != null && !before.self.equals(self)) {
-                sessions.forEach(Session::disconnect);
+                disconnectAll();
             }
         }
         viewListeners.values().forEach(ViewListener::notifyChange);
+    }
+
+    /** Sends all clients away, so that they turn to the members that are still in the cluster. */
+    public void disconnectAll() {
+        sessions.forEach(Session::disconnect);
     }
 
     Snapshot current() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapName;
+import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
@@ -64,8 +65,16 @@ final class Request {
         return call != null ? call.action != KeyCall.Action.READ : PartitionCalls.writes(type);
     }
 
-    /** Whether it begins with the name of a map. */
-    boolean namesMap() {
+    /** The size below which the cluster may not serve it. */
+    int minimumMembers() {
+        MapSettings settings = namesMap() ? requireNonNull(map).settings() : null;
+        if (settings == null || settings.minMembersToRead() + settings.minMembersToWrite() == 0) {
+            return 0;
+        }
+        return isWrite() ? settings.minMembersToWrite() : settings.minMembersToRead();
+    }
+
+    private boolean namesMap() {
         return type != MessageType.PARTITION_MAP_NAMES;
     }
 

@@ -9,18 +9,14 @@ import java.util.List;
  * refused.
  */
 final class RoomWaiters {
-    interface Waiter {
-        void retry(boolean lastChance);
-    }
-
     private final Worker worker;
-    private List<Waiter> waiters = new ArrayList<>();
+    private List<Worker.RoomWaiter> waiters = new ArrayList<>();
 
     RoomWaiters(Worker worker) {
         this.worker = worker;
     }
 
-    void add(Waiter waiter) {
+    void add(Worker.RoomWaiter waiter) {
         if (waiters.isEmpty()) {
             worker.afterIo(this::step);
         }
@@ -28,10 +24,10 @@ final class RoomWaiters {
     }
 
     private void step() {
-        List<Waiter> due = waiters;
+        List<Worker.RoomWaiter> due = waiters;
         waiters = new ArrayList<>();
         boolean lastChance = !worker.services.maps().store().reclaim();
-        for (Waiter waiter : due) {
+        for (Worker.RoomWaiter waiter : due) {
             waiter.retry(lastChance);
         }
     }

@@ -6,4 +6,10 @@ import io.filbert.server.buffer.BufferBudget;
 
 /** The member-wide parts that requests use. */
 public record Services(
-        String clusterName, Maps maps, Routing routing, Membership membership, Schemas schemas, BufferBudget budget) {}
+        String clusterName,
+        Maps maps,
+        Routing routing,
+        Membership membership,
+        Subscriptions subscriptions,
+        Schemas schemas,
+        BufferBudget budget) {}

@@ -85,6 +85,7 @@ public final class Session implements Consumer<Request> {
     public void close() {
         closed = true;
         services.membership().remove(this);
+        services.subscriptions().removeAll(this);
     }
 
     @Override

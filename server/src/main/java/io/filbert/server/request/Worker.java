@@ -1,13 +1,21 @@
 package io.filbert.server.request;
 
+import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One thread that serves requests, and the objects that it reuses for all its connections. Confined to that thread. */
 public final class Worker {
+    /** A write that found the store short of room. */
+    public interface RoomWaiter {
+        /** With {@code lastChance}, nothing more can be freed for it. */
+        void retry(boolean lastChance);
+    }
+
     final Services services;
     final Outbox outbox;
     final Batch batch;
@@ -29,6 +37,8 @@ public final class Worker {
     /** By shard: the worker that enters it for this one. Empty when this one enters them all. */
     private Worker[] delegates = new Worker[0];
 
+    private @Nullable Session ownSession;
+
     public Worker(Services services, ScheduledExecutorService loop, IntSupplier currentNode) {
         this.services = services;
         this.loop = loop;
@@ -41,6 +51,19 @@ public final class Worker {
 
     public RequestStats stats() {
         return stats;
+    }
+
+    /** The session for requests that have no client here, and so each a {@link Caller}. */
+    public Session ownSession() {
+        if (ownSession == null) {
+            ownSession = new Session(this, new Backlog(), ReplySink.NONE, () -> {});
+        }
+        return ownSession;
+    }
+
+    /** Has this worker make room in the store, and then call the waiter. Callable from any thread. */
+    public void awaitRoom(RoomWaiter waiter) {
+        execute(() -> roomWaiters.add(waiter));
     }
 
     /** Says, before the first request, which worker enters each shard for this one. */

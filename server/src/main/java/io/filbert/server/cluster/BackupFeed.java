@@ -1,4 +1,4 @@
-package io.filbert.server;
+package io.filbert.server.cluster;
 
 import io.filbert.cluster.Routing;
 import io.filbert.map.EffectConsumer;
@@ -13,13 +13,18 @@ import org.jspecify.annotations.Nullable;
 /** Feeds a shard's effects to the cluster. They are encoded only if some member will receive them. */
 final class BackupFeed implements EffectConsumer {
     private final Routing routing;
+    private final BackupRoom room;
 
-    BackupFeed(Routing routing) {
+    BackupFeed(Routing routing, BackupRoom room) {
         this.routing = routing;
+        this.room = room;
     }
 
     @Override
     public Outcome admit(GridMap map, int partition, int bytes) {
+        if (routing.memberCount() > 1 && !room.admits(bytes)) {
+            return Outcome.NEEDS_ROOM;
+        }
         MapSettings settings = map.settings();
         Routing.Admission admission = routing.admit(partition, bytes, settings.syncBackups(), settings.asyncBackups());
         if (admission == Routing.Admission.GO) {

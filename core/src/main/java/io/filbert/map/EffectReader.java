@@ -1,0 +1,56 @@
+package io.filbert.map;
+
+import io.filbert.store.Key;
+import io.filbert.store.Value;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** A reusable cursor over a run of effects in the {@link EffectFormat}, read in place. */
+final class EffectReader {
+    final Key key = new Key();
+    final Value value = new Value();
+
+    byte kind;
+    long version;
+
+    private final Maps maps;
+    private final MapName name = new MapName();
+    private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+    private int next;
+
+    EffectReader(Maps maps) {
+        this.maps = maps;
+    }
+
+    /** Takes the bytes between position and limit, in whatever order the buffer has. */
+    void wrap(ByteBuffer effects) {
+        buffer = effects.slice().order(ByteOrder.LITTLE_ENDIAN);
+        next = 0;
+    }
+
+    /** Moves to the next effect, or returns false. */
+    boolean next() {
+        if (next == buffer.limit()) {
+            return false;
+        }
+        kind = buffer.get(next);
+        version = buffer.getLong(next + EffectFormat.VERSION_OFFSET);
+        int nameBytes = buffer.getShort(next + EffectFormat.NAME_BYTES_OFFSET);
+        int keyBytes = buffer.getInt(next + EffectFormat.KEY_BYTES_OFFSET);
+        int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
+        name.set(buffer, next + EffectFormat.HEADER_BYTES, nameBytes);
+        int keyAt = next + EffectFormat.HEADER_BYTES + nameBytes;
+        if (keyBytes > 0) {
+            key.wrap(maps.store(), buffer, keyAt, keyBytes);
+        }
+        if (valueBytes > 0) {
+            value.wrap(buffer, keyAt + keyBytes, valueBytes);
+        }
+        next = keyAt + keyBytes + valueBytes;
+        return true;
+    }
+
+    GridMap map() {
+        return maps.get(name);
+    }
+}

@@ -1,0 +1,140 @@
+package io.filbert.map;
+
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Shard;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.Predicate;
+
+/**
+ * Moves one shard's entries between members as effects: applies another member's, and copies its own out. Callers hold
+ * the shard's lock. A range {@code from, to} selects the maps with {@code from <= total backups < to}.
+ */
+public final class Replicator {
+    /** A copy's cursor is a keyspace id above the cursor within that keyspace. */
+    private static final int ID_SHIFT = 48;
+
+    private final Maps maps;
+    private final MapShard shard;
+    private final EffectReader reader;
+
+    /** Effects in the first {@code length} bytes of an array, and the cursor after them or {@link Shard#END}. */
+    public static final class Copy {
+        public byte[] effects;
+        public int length;
+        public long nextCursor = Shard.END;
+
+        private ByteBuffer view;
+
+        private Copy() {
+            effects = new byte[0];
+            view = EffectFormat.littleEndian(effects);
+        }
+
+        private void add(GridMap map, EntryRecord entry, int maxBytes) {
+            int end = length + EffectFormat.bytesOf(map, entry);
+            if (end > effects.length) {
+                effects = Arrays.copyOf(effects, Math.max(end, Math.min(16 * end, maxBytes + maxBytes / 16)));
+                view = EffectFormat.littleEndian(effects);
+            }
+            EffectFormat.write(map, entry, view, length);
+            length = end;
+        }
+    }
+
+    Replicator(Maps maps, MapShard shard) {
+        this.maps = maps;
+        this.shard = shard;
+        reader = new EffectReader(maps);
+    }
+
+    /** Applies an owner's effects. Returns false at the first that has no room; offering them all again is harmless. */
+    public boolean apply(int partition, ByteBuffer effects) {
+        reader.wrap(effects);
+        while (reader.next()) {
+            GridMap map = reader.map();
+            switch (reader.kind) {
+                case EffectFormat.PUT -> {
+                    if (shard.store(map, reader.key, reader.value, reader.version) == Shard.NO_ROOM) {
+                        return false;
+                    }
+                }
+                case EffectFormat.REMOVE -> shard.shard().remove(map.keyspace(), reader.key);
+                case EffectFormat.CLEAR -> shard.drop(map, partition, false);
+                case EffectFormat.DESTROY -> shard.drop(map, partition, true);
+                default -> throw new IllegalArgumentException("unknown effect " + reader.kind);
+            }
+        }
+        return true;
+    }
+
+    /**
+     * Writes the entries of the side that lost a merge, each as an ordinary write under its map's policy.
+     *
+     * @param sideSize the members that side had, or 0 if the entries only fill a gap and so never replace any
+     * @return {@link Outcome#APPLIED}, or why an entry could not be written
+     */
+    public Outcome merge(ByteBuffer effects, int sideSize) {
+        reader.wrap(effects);
+        while (reader.next()) {
+            GridMap map = reader.map();
+            MapSettings.MergePolicy policy = map.settings().mergePolicy();
+            // A side too small to write has nothing new, and could bring back what was deleted since.
+            if (sideSize > 0
+                    && (policy == MapSettings.MergePolicy.DISCARD
+                            || sideSize < map.settings().minMembersToWrite())) {
+                continue;
+            }
+            boolean overwrites = sideSize > 0 && policy == MapSettings.MergePolicy.PASS_THROUGH;
+            Condition condition = overwrites ? Condition.ALWAYS : Condition.IF_ABSENT;
+            Outcome outcome = shard.write(map, reader.key, reader.value, condition, null, null);
+            if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
+                return outcome;
+            }
+        }
+        return Outcome.APPLIED;
+    }
+
+    /** Copies about {@code maxBytes} of a partition, map after map. The first cursor is 0. */
+    public Copy copy(int partition, long cursor, int from, int to, int maxBytes) {
+        Copy copy = new Copy();
+        long cursorId = cursor >>> ID_SHIFT;
+        for (GridMap map : maps.fromId((int) cursorId)) {
+            if (!isIn(map, from, to) || map.keyspace().size(partition) == 0) {
+                continue;
+            }
+            long id = map.keyspace().id();
+            Predicate<EntryRecord> add = entry -> {
+                copy.add(map, entry, maxBytes);
+                return copy.length < maxBytes;
+            };
+            long next = shard.scan(map, partition, id == cursorId ? cursor ^ (id << ID_SHIFT) : Shard.START, add);
+            if (copy.length >= maxBytes) {
+                copy.nextCursor = next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
+                break;
+            }
+        }
+        return copy;
+    }
+
+    /** Discards a partition's entries of the maps with fewer than {@code to} backups, without any effect. */
+    public void drop(int partition, int to) {
+        for (GridMap map : maps.all()) {
+            if (isIn(map, 0, to)) {
+                shard.drop(map, partition, false);
+            }
+        }
+    }
+
+    public long bytes(int partition, int from, int to) {
+        long bytes = 0;
+        for (GridMap map : maps.all()) {
+            bytes += isIn(map, from, to) ? map.keyspace().bytes(partition) : 0;
+        }
+        return bytes;
+    }
+
+    private static boolean isIn(GridMap map, int from, int to) {
+        return from <= map.settings().totalBackups() && map.settings().totalBackups() < to;
+    }
+}

@@ -1,0 +1,64 @@
+package io.filbert.server;
+
+import io.filbert.cluster.Cluster;
+import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.NetworkConfig;
+import io.filbert.server.net.Port;
+import io.filbert.server.net.Workers;
+import io.filbert.server.peer.Group;
+import io.filbert.server.peer.GroupPort;
+import io.filbert.server.peer.GroupSettings;
+import java.io.IOException;
+import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The two ports of a member, bound as a pair.
+ *
+ * @param group JGroups, on the client port + 100; null for a member that seeks no peers
+ */
+record MemberPorts(Port client, @Nullable Group group) {
+    private static final int MAX_PORT = 65_535;
+    private static final int TRIES_FOR_ANY_PORT = 20;
+
+    static MemberPorts bind(MemberConfig config, Workers workers, BufferBudget budget) {
+        NetworkConfig network = config.network();
+        InetAddress host = network.bindAddress();
+        int first = network.port();
+        int tries = first == 0 ? TRIES_FOR_ANY_PORT : Math.min(network.portCount(), MAX_PORT - first + 1);
+        for (int tried = 1; ; tried++) {
+            try {
+                return withGroup(config, Port.bind(host, first == 0 ? 0 : first + tried - 1, workers, budget));
+            } catch (IOException e) {
+                if (tried == tries) {
+                    String ports = first + (first != 0 && tries > 1 ? "-" + (first + tries - 1) : "");
+                    throw new StartupException(
+                            "Cannot listen on " + host.getHostAddress() + ":" + ports + ": " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private static MemberPorts withGroup(MemberConfig config, Port client) throws IOException {
+        NetworkConfig network = config.network();
+        if (network.seeds().isEmpty()) {
+            return new MemberPorts(client, null);
+        }
+        GroupSettings settings = new GroupSettings(
+                config.clusterName(),
+                config.cluster().partitionCount(),
+                Cluster.WIRE_VERSION,
+                network.seeds(),
+                network.publicAddress(),
+                config.cluster().maxNoHeartbeat());
+        try {
+            GroupPort port = GroupPort.bind(
+                    client.address().getAddress(), client.address().getPort());
+            return new MemberPorts(client, new Group(port, settings));
+        } catch (IOException e) {
+            client.close();
+            throw e;
+        }
+    }
+}

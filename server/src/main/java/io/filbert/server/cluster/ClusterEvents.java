@@ -1,0 +1,168 @@
+package io.filbert.server.cluster;
+
+import io.filbert.cluster.Cluster;
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.ClusterView;
+import io.filbert.cluster.Events;
+import io.filbert.map.MapName;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.server.request.Services;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes what the cluster logic announces on to clients and to the log. Confined to the control thread. */
+final class ClusterEvents implements Events {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterEvents.class);
+
+    // The two events of a migration listener, and the types of the first.
+    private static final int PROCESS_EVENT = 0;
+    private static final int REPLICA_EVENT = 1;
+    private static final int PROCESS_STARTED = -1;
+    private static final int PROCESS_FINISHED = -2;
+
+    private final Supplier<Services> services;
+    private final Supplier<Cluster> cluster;
+    private final Runnable onView;
+    private final Consumer<String> onRefused;
+    private final BitSet moving = new BitSet();
+    private List<ClusterMember> members = List.of();
+
+    /** The migrations since the cluster was last at rest. */
+    private @Nullable Progress progress;
+
+    private record Progress(long startMillis, int planned, int completed, long elapsedMillis) {
+        Progress with(int newlyCompleted, int stillToDo) {
+            int done = completed + newlyCompleted;
+            return new Progress(startMillis, done + stillToDo, done, System.currentTimeMillis() - startMillis);
+        }
+
+        void write(MessageWriter out) {
+            out.begin().frame().putLong(startMillis).putInt(planned).putInt(completed);
+            out.putLong(elapsedMillis).end();
+        }
+    }
+
+    ClusterEvents(Supplier<Services> services, Supplier<Cluster> cluster, Runnable onView, Consumer<String> onRefused) {
+        this.onView = onView;
+        this.services = services;
+        this.cluster = cluster;
+        this.onRefused = onRefused;
+    }
+
+    @Override
+    public void viewChanged(ClusterView view) {
+        members = view.members();
+        services.get().membership().update(cluster.get().self(), view);
+        onView.run();
+    }
+
+    @Override
+    public void partitionLost(int partition, int lostBackupCount) {
+        ClusterMember self = cluster.get().self();
+        services.get()
+                .subscriptions()
+                .publish(
+                        MessageType.CLIENT_ADD_PARTITION_LOST_LISTENER,
+                        isOldest(),
+                        listener -> true,
+                        (listener, out) -> listener.beginEvent(out, 0, partition)
+                                .putInt(partition)
+                                .putInt(lostBackupCount)
+                                .putUuid(self.id()));
+        services.get()
+                .subscriptions()
+                .publish(
+                        MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
+                        isOldest(),
+                        listener -> backupsOf(listener.mapName()) <= lostBackupCount,
+                        (listener, out) -> listener.beginEvent(out, 0, partition)
+                                .putInt(partition)
+                                .putUuid(self.id()));
+    }
+
+    @Override
+    public void migrationStarted(int partition, ClusterMember oldOwner, ClusterMember newOwner) {
+        moving.set(partition);
+        if (progress == null) {
+            progress = new Progress(System.currentTimeMillis(), stillToDo(), 0, 0);
+            publishProcess(PROCESS_STARTED, progress);
+        }
+    }
+
+    @Override
+    public void migrationFinished(int partition, ClusterMember oldOwner, ClusterMember newOwner, boolean succeeded) {
+        moving.clear(partition);
+        if (progress == null) {
+            return;
+        }
+        Progress now = progress.with(1, stillToDo());
+        progress = now;
+        int replicaIndex = oldOwner.equals(newOwner) ? 1 : 0;
+        services.get()
+                .subscriptions()
+                .publish(MessageType.CLIENT_ADD_MIGRATION_LISTENER, isOldest(), listener -> true, (listener, out) -> {
+                    listener.beginEvent(out, REPLICA_EVENT, Frames.NO_PARTITION);
+                    out.putInt(partition)
+                            .putInt(replicaIndex)
+                            .putUuid(oldOwner.id())
+                            .putUuid(newOwner.id());
+                    now.write(out.putBoolean(succeeded).putLong(now.elapsedMillis));
+                });
+    }
+
+    /** Called after each tick, to notice that the migrations have ended. */
+    void afterTick() {
+        if (progress != null && stillToDo() == 0) {
+            Progress done = progress.with(0, 0);
+            progress = null;
+            LOG.info("Moved {} partitions in {} ms", done.completed, done.elapsedMillis);
+            publishProcess(PROCESS_FINISHED, done);
+        }
+    }
+
+    @Override
+    public void dropped(ClusterMember self) {
+        moving.clear();
+        services.get().membership().disconnectAll();
+    }
+
+    @Override
+    public void refused(String reason) {
+        onRefused.accept(reason);
+    }
+
+    @Override
+    public void schemaAdded(byte[] schema) {
+        services.get().schemas().add(schema);
+    }
+
+    private void publishProcess(int type, Progress state) {
+        services.get()
+                .subscriptions()
+                .publish(
+                        MessageType.CLIENT_ADD_MIGRATION_LISTENER,
+                        isOldest(),
+                        listener -> true,
+                        (listener, out) -> state.write(listener.beginEvent(out, PROCESS_EVENT, Frames.NO_PARTITION)
+                                .putInt(type)));
+    }
+
+    private int stillToDo() {
+        return Math.max(moving.cardinality(), cluster.get().stats().migrationQueueSize());
+    }
+
+    private int backupsOf(String mapName) {
+        return services.get().maps().get(new MapName().set(mapName)).settings().totalBackups();
+    }
+
+    private boolean isOldest() {
+        return !members.isEmpty() && members.get(0).equals(cluster.get().self());
+    }
+}

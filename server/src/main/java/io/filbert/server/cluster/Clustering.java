@@ -1,0 +1,201 @@
+package io.filbert.server.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.cluster.Cluster;
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.ClusterNode;
+import io.filbert.cluster.ClusterStats;
+import io.filbert.cluster.Links;
+import io.filbert.cluster.Ports;
+import io.filbert.cluster.Routing;
+import io.filbert.cluster.Settings;
+import io.filbert.map.EffectConsumer;
+import io.filbert.server.StartupException;
+import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.config.HostPort;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.http.Health;
+import io.filbert.server.net.Workers;
+import io.filbert.server.peer.Group;
+import io.filbert.server.request.Services;
+import io.filbert.store.Store;
+import io.netty.channel.Channel;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A member's part in its cluster, from joining to leaving. A member that seeks no peers runs the same logic as a
+ * cluster of one, without JGroups.
+ */
+public final class Clustering implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Clustering.class);
+
+    /** After the handover, calls that were forwarded here or from here get this long to end. */
+    private static final Duration LINGER = Duration.ofMillis(200);
+
+    private final ControlThread control = new ControlThread();
+    private final BackupRoom room;
+    private final @Nullable PeerNetwork network;
+    private final ClusterEvents events;
+    private final Cluster cluster;
+
+    /** Completed when the member has joined, or with the reason why it cannot. */
+    private final CompletableFuture<Optional<String>> joined = new CompletableFuture<>();
+
+    /** Set by {@link #join}: the services need the cluster to be built, and the cluster uses them only once it runs. */
+    private @Nullable Services services;
+
+    private volatile boolean leaving;
+
+    /** {@code group} is null for a member that seeks no peers. */
+    public Clustering(
+            MemberConfig config,
+            InetSocketAddress address,
+            @Nullable Group group,
+            Store store,
+            Workers workers,
+            BufferBudget budget) {
+        room = new BackupRoom(store);
+        network = group == null ? null : new PeerNetwork(config, group, workers, budget, this::cluster);
+        events =
+                new ClusterEvents(this::services, this::cluster, () -> joined.complete(Optional.empty()), this::refuse);
+        StoredReplicas replicas = new StoredReplicas(
+                store,
+                () -> services().maps(),
+                room,
+                workers::forPartition,
+                () -> cluster().onRoom());
+        Settings settings = Settings.of(
+                config.clusterName(),
+                store.partitionCount(),
+                config.maps().maxBackupCount(),
+                config.cluster().maxNoHeartbeat().toNanos());
+        cluster = new ClusterNode(
+                settings,
+                describeSelf(config, address, group == null ? UUID.randomUUID() : group.node()),
+                new Ports(
+                        replicas,
+                        network == null ? new NoLinks() : network,
+                        new ForwardedCalls(budget, workers::current),
+                        events,
+                        control,
+                        System::nanoTime,
+                        new SecureRandom()));
+    }
+
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    /** Where the shards' effects go to be replicated. */
+    public EffectConsumer backupFeed(Routing routing) {
+        return new BackupFeed(routing, room);
+    }
+
+    public void publishSchema(byte[] schema, Consumer<List<UUID>> callback) {
+        control.execute(() -> cluster.publishSchema(schema, callback));
+    }
+
+    /** Takes a connection that has turned out to be another member's. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
+    public void acceptPeer(Channel channel) {
+        if (network == null) {
+            channel.close();
+        } else {
+            network.accept(channel);
+        }
+    }
+
+    /** Finds the cluster or founds it, and returns once this member is part of it. */
+    public void join(Services memberServices) {
+        services = memberServices;
+        control.repeat(Cluster.TICK_MILLIS, () -> {
+            cluster.tick();
+            events.afterTick();
+        });
+        if (network == null) {
+            control.execute(() -> cluster.onView(List.of(cluster.self().node())));
+        } else {
+            network.connect(control, this::refuse);
+        }
+        joined.join().ifPresent(reason -> {
+            throw new StartupException("Cannot join the cluster: " + reason);
+        });
+    }
+
+    public Health health() {
+        ClusterStats stats = cluster.stats();
+        Health.NodeState state = leaving
+                ? Health.NodeState.PASSIVE
+                : joined.isDone() ? Health.NodeState.ACTIVE : Health.NodeState.STARTING;
+        return new Health(state, stats.ready() && !leaving, stats.safe(), stats.members(), stats.migrationQueueSize());
+    }
+
+    /** Hands this member's partitions to the others, for at most so long. */
+    public void leave(Duration maxWait) {
+        leaving = true;
+        if (network == null) {
+            return;
+        }
+        CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
+        control.execute(() -> cluster.leave(() -> handedOver.complete(true)));
+        if (!ControlThread.await(handedOver, maxWait)) {
+            LOG.error("Leaving after {} s with partitions that no other member has taken", maxWait.toSeconds());
+        } else if (cluster.memberCount() > 1) {
+            ControlThread.await(new CompletableFuture<>(), LINGER);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (network != null) {
+            network.close();
+        }
+        control.close();
+    }
+
+    private Services services() {
+        return requireNonNull(services);
+    }
+
+    private void refuse(String reason) {
+        if (!joined.complete(Optional.of(reason))) {
+            LOG.error("This member stays apart from a cluster that it cannot join: {}", reason);
+        }
+    }
+
+    private static ClusterMember describeSelf(MemberConfig config, InetSocketAddress bound, UUID node) {
+        HostPort advertised = config.network().publicAddress();
+        String host = advertised == null ? bound.getAddress().getHostAddress() : advertised.host();
+        int port = advertised == null ? bound.getPort() : advertised.portOr(bound.getPort());
+        return new ClusterMember(
+                UUID.randomUUID(),
+                node,
+                host,
+                port,
+                host,
+                config.cluster().zone(),
+                config.cluster().attributes());
+    }
+
+    /** The links of a member that will never have a peer. */
+    private static final class NoLinks implements Links {
+        @Override
+        public boolean send(ClusterMember to, int partition, byte[] header, int headerBytes, byte[] body, int bytes) {
+            return false;
+        }
+
+        @Override
+        public void sendControl(UUID node, byte[] message) {}
+    }
+}

@@ -1,0 +1,65 @@
+package io.filbert.server.cluster;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one thread that runs the cluster's control plane. Whoever gives it tasks bounds their number. */
+@SuppressWarnings("FutureReturnValueIgnored") // Failures are logged by the tasks themselves.
+final class ControlThread implements Executor, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlThread.class);
+    private static final Duration MAX_CLOSE_WAIT = Duration.ofSeconds(5);
+
+    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
+            1,
+            task -> {
+                Thread thread = new Thread(task, "filbert-control");
+                thread.setDaemon(true);
+                return thread;
+            },
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    ControlThread() {
+        // Started by a pinned worker, it would inherit that worker's CPUs.
+        executor.prestartCoreThread();
+    }
+
+    /** Waits for a result of true, for at most so long. */
+    static boolean await(CompletableFuture<Boolean> result, Duration maxWait) {
+        return result.completeOnTimeout(false, maxWait.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        executor.execute(() -> guard(task));
+    }
+
+    void repeat(long pauseMillis, Runnable task) {
+        executor.scheduleWithFixedDelay(() -> guard(task), pauseMillis, pauseMillis, TimeUnit.MILLISECONDS);
+    }
+
+    /** Waits for the running task, which may be using the store. */
+    @Override
+    public void close() {
+        executor.shutdownNow();
+        try {
+            executor.awaitTermination(MAX_CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void guard(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error failure) {
+            LOG.error("A task of the cluster's control plane failed", failure);
+        }
+    }
+}

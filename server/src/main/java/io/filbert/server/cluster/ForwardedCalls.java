@@ -1,0 +1,50 @@
+package io.filbert.server.cluster;
+
+import io.filbert.cluster.Calls;
+import io.filbert.cluster.ClusterMember;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.request.Caller;
+import io.filbert.server.request.Session;
+import io.filbert.server.request.Worker;
+import java.nio.ByteBuffer;
+import java.util.function.Supplier;
+
+/**
+ * Executes the requests that other members forward here. Their senders keep them in order and bound their number, so
+ * one session per worker serves them all.
+ */
+final class ForwardedCalls implements Calls {
+    private static final long RETRY_MILLIS = 5;
+
+    private final BufferBudget budget;
+    private final Supplier<Worker> currentWorker;
+
+    ForwardedCalls(BufferBudget budget, Supplier<Worker> currentWorker) {
+        this.budget = budget;
+        this.currentWorker = currentWorker;
+    }
+
+    @Override
+    public void execute(ClusterMember sender, int partition, ByteBuffer request, Reply reply) {
+        Worker worker = currentWorker.get();
+        Session session = worker.ownSession();
+        session.submit(partition, budget.copyOfRequest(request, request.position(), request.limit()), new Caller() {
+            @Override
+            public void replied(Buffer answer) {
+                if (budget.admitsHeapCopy(answer.length())) {
+                    reply.answer(answer.toArray());
+                    answer.release();
+                } else {
+                    worker.after(RETRY_MILLIS, () -> replied(answer));
+                }
+            }
+
+            @Override
+            public boolean takeBack() {
+                reply.notExecuted();
+                return true;
+            }
+        });
+    }
+}

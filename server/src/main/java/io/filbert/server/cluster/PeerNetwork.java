@@ -1,0 +1,78 @@
+package io.filbert.server.cluster;
+
+import io.filbert.cluster.Cluster;
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.Links;
+import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.net.Workers;
+import io.filbert.server.peer.Group;
+import io.filbert.server.peer.PeerLinks;
+import io.netty.channel.Channel;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The two ways to other members as one: JGroups for views and control messages, and Netty links for data. */
+final class PeerNetwork implements Links, AutoCloseable {
+    private final Group group;
+    private final PeerLinks links;
+    private final Supplier<Cluster> cluster;
+
+    PeerNetwork(MemberConfig config, Group group, Workers workers, BufferBudget budget, Supplier<Cluster> cluster) {
+        this.group = group;
+        this.cluster = cluster;
+        links = new PeerLinks(
+                group.tokens(),
+                workers.group(),
+                workers.channelClass(),
+                budget.allocator(),
+                config.cluster().maxNoHeartbeat(),
+                node -> cluster.get().newReader(node),
+                node -> cluster.get().onLinkReset(node));
+        budget.watchPeerQueues(links::queuedBytes);
+    }
+
+    void connect(Executor control, Consumer<String> onRefused) {
+        group.connect(control, new Group.Listener() {
+            @Override
+            public void onView(List<UUID> nodes) {
+                links.retain(nodes);
+                cluster.get().onView(nodes);
+            }
+
+            @Override
+            public void onControlMessage(UUID fromNode, byte[] message) {
+                cluster.get().onControlMessage(fromNode, message);
+            }
+
+            @Override
+            public void onRefused(String reason) {
+                onRefused.accept(reason);
+            }
+        });
+    }
+
+    void accept(Channel channel) {
+        links.accept(channel);
+    }
+
+    @Override
+    public boolean send(
+            ClusterMember to, int partition, byte[] header, int headerLength, byte[] payload, int payloadLength) {
+        return links.send(to, partition, header, headerLength, payload, payloadLength);
+    }
+
+    @Override
+    public void sendControl(UUID node, byte[] message) {
+        group.sendControl(node, message);
+    }
+
+    @Override
+    public void close() {
+        group.close();
+        links.close();
+    }
+}

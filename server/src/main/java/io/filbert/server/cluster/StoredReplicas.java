@@ -1,0 +1,115 @@
+package io.filbert.server.cluster;
+
+import io.filbert.cluster.Replicas;
+import io.filbert.map.Maps;
+import io.filbert.map.Outcome;
+import io.filbert.map.Replicator;
+import io.filbert.server.request.Worker;
+import io.filbert.store.Store;
+import java.nio.ByteBuffer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** The member's maps, as the cluster logic sees them. */
+final class StoredReplicas implements Replicas {
+    private final Store store;
+    private final Supplier<Maps> maps;
+    private final BackupRoom room;
+    private final IntFunction<Worker> workerFor;
+    private final Runnable onRoom;
+
+    // By partition, each under its lock.
+    private final boolean[] awaitingRoom;
+    private final boolean[] lastChance;
+
+    /** {@code workerFor} names the worker that makes room for a partition. */
+    StoredReplicas(Store store, Supplier<Maps> maps, BackupRoom room, IntFunction<Worker> workerFor, Runnable onRoom) {
+        this.store = store;
+        this.maps = maps;
+        this.room = room;
+        this.workerFor = workerFor;
+        this.onRoom = onRoom;
+        awaitingRoom = new boolean[store.partitionCount()];
+        lastChance = new boolean[awaitingRoom.length];
+    }
+
+    @Override
+    public Object lock(int partition) {
+        return store.shardOf(partition);
+    }
+
+    @Override
+    public Result apply(int partition, ByteBuffer effects) {
+        return replicator(partition).apply(partition, effects) ? applied(partition) : shortOfRoom(partition);
+    }
+
+    @Override
+    public Result merge(int partition, ByteBuffer effects, int sideSize) {
+        Outcome outcome = replicator(partition).merge(effects, sideSize);
+        return switch (outcome) {
+            case APPLIED -> applied(partition);
+            case NEEDS_ROOM -> shortOfRoom(partition);
+            case NEEDS_WINDOW -> Result.SHORT_OF_ROOM;
+            default -> Result.FULL;
+        };
+    }
+
+    @Override
+    public Chunk copy(int partition, long cursor, int from, int to, int maxBytes) {
+        Replicator.Copy copy = replicator(partition).copy(partition, cursor, from, to, maxBytes);
+        return new Chunk(copy.effects, copy.length, copy.nextCursor);
+    }
+
+    @Override
+    public void drop(int partition, int to) {
+        replicator(partition).drop(partition, to);
+    }
+
+    @Override
+    public long bytes(int partition, int from, int to) {
+        return replicator(partition).bytes(partition, from, to);
+    }
+
+    @Override
+    public void roleChanged(int partition, int index) {
+        maps.get().setOwned(partition, index == 0);
+    }
+
+    @Override
+    public long freeBytes() {
+        return room.freeBytes();
+    }
+
+    @Override
+    public void adoptHashSeed(long seed) {
+        store.adoptHashSeed(seed);
+    }
+
+    private Result applied(int partition) {
+        lastChance[partition] = false;
+        return Result.APPLIED;
+    }
+
+    /** As for a client's write: the store is full only if another try fails after nothing more could be freed. */
+    private Result shortOfRoom(int partition) {
+        if (lastChance[partition]) {
+            lastChance[partition] = false;
+            return Result.FULL;
+        }
+        if (!awaitingRoom[partition]) {
+            awaitingRoom[partition] = true;
+            workerFor.apply(partition).awaitRoom(last -> {
+                synchronized (lock(partition)) {
+                    awaitingRoom[partition] = false;
+                    lastChance[partition] = last;
+                }
+                onRoom.run();
+            });
+        }
+        return Result.SHORT_OF_ROOM;
+    }
+
+    private Replicator replicator(int partition) {
+        return maps.get().shardOf(partition).replicator();
+    }
+}
