@@ -1,0 +1,138 @@
+package io.filbert.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.client.config.RoutingMode;
+import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.e2e.harness.MemberSpec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+
+/**
+ * Member processes that have each other as seeds, known by their index, and the clients connected to them.
+ *
+ * <p>With {@code -Dfilbert.test.hazelcast=true} the members are Hazelcast's. That tests the tests: Hazelcast passes
+ * those with crashes, joins and leaves, and fails those with a pause or a split.
+ */
+final class Cluster implements AutoCloseable {
+    static final String HAZELCAST_PROPERTY = "filbert.test.hazelcast";
+    private static final int SILENCE_SECONDS = 4;
+
+    private final List<MemberSpec> specs;
+    private final MemberProcess[] members;
+    private final List<Client> clients = new ArrayList<>();
+
+    /** Starts nothing yet. */
+    Cluster(List<MemberSpec> specs) {
+        this.specs = specs;
+        members = new MemberProcess[specs.size()];
+        List<String> seeds = specs.stream().map(MemberSpec::address).toList();
+        String name = "cluster-" + seeds.get(0).replaceAll("\\D", "");
+        specs.forEach(spec -> spec.seeds(seeds).clusterName(name));
+    }
+
+    /** Describes members with equal settings. */
+    static Cluster of(int count, String settings) {
+        return new Cluster(IntStream.range(0, count)
+                .mapToObj(i -> spec().settings(settings))
+                .toList());
+    }
+
+    /** A member that drops silent peers sooner than by default. */
+    static MemberSpec spec() {
+        return product().settings("properties: {hazelcast.max.no.heartbeat.seconds: " + SILENCE_SECONDS + "}");
+    }
+
+    static MemberSpec product() {
+        return Boolean.getBoolean(HAZELCAST_PROPERTY) ? MemberSpec.hazelcast() : MemberSpec.filbert();
+    }
+
+    static ConditionFactory eventually() {
+        return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(100));
+    }
+
+    /** Starts members at the same instant, and waits until each is ready. */
+    void start(int... indexes) {
+        launch(indexes);
+        IntStream.of(indexes).forEach(index -> members[index].awaitReady());
+    }
+
+    void launch(int... indexes) {
+        IntStream.of(indexes).forEach(index -> members[index] = specs.get(index).launch());
+    }
+
+    /** Starts all members, with member 0 as the oldest, and waits until the cluster is safe. */
+    void startAll() {
+        start(0);
+        start(IntStream.range(1, members.length).toArray());
+        awaitSafe(IntStream.range(0, members.length).toArray());
+    }
+
+    MemberProcess member(int index) {
+        return members[index];
+    }
+
+    /** Waits until each of these members counts exactly this many in its cluster. */
+    void awaitTogether(int... indexes) {
+        eventually().untilAsserted(() -> assertTogether(indexes));
+    }
+
+    /** Waits until these members are a cluster with all its backups in place. */
+    void awaitSafe(int... indexes) {
+        eventually().untilAsserted(() -> {
+            assertTogether(indexes);
+            for (int index : indexes) {
+                assertThat(isSafe(index)).as("member %d is safe", index).isTrue();
+            }
+        });
+    }
+
+    void assertTogether(int... indexes) {
+        for (int index : indexes) {
+            assertThat(members[index]
+                            .http("/hazelcast/health/cluster-size")
+                            .body()
+                            .strip())
+                    .as("cluster size on member %d", index)
+                    .isEqualTo(String.valueOf(indexes.length));
+        }
+    }
+
+    boolean isSafe(int index) {
+        return members[index].http("/hazelcast/health/cluster-safe").status() == 200;
+    }
+
+    Client smartClient(int index) {
+        return own(Client.smart(members[index]));
+    }
+
+    /** Returns a client that sends everything to this member for as long as the connection lasts. */
+    Client clientOf(int index) {
+        ClientConfig config = Client.config(members[index], RoutingMode.SINGLE_MEMBER);
+        // Such a client reconnects only to the addresses that it was given.
+        specs.forEach(spec -> config.getNetworkConfig().addAddress(spec.address()));
+        config.setProperty("hazelcast.client.shuffle.member.list", "false");
+        return own(Client.connect(config));
+    }
+
+    private Client own(Client client) {
+        clients.add(client);
+        return client;
+    }
+
+    @Override
+    public void close() {
+        clients.forEach(Client::close);
+        for (MemberProcess member : members) {
+            if (member != null) {
+                member.close();
+            }
+        }
+    }
+}

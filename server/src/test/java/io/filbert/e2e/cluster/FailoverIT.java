@@ -1,0 +1,88 @@
+package io.filbert.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.EndToEnd;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Members die or pause under load. No acknowledged write is lost and no read is stale. */
+@EndToEnd
+@Tag("all")
+final class FailoverIT {
+    private static final String MAP = "load";
+
+    @Test
+    void sigkillOfTheCoordinatorAndThenOfItsSuccessor() {
+        try (Cluster cluster = Cluster.of(3, "");
+                CheckedLoad load = new CheckedLoad()) {
+            cluster.startAll();
+            Client smart = cluster.smartClient(0);
+            Ballast.SMALL.write(smart);
+            load.through(smart.map(MAP))
+                    .through(cluster.clientOf(0).map(MAP))
+                    .through(cluster.clientOf(2).map(MAP));
+            load.awaitProgress();
+
+            cluster.member(0).kill();
+            cluster.awaitSafe(1, 2);
+            load.awaitProgress();
+            cluster.member(1).kill();
+            cluster.awaitSafe(2);
+            load.awaitProgress();
+
+            load.stopAndVerify(smart.map(MAP));
+            Ballast.SMALL.verify(smart);
+        }
+    }
+
+    @Test
+    void sigstopThenSigcont() {
+        try (Cluster cluster = Cluster.of(3, "");
+                CheckedLoad load = new CheckedLoad()) {
+            cluster.startAll();
+            Client survivor = cluster.clientOf(1);
+            Ballast.SMALL.write(survivor);
+            load.through(survivor.map(MAP)).through(cluster.smartClient(1).map(MAP));
+
+            pauseUntilDropped(cluster, load, 2, 0, 1);
+            pauseUntilDropped(cluster, load, 0, 1, 2); // The coordinator.
+
+            load.stopAndVerify(survivor.map(MAP));
+            Ballast.SMALL.verify(survivor);
+        }
+    }
+
+    @Test
+    void aPauseTooShortToBeDroppedFailsNoCall() throws InterruptedException {
+        try (Cluster cluster = new Cluster(List.of(Cluster.product(), Cluster.product()));
+                CheckedLoad load = new CheckedLoad()) {
+            cluster.startAll();
+            Client smart = cluster.smartClient(0);
+            load.through(smart.map(MAP)).through(cluster.clientOf(1).map(MAP));
+            load.awaitProgress();
+
+            cluster.member(1).signal("STOP");
+            Thread.sleep(3000); // Longer than a lease, shorter than the default failure time-out.
+            cluster.member(1).signal("CONT");
+            load.awaitProgress();
+
+            load.stopAndVerify(smart.map(MAP));
+            assertThat(load.failedCalls()).isZero();
+        }
+    }
+
+    /** The victim has a client of its own, whose requests wait in its socket and greet it when it wakes. */
+    private static void pauseUntilDropped(Cluster cluster, CheckedLoad load, int victim, int... others) {
+        load.through(cluster.clientOf(victim).map(MAP));
+        load.awaitProgress();
+        cluster.member(victim).signal("STOP");
+        cluster.awaitTogether(others);
+        load.awaitProgress(0);
+        cluster.member(victim).signal("CONT");
+        cluster.awaitSafe(0, 1, 2);
+        load.awaitProgress();
+    }
+}
