@@ -201,7 +201,7 @@ final class OutgoingLink {
                 loop.schedule(() -> reset("it takes nothing"), links.timeoutMillis(), TimeUnit.MILLISECONDS);
         stallDeadline = deadline;
         out.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(done -> {
-            if (done.isSuccess() && deadline.equals(stallDeadline)) {
+            if (done.isSuccess() && deadline == stallDeadline) {
                 endStall();
                 onLoop(flushTask);
             }
