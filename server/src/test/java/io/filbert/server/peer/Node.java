@@ -18,6 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Node implements Group.Listener, AutoCloseable {
     static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Received(UUID from, byte[] message) {}
 
     final Group group;
