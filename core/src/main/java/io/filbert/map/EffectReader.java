@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.store.EntryMeta;
 import io.filbert.store.Key;
 import io.filbert.store.Value;
 import java.nio.ByteBuffer;
@@ -10,7 +11,9 @@ final class EffectReader {
     final Key key = new Key();
     final Value value = new Value();
 
-    byte kind;
+    final EntryMeta meta = new EntryMeta();
+
+    int kind;
     long version;
 
     private final Maps maps;
@@ -33,13 +36,19 @@ final class EffectReader {
         if (next == buffer.limit()) {
             return false;
         }
-        kind = buffer.get(next);
+        kind = buffer.get(next) & (EffectFormat.HAS_META - 1);
+        int nameAt = next + EffectFormat.HEADER_BYTES;
+        meta.clear();
+        if ((buffer.get(next) & EffectFormat.HAS_META) != 0) {
+            EffectFormat.readMeta(buffer, nameAt, maps.nowMillis(), meta);
+            nameAt += EffectFormat.META_BYTES;
+        }
         version = buffer.getLong(next + EffectFormat.VERSION_OFFSET);
         int nameBytes = buffer.getShort(next + EffectFormat.NAME_BYTES_OFFSET);
         int keyBytes = buffer.getInt(next + EffectFormat.KEY_BYTES_OFFSET);
         int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
-        name.set(buffer, next + EffectFormat.HEADER_BYTES, nameBytes);
-        int keyAt = next + EffectFormat.HEADER_BYTES + nameBytes;
+        name.set(buffer, nameAt, nameBytes);
+        int keyAt = nameAt + nameBytes;
         if (keyBytes > 0) {
             key.wrap(maps.store(), buffer, keyAt, keyBytes);
         }

@@ -15,6 +15,12 @@ public final class GridMap {
     /** Whether a client has asked this member for the map by name, and has not destroyed it since. */
     volatile boolean declared;
 
+    /**
+     * Whether any entry may have more than key, value and version. It is set before the first such entry is stored and
+     * under the same lock, so whoever finds that entry sees it.
+     */
+    boolean hasMeta;
+
     private final String name;
     private final MapSettings settings;
     private final Keyspace keyspace;
@@ -27,6 +33,7 @@ public final class GridMap {
         long misses;
         long puts;
         long removes;
+        long expirations;
     }
 
     GridMap(MapName key, String name, MapSettings settings, Keyspace keyspace, int shardCount) {
@@ -34,6 +41,7 @@ public final class GridMap {
         this.name = name;
         this.settings = settings;
         this.keyspace = keyspace;
+        hasMeta = !settings.isPlain();
         nameBytes = name.getBytes(UTF_8);
         counters = new Counters[shardCount];
     }
@@ -82,6 +90,10 @@ public final class GridMap {
     /** Entries removed or evicted one by one. */
     public long removes() {
         return sumOverShards(shard -> shard.removes);
+    }
+
+    public long expirations() {
+        return sumOverShards(shard -> shard.expirations);
     }
 
     Counters counters(int shard) {

@@ -4,17 +4,29 @@ package io.filbert.map;
  * How one map is kept. It never changes while the map exists.
  *
  * @param minMembersToRead with {@code minMembersToWrite}, the map's split-brain protection; 0 for none
+ * @param ttlMillis with {@code maxIdleMillis}, what an entry gets unless its write says otherwise; 0 for forever
+ * @param perEntryStats whether entries keep their times and hits even if the merge policy does not need them
  */
 public record MapSettings(
-        int syncBackups, int asyncBackups, int minMembersToRead, int minMembersToWrite, MergePolicy mergePolicy) {
-    /** What becomes of an entry from the losing side when a split heals. */
-    public enum MergePolicy {
-        PUT_IF_ABSENT,
-        PASS_THROUGH,
-        DISCARD
-    }
+        int syncBackups,
+        int asyncBackups,
+        int minMembersToRead,
+        int minMembersToWrite,
+        MergePolicy mergePolicy,
+        long ttlMillis,
+        long maxIdleMillis,
+        boolean perEntryStats) {
 
     public int totalBackups() {
         return syncBackups + asyncBackups;
+    }
+
+    public boolean keepsStatistics() {
+        return perEntryStats || mergePolicy.needsStatistics();
+    }
+
+    /** Whether an entry can be just key, value and version. */
+    boolean isPlain() {
+        return ttlMillis == 0 && maxIdleMillis == 0 && !keepsStatistics();
     }
 }

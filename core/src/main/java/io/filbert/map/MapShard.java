@@ -1,24 +1,35 @@
 package io.filbert.map;
 
+import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
 import io.filbert.store.Shard;
+import io.filbert.store.SlotWords;
 import io.filbert.store.Value;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The IMap operations on one shard. Callers hold the monitor of {@link #shard}. */
+/**
+ * The IMap operations on one shard. Callers hold the monitor of {@link #shard} and own the partition. An entry that
+ * one of them returns is valid until the shard is next used.
+ */
 public final class MapShard {
     private final Maps maps;
     private final Shard shard;
-    private final EffectConsumer effects;
+    private final Effects effects;
     private final Replicator replicator;
+    private final Expirer expirer;
+    private final EntryMeta meta = new EntryMeta();
+    private final Scratch keyScratch = new Scratch();
+    private final Scratch valueScratch = new Scratch();
 
-    MapShard(Maps maps, Shard shard, EffectConsumer effects) {
+    MapShard(Maps maps, Shard shard, EffectConsumer consumer) {
         this.maps = maps;
         this.shard = shard;
-        this.effects = effects;
+        effects = new Effects(consumer);
         replicator = new Replicator(maps, this);
+        expirer = new Expirer(maps, this);
     }
 
     public Shard shard() {
@@ -29,9 +40,13 @@ public final class MapShard {
         return replicator;
     }
 
-    /** Reads an entry and counts a hit or a miss. The view is valid until the shard is next used. */
+    public Expirer expirer() {
+        return expirer;
+    }
+
+    /** Reads an entry, as a use of it, and counts a hit or a miss. */
     public @Nullable EntryRecord get(GridMap map, Key key) {
-        EntryRecord entry = peek(map, key);
+        EntryRecord entry = use(map, key);
         GridMap.Counters counters = map.counters(shard.number());
         if (entry == null) {
             counters.misses++;
@@ -41,36 +56,49 @@ public final class MapShard {
         return entry;
     }
 
-    /** Reads an entry without counting. */
+    /** Reads an entry and restarts its idle clock. */
+    public @Nullable EntryRecord use(GridMap map, Key key) {
+        EntryRecord entry = peek(map, key);
+        if (entry != null && map.hasMeta) {
+            noteUse(map, key, entry);
+        }
+        return entry;
+    }
+
+    /** Reads an entry without using it. One that has expired is removed here, if the sweep has not come yet. */
     public @Nullable EntryRecord peek(GridMap map, Key key) {
-        return shard.find(map.keyspace(), key);
+        EntryRecord entry = shard.find(map.keyspace(), key);
+        if (entry != null && map.hasMeta && isExpired(entry)) {
+            remove(map, key, entry, Effect.Kind.EXPIRED, null);
+            return null;
+        }
+        return entry;
     }
 
     /**
-     * Every single-key write: stores a value, or with null removes the key, if the condition holds.
+     * Every single-key write: stores a value or removes the key, if the condition holds.
      *
-     * @param expected what {@link Condition#IF_EQUAL} compares with
      * @param oldValueReader sees the present entry, if there is one, before any change; returns false if it cannot
      *     take it
      */
-    public Outcome write(
-            GridMap map,
-            Key key,
-            @Nullable Value value,
-            Condition condition,
-            @Nullable Value expected,
-            @Nullable Predicate<EntryRecord> oldValueReader) {
-        if (condition != Condition.ALWAYS || oldValueReader != null) {
+    public Outcome write(GridMap map, Write write, @Nullable Predicate<EntryRecord> oldValueReader) {
+        Key key = write.key();
+        if (write.condition() != Condition.ALWAYS || oldValueReader != null) {
             EntryRecord old = peek(map, key);
             if (old != null && oldValueReader != null && !oldValueReader.test(old)) {
                 return Outcome.NEEDS_BUFFER;
             }
-            if (!holds(condition, old, expected)) {
+            if (!holds(write, old)) {
+                // A putIfAbsent that finds its key has read it.
+                if (old != null && write.condition() == Condition.IF_ABSENT && map.hasMeta) {
+                    noteUse(map, key, old);
+                }
                 return Outcome.SKIPPED;
             }
         }
+        Value value = write.value();
         Outcome admission = admit(map, key.partition(), value == null ? 0 : key.length() + value.length());
-        return admission != Outcome.APPLIED ? admission : writeAdmitted(map, key, value, Shard.NEXT_VERSION);
+        return admission != Outcome.APPLIED ? admission : writeAdmitted(map, write);
     }
 
     /** Asks once for several writes to one partition, so that none of them is held up by a consumer of effects. */
@@ -78,48 +106,104 @@ public final class MapShard {
         return effects.admit(map, partition, bytes);
     }
 
-    /** Stores or removes after {@link #admit}, in the same hold of the lock. */
-    public Outcome writeAdmitted(GridMap map, Key key, @Nullable Value value, long version) {
+    /** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
+    public Outcome writeAdmitted(GridMap map, Write write) {
+        Key key = write.key();
+        Value value = write.value();
         if (value == null) {
-            if (!shard.remove(map.keyspace(), key)) {
+            EntryRecord old = peek(map, key);
+            if (old == null) {
                 return Outcome.SKIPPED;
             }
-            map.counters(shard.number()).removes++;
-            effects.changed(map, key, null, 0);
+            remove(map, key, old, write.isEviction() ? Effect.Kind.EVICTED : Effect.Kind.REMOVED, write.client());
             return Outcome.APPLIED;
         }
-        long stored = store(map, key, value, version);
-        if (stored == Shard.NO_ROOM) {
-            return Outcome.NEEDS_ROOM;
-        }
-        map.counters(shard.number()).puts++;
-        effects.changed(map, key, value, stored);
-        return Outcome.APPLIED;
+        boolean plain = !map.hasMeta && write.ttlMillis() <= 0 && write.maxIdleMillis() <= 0;
+        EntryRecord old = plain && !effects.wantOldValues(map, key.partition()) ? null : peek(map, key);
+        EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, old, write.ttlMillis(), write.maxIdleMillis());
+        return put(map, key, value, newMeta, old, false, write.client());
     }
 
-    /** Removes a map's entries in one partition. A destroyed map is forgotten once all its partitions are empty. */
-    public Outcome clear(GridMap map, int partition, boolean destroy) {
+    /** Gives an entry a new time-to-live, counted from now, and keeps its max-idle. */
+    public Outcome setTtl(GridMap map, Write write) {
+        Key key = write.key();
+        EntryRecord old = peek(map, key);
+        if (old == null) {
+            return Outcome.SKIPPED;
+        }
+        Outcome admission = admit(map, key.partition(), key.length() + old.valueLength());
+        if (admission != Outcome.APPLIED) {
+            return admission;
+        }
+        EntryMeta newMeta = nextMeta(map, old, write.ttlMillis(), old.maxIdleMillis());
+        return put(map, key, valueScratch.valueOf(old), newMeta, old, false, write.client());
+    }
+
+    /**
+     * Removes a map's entries in one partition. A destroyed map is forgotten once all its partitions are empty.
+     *
+     * @param kind one of the kinds that have no key
+     */
+    public Outcome clear(GridMap map, int partition, Effect.Kind kind, @Nullable UUID client) {
         Outcome admission = admit(map, partition, 0);
+        boolean destroy = kind == Effect.Kind.DESTROYED;
         if (admission == Outcome.APPLIED && (drop(map, partition, destroy) > 0 || destroy)) {
-            effects.cleared(map, partition, destroy);
+            effects.cleared(map, kind, partition, client);
         }
         return admission;
     }
 
-    /** See {@link Shard#scan}. */
+    /** Like {@link Shard#scan}, without the expired entries. It is no use of an entry. */
     public long scan(GridMap map, int partition, long cursor, Predicate<EntryRecord> visitor) {
-        return shard.scan(map.keyspace(), partition, cursor, visitor);
+        if (!map.hasMeta) {
+            return shard.scan(map.keyspace(), partition, cursor, visitor);
+        }
+        long nowMillis = maps.nowMillis();
+        return shard.scan(
+                map.keyspace(), partition, cursor, entry -> entry.words().isExpired(nowMillis) || visitor.test(entry));
+    }
+
+    /**
+     * Stores an entry, with its effect.
+     *
+     * @param old the entry that it replaces; may be null regardless if nobody wants old values
+     */
+    Outcome put(
+            GridMap map,
+            Key key,
+            Value value,
+            EntryMeta newMeta,
+            @Nullable EntryRecord old,
+            boolean merging,
+            @Nullable UUID client) {
+        byte[] oldValue = effects.oldValue(map, key.partition(), old);
+        long version = store(map, key, value, Shard.NEXT_VERSION, newMeta);
+        if (version == Shard.NO_ROOM) {
+            return Outcome.NEEDS_ROOM;
+        }
+        map.counters(shard.number()).puts++;
+        Effect.Kind kind = merging ? Effect.Kind.MERGED : version == 0 ? Effect.Kind.ADDED : Effect.Kind.UPDATED;
+        effects.stored(map, kind, key, value, version, newMeta, oldValue, client);
+        return Outcome.APPLIED;
+    }
+
+    /** Removes an entry that the member itself has picked, with its effect. */
+    void remove(GridMap map, EntryRecord entry, Effect.Kind kind) {
+        remove(map, keyScratch.keyOf(entry, maps.store()), entry, kind, null);
     }
 
     /** Stores an entry without an effect, and returns its version or {@link Shard#NO_ROOM}. */
-    long store(GridMap map, Key key, Value value, long version) {
-        GridMap current = map;
-        long stored;
+    long store(GridMap map, Key key, Value value, long version, EntryMeta newMeta) {
         // Another shard can retire an empty map at any moment. The name then stands for a new, equally empty one.
-        while ((stored = shard.put(current.keyspace(), key, value, version)) == Shard.RETIRED) {
-            current = maps.get(map.key);
+        for (GridMap current = map; ; current = maps.get(map.key)) {
+            if (newMeta.deadline != SlotWords.NEVER && !current.hasMeta) {
+                current.hasMeta = true;
+            }
+            long stored = shard.put(current.keyspace(), key, value, version, newMeta);
+            if (stored != Shard.RETIRED) {
+                return stored;
+            }
         }
-        return stored;
     }
 
     /** Clears without an effect, and returns the number of entries. */
@@ -132,12 +216,57 @@ public final class MapShard {
         return entries;
     }
 
-    private static boolean holds(Condition condition, @Nullable EntryRecord old, @Nullable Value expected) {
+    private void remove(GridMap map, Key key, EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
+        byte[] oldValue = effects.oldValue(map, key.partition(), entry);
+        shard.remove(map.keyspace(), key);
+        GridMap.Counters counters = map.counters(shard.number());
+        if (kind == Effect.Kind.EXPIRED) {
+            counters.expirations++;
+        } else {
+            counters.removes++;
+        }
+        effects.removed(map, kind, key, oldValue, client);
+    }
+
+    private boolean isExpired(EntryRecord entry) {
+        return entry.words().deadline() != SlotWords.NEVER && entry.words().isExpired(maps.nowMillis());
+    }
+
+    private void noteUse(GridMap map, Key key, EntryRecord entry) {
+        if (map.settings().keepsStatistics()) {
+            entry.words().countHit(maps.nowMillis());
+        }
+        if (entry.maxIdleMillis() != 0 && Lifetimes.touch(entry, maps.nowMillis())) {
+            effects.touched(map, key, entry.readMeta(meta));
+        }
+    }
+
+    /** What an entry has beside its value after it is written now. */
+    private EntryMeta nextMeta(GridMap map, @Nullable EntryRecord old, long ttlMillis, long maxIdleMillis) {
+        long nowMillis = maps.nowMillis();
+        meta.clear();
+        if (old != null) {
+            old.readMeta(meta);
+        }
+        Lifetimes.start(meta, map.settings(), ttlMillis, maxIdleMillis, nowMillis);
+        if (map.settings().keepsStatistics()) {
+            meta.updatedMillis = nowMillis;
+            if (old == null) {
+                meta.createdMillis = nowMillis;
+            } else {
+                // As in Hazelcast, an update counts as an access.
+                meta.lastAccessMillis = nowMillis;
+                meta.hits = Math.min(meta.hits + 1, SlotWords.MAX_COUNT);
+            }
+        }
+        return meta;
+    }
+
+    private static boolean holds(Write write, @Nullable EntryRecord old) {
+        Condition condition = write.condition();
         if (old == null) {
             return condition == Condition.ALWAYS || condition == Condition.IF_ABSENT;
         }
-        return condition == Condition.IF_EQUAL
-                ? expected != null && old.hasValue(expected)
-                : condition != Condition.IF_ABSENT;
+        return condition == Condition.IF_EQUAL ? old.hasValue(write.expected()) : condition != Condition.IF_ABSENT;
     }
 }

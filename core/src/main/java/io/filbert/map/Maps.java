@@ -1,6 +1,9 @@
 package io.filbert.map;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.store.Keyspace;
+import io.filbert.store.Shard;
 import io.filbert.store.Store;
 import java.util.Arrays;
 import java.util.Collection;
@@ -9,11 +12,14 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 
 /** The maps of a member by name, and the shards through which they are used. Thread-safe. */
 public final class Maps {
     private final Store store;
     private final Function<String, MapSettings> settingsByName;
+    private final LongSupplier clock;
+    private final List<MapShard> shards;
     private final MapShard[] shardByPartition;
     private final ConcurrentHashMap<MapName, GridMap> byName = new ConcurrentHashMap<>();
     private final ConcurrentSkipListMap<Integer, GridMap> byId = new ConcurrentSkipListMap<>();
@@ -21,12 +27,18 @@ public final class Maps {
     /** By partition, each written under its lock. */
     private final boolean[] owned;
 
-    /** {@code settingsByName} may throw {@link MapRefusedException}. */
-    public Maps(Store store, Function<String, MapSettings> settingsByName, EffectConsumer effects) {
+    /**
+     * Makes the maps of a store.
+     *
+     * @param settingsByName may throw {@link MapRefusedException}
+     * @param clock about the milliseconds since 1970, and never going back
+     */
+    public Maps(Store store, Function<String, MapSettings> settingsByName, LongSupplier clock, EffectConsumer effects) {
+        this.clock = clock;
         this.store = store;
         this.settingsByName = settingsByName;
         owned = new boolean[store.partitionCount()];
-        List<MapShard> shards = store.shards().stream()
+        shards = store.shards().stream()
                 .map(shard -> new MapShard(this, shard, effects))
                 .toList();
         shardByPartition = new MapShard[store.partitionCount()];
@@ -35,6 +47,10 @@ public final class Maps {
 
     public Store store() {
         return store;
+    }
+
+    public MapShard shardOf(Shard shard) {
+        return shards.get(shard.number());
     }
 
     public MapShard shardOf(int partition) {
@@ -81,6 +97,19 @@ public final class Maps {
             entries += owned[partition] ? map.keyspace().size(partition) : 0;
         }
         return entries;
+    }
+
+    LongSupplier clock() {
+        return clock;
+    }
+
+    long nowMillis() {
+        return clock.getAsLong();
+    }
+
+    /** The map of a keyspace that has entries. */
+    GridMap of(Keyspace keyspace) {
+        return requireNonNull(byId.get(keyspace.id()));
     }
 
     /** A live view, in the order of the keyspace ids from the given one on. */

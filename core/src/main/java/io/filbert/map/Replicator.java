@@ -1,9 +1,11 @@
 package io.filbert.map;
 
+import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
@@ -17,6 +19,7 @@ public final class Replicator {
     private final Maps maps;
     private final MapShard shard;
     private final EffectReader reader;
+    private final EntryMeta meta = new EntryMeta();
 
     /** Effects in the first {@code length} bytes of an array, and the cursor after them or {@link Shard#END}. */
     public static final class Copy {
@@ -31,13 +34,13 @@ public final class Replicator {
             view = EffectFormat.littleEndian(effects);
         }
 
-        private void add(GridMap map, EntryRecord entry, int maxBytes) {
-            int end = length + EffectFormat.bytesOf(map, entry);
+        private void add(GridMap map, EntryRecord entry, EntryMeta meta, LongSupplier clock, int maxBytes) {
+            int end = length + EffectFormat.bytesOf(map, entry, meta);
             if (end > effects.length) {
                 effects = Arrays.copyOf(effects, Math.max(end, Math.min(16 * end, maxBytes + maxBytes / 16)));
                 view = EffectFormat.littleEndian(effects);
             }
-            EffectFormat.write(map, entry, view, length);
+            EffectFormat.write(map, entry, meta, clock, view, length);
             length = end;
         }
     }
@@ -55,11 +58,17 @@ public final class Replicator {
             GridMap map = reader.map();
             switch (reader.kind) {
                 case EffectFormat.PUT -> {
-                    if (shard.store(map, reader.key, reader.value, reader.version) == Shard.NO_ROOM) {
+                    if (shard.store(map, reader.key, reader.value, reader.version, reader.meta) == Shard.NO_ROOM) {
                         return false;
                     }
                 }
                 case EffectFormat.REMOVE -> shard.shard().remove(map.keyspace(), reader.key);
+                case EffectFormat.TOUCH -> {
+                    EntryRecord entry = shard.shard().find(map.keyspace(), reader.key);
+                    if (entry != null) {
+                        entry.words().postpone(reader.meta.deadline);
+                    }
+                }
                 case EffectFormat.CLEAR -> shard.drop(map, partition, false);
                 case EffectFormat.DESTROY -> shard.drop(map, partition, true);
                 default -> throw new IllegalArgumentException("unknown effect " + reader.kind);
@@ -78,17 +87,22 @@ public final class Replicator {
         reader.wrap(effects);
         while (reader.next()) {
             GridMap map = reader.map();
-            MapSettings.MergePolicy policy = map.settings().mergePolicy();
+            MergePolicy policy =
+                    sideSize == 0 ? MergePolicy.PUT_IF_ABSENT : map.settings().mergePolicy();
             // A side too small to write has nothing new, and could bring back what was deleted since.
-            if (sideSize > 0
-                    && (policy == MapSettings.MergePolicy.DISCARD
-                            || sideSize < map.settings().minMembersToWrite())) {
+            if (policy == MergePolicy.DISCARD
+                    || (sideSize > 0 && sideSize < map.settings().minMembersToWrite())) {
                 continue;
             }
-            boolean overwrites = sideSize > 0 && policy == MapSettings.MergePolicy.PASS_THROUGH;
-            Condition condition = overwrites ? Condition.ALWAYS : Condition.IF_ABSENT;
-            Outcome outcome = shard.write(map, reader.key, reader.value, condition, null, null);
-            if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
+            EntryRecord old = shard.peek(map, reader.key);
+            if (old != null && !policy.replaces(reader.meta, old.readMeta(meta))) {
+                continue;
+            }
+            Outcome outcome = shard.admit(map, reader.key.partition(), reader.key.length() + reader.value.length());
+            if (outcome == Outcome.APPLIED) {
+                outcome = shard.put(map, reader.key, reader.value, reader.meta, old, true, null);
+            }
+            if (outcome != Outcome.APPLIED) {
                 return outcome;
             }
         }
@@ -105,10 +119,12 @@ public final class Replicator {
             }
             long id = map.keyspace().id();
             Predicate<EntryRecord> add = entry -> {
-                copy.add(map, entry, maxBytes);
+                copy.add(map, entry, entry.readMeta(meta), maps.clock(), maxBytes);
                 return copy.length < maxBytes;
             };
-            long next = shard.scan(map, partition, id == cursorId ? cursor ^ (id << ID_SHIFT) : Shard.START, add);
+            // Expired entries travel too, so that their new owner sends their events.
+            long start = id == cursorId ? cursor ^ (id << ID_SHIFT) : Shard.START;
+            long next = shard.shard().scan(map.keyspace(), partition, start, add);
             if (copy.length >= maxBytes) {
                 copy.nextCursor = next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
                 break;

@@ -6,10 +6,12 @@ import java.nio.ByteBuffer;
  * The stored form of an entry, and a reusable view of one. A view is valid until its shard is next used.
  *
  * <pre>
- * | flags | keyspace id | key bytes | value bytes | [version] | [partition hash] | key body | value body |
- *     1       varint       varint       varint       varint           4
+ * | flags | keyspace id | key bytes | value bytes | [version] | [extras] | key body | value body |
+ *     1       varint       varint       varint       varint
  *
- * flags: bits 0-1 key shape, 2-4 value shape, 5 has a version, 6 has a partition hash, 7 chained
+ * flags:  bits 0-1 key shape, 2-4 value shape, 5 has a version, 6 has extras, 7 chained
+ * extras: a byte with one bit for each that is set, then those as varints: partition hash, time-to-live, max-idle,
+ *         end of the time-to-live, creation time, update time
  * </pre>
  *
  * A small entry that was never updated has a header of four bytes. When the whole does not fit the largest slot, both
@@ -23,8 +25,16 @@ public final class EntryRecord {
     private static final int VALUE_SHAPE_SHIFT = 2;
     private static final int VALUE_SHAPE_MASK = 7;
     private static final int HAS_VERSION = 1 << 5;
-    private static final int HAS_PARTITION_HASH = 1 << 6;
+    private static final int HAS_EXTRAS = 1 << 6;
     private static final int CHAINED = 1 << 7;
+
+    private static final int PARTITION_HASH = 0;
+    private static final int TTL = 1;
+    private static final int MAX_IDLE = 2;
+    private static final int TTL_DEADLINE = 3;
+    private static final int CREATED = 4;
+    private static final int UPDATED = 5;
+    private static final int EXTRAS = 6;
 
     private static final int CHAIN_PARTITION_OFFSET = Long.BYTES;
     private static final int CHAIN_LINK_OFFSET = CHAIN_PARTITION_OFFSET + Integer.BYTES;
@@ -36,6 +46,7 @@ public final class EntryRecord {
     private final Space space;
     private final Slabs slabs;
     private final Chains chains;
+    private final SlotWords words;
     private final boolean rewriteInPlace;
 
     // No buffer is kept, since storing a reference would cost a collector barrier on every lookup.
@@ -45,12 +56,17 @@ public final class EntryRecord {
     private int keyBytes;
     private int valueBytes;
     private long version;
-    private int partitionHash;
+
+    /** Meaningful only with {@link #HAS_EXTRAS}. */
+    private final long[] extras = new long[EXTRAS];
+
+    private final long[] newExtras = new long[EXTRAS];
 
     /** After a header is read or written: the position of what follows it. */
     private int at;
 
-    EntryRecord(Space space, Slabs slabs, Chains chains) {
+    EntryRecord(Space space, Slabs slabs, Chains chains, SlotWords words) {
+        this.words = words;
         this.space = space;
         this.slabs = slabs;
         this.chains = chains;
@@ -60,6 +76,33 @@ public final class EntryRecord {
     /** How often the entry was updated. */
     public long version() {
         return version;
+    }
+
+    /** What the entry's index slot keeps. */
+    public SlotWords words() {
+        return words;
+    }
+
+    public long maxIdleMillis() {
+        return extra(MAX_IDLE);
+    }
+
+    /** See {@link EntryMeta#ttlDeadline}. */
+    public long ttlDeadline() {
+        return extra(TTL_DEADLINE);
+    }
+
+    public EntryMeta readMeta(EntryMeta meta) {
+        meta.ttlMillis = extra(TTL);
+        meta.maxIdleMillis = extra(MAX_IDLE);
+        meta.ttlDeadline = extra(TTL_DEADLINE);
+        meta.createdMillis = extra(CREATED);
+        meta.updatedMillis = extra(UPDATED);
+        meta.deadline = words.deadline();
+        meta.usage = words.usage();
+        meta.lastAccessMillis = words.lastAccessMillis();
+        meta.hits = words.hits();
+        return meta;
     }
 
     /** The length of the serialized key. */
@@ -73,7 +116,11 @@ public final class EntryRecord {
     }
 
     public void copyKey(ByteBuffer target, int offset) {
-        copyBody(0, keyBytes, target, Shapes.writePrefix(keyShape(), partitionHash, keyBytes, target, offset));
+        copyBody(
+                0,
+                keyBytes,
+                target,
+                Shapes.writePrefix(keyShape(), (int) extra(PARTITION_HASH), keyBytes, target, offset));
     }
 
     /** A value's partition hash means nothing, and comes back as 0. */
@@ -111,10 +158,11 @@ public final class EntryRecord {
             valueBytes = (int) readVarint(buffer);
         }
         version = (flags & HAS_VERSION) == 0 ? 0 : readVarint(buffer);
-        partitionHash = 0;
-        if ((flags & HAS_PARTITION_HASH) != 0) {
-            partitionHash = buffer.getInt(at);
-            at += Integer.BYTES;
+        if ((flags & HAS_EXTRAS) != 0) {
+            int present = buffer.get(at++);
+            for (int i = 0; i < EXTRAS; i++) {
+                extras[i] = (present & (1 << i)) == 0 ? 0 : readVarint(buffer);
+            }
         }
         return this;
     }
@@ -161,13 +209,14 @@ public final class EntryRecord {
      * Stores an entry and returns its address, or {@link Space#NULL} with nothing changed. If {@code replacing}, the
      * loaded record is the entry's old copy, which is then either overwritten or freed.
      */
-    long store(int keyspace, Key key, long keyHash, Value value, long newVersion, boolean replacing) {
+    long store(int keyspace, Key key, long keyHash, Value value, long newVersion, EntryMeta meta, boolean replacing) {
+        int extrasBytes = meta == EntryMeta.NONE && key.explicitPartitionHash == 0 ? 0 : prepareExtras(key, meta);
         int headerBytes = 1
                 + varintBytes(keyspace)
                 + varintBytes(key.bodyBytes)
                 + varintBytes(value.bodyBytes)
                 + (newVersion == 0 ? 0 : varintBytes(newVersion))
-                + (key.explicitPartitionHash == 0 ? 0 : Integer.BYTES);
+                + extrasBytes;
         long bodyBytes = (long) key.bodyBytes + value.bodyBytes;
         boolean chained = headerBytes + bodyBytes > slabs.maxSlotBytes();
         int bytes = headerBytes + (chained ? CHAIN_STUB_BYTES : (int) bodyBytes);
@@ -188,7 +237,13 @@ public final class EntryRecord {
 
         ByteBuffer buffer = space.buffer(target);
         at = space.offset(target);
-        writeHeader(buffer, keyspace, key, value, newVersion, chained);
+        writeHeader(
+                buffer,
+                keyspace,
+                key,
+                value,
+                newVersion,
+                (chained ? CHAINED : 0) | (extrasBytes == 0 ? 0 : HAS_EXTRAS));
         if (chained) {
             buffer.putLong(at, keyHash).putInt(at + CHAIN_PARTITION_OFFSET, key.partition);
             Chains.writeLink(buffer, at + CHAIN_LINK_OFFSET, firstPiece);
@@ -207,12 +262,8 @@ public final class EntryRecord {
         return !isChained() && (ownBytes == bytes || slabs.slotBytesFor(ownBytes) == slabs.slotBytesFor(bytes));
     }
 
-    private void writeHeader(ByteBuffer buffer, int keyspace, Key key, Value value, long newVersion, boolean chained) {
-        int newFlags = key.shape
-                | value.shape << VALUE_SHAPE_SHIFT
-                | (newVersion == 0 ? 0 : HAS_VERSION)
-                | (key.explicitPartitionHash == 0 ? 0 : HAS_PARTITION_HASH)
-                | (chained ? CHAINED : 0);
+    private void writeHeader(ByteBuffer buffer, int keyspace, Key key, Value value, long newVersion, int moreFlags) {
+        int newFlags = key.shape | value.shape << VALUE_SHAPE_SHIFT | (newVersion == 0 ? 0 : HAS_VERSION) | moreFlags;
         buffer.put(at++, (byte) newFlags);
         writeVarint(buffer, keyspace);
         writeVarint(buffer, key.bodyBytes);
@@ -220,10 +271,36 @@ public final class EntryRecord {
         if (newVersion != 0) {
             writeVarint(buffer, newVersion);
         }
-        if (key.explicitPartitionHash != 0) {
-            buffer.putInt(at, key.explicitPartitionHash);
-            at += Integer.BYTES;
+        if ((moreFlags & HAS_EXTRAS) != 0) {
+            int presentAt = at++;
+            int present = 0;
+            for (int i = 0; i < EXTRAS; i++) {
+                if (newExtras[i] != 0) {
+                    present |= 1 << i;
+                    writeVarint(buffer, newExtras[i]);
+                }
+            }
+            buffer.put(presentAt, (byte) present);
         }
+    }
+
+    /** Returns the bytes that they take. */
+    private int prepareExtras(Key key, EntryMeta meta) {
+        newExtras[PARTITION_HASH] = Integer.toUnsignedLong(key.explicitPartitionHash);
+        newExtras[TTL] = meta.ttlMillis;
+        newExtras[MAX_IDLE] = meta.maxIdleMillis;
+        newExtras[TTL_DEADLINE] = meta.ttlDeadline;
+        newExtras[CREATED] = meta.createdMillis;
+        newExtras[UPDATED] = meta.updatedMillis;
+        int bytes = 0;
+        for (long extra : newExtras) {
+            bytes += extra == 0 ? 0 : varintBytes(extra);
+        }
+        return bytes == 0 ? 0 : 1 + bytes;
+    }
+
+    private long extra(int which) {
+        return (flags & HAS_EXTRAS) == 0 ? 0 : extras[which];
     }
 
     private int keyShape() {

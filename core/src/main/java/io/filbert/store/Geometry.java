@@ -39,6 +39,6 @@ public record Geometry(int pageBytes, int shardCount) {
     }
 
     private static long openBytesPerShard(int pageBytes) {
-        return (long) (new SizeClasses(pageBytes).count() + SegmentHeap.capacities(pageBytes).length) * pageBytes / 2;
+        return (long) (new SizeClasses(pageBytes).count() + SegmentHeap.sizes(pageBytes).length) * pageBytes / 2;
     }
 }

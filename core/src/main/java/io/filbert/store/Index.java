@@ -39,17 +39,16 @@ final class Index {
         this.records = records;
         this.segments = segments;
         this.record = record;
-        scratch = new long[segments.maxCapacity()];
+        scratch = new long[(segments.maxWords() + 1) * Segment.MAX_WIDTH];
     }
 
     /** Gives a new table its first segment. Returns false if there is no room. */
     boolean open(Table table) {
-        int capacity = segments.capacityFor(1);
-        long address = segments.allocate(table, capacity, 0, 0);
-        if (address != Space.NULL) {
-            install(table, 0, Segment.handle(address, capacity, 0), 0, 0);
+        long handle = segments.allocate(table, 1, 1, 0, 0);
+        if (handle != Space.NULL) {
+            install(table, 0, handle, 0, 0);
         }
-        return address != Space.NULL;
+        return handle != Space.NULL;
     }
 
     /** If the key is present, loads its record and remembers its slot. */
@@ -59,14 +58,15 @@ final class Index {
         int base = baseOf(handle);
         int capacity = Segment.capacity(handle);
         int tag = Segment.tagOfHash(hash, Segment.depth(handle));
-        for (int position = Segment.seek(buffer, base, capacity, tag); position < capacity; position++) {
-            long slot = Segment.get(buffer, base, position);
+        for (int position = Segment.seek(buffer, base, handle, tag); position < capacity; position++) {
+            long slot = Segment.get(buffer, base, handle, position);
             if (slot == 0 || Segment.tag(slot) != tag) {
                 break;
             }
             if (record.load(Segment.record(slot)).hasKey(key)) {
                 foundSegment = handle;
                 foundPosition = position;
+                record.words().moveTo(handle, position);
                 return true;
             }
         }
@@ -77,20 +77,21 @@ final class Index {
     void replaceFound(long newRecord) {
         ByteBuffer buffer = bufferOf(foundSegment);
         int base = baseOf(foundSegment);
-        int tag = Segment.tag(Segment.get(buffer, base, foundPosition));
-        Segment.set(buffer, base, foundPosition, Segment.slot(tag, newRecord));
+        int tag = Segment.tag(Segment.get(buffer, base, foundSegment, foundPosition));
+        Segment.set(buffer, base, foundSegment, foundPosition, Segment.slot(tag, newRecord));
     }
 
     /** Empties the slot that was found last. Never fails: shrinking is skipped when there is no room for it. */
     void removeFound(Table table, long hash) {
         ByteBuffer buffer = bufferOf(foundSegment);
         int base = baseOf(foundSegment);
-        int capacity = Segment.capacity(foundSegment);
-        Segment.remove(buffer, base, capacity, foundPosition);
+        Segment.remove(buffer, base, foundSegment, foundPosition);
         table.size--;
         int count = Segment.count(buffer, base);
-        if (count * 100 < capacity * SHRINK_BELOW_PERCENT && capacityFor(count + 1) < capacity) {
-            resize(table, hash, capacityFor(count + 1));
+        int width = Segment.width(foundSegment);
+        if (count * 100 < Segment.capacity(foundSegment) * SHRINK_BELOW_PERCENT
+                && segments.wordsFor(wordsFor(count + 1, width)) < Segment.words(foundSegment)) {
+            resize(table, hash, wordsFor(count + 1, width), width);
         }
     }
 
@@ -100,9 +101,9 @@ final class Index {
         ByteBuffer buffer = bufferOf(foundSegment);
         int base = baseOf(foundSegment);
         int capacity = Segment.capacity(foundSegment);
-        foundPosition = Segment.seek(buffer, base, capacity, Segment.tagOfHash(hash, Segment.depth(foundSegment)));
+        foundPosition = Segment.seek(buffer, base, foundSegment, Segment.tagOfHash(hash, Segment.depth(foundSegment)));
         for (; foundPosition < capacity; foundPosition++) {
-            if (Segment.record(Segment.get(buffer, base, foundPosition)) == from) {
+            if (Segment.record(Segment.get(buffer, base, foundSegment, foundPosition)) == from) {
                 replaceFound(to);
                 return;
             }
@@ -110,28 +111,37 @@ final class Index {
         throw new AssertionError("the record at " + from + " is not in its table");
     }
 
-    /** Makes sure that {@link #insert} will succeed for this hash. Returns false if there is no room. */
-    boolean makeRoom(Table table, long hash, long seed) {
+    /** The width of the slot that was found last. */
+    int foundWidth() {
+        return Segment.width(foundSegment);
+    }
+
+    /**
+     * Makes sure that the hash's segment has slots of at least this width, and so many free ones. Returns false if there
+     * is no room. Either way, what was found last has to be found again.
+     */
+    boolean makeRoom(Table table, long hash, long seed, int minWidth, int freeSlots) {
         while (true) {
             long handle = Table.segmentFor(table.directory, hash);
             int capacity = Segment.capacity(handle);
-            int count = Segment.count(bufferOf(handle), baseOf(handle)) + 1;
-            if (count * 100 <= capacity * GROW_ABOVE_PERCENT) {
+            int width = Math.max(minWidth, Segment.width(handle));
+            int count = Segment.count(bufferOf(handle), baseOf(handle)) + freeSlots;
+            boolean wideEnough = width == Segment.width(handle);
+            if (wideEnough && count * 100 <= capacity * GROW_ABOVE_PERCENT) {
                 return true;
             }
-            boolean grown = capacity < segments.maxCapacity()
-                    ? resize(table, hash, segments.capacityFor(capacity + 1))
-                    : split(table, hash, seed);
-            if (!grown) {
-                return count <= capacity;
+            int words = wideEnough ? (capacity + 1) * width : wordsFor(count, width);
+            if (!(words <= segments.maxWords() ? resize(table, hash, words, width) : split(table, hash, seed))) {
+                return wideEnough && count <= capacity;
             }
         }
     }
 
+    /** Adds a slot, and leaves the record's {@link SlotWords} on it. */
     void insert(Table table, long hash, long newRecord) {
         long handle = Table.segmentFor(table.directory, hash);
         long slot = Segment.slot(Segment.tagOfHash(hash, Segment.depth(handle)), newRecord);
-        Segment.insert(bufferOf(handle), baseOf(handle), Segment.capacity(handle), slot);
+        record.words().moveTo(handle, Segment.insert(bufferOf(handle), baseOf(handle), handle, slot));
         table.size++;
     }
 
@@ -153,8 +163,8 @@ final class Index {
             // A cursor that a deeper segment made, on another member, can lie inside one of our tags.
             boolean insideTag = from << (depth + Segment.TAG_BITS) != 0;
             int lastTag = -1;
-            for (int position = Segment.seek(buffer, base, capacity, firstTag); position < capacity; position++) {
-                long slot = Segment.get(buffer, base, position);
+            for (int position = Segment.seek(buffer, base, handle, firstTag); position < capacity; position++) {
+                long slot = Segment.get(buffer, base, handle, position);
                 if (slot == 0) {
                     continue;
                 }
@@ -163,7 +173,7 @@ final class Index {
                     return (segmentStart | tagStart) >>> CURSOR_SHIFT;
                 }
                 lastTag = Segment.tag(slot);
-                record.load(Segment.record(slot));
+                record.load(Segment.record(slot)).words().moveTo(handle, position);
                 if (!insideTag || lastTag != firstTag || Long.compareUnsigned(record.keyHash(seed), from) >= 0) {
                     wantsMore &= visitor.test(record);
                 }
@@ -181,30 +191,29 @@ final class Index {
         long stopAtBytes = slabs.usedBytes() - maxBytes;
         int freed = 0;
         for (int position = 0; position < Segment.capacity(handle); position++) {
-            long slot = Segment.get(buffer, base, position);
+            long slot = Segment.get(buffer, base, handle, position);
             if (slot != 0) {
                 if (freed++ == maxRecords || slabs.usedBytes() < stopAtBytes) {
                     return false;
                 }
                 record.load(Segment.record(slot)).free();
-                Segment.set(buffer, base, position, 0);
+                Segment.set(buffer, base, handle, position, 0);
             }
         }
         table.freedUpTo += 1 << (table.depth() - Segment.depth(handle));
-        segments.free(Segment.address(handle), Segment.capacity(handle));
+        segments.free(handle);
         return table.freedUpTo == table.directory.length;
     }
 
-    private boolean resize(Table table, long hash, int capacity) {
+    private boolean resize(Table table, long hash, int words, int width) {
         long old = Table.segmentFor(table.directory, hash);
-        int depth = Segment.depth(old);
-        int prefix = prefix(hash, depth);
-        long address = segments.allocate(table, capacity, prefix, depth);
-        if (address == Space.NULL) {
+        int prefix = prefix(hash, Segment.depth(old));
+        long handle = segments.allocate(table, words, width, prefix, Segment.depth(old));
+        if (handle == Space.NULL) {
             return false;
         }
-        install(table, prefix, Segment.handle(address, capacity, depth), 0, extract(old));
-        segments.free(Segment.address(old), Segment.capacity(old));
+        install(table, prefix, handle, 0, extract(old));
+        segments.free(old);
         return true;
     }
 
@@ -216,59 +225,63 @@ final class Index {
         }
         int count = extract(old);
         int middle = 0;
-        while (middle < count && scratch[middle] >= 0) {
+        while (middle < count && scratch[middle * Segment.MAX_WIDTH] >= 0) {
             middle++;
         }
         int prefix = prefix(hash, depth) & ~1;
-        int lowCapacity = capacityFor(middle);
-        int highCapacity = capacityFor(count - middle);
-        long low = segments.allocate(table, lowCapacity, prefix, depth);
-        long high = low == Space.NULL ? Space.NULL : segments.allocate(table, highCapacity, prefix + 1, depth);
+        int width = Segment.width(old);
+        long low = segments.allocate(table, wordsFor(middle, width), width, prefix, depth);
+        if (low == Space.NULL) {
+            return false;
+        }
+        long high = segments.allocate(table, wordsFor(count - middle, width), width, prefix + 1, depth);
         if (high == Space.NULL) {
-            if (low != Space.NULL) {
-                segments.free(low, lowCapacity);
-            }
+            segments.free(low);
             return false;
         }
         retag(0, middle, depth, seed);
         retag(middle, count, depth, seed);
-        install(table, prefix, Segment.handle(low, lowCapacity, depth), 0, middle);
-        install(table, prefix + 1, Segment.handle(high, highCapacity, depth), middle, count);
-        segments.free(Segment.address(old), Segment.capacity(old));
+        install(table, prefix, low, 0, middle);
+        install(table, prefix + 1, high, middle, count);
+        segments.free(old);
         return true;
     }
 
     /** A deeper segment's tags hold one more bit of the hash, for which the keys have to be read. */
     private void retag(int from, int to, int depth, long seed) {
+        int step = Segment.MAX_WIDTH;
         int sum = 0;
-        for (int i = from; i < to; i++) {
+        for (int i = from * step; i < to * step; i += step) {
             long address = Segment.record(scratch[i]);
             sum += records.buffer(address).get(records.offset(address));
         }
         touched = sum;
-        for (int i = from; i < to; i++) {
+        for (int i = from * step; i < to * step; i += step) {
             long address = Segment.record(scratch[i]);
             int tag = Segment.tagOfHash(record.load(address).keyHash(seed), depth);
+            scratch[i] = Segment.slot(tag, address);
             // Only slots whose old tags were equal can be out of order.
-            int place = i;
-            for (; place > from && Segment.tag(scratch[place - 1]) > tag; place--) {
-                scratch[place] = scratch[place - 1];
+            for (int place = i; place > from * step && Segment.tag(scratch[place - step]) > tag; place -= step) {
+                for (int word = place; word < place + step; word++) {
+                    long swapped = scratch[word];
+                    scratch[word] = scratch[word - step];
+                    scratch[word - step] = swapped;
+                }
             }
-            scratch[place] = Segment.slot(tag, address);
         }
     }
 
     private int extract(long handle) {
-        return Segment.extract(bufferOf(handle), baseOf(handle), Segment.capacity(handle), scratch);
+        return Segment.extract(bufferOf(handle), baseOf(handle), handle, scratch);
     }
 
     private void install(Table table, int prefix, long handle, int from, int to) {
-        Segment.fill(bufferOf(handle), baseOf(handle), Segment.capacity(handle), scratch, from, to);
+        Segment.fill(bufferOf(handle), baseOf(handle), handle, scratch, from, to);
         table.install(prefix, handle);
     }
 
-    private int capacityFor(int count) {
-        return segments.capacityFor(count * 100 / RESIZE_TO_PERCENT + 1);
+    private static int wordsFor(int count, int width) {
+        return (count * 100 / RESIZE_TO_PERCENT + 1) * width;
     }
 
     private ByteBuffer bufferOf(long handle) {

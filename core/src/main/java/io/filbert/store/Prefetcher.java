@@ -62,11 +62,12 @@ public final class Prefetcher {
             long handle = handles[i];
             long segment = Segment.address(handle);
             int capacity = Segment.capacity(handle);
-            int home = Segment.home(Segment.tagOfHash(hashes[i], Segment.depth(handle)), capacity);
+            int home = Segment.home(Segment.tagOfHash(hashes[i], Segment.depth(handle)), handle);
             ByteBuffer buffer = indexes.buffer(segment);
             int base = indexes.offset(segment);
             // A run often reaches into the next cache line.
-            sum += Segment.get(buffer, base, home) + Segment.get(buffer, base, Math.min(home + 6, capacity - 1));
+            sum += Segment.get(buffer, base, handle, home)
+                    + Segment.get(buffer, base, handle, Math.min(home + 6, capacity - 1));
         }
         touched = sum;
     }
@@ -79,8 +80,8 @@ public final class Prefetcher {
             int base = indexes.offset(Segment.address(handle));
             int capacity = Segment.capacity(handle);
             int tag = Segment.tagOfHash(hashes[i], Segment.depth(handle));
-            int position = Segment.seek(buffer, base, capacity, tag);
-            long slot = position < capacity ? Segment.get(buffer, base, position) : 0;
+            int position = Segment.seek(buffer, base, handle, tag);
+            long slot = position < capacity ? Segment.get(buffer, base, handle, position) : 0;
             if (slot != 0 && Segment.tag(slot) == tag) {
                 addresses[found++] = Segment.record(slot);
             }

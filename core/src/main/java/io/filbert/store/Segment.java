@@ -8,11 +8,12 @@ import java.nio.ByteBuffer;
  * <pre>
  * segment: | count: 4 | place: 4 | prefix: 4 | unused: 4 | slot | slot | ...
  * slot:    | tag: 16 | unused: 8 | record: 40 |                     0 when empty
- * handle:  | depth: 8 | capacity: 12 | address: 44 |                what a directory holds
+ * handle:  | width: 2 | depth: 5 | capacity: 12 | address: 44 |     what a directory holds
  * </pre>
  *
  * The tag is the 16 hash bits after the prefix, which has {@code depth} bits. A record is named by its address in
- * words, plus one, which reaches 4 TiB.
+ * words, plus one, which reaches 4 TiB. In a segment whose width is above 1, each slot is followed by the {@link
+ * SlotWords} of its entry.
  *
  * <p>Slots are kept in the order of their tags, with no empty slot between an entry and its home (ordered hash tables:
  * Amble and Knuth, 1974). So a miss ends as early as a hit, a segment can be resized without reading a key, there are no
@@ -26,17 +27,26 @@ final class Segment {
 
     static final int TAG_BITS = 16;
 
+    /** The longs of the widest slot. Arrays of extracted slots give each this many. */
+    static final int MAX_WIDTH = 3;
+
     private static final int TAG_SHIFT = Long.SIZE - TAG_BITS;
     private static final long RECORD_MASK = (1L << 40) - 1;
     private static final int CAPACITY_SHIFT = 44;
     private static final int CAPACITY_MASK = 0xfff;
     private static final int DEPTH_SHIFT = 56;
+    private static final int DEPTH_MASK = 0x1f;
+    private static final int WIDTH_SHIFT = 61;
     private static final long ADDRESS_MASK = (1L << CAPACITY_SHIFT) - 1;
 
     private Segment() {}
 
-    static long handle(long address, int capacity, int depth) {
-        return (long) depth << DEPTH_SHIFT | (long) capacity << CAPACITY_SHIFT | address;
+    static long handle(long address, int capacity, int depth, int width) {
+        return (long) width << WIDTH_SHIFT | (long) depth << DEPTH_SHIFT | (long) capacity << CAPACITY_SHIFT | address;
+    }
+
+    static long withAddress(long handle, long address) {
+        return (handle & ~ADDRESS_MASK) | address;
     }
 
     static long address(long handle) {
@@ -48,11 +58,21 @@ final class Segment {
     }
 
     static int depth(long handle) {
-        return (int) (handle >>> DEPTH_SHIFT);
+        return (int) (handle >>> DEPTH_SHIFT) & DEPTH_MASK;
     }
 
-    static int bytes(int capacity) {
-        return HEADER_BYTES + capacity * Long.BYTES;
+    /** The longs per slot. */
+    static int width(long handle) {
+        return (int) (handle >>> WIDTH_SHIFT);
+    }
+
+    /** The longs of all its slots. */
+    static int words(long handle) {
+        return capacity(handle) * width(handle);
+    }
+
+    static int bytes(int words) {
+        return HEADER_BYTES + words * Long.BYTES;
     }
 
     static int tagOfHash(long hash, int depth) {
@@ -71,16 +91,21 @@ final class Segment {
         return ((slot & RECORD_MASK) - 1) * SizeClasses.ALIGNMENT;
     }
 
-    static int home(int tag, int capacity) {
-        return (tag * capacity) >>> TAG_BITS;
+    static int home(int tag, long handle) {
+        return (tag * capacity(handle)) >>> TAG_BITS;
     }
 
-    static long get(ByteBuffer buffer, int base, int position) {
-        return buffer.getLong(base + HEADER_BYTES + position * Long.BYTES);
+    /** How far into the segment a slot begins. */
+    static int offset(long handle, int position) {
+        return HEADER_BYTES + position * width(handle) * Long.BYTES;
     }
 
-    static void set(ByteBuffer buffer, int base, int position, long slot) {
-        buffer.putLong(base + HEADER_BYTES + position * Long.BYTES, slot);
+    static long get(ByteBuffer buffer, int base, long handle, int position) {
+        return buffer.getLong(base + offset(handle, position));
+    }
+
+    static void set(ByteBuffer buffer, int base, long handle, int position, long slot) {
+        buffer.putLong(base + offset(handle, position), slot);
     }
 
     static int count(ByteBuffer buffer, int base) {
@@ -88,88 +113,100 @@ final class Segment {
     }
 
     /** The position at which the slots with this tag begin, or would. It can be one past the last slot. */
-    static int seek(ByteBuffer buffer, int base, int capacity, int tag) {
-        int position = home(tag, capacity);
-        long slot = get(buffer, base, position);
+    static int seek(ByteBuffer buffer, int base, long handle, int tag) {
+        int position = home(tag, handle);
+        long slot = get(buffer, base, handle, position);
         if (slot == 0) {
             return position;
         }
         if (tag(slot) < tag) {
+            int capacity = capacity(handle);
             do {
                 position++;
-            } while (position < capacity && (slot = get(buffer, base, position)) != 0 && tag(slot) < tag);
+            } while (position < capacity && (slot = get(buffer, base, handle, position)) != 0 && tag(slot) < tag);
         } else {
-            while (position > 0 && (slot = get(buffer, base, position - 1)) != 0 && tag(slot) >= tag) {
+            while (position > 0 && (slot = get(buffer, base, handle, position - 1)) != 0 && tag(slot) >= tag) {
                 position--;
             }
         }
         return position;
     }
 
-    /** Adds a slot to a segment that is not full. */
-    static void insert(ByteBuffer buffer, int base, int capacity, long slot) {
-        int position = seek(buffer, base, capacity, tag(slot));
+    /** Adds a slot to a segment that is not full, and returns its position. Its further words are yet to be set. */
+    static int insert(ByteBuffer buffer, int base, long handle, long slot) {
+        int capacity = capacity(handle);
+        int position = seek(buffer, base, handle, tag(slot));
         int hole = position;
-        while (hole < capacity && get(buffer, base, hole) != 0) {
+        while (hole < capacity && get(buffer, base, handle, hole) != 0) {
             hole++;
         }
         if (hole < capacity) {
-            move(buffer, base, position, position + 1, hole - position);
+            move(buffer, base, handle, position, position + 1, hole - position);
         } else {
             // The run reaches the end, so it grows to the left.
             hole = --position;
-            while (get(buffer, base, hole) != 0) {
+            while (get(buffer, base, handle, hole) != 0) {
                 hole--;
             }
-            move(buffer, base, hole + 1, hole, position - hole);
+            move(buffer, base, handle, hole + 1, hole, position - hole);
         }
-        set(buffer, base, position, slot);
+        set(buffer, base, handle, position, slot);
         buffer.putInt(base + COUNT_OFFSET, count(buffer, base) + 1);
+        return position;
     }
 
-    static void remove(ByteBuffer buffer, int base, int capacity, int position) {
+    static void remove(ByteBuffer buffer, int base, long handle, int position) {
+        int last = capacity(handle) - 1;
         int hole = position;
         long slot;
-        while (hole + 1 < capacity && (slot = get(buffer, base, hole + 1)) != 0 && home(tag(slot), capacity) <= hole) {
-            set(buffer, base, hole++, slot);
+        while (hole < last && (slot = get(buffer, base, handle, hole + 1)) != 0 && home(tag(slot), handle) <= hole) {
+            hole++;
         }
-        if (hole == position) {
-            while (hole > 0 && (slot = get(buffer, base, hole - 1)) != 0 && home(tag(slot), capacity) >= hole) {
-                set(buffer, base, hole--, slot);
+        if (hole > position) {
+            move(buffer, base, handle, position + 1, position, hole - position);
+        } else {
+            while (hole > 0 && (slot = get(buffer, base, handle, hole - 1)) != 0 && home(tag(slot), handle) >= hole) {
+                hole--;
             }
+            move(buffer, base, handle, hole, hole + 1, position - hole);
         }
-        set(buffer, base, hole, 0);
+        set(buffer, base, handle, hole, 0);
         buffer.putInt(base + COUNT_OFFSET, count(buffer, base) - 1);
     }
 
-    /** Copies the slots in use, in order, and returns their number. {@code slots} has room for the capacity. */
-    static int extract(ByteBuffer buffer, int base, int capacity, long[] slots) {
+    /** Copies the slots in use, in order and {@link #MAX_WIDTH} longs apart, and returns their number. */
+    static int extract(ByteBuffer buffer, int base, long handle, long[] slots) {
         int count = 0;
-        for (int position = 0; position < capacity; position++) {
-            long slot = get(buffer, base, position);
-            slots[count] = slot;
-            count += slot == 0 ? 0 : 1;
+        for (int position = 0; position < capacity(handle); position++) {
+            int at = base + offset(handle, position);
+            for (int word = 0; word < MAX_WIDTH; word++) {
+                slots[count * MAX_WIDTH + word] = word < width(handle) ? buffer.getLong(at + word * Long.BYTES) : 0;
+            }
+            count += slots[count * MAX_WIDTH] == 0 ? 0 : 1;
         }
         return count;
     }
 
-    /** Fills a new segment with slots that are in order. */
-    static void fill(ByteBuffer buffer, int base, int capacity, long[] slots, int from, int to) {
-        for (int position = 0; position < capacity; position++) {
-            set(buffer, base, position, 0);
+    /** Fills a new segment with extracted slots that are in order. */
+    static void fill(ByteBuffer buffer, int base, long handle, long[] slots, int from, int to) {
+        for (int word = 0; word < words(handle); word++) {
+            buffer.putLong(base + HEADER_BYTES + word * Long.BYTES, 0);
         }
         int position = -1;
         for (int i = from; i < to; i++) {
-            position = Math.min(Math.max(position + 1, home(tag(slots[i]), capacity)), capacity - (to - i));
-            set(buffer, base, position, slots[i]);
+            int home = home(tag(slots[i * MAX_WIDTH]), handle);
+            position = Math.min(Math.max(position + 1, home), capacity(handle) - (to - i));
+            for (int word = 0; word < width(handle); word++) {
+                buffer.putLong(base + offset(handle, position) + word * Long.BYTES, slots[i * MAX_WIDTH + word]);
+            }
         }
         buffer.putInt(base + COUNT_OFFSET, to - from);
     }
 
-    private static void move(ByteBuffer buffer, int base, int from, int to, int slots) {
+    private static void move(ByteBuffer buffer, int base, long handle, int from, int to, int slots) {
         if (slots > 0) {
-            int first = base + HEADER_BYTES;
-            buffer.put(first + to * Long.BYTES, buffer, first + from * Long.BYTES, slots * Long.BYTES);
+            buffer.put(
+                    base + offset(handle, to), buffer, base + offset(handle, from), slots * width(handle) * Long.BYTES);
         }
     }
 }

@@ -14,13 +14,13 @@ import java.util.List;
  * #free}, every handle has to be read from its directory again.</b>
  */
 final class SegmentHeap {
-    private static final int MIN_CAPACITY = 4;
+    private static final int MIN_WORDS = 4;
     private static final int MAX_SEGMENT_BYTES = 8 << 10;
     private static final int MIN_SEGMENTS_PER_PAGE = 4;
 
     private final Space space;
     private final int homeNode;
-    private final int[] capacities;
+    private final int[] sizes;
     private final Shelf[] shelves;
 
     private long usedBytes;
@@ -34,8 +34,8 @@ final class SegmentHeap {
         int[] pages = new int[0];
         int pageCount;
 
-        Shelf(int capacity, int pageBytes) {
-            segmentBytes = Segment.bytes(capacity);
+        Shelf(int words, int pageBytes) {
+            segmentBytes = Segment.bytes(words);
             perPage = pageBytes / segmentBytes;
         }
     }
@@ -43,42 +43,41 @@ final class SegmentHeap {
     SegmentHeap(Space space, int homeNode) {
         this.space = space;
         this.homeNode = homeNode;
-        capacities = capacities(space.pageBytes);
-        shelves = new Shelf[capacities.length];
-        Arrays.setAll(shelves, i -> new Shelf(capacities[i], space.pageBytes));
+        sizes = sizes(space.pageBytes);
+        shelves = new Shelf[sizes.length];
+        Arrays.setAll(shelves, i -> new Shelf(sizes[i], space.pageBytes));
     }
 
-    /** Capacities about 1.2 times apart, each stretched so that its segments fill a page. */
-    static int[] capacities(int pageBytes) {
-        int largest = slotsIn(Math.min(MAX_SEGMENT_BYTES, pageBytes / MIN_SEGMENTS_PER_PAGE));
-        List<Integer> capacities = new ArrayList<>();
-        for (int capacity = MIN_CAPACITY; capacity < largest; capacity += Math.max(4, capacity / 6)) {
-            capacity = slotsIn(pageBytes / (pageBytes / Segment.bytes(capacity)));
-            if (capacity < largest - largest / 16) {
-                capacities.add(capacity);
+    /** Sizes in longs, about 1.2 times apart, each stretched so that its segments fill a page. */
+    static int[] sizes(int pageBytes) {
+        int largest = wordsIn(Math.min(MAX_SEGMENT_BYTES, pageBytes / MIN_SEGMENTS_PER_PAGE));
+        List<Integer> sizes = new ArrayList<>();
+        for (int words = MIN_WORDS; words < largest; words += Math.max(4, words / 6)) {
+            words = wordsIn(pageBytes / (pageBytes / Segment.bytes(words)));
+            if (words < largest - largest / 16) {
+                sizes.add(words);
             }
         }
-        capacities.add(largest);
-        return capacities.stream().mapToInt(Integer::intValue).toArray();
+        sizes.add(largest);
+        return sizes.stream().mapToInt(Integer::intValue).toArray();
     }
 
     long usedBytes() {
         return usedBytes;
     }
 
-    int maxCapacity() {
-        return capacities[capacities.length - 1];
+    int maxWords() {
+        return sizes[sizes.length - 1];
     }
 
-    /** The smallest capacity of at least so many slots, or else the largest. */
-    int capacityFor(int slots) {
-        int found = Arrays.binarySearch(capacities, Math.min(slots, maxCapacity()));
-        return capacities[found >= 0 ? found : -found - 1];
+    /** The smallest size of at least so many longs, or else the largest. */
+    int wordsFor(int words) {
+        return sizes[shelfFor(words)];
     }
 
-    /** Returns the address of a segment whose slots are yet to be filled, or {@link Space#NULL}. */
-    long allocate(Table owner, int capacity, int prefix, int depth) {
-        Shelf shelf = shelves[Arrays.binarySearch(capacities, capacity)];
+    /** Returns the handle of a segment whose slots are yet to be filled, or {@link Space#NULL}. */
+    long allocate(Table owner, int words, int width, int prefix, int depth) {
+        Shelf shelf = shelves[shelfFor(words)];
         int place = shelf.owners.size();
         if (place == shelf.pageCount * shelf.perPage) {
             int page = space.heap.take(homeNode);
@@ -97,12 +96,13 @@ final class SegmentHeap {
         ByteBuffer buffer = space.buffer(address);
         buffer.putInt(space.offset(address) + Segment.PLACE_OFFSET, place);
         buffer.putInt(space.offset(address) + Segment.PREFIX_OFFSET, (int) ((long) prefix << (Integer.SIZE - depth)));
-        return address;
+        return Segment.handle(address, wordsFor(words) / width, depth, width);
     }
 
     /** Frees a segment. All others must be in their directories. */
-    void free(long address, int capacity) {
-        Shelf shelf = shelves[Arrays.binarySearch(capacities, capacity)];
+    void free(long handle) {
+        long address = Segment.address(handle);
+        Shelf shelf = shelves[shelfFor(Segment.words(handle))];
         ByteBuffer buffer = space.buffer(address);
         int base = space.offset(address);
         int place = buffer.getInt(base + Segment.PLACE_OFFSET);
@@ -136,6 +136,11 @@ final class SegmentHeap {
         return true;
     }
 
+    private int shelfFor(int words) {
+        int found = Arrays.binarySearch(sizes, Math.min(words, maxWords()));
+        return found >= 0 ? found : -found - 1;
+    }
+
     private void giveBack(Shelf shelf, int sparePages) {
         while ((shelf.pageCount - 1 - sparePages) * shelf.perPage >= shelf.owners.size()) {
             space.heap.give(shelf.pages[--shelf.pageCount]);
@@ -147,7 +152,7 @@ final class SegmentHeap {
                 + (long) (place % shelf.perPage) * shelf.segmentBytes;
     }
 
-    private static int slotsIn(int segmentBytes) {
+    private static int wordsIn(int segmentBytes) {
         return (segmentBytes - Segment.HEADER_BYTES) / Long.BYTES;
     }
 }

@@ -41,6 +41,7 @@ public final class Shard {
     private final EntryRecord record;
     private final Index index;
     private final Relocator relocator;
+    private final ExpirySweep expirySweep;
 
     /** Dropped tables whose memory is yet to be freed. They count against the capacity, which bounds this queue. */
     private final ArrayDeque<Table> dropped = new ArrayDeque<>();
@@ -63,7 +64,8 @@ public final class Shard {
         slabs = new Slabs(records, sizes, homeNode, bitmaps);
         segments = new SegmentHeap(indexes, homeNode);
         Chains chains = new Chains(records, slabs);
-        record = new EntryRecord(records, slabs, chains);
+        record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
+        expirySweep = new ExpirySweep(indexes, record, segments.maxWords());
         index = new Index(indexes, records, segments, record);
         relocator = new Relocator(store, index, chains, record);
         regionNodes = new int[records.heap.regions().size()];
@@ -95,22 +97,31 @@ public final class Shard {
         return record;
     }
 
-    /** Stores an entry and returns its version, or {@link #NO_ROOM} or {@link #RETIRED}. */
+    /** Stores an entry that has only a key, a value and a version. */
     public long put(Keyspace keyspace, Key key, Value value, long version) {
+        return put(keyspace, key, value, version, EntryMeta.NONE);
+    }
+
+    /** Stores an entry and returns its version, or {@link #NO_ROOM} or {@link #RETIRED}. */
+    public long put(Keyspace keyspace, Key key, Value value, long version, EntryMeta meta) {
         Table table = keyspace.tables[key.partition];
         if (table == null) {
-            return putFirst(keyspace, key, value, version);
+            return putFirst(keyspace, key, value, version, meta);
         }
         long seed = store.hashSeed();
         long hash = key.hash(seed);
+        int width = meta.slotWidth();
         boolean present = index.find(table, key, hash);
-        if (!present && !index.makeRoom(table, hash, seed)) {
-            return refuse();
+        if (!present || index.foundWidth() < width) {
+            if (!index.makeRoom(table, hash, seed, width, present ? 0 : 1)) {
+                return refuse();
+            }
+            present = present && index.find(table, key, hash);
         }
         long newVersion = version != NEXT_VERSION ? version : present ? record.version() + 1 : 0;
         long oldAddress = present ? record.address() : Space.NULL;
         long bytesBefore = slabs.usedBytes();
-        long address = record.store(keyspace.id, key, hash, value, newVersion, present);
+        long address = record.store(keyspace.id, key, hash, value, newVersion, meta, present);
         if (address == Space.NULL) {
             return refuse();
         }
@@ -121,6 +132,10 @@ public final class Shard {
             } else {
                 index.insert(table, hash, address);
             }
+        }
+        record.words().setAll(meta);
+        if (meta.deadline != SlotWords.NEVER) {
+            expirySweep.note(keyspace, key.partition, table, hash, meta.deadline);
         }
         countAccess(address);
         return newVersion;
@@ -171,6 +186,10 @@ public final class Shard {
         return table == null ? END : index.scan(table, cursor, store.hashSeed(), visitor);
     }
 
+    public ExpirySweep expirySweep() {
+        return expirySweep;
+    }
+
     /** Whether a scan can go on from this number. */
     public static boolean isCursor(long cursor) {
         return Index.isCursor(cursor);
@@ -206,7 +225,7 @@ public final class Shard {
         return accesses[2 * region + (local ? 0 : 1)];
     }
 
-    private long putFirst(Keyspace keyspace, Key key, Value value, long version) {
+    private long putFirst(Keyspace keyspace, Key key, Value value, long version, EntryMeta meta) {
         if (!keyspace.countTable()) {
             return RETIRED;
         }
@@ -216,7 +235,7 @@ public final class Shard {
             return NO_ROOM;
         }
         keyspace.tables[key.partition] = table;
-        long result = put(keyspace, key, value, version);
+        long result = put(keyspace, key, value, version, meta);
         if (result == NO_ROOM) {
             clear(keyspace, key.partition);
             return refuse();

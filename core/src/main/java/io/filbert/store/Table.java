@@ -10,6 +10,8 @@ import java.util.Arrays;
 final class Table {
     static final int MAX_DEPTH = 24;
 
+    private static final long[] NO_DEADLINES = {};
+
     /** Segment handles; the length is a power of two. Replaced as a whole when it grows, for readers without a lock. */
     long[] directory = new long[1];
 
@@ -21,8 +23,18 @@ final class Table {
     /** While a dropped table is being freed: the directory position reached. */
     int freedUpTo;
 
+    /** Beside the directory, no later than any deadline among those hashes. Empty until an entry has had one. */
+    long[] deadlines = NO_DEADLINES;
+
+    long earliestDeadline = ExpirySweep.NOT_DUE;
+    int sweptUpTo;
+
     static long segmentFor(long[] directory, long hash) {
-        return directory[(int) (((hash >>> Integer.SIZE) * directory.length) >>> Integer.SIZE)];
+        return directory[positionOf(hash, directory.length)];
+    }
+
+    static int positionOf(long hash, int directoryLength) {
+        return (int) (((hash >>> Integer.SIZE) * directoryLength) >>> Integer.SIZE);
     }
 
     int depth() {
@@ -32,11 +44,9 @@ final class Table {
     /** Points all the directory entries that begin with the prefix at the segment. */
     void install(int prefix, long handle) {
         if (Segment.depth(handle) > depth()) {
-            long[] doubled = new long[directory.length * 2];
-            for (int i = 0; i < doubled.length; i++) {
-                doubled[i] = directory[i / 2];
-            }
-            directory = doubled;
+            directory = doubled(directory);
+            deadlines = doubled(deadlines);
+            sweptUpTo *= 2;
         }
         int spareBits = depth() - Segment.depth(handle);
         Arrays.fill(directory, prefix << spareBits, (prefix + 1) << spareBits, handle);
@@ -44,9 +54,14 @@ final class Table {
 
     /** Points the entries of a segment at its new address. */
     void relocate(int prefixFromTop, long address) {
-        int position = (int) ((Integer.toUnsignedLong(prefixFromTop) * directory.length) >>> Integer.SIZE);
+        int position = positionOf((long) prefixFromTop << Integer.SIZE, directory.length);
         long old = directory[position];
-        int depth = Segment.depth(old);
-        install(position >>> (depth() - depth), Segment.handle(address, Segment.capacity(old), depth));
+        install(position >>> (depth() - Segment.depth(old)), Segment.withAddress(old, address));
+    }
+
+    private static long[] doubled(long[] values) {
+        long[] doubled = values.length == 0 ? values : new long[values.length * 2];
+        Arrays.setAll(doubled, i -> values[i / 2]);
+        return doubled;
     }
 }

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
 import io.filbert.store.Serialized;
@@ -24,11 +25,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MapShardTest {
-    private static final MapSettings SETTINGS = new MapSettings(1, 0, 0, 0, MapSettings.MergePolicy.PUT_IF_ABSENT);
+    private static final MapSettings SETTINGS = new MapSettings(1, 0, 0, 0, MergePolicy.PUT_IF_ABSENT, 0, 0, false);
 
     private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 2);
     private final Recorder effects = new Recorder();
-    private final Maps maps = new Maps(rig.store, name -> SETTINGS, effects);
+    private final Maps maps = new Maps(rig.store, name -> SETTINGS, () -> 1, effects);
     private final MapShard shard = maps.shardOf(0);
     private final GridMap map = named("orders");
     private final Key key = keyIn(0);
@@ -43,13 +44,13 @@ class MapShardTest {
         }
 
         @Override
-        public void changed(GridMap map, Key key, Value value, long version) {
-            heard.add(EffectFormat.changed(map, key, value, version));
+        public Interest interest(GridMap map, int partition) {
+            return Interest.EFFECTS;
         }
 
         @Override
-        public void cleared(GridMap map, int partition, boolean destroyed) {
-            heard.add(EffectFormat.cleared(map, destroyed));
+        public void accept(GridMap map, Effect effect) {
+            heard.add(EffectFormat.encode(map, effect, () -> 1));
         }
     }
 
@@ -85,7 +86,9 @@ class MapShardTest {
         List<byte[]> seen = new ArrayList<>();
 
         Outcome outcome = shard.write(
-                map, key, valueOf(after), condition, valueOf(expected), old -> seen.add(Serialized.valueOf(old)));
+                map,
+                TestWrite.of(key, valueOf(after)).onlyIf(condition, valueOf(expected)),
+                old -> seen.add(Serialized.valueOf(old)));
 
         String now = applied ? after : before;
         assertThat(outcome).isEqualTo(applied ? Outcome.APPLIED : Outcome.SKIPPED);
@@ -94,7 +97,12 @@ class MapShardTest {
         assertThat(effects.heard).hasSize(applied ? 1 : 0);
         if (applied) {
             long version = before == null || after == null ? 0 : 1;
-            assertThat(effects.heard.get(0)).isEqualTo(EffectFormat.changed(map, key, valueOf(after), version));
+            Effect effect = new Effect();
+            effect.kind = after == null ? Effect.Kind.REMOVED : Effect.Kind.UPDATED;
+            effect.key = key;
+            effect.value = valueOf(after);
+            effect.version = version;
+            assertThat(effects.heard.get(0)).isEqualTo(EffectFormat.encode(map, effect, () -> 1));
         }
     }
 
@@ -106,7 +114,7 @@ class MapShardTest {
 
         assertThat(set(map, key, string("b"))).isEqualTo(refusal);
         assertThat(set(map, key, null)).isEqualTo(refusal);
-        assertThat(shard.clear(map, 0, true)).isEqualTo(refusal);
+        assertThat(shard.clear(map, 0, Effect.Kind.DESTROYED, null)).isEqualTo(refusal);
 
         assertThat(stored(map)).isEqualTo(string("a"));
         assertThat(effects.heard).hasSize(1);
@@ -117,7 +125,7 @@ class MapShardTest {
         set(map, key, string("a"));
 
         assertThat(set(map, key, bytes(2 << 20, 0))).isEqualTo(Outcome.NEEDS_ROOM);
-        assertThat(shard.write(map, key, valueOf("b"), Condition.ALWAYS, null, old -> false))
+        assertThat(shard.write(map, TestWrite.of(key, valueOf("b")), old -> false))
                 .isEqualTo(Outcome.NEEDS_BUFFER);
 
         assertThat(stored(map)).isEqualTo(string("a"));
@@ -136,20 +144,21 @@ class MapShardTest {
         assertThat(ByteBuffer.wrap(effects.heard.get(1))).isEqualTo(expected.flip());
 
         EntryRecord entry = shard.peek(map, key);
-        byte[] copied = new byte[EffectFormat.bytesOf(map, entry)];
-        EffectFormat.write(map, entry, Serialized.littleEndian(copied), 0);
+        byte[] copied = new byte[EffectFormat.bytesOf(map, entry, EntryMeta.NONE)];
+        EffectFormat.write(map, entry, EntryMeta.NONE, () -> 1, Serialized.littleEndian(copied), 0);
         assertThat(copied).isEqualTo(effects.heard.get(1));
     }
 
     @Test
     void clearingIsAnEffectOnlyIfThereWasSomething() {
-        shard.clear(map, 0, false);
+        shard.clear(map, 0, Effect.Kind.CLEARED, null);
         assertThat(effects.heard).isEmpty();
 
         set(map, key, string("a"));
-        shard.clear(map, 0, false);
+        shard.clear(map, 0, Effect.Kind.CLEARED, null);
 
-        assertThat(effects.heard).hasSize(2).last().isEqualTo(EffectFormat.cleared(map, false));
+        assertThat(effects.heard).hasSize(2);
+        assertThat(effects.heard.get(1)[0]).isEqualTo(EffectFormat.CLEAR);
         rig.checkAllFreed();
     }
 
@@ -175,9 +184,9 @@ class MapShardTest {
         set(map, key, string("a"));
         set(map, keyIn(1), string("b"));
 
-        shard.clear(map, 0, true);
+        shard.clear(map, 0, Effect.Kind.DESTROYED, null);
         assertThat(maps.names()).containsExactly("orders");
-        shard.clear(map, 1, true);
+        shard.clear(map, 1, Effect.Kind.DESTROYED, null);
         assertThat(maps.all()).isEmpty();
 
         assertThat(set(map, key, string("late"))).isEqualTo(Outcome.APPLIED);
@@ -227,7 +236,7 @@ class MapShardTest {
     }
 
     private Outcome set(GridMap target, Key where, byte[] value) {
-        return shard.write(target, where, value == null ? null : asValue(value), Condition.ALWAYS, null, null);
+        return shard.write(target, TestWrite.of(where, value == null ? null : asValue(value)), null);
     }
 
     private byte[] stored(GridMap target) {

@@ -21,7 +21,7 @@ class GeometryTest {
         long capacity = (long) mebibytes << 20 << doublings;
         Geometry geometry = Geometry.of(capacity, workers, homes, 271);
         int pageBytes = geometry.pageBytes();
-        long openPages = (long) new SizeClasses(pageBytes).count() + SegmentHeap.capacities(pageBytes).length;
+        long openPages = (long) new SizeClasses(pageBytes).count() + SegmentHeap.sizes(pageBytes).length;
 
         assertThat(geometry.shardCount() * openPages * pageBytes / 2).isLessThanOrEqualTo(capacity * 3 / 100);
         assertThat(geometry.shardCount()).isBetween(homes, 271);
@@ -50,7 +50,7 @@ class GeometryTest {
             assertThat(slotBytes % SizeClasses.ALIGNMENT).isZero();
             assertThat(slots * slotBytes + SizeClasses.bitmapBytes(slots)).isLessThanOrEqualTo(pageBytes);
         }
-        assertThat(SegmentHeap.capacities(pageBytes)).isSorted().doesNotHaveDuplicates();
+        assertThat(SegmentHeap.sizes(pageBytes)).isSorted().doesNotHaveDuplicates();
     }
 
     static IntStream pageSizes() {

@@ -57,20 +57,21 @@ class IndexTest {
     void aSegmentKeepsItsOrderUpToTheLastSlot(@ForAll @IntRange(min = 4, max = 40) int capacity, @ForAll long seed) {
         Random random = new Random(seed);
         int[] tags = {0, 0xffff, random.nextInt(1 << 16), random.nextInt(1 << 16), random.nextInt(1 << 16)};
-        ByteBuffer segment = Serialized.littleEndian(new byte[Segment.bytes(capacity)]);
+        long handle = Segment.handle(0, capacity, 0, 1 + random.nextInt(Segment.MAX_WIDTH));
+        ByteBuffer segment = Serialized.littleEndian(new byte[Segment.bytes(Segment.words(handle))]);
         List<Long> slots = new ArrayList<>();
         for (int step = 0; step < 200; step++) {
             if (slots.isEmpty() || (slots.size() < capacity && random.nextInt(5) < 3)) {
                 int tag = random.nextBoolean() ? tags[random.nextInt(tags.length)] : random.nextInt(1 << 16);
                 slots.add(Segment.slot(tag, 4L * step));
-                Segment.insert(segment, 0, capacity, Segment.slot(tag, 4L * step));
+                Segment.insert(segment, 0, handle, Segment.slot(tag, 4L * step));
             } else {
                 long slot = slots.remove(random.nextInt(slots.size()));
-                Segment.remove(segment, 0, capacity, positionOf(segment, capacity, slot));
+                Segment.remove(segment, 0, handle, positionOf(segment, handle, slot));
             }
             assertEquals(slots.size(), Segment.count(segment, 0));
-            assertEquals(slots.size(), Segment.extract(segment, 0, capacity, new long[capacity]));
-            slots.forEach(slot -> positionOf(segment, capacity, slot));
+            assertEquals(slots.size(), Segment.extract(segment, 0, handle, new long[capacity * Segment.MAX_WIDTH]));
+            slots.forEach(slot -> positionOf(segment, handle, slot));
         }
     }
 
@@ -127,9 +128,11 @@ class IndexTest {
     }
 
     /** Looks a slot up as the index does. */
-    private static int positionOf(ByteBuffer segment, int capacity, long slot) {
-        for (int position = Segment.seek(segment, 0, capacity, Segment.tag(slot)); position < capacity; position++) {
-            long found = Segment.get(segment, 0, position);
+    private static int positionOf(ByteBuffer segment, long handle, long slot) {
+        for (int position = Segment.seek(segment, 0, handle, Segment.tag(slot));
+                position < Segment.capacity(handle);
+                position++) {
+            long found = Segment.get(segment, 0, handle, position);
             if (found == slot) {
                 return position;
             }

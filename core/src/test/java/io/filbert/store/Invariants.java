@@ -28,7 +28,7 @@ final class Invariants {
         // Only for reading: nothing is ever allocated from these.
         Slabs slabs = new Slabs(store.records, new SizeClasses(store.records.pageBytes), PageHeap.ANY_NODE, null);
         chains = new Chains(store.records, slabs);
-        record = new EntryRecord(store.records, slabs, chains);
+        record = new EntryRecord(store.records, slabs, chains, new SlotWords(store.indexes));
     }
 
     void check() {
@@ -63,7 +63,7 @@ final class Invariants {
             }
             bytes += collectSegment(handle);
             long[] slots = slotsOf(handle);
-            checkOrder(slots);
+            checkOrder(slots, handle);
             int count = 0;
             for (long slot : slots) {
                 if (slot != 0) {
@@ -81,14 +81,14 @@ final class Invariants {
         require(bytes == keyspace.bytes(partition), "a table knows its bytes");
     }
 
-    private static void checkOrder(long[] slots) {
+    private static void checkOrder(long[] slots, long handle) {
         int lastTag = 0;
         for (int position = 0; position < slots.length; position++) {
             if (slots[position] != 0) {
                 int tag = Segment.tag(slots[position]);
                 require(tag >= lastTag, "slots are in the order of their tags");
                 lastTag = tag;
-                int home = Segment.home(tag, slots.length);
+                int home = Segment.home(tag, handle);
                 for (int i = Math.min(home, position); i <= Math.max(home, position); i++) {
                     require(slots[i] != 0, "no slot is empty between an entry and its home");
                 }
@@ -118,7 +118,10 @@ final class Invariants {
     }
 
     private int collectSegment(long handle) {
-        int bytes = Segment.bytes(Segment.capacity(handle));
+        int bytes = Segment.bytes(Arrays.stream(SegmentHeap.sizes(store.indexes.pageBytes))
+                .filter(words -> words >= Segment.words(handle))
+                .min()
+                .orElseThrow());
         require(segments.put(Segment.address(handle), bytes) == null, "a segment has one owner");
         return bytes;
     }
@@ -198,7 +201,7 @@ final class Invariants {
     private long[] slotsOf(long handle) {
         long address = Segment.address(handle);
         long[] slots = new long[Segment.capacity(handle)];
-        Arrays.setAll(slots, i -> Segment.get(store.indexes.buffer(address), store.indexes.offset(address), i));
+        Arrays.setAll(slots, i -> Segment.get(store.indexes.buffer(address), store.indexes.offset(address), handle, i));
         return slots;
     }
 

@@ -23,7 +23,10 @@ record MapSettingsByName(MapConfigs blocks) implements Function<String, MapSetti
                 block.asyncBackupCount(),
                 minimumMembers(block, false),
                 minimumMembers(block, true),
-                MapSettings.MergePolicy.valueOf(block.mergePolicy().name()));
+                block.mergePolicy(),
+                block.timeToLive().toMillis(),
+                block.maxIdle().toMillis(),
+                block.perEntryStats());
     }
 
     private static int minimumMembers(MapConfig block, boolean write) {

@@ -19,6 +19,8 @@ import io.netty.buffer.PooledByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 
 /** A running member: builds the parts in order, and takes them down in reverse. */
@@ -45,7 +47,9 @@ public final class Member implements AutoCloseable {
         closers.push(clustering::close);
 
         Routing routing = wrapRouting.apply(clustering.cluster());
-        Maps maps = new Maps(memory.store(), new MapSettingsByName(config.maps()), clustering.backupFeed(routing));
+        LongSupplier clock = steadyClock();
+        Maps maps = new Maps(
+                memory.store(), new MapSettingsByName(config.maps()), clock, clustering.backupFeed(routing, clock));
         Schemas schemas = new Schemas(clustering::publishSchema);
         services = new Services(
                 config.clusterName(), maps, routing, new Membership(), new Subscriptions(), schemas, budget);
@@ -110,5 +114,12 @@ public final class Member implements AutoCloseable {
 
     Services services() {
         return services;
+    }
+
+    /** The time of day at start-up plus the time since, so that setting the system's clock moves no deadline. */
+    private static LongSupplier steadyClock() {
+        long startMillis = System.currentTimeMillis();
+        long startNanos = System.nanoTime();
+        return () -> startMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
     }
 }

@@ -1,21 +1,22 @@
 package io.filbert.server.cluster;
 
 import io.filbert.cluster.Routing;
+import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Outcome;
-import io.filbert.store.Key;
-import io.filbert.store.Value;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
 
 /** Feeds a shard's effects to the cluster. They are encoded only if some member will receive them. */
 final class BackupFeed implements EffectConsumer {
     private final Routing routing;
     private final BackupRoom room;
+    private final LongSupplier clock;
 
-    BackupFeed(Routing routing, BackupRoom room) {
+    BackupFeed(Routing routing, BackupRoom room, LongSupplier clock) {
+        this.clock = clock;
         this.routing = routing;
         this.room = room;
     }
@@ -34,21 +35,16 @@ final class BackupFeed implements EffectConsumer {
     }
 
     @Override
-    public void changed(GridMap map, Key key, @Nullable Value value, long version) {
-        if (routing.hasReceivers(key.partition(), map.settings().totalBackups())) {
-            append(map, key.partition(), EffectFormat.changed(map, key, value, version));
-        }
+    public Interest interest(GridMap map, int partition) {
+        return routing.hasReceivers(partition, map.settings().totalBackups()) ? Interest.EFFECTS : Interest.NONE;
     }
 
     @Override
-    public void cleared(GridMap map, int partition, boolean destroyed) {
-        if (routing.hasReceivers(partition, map.settings().totalBackups())) {
-            append(map, partition, EffectFormat.cleared(map, destroyed));
+    public void accept(GridMap map, Effect effect) {
+        MapSettings settings = map.settings();
+        if (routing.hasReceivers(effect.partition, settings.totalBackups())) {
+            byte[] bytes = EffectFormat.encode(map, effect, clock);
+            routing.append(effect.partition, bytes, settings.syncBackups(), settings.asyncBackups());
         }
-    }
-
-    private void append(GridMap map, int partition, byte[] effect) {
-        routing.append(
-                partition, effect, map.settings().syncBackups(), map.settings().asyncBackups());
     }
 }

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -98,8 +99,8 @@ public final class Clustering implements AutoCloseable {
     }
 
     /** Where the shards' effects go to be replicated. */
-    public EffectConsumer backupFeed(Routing routing) {
-        return new BackupFeed(routing, room);
+    public EffectConsumer backupFeed(Routing routing, LongSupplier clock) {
+        return new BackupFeed(routing, room, clock);
     }
 
     public void publishSchema(byte[] schema, Consumer<List<UUID>> callback) {

@@ -5,6 +5,7 @@ import io.filbert.cluster.ClusterMember;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.request.Caller;
+import io.filbert.server.request.Envelope;
 import io.filbert.server.request.Session;
 import io.filbert.server.request.Worker;
 import java.nio.ByteBuffer;
@@ -29,7 +30,8 @@ final class ForwardedCalls implements Calls {
     public void execute(ClusterMember sender, int partition, ByteBuffer request, Reply reply) {
         Worker worker = currentWorker.get();
         Session session = worker.ownSession();
-        session.submit(partition, budget.copyOfRequest(request, request.position(), request.limit()), new Caller() {
+        Buffer message = budget.copyOfRequest(request, request.position() + Envelope.HEADER_BYTES, request.limit());
+        session.submit(partition, message, Envelope.client(request), new Caller() {
             @Override
             public void replied(Buffer answer) {
                 if (budget.admitsHeapCopy(answer.length())) {

@@ -196,7 +196,10 @@ final class ConfigBuilder {
                     block.get(Keys.ASYNC_BACKUPS, MapConfig.DEFAULT.asyncBackupCount()),
                     protectionOf(block),
                     block.get(Keys.MERGE_POLICY, MapConfig.DEFAULT.mergePolicy()),
-                    block.get(Keys.STATISTICS, MapConfig.DEFAULT.statisticsEnabled()));
+                    block.get(Keys.STATISTICS, MapConfig.DEFAULT.statisticsEnabled()),
+                    Duration.ofSeconds(block.get(Keys.TTL_SECONDS, 0)),
+                    Duration.ofSeconds(block.get(Keys.MAX_IDLE_SECONDS, 0)),
+                    block.get(Keys.PER_ENTRY_STATS, false));
             if (map.backupCount() + map.asyncBackupCount() > MapConfig.MAX_BACKUP_COUNT) {
                 problems.error(
                         block.placeOf(Keys.ASYNC_BACKUPS),

@@ -100,7 +100,10 @@ public final class ConfigWriter {
     private void map(String name, MapConfig map) {
         put(Keys.BACKUPS.path, name, map.backupCount());
         put(Keys.ASYNC_BACKUPS.path, name, map.asyncBackupCount());
-        put(Keys.MERGE_POLICY.path, name, map.mergePolicy().className);
+        put(Keys.MERGE_POLICY.path, name, map.mergePolicy().className());
+        put(Keys.TTL_SECONDS.path, name, map.timeToLive().toSeconds());
+        put(Keys.MAX_IDLE_SECONDS.path, name, map.maxIdle().toSeconds());
+        put(Keys.PER_ENTRY_STATS.path, name, map.perEntryStats());
         put(Keys.STATISTICS.path, name, map.statisticsEnabled());
         SplitBrainProtection rule = map.splitBrainProtection();
         if (rule != null) {

@@ -5,11 +5,11 @@ import static io.filbert.server.config.Values.listOf;
 import static io.filbert.server.config.Values.oneOf;
 import static io.filbert.server.config.Values.size;
 
+import io.filbert.map.MergePolicy;
 import io.filbert.memory.HeapSpec.Mode;
 import io.filbert.memory.HeapSpec.Strategy;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.Key.Role;
-import io.filbert.server.config.MapConfig.MergePolicy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.nio.file.Path;
 import java.util.List;
@@ -69,6 +69,9 @@ final class Keys {
     static final Key<Integer> ASYNC_BACKUPS = key("map/*/async-backup-count", BACKUP_COUNT);
     static final Key<String> PROTECTION_REF = key("map/*/split-brain-protection-ref", Values::text);
     static final Key<MergePolicy> MERGE_POLICY = shorthand("map/*/merge-policy/class-name", Values::mergePolicy);
+    static final Key<Integer> TTL_SECONDS = key("map/*/time-to-live-seconds", integer(0, Integer.MAX_VALUE));
+    static final Key<Integer> MAX_IDLE_SECONDS = key("map/*/max-idle-seconds", integer(0, Integer.MAX_VALUE));
+    static final Key<Boolean> PER_ENTRY_STATS = key("map/*/per-entry-stats-enabled", Values::flag);
     static final Key<Boolean> STATISTICS = key("map/*/statistics-enabled", Values::flag);
 
     static final Key<Void> PROTECTIONS = blocks("split-brain-protection/*");
@@ -119,12 +122,11 @@ final class Keys {
         unsupported("network/join/tcp-ip/", "required-member", "put it in member-list");
         unsupported("network/join/kubernetes/", "service-name service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
         unsupported("native-memory/", "dram-tier disk-tier", "remove it");
-        unsupported("map/*/", "time-to-live-seconds max-idle-seconds", "remove it; entries stay until they are deleted");
         unsupported("map/*/eviction/", "eviction-policy comparator-class-name", "remove it; a full member refuses writes");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners attributes partition-strategy", "remove it; a member runs no user code");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
         unsupported("map/*/", "indexes query-caches event-journal tiered-store wan-replication-ref", "remove it");
-        unsupported("map/*/", "per-entry-stats-enabled partition-attributes user-code-namespace", "remove it");
+        unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
         unsupported("split-brain-protection/*/", "function-class-name listeners probabilistic-split-brain-protection recently-active-split-brain-protection member-count-split-brain-protection", "use minimum-cluster-size alone");
         unsupported("partition-group/", "member-group", "use group-type ZONE_AWARE");
     }

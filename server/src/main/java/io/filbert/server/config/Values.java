@@ -1,15 +1,18 @@
 package io.filbert.server.config;
 
+import io.filbert.map.MergePolicy;
 import java.math.BigInteger;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -164,15 +167,17 @@ final class Values {
         }
     }
 
-    static MapConfig.MergePolicy mergePolicy(Node node) {
+    static MergePolicy mergePolicy(Node node) {
         String name = text(node).replaceFirst("^com\\.hazelcast\\.spi\\.merge\\.", "");
-        for (MapConfig.MergePolicy policy : MapConfig.MergePolicy.values()) {
-            String wanted = Spelling.plain(policy.className);
+        for (MergePolicy policy : MergePolicy.values()) {
+            String wanted = Spelling.plain(policy.className());
             if (wanted.equals(Spelling.plain(name)) || wanted.equals(Spelling.plain(name + "MergePolicy"))) {
                 return policy;
             }
         }
-        throw new BadValue("the merge policy '" + name + "' is not supported; use PutIfAbsentMergePolicy, "
-                + "PassThroughMergePolicy or DiscardMergePolicy");
+        throw new BadValue("the merge policy '" + name + "' is not supported; use one of "
+                + Arrays.stream(MergePolicy.values())
+                        .map(MergePolicy::className)
+                        .collect(Collectors.joining(", ")));
     }
 }

@@ -104,6 +104,7 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.MAP_HITS, map.hits(), map.name());
         samples.add(Metric.MAP_MISSES, map.misses(), map.name());
         samples.add(Metric.MAP_PUTS, map.puts(), map.name());
+        samples.add(Metric.MAP_EXPIRATIONS, map.expirations(), map.name());
         samples.add(Metric.MAP_REMOVES, map.removes(), map.name());
     }
 

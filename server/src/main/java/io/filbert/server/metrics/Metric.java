@@ -22,6 +22,7 @@ enum Metric {
     MAP_HITS(Type.COUNTER, "filbert_map_hits_total", "map", "Reads that found their key"),
     MAP_MISSES(Type.COUNTER, "filbert_map_misses_total", "map", "Reads that did not find their key"),
     MAP_PUTS(Type.COUNTER, "filbert_map_puts_total", "map", "Entries added or updated"),
+    MAP_EXPIRATIONS(Type.COUNTER, "filbert_map_expirations_total", "map", "Entries that expired"),
     MAP_REMOVES(Type.COUNTER, "filbert_map_removes_total", "map", "Entries removed one by one"),
 
     RECORD_BYTES(Type.GAUGE, "filbert_store_record_bytes", "", "Bytes of the slots that hold records"),

@@ -90,7 +90,7 @@ public final class Workers implements AutoCloseable {
             long earlier = shards.subList(0, i).stream()
                     .filter(other -> other.homeNode() == shard.homeNode())
                     .count();
-            new Upkeep(atHome(shard, (int) earlier), shard).run();
+            new Upkeep(atHome(shard, (int) earlier), shard).start();
         }
     }
 

@@ -83,10 +83,11 @@ final class ClientCalls {
                 : message.fixedByte(SERIALIZATION_VERSION_POSITION) != ViewMessages.SERIALIZATION_VERSION
                         ? ViewMessages.Status.WRONG_SERIALIZATION_VERSION
                         : ViewMessages.Status.AUTHENTICATED;
+        UUID client = message.fixedUuid(0);
         Membership.Snapshot now = services.membership().add(session);
         ViewMessages.writeAuthentication(respond(request), status, now.self(), now.view());
         if (status == ViewMessages.Status.AUTHENTICATED) {
-            session.setAuthenticated();
+            session.setAuthenticated(client != null ? client : UUID.randomUUID());
         }
     }
 

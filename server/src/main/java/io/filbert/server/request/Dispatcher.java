@@ -12,6 +12,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.request.Lane.Parked;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,10 @@ final class Dispatcher implements Consumer<Request> {
 
     final Worker worker;
     final Replies replies;
+
+    /** Whose requests these are, once the connection is authenticated. */
+    @Nullable
+    UUID client;
 
     private final Services services;
     private final Routing routing;
@@ -59,6 +64,7 @@ final class Dispatcher implements Consumer<Request> {
     /** Takes a client's decoded request. */
     @Override
     public void accept(Request request) {
+        request.setClient(client);
         if (request.error != null) {
             replies.error(request.correlationId, request.error, null);
         } else if (isWaiting(request.partition) || !attempt(request, null, false)) {
@@ -68,10 +74,10 @@ final class Dispatcher implements Consumer<Request> {
     }
 
     /** Takes a keyed request that a part of this member, or another member, has made. */
-    void submit(int partition, Buffer request, Caller caller) {
+    void submit(int partition, Buffer request, @Nullable UUID origin, Caller caller) {
         boolean waiting = isWaiting(partition);
         Lane lane = lane(partition);
-        lane.requests.add(new Parked(request.chargeTo(backlog.requests), caller));
+        lane.requests.add(new Parked(request.chargeTo(backlog.requests), origin, caller));
         if (!waiting) {
             drain(lane, false);
         }
@@ -211,9 +217,7 @@ final class Dispatcher implements Consumer<Request> {
             await(Outcome.NEEDS_BUFFER, lane(request.partition));
             return false;
         }
-        byte[] bytes = new byte[message.length()];
-        message.buffer().get(message.start(), bytes);
-        routing.forward(request.partition, bytes, lane(request.partition));
+        routing.forward(request.partition, Envelope.wrap(message, request.client), lane(request.partition));
         return false;
     }
 
@@ -221,7 +225,7 @@ final class Dispatcher implements Consumer<Request> {
         MessageReader message = request.message;
         Buffer copy =
                 services.budget().copyOfRequest(message.buffer(), message.start(), message.start() + message.length());
-        Parked parked = new Parked(copy.chargeTo(backlog.requests), null);
+        Parked parked = new Parked(copy.chargeTo(backlog.requests), client, null);
         parked.sampleStartNanos = request.sampleStartNanos;
         parked.progress = request.progress;
         requireNonNull(lanes[request.partition]).requests.add(parked);
@@ -233,6 +237,7 @@ final class Dispatcher implements Consumer<Request> {
         request.wrap(parked.bytes.bytes, parked.bytes.start, parked.bytes.end);
         request.sampleStartNanos = parked.sampleStartNanos;
         request.progress = parked.progress;
+        request.setClient(parked.client);
         return request;
     }
 

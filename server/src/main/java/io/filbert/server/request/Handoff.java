@@ -6,6 +6,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.buffer.Outbox;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ final class Handoff implements ReplySink {
         this.backlog = backlog;
         budget = target.services.budget();
         remote = new Dispatcher(target, backlog, this);
+        remote.client = home.client;
     }
 
     boolean leadsTo(Worker worker) {
@@ -49,10 +51,10 @@ final class Handoff implements ReplySink {
         gathered.append(message.buffer(), message.start(), message.start() + message.length());
     }
 
-    void submit(int partition, Buffer request, Caller caller) {
+    void submit(int partition, Buffer request, @Nullable UUID client, Caller caller) {
         flush();
         request.chargeTo(backlog.requests);
-        remote.post(() -> remote.submit(partition, request, caller));
+        remote.post(() -> remote.submit(partition, request, client, caller));
     }
 
     void flush() {

@@ -14,8 +14,8 @@ enum KeyCall {
     GET(MessageType.MAP_GET, Action.READ, Condition.ALWAYS, Answer.VALUE, 0),
     CONTAINS_KEY(MessageType.MAP_CONTAINS_KEY, Action.READ, Condition.ALWAYS, Answer.SUCCESS, 0),
     GET_ENTRY_VIEW(MessageType.MAP_GET_ENTRY_VIEW, Action.READ, Condition.ALWAYS, Answer.ENTRY_VIEW, 0),
-    /** Only "forever" is accepted, which every entry has already. Its fixed part has no thread id. */
-    SET_TTL(MessageType.MAP_SET_TTL, Action.READ, Condition.ALWAYS, Answer.SUCCESS, 1),
+    /** Its fixed part has no thread id. */
+    SET_TTL(MessageType.MAP_SET_TTL, Action.SET_TTL, Condition.ALWAYS, Answer.SUCCESS, 1),
 
     SET(MessageType.MAP_SET, Action.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
     SET_IDLE(MessageType.MAP_SET_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.NULL, 2),
@@ -38,6 +38,7 @@ enum KeyCall {
     enum Action {
         READ,
         STORE,
+        SET_TTL,
         REMOVE
     }
 

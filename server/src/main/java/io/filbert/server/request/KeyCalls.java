@@ -4,16 +4,16 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
 import io.filbert.server.buffer.Outbox;
+import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
+import io.filbert.store.SlotWords;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Executes a {@link KeyCall} under its shard's lock and writes the reply. Each worker has one. */
 final class KeyCalls {
-    /** What an entry view says of the times and hits, which are not kept. */
+    /** What an entry view says of times and hits that the map does not keep. */
     private static final long NOT_KEPT = -1;
-
-    private static final long FOREVER = Long.MAX_VALUE;
 
     private final Outbox out;
     private final Predicate<EntryRecord> valueWriter;
@@ -27,15 +27,14 @@ final class KeyCalls {
     Outcome execute(KeyCall call, Request request, GridMap map, MapShard shard) {
         out.beginResponse(call.type, request.correlationId);
         int bareLength = out.position();
-        Outcome outcome = call.action == KeyCall.Action.READ
-                ? read(call, request, map, shard)
-                : shard.write(
-                        map,
-                        request.key,
-                        call.action == KeyCall.Action.STORE ? request.value : null,
-                        call.condition,
-                        request.expected,
-                        call.answer == KeyCall.Answer.VALUE ? valueWriter : null);
+        Outcome outcome;
+        if (call.action == KeyCall.Action.READ) {
+            outcome = read(call, request, map, shard);
+        } else if (call.action == KeyCall.Action.SET_TTL) {
+            outcome = shard.setTtl(map, request);
+        } else {
+            outcome = shard.write(map, request, call.answer == KeyCall.Answer.VALUE ? valueWriter : null);
+        }
         if (call.answer == KeyCall.Answer.SUCCESS) {
             out.putBoolean(outcome == Outcome.APPLIED);
         } else if (call.answer != KeyCall.Answer.NOTHING && out.position() == bareLength) {
@@ -67,7 +66,9 @@ final class KeyCalls {
     }
 
     private Outcome read(KeyCall call, Request request, GridMap map, MapShard shard) {
-        EntryRecord entry = call == KeyCall.GET ? shard.get(map, request.key) : shard.peek(map, request.key);
+        EntryRecord entry = call == KeyCall.GET
+                ? shard.get(map, request.key)
+                : call == KeyCall.CONTAINS_KEY ? shard.use(map, request.key) : shard.peek(map, request.key);
         boolean written = true;
         if (call.answer == KeyCall.Answer.ENTRY_VIEW) {
             written = writeEntryView(entry);
@@ -78,18 +79,25 @@ final class KeyCalls {
     }
 
     private boolean writeEntryView(@Nullable EntryRecord entry) {
-        out.putLong(entry == null ? 0 : FOREVER);
         if (entry == null) {
-            out.nullFrame();
+            out.putLong(0).nullFrame();
             return true;
         }
+        EntryMeta meta = entry.readMeta(new EntryMeta());
+        boolean kept = meta.hasStatistics();
+        out.putLong(orForever(meta.maxIdleMillis));
         // Cost, creation, expiration, hits, last access, last store, last update, version, time-to-live, max-idle.
         out.begin().frame().putLong((long) entry.keyLength() + entry.valueLength());
-        out.putLong(NOT_KEPT).putLong(FOREVER).putLong(NOT_KEPT).putLong(NOT_KEPT);
-        out.putLong(NOT_KEPT).putLong(NOT_KEPT).putLong(entry.version());
-        out.putLong(FOREVER).putLong(FOREVER);
+        out.putLong(kept ? meta.createdMillis : NOT_KEPT).putLong(orForever(meta.deadline));
+        out.putLong(kept ? meta.hits : NOT_KEPT).putLong(kept ? meta.lastAccessMillis : NOT_KEPT);
+        out.putLong(kept ? 0 : NOT_KEPT).putLong(kept ? meta.updatedMillis : NOT_KEPT);
+        out.putLong(entry.version()).putLong(orForever(meta.ttlMillis)).putLong(orForever(meta.maxIdleMillis));
         boolean written = writeKey(entry, out) && writeValue(entry, out);
         out.end();
         return written;
+    }
+
+    private static long orForever(long millis) {
+        return millis == SlotWords.NEVER ? Long.MAX_VALUE : millis;
     }
 }

@@ -4,6 +4,7 @@ import io.filbert.cluster.Routing;
 import io.filbert.server.buffer.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +24,13 @@ final class Lane implements Runnable, Routing.ForwardCallback {
     /** A request that owns its bytes. */
     static final class Parked {
         final Buffer bytes;
+        final @Nullable UUID client;
         final @Nullable Caller caller;
         long sampleStartNanos;
         int progress;
 
-        Parked(Buffer bytes, @Nullable Caller caller) {
+        Parked(Buffer bytes, @Nullable UUID client, @Nullable Caller caller) {
+            this.client = client;
             this.bytes = bytes;
             this.caller = caller;
         }

@@ -83,7 +83,8 @@ final class MapScan {
                 | (type == MessageType.MAP_KEY_SET ? 0 : ScanStep.VALUES);
         out.beginRequest(stepType, correlationId, partition).putLong(position).putByte(parts);
         out.string(mapName).bytes(wanted.bytes, wanted.start, wanted.length()).endMessage();
-        session.submit(partition, out.cutRequest(mark), reply -> afterIo(() -> take(partition, reply)));
+        session.submit(
+                partition, out.cutRequest(mark), session.client(), reply -> afterIo(() -> take(partition, reply)));
     }
 
     private void take(int partition, Buffer reply) {

@@ -1,5 +1,6 @@
 package io.filbert.server.request;
 
+import io.filbert.map.Effect;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
@@ -8,15 +9,16 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.Shard;
 import java.util.EnumSet;
 import java.util.Set;
 
 /** Executes the calls on many keys of one partition, under its shard's lock. The contract is that of {@link KeyCalls}. */
 final class PartitionCalls {
-    private static final Set<MessageType> WRITES =
-            EnumSet.of(MessageType.MAP_PUT_ALL, MessageType.PARTITION_CLEAR, MessageType.PARTITION_DESTROY);
+    private static final Set<MessageType> WRITES = EnumSet.of(
+            MessageType.MAP_PUT_ALL,
+            MessageType.PARTITION_CLEAR,
+            MessageType.PARTITION_EVICT_ALL,
+            MessageType.PARTITION_DESTROY);
     private static final Set<MessageType> READS = EnumSet.of(
             MessageType.MAP_GET_ALL,
             MessageType.MAP_FETCH_KEYS,
@@ -50,8 +52,9 @@ final class PartitionCalls {
             case MAP_FETCH_KEYS, MAP_FETCH_ENTRIES -> new ScanStep(out).fetch(request, shard, maps.store());
             case PARTITION_SCAN -> new ScanStep(out).collect(request, shard, maps.store());
             case PARTITION_CONTAINS_VALUE -> new ScanStep(out).search(request, shard, maps.store());
-            case PARTITION_CLEAR -> shard.clear(request.map(), request.partition, false);
-            case PARTITION_DESTROY -> shard.clear(request.map(), request.partition, true);
+            case PARTITION_CLEAR -> clear(request, shard, Effect.Kind.CLEARED);
+            case PARTITION_EVICT_ALL -> clear(request, shard, Effect.Kind.EVICTED_ALL);
+            case PARTITION_DESTROY -> clear(request, shard, Effect.Kind.DESTROYED);
             case PARTITION_SIZE -> size(request);
             case PARTITION_MAP_NAMES -> mapNames();
             default -> throw new IllegalArgumentException(request.type.label());
@@ -86,13 +89,22 @@ final class PartitionCalls {
         Outcome outcome = shard.admit(map, request.partition, message.length());
         message.seek(firstEntry);
         for (int entry = 0; outcome == Outcome.APPLIED && !message.skipEnd(); entry++) {
-            Key key = request.nextKey();
+            request.nextKey();
             request.nextValue(request.value);
             if (entry == request.progress) {
-                outcome = shard.writeAdmitted(map, key, request.value, Shard.NEXT_VERSION);
+                outcome = shard.writeAdmitted(map, request);
                 request.progress += outcome == Outcome.APPLIED ? 1 : 0;
             }
         }
+        return outcome;
+    }
+
+    /** The reply has the number of entries that went. */
+    private Outcome clear(Request request, MapShard shard, Effect.Kind kind) {
+        GridMap map = request.map();
+        long before = map.keyspace().size(request.partition);
+        Outcome outcome = shard.clear(map, request.partition, kind, request.client);
+        out.putLong(before - map.keyspace().size(request.partition));
         return outcome;
     }
 

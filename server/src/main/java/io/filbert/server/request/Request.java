@@ -7,16 +7,18 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
+import io.filbert.map.Write;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.store.Key;
 import io.filbert.store.Value;
 import java.nio.ByteBuffer;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable view of one request, read in place. Decoding needs no lock, so a whole batch is decoded up front. */
-final class Request {
+final class Request implements Write {
     final MessageReader message = new MessageReader();
     final Key key = new Key();
     final Value value = new Value();
@@ -36,6 +38,13 @@ final class Request {
     /** For a request with many entries: how many were applied before it was parked. */
     int progress;
 
+    /** The client whose request it is, or null if it is the member's own. */
+    @Nullable
+    UUID client;
+
+    private long ttlMillis;
+    private long maxIdleMillis;
+
     private final Maps maps;
     private final MapName mapName = new MapName();
     private @Nullable GridMap map;
@@ -53,6 +62,8 @@ final class Request {
         error = null;
         sampleStartNanos = 0;
         progress = 0;
+        ttlMillis = MAP_DEFAULT;
+        maxIdleMillis = MAP_DEFAULT;
     }
 
     /** Whether it is executed in the shard of one partition. */
@@ -110,6 +121,55 @@ final class Request {
         return known;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Storing it again would only cost a collector barrier.
+    void setClient(@Nullable UUID newClient) {
+        if (client != newClient) {
+            client = newClient;
+        }
+    }
+
+    @Override
+    public Key key() {
+        return key;
+    }
+
+    @Override
+    public @Nullable Value value() {
+        KeyCall call = KeyCall.of(type);
+        return call != null && call.action == KeyCall.Action.REMOVE ? null : value;
+    }
+
+    @Override
+    public Condition condition() {
+        KeyCall call = KeyCall.of(type);
+        return call == null ? Condition.ALWAYS : call.condition;
+    }
+
+    @Override
+    public Value expected() {
+        return expected;
+    }
+
+    @Override
+    public long ttlMillis() {
+        return ttlMillis;
+    }
+
+    @Override
+    public long maxIdleMillis() {
+        return maxIdleMillis;
+    }
+
+    @Override
+    public boolean isEviction() {
+        return type == MessageType.MAP_EVICT;
+    }
+
+    @Override
+    public @Nullable UUID client() {
+        return client;
+    }
+
     /** Reads the next frame as the name of a map. */
     MapName nextMapName() {
         message.nextBytes();
@@ -147,11 +207,11 @@ final class Request {
         if (call.action == KeyCall.Action.STORE) {
             nextValue(value);
         }
-        for (int i = 0; i < call.expiryParameters; i++) {
-            if (message.fixedLong(call.expiryPosition() + i * Long.BYTES) > 0) {
-                throw RequestException.unsupported(
-                        (i == 0 ? "a time-to-live (TTL)" : "a max-idle time") + ", given to " + type.label());
-            }
+        if (call.expiryParameters > 0) {
+            ttlMillis = message.fixedLong(call.expiryPosition());
+        }
+        if (call.expiryParameters > 1) {
+            maxIdleMillis = message.fixedLong(call.expiryPosition() + Long.BYTES);
         }
     }
 }

@@ -7,7 +7,9 @@ import io.filbert.server.buffer.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The member's side of one connection: takes its messages, and gives each to whatever serves its type. Confined to the
@@ -107,17 +109,26 @@ public final class Session implements Consumer<Request> {
      * Runs a keyed request for a part of this member or for another member, in order with this connection's others. The
      * caller may be called on another worker.
      */
-    public void submit(int partition, Buffer request, Caller caller) {
+    public void submit(int partition, Buffer request, @Nullable UUID client, Caller caller) {
         Worker enterer = entererOf(partition);
         if (enterer == worker) {
-            dispatcher.submit(partition, request, caller);
+            dispatcher.submit(partition, request, client, caller);
         } else {
-            handoffTo(enterer).submit(partition, request, caller);
+            handoffTo(enterer).submit(partition, request, client, caller);
         }
     }
 
-    void setAuthenticated() {
+    void setAuthenticated(UUID client) {
+        if (!authenticated) {
+            dispatcher.client = client;
+        }
         authenticated = true;
+    }
+
+    /** The id that the client gave itself, the same on all its connections. */
+    @Nullable
+    UUID client() {
+        return dispatcher.client;
     }
 
     boolean isClosed() {

@@ -1,25 +1,48 @@
 package io.filbert.server.request;
 
+import io.filbert.cluster.Routing;
+import io.filbert.map.MapShard;
 import io.filbert.store.Shard;
+import java.util.function.BooleanSupplier;
 
-/** Frees one shard's cleared maps and compacts its sparse pages in the background, a step between rounds of I/O. */
-public final class Upkeep implements Runnable {
-    private static final long IDLE_MILLIS = 100;
+/** One shard's background work. Each kind goes a bounded step at a time, with a round of I/O between two steps. */
+public final class Upkeep {
+    private static final long COMPACTION_PAUSE_MILLIS = 100;
+    private static final long EXPIRY_PAUSE_MILLIS = 400;
 
     private final Worker worker;
-    private final Shard shard;
+    private final MapShard shard;
 
     public Upkeep(Worker worker, Shard shard) {
         this.worker = worker;
-        this.shard = shard;
+        this.shard = worker.services.maps().shardOf(shard);
     }
 
-    @Override
-    public void run() {
-        boolean busy;
-        synchronized (shard) {
-            busy = shard.upkeep(false);
-        }
-        worker.after(busy ? 0 : IDLE_MILLIS, this);
+    public void start() {
+        repeat(COMPACTION_PAUSE_MILLIS, () -> shard.shard().upkeep(false));
+        repeat(EXPIRY_PAUSE_MILLIS, () -> shard.expirer().step(this::serves));
+    }
+
+    /** Runs a step under the lock again and again: at once while it has more to do, and else after the pause. */
+    private void repeat(long pauseMillis, BooleanSupplier step) {
+        worker.after(pauseMillis, new Runnable() {
+            @Override
+            public void run() {
+                boolean busy = false;
+                try {
+                    worker.wake();
+                    synchronized (shard.shard()) {
+                        shard.shard().enteredFrom(worker.node);
+                        busy = step.getAsBoolean();
+                    }
+                } finally {
+                    worker.after(busy ? 0 : pauseMillis, this);
+                }
+            }
+        });
+    }
+
+    private boolean serves(int partition) {
+        return worker.services.routing().route(partition, worker.nowNanos) == Routing.Route.SERVE;
     }
 }

@@ -35,7 +35,8 @@ final class WholeMapCalls {
     boolean execute(Request request) {
         switch (request.type) {
             case MAP_SIZE, MAP_IS_EMPTY -> count(request);
-            case MAP_CLEAR, MAP_EVICT_ALL -> clear(request, MessageType.PARTITION_CLEAR);
+            case MAP_CLEAR -> clear(request, MessageType.PARTITION_CLEAR);
+            case MAP_EVICT_ALL -> clear(request, MessageType.PARTITION_EVICT_ALL);
             case CLIENT_DESTROY_PROXY -> clear(request, MessageType.PARTITION_DESTROY);
             case CLIENT_GET_DISTRIBUTED_OBJECTS -> listMaps(request);
             case MAP_KEY_SET, MAP_VALUES, MAP_ENTRY_SET, MAP_CONTAINS_VALUE -> scan(request);
@@ -137,7 +138,7 @@ final class WholeMapCalls {
                 // With the client's correlation id, a step's error can be passed on as it is.
                 int mark = out.position();
                 out.beginRequest(step, correlationId, partition).string(mapName).endMessage();
-                session.submit(partition, out.cutRequest(mark), this);
+                session.submit(partition, out.cutRequest(mark), session.client(), this);
             }
         }
 

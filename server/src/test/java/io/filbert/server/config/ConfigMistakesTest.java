@@ -23,7 +23,7 @@ class ConfigMistakesTest {
                     a:
                       split-brain-protection-ref: majorty
                       backup-cont: 2
-                      time-to-live-seconds: 5
+                      indexes: [{type: HASH}]
                   capacity: 4G
                   split-brain-protection:
                     majority: {protect-on: REED}
@@ -35,7 +35,7 @@ class ConfigMistakesTest {
                         -Dhazelcast.partition.count: 'x' is not allowed; write a whole number from 1 to 32767
                         a.yaml:4: map.a.split-brain-protection-ref: there is no rule 'majorty'; did you mean 'majority'?
                         a.yaml:5: map.a.backup-cont: unknown key; did you mean 'backup-count'?
-                        a.yaml:6: map.a.time-to-live-seconds: not supported; remove it; entries stay until they are deleted
+                        a.yaml:6: map.a.indexes: not supported; remove it
                         a.yaml:7: capacity: unknown key; it belongs under 'native-memory', so check the indentation
                         a.yaml:9: split-brain-protection.majority.protect-on: 'REED' is not supported; did you mean READ?
                         a.yaml:10: network: not allowed at the top level; indent it under 'filbert:'""");
@@ -85,7 +85,7 @@ class ConfigMistakesTest {
                     workers: {affinity: none}, native-memory: {persistent-memory: {directories: [/a], allocation-strategy: NUMA_AWARE}} | needs each worker pinned
                     map: {a: {backup-count: 4, async-backup-count: 3}}        | more than 6 backups
                     map: {"*a*": {}}                                          | only one *
-                    map: {a: {merge-policy: LatestUpdateMergePolicy}}         | not supported
+                    map: {a: {merge-policy: com.example.OwnMergePolicy}}         | not supported
                     map: {a: {eviction: {eviction-policy: LRU}}}              | eviction-policy: not supported
                     map: {a: {map-store: {class-name: A}}}                    | map-store: not supported
                     partition-group: {enabled: true, group-type: ZONE_AWARE}  | hazelcast.partition.group.zone

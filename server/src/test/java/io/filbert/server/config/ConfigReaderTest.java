@@ -6,13 +6,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.map.MergePolicy;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.CpuSet;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.HeapSpec.Directory;
 import io.filbert.memory.HeapSpec.Mode;
 import io.filbert.memory.HeapSpec.Strategy;
-import io.filbert.server.config.MapConfig.MergePolicy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.io.IOException;
 import java.io.InputStream;
@@ -86,6 +86,9 @@ class ConfigReaderTest {
                         1,
                         new SplitBrainProtection("majority", 3, ProtectOn.WRITE),
                         MergePolicy.PASS_THROUGH,
+                        false,
+                        Duration.ZERO,
+                        Duration.ZERO,
                         false));
         assertThat(config.cluster().zone()).isEqualTo("east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.InvalidConfigurationException;
+import io.filbert.map.MergePolicy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -26,7 +28,9 @@ class MapConfigsTest {
         for (String pattern : patterns) {
             int backups = 2 + blocks.size(); // Tells the blocks apart.
             hazelcast.addMapConfig(new com.hazelcast.config.MapConfig(pattern).setBackupCount(backups));
-            blocks.put(pattern, new MapConfig(backups, 0, null, MapConfig.MergePolicy.DISCARD, true));
+            blocks.put(
+                    pattern,
+                    new MapConfig(backups, 0, null, MergePolicy.DISCARD, true, Duration.ZERO, Duration.ZERO, false));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

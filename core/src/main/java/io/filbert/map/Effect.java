@@ -1,0 +1,51 @@
+package io.filbert.map;
+
+import io.filbert.store.EntryMeta;
+import io.filbert.store.Key;
+import io.filbert.store.Value;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One change that a partition's owner has made. Each shard reuses one, so it is valid only while it is consumed. */
+public final class Effect {
+    /** What happened. The first group has a key. */
+    public enum Kind {
+        ADDED,
+        UPDATED,
+        /** Written by the merge after a split. */
+        MERGED,
+        REMOVED,
+        EVICTED,
+        EXPIRED,
+        /** A read has put the entry's deadline off. Only backups care. */
+        TOUCHED,
+
+        CLEARED,
+        EVICTED_ALL,
+        DESTROYED;
+
+        public boolean hasKey() {
+            return compareTo(CLEARED) < 0;
+        }
+
+        public boolean hasValue() {
+            return compareTo(REMOVED) < 0;
+        }
+    }
+
+    public Kind kind = Kind.ADDED;
+    public int partition;
+
+    // Each of these three is left over from an earlier effect unless the kind has it.
+    public Key key = new Key();
+    public Value value = new Value();
+    public EntryMeta meta = EntryMeta.NONE;
+
+    public long version;
+
+    /** The serialized value that the key had, if it had one and a consumer wants it. Consumers may keep it. */
+    public byte @Nullable [] oldValue;
+
+    /** The client that caused it, if one did. */
+    public @Nullable UUID client;
+}

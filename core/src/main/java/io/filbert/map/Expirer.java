@@ -1,0 +1,36 @@
+package io.filbert.map;
+
+import io.filbert.store.EntryRecord;
+import io.filbert.store.ExpirySweep;
+import io.filbert.store.Keyspace;
+import java.util.function.IntPredicate;
+
+/** Removes one shard's expired entries that nobody touches. Callers hold the shard's lock. */
+public final class Expirer {
+    private final Maps maps;
+    private final MapShard shard;
+
+    Expirer(Maps maps, MapShard shard) {
+        this.maps = maps;
+        this.shard = shard;
+    }
+
+    /**
+     * Does one bounded step of a sweep, and returns false when that sweep has ended.
+     *
+     * @param serves whether this member may change a partition now; backups wait for their owner's removals
+     */
+    public boolean step(IntPredicate serves) {
+        return shard.shard().expirySweep().step(maps.nowMillis(), new ExpirySweep.Reaper() {
+            @Override
+            public boolean mayReap(Keyspace keyspace, int partition) {
+                return serves.test(partition) && shard.admit(maps.of(keyspace), partition, 0) == Outcome.APPLIED;
+            }
+
+            @Override
+            public void reap(Keyspace keyspace, EntryRecord entry) {
+                shard.remove(maps.of(keyspace), entry, Effect.Kind.EXPIRED);
+            }
+        });
+    }
+}

@@ -1,0 +1,56 @@
+package io.filbert.map;
+
+import io.filbert.store.EntryMeta;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.SlotWords;
+
+/**
+ * The arithmetic of time-to-live and max-idle.
+ *
+ * <p>Reads keep an idle entry alive, and a backup that takes over has to know of them. Sending each would make every
+ * read a write. So a backup holds an idle deadline rounded up to the next <em>step</em>, and hears only when a read
+ * moves the deadline into a later step. An entry can then outlive its max-idle by a step after a failover or a
+ * migration, but never goes early.
+ */
+final class Lifetimes {
+    private static final long MAX_STEP_MILLIS = 1000;
+    private static final int MIN_STEPS_PER_IDLE_TIME = 8;
+
+    private Lifetimes() {}
+
+    /** Sets the lifetime of an entry that is written now. Negative times stand for the map's, and 0 for forever. */
+    static void start(EntryMeta meta, MapSettings settings, long ttlMillis, long maxIdleMillis, long nowMillis) {
+        meta.ttlMillis = finite(ttlMillis < 0 ? settings.ttlMillis() : ttlMillis, nowMillis);
+        meta.maxIdleMillis = finite(maxIdleMillis < 0 ? settings.maxIdleMillis() : maxIdleMillis, nowMillis);
+        long ttlDeadline = meta.ttlMillis == 0 ? SlotWords.NEVER : nowMillis + meta.ttlMillis;
+        meta.ttlDeadline = meta.maxIdleMillis == 0 ? SlotWords.NEVER : ttlDeadline;
+        meta.deadline = meta.maxIdleMillis == 0 ? ttlDeadline : earlier(nowMillis + meta.maxIdleMillis, ttlDeadline);
+    }
+
+    /** Restarts the idle clock of an entry that has one. Returns true if backups have to hear of it. */
+    static boolean touch(EntryRecord entry, long nowMillis) {
+        long maxIdleMillis = entry.maxIdleMillis();
+        long known = roundUp(entry.words().deadline(), maxIdleMillis, entry.ttlDeadline());
+        entry.words().postpone(earlier(Math.min(nowMillis + maxIdleMillis, SlotWords.MAX_TIME), entry.ttlDeadline()));
+        return entry.words().deadline() > known;
+    }
+
+    /** The deadline that other members are told. */
+    static long deadlineForBackups(EntryMeta meta) {
+        return meta.maxIdleMillis == 0 ? meta.deadline : roundUp(meta.deadline, meta.maxIdleMillis, meta.ttlDeadline);
+    }
+
+    private static long roundUp(long deadline, long maxIdleMillis, long ttlDeadline) {
+        long step = Math.max(1, Math.min(maxIdleMillis / MIN_STEPS_PER_IDLE_TIME, MAX_STEP_MILLIS));
+        return earlier((deadline + step - 1) / step * step, ttlDeadline);
+    }
+
+    /** A time that would end in centuries is forever. */
+    private static long finite(long millis, long nowMillis) {
+        return millis > (SlotWords.MAX_TIME - nowMillis) / 2 ? 0 : millis;
+    }
+
+    private static long earlier(long deadline, long ttlDeadline) {
+        return ttlDeadline == SlotWords.NEVER ? deadline : Math.min(deadline, ttlDeadline);
+    }
+}

@@ -1,0 +1,40 @@
+package io.filbert.map;
+
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.Store;
+import io.filbert.store.Value;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Holds a copy of a stored key or value, so that it can be used for a write. Valid until it is next filled. */
+final class Scratch {
+    /** Anything longer gets an array of its own, which is not kept. */
+    private static final int MAX_KEPT_BYTES = 64 << 10;
+
+    private final Key key = new Key();
+    private final Value value = new Value();
+    private ByteBuffer kept = ByteBuffer.allocateDirect(0);
+
+    Key keyOf(EntryRecord entry, Store store) {
+        ByteBuffer buffer = bufferFor(entry.keyLength());
+        entry.copyKey(buffer, 0);
+        return key.wrap(store, buffer, 0, entry.keyLength());
+    }
+
+    Value valueOf(EntryRecord entry) {
+        ByteBuffer buffer = bufferFor(entry.valueLength());
+        entry.copyValue(buffer, 0);
+        return value.wrap(buffer, 0, entry.valueLength());
+    }
+
+    private ByteBuffer bufferFor(int length) {
+        if (length > MAX_KEPT_BYTES) {
+            return EffectFormat.littleEndian(new byte[length]);
+        }
+        if (kept.capacity() < length) {
+            kept = ByteBuffer.allocateDirect(2 * length).order(ByteOrder.LITTLE_ENDIAN);
+        }
+        return kept;
+    }
+}

@@ -1,0 +1,136 @@
+package io.filbert.store;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Finds one shard's expired entries without reading any other record. Guarded by that shard's lock.
+ *
+ * <p>A table notes the earliest deadline of each segment, and of itself. A sweep reads the slots of only those segments
+ * that are due: about a microsecond each, for at least one entry whose deadline has come or has been put off. A timer
+ * wheel was turned down, since it takes a node per entry, and each update or read would have to move that.
+ */
+public final class ExpirySweep {
+    /** Decides what becomes of the entries that are due. */
+    public interface Reaper {
+        /** Whether entries of this partition may be removed now. */
+        boolean mayReap(Keyspace keyspace, int partition);
+
+        /** Gets each expired entry, and may remove that one. If it stays, the next sweep offers it again. */
+        void reap(Keyspace keyspace, EntryRecord entry);
+    }
+
+    static final long NOT_DUE = Long.MAX_VALUE;
+
+    /** What a step may do, in units of about a nanosecond. */
+    private static final int STEP_WORK = 300_000;
+
+    private static final int TABLE_WORK = 50;
+    private static final int SEGMENT_WORK = 2000;
+    private static final int ENTRY_WORK = 500;
+
+    private final Space space;
+    private final EntryRecord record;
+    private final long[] expired;
+
+    /** The tables that have had a deadline; dropped ones leave when a sweep meets them. */
+    private final List<Watched> tables = new ArrayList<>();
+
+    private int nextTable;
+    private int work;
+
+    private record Watched(Table table, Keyspace keyspace, int partition) {
+        boolean isDropped() {
+            return keyspace.tables[partition] != table;
+        }
+    }
+
+    ExpirySweep(Space space, EntryRecord record, int maxSlots) {
+        this.space = space;
+        this.record = record;
+        expired = new long[maxSlots];
+    }
+
+    void note(Keyspace keyspace, int partition, Table table, long hash, long deadline) {
+        if (table.deadlines.length == 0) {
+            table.deadlines = new long[table.directory.length];
+            Arrays.fill(table.deadlines, NOT_DUE);
+            // A table that comes and goes with one key must not pile up here.
+            if (!tables.isEmpty() && tables.get(tables.size() - 1).isDropped()) {
+                tables.remove(tables.size() - 1);
+            }
+            tables.add(new Watched(table, keyspace, partition));
+        }
+        int position = Table.positionOf(hash, table.deadlines.length);
+        table.deadlines[position] = Math.min(table.deadlines[position], deadline);
+        table.earliestDeadline = Math.min(table.earliestDeadline, deadline);
+    }
+
+    /** Does one bounded step of a sweep over all tables. Returns false when that sweep has ended. */
+    public boolean step(long nowMillis, Reaper reaper) {
+        for (work = 0; work < STEP_WORK; work += TABLE_WORK) {
+            if (nextTable >= tables.size()) {
+                nextTable = 0;
+                return false;
+            }
+            Watched watched = tables.get(nextTable);
+            if (watched.isDropped()) {
+                tables.set(nextTable, tables.get(tables.size() - 1));
+                tables.remove(tables.size() - 1);
+            } else if (watched.table.earliestDeadline >= nowMillis
+                    || !reaper.mayReap(watched.keyspace, watched.partition)
+                    || sweep(watched, nowMillis, reaper)) {
+                nextTable++;
+            }
+        }
+        return true;
+    }
+
+    /** Returns false if the step ended before the table did. */
+    private boolean sweep(Watched watched, long nowMillis, Reaper reaper) {
+        Table table = watched.table;
+        for (; table.sweptUpTo < table.deadlines.length; table.sweptUpTo++, work++) {
+            if (work >= STEP_WORK || watched.isDropped()) {
+                return false;
+            }
+            if (table.deadlines[table.sweptUpTo] < nowMillis) {
+                sweepSegment(watched, nowMillis, reaper);
+            }
+        }
+        table.sweptUpTo = 0;
+        table.earliestDeadline = Arrays.stream(table.deadlines).min().orElse(NOT_DUE);
+        return true;
+    }
+
+    private void sweepSegment(Watched watched, long nowMillis, Reaper reaper) {
+        Table table = watched.table;
+        long handle = table.directory[table.sweptUpTo];
+        ByteBuffer buffer = space.buffer(Segment.address(handle));
+        int base = space.offset(Segment.address(handle));
+        SlotWords words = record.words();
+        long earliest = NOT_DUE;
+        int count = 0;
+        for (int position = 0; position < Segment.capacity(handle); position++) {
+            long slot = Segment.get(buffer, base, handle, position);
+            words.moveTo(handle, position);
+            long deadline = slot == 0 ? SlotWords.NEVER : words.deadline();
+            if (deadline != SlotWords.NEVER && deadline < nowMillis) {
+                expired[count++] = Segment.record(slot);
+            } else if (deadline != SlotWords.NEVER) {
+                earliest = Math.min(earliest, deadline);
+            }
+        }
+        // Removing moves slots but no other record, so the addresses hold.
+        long sizeAfter = table.size - count;
+        int span = 1 << (table.depth() - Segment.depth(handle));
+        for (int i = 0; i < count; i++) {
+            reaper.reap(watched.keyspace, record.load(expired[i]));
+        }
+        int first = table.sweptUpTo & -span;
+        Arrays.fill(table.deadlines, first, first + span, table.size > sizeAfter ? nowMillis : earliest);
+        table.sweptUpTo = first + span - 1;
+        work += SEGMENT_WORK + count * ENTRY_WORK;
+    }
+}

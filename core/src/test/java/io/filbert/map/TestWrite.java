@@ -1,0 +1,31 @@
+package io.filbert.map;
+
+import io.filbert.store.Key;
+import io.filbert.store.Value;
+import java.util.UUID;
+
+/** A write built in a test. */
+record TestWrite(Key key, Value value, Condition condition, Value expected, long ttlMillis, long maxIdleMillis)
+        implements Write {
+    static TestWrite of(Key key, Value value) {
+        return new TestWrite(key, value, Condition.ALWAYS, null, MAP_DEFAULT, MAP_DEFAULT);
+    }
+
+    TestWrite onlyIf(Condition newCondition, Value newExpected) {
+        return new TestWrite(key, value, newCondition, newExpected, ttlMillis, maxIdleMillis);
+    }
+
+    TestWrite living(long newTtlMillis, long newMaxIdleMillis) {
+        return new TestWrite(key, value, condition, expected, newTtlMillis, newMaxIdleMillis);
+    }
+
+    @Override
+    public boolean isEviction() {
+        return false;
+    }
+
+    @Override
+    public UUID client() {
+        return null;
+    }
+}
