@@ -32,8 +32,6 @@ describe('an error', () => {
 
   it('names an unsupported call', async () => {
     const calls = [
-      [/ttl|time.to.live/i, () => map.put('k', 'new', 1000)],
-      [/idle/i, () => map.set('k', 'new', 0, 1000)],
       [/lock/i, () => map.lock('k')],
       [/predicate/i, () => map.valuesWithPredicate(Predicates.alwaysTrue())],
       [/queue/i, async () => (await client.getQueue('x')).offer(1)],

@@ -28,8 +28,6 @@ class ErrorsTest(unittest.TestCase):
 
     def test_unsupported_calls(self):
         calls = {
-            "ttl|time.to.live": lambda: self.map.put("k", "new", ttl=1),
-            "idle": lambda: self.map.set("k", "new", max_idle=1),
             "lock": lambda: self.map.lock("k"),
             "predicate": lambda: self.map.values(predicate.true()),
             "queue": lambda: self.client.get_queue("x").offer(1).result(),

@@ -1,7 +1,5 @@
 package io.filbert.e2e;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
@@ -39,7 +37,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A call that Filbert lacks fails with an error that names it. The time-outs catch errors that a client retries. */
 @EndToEnd
 final class UnsupportedCallsIT {
-    private static final String TTL = "ttl|time.to.live";
 
     private final List<LifecycleEvent> connectionEvents = new CopyOnWriteArrayList<>();
     private Client client;
@@ -73,15 +70,6 @@ final class UnsupportedCallsIT {
         HazelcastInstance instance = client.instance();
         EntryAddedListener<String, String> listener = event -> {};
         return Stream.of(
-                call("put with TTL", TTL, () -> map.put("k", "x", 1, SECONDS)),
-                call("set with TTL", TTL, () -> map.set("k", "x", 1, MILLISECONDS)),
-                call("putIfAbsent with TTL", TTL, () -> map.putIfAbsent("new", "x", 1, SECONDS)),
-                call("putTransient with TTL", TTL, () -> map.putTransient("k", "x", 1, SECONDS)),
-                call("setTtl", TTL, () -> map.setTtl("k", 1, SECONDS)),
-                call("put with max-idle", "idle", () -> map.put("k", "x", 0, SECONDS, 1, SECONDS)),
-                call("set with max-idle", "idle", () -> map.set("k", "x", 0, SECONDS, 1, SECONDS)),
-                call("putIfAbsent with max-idle", "idle", () -> map.putIfAbsent("new", "x", 0, SECONDS, 1, SECONDS)),
-                call("putTransient with max-idle", "idle", () -> map.putTransient("k", "x", 0, SECONDS, 1, SECONDS)),
                 call("lock", "lock", () -> map.lock("k")),
                 call("tryLock", "lock", () -> map.tryLock("k")),
                 call("unlock", "lock", () -> map.unlock("k")),

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.BeforeAll;
 public abstract class MapContract
         implements SingleKeyContract,
                 WholeMapContract,
+                ExpiryContract,
                 DataTypeContract,
                 ConcurrencyContract,
                 IteratorContract,
