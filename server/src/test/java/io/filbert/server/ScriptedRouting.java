@@ -1,6 +1,7 @@
 package io.filbert.server;
 
 import io.filbert.cluster.Routing;
+import io.filbert.server.request.Envelope;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
@@ -178,7 +179,9 @@ public final class ScriptedRouting implements Routing {
 
     @Override
     public void forward(int partition, byte[] request, ForwardCallback callback) {
-        locked(partition).forwards.add(new Forward(request, callback));
+        locked(partition)
+                .forwards
+                .add(new Forward(Arrays.copyOfRange(request, Envelope.HEADER_BYTES, request.length), callback));
     }
 
     @Override

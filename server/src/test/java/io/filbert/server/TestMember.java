@@ -68,7 +68,7 @@ public final class TestMember implements AutoCloseable {
                   native-memory: {capacity: CAPACITY MiB}
                 """.replace("CAPACITY", Integer.toString(capacityMib)));
         member = Member.start(
-                layout == Layout.ONE_WORKER ? config : onTwoNodes(config), routing, (long) bufferMib << 20);
+                layout == Layout.ONE_WORKER ? config : onTwoNodes(config), cluster -> routing, (long) bufferMib << 20);
         errorCollector.start();
         // Closing a connection is logged as a warning, and some tests close thousands.
         log.setAdditive(false);
