@@ -72,6 +72,22 @@ public final class Maps {
         get(name).declared = true;
     }
 
+    /** Replaces the empty maps whose name now stands for other settings. */
+    public synchronized void renewSettings() {
+        for (GridMap map : List.copyOf(byName.values())) {
+            boolean declared = map.declared;
+            try {
+                if (!settingsByName.apply(map.name()).equals(map.settings())) {
+                    map.declared = false;
+                    retireIfUnused(map);
+                    get(map.key).declared = declared;
+                }
+            } catch (MapRefusedException ambiguous) {
+                // Two blocks now match it equally well, so it stays as it is.
+            }
+        }
+    }
+
     /** A live view. */
     public Collection<GridMap> all() {
         return Collections.unmodifiableCollection(byName.values());

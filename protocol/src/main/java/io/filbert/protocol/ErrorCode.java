@@ -7,6 +7,7 @@ public enum ErrorCode {
     SERIALIZATION(21, "com.hazelcast.nio.serialization.HazelcastSerializationException"),
     ILLEGAL_ARGUMENT(23, "java.lang.IllegalArgumentException"),
     ILLEGAL_STATE(27, "java.lang.IllegalStateException"),
+    INVALID_CONFIGURATION(32, "com.hazelcast.config.InvalidConfigurationException"),
     RESULT_TOO_LARGE(41, "com.hazelcast.map.QueryResultSizeExceededException"),
     SPLIT_BRAIN_PROTECTION(42, "com.hazelcast.splitbrainprotection.SplitBrainProtectionException"),
     /** The outcome is unknown. Clients send only reads again. */

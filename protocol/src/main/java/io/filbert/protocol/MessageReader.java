@@ -138,6 +138,20 @@ public final class MessageReader {
         return new String(bytes, UTF_8);
     }
 
+    /** Reads the int with which the fixed part of a structure begins. */
+    public int nextInt() {
+        nextBytes();
+        if (frameLength < Integer.BYTES) {
+            throw RequestException.malformed("a structure is too short");
+        }
+        return buffer.getInt(frameOffset);
+    }
+
+    /** Whether there is another frame. Older clients leave the last parameters out. */
+    public boolean hasNext() {
+        return nextFrame < end;
+    }
+
     /** Skips the next frame if it is null, and says whether it was. */
     public boolean skipNull() {
         return skipIf(Frames.NULL);

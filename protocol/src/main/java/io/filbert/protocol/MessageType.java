@@ -103,7 +103,10 @@ public enum MessageType {
     MAP_REPLACE_ALL(0x014800),
     MAP_PUT_ALL_WITH_METADATA(0x014900),
 
+    DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
+
     // Filbert's own: the share of one partition in a call on a whole map. Clients cannot send these.
+    PARTITION_FILLED_MAPS(0xf04000),
     PARTITION_SIZE(0xf00100),
     PARTITION_CLEAR(0xf00200),
     PARTITION_DESTROY(0xf00300),
@@ -181,10 +184,12 @@ public enum MessageType {
     /** The name as the protocol spells it, such as {@code Map.putIfAbsent}. */
     public String label() {
         String[] words = name().toLowerCase(Locale.ROOT).split("_", -1);
+        int serviceWords = this == DYNAMIC_CONFIG_ADD_MAP_CONFIG ? 2 : 1;
         StringBuilder label = new StringBuilder();
         for (int i = 0; i < words.length; i++) {
             char first = words[i].charAt(0);
-            label.append(i == 1 ? "." + first : Character.toUpperCase(first)).append(words[i].substring(1));
+            label.append(i == serviceWords ? "." + first : Character.toUpperCase(first))
+                    .append(words[i].substring(1));
         }
         return label.toString();
     }

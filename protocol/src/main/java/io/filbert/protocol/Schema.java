@@ -30,11 +30,7 @@ public record Schema(String typeName, List<Field> fields) {
                 throw RequestException.malformed("a schema with more than " + MAX_FIELDS + " fields");
             }
             reader.begin();
-            reader.nextBytes();
-            if (reader.frameLength() < Integer.BYTES) {
-                throw RequestException.malformed("a field without a kind");
-            }
-            int kind = reader.buffer().getInt(reader.frameOffset());
+            int kind = reader.nextInt();
             fields.add(new Field(reader.nextString(MAX_NAME_BYTES), kind));
             reader.skipToEnd();
         }

@@ -3,18 +3,18 @@ package io.filbert.server;
 import io.filbert.map.MapRefusedException;
 import io.filbert.map.MapSettings;
 import io.filbert.server.config.ConfigException;
+import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MapConfig;
-import io.filbert.server.config.MapConfigs;
 import io.filbert.server.config.SplitBrainProtection;
 import java.util.function.Function;
 
 /** Gives a new map the settings of its block in the configuration. */
-record MapSettingsByName(MapConfigs blocks) implements Function<String, MapSettings> {
+record MapSettingsByName(MapBlocks blocks) implements Function<String, MapSettings> {
     @Override
     public MapSettings apply(String name) {
         MapConfig block;
         try {
-            block = blocks.forName(name);
+            block = blocks.current().forName(name);
         } catch (ConfigException e) {
             throw new MapRefusedException(String.valueOf(e.getMessage()));
         }

@@ -5,12 +5,14 @@ import io.filbert.map.Maps;
 import io.filbert.memory.Topology;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.cluster.Clustering;
+import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.http.HttpService;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
+import io.filbert.server.request.AddedMapConfigs;
 import io.filbert.server.request.Membership;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
@@ -48,11 +50,25 @@ public final class Member implements AutoCloseable {
 
         Routing routing = wrapRouting.apply(clustering.cluster());
         LongSupplier clock = steadyClock();
-        Maps maps = new Maps(
-                memory.store(), new MapSettingsByName(config.maps()), clock, clustering.backupFeed(routing, clock));
+        MapBlocks blocks = new MapBlocks(config);
+        Maps maps =
+                new Maps(memory.store(), new MapSettingsByName(blocks), clock, clustering.backupFeed(routing, clock));
         Schemas schemas = new Schemas(clustering::publishSchema);
+        AddedMapConfigs mapConfigs = new AddedMapConfigs(
+                blocks,
+                maps,
+                clustering.controlThread(),
+                clustering::publishSchema,
+                clustering.cluster()::raiseBackupCount);
         services = new Services(
-                config.clusterName(), maps, routing, new Membership(), new Subscriptions(), schemas, budget);
+                config.clusterName(),
+                maps,
+                routing,
+                new Membership(),
+                new Subscriptions(),
+                schemas,
+                mapConfigs,
+                budget);
         workers.start(
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
 

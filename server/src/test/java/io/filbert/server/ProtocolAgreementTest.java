@@ -61,7 +61,7 @@ class ProtocolAgreementTest {
         "Transaction.create, transactions",
         "ContinuousQuery.publisherCreate, continuous query caches",
         "Ringbuffer.add, Ringbuffer",
-        "DynamicConfig.addMapConfig, dynamic configuration",
+        "DynamicConfig.addQueueConfig, dynamic configuration",
         "CPGroup.createCPGroup, the CP subsystem",
         "MC.getMemberConfig, Management Center",
         "Sql.execute, SQL",

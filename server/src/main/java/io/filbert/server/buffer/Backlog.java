@@ -40,6 +40,10 @@ public final class Backlog {
         return replyBytes.get() > LIMIT_BYTES;
     }
 
+    public boolean hasUnsentReplies() {
+        return replyBytes.get() > FREE_BYTES;
+    }
+
     public boolean isFull() {
         return hasTooManyReplies() || requestBytes.get() > LIMIT_BYTES;
     }

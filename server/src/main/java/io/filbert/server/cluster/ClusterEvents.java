@@ -140,7 +140,9 @@ final class ClusterEvents implements Events {
 
     @Override
     public void schemaAdded(byte[] schema) {
-        services.get().schemas().add(schema);
+        if (!services.get().mapConfigs().learn(schema)) {
+            services.get().schemas().add(schema);
+        }
     }
 
     private void publishProcess(int type, Progress state) {

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -96,6 +97,10 @@ public final class Clustering implements AutoCloseable {
 
     public Cluster cluster() {
         return cluster;
+    }
+
+    public Executor controlThread() {
+        return control;
     }
 
     /** Where the shards' effects go to be replicated. */

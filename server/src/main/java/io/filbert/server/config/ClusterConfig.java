@@ -11,12 +11,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxNoHeartbeat how long a member may be silent before it is dropped
  * @param attributes the {@code member-attributes}, which clients can read
+ * @param protections the split-brain rules that are on, by name, for the map blocks that clients add
  */
 public record ClusterConfig(
-        int partitionCount, Duration maxNoHeartbeat, GroupType groupType, Map<String, String> attributes) {
+        int partitionCount,
+        Duration maxNoHeartbeat,
+        GroupType groupType,
+        Map<String, String> attributes,
+        Map<String, SplitBrainProtection> protections) {
 
     public ClusterConfig {
         attributes = Collections.unmodifiableMap(new LinkedHashMap<>(attributes));
+        protections = Map.copyOf(protections);
     }
 
     /** What backups are kept apart by. Under every type they prefer other hosts. */

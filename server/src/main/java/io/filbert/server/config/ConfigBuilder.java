@@ -219,10 +219,7 @@ final class ConfigBuilder {
         List<String> names = new ArrayList<>();
         for (Block rule : root.blocks(Keys.PROTECTIONS)) {
             if (rule.name.equals(name)) {
-                return rule.get(Keys.PROTECTION_ON, true)
-                        ? new SplitBrainProtection(
-                                name, rule.get(Keys.MINIMUM_SIZE, 2), rule.get(Keys.PROTECT_ON, ProtectOn.READ_WRITE))
-                        : null;
+                return protections().get(name);
             }
             names.add(rule.name);
         }
@@ -234,6 +231,21 @@ final class ConfigBuilder {
                                 ? "add it under split-brain-protection"
                                 : "did you mean '" + closest + "'?"));
         return null;
+    }
+
+    private Map<String, SplitBrainProtection> protections() {
+        Map<String, SplitBrainProtection> rules = new LinkedHashMap<>();
+        for (Block rule : root.blocks(Keys.PROTECTIONS)) {
+            if (rule.get(Keys.PROTECTION_ON, true)) {
+                rules.put(
+                        rule.name,
+                        new SplitBrainProtection(
+                                rule.name,
+                                rule.get(Keys.MINIMUM_SIZE, 2),
+                                rule.get(Keys.PROTECT_ON, ProtectOn.READ_WRITE)));
+            }
+        }
+        return rules;
     }
 
     private ClusterConfig cluster() {
@@ -256,7 +268,8 @@ final class ConfigBuilder {
                 root.get(Keys.PARTITION_COUNT, 271),
                 Duration.ofSeconds(root.get(Keys.NO_HEARTBEAT_SECONDS, 10)),
                 type,
-                attributes);
+                attributes,
+                protections());
     }
 
     /** A section without {@code enabled} is on when its main key is given. */

@@ -40,7 +40,8 @@ final class Batch {
                 request.sampleStartNanos = worker.nowNanos;
             }
         }
-        return count == MAX_REQUESTS;
+        // Other requests do not wait when replies pile up, so the connection has to look after each of them.
+        return count == MAX_REQUESTS || !request.isKeyed();
     }
 
     void run(Consumer<Request> executor) {

@@ -53,6 +53,7 @@ final class ClientCalls {
             }
             case CLIENT_CREATE_PROXY -> createProxy(request);
             case CLIENT_CREATE_PROXIES -> createProxies(request);
+            case DYNAMIC_CONFIG_ADD_MAP_CONFIG -> services.mapConfigs().serve(session, request);
             case CLIENT_SEND_SCHEMA -> sendSchema(request);
             case CLIENT_SEND_ALL_SCHEMAS -> sendAllSchemas(request);
             case CLIENT_FETCH_SCHEMA -> fetchSchema(request);

@@ -129,6 +129,10 @@ final class Dispatcher implements Consumer<Request> {
             backlog.awaitFewerReplies(lane(partition));
             return false;
         }
+        if (backlog.hasUnsentReplies() && services.budget().isTight()) {
+            await(Outcome.NEEDS_BUFFER, lane(partition));
+            return false;
+        }
         MapShard shard = services.maps().shardOf(partition);
         int mark = out.position();
         synchronized (shard.shard()) {

@@ -23,6 +23,7 @@ final class PartitionCalls {
             MessageType.MAP_GET_ALL,
             MessageType.MAP_FETCH_KEYS,
             MessageType.MAP_FETCH_ENTRIES,
+            MessageType.PARTITION_FILLED_MAPS,
             MessageType.PARTITION_SIZE,
             MessageType.PARTITION_SCAN,
             MessageType.PARTITION_CONTAINS_VALUE,
@@ -55,6 +56,7 @@ final class PartitionCalls {
             case PARTITION_CLEAR -> clear(request, shard, Effect.Kind.CLEARED);
             case PARTITION_EVICT_ALL -> clear(request, shard, Effect.Kind.EVICTED_ALL);
             case PARTITION_DESTROY -> clear(request, shard, Effect.Kind.DESTROYED);
+            case PARTITION_FILLED_MAPS -> filledMaps();
             case PARTITION_SIZE -> size(request);
             case PARTITION_MAP_NAMES -> mapNames();
             default -> throw new IllegalArgumentException(request.type.label());
@@ -106,6 +108,11 @@ final class PartitionCalls {
         Outcome outcome = shard.clear(map, request.partition, kind, request.client);
         out.putLong(before - map.keyspace().size(request.partition));
         return outcome;
+    }
+
+    private Outcome filledMaps() {
+        maps.all().stream().filter(map -> map.entries() > 0).forEach(map -> out.string(map.name()));
+        return Outcome.APPLIED;
     }
 
     private Outcome size(Request request) {

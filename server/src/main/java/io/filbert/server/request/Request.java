@@ -86,7 +86,7 @@ final class Request implements Write {
     }
 
     private boolean namesMap() {
-        return type != MessageType.PARTITION_MAP_NAMES;
+        return type != MessageType.PARTITION_MAP_NAMES && type != MessageType.PARTITION_FILLED_MAPS;
     }
 
     boolean hasValidPartition() {

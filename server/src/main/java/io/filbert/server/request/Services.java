@@ -12,4 +12,5 @@ public record Services(
         Membership membership,
         Subscriptions subscriptions,
         Schemas schemas,
+        AddedMapConfigs mapConfigs,
         BufferBudget budget) {}

@@ -3,6 +3,7 @@ package io.filbert.server.request;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
@@ -79,7 +80,11 @@ public final class Worker {
 
     /** Runs a task on this worker. Callable from any thread, like the two below. */
     public void execute(Runnable task) {
-        loop.execute(task);
+        try {
+            loop.execute(task);
+        } catch (RejectedExecutionException stopped) {
+            // The member is closing, and the task's connection with it.
+        }
     }
 
     /** Runs a task after the sockets have had their turn, so that work in many steps delays no request for long. */
@@ -89,7 +94,11 @@ public final class Worker {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task's failure is logged here.
     public void after(long millis, Runnable task) {
-        loop.schedule(() -> Failures.guard(task), millis, TimeUnit.MILLISECONDS);
+        try {
+            loop.schedule(() -> Failures.guard(task), millis, TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException stopped) {
+            // As in execute.
+        }
     }
 
     /**
