@@ -19,6 +19,8 @@ public final class Effect {
         EXPIRED,
         /** A read has put the entry's deadline off. Only backups care. */
         TOUCHED,
+        /** A key's lock was taken or released. Only backups care. */
+        LOCK_CHANGED,
 
         CLEARED,
         EVICTED_ALL,
@@ -42,6 +44,9 @@ public final class Effect {
     public EntryMeta meta = EntryMeta.NONE;
 
     public long version;
+
+    /** Left over from an earlier effect unless the kind is {@link Kind#LOCK_CHANGED}. */
+    public @Nullable LockState lock;
 
     /** The serialized value that the key had, if it had one and a consumer wants it. Consumers may keep it. */
     public byte @Nullable [] oldValue;

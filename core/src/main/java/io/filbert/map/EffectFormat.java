@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.SlotWords;
@@ -17,7 +19,8 @@ import java.util.function.LongSupplier;
  * </pre>
  *
  * Key and value are in their serialized form, and empty where the kind has none. The top bit of the kind says whether
- * there is a meta part. Deadlines travel as the time that remains, so members' clocks need not agree.
+ * there is a meta part. Deadlines travel as the time that remains, so members' clocks need not agree. The value
+ * of a lock's effect is a {@link LockState}.
  */
 public final class EffectFormat {
     static final byte PUT = 1;
@@ -25,6 +28,7 @@ public final class EffectFormat {
     static final byte CLEAR = 3;
     static final byte DESTROY = 4;
     static final byte TOUCH = 5;
+    static final byte LOCK = 6;
     static final int HAS_META = 0x80;
 
     static final int NAME_BYTES_OFFSET = 1;
@@ -44,19 +48,22 @@ public final class EffectFormat {
             case ADDED, UPDATED, MERGED -> PUT;
             case REMOVED, EVICTED, EXPIRED -> REMOVE;
             case TOUCHED -> TOUCH;
+            case LOCK_CHANGED -> LOCK;
             case CLEARED, EVICTED_ALL -> CLEAR;
             case DESTROYED -> DESTROY;
         };
         EntryMeta meta = kind == PUT || kind == TOUCH ? effect.meta : EntryMeta.NONE;
         int keyBytes = effect.kind.hasKey() ? effect.key.length() : 0;
-        int valueBytes = kind == PUT ? effect.value.length() : 0;
+        int valueBytes = kind == PUT ? effect.value.length() : kind == LOCK ? LockState.BYTES : 0;
         byte[] bytes = new byte[headerBytes(map, meta) + keyBytes + valueBytes];
         ByteBuffer target = littleEndian(bytes);
         int at = writeHeader(target, 0, kind, map, keyBytes, valueBytes, kind == PUT ? effect.version : 0, meta, clock);
         if (keyBytes > 0) {
             effect.key.copyTo(target, at);
         }
-        if (valueBytes > 0) {
+        if (kind == LOCK) {
+            requireNonNull(effect.lock).write(target, at + keyBytes, clock.getAsLong());
+        } else if (valueBytes > 0) {
             effect.value.copyTo(target, at + keyBytes);
         }
         return bytes;
@@ -73,6 +80,18 @@ public final class EffectFormat {
                 target, offset, PUT, map, entry.keyLength(), entry.valueLength(), entry.version(), meta, clock);
         entry.copyKey(target, at);
         entry.copyValue(target, at + entry.keyLength());
+    }
+
+    static int bytesOf(KeyLock lock) {
+        return headerBytes(lock.map, EntryMeta.NONE) + lock.key.length + LockState.BYTES;
+    }
+
+    /** Writes the effect that would take this lock. */
+    static void write(KeyLock lock, LongSupplier clock, ByteBuffer target, int offset) {
+        int at =
+                writeHeader(target, offset, LOCK, lock.map, lock.key.length, LockState.BYTES, 0, EntryMeta.NONE, clock);
+        target.put(at, lock.key);
+        requireNonNull(lock.state).write(target, at + lock.key.length, clock.getAsLong());
     }
 
     static void readMeta(ByteBuffer source, int offset, long nowMillis, EntryMeta meta) {

@@ -52,11 +52,16 @@ final class EffectReader {
         if (keyBytes > 0) {
             key.wrap(maps.store(), buffer, keyAt, keyBytes);
         }
-        if (valueBytes > 0) {
+        if (valueBytes > 0 && kind != EffectFormat.LOCK) {
             value.wrap(buffer, keyAt + keyBytes, valueBytes);
         }
         next = keyAt + keyBytes + valueBytes;
         return true;
+    }
+
+    /** The state that a lock's effect ends with. */
+    LockState lock() {
+        return LockState.read(buffer, next - LockState.BYTES, maps.nowMillis());
     }
 
     GridMap map() {

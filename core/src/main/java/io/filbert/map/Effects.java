@@ -67,6 +67,14 @@ final class Effects {
         }
     }
 
+    void lockChanged(GridMap map, Key key, LockState lock) {
+        if (isWanted(map, key.partition())) {
+            effect.key = key;
+            effect.lock = lock;
+            emit(map, Effect.Kind.LOCK_CHANGED, key.partition(), null, null);
+        }
+    }
+
     void cleared(GridMap map, Effect.Kind kind, int partition, @Nullable UUID client) {
         if (isWanted(map, partition)) {
             emit(map, kind, partition, null, client);

@@ -29,7 +29,10 @@ public final class Expirer {
 
             @Override
             public void reap(Keyspace keyspace, EntryRecord entry) {
-                shard.remove(maps.of(keyspace), entry, Effect.Kind.EXPIRED);
+                GridMap map = maps.of(keyspace);
+                if (!shard.isLocked(map, entry)) {
+                    shard.remove(map, entry, Effect.Kind.EXPIRED);
+                }
             }
         });
     }

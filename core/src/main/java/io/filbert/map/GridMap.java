@@ -28,6 +28,9 @@ public final class GridMap {
     /** By shard, each guarded by its shard and made on first use. */
     private final @Nullable Counters[] counters;
 
+    /** By partition, each guarded by its shard. Made when a key is first locked. */
+    private volatile LockTable.@Nullable Group @Nullable [] locks;
+
     static final class Counters {
         long hits;
         long misses;
@@ -94,6 +97,25 @@ public final class GridMap {
 
     public long expirations() {
         return sumOverShards(shard -> shard.expirations);
+    }
+
+    /** Whether any key has ever been locked on this member. Exact for the partitions whose lock the caller holds. */
+    public boolean usesLocks() {
+        return locks != null;
+    }
+
+    LockTable.@Nullable Group locksIn(int partition) {
+        var groups = locks;
+        return groups == null ? null : groups[partition];
+    }
+
+    synchronized void setLocks(int partition, LockTable.@Nullable Group group) {
+        var groups = locks;
+        if (groups == null) {
+            groups = new LockTable.Group[keyspace.partitionCount()];
+            locks = groups;
+        }
+        groups[partition] = group;
     }
 
     Counters counters(int shard) {

@@ -20,6 +20,7 @@ public final class MapShard {
     private final Effects effects;
     private final Replicator replicator;
     private final Expirer expirer;
+    private final Locks locks;
     private final EntryMeta meta = new EntryMeta();
     private final Scratch keyScratch = new Scratch();
     private final Scratch valueScratch = new Scratch();
@@ -30,6 +31,7 @@ public final class MapShard {
         effects = new Effects(consumer);
         replicator = new Replicator(maps, this);
         expirer = new Expirer(maps, this);
+        locks = new Locks(maps, this, effects);
     }
 
     public Shard shard() {
@@ -42,6 +44,15 @@ public final class MapShard {
 
     public Expirer expirer() {
         return expirer;
+    }
+
+    public Locks locks() {
+        return locks;
+    }
+
+    /** Whether an entry's key is locked, so that it must neither expire nor be evicted. The entry stays valid. */
+    public boolean isLocked(GridMap map, EntryRecord entry) {
+        return map.usesLocks() && locks.covers(map, entry);
     }
 
     /** Reads an entry, as a use of it, and counts a hit or a miss. */
@@ -68,7 +79,7 @@ public final class MapShard {
     /** Reads an entry without using it. One that has expired is removed here, if the sweep has not come yet. */
     public @Nullable EntryRecord peek(GridMap map, Key key) {
         EntryRecord entry = shard.find(map.keyspace(), key);
-        if (entry != null && map.hasMeta && isExpired(entry)) {
+        if (entry != null && map.hasMeta && isExpired(entry) && !locks.covers(map, key)) {
             remove(map, key, entry, Effect.Kind.EXPIRED, null);
             return null;
         }
@@ -140,7 +151,8 @@ public final class MapShard {
     }
 
     /**
-     * Removes a map's entries in one partition. A destroyed map is forgotten once all its partitions are empty.
+     * Removes a map's entries in one partition, except those that are locked. A destroyed map loses those and its
+     * locks too, and is forgotten once all its partitions are empty.
      *
      * @param kind one of the kinds that have no key
      */
@@ -160,7 +172,10 @@ public final class MapShard {
         }
         long nowMillis = maps.nowMillis();
         return shard.scan(
-                map.keyspace(), partition, cursor, entry -> entry.words().isExpired(nowMillis) || visitor.test(entry));
+                map.keyspace(),
+                partition,
+                cursor,
+                entry -> (entry.words().isExpired(nowMillis) && !isLocked(map, entry)) || visitor.test(entry));
     }
 
     /**
@@ -208,7 +223,12 @@ public final class MapShard {
 
     /** Clears without an effect, and returns the number of entries. */
     long drop(GridMap map, int partition, boolean destroy) {
-        long entries = shard.clear(map.keyspace(), partition);
+        if (destroy) {
+            locks.table.drop(map, partition);
+        }
+        long entries = locks.coversAnyEntry(map, partition)
+                ? locks.dropUnlocked(map, partition)
+                : shard.clear(map.keyspace(), partition);
         if (destroy) {
             map.declared = false;
             maps.retireIfUnused(map);

@@ -19,6 +19,7 @@ public final class Maps {
     private final Store store;
     private final Function<String, MapSettings> settingsByName;
     private final LongSupplier clock;
+    private final LockBudget lockBudget = new LockBudget();
     private final List<MapShard> shards;
     private final MapShard[] shardByPartition;
     private final ConcurrentHashMap<MapName, GridMap> byName = new ConcurrentHashMap<>();
@@ -47,6 +48,10 @@ public final class Maps {
 
     public Store store() {
         return store;
+    }
+
+    public LockBudget lockBudget() {
+        return lockBudget;
     }
 
     public MapShard shardOf(Shard shard) {

@@ -5,6 +5,8 @@ public enum Outcome {
     APPLIED,
     /** Its condition did not hold, or there was nothing to remove. */
     SKIPPED,
+    /** Somebody else holds the key's lock, or is next in line for it. */
+    LOCKED,
     /** The store is short of room, though compaction may find some. */
     NEEDS_ROOM,
     /** A consumer of effects is behind. */

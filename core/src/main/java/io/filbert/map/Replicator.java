@@ -5,6 +5,7 @@ import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
@@ -36,12 +37,26 @@ public final class Replicator {
 
         private void add(GridMap map, EntryRecord entry, EntryMeta meta, LongSupplier clock, int maxBytes) {
             int end = length + EffectFormat.bytesOf(map, entry, meta);
+            growTo(end, maxBytes);
+            EffectFormat.write(map, entry, meta, clock, view, length);
+            length = end;
+        }
+
+        private void addHeld(Collection<KeyLock> locks, LongSupplier clock, int maxBytes) {
+            growTo(length + locks.stream().mapToInt(EffectFormat::bytesOf).sum(), maxBytes);
+            for (KeyLock lock : locks) {
+                if (lock.state != null) {
+                    EffectFormat.write(lock, clock, view, length);
+                    length += EffectFormat.bytesOf(lock);
+                }
+            }
+        }
+
+        private void growTo(int end, int maxBytes) {
             if (end > effects.length) {
                 effects = Arrays.copyOf(effects, Math.max(end, Math.min(16 * end, maxBytes + maxBytes / 16)));
                 view = EffectFormat.littleEndian(effects);
             }
-            EffectFormat.write(map, entry, meta, clock, view, length);
-            length = end;
         }
     }
 
@@ -69,6 +84,7 @@ public final class Replicator {
                         entry.words().postpone(reader.meta.deadline);
                     }
                 }
+                case EffectFormat.LOCK -> shard.locks().table.apply(map, reader.key, reader.lock());
                 case EffectFormat.CLEAR -> shard.drop(map, partition, false);
                 case EffectFormat.DESTROY -> shard.drop(map, partition, true);
                 default -> throw new IllegalArgumentException("unknown effect " + reader.kind);
@@ -78,7 +94,8 @@ public final class Replicator {
     }
 
     /**
-     * Writes the entries of the side that lost a merge, each as an ordinary write under its map's policy.
+     * Writes the entries of the side that lost a merge, each as an ordinary write under its map's policy. Its
+     * locks are lost.
      *
      * @param sideSize the members that side had, or 0 if the entries only fill a gap and so never replace any
      * @return {@link Outcome#APPLIED}, or why an entry could not be written
@@ -91,6 +108,7 @@ public final class Replicator {
                     sideSize == 0 ? MergePolicy.PUT_IF_ABSENT : map.settings().mergePolicy();
             // A side too small to write has nothing new, and could bring back what was deleted since.
             if (policy == MergePolicy.DISCARD
+                    || reader.kind == EffectFormat.LOCK
                     || (sideSize > 0 && sideSize < map.settings().minMembersToWrite())) {
                 continue;
             }
@@ -114,7 +132,7 @@ public final class Replicator {
         Copy copy = new Copy();
         long cursorId = cursor >>> ID_SHIFT;
         for (GridMap map : maps.fromId((int) cursorId)) {
-            if (!isIn(map, from, to) || map.keyspace().size(partition) == 0) {
+            if (!isIn(map, from, to) || (map.keyspace().size(partition) == 0 && map.locksIn(partition) == null)) {
                 continue;
             }
             long id = map.keyspace().id();
@@ -124,6 +142,10 @@ public final class Replicator {
             };
             // Expired entries travel too, so that their new owner sends their events.
             long start = id == cursorId ? cursor ^ (id << ID_SHIFT) : Shard.START;
+            if (start == Shard.START) {
+                // Locks go first and together, so that a clear in the middle of the copy spares their entries.
+                copy.addHeld(shard.locks().table.all(map, partition), maps.clock(), maxBytes);
+            }
             long next = shard.shard().scan(map.keyspace(), partition, start, add);
             if (copy.length >= maxBytes) {
                 copy.nextCursor = next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
@@ -133,10 +155,11 @@ public final class Replicator {
         return copy;
     }
 
-    /** Discards a partition's entries of the maps with fewer than {@code to} backups, without any effect. */
+    /** Discards a partition's entries and locks of the maps with fewer than {@code to} backups, without any effect. */
     public void drop(int partition, int to) {
         for (GridMap map : maps.all()) {
             if (isIn(map, 0, to)) {
+                shard.locks().table.drop(map, partition);
                 shard.drop(map, partition, false);
             }
         }

@@ -22,6 +22,10 @@ final class Scratch {
         return key.wrap(store, buffer, 0, entry.keyLength());
     }
 
+    Key keyOf(byte[] serialized, Store store) {
+        return key.wrap(store, bufferFor(serialized.length).put(0, serialized), 0, serialized.length);
+    }
+
     Value valueOf(EntryRecord entry) {
         ByteBuffer buffer = bufferFor(entry.valueLength());
         entry.copyValue(buffer, 0);

@@ -45,6 +45,15 @@ public final class Keyspace {
         return table == null ? 0 : table.bytes;
     }
 
+    /** Keeps it from being retired until {@link #unpin}. Returns false if it is retired already. */
+    public boolean pin() {
+        return countTable();
+    }
+
+    public void unpin() {
+        tableCount.decrementAndGet();
+    }
+
     boolean retireIfEmpty() {
         return tableCount.compareAndSet(0, RETIRED);
     }

@@ -1,0 +1,39 @@
+package io.filbert.map;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A key that is locked, waited for, or both. Guarded by its shard's lock. */
+final class KeyLock {
+    final GridMap map;
+    final int partition;
+
+    /** In its serialized form. */
+    final byte[] key;
+
+    /** The part of {@link #key} by which it is found. */
+    final ByteBuffer id;
+
+    /** Orders locks whose leases end together. */
+    final long serial;
+
+    /** Null while nobody holds it. */
+    @Nullable
+    LockState state;
+
+    /** Null while nobody waits. */
+    @Nullable
+    LockQueue queue;
+
+    KeyLock(GridMap map, int partition, byte[] key, ByteBuffer id, long serial) {
+        this.map = map;
+        this.partition = partition;
+        this.key = key;
+        this.id = id;
+        this.serial = serial;
+    }
+
+    long leaseEndMillis() {
+        return state == null ? LockState.NO_LEASE : state.leaseEndMillis();
+    }
+}

@@ -1,0 +1,44 @@
+package io.filbert.map;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The member-wide bounds on locks, which live on the Java heap. Backups count, but are never refused: their owner has
+ * granted them already. Thread-safe; shards that ask at the same moment can each overdraw it by one.
+ */
+public final class LockBudget {
+    public static final int MAX_LOCKS = 100_000;
+    public static final int MAX_KEY_BYTES = 64 << 10;
+    public static final int MAX_TOTAL_KEY_BYTES = 16 << 20;
+
+    /** Callers beyond this many in the member's queues get no place, and have to ask again. */
+    static final int MAX_LISTENERS = 50_000;
+
+    final AtomicLong locks = new AtomicLong();
+    final AtomicLong keyBytes = new AtomicLong();
+    final AtomicLong listeners = new AtomicLong();
+
+    /** A lock would exceed a bound. The message is for the user who asked. */
+    public static final class ExceededException extends RuntimeException {
+        private ExceededException(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+
+    LockBudget() {}
+
+    /** The keys that are locked or waited for on this member, backups included. */
+    public long locks() {
+        return locks.get();
+    }
+
+    void checkRoomFor(int bytes) {
+        if (bytes > MAX_KEY_BYTES) {
+            throw new ExceededException("A locked key can have at most " + MAX_KEY_BYTES + " bytes, not " + bytes);
+        }
+        if (locks.get() >= MAX_LOCKS || keyBytes.get() + bytes > MAX_TOTAL_KEY_BYTES) {
+            throw new ExceededException("A member keeps at most " + MAX_LOCKS + " locks, with "
+                    + (MAX_TOTAL_KEY_BYTES >> 20) + " MiB of keys; unlock some");
+        }
+    }
+}

@@ -1,0 +1,274 @@
+package io.filbert.map;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.Shard;
+import io.filbert.store.SlotWords;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The key locks of one shard. Callers hold the shard's lock and, unless a method takes a {@code serves}, own the
+ * partition.
+ *
+ * <p>Only the owner ends a lock, even when its lease is over, and always with an effect. So all replicas agree, at each
+ * point of the stream, on which keys are locked, and a clear spares the same entries on each.
+ */
+public final class Locks {
+    private static final int MAX_RELEASES_PER_STEP = 1024;
+    private static final int CLEAR_BATCH_ENTRIES = 64;
+
+    /** Waits for its turn at a key. It hears once, under the shard's lock, and must only hand work over. */
+    public interface Listener {
+        /** With {@code tryNow}, the call that waits should be made again. Otherwise, {@link #await} should. */
+        void answer(boolean tryNow);
+    }
+
+    final LockTable table;
+
+    private final Maps maps;
+    private final MapShard shard;
+    private final Effects effects;
+    private final Scratch scratch = new Scratch();
+
+    Locks(Maps maps, MapShard shard, Effects effects) {
+        this.maps = maps;
+        this.shard = shard;
+        this.effects = effects;
+        table = new LockTable(maps);
+    }
+
+    /**
+     * Takes a lock, or takes it once more. Either way its lease starts anew.
+     *
+     * @param leaseMillis negative for none
+     * @param queues whether the caller is prepared to wait, and so lets those go first who are waiting already
+     * @return {@link Outcome#LOCKED} if it is not to be had now
+     * @throws LockBudget.ExceededException if there are too many locks
+     */
+    public Outcome lock(GridMap map, Key key, Holder caller, long referenceId, long leaseMillis, boolean queues) {
+        KeyLock lock = current(map, key);
+        LockState held = lock == null ? null : lock.state;
+        if (held != null && !held.holder().equals(caller)) {
+            return Outcome.LOCKED;
+        }
+        if (held != null && held.referenceId() == referenceId) {
+            return Outcome.APPLIED;
+        }
+        if (held == null && queues && lock != null && lock.queue != null && !lock.queue.isNext(caller)) {
+            return Outcome.LOCKED;
+        }
+        Outcome admission = shard.admit(map, key.partition(), 0);
+        if (admission != Outcome.APPLIED) {
+            return admission;
+        }
+        if (held == null && map.hasMeta) {
+            // An entry that has expired goes now, or the lock would bring it back.
+            shard.peek(map, key);
+        }
+        if (lock == null) {
+            maps.lockBudget().checkRoomFor(key.length());
+            lock = table.add(map, key);
+        }
+        if (lock.queue != null) {
+            lock.queue.leave(caller);
+        }
+        boolean forever = leaseMillis < 0 || leaseMillis > SlotWords.MAX_TIME;
+        long leaseEnd = forever ? LockState.NO_LEASE : maps.nowMillis() + leaseMillis;
+        change(lock, new LockState(caller, held == null ? 1 : held.count() + 1, referenceId, leaseEnd));
+        return Outcome.APPLIED;
+    }
+
+    /** Gives up one hold. Returns {@link Outcome#SKIPPED} if the caller has none. */
+    public Outcome unlock(GridMap map, Key key, Holder caller, long referenceId) {
+        KeyLock lock = current(map, key);
+        LockState held = lock == null ? null : lock.state;
+        if (lock == null || held == null || !held.holder().equals(caller)) {
+            return table.hasReleased(map, key, caller, referenceId) ? Outcome.APPLIED : Outcome.SKIPPED;
+        }
+        return held.referenceId() == referenceId
+                ? Outcome.APPLIED
+                : changeIfAdmitted(lock, new LockState(caller, held.count() - 1, referenceId, held.leaseEndMillis()));
+    }
+
+    /** Ends all holds, whoever has them. */
+    public Outcome forceUnlock(GridMap map, Key key, Holder caller, long referenceId) {
+        KeyLock lock = current(map, key);
+        return lock == null || lock.state == null || table.hasReleased(map, key, caller, referenceId)
+                ? Outcome.APPLIED
+                : changeIfAdmitted(lock, new LockState(caller, 0, referenceId, LockState.NO_LEASE));
+    }
+
+    public boolean isLocked(GridMap map, Key key) {
+        KeyLock lock = current(map, key);
+        return lock != null && lock.state != null;
+    }
+
+    /** Whether a caller may write to a key now. If so, it has had its turn, and the next in line is called. */
+    public boolean letsWrite(GridMap map, Key key, Holder caller) {
+        KeyLock lock = current(map, key);
+        if (lock != null && lock.state != null && !caller.passes(lock.state.holder())) {
+            return false;
+        }
+        if (lock != null && lock.queue != null) {
+            lock.queue.leave(caller);
+            table.tidy(lock);
+        }
+        return true;
+    }
+
+    /**
+     * Queues for a key, or renews the caller's place. The listener hears within about two seconds, and possibly before
+     * this returns.
+     *
+     * @param patienceMillis how much longer the caller will wait
+     * @return false if the queues are full; the listener then hears nothing
+     */
+    public boolean await(GridMap map, Key key, Holder caller, long patienceMillis, Listener listener) {
+        KeyLock lock = current(map, key);
+        if (lock == null || (lock.state != null && caller.passes(lock.state.holder()))) {
+            listener.answer(true);
+            return true;
+        }
+        if (maps.lockBudget().listeners.get() >= LockBudget.MAX_LISTENERS) {
+            return false;
+        }
+        table.queueOf(lock).join(caller, patienceMillis, maps.nowMillis(), listener);
+        table.tidy(lock);
+        return true;
+    }
+
+    /**
+     * Ends the leases that are over and moves the queues on. Returns true if there is more to do at once.
+     *
+     * @param serves whether this member may change a partition now
+     */
+    public boolean step(IntPredicate serves) {
+        if (table.leased.isEmpty() && table.awaited.isEmpty()) {
+            return false;
+        }
+        long nowMillis = maps.nowMillis();
+        for (KeyLock lock : List.copyOf(table.awaited)) {
+            LockQueue queue = requireNonNull(lock.queue);
+            if (serves.test(lock.partition)) {
+                queue.tick(nowMillis);
+            } else {
+                queue.dismiss();
+            }
+            table.tidy(lock);
+        }
+        List<KeyLock> due = new ArrayList<>();
+        for (KeyLock lock : table.leased) {
+            if (lock.leaseEndMillis() >= nowMillis || due.size() == MAX_RELEASES_PER_STEP) {
+                break;
+            }
+            if (mayRelease(lock, serves)) {
+                due.add(lock);
+            }
+        }
+        due.forEach(this::release);
+        return due.size() == MAX_RELEASES_PER_STEP;
+    }
+
+    /** A live view of the clients that hold locks in this shard, backups included. */
+    public Collection<UUID> clients() {
+        return table.byClient.keySet();
+    }
+
+    /** Releases locks of a client that is gone. Returns true if there is more to do at once. */
+    public boolean releaseAll(UUID client, IntPredicate serves) {
+        List<KeyLock> due = table.byClient.getOrDefault(client, Set.of()).stream()
+                .filter(lock -> mayRelease(lock, serves))
+                .limit(MAX_RELEASES_PER_STEP)
+                .toList();
+        due.forEach(this::release);
+        return due.size() == MAX_RELEASES_PER_STEP;
+    }
+
+    /** Changes nothing and leaves the entry valid, so a lease that has just ended may still count. */
+    boolean covers(GridMap map, EntryRecord entry) {
+        return !table.byClient.isEmpty()
+                && entry.keyLength() <= LockBudget.MAX_KEY_BYTES
+                && covers(map, scratch.keyOf(entry, maps.store()));
+    }
+
+    boolean covers(GridMap map, Key key) {
+        KeyLock lock = table.find(map, key);
+        return lock != null && lock.state != null;
+    }
+
+    /** Whether any entry of a map's partition is locked. Works on a backup too. */
+    boolean coversAnyEntry(GridMap map, int partition) {
+        for (KeyLock lock : table.all(map, partition)) {
+            if (lock.state != null && shard.shard().find(map.keyspace(), keyOf(lock)) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Removes the entries that are not locked, one by one and without an effect, and returns their number. */
+    long dropUnlocked(GridMap map, int partition) {
+        long dropped = 0;
+        List<byte[]> keys = new ArrayList<>();
+        for (long cursor = Shard.START; cursor != Shard.END; keys.clear()) {
+            cursor = shard.shard().scan(map.keyspace(), partition, cursor, entry -> {
+                if (!covers(map, entry)) {
+                    byte[] key = new byte[entry.keyLength()];
+                    entry.copyKey(EffectFormat.littleEndian(key), 0);
+                    keys.add(key);
+                }
+                return keys.size() < CLEAR_BATCH_ENTRIES;
+            });
+            for (byte[] key : keys) {
+                shard.shard().remove(map.keyspace(), scratch.keyOf(key, maps.store()));
+            }
+            dropped += keys.size();
+        }
+        return dropped;
+    }
+
+    /** The key's lock, after ending a lease that is over. */
+    private @Nullable KeyLock current(GridMap map, Key key) {
+        KeyLock lock = table.find(map, key);
+        if (lock == null || lock.leaseEndMillis() == LockState.NO_LEASE || lock.leaseEndMillis() >= maps.nowMillis()) {
+            return lock;
+        }
+        release(lock);
+        return table.find(map, key);
+    }
+
+    private boolean mayRelease(KeyLock lock, IntPredicate serves) {
+        return serves.test(lock.partition) && shard.admit(lock.map, lock.partition, 0) == Outcome.APPLIED;
+    }
+
+    private void release(KeyLock lock) {
+        LockState held = requireNonNull(lock.state);
+        change(lock, new LockState(held.holder(), 0, held.referenceId(), LockState.NO_LEASE));
+    }
+
+    private Outcome changeIfAdmitted(KeyLock lock, LockState next) {
+        Outcome admission = shard.admit(lock.map, lock.partition, 0);
+        if (admission == Outcome.APPLIED) {
+            change(lock, next);
+        }
+        return admission;
+    }
+
+    private void change(KeyLock lock, LockState next) {
+        table.set(lock, next);
+        effects.lockChanged(lock.map, keyOf(lock), next);
+        table.tidy(lock);
+    }
+
+    private Key keyOf(KeyLock lock) {
+        return scratch.keyOf(lock.key, maps.store());
+    }
+}
