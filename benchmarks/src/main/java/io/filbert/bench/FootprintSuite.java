@@ -17,8 +17,9 @@ final class FootprintSuite {
 
     private static final int PAYLOAD_BYTES = 16 + 100;
     private static final int WARM_UP_KEYS = 1000;
-    private static final int WARM_UP_COLLECTIONS = 3;
+    private static final int COLLECTIONS = 3;
     private static final int MAX_WARM_UP_SCRAPES = 2000;
+    private static final int MAX_PAUSE_RUNS = 10;
     private static final int SCRAPE_MILLIS = 20;
 
     private final Rig rig;
@@ -83,7 +84,7 @@ final class FootprintSuite {
             GcLog before = GcLog.read(gcLog);
             for (int i = 0; i < options.scale(MAX_WARM_UP_SCRAPES, 10); i++) {
                 server.metrics();
-                if (GcLog.read(gcLog).ownMillisSince(before).size() >= WARM_UP_COLLECTIONS) {
+                if (GcLog.read(gcLog).ownMillisSince(before).size() >= COLLECTIONS) {
                     break;
                 }
             }
@@ -147,10 +148,21 @@ final class FootprintSuite {
         server.liveHeapBytes();
         long allocatedBytes = GcLog.read(gcLog).allocatedBytesSince(before);
 
-        // Without garbage there would be no pause to measure, so scrapes now provide some.
+        List<Double> pauses;
+        int runs = 0;
+        do {
+            loadAndScrape(server, seconds, ++runs + 1);
+            pauses = GcLog.read(gcLog).ownMillisSince(before);
+        } while (pauses.size() < COLLECTIONS && runs < options.scale(MAX_PAUSE_RUNS, 1));
+        double longest = pauses.stream().mapToDouble(Double::doubleValue).max().orElse(0);
+        return new Garbage(server.product(), allocatedBytes / operations, pauses.size(), longest);
+    }
+
+    /** Without garbage there would be no pause to measure, so scrapes provide some. */
+    private void loadAndScrape(Server server, int seconds, int seed) throws IOException, InterruptedException {
         try (Child load = server.load()
                 .keys(entries)
-                .with("--no-misses", "--seed", 2, "--duration", seconds)
+                .with("--no-misses", "--seed", seed, "--duration", seconds)
                 .start()) {
             while (server.product() == Product.FILBERT && load.isAlive()) {
                 server.metrics();
@@ -158,9 +170,6 @@ final class FootprintSuite {
             }
             load.output();
         }
-        List<Double> pauses = GcLog.read(gcLog).ownMillisSince(before);
-        double longest = pauses.stream().mapToDouble(Double::doubleValue).max().orElse(0);
-        return new Garbage(server.product(), allocatedBytes / operations, pauses.size(), longest);
     }
 
     private void print() {
