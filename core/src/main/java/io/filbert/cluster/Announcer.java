@@ -2,6 +2,8 @@ package io.filbert.cluster;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,10 +13,12 @@ final class Announcer {
     private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
 
     private final Events events;
+    private final int fewestBackups;
     private long migrationsCompleted;
     private long partitionsLost;
 
-    Announcer(Events events) {
+    Announcer(Events events, int fewestBackups) {
+        this.fewestBackups = fewestBackups;
         this.events = events;
     }
 
@@ -22,7 +26,7 @@ final class Announcer {
         return migrationsCompleted;
     }
 
-    /** Partitions that lost every replica. */
+    /** Partitions in which some map lost every replica. */
     long partitionsLost() {
         return partitionsLost;
     }
@@ -32,7 +36,7 @@ final class Announcer {
             LOG.info("Members ({}): {}", after.members().size(), after.members());
         }
         events.viewChanged(view);
-        List<Integer> emptied = new ArrayList<>();
+        Map<Integer, List<Integer>> emptied = new TreeMap<>();
         for (int p = 0; p < after.placements().size(); p++) {
             Placement old =
                     before == null ? Placement.UNASSIGNED : before.placements().get(p);
@@ -45,14 +49,15 @@ final class Announcer {
             if (lostBelow > 0) {
                 events.partitionLost(p, lostBelow - 1);
             }
-            if (lostBelow == Replicas.ALL) {
-                emptied.add(p);
+            if (lostBelow > fewestBackups) {
+                emptied.computeIfAbsent(lostBelow, key -> new ArrayList<>()).add(p);
             }
         }
-        if (!emptied.isEmpty()) {
-            partitionsLost += emptied.size();
-            LOG.error("{} partitions lost every replica and restart empty: {}", emptied.size(), emptied);
-        }
+        emptied.forEach((lostBelow, partitions) -> {
+            partitionsLost += partitions.size();
+            String maps = lostBelow == Replicas.ALL ? "All maps" : "Maps with a backup count below " + lostBelow;
+            LOG.error("{} lost their entries in {} partitions: {}", maps, partitions.size(), partitions);
+        });
     }
 
     private void announceMigrations(int p, Placement old, Placement row) {

@@ -68,7 +68,7 @@ final class ControlPlane implements Mailbox.Receiver {
         this.coordinator = new Coordinator(context, mailbox);
         this.schemas = new Schemas(context, mailbox, acceptor);
         this.merger = new Merger(context);
-        this.announcer = new Announcer(context.ports.events());
+        this.announcer = new Announcer(context.ports.events(), context.settings.fewestBackups());
         this.backupCount = context.settings.backupCount();
         this.lastTickNanos = context.nowNanos();
         this.nextRoundNanos = lastTickNanos;
@@ -320,6 +320,10 @@ final class ControlPlane implements Mailbox.Receiver {
         long nowNanos = context.nowNanos();
         lease.observe(nowNanos);
         lease.refresh(nowNanos);
+        Table current = tableOfView();
+        if (current != null) {
+            lease.reviewDoubt(current, nowNanos);
+        }
         // Time for which this process did not run is not held against the others.
         data.tick(Math.min(nowNanos - lastTickNanos, context.settings.pingNanos()));
         lastTickNanos = nowNanos;
@@ -369,18 +373,28 @@ final class ControlPlane implements Mailbox.Receiver {
                 data.reports());
     }
 
-    private void publishStats(long nowNanos) {
+    /** The table in force, if it lists just the view's members and no other term is in the making. */
+    private @Nullable Table tableOfView() {
         Table table = acceptor.committed();
-        boolean serving = table != null && lease.isHeld(nowNanos);
-        boolean matchesView = table != null
+        boolean matches = table != null
                 && acceptor.versionInTerm(table) != 0
                 && table.members().size() == nodes.size()
                 && table.members().stream().allMatch(member -> nodes.contains(member.node()));
+        return matches ? table : null;
+    }
+
+    private void publishStats(long nowNanos) {
+        Table table = acceptor.committed();
+        boolean serving = table != null && lease.isHeld(nowNanos);
+        Table current = tableOfView();
+        boolean allPresent = current != null
+                && !lease.isInDoubt(nowNanos)
+                && lease.allAnsweredSince(current, nowNanos - context.settings.leaseNanos());
         boolean inStep = data.lagNanos() < context.settings.leaseNanos()
                 && data.reports().isEmpty();
         stats = new ClusterStats(
                 serving && !leaving,
-                serving && matchesView && tableIsSettled && inStep,
+                serving && allPresent && tableIsSettled && inStep,
                 table == null ? 0 : table.members().size(),
                 data.ownedCount(),
                 data.backupCount(),

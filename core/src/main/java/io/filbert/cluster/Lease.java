@@ -27,6 +27,7 @@ final class Lease {
     private final Map<UUID, Long> answeredPingNanos = new HashMap<>();
     private final Map<UUID, Long> grantEndNanos = new HashMap<>();
     private long lastActiveNanos;
+    private long doubtStartNanos;
     private long doubtEndNanos = NEVER;
     private boolean othersExpected;
     private boolean suspended;
@@ -57,8 +58,7 @@ final class Lease {
 
     /**
      * Whether the others may have dropped this member. After a pause it is they who seem silent, so a member in doubt
-     * must not form a cluster without them until they have had time to be heard. A renewed lease does not
-     * settle it: the failure detectors on both sides may be about to act on the silence.
+     * must not form a cluster without them until they have had time to be heard.
      */
     boolean isInDoubt(long nowNanos) {
         return nowNanos < doubtEndNanos;
@@ -68,7 +68,29 @@ final class Lease {
         doubtEndNanos = NEVER;
     }
 
+    /**
+     * Ends the doubt if all members of a table that matches the view still list this one, a whole lease after the doubt
+     * arose. Their first answers do not settle it: the failure detectors may be about to act on the silence.
+     */
+    void reviewDoubt(Table table, long nowNanos) {
+        long calmNanos = doubtStartNanos + context.settings.leaseNanos();
+        if (isInDoubt(nowNanos) && nowNanos >= calmNanos && allAnsweredSince(table, calmNanos)) {
+            endDoubt();
+        }
+    }
+
+    /** Whether every other member of the table has granted a lease for a ping sent at that time or later. */
+    boolean allAnsweredSince(Table table, long sentNanos) {
+        for (ClusterMember member : table.members()) {
+            if (!member.equals(context.self) && answeredPingNanos.getOrDefault(member.id(), NEVER) < sentNanos) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private void doubt(long nowNanos) {
+        doubtStartNanos = nowNanos;
         doubtEndNanos = nowNanos + context.settings.failureTimeoutNanos() * 3 / 2;
     }
 

@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
  * What a member's cluster logic is started with.
  *
  * @param backupCount the largest total of synchronous and asynchronous backups of any configured map
+ * @param fewestBackups the smallest such total, which tells whether a loss of replicas is a loss of entries
  * @param failureTimeoutNanos how long a member may be silent before the failure detector drops it
  * @param leaseNanos how long an answered ping lets a member serve; must be the same on all members
  * @param windowBytes bounds the unacknowledged effects and chunks of the whole member, but for one large effect
@@ -16,6 +17,7 @@ public record Settings(
         String clusterName,
         int partitionCount,
         int backupCount,
+        int fewestBackups,
         long failureTimeoutNanos,
         long leaseNanos,
         long windowBytes,
@@ -31,10 +33,19 @@ public record Settings(
     }
 
     /** Settings with the standard lease, window and migration limits. */
-    public static Settings of(String clusterName, int partitionCount, int backupCount, long failureTimeoutNanos) {
+    public static Settings of(
+            String clusterName, int partitionCount, int backupCount, int fewestBackups, long failureTimeoutNanos) {
         long leaseNanos = TimeUnit.MILLISECONDS.toNanos(1500);
         return new Settings(
-                clusterName, partitionCount, backupCount, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 8);
+                clusterName,
+                partitionCount,
+                backupCount,
+                fewestBackups,
+                failureTimeoutNanos,
+                leaseNanos,
+                32 << 20,
+                256 << 10,
+                8);
     }
 
     /** The time between pings, and between repeats of a message that got no answer. */

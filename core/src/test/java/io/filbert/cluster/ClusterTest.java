@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.filbert.cluster.Routing.Admission;
 import io.filbert.cluster.Routing.Route;
 import java.nio.ByteBuffer;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -147,9 +146,10 @@ class ClusterTest {
         world.clock.runFor(3 * SECONDS);
 
         assertThat(survivor.lostBackupCounts).isEqualTo(expected);
+        assertThat(expected).containsValues(0, Settings.MAX_BACKUPS);
         assertThat(survivor.cluster.stats().partitionsLost())
-                .isEqualTo(Collections.frequency(expected.values(), Settings.MAX_BACKUPS))
-                .isPositive();
+                .as("one map has no backups")
+                .isEqualTo(expected.size());
     }
 
     @Test
@@ -193,6 +193,38 @@ class ClusterTest {
         sleeper.resume();
 
         assertThat(call(world, sleeper, Operation.Kind.GET, 0).found).isEqualTo(put.value);
+    }
+
+    @Test
+    void aPauseThatNobodyActedOnDoesNotDelayALaterFailover() {
+        World world = cluster(2, 1);
+        SimMember sleeper = member(world, 0);
+        sleeper.paused = true;
+        world.clock.runFor(5 * SECONDS);
+        sleeper.resume();
+        world.clock.runFor(SECONDS);
+        assertThat(sleeper.cluster.stats().safe()).as("in doubt").isFalse();
+        world.clock.runFor(SECONDS);
+        assertThat(sleeper.cluster.stats().safe()).isTrue();
+
+        world.kill(member(world, 1), SECONDS);
+        Operation put = call(world, sleeper, Operation.Kind.PUT, keyOwnedBy(sleeper));
+
+        assertThat(put.outcome).isEqualTo(Operation.Outcome.OK);
+        assertThat(put.endNanos - put.startNanos).isLessThan(2 * SECONDS);
+    }
+
+    @Test
+    void anIdleClusterWithASilentMemberIsNotSafe() {
+        World world = cluster(3, 1);
+
+        member(world, 2).paused = true;
+        world.clock.runFor(2 * SECONDS);
+
+        ClusterStats stats = member(world, 0).cluster.stats();
+        assertThat(stats.members()).isEqualTo(3);
+        assertThat(stats.ready()).isTrue();
+        assertThat(stats.safe()).isFalse();
     }
 
     @Test
@@ -290,7 +322,7 @@ class ClusterTest {
         World world = cluster(2, 1);
         world.clock.runFor(SECONDS);
 
-        SimMember stranger = world.start(Settings.of(name, partitions, 1, World.FAILURE_TIMEOUT_NANOS), false);
+        SimMember stranger = world.start(Settings.of(name, partitions, 1, 1, World.FAILURE_TIMEOUT_NANOS), false);
         world.clock.runFor(SECONDS);
 
         assertThat(stranger.refusal).endsWith(reason);

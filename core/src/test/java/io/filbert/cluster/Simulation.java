@@ -39,6 +39,7 @@ final class Simulation {
                 "dev",
                 scenario == Scenario.FIFTY_MEMBERS ? 271 : clock.between(3, 13),
                 clock.between(scenario.minBackups, scenario.maxBackups),
+                0,
                 World.FAILURE_TIMEOUT_NANOS,
                 1500 * Scheduler.MILLIS,
                 clock.pick(List.of(1024L, 4096L, 65536L)),

@@ -53,7 +53,8 @@ final class World {
 
     /** A world with the settings of a real member. */
     static World standard(long seed, int partitionCount, int backupCount) {
-        return new World(new Scheduler(seed), Settings.of("dev", partitionCount, backupCount, FAILURE_TIMEOUT_NANOS));
+        return new World(
+                new Scheduler(seed), Settings.of("dev", partitionCount, backupCount, 0, FAILURE_TIMEOUT_NANOS));
     }
 
     int partitionOf(int key) {

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
@@ -26,12 +27,14 @@ public final class BufferBudget {
     private static final int MAX_HEAP_COPY_BYTES = 256;
 
     private static final long MAX_PEER_QUEUE_BYTES = 48 << 20;
+    private static final int MAX_CONCURRENT_COPY_BYTES = 1 << 20;
 
     private final ByteBufAllocator allocator;
     private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
     private final AtomicLong largeReplyBytes = new AtomicLong();
     private final AtomicReference<@Nullable Object> overdrawing = new AtomicReference<>();
+    private final AtomicBoolean copyingLarge = new AtomicBoolean();
 
     private volatile LongSupplier peerQueueBytes = () -> 0;
 
@@ -93,9 +96,30 @@ public final class BufferBudget {
         peerQueueBytes = queuedBytes;
     }
 
-    /** Whether a message for another member may be copied to the Java heap now. Large ones take turns. */
-    public boolean admitsHeapCopy(int bytes) {
-        return bytes <= Backlog.FREE_BYTES || peerQueueBytes.getAsLong() <= MAX_PEER_QUEUE_BYTES;
+    /**
+     * Runs a task that copies a message to the Java heap and queues it for another member, or returns false if that has
+     * to wait. Large ones take turns, or all workers could find the queues short at the same moment.
+     */
+    public boolean tryHeapCopy(int bytes, Runnable copyAndSend) {
+        if (bytes <= Backlog.FREE_BYTES) {
+            copyAndSend.run();
+            return true;
+        }
+        boolean large = bytes > MAX_CONCURRENT_COPY_BYTES;
+        if (large && !copyingLarge.compareAndSet(false, true)) {
+            return false;
+        }
+        try {
+            if (peerQueueBytes.getAsLong() > MAX_PEER_QUEUE_BYTES) {
+                return false;
+            }
+            copyAndSend.run();
+            return true;
+        } finally {
+            if (large) {
+                copyingLarge.set(false);
+            }
+        }
     }
 
     /** Returns an empty direct buffer without asking: it is small, or the caller has asked. */

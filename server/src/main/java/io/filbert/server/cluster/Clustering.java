@@ -81,6 +81,7 @@ public final class Clustering implements AutoCloseable {
                 config.clusterName(),
                 store.partitionCount(),
                 config.maps().maxBackupCount(),
+                config.maps().minBackupCount(),
                 config.cluster().maxNoHeartbeat().toNanos());
         cluster = new ClusterNode(
                 settings,

@@ -34,8 +34,7 @@ final class ForwardedCalls implements Calls {
         session.submit(partition, message, Envelope.client(request), new Caller() {
             @Override
             public void replied(Buffer answer) {
-                if (budget.admitsHeapCopy(answer.length())) {
-                    reply.answer(answer.toArray());
+                if (budget.tryHeapCopy(answer.length(), () -> reply.answer(answer.toArray()))) {
                     answer.release();
                 } else {
                     worker.after(RETRY_MILLIS, () -> replied(answer));

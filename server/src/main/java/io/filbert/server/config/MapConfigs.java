@@ -1,6 +1,7 @@
 package io.filbert.server.config;
 
 import java.util.Collections;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -45,11 +46,21 @@ public record MapConfigs(Map<String, MapConfig> blocks) {
 
     /** The most backups that any map can have, synchronous and asynchronous together. */
     public int maxBackupCount() {
-        int most = blocks.containsKey("default") || blocks.containsKey("*") ? 0 : MapConfig.DEFAULT.backupCount();
-        for (MapConfig block : blocks.values()) {
-            most = Math.max(most, block.backupCount() + block.asyncBackupCount());
+        return backupCounts().getMax();
+    }
+
+    /** The fewest backups that any map can have. */
+    public int minBackupCount() {
+        return backupCounts().getMin();
+    }
+
+    private IntSummaryStatistics backupCounts() {
+        IntSummaryStatistics counts = new IntSummaryStatistics();
+        if (!blocks.containsKey("default") && !blocks.containsKey("*")) {
+            counts.accept(MapConfig.DEFAULT.backupCount());
         }
-        return most;
+        blocks.values().forEach(block -> counts.accept(block.backupCount() + block.asyncBackupCount()));
+        return counts;
     }
 
     /** As in Hazelcast, the two ends may overlap: {@code a*ab} matches {@code ab}. */

@@ -33,6 +33,9 @@ final class Dispatcher implements Consumer<Request> {
     @Nullable
     UUID client;
 
+    /** The {@link Membership#life} in which the client connected. */
+    int life;
+
     private final Services services;
     private final Routing routing;
     private final Backlog backlog;
@@ -137,7 +140,7 @@ final class Dispatcher implements Consumer<Request> {
         int mark = out.position();
         synchronized (shard.shard()) {
             Routing.Route route = routing.route(partition, worker.nowNanos);
-            if (route != Routing.Route.SERVE) {
+            if (route != Routing.Route.SERVE || isFromEarlierLife()) {
                 return passOn(route, request, caller);
             }
             shard.shard().enteredFrom(worker.node);
@@ -207,8 +210,9 @@ final class Dispatcher implements Consumer<Request> {
             routing.awaitChange(request.partition, lane(request.partition));
             return false;
         }
-        if (request.progress > 0) {
-            // Part of it was applied here, so it can be neither sent on nor called unexecuted.
+        // If part of it was applied here, it can be neither sent on nor called unexecuted. And if this member was
+        // dropped meanwhile, its client has long gone on elsewhere, and it would overwrite what was written there.
+        if (request.progress > 0 || isFromEarlierLife()) {
             long correlationId = request.correlationId;
             post(() -> replies.error(correlationId, Failures.outcomeUnknown(), caller));
             return true;
@@ -217,12 +221,16 @@ final class Dispatcher implements Consumer<Request> {
             return true;
         }
         MessageReader message = request.message;
-        if (!services.budget().admitsHeapCopy(message.length())) {
-            await(Outcome.NEEDS_BUFFER, lane(request.partition));
-            return false;
+        Lane lane = lane(request.partition);
+        Runnable forward = () -> routing.forward(request.partition, Envelope.wrap(message, request.client), lane);
+        if (!services.budget().tryHeapCopy(message.length(), forward)) {
+            await(Outcome.NEEDS_BUFFER, lane);
         }
-        routing.forward(request.partition, Envelope.wrap(message, request.client), lane(request.partition));
         return false;
+    }
+
+    private boolean isFromEarlierLife() {
+        return client != null && life != services.membership().life();
     }
 
     private void park(Request request) {

@@ -33,6 +33,7 @@ final class Handoff implements ReplySink {
         budget = target.services.budget();
         remote = new Dispatcher(target, backlog, this);
         remote.client = home.client;
+        remote.life = home.life;
     }
 
     boolean leadsTo(Worker worker) {

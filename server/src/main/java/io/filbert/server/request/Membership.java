@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster as this member's clients know it, and the connections that have to hear of changes. Thread-safe. */
@@ -17,6 +18,7 @@ public final class Membership {
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final Map<Session, ViewListener> viewListeners = new ConcurrentHashMap<>();
     private volatile @Nullable Snapshot current;
+    private final AtomicInteger life = new AtomicInteger();
 
     public boolean hasJoined() {
         return current != null;
@@ -40,9 +42,15 @@ public final class Membership {
         viewListeners.values().forEach(ViewListener::notifyChange);
     }
 
-    /** Sends all clients away, so that they turn to the members that are still in the cluster. */
-    public void disconnectAll() {
+    /** Sends all clients away, so that they turn to the members that are still in the cluster, and voids their calls. */
+    public synchronized void disconnectAll() {
+        life.incrementAndGet();
         sessions.forEach(Session::disconnect);
+    }
+
+    /** Rises whenever the clients are sent away. */
+    int life() {
+        return life.get();
     }
 
     Snapshot current() {
@@ -50,7 +58,9 @@ public final class Membership {
     }
 
     synchronized Snapshot add(Session session) {
-        sessions.add(session);
+        if (sessions.add(session)) {
+            session.dispatcher.life = life();
+        }
         return current();
     }
 

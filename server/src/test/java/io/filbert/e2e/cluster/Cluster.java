@@ -11,7 +11,9 @@ import io.filbert.e2e.harness.MemberSpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /**
@@ -22,10 +24,12 @@ import org.awaitility.core.ConditionFactory;
  */
 final class Cluster implements AutoCloseable {
     static final String HAZELCAST_PROPERTY = "filbert.test.hazelcast";
-    private static final int SILENCE_SECONDS = 4;
+    private static final int SHORT_SILENCE_SECONDS = 5;
+    private static final int LONG_SILENCE_SECONDS = 25;
 
     private final List<MemberSpec> specs;
     private final MemberProcess[] members;
+    private final List<MemberProcess> launched = new ArrayList<>();
     private final List<Client> clients = new ArrayList<>();
 
     /** Starts nothing yet. */
@@ -37,16 +41,27 @@ final class Cluster implements AutoCloseable {
         specs.forEach(spec -> spec.seeds(seeds).clusterName(name));
     }
 
-    /** Describes members with equal settings. */
+    /** Describes {@link #patient} members with equal settings. */
     static Cluster of(int count, String settings) {
-        return new Cluster(IntStream.range(0, count)
-                .mapToObj(i -> spec().settings(settings))
-                .toList());
+        return of(count, () -> patient().settings(settings));
     }
 
-    /** A member that drops silent peers sooner than by default. */
-    static MemberSpec spec() {
-        return product().settings("properties: {hazelcast.max.no.heartbeat.seconds: " + SILENCE_SECONDS + "}");
+    static Cluster of(int count, Supplier<MemberSpec> spec) {
+        return new Cluster(Stream.generate(spec).limit(count).toList());
+    }
+
+    /** A member that does not take a slow machine for a failure. It still notices a crash at once. */
+    static MemberSpec patient() {
+        return droppingAfter(LONG_SILENCE_SECONDS);
+    }
+
+    /** A member for the tests that wait for a time-out. */
+    static MemberSpec impatient() {
+        return droppingAfter(SHORT_SILENCE_SECONDS);
+    }
+
+    private static MemberSpec droppingAfter(int seconds) {
+        return product().settings("properties: {hazelcast.max.no.heartbeat.seconds: " + seconds + "}");
     }
 
     static MemberSpec product() {
@@ -64,7 +79,10 @@ final class Cluster implements AutoCloseable {
     }
 
     void launch(int... indexes) {
-        IntStream.of(indexes).forEach(index -> members[index] = specs.get(index).launch());
+        for (int index : indexes) {
+            members[index] = specs.get(index).launch();
+            launched.add(members[index]);
+        }
     }
 
     /** Starts all members, with member 0 as the oldest, and waits until the cluster is safe. */
@@ -126,13 +144,13 @@ final class Cluster implements AutoCloseable {
         return client;
     }
 
+    /** Kills the members, and checks that nothing in the test made one print a stack trace. */
     @Override
     public void close() {
         clients.forEach(Client::close);
-        for (MemberProcess member : members) {
-            if (member != null) {
-                member.close();
-            }
+        launched.forEach(MemberProcess::close);
+        if (!Boolean.getBoolean(HAZELCAST_PROPERTY)) {
+            launched.forEach(member -> assertThat(member.log()).doesNotContain("\n\tat "));
         }
     }
 }

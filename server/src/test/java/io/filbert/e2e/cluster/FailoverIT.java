@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
-import java.util.List;
+import io.filbert.e2e.harness.RawClient;
+import io.filbert.e2e.harness.Wire;
+import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -39,16 +41,16 @@ final class FailoverIT {
     }
 
     @Test
-    void sigstopThenSigcont() {
-        try (Cluster cluster = Cluster.of(3, "");
+    void sigstopThenSigcont() throws IOException {
+        try (Cluster cluster = Cluster.of(3, Cluster::impatient);
                 CheckedLoad load = new CheckedLoad()) {
             cluster.startAll();
             Client survivor = cluster.clientOf(1);
             Ballast.SMALL.write(survivor);
             load.through(survivor.map(MAP)).through(cluster.smartClient(1).map(MAP));
 
-            pauseUntilDropped(cluster, load, 2, 0, 1);
-            pauseUntilDropped(cluster, load, 0, 1, 2); // The coordinator.
+            pauseUntilDropped(cluster, load, survivor, 2, 0, 1);
+            pauseUntilDropped(cluster, load, survivor, 0, 1, 2); // The coordinator.
 
             load.stopAndVerify(survivor.map(MAP));
             Ballast.SMALL.verify(survivor);
@@ -57,7 +59,7 @@ final class FailoverIT {
 
     @Test
     void aPauseTooShortToBeDroppedFailsNoCall() throws InterruptedException {
-        try (Cluster cluster = new Cluster(List.of(Cluster.product(), Cluster.product()));
+        try (Cluster cluster = Cluster.of(2, "");
                 CheckedLoad load = new CheckedLoad()) {
             cluster.startAll();
             Client smart = cluster.smartClient(0);
@@ -65,7 +67,7 @@ final class FailoverIT {
             load.awaitProgress();
 
             cluster.member(1).signal("STOP");
-            Thread.sleep(3000); // Longer than a lease, shorter than the default failure time-out.
+            Thread.sleep(3000); // Longer than a lease, shorter than the failure time-out.
             cluster.member(1).signal("CONT");
             load.awaitProgress();
 
@@ -75,14 +77,22 @@ final class FailoverIT {
     }
 
     /** The victim has a client of its own, whose requests wait in its socket and greet it when it wakes. */
-    private static void pauseUntilDropped(Cluster cluster, CheckedLoad load, int victim, int... others) {
+    private static void pauseUntilDropped(Cluster cluster, CheckedLoad load, Client survivor, int victim, int... others)
+            throws IOException {
         load.through(cluster.clientOf(victim).map(MAP));
         load.awaitProgress();
-        cluster.member(victim).signal("STOP");
+        try (RawClient givingUp = RawClient.authenticated(cluster.member(victim))) {
+            cluster.member(victim).signal("STOP");
+            givingUp.send(Wire.set(1, "late", Wire.data(victim), Wire.data(-1)));
+        }
         cluster.awaitTogether(others);
         load.awaitProgress(0);
+        survivor.map("late").set((long) victim, "newer");
         cluster.member(victim).signal("CONT");
         cluster.awaitSafe(0, 1, 2);
         load.awaitProgress();
+        assertThat(survivor.map("late").get((long) victim))
+                .as("a write that waited in the dropped member is void")
+                .isEqualTo("newer");
     }
 }

@@ -1,6 +1,7 @@
 package io.filbert.e2e.cluster;
 
 import static io.filbert.e2e.cluster.Cluster.eventually;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,13 +15,21 @@ import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Who gets into a cluster, and what clients and probes are told about it. */
 @EndToEnd
@@ -58,10 +67,12 @@ final class MembershipIT {
 
     @Test
     void lostPartitionsAreReported() {
-        try (Cluster cluster = Cluster.of(3, "")) {
+        try (Cluster cluster = Cluster.of(3, "map: {twice: {backup-count: 2}}")) {
             cluster.startAll();
             Client client = cluster.smartClient(0);
             Ballast.SMALL.write(client);
+            Map<Integer, Integer> entries = IntStream.range(0, 2000).boxed().collect(toMap(key -> key, key -> -key));
+            client.map("twice").putAll(entries);
             Events events = Events.of(client);
             Set<Integer> lostByMap = ConcurrentHashMap.newKeySet();
             Ballast.map(client).addPartitionLostListener(event -> lostByMap.add(event.getPartitionId()));
@@ -81,6 +92,7 @@ final class MembershipIT {
                 assertThat(lostByMap).isEqualTo(emptied);
             });
             assertThat(cluster.member(0).log()).containsIgnoringCase("lost");
+            assertThat(new HashMap<>(client.map("twice"))).isEqualTo(entries);
         }
     }
 
@@ -99,7 +111,7 @@ final class MembershipIT {
     @Test
     void healthRoutesTellTheTruth() {
         var ballast = new Ballast(10_000, 5000);
-        try (Cluster cluster = Cluster.of(3, "")) {
+        try (Cluster cluster = Cluster.of(3, Cluster::impatient)) {
             cluster.start(0);
             Client client = cluster.smartClient(0);
             ballast.write(client);
@@ -119,12 +131,55 @@ final class MembershipIT {
                                     member.http("/hazelcast/health").body().replaceAll("\\s", ""))
                             .contains("\"clusterSafe\":true", "\"clusterSize\":2", "\"migrationQueueSize\":0"));
 
+            cluster.awaitSafe(1, 2);
             cluster.member(2).signal("STOP");
             eventually()
                     .until(() -> member.http("/hazelcast/health/cluster-safe").status() == 503);
             cluster.awaitSafe(1);
             assertThat(member.http("/hazelcast/health/ready").status()).isEqualTo(200);
             ballast.verify(cluster.smartClient(1));
+        }
+    }
+
+    @Test
+    void membersFoundByDnsKeepAllBackupsInAnotherZone(@TempDir Path directory) throws IOException {
+        Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.1 members.test\n");
+        List<MemberSpec> specs = Stream.of("west", "west", "east")
+                .map(zone -> Cluster.patient().settings("""
+                        partition-group: {enabled: true, group-type: ZONE_AWARE}
+                        member-attributes: {hazelcast.partition.group.zone: {value: %s}}
+                        map: {ballast: {backup-count: 0, async-backup-count: 1}}
+                        """.formatted(zone)))
+                .toList();
+        specs.forEach(spec -> spec.serviceDns("members.test", specs.get(0).port(), hosts));
+        try (Cluster cluster = new Cluster(specs)) {
+            cluster.startAll();
+            Client client = cluster.clientOf(2);
+            Ballast.SMALL.write(client);
+            // A synchronous write waits for everything before it in its partition to be on the same backup.
+            Map<Integer, Integer> entries = IntStream.range(0, 10_000).boxed().collect(toMap(key -> key, key -> -key));
+            client.map("synchronous").putAll(entries);
+
+            cluster.member(1).signal("STOP"); // So that it cannot make new backups between the two deaths.
+            cluster.member(0).kill();
+            cluster.member(1).kill();
+            cluster.awaitSafe(2);
+
+            assertThat(new HashMap<>(client.map("synchronous"))).isEqualTo(entries);
+            Ballast.SMALL.verify(client);
+        }
+    }
+
+    @Test
+    void membersThatAllLeaveAtOnceAllExit() {
+        try (Cluster cluster = Cluster.of(3, "")) {
+            cluster.startAll();
+            Ballast.SMALL.write(cluster.smartClient(0));
+
+            List<MemberProcess> members = List.of(cluster.member(0), cluster.member(1), cluster.member(2));
+            members.forEach(member -> member.signal("TERM"));
+
+            members.forEach(member -> assertThat(member.awaitExit()).isZero());
         }
     }
 

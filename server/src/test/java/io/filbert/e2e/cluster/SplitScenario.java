@@ -100,7 +100,7 @@ enum SplitScenario {
         SplitScenario scenario = valueOf(arguments[0]);
         var network = new Namespaces(arguments[1]);
         try (Cluster cluster = new Cluster(IntStream.range(0, Namespaces.HOSTS)
-                .mapToObj(host -> network.place(Cluster.spec().settings(scenario.settings), host))
+                .mapToObj(host -> network.place(Cluster.impatient().settings(scenario.settings), host))
                 .toList())) {
             cluster.launch(0); // Alone it may be below its minimum size, and so not ready.
             cluster.awaitTogether(0);

@@ -5,7 +5,6 @@ import io.filbert.e2e.contract.LanguagesContract;
 import io.filbert.e2e.contract.MapContract;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
-import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -19,7 +18,7 @@ final class ThreeMembersIT {
 
     @BeforeAll
     void start() {
-        cluster = new Cluster(List.of(Cluster.product(), Cluster.product(), Cluster.product()));
+        cluster = Cluster.of(3, "");
         cluster.startAll();
     }
 

@@ -9,10 +9,12 @@ import com.hazelcast.memory.NativeOutOfMemoryError;
 import io.filbert.e2e.harness.Bytes;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.MemberSpec;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -24,7 +26,7 @@ final class UnevenMemoryIT {
 
     @Test
     void aBackupWithoutRoomRefusesTheWriteAndStaysEqual() {
-        try (Cluster cluster = largeAndSmall()) {
+        try (Cluster cluster = largeAndSmall(Cluster::patient)) {
             cluster.startAll();
             IMap<Integer, byte[]> map = cluster.smartClient(1).map("full");
             var sizes = new HashMap<Integer, Integer>();
@@ -36,7 +38,7 @@ final class UnevenMemoryIT {
                 trySet(map, key, 5 * VALUE_BYTES, sizes);
             }
             assertHolds(map, sizes);
-            assertThat(cluster.isSafe(0)).isTrue();
+            cluster.awaitSafe(0, 1);
 
             cluster.member(0).kill();
             cluster.awaitSafe(1);
@@ -47,7 +49,7 @@ final class UnevenMemoryIT {
     @Test
     void aJoinerWithoutRoomRefusesPartitionsAndTheClusterIsNotSafe() {
         var ballast = new Ballast(1500, VALUE_BYTES);
-        try (Cluster cluster = largeAndSmall()) {
+        try (Cluster cluster = largeAndSmall(Cluster::impatient)) {
             cluster.start(0);
             Client client = cluster.smartClient(0);
             ballast.write(client);
@@ -61,10 +63,10 @@ final class UnevenMemoryIT {
         }
     }
 
-    private static Cluster largeAndSmall() {
+    private static Cluster largeAndSmall(Supplier<MemberSpec> spec) {
         return new Cluster(List.of(
-                Cluster.spec().settings("native-memory: {capacity: 512 MB}"),
-                Cluster.spec().settings("native-memory: {capacity: 64 MB}")));
+                spec.get().settings("native-memory: {capacity: 512 MB}"),
+                spec.get().settings("native-memory: {capacity: 64 MB}")));
     }
 
     private static void trySet(IMap<Integer, byte[]> map, int key, int size, Map<Integer, Integer> sizes) {

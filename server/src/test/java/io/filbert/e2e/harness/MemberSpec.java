@@ -8,6 +8,7 @@ import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * How to start a member. By default it is alone, on a free loopback port, in a cluster with a name of its own. It looks
@@ -20,6 +21,8 @@ public final class MemberSpec {
     private String clusterName = "test-" + port;
     private List<String> seeds = List.of();
     private List<String> commandPrefix = List.of();
+    private List<String> jvmOptions = List.of();
+    private String dnsJoin = "";
     private String settings = "";
 
     private MemberSpec(boolean hazelcast) {
@@ -52,6 +55,18 @@ public final class MemberSpec {
         return this;
     }
 
+    /** Finds peers by a DNS name instead of the seeds. The name is looked up in this hosts file and nowhere else. */
+    public MemberSpec serviceDns(String name, int servicePort, Path hostsFile) {
+        dnsJoin = "kubernetes: {enabled: true, service-dns: " + name + ", service-port: " + servicePort + "}";
+        return jvmOptions("-Djdk.net.hosts.file=" + hostsFile);
+    }
+
+    /** Adds to, or overrides, the launcher's options. */
+    public MemberSpec jvmOptions(String... options) {
+        jvmOptions = Stream.concat(jvmOptions.stream(), Stream.of(options)).toList();
+        return this;
+    }
+
     /** Runs the member in a network namespace that the test made, where it has the given address. */
     public MemberSpec inNamespace(String namespace, String address) {
         commandPrefix = List.of("ip", "netns", "exec", namespace);
@@ -77,7 +92,7 @@ public final class MemberSpec {
         return host;
     }
 
-    int port() {
+    public int port() {
         return port;
     }
 
@@ -92,6 +107,7 @@ public final class MemberSpec {
     String yaml() {
         List<String> members = seeds.isEmpty() ? List.of(address()) : seeds;
         String memberList = members.stream().map(seed -> '"' + seed + '"').collect(joining(", "));
+        String join = dnsJoin.isEmpty() ? "tcp-ip: {enabled: true, member-list: [" + memberList + "]}" : dnsJoin;
         String hazelcastOnly = """
                       auto-detection: {enabled: false}
                       multicast: {enabled: false}
@@ -104,10 +120,8 @@ public final class MemberSpec {
                     port: {port: %d, auto-increment: false}
                     interfaces: {enabled: true, interfaces: [%s]}
                     join:
-                      tcp-ip: {enabled: true, member-list: [%s]}
-                """.formatted(product(), clusterName, port, host, memberList)
-                + (hazelcast ? hazelcastOnly : "")
-                + settings;
+                      %s
+                """.formatted(product(), clusterName, port, host, join) + (hazelcast ? hazelcastOnly : "") + settings;
     }
 
     List<String> command(Path config) {
@@ -134,8 +148,9 @@ public final class MemberSpec {
                 command.add("--sun-misc-unsafe-memory-access=allow");
             }
             // Like a user's member, this one can load neither Hazelcast nor the classes of the values it stores.
+            command.add("@" + Checkout.root().resolve("bin/jvm.options"));
+            command.addAll(jvmOptions);
             command.addAll(List.of(
-                    "@" + Checkout.root().resolve("bin/jvm.options"),
                     "-cp",
                     Checkout.memberClassPath(),
                     "io.filbert.server.cli.Main",
