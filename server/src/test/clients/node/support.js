@@ -22,7 +22,7 @@ function personSerializer(typeName) {
   };
 }
 
-function connect(personType = 'person') {
+function connect(personType = 'person', settings = {}) {
   return Client.newHazelcastClient({
     clusterName: process.env.CLUSTER_NAME,
     network: {
@@ -32,6 +32,7 @@ function connect(personType = 'person') {
     connectionStrategy: { connectionRetry: { clusterConnectTimeoutMillis: 30000 } },
     serialization: { compact: { serializers: [personSerializer(personType)] } },
     properties: { 'hazelcast.logging.level': 'WARN' },
+    ...settings,
   });
 }
 

@@ -31,11 +31,12 @@ class PersonSerializer(CompactSerializer):
         writer.write_int32("age", person.age)
 
 
-def connect(person_type="person"):
+def connect(person_type="person", **settings):
     return hazelcast.HazelcastClient(
         cluster_members=[os.environ["MEMBER_ADDRESS"]],
         cluster_name=os.environ["CLUSTER_NAME"],
         cluster_connect_timeout=30,
         smart_routing=os.environ.get("ROUTING") != "single",
         compact_serializers=[PersonSerializer(person_type)],
+        **settings,
     )

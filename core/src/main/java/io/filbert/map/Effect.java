@@ -48,7 +48,7 @@ public final class Effect {
     /** Left over from an earlier effect unless the kind is {@link Kind#LOCK_CHANGED}. */
     public @Nullable LockState lock;
 
-    /** The serialized value that the key had, if it had one and a consumer wants it. Consumers may keep it. */
+    /** The serialized value that the key had, if it had one, a consumer wants it and the heap had room for it. */
     public byte @Nullable [] oldValue;
 
     /** The client that caused it, if one did. */

@@ -5,14 +5,26 @@ import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
 import io.filbert.store.Value;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Fills in one shard's {@link Effect} and hands it to the consumer, if that is interested. */
 final class Effects {
+    /** Old values up to this size are copied without asking. */
+    private static final int SMALL_VALUE_BYTES = 256 << 10;
+
+    /** The larger ones that all shards may have on the Java heap at one instant. One is always allowed. */
+    private static final long MAX_OLD_VALUE_BYTES = 96 << 20;
+
     private final EffectConsumer consumer;
+    private final AtomicLong oldValueBytes;
     private final Effect effect = new Effect();
 
-    Effects(EffectConsumer consumer) {
+    /** This shard's part of {@link #oldValueBytes}. */
+    private long heldBytes;
+
+    Effects(EffectConsumer consumer, AtomicLong oldValueBytes) {
+        this.oldValueBytes = oldValueBytes;
         this.consumer = consumer;
     }
 
@@ -24,9 +36,9 @@ final class Effects {
         return consumer.interest(map, partition) == EffectConsumer.Interest.EFFECTS_WITH_OLD_VALUES;
     }
 
-    /** Copies an entry's value before it changes, if that is wanted. */
+    /** Copies an entry's value before it changes, if that is wanted and the heap has room for it. */
     byte @Nullable [] oldValue(GridMap map, int partition, @Nullable EntryRecord old) {
-        if (old == null || !wantOldValues(map, partition)) {
+        if (old == null || !wantOldValues(map, partition) || !hold(old.valueLength())) {
             return null;
         }
         byte[] copy = new byte[old.valueLength()];
@@ -50,12 +62,22 @@ final class Effects {
             effect.key = key;
             emit(map, kind, key.partition(), oldValue, client);
         }
+        endChange();
     }
 
     void removed(GridMap map, Effect.Kind kind, Key key, byte @Nullable [] oldValue, @Nullable UUID client) {
         if (isWanted(map, key.partition())) {
             effect.key = key;
             emit(map, kind, key.partition(), oldValue, client);
+        }
+        endChange();
+    }
+
+    /** Says that the copy of an old value is garbage. A change that has an effect says so by itself. */
+    void endChange() {
+        if (heldBytes != 0) {
+            oldValueBytes.addAndGet(-heldBytes);
+            heldBytes = 0;
         }
     }
 
@@ -79,6 +101,19 @@ final class Effects {
         if (isWanted(map, partition)) {
             emit(map, kind, partition, null, client);
         }
+    }
+
+    private boolean hold(int bytes) {
+        if (bytes <= SMALL_VALUE_BYTES) {
+            return true;
+        }
+        long before = oldValueBytes.getAndAdd(bytes);
+        if (before > 0 && before + bytes > MAX_OLD_VALUE_BYTES) {
+            oldValueBytes.addAndGet(-bytes);
+            return false;
+        }
+        heldBytes += bytes;
+        return true;
     }
 
     private boolean isWanted(GridMap map, int partition) {

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
 public final class GridMap {
+    /** A note for the events' consumer, so that it need not look for the listeners of a map that has none. */
+    public int unheardInGeneration;
+
     final MapName key;
     final byte[] nameBytes;
 
@@ -59,6 +62,10 @@ public final class GridMap {
 
     public Keyspace keyspace() {
         return keyspace;
+    }
+
+    public boolean isDeclared() {
+        return declared;
     }
 
     /** A retired map is empty and forgotten; its name has to be looked up again. */

@@ -52,7 +52,8 @@ public final class MapName {
         return new MapName(this);
     }
 
-    String decode() {
+    /** Throws {@link MapRefusedException} if the bytes are not UTF-8. */
+    public String decode() {
         ByteBuffer bytes = ByteBuffer.allocate(wordCount() * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         bytes.asLongBuffer().put(words, 0, wordCount());
         try {

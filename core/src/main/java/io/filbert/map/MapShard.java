@@ -28,7 +28,7 @@ public final class MapShard {
     MapShard(Maps maps, Shard shard, EffectConsumer consumer) {
         this.maps = maps;
         this.shard = shard;
-        effects = new Effects(consumer);
+        effects = new Effects(consumer, maps.oldValueBytes);
         replicator = new Replicator(maps, this);
         expirer = new Expirer(maps, this);
         locks = new Locks(maps, this, effects);
@@ -194,6 +194,7 @@ public final class MapShard {
         byte[] oldValue = effects.oldValue(map, key.partition(), old);
         long version = store(map, key, value, Shard.NEXT_VERSION, newMeta);
         if (version == Shard.NO_ROOM) {
+            effects.endChange();
             return Outcome.NEEDS_ROOM;
         }
         map.counters(shard.number()).puts++;

@@ -11,11 +11,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /** The maps of a member by name, and the shards through which they are used. Thread-safe. */
 public final class Maps {
+    /** The bytes of the old values that all shards together have on the Java heap for their effects. */
+    final AtomicLong oldValueBytes = new AtomicLong();
+
     private final Store store;
     private final Function<String, MapSettings> settingsByName;
     private final LongSupplier clock;
@@ -72,9 +76,17 @@ public final class Maps {
         return map != null && !map.isRetired() ? map : create(name);
     }
 
-    /** Like {@link #get}, but the map is then listed, and kept even while it is empty. */
-    public synchronized void declare(MapName name) {
-        get(name).declared = true;
+    /** Like {@link #get}, but the map is then listed, and kept even while it is empty. Returns whether it was before. */
+    public synchronized boolean declare(MapName name) {
+        GridMap map = get(name);
+        boolean before = map.declared;
+        map.declared = true;
+        return before;
+    }
+
+    public boolean isDeclared(MapName name) {
+        GridMap map = byName.get(name);
+        return map != null && map.declared;
     }
 
     /** Replaces the empty maps whose name now stands for other settings. */

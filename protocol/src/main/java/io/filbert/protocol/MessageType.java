@@ -103,6 +103,11 @@ public enum MessageType {
     MAP_REPLACE_ALL(0x014800),
     MAP_PUT_ALL_WITH_METADATA(0x014900),
 
+    TOPIC_PUBLISH(0x040100),
+    TOPIC_ADD_MESSAGE_LISTENER(0x040200),
+    TOPIC_REMOVE_MESSAGE_LISTENER(0x040300),
+    TOPIC_PUBLISH_ALL(0x040400),
+
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
 
     // Filbert's own: the share of one partition in a call on a whole map. Clients cannot send these.
@@ -112,7 +117,12 @@ public enum MessageType {
     PARTITION_DESTROY(0xf00300),
     PARTITION_SCAN(0xf00400),
     PARTITION_CONTAINS_VALUE(0xf00500),
-    PARTITION_MAP_NAMES(0xf00600),
+    PARTITION_OBJECT_NAMES(0xf00600),
+    PARTITION_ANNOUNCE(0xf02000),
+    PARTITION_DECLARE_MAP(0xf02100),
+    PARTITION_DECLARE_TOPIC(0xf02200),
+    PARTITION_FORGET_TOPIC(0xf02300),
+    PARTITION_NEAR_CACHE_METADATA(0xf02400),
     PARTITION_EVICT_ALL(0xf00700),
 
     UNKNOWN(0xffff00);
@@ -123,7 +133,6 @@ public enum MessageType {
     private static final Map<Integer, String> OTHER_SERVICES = Map.ofEntries(
             entry(0x02, "MultiMap"),
             entry(0x03, "IQueue"),
-            entry(0x04, "ITopic"),
             entry(0x05, "IList"),
             entry(0x06, "ISet"),
             entry(0x07, "FencedLock"),

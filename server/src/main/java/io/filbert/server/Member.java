@@ -7,6 +7,7 @@ import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.cluster.Clustering;
 import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.event.EventHub;
 import io.filbert.server.http.HttpService;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
@@ -16,7 +17,6 @@ import io.filbert.server.request.AddedMapConfigs;
 import io.filbert.server.request.Membership;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
-import io.filbert.server.request.Subscriptions;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -50,9 +50,11 @@ public final class Member implements AutoCloseable {
 
         Routing routing = wrapRouting.apply(clustering.cluster());
         LongSupplier clock = steadyClock();
+        EventHub events = new EventHub(
+                memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget);
         MapBlocks blocks = new MapBlocks(config);
         Maps maps =
-                new Maps(memory.store(), new MapSettingsByName(blocks), clock, clustering.backupFeed(routing, clock));
+                new Maps(memory.store(), new MapSettingsByName(blocks), clock, clustering.backupFeed(routing, clock).andThen(events.emitter()));
         Schemas schemas = new Schemas(clustering::publishSchema);
         AddedMapConfigs mapConfigs = new AddedMapConfigs(
                 blocks,
@@ -65,7 +67,7 @@ public final class Member implements AutoCloseable {
                 maps,
                 routing,
                 new Membership(),
-                new Subscriptions(),
+                events,
                 schemas,
                 mapConfigs,
                 budget);

@@ -74,8 +74,14 @@ final class UnsupportedCallsIT {
                 call("tryLock", "lock", () -> map.tryLock("k")),
                 call("unlock", "lock", () -> map.unlock("k")),
                 call("forceUnlock", "lock", () -> map.forceUnlock("k")),
-                call("entry listener", "listener", () -> map.addEntryListener(listener, true)),
-                call("key listener", "listener", () -> map.addEntryListener(listener, "k", true)),
+                call(
+                        "entry listener with a predicate",
+                        "listener.*predicate",
+                        () -> map.addEntryListener(listener, Predicates.alwaysTrue(), true)),
+                call(
+                        "key listener with a predicate",
+                        "listener.*predicate",
+                        () -> map.addEntryListener(listener, Predicates.alwaysTrue(), "k", true)),
                 call("keySet by predicate", "predicate", () -> map.keySet(Predicates.equal("this", "v"))),
                 call("values by predicate", "predicate", () -> map.values(Predicates.sql("this = v"))),
                 call("paging", "paging", () -> map.entrySet(Predicates.pagingPredicate(5))),
@@ -85,7 +91,10 @@ final class UnsupportedCallsIT {
                 call("addIndex", "index", () -> map.addIndex(IndexType.HASH, "this")),
                 call("loadAll", "load", () -> map.loadAll(true)),
                 call("queue", "queue", () -> instance.getQueue("x").offer(1)),
-                call("topic", "topic", () -> instance.getTopic("x").publish(1)),
+                call(
+                        "reliable topic",
+                        "ringbuffer|reliabletopic",
+                        () -> instance.getReliableTopic("x").publish(1)),
                 call("list", "list", () -> instance.getList("x").add(1)),
                 call("multimap", "multimap", () -> instance.getMultiMap("x").put(1, 1)),
                 call(

@@ -49,7 +49,6 @@ class ProtocolAgreementTest {
     @CsvSource({
         "MultiMap.put, MultiMap",
         "Queue.offer, IQueue",
-        "Topic.publish, ITopic",
         "List.add, IList",
         "Set.add, ISet",
         "FencedLock.lock, FencedLock",

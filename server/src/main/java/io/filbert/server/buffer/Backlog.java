@@ -36,6 +36,10 @@ public final class Backlog {
         return requestBytes.get() + replyBytes.get();
     }
 
+    public long replyBytes() {
+        return replyBytes.get();
+    }
+
     public boolean hasTooManyReplies() {
         return replyBytes.get() > LIMIT_BYTES;
     }

@@ -59,6 +59,7 @@ final class ClusterEvents implements Events {
     @Override
     public void viewChanged(ClusterView view) {
         members = view.members();
+        services.get().events().viewChanged(members);
         services.get().membership().update(cluster.get().self(), view);
         onView.run();
     }
@@ -67,7 +68,7 @@ final class ClusterEvents implements Events {
     public void partitionLost(int partition, int lostBackupCount) {
         ClusterMember self = cluster.get().self();
         services.get()
-                .subscriptions()
+                .events()
                 .publish(
                         MessageType.CLIENT_ADD_PARTITION_LOST_LISTENER,
                         isOldest(),
@@ -77,7 +78,7 @@ final class ClusterEvents implements Events {
                                 .putInt(lostBackupCount)
                                 .putUuid(self.id()));
         services.get()
-                .subscriptions()
+                .events()
                 .publish(
                         MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
                         isOldest(),
@@ -106,7 +107,7 @@ final class ClusterEvents implements Events {
         progress = now;
         int replicaIndex = oldOwner.equals(newOwner) ? 1 : 0;
         services.get()
-                .subscriptions()
+                .events()
                 .publish(MessageType.CLIENT_ADD_MIGRATION_LISTENER, isOldest(), listener -> true, (listener, out) -> {
                     listener.beginEvent(out, REPLICA_EVENT, Frames.NO_PARTITION);
                     out.putInt(partition)
@@ -147,7 +148,7 @@ final class ClusterEvents implements Events {
 
     private void publishProcess(int type, Progress state) {
         services.get()
-                .subscriptions()
+                .events()
                 .publish(
                         MessageType.CLIENT_ADD_MIGRATION_LISTENER,
                         isOldest(),

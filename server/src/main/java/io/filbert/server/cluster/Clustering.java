@@ -15,6 +15,7 @@ import io.filbert.server.StartupException;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.config.HostPort;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.event.EventLinks;
 import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
@@ -68,12 +69,21 @@ public final class Clustering implements AutoCloseable {
             Workers workers,
             BufferBudget budget) {
         room = new BackupRoom(store);
-        network = group == null ? null : new PeerNetwork(config, group, workers, budget, this::cluster);
+        network = group == null
+                ? null
+                : new PeerNetwork(
+                        config,
+                        group,
+                        workers,
+                        budget,
+                        this::cluster,
+                        () -> services().events());
         events =
                 new ClusterEvents(this::services, this::cluster, () -> joined.complete(Optional.empty()), this::refuse);
         StoredReplicas replicas = new StoredReplicas(
                 store,
                 () -> services().maps(),
+                () -> services().events(),
                 room,
                 workers::forPartition,
                 () -> cluster().onRoom());
@@ -109,6 +119,10 @@ public final class Clustering implements AutoCloseable {
         return new BackupFeed(routing, room, clock);
     }
 
+    public EventLinks eventLinks() {
+        return network == null ? EventLinks.NONE : network;
+    }
+
     public void publishSchema(byte[] schema, Consumer<List<UUID>> callback) {
         control.execute(() -> cluster.publishSchema(schema, callback));
     }
@@ -129,6 +143,7 @@ public final class Clustering implements AutoCloseable {
         control.repeat(Cluster.TICK_MILLIS, () -> {
             cluster.tick();
             events.afterTick();
+            memberServices.events().tick();
         });
         if (network == null) {
             control.execute(() -> cluster.onView(List.of(cluster.self().node())));

@@ -5,10 +5,14 @@ import io.filbert.cluster.ClusterMember;
 import io.filbert.cluster.Links;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.event.EventHub;
+import io.filbert.server.event.EventLinks;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
 import io.filbert.server.peer.PeerLinks;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -16,12 +20,18 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The two ways to other members as one: JGroups for views and control messages, and Netty links for data. */
-final class PeerNetwork implements Links, AutoCloseable {
+final class PeerNetwork implements Links, EventLinks, AutoCloseable {
     private final Group group;
     private final PeerLinks links;
     private final Supplier<Cluster> cluster;
 
-    PeerNetwork(MemberConfig config, Group group, Workers workers, BufferBudget budget, Supplier<Cluster> cluster) {
+    PeerNetwork(
+            MemberConfig config,
+            Group group,
+            Workers workers,
+            BufferBudget budget,
+            Supplier<Cluster> cluster,
+            Supplier<EventHub> events) {
         this.group = group;
         this.cluster = cluster;
         links = new PeerLinks(
@@ -30,8 +40,11 @@ final class PeerNetwork implements Links, AutoCloseable {
                 workers.channelClass(),
                 budget.allocator(),
                 config.cluster().maxNoHeartbeat(),
-                node -> cluster.get().newReader(node),
-                node -> cluster.get().onLinkReset(node));
+                node -> new SharedReader(cluster.get().newReader(node), events.get()),
+                node -> {
+                    cluster.get().onLinkReset(node);
+                    events.get().onLinkReset(node);
+                });
         budget.watchPeerQueues(links::queuedBytes);
     }
 
@@ -66,6 +79,16 @@ final class PeerNetwork implements Links, AutoCloseable {
     }
 
     @Override
+    public boolean send(ClusterMember to, int partition, byte[] header, ByteBuf payload) {
+        return links.send(to, partition, header, payload);
+    }
+
+    @Override
+    public long queuedBytes(ClusterMember to) {
+        return links.queuedBytes(to.node());
+    }
+
+    @Override
     public void sendControl(UUID node, byte[] message) {
         group.sendControl(node, message);
     }
@@ -74,5 +97,22 @@ final class PeerNetwork implements Links, AutoCloseable {
     public void close() {
         group.close();
         links.close();
+    }
+
+    /** Parts the events on a link from the cluster's own messages. */
+    private record SharedReader(Cluster.PeerReader cluster, EventHub events) implements Cluster.PeerReader {
+        @Override
+        public void onMessage(ByteBuffer message) {
+            if (EventHub.isPeerMessage(message)) {
+                events.onPeerMessage(message);
+            } else {
+                cluster.onMessage(message);
+            }
+        }
+
+        @Override
+        public void endOfBatch() {
+            cluster.endOfBatch();
+        }
     }
 }

@@ -4,6 +4,7 @@ import io.filbert.cluster.Replicas;
 import io.filbert.map.Maps;
 import io.filbert.map.Outcome;
 import io.filbert.map.Replicator;
+import io.filbert.server.event.EventHub;
 import io.filbert.server.request.Worker;
 import io.filbert.store.Store;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.util.function.Supplier;
 final class StoredReplicas implements Replicas {
     private final Store store;
     private final Supplier<Maps> maps;
+    private final Supplier<EventHub> events;
     private final BackupRoom room;
     private final IntFunction<Worker> workerFor;
     private final Runnable onRoom;
@@ -23,9 +25,16 @@ final class StoredReplicas implements Replicas {
     private final boolean[] lastChance;
 
     /** {@code workerFor} names the worker that makes room for a partition. */
-    StoredReplicas(Store store, Supplier<Maps> maps, BackupRoom room, IntFunction<Worker> workerFor, Runnable onRoom) {
+    StoredReplicas(
+            Store store,
+            Supplier<Maps> maps,
+            Supplier<EventHub> events,
+            BackupRoom room,
+            IntFunction<Worker> workerFor,
+            Runnable onRoom) {
         this.store = store;
         this.maps = maps;
+        this.events = events;
         this.room = room;
         this.workerFor = workerFor;
         this.onRoom = onRoom;
@@ -73,6 +82,7 @@ final class StoredReplicas implements Replicas {
     @Override
     public void roleChanged(int partition, int index) {
         maps.get().setOwned(partition, index == 0);
+        events.get().setOwned(partition, index == 0);
     }
 
     @Override

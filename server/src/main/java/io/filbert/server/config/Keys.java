@@ -93,7 +93,8 @@ final class Keys {
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
         noEffect("", "crdt-replication dynamic-configuration local-device sql jet config-replacers serialization", "");
-        noEffect("", "queue multimap replicatedmap cache list set topic reliable-topic ringbuffer pn-counter", "Filbert serves maps only");
+        noEffect("", "queue multimap replicatedmap cache list set reliable-topic ringbuffer pn-counter", "Filbert serves maps only");
+        noEffect("", "topic", "topics need no settings");
         noEffect("", "flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps only");
         noEffect("", "executor-service durable-executor-service scheduled-executor-service", "Filbert serves maps only");
         noEffect("cp-subsystem/", "*", "");

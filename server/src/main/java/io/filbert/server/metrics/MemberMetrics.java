@@ -50,6 +50,9 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.CONNECTIONS, services.membership().connectionCount());
         samples.add(Metric.NETWORK_BUFFERS, services.budget().usedBytes());
         samples.add(Metric.NETWORK_BUFFER_LIMIT, services.budget().limitBytes());
+        samples.add(Metric.LISTENERS, services.events().listenerCount());
+        samples.add(Metric.EVENT_BYTES, services.events().queuedBytes());
+        samples.add(Metric.EVENTS_DROPPED, services.events().droppedEvents());
         workers.forEach(worker -> addRequests(samples, worker.stats()));
         addMaps(samples);
         addMemory(samples);

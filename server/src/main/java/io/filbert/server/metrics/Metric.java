@@ -13,6 +13,9 @@ enum Metric {
     WORKERS(Type.GAUGE, "filbert_workers", "", "Threads that serve requests"),
     NETWORK_BUFFERS(Type.GAUGE, "filbert_network_buffer_bytes", "", "Bytes taken from the budget for network buffers"),
     NETWORK_BUFFER_LIMIT(Type.GAUGE, "filbert_network_buffer_limit_bytes", "", "The budget for network buffers"),
+    LISTENERS(Type.GAUGE, "filbert_listeners", "", "Listeners that clients have registered on this member"),
+    EVENT_BYTES(Type.GAUGE, "filbert_events_queued_bytes", "", "Bytes charged for events that wait for a commit or a client"),
+    EVENTS_DROPPED(Type.COUNTER, "filbert_events_dropped_total", "", "Events that a listener or a member did not get for lack of room"),
 
     MAPS(Type.GAUGE, "filbert_maps", "", "Maps on this member"),
     ENTRIES(Type.GAUGE, "filbert_entries", "", "Entries of all maps, backups included"),

@@ -67,7 +67,8 @@ final class OutgoingLink {
         queue = new SendQueue(links.allocator());
     }
 
-    boolean send(byte[] header, int headerLength, byte[] payload, int payloadLength) {
+    /** Queues header, payload and tail as one message. */
+    boolean send(byte[] header, int headerLength, byte[] payload, int payloadLength, @Nullable ByteBuf tail) {
         boolean queued;
         synchronized (this) {
             if (state == State.RESTING && System.nanoTime() - restEndNanos >= 0) {
@@ -76,7 +77,7 @@ final class OutgoingLink {
             if (state != State.OPEN) {
                 return false;
             }
-            queued = append(header, headerLength, payload, payloadLength);
+            queued = append(header, headerLength, payload, payloadLength, tail);
             if (!queued) {
                 state = State.BROKEN;
                 queue.clear();
@@ -149,12 +150,13 @@ final class OutgoingLink {
         links.onReset(to.node());
     }
 
-    private boolean append(byte[] header, int headerLength, byte[] payload, int payloadLength) {
-        if (queue.bytes() + headerLength + payloadLength > links.maxQueuedBytes()) {
+    private boolean append(byte[] header, int headerLength, byte[] payload, int payloadLength, @Nullable ByteBuf tail) {
+        int tailLength = tail == null ? 0 : tail.readableBytes();
+        if (queue.bytes() + headerLength + payloadLength + tailLength > links.maxQueuedBytes()) {
             return false;
         }
         try {
-            queue.add(header, headerLength, payload, payloadLength);
+            queue.add(header, headerLength, payload, payloadLength, tail);
             return true;
         } catch (OutOfMemoryError e) {
             return false;

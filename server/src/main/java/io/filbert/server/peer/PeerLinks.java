@@ -3,6 +3,7 @@ package io.filbert.server.peer;
 import io.filbert.cluster.Cluster.PeerReader;
 import io.filbert.cluster.ClusterMember;
 import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
@@ -116,12 +117,15 @@ public final class PeerLinks implements AutoCloseable {
         if (payloadLength > MAX_MESSAGE_BYTES - headerLength) {
             throw new IllegalArgumentException("A message may have at most " + MAX_MESSAGE_BYTES + " bytes");
         }
-        OutgoingLink[] lanes = outgoing.get(to.node());
-        if (lanes == null) {
-            lanes = outgoing.computeIfAbsent(to.node(), node -> newLanes(to));
+        return !closed && laneTo(to, partition).send(header, headerLength, payload, payloadLength, null);
+    }
+
+    /** Sends a payload from outside the Java heap. It must not change, and the caller keeps its reference. */
+    public boolean send(ClusterMember to, int partition, byte[] header, ByteBuf payload) {
+        if (payload.readableBytes() > MAX_MESSAGE_BYTES - header.length) {
+            throw new IllegalArgumentException("A message may have at most " + MAX_MESSAGE_BYTES + " bytes");
         }
-        return !closed
-                && lanes[Math.floorMod(partition, lanes.length)].send(header, headerLength, payload, payloadLength);
+        return !closed && laneTo(to, partition).send(header, header.length, header, 0, payload);
     }
 
     /** Closes the links to and from all other nodes. A later message to one of them dials again. */
@@ -155,6 +159,15 @@ public final class PeerLinks implements AutoCloseable {
             for (OutgoingLink link : lanes) {
                 bytes += link.queuedBytes();
             }
+        }
+        return bytes;
+    }
+
+    public long queuedBytes(UUID node) {
+        OutgoingLink[] lanes = outgoing.get(node);
+        long bytes = 0;
+        for (int lane = 0; lanes != null && lane < lanes.length; lane++) {
+            bytes += lanes[lane].queuedBytes();
         }
         return bytes;
     }
@@ -235,6 +248,14 @@ public final class PeerLinks implements AutoCloseable {
 
     void countReceived(int bytes) {
         receivedBytes.add(bytes);
+    }
+
+    private OutgoingLink laneTo(ClusterMember to, int partition) {
+        OutgoingLink[] lanes = outgoing.get(to.node());
+        if (lanes == null) {
+            lanes = outgoing.computeIfAbsent(to.node(), node -> newLanes(to));
+        }
+        return lanes[Math.floorMod(partition, lanes.length)];
     }
 
     private OutgoingLink[] newLanes(ClusterMember to) {

@@ -34,8 +34,9 @@ final class SendQueue {
         return bytes;
     }
 
-    void add(byte[] header, int headerLength, byte[] payload, int payloadLength) {
-        withRoom(Integer.BYTES).writeInt(headerLength + payloadLength);
+    void add(byte[] header, int headerLength, byte[] payload, int payloadLength, @Nullable ByteBuf tail) {
+        int length = headerLength + payloadLength + (tail == null ? 0 : tail.readableBytes());
+        withRoom(Integer.BYTES).writeInt(length);
         copy(header, headerLength);
         if (payloadLength < MIN_REFERENCE_BYTES) {
             copy(payload, payloadLength);
@@ -43,7 +44,10 @@ final class SendQueue {
             pieces.add(Unpooled.wrappedBuffer(payload, 0, payloadLength));
             open = null;
         }
-        bytes += Integer.BYTES + headerLength + payloadLength;
+        if (tail != null) {
+            addTail(tail);
+        }
+        bytes += Integer.BYTES + length;
     }
 
     /** Moves pieces to the batch until it has at least {@code enoughBytes} or none is left, and returns its bytes. */
@@ -69,6 +73,20 @@ final class SendQueue {
         }
         open = null;
         bytes = 0;
+    }
+
+    private void addTail(ByteBuf tail) {
+        if (tail.readableBytes() >= MIN_REFERENCE_BYTES) {
+            pieces.add(tail.retainedSlice());
+            open = null;
+            return;
+        }
+        for (int at = tail.readerIndex(); at < tail.writerIndex(); ) {
+            ByteBuf chunk = withRoom(1);
+            int count = Math.min(tail.writerIndex() - at, chunk.writableBytes());
+            chunk.writeBytes(tail, at, count);
+            at += count;
+        }
     }
 
     private void copy(byte[] source, int length) {

@@ -1,10 +1,8 @@
 package io.filbert.server.request;
 
-import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
-import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +11,6 @@ import java.util.function.Consumer;
 
 /** Serves the requests by which a client connects and stays connected. */
 final class ClientCalls {
-    static final String MAP_SERVICE = "hz:impl:mapService";
     static final int MAX_NAME_BYTES = 1024;
 
     private static final int SERIALIZATION_VERSION_POSITION = 17;
@@ -40,19 +37,6 @@ final class ClientCalls {
                 services.membership().addViewListener(session, request.correlationId);
                 respond(request).endMessage();
             }
-            case CLIENT_ADD_PARTITION_LOST_LISTENER, CLIENT_ADD_MIGRATION_LISTENER -> subscribe(request, "");
-            case MAP_ADD_PARTITION_LOST_LISTENER ->
-                subscribe(request, services.maps().get(request.nextMapName()).name());
-            case CLIENT_REMOVE_PARTITION_LOST_LISTENER,
-                    CLIENT_REMOVE_MIGRATION_LISTENER,
-                    MAP_REMOVE_PARTITION_LOST_LISTENER -> {
-                UUID id = request.message.fixedUuid(0);
-                respond(request)
-                        .putBoolean(id != null && services.subscriptions().remove(id))
-                        .endMessage();
-            }
-            case CLIENT_CREATE_PROXY -> createProxy(request);
-            case CLIENT_CREATE_PROXIES -> createProxies(request);
             case DYNAMIC_CONFIG_ADD_MAP_CONFIG -> services.mapConfigs().serve(session, request);
             case CLIENT_SEND_SCHEMA -> sendSchema(request);
             case CLIENT_SEND_ALL_SCHEMAS -> sendAllSchemas(request);
@@ -62,14 +46,6 @@ final class ClientCalls {
             }
         }
         return true;
-    }
-
-    /** Reads the name of a service, and refuses all but maps. */
-    static void requireMapService(MessageReader message) {
-        String service = message.nextString(MAX_NAME_BYTES);
-        if (!service.equals(MAP_SERVICE)) {
-            throw RequestException.unsupported("the service " + service + "; it has IMap only");
-        }
     }
 
     private void authenticate(Request request) {
@@ -90,35 +66,6 @@ final class ClientCalls {
         if (status == ViewMessages.Status.AUTHENTICATED) {
             session.setAuthenticated(client != null ? client : UUID.randomUUID());
         }
-    }
-
-    private void subscribe(Request request, String mapName) {
-        if (services.subscriptions().isFull()) {
-            throw new RequestException(
-                    ErrorCode.ILLEGAL_STATE, "A member keeps at most " + Subscriptions.MAX_LISTENERS + " listeners");
-        }
-        boolean localOnly = request.message.fixedByte(0) != 0;
-        UUID id = services.subscriptions()
-                .add(new Subscriptions.Subscription(session, request.type, request.correlationId, mapName, localOnly));
-        respond(request).putUuid(id).endMessage();
-    }
-
-    private void createProxy(Request request) {
-        var name = request.nextMapName();
-        requireMapService(request.message);
-        services.maps().declare(name);
-        respond(request).endMessage();
-    }
-
-    private void createProxies(Request request) {
-        request.message.begin();
-        while (!request.message.skipEnd()) {
-            var name = request.nextMapName();
-            if (request.message.nextString(MAX_NAME_BYTES).equals(MAP_SERVICE)) {
-                services.maps().declare(name);
-            }
-        }
-        respond(request).endMessage();
     }
 
     private void sendSchema(Request request) {

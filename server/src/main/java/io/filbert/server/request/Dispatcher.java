@@ -43,6 +43,7 @@ final class Dispatcher implements Consumer<Request> {
     private final Inbox inbox;
     private final KeyCalls keyCalls;
     private final PartitionCalls partitionCalls;
+    private final EventCalls eventCalls;
 
     /** By partition; made when the first request is parked. */
     private @Nullable Lane[] lanes = new Lane[0];
@@ -57,6 +58,7 @@ final class Dispatcher implements Consumer<Request> {
         inbox = new Inbox(worker, replies::flush);
         keyCalls = new KeyCalls(out);
         partitionCalls = new PartitionCalls(services.maps(), out);
+        eventCalls = new EventCalls(services, out);
     }
 
     /** Runs a task on this dispatcher's worker, and sends the replies that it writes. Callable from any thread. */
@@ -170,7 +172,9 @@ final class Dispatcher implements Consumer<Request> {
             KeyCall call = KeyCall.of(request.type);
             Outcome outcome = call != null
                     ? keyCalls.execute(call, request, request.map(), shard)
-                    : partitionCalls.execute(request, shard);
+                    : EventCalls.serves(request.type)
+                            ? eventCalls.execute(request)
+                            : partitionCalls.execute(request, shard);
             if (outcome == Outcome.BACKUP_FULL) {
                 throw Failures.outOfMemory("a member that keeps a backup of this entry");
             }

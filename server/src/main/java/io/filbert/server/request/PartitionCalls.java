@@ -26,8 +26,7 @@ final class PartitionCalls {
             MessageType.PARTITION_FILLED_MAPS,
             MessageType.PARTITION_SIZE,
             MessageType.PARTITION_SCAN,
-            MessageType.PARTITION_CONTAINS_VALUE,
-            MessageType.PARTITION_MAP_NAMES);
+            MessageType.PARTITION_CONTAINS_VALUE);
 
     private final Maps maps;
     private final Outbox out;
@@ -55,10 +54,9 @@ final class PartitionCalls {
             case PARTITION_CONTAINS_VALUE -> new ScanStep(out).search(request, shard, maps.store());
             case PARTITION_CLEAR -> clear(request, shard, Effect.Kind.CLEARED);
             case PARTITION_EVICT_ALL -> clear(request, shard, Effect.Kind.EVICTED_ALL);
-            case PARTITION_DESTROY -> clear(request, shard, Effect.Kind.DESTROYED);
+            case PARTITION_DESTROY -> destroy(request, shard);
             case PARTITION_FILLED_MAPS -> filledMaps();
             case PARTITION_SIZE -> size(request);
-            case PARTITION_MAP_NAMES -> mapNames();
             default -> throw new IllegalArgumentException(request.type.label());
         };
         out.endMessage();
@@ -115,15 +113,15 @@ final class PartitionCalls {
         return Outcome.APPLIED;
     }
 
-    private Outcome size(Request request) {
-        out.putLong(request.map().keyspace().size(request.partition));
-        return Outcome.APPLIED;
+    /** The reply says whether there was anything to destroy. */
+    private Outcome destroy(Request request, MapShard shard) {
+        GridMap map = request.map();
+        out.putBoolean(map.isDeclared() || map.keyspace().size(request.partition) > 0);
+        return shard.clear(map, request.partition, Effect.Kind.DESTROYED, request.client);
     }
 
-    private Outcome mapNames() {
-        out.begin();
-        maps.names().forEach(out::string);
-        out.end();
+    private Outcome size(Request request) {
+        out.putLong(request.map().keyspace().size(request.partition));
         return Outcome.APPLIED;
     }
 }

@@ -68,12 +68,14 @@ final class Request implements Write {
 
     /** Whether it is executed in the shard of one partition. */
     boolean isKeyed() {
-        return KeyCall.of(type) != null || PartitionCalls.serves(type);
+        return KeyCall.of(type) != null || PartitionCalls.serves(type) || EventCalls.serves(type);
     }
 
     boolean isWrite() {
         KeyCall call = KeyCall.of(type);
-        return call != null ? call.action != KeyCall.Action.READ : PartitionCalls.writes(type);
+        return call != null
+                ? call.action != KeyCall.Action.READ
+                : PartitionCalls.writes(type) || EventCalls.writes(type);
     }
 
     /** The size below which the cluster may not serve it. */
@@ -86,7 +88,7 @@ final class Request implements Write {
     }
 
     private boolean namesMap() {
-        return type != MessageType.PARTITION_MAP_NAMES && type != MessageType.PARTITION_FILLED_MAPS;
+        return !EventCalls.serves(type) && type != MessageType.PARTITION_FILLED_MAPS;
     }
 
     boolean hasValidPartition() {
@@ -174,6 +176,11 @@ final class Request implements Write {
     MapName nextMapName() {
         message.nextBytes();
         return mapName.set(message.buffer(), message.frameOffset(), message.frameLength());
+    }
+
+    /** Reads the next frame as a name, under the rules for a map's. */
+    String nextName() {
+        return nextMapName().decode();
     }
 
     /** Reads the next frame into {@link #key}. */

@@ -3,6 +3,7 @@ package io.filbert.server.request;
 import io.filbert.cluster.Routing;
 import io.filbert.map.Maps;
 import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.event.EventHub;
 
 /** The member-wide parts that requests use. */
 public record Services(
@@ -10,7 +11,7 @@ public record Services(
         Maps maps,
         Routing routing,
         Membership membership,
-        Subscriptions subscriptions,
+        EventHub events,
         Schemas schemas,
         AddedMapConfigs mapConfigs,
         BufferBudget budget) {}

@@ -23,6 +23,8 @@ public final class Session implements Consumer<Request> {
 
     private final ClientCalls clientCalls;
     private final WholeMapCalls wholeMapCalls;
+    private final ObjectCalls objectCalls;
+    private final ListenerCalls listenerCalls;
     private final Runnable disconnect;
 
     /** At most one for each other socket. */
@@ -40,6 +42,8 @@ public final class Session implements Consumer<Request> {
         dispatcher = new Dispatcher(worker, backlog, sink);
         clientCalls = new ClientCalls(this);
         wholeMapCalls = new WholeMapCalls(this);
+        objectCalls = new ObjectCalls(this);
+        listenerCalls = new ListenerCalls(this);
     }
 
     public boolean isAuthenticated() {
@@ -87,7 +91,7 @@ public final class Session implements Consumer<Request> {
     public void close() {
         closed = true;
         services.membership().remove(this);
-        services.subscriptions().removeAll(this);
+        listenerCalls.close();
     }
 
     @Override
@@ -141,7 +145,10 @@ public final class Session implements Consumer<Request> {
 
     private void executeUnkeyed(Request request) {
         try {
-            if (!clientCalls.execute(request) && !wholeMapCalls.execute(request)) {
+            if (!clientCalls.execute(request)
+                    && !wholeMapCalls.execute(request)
+                    && !objectCalls.execute(request)
+                    && !listenerCalls.execute(request)) {
                 throw Unsupported.errorFor(request.type, request.message.type());
             }
         } catch (RuntimeException failure) {

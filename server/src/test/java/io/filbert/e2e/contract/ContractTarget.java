@@ -1,5 +1,6 @@
 package io.filbert.e2e.contract;
 
+import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.filbert.e2e.harness.Client;
@@ -11,6 +12,9 @@ interface ContractTarget {
     MemberProcess member();
 
     HazelcastInstance client();
+
+    /** The settings of {@link #client}, for a test that adds to them. */
+    ClientConfig clientConfig();
 
     /** Connects another client with the same settings. */
     Client newClient();

@@ -26,6 +26,12 @@ public interface LanguagesContract {
         language.run("map_test", member(), Map.of("ROUTING", routing));
     }
 
+    @ParameterizedTest
+    @CsvSource({"PYTHON, single", "NODE, smart"})
+    default void events(OtherLanguage language, String routing) {
+        language.run("events_test", member(), Map.of("ROUTING", routing));
+    }
+
     /** Each language writes the same entries to a map of its own, with a Compact type of its own. */
     @Test
     default void eachLanguageReadsWhatTheOthersWrote() {

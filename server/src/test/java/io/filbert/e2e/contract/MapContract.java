@@ -24,6 +24,7 @@ public abstract class MapContract
                 ExpiryContract,
                 AddedConfigContract,
                 DataTypeContract,
+                EventContract,
                 ConcurrencyContract,
                 IteratorContract,
                 WireContract {
@@ -60,9 +61,14 @@ public abstract class MapContract
 
     @Override
     public Client newClient() {
+        return Client.connect(clientConfig());
+    }
+
+    @Override
+    public ClientConfig clientConfig() {
         ClientConfig config = Client.config(member(), routing);
         Samples.register(config.getSerializationConfig());
-        return Client.connect(config);
+        return config;
     }
 
     @Override

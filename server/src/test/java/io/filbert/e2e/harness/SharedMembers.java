@@ -18,7 +18,8 @@ public final class SharedMembers {
 
     public static synchronized MemberProcess hazelcast() {
         if (hazelcast == null) {
-            hazelcast = MemberSpec.hazelcast().start();
+            // Otherwise a near cache hears of a change only after up to 10 s.
+            hazelcast = MemberSpec.hazelcast().settings("properties: {hazelcast.map.invalidation.batch.enabled: false}").start();
         }
         return hazelcast;
     }

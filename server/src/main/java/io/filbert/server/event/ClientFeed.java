@@ -1,0 +1,243 @@
+package io.filbert.server.event;
+
+import io.filbert.protocol.Data;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Backlog;
+import io.filbert.server.buffer.BufferBudget;
+import io.filbert.server.buffer.Outbox;
+import java.nio.ByteBuffer;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The listeners of one connection, and the events that wait for it. Any thread adds events, and the connection's worker
+ * writes them in that order. Nobody ever waits for the client: an event that finds the queue full is dropped.
+ */
+public final class ClientFeed {
+    /** The event that crosses it is still admitted. */
+    static final long LIMIT_BYTES = 64 << 20;
+
+    /** The limit while the member's memory for events is scarce. */
+    static final long SCARCE_LIMIT_BYTES = 1 << 20;
+
+    /** What a place in the queue costs the member, on top of the event that it shares. */
+    private static final int PLACE_BYTES = 128;
+
+    private static final int MAX_EVENTS_PER_TURN = 1024;
+    private static final long RETRY_MILLIS = 5;
+
+    /** The connection, as a feed uses it. */
+    public interface Outlet {
+        /** Runs a task on the connection's worker, and sends what it writes. Callable from any thread. */
+        void post(Runnable task);
+
+        /** Like {@link #post}, once the sockets have had their turn and the time has passed. */
+        void postAfter(long millis, Runnable task);
+
+        /** Called after each message, since the outbox may be due to be sent. */
+        void written();
+    }
+
+    /** {@code event} is what the writer reads, if it needs anything to be kept. */
+    private record Delivery(
+            Consumer<MessageWriter> writer,
+            long messageBytes,
+            long cost,
+            @Nullable Event event) {}
+
+    private final EventHub hub;
+    private final Outlet outlet;
+    private final Outbox out;
+    private final Backlog backlog;
+    private final Queue<Delivery> queue = new ConcurrentLinkedQueue<>();
+    private final AtomicLong queuedBytes = new AtomicLong();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+    private final Runnable drain = this::drain;
+
+    /** The near caches that have to be emptied. Unlike a place in the queue, a place here is never refused. */
+    private final Set<Listener> stale = ConcurrentHashMap.newKeySet();
+
+    private final Inlet inlet = new Inlet();
+
+    /** Confined to the worker. */
+    private boolean closed;
+
+    /** The side of the feed that other threads use. */
+    final class Inlet implements Receiver {
+        @Override
+        public boolean offer(Listener listener, Event event) {
+            if (listener.wantsValues(event) && event.needsValues() && !event.hasValues()) {
+                // Unless they were lost, the change came before this listener did.
+                return !event.valuesLost;
+            }
+            long bytes = EventMessages.bytesOf(listener, event);
+            return bytes <= EventMemory.MAX_EVENT_BYTES
+                    && add(new Delivery(
+                            writer -> EventMessages.write(listener, event, writer), bytes, event.cost(), event));
+        }
+
+        /** Takes a small message that is no {@link Event}. */
+        boolean offer(Consumer<MessageWriter> writer) {
+            return add(new Delivery(writer, 0, Event.OBJECT_COST_BYTES, null));
+        }
+
+        @Override
+        public void markStale(Listener listener) {
+            if (stale.add(listener)) {
+                schedule();
+            }
+        }
+    }
+
+    public ClientFeed(EventHub hub, Outlet outlet, Outbox out, Backlog backlog) {
+        this.hub = hub;
+        this.outlet = outlet;
+        this.out = out;
+        this.backlog = backlog;
+    }
+
+    /** Reads the next frame as the key of a listener. */
+    public static ByteBuffer nextKey(MessageReader message) {
+        message.nextData();
+        if (message.frameLength() > Audience.MAX_KEY_BYTES) {
+            throw new RequestException(
+                    ErrorCode.ILLEGAL_ARGUMENT,
+                    "A listener's key can have at most " + Audience.MAX_KEY_BYTES + " bytes");
+        }
+        byte[] key = new byte[message.frameLength() - Data.TYPE_OFFSET];
+        message.buffer().get(message.frameOffset() + Data.TYPE_OFFSET, key);
+        return ByteBuffer.wrap(key);
+    }
+
+    /**
+     * Registers a listener, and answers its request once every member that has to send it events knows of it.
+     *
+     * @param interest see {@link EventTypes}
+     */
+    public void listen(
+            MessageType type,
+            long correlationId,
+            Subject subject,
+            int interest,
+            boolean localOnly,
+            @Nullable ByteBuffer key) {
+        Listener listener = new Listener(inlet, subject, interest, localOnly, key, type, correlationId);
+        hub.subscriptions.addForClient(listener);
+        if (localOnly || subject.kind() == Subject.Kind.CLUSTER) {
+            confirm(listener, correlationId);
+        } else {
+            hub.peers.whenHeard(() -> outlet.post(() -> confirm(listener, correlationId)));
+        }
+    }
+
+    /** Ends the listeners, and discards their events. */
+    public void close() {
+        closed = true;
+        for (Listener listener : hub.subscriptions.ofClients()) {
+            if (listener.receiver == inlet) {
+                hub.subscriptions.removeForClient(listener.id);
+            }
+        }
+        discardAll();
+    }
+
+    private void confirm(Listener listener, long correlationId) {
+        out.beginResponse(listener.type, correlationId).putUuid(listener.id).endMessage();
+        // A client that reconnects, or meets a new member, keeps entries of whose changes it has not heard.
+        if (listener.isNearCache()) {
+            inlet.markStale(listener);
+        }
+    }
+
+    private boolean add(Delivery delivery) {
+        long limitBytes = hub.memory.isScarce() ? SCARCE_LIMIT_BYTES : LIMIT_BYTES;
+        if (queuedBytes.get() >= limitBytes || !hub.memory.reserve(PLACE_BYTES)) {
+            return false;
+        }
+        queuedBytes.addAndGet(delivery.cost);
+        if (delivery.event != null) {
+            delivery.event.retain();
+        }
+        queue.add(delivery);
+        schedule();
+        return true;
+    }
+
+    private void schedule() {
+        if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+            outlet.post(drain);
+        }
+    }
+
+    private void drain() {
+        if (closed) {
+            discardAll();
+        }
+        for (int written = 0; !queue.isEmpty() || !stale.isEmpty(); written++) {
+            if (written == MAX_EVENTS_PER_TURN || !writeNext()) {
+                outlet.postAfter(written == MAX_EVENTS_PER_TURN ? 0 : RETRY_MILLIS, drain);
+                return;
+            }
+            out.endMessage();
+            outlet.written();
+        }
+        scheduled.set(false);
+        if (!queue.isEmpty() || !stale.isEmpty()) {
+            schedule();
+        }
+    }
+
+    /** Returns false if the client or the budget has to be waited for. */
+    private boolean writeNext() {
+        if (!stale.isEmpty()) {
+            if (!makeRoom(0)) {
+                return false;
+            }
+            Listener listener = stale.iterator().next();
+            stale.remove(listener);
+            hub.writeInvalidateAll(listener, out);
+            return true;
+        }
+        if (!makeRoom(queue.element().messageBytes)) {
+            return false;
+        }
+        Delivery delivery = queue.remove();
+        delivery.writer.accept(out);
+        release(delivery);
+        return true;
+    }
+
+    /** Events take at most half of the connection's backlog and of the budget, so that they hold up no request. */
+    private boolean makeRoom(long bytes) {
+        BufferBudget budget = hub.budget;
+        long unsentBytes = backlog.replyBytes();
+        boolean allowed = unsentBytes + bytes <= Backlog.FREE_BYTES
+                || (unsentBytes <= Backlog.LIMIT_BYTES / 2 && budget.usedBytes() + bytes <= budget.limitBytes() / 2);
+        return allowed && out.reserve(bytes);
+    }
+
+    private void discardAll() {
+        stale.clear();
+        for (Delivery delivery; (delivery = queue.poll()) != null; ) {
+            release(delivery);
+        }
+    }
+
+    private void release(Delivery delivery) {
+        queuedBytes.addAndGet(-delivery.cost);
+        hub.memory.release(PLACE_BYTES);
+        if (delivery.event != null) {
+            delivery.event.release();
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.filbert.server.event;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.server.buffer.BufferBudget;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event, shared by all its listeners. It does not change once it is handed to them. Key, value and old value lie
+ * back to back outside the Java heap, until the last holder releases them. Between members it is, big-endian:
+ *
+ * <pre>
+ * | subject | types: 4 | partition: 4 | member: 16 | source: 16 | partition UUID: 16 | sequence: 8 | number: 8 |
+ * | values lost: 1 | key bytes: 4 | value bytes: 4 | old value bytes: 4 | key | value | old value |
+ * </pre>
+ */
+final class Event {
+    /** Charged on top of the data, so that the bound on bytes also bounds the objects on the Java heap. */
+    static final int OBJECT_COST_BYTES = 1024;
+
+    private static final int FIXED_HEADER_BYTES = 85;
+    private static final UUID NO_UUID = new UUID(0, 0);
+
+    final Subject subject;
+    final int partition;
+
+    /** The member where it happened. */
+    final UUID member;
+
+    /** The client that caused it, or else the member. */
+    final UUID source;
+
+    /** One type, or a map's type together with {@link EventTypes#INVALIDATION}. */
+    int types;
+
+    /** The number of entries that it affects, or a message's time of publication. */
+    long number = 1;
+
+    UUID partitionUuid = NO_UUID;
+    long sequence;
+
+    /** Whether it lacks its values for want of room, and not because nobody wanted them. */
+    boolean valuesLost;
+
+    // 0 where there is none.
+    int keyBytes;
+    int valueBytes;
+    int oldValueBytes;
+
+    private final AtomicInteger holders = new AtomicInteger(1);
+    private final EventMemory memory;
+    private @Nullable ByteBuf data;
+    private @Nullable ByteBuffer view;
+
+    Event(EventMemory memory, Subject subject, int types, int partition, UUID member, @Nullable UUID client) {
+        this.memory = memory;
+        this.subject = subject;
+        this.types = types;
+        this.partition = partition;
+        this.member = member;
+        source = client == null ? member : client;
+    }
+
+    /** Reads a header, and leaves the buffer at the key. Nothing is allocated yet. */
+    static Event decode(EventMemory memory, ByteBuffer in) {
+        Event event = new Event(memory, Subject.decode(in), in.getInt(), in.getInt(), getUuid(in), getUuid(in));
+        event.partitionUuid = getUuid(in);
+        event.sequence = in.getLong();
+        event.number = in.getLong();
+        event.valuesLost = in.get() != 0;
+        event.keyBytes = in.getInt();
+        event.valueBytes = in.getInt();
+        event.oldValueBytes = in.getInt();
+        return event;
+    }
+
+    /** Returns a header that begins with one byte of the caller's. */
+    byte[] encodeHeader(byte tag, boolean withValues) {
+        byte[] name = subject.encode();
+        byte[] header = new byte[1 + name.length + FIXED_HEADER_BYTES];
+        ByteBuffer out =
+                ByteBuffer.wrap(header).put(tag).put(name).putInt(types).putInt(partition);
+        putUuid(out, member);
+        putUuid(out, source);
+        putUuid(out, partitionUuid);
+        out.putLong(sequence).putLong(number).put((byte) (valuesLost ? 1 : 0));
+        out.putInt(keyBytes).putInt(withValues ? valueBytes : 0).putInt(withValues ? oldValueBytes : 0);
+        return header;
+    }
+
+    /**
+     * Takes memory for the lengths that have been set, or failing that for the key alone. Returns false if there is
+     * none; the event must then be neither used nor released.
+     */
+    boolean allocate(ByteBufAllocator allocator) {
+        if (!memory.reserve(cost())) {
+            if (!hasValues()) {
+                return false;
+            }
+            loseValues();
+            return allocate(allocator);
+        }
+        int capacity = Math.max(1, bytes(true));
+        data = allocator.directBuffer(capacity, capacity);
+        view = BufferBudget.viewOf(data);
+        return true;
+    }
+
+    void loseValues() {
+        valuesLost = true;
+        valueBytes = 0;
+        oldValueBytes = 0;
+    }
+
+    boolean hasValues() {
+        return valueBytes > 0 || oldValueBytes > 0;
+    }
+
+    /** Whether it is of a type that has values. */
+    boolean needsValues() {
+        return subject.kind() == Subject.Kind.TOPIC || keyBytes > 0;
+    }
+
+    int bytes(boolean withValues) {
+        return withValues ? keyBytes + valueBytes + oldValueBytes : keyBytes;
+    }
+
+    long cost() {
+        return (long) OBJECT_COST_BYTES + keyBytes + valueBytes + oldValueBytes;
+    }
+
+    /** The data, little-endian. Use absolute positions only. */
+    ByteBuffer view() {
+        return requireNonNull(view);
+    }
+
+    /** The data for a link, which takes a reference of its own to keep it. */
+    ByteBuf slice(boolean withValues) {
+        return requireNonNull(data).slice(0, bytes(withValues));
+    }
+
+    void retain() {
+        holders.incrementAndGet();
+    }
+
+    void release() {
+        if (holders.decrementAndGet() == 0) {
+            requireNonNull(data).release();
+            memory.release(cost());
+        }
+    }
+
+    static UUID getUuid(ByteBuffer in) {
+        return new UUID(in.getLong(), in.getLong());
+    }
+
+    static void putUuid(ByteBuffer out, UUID uuid) {
+        out.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
+    }
+}

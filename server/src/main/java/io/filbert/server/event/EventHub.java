@@ -1,0 +1,140 @@
+package io.filbert.server.event;
+
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.Routing;
+import io.filbert.map.MapName;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.server.buffer.BufferBudget;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** A member's listeners and events, as the rest of the member sees them. Thread-safe. */
+public final class EventHub {
+    final BufferBudget budget;
+    final EventMemory memory = new EventMemory();
+    final Subscriptions subscriptions = new Subscriptions(memory);
+    final Sequences sequences;
+    final Peers peers;
+
+    private final int partitionCount;
+    private final Supplier<ClusterMember> self;
+    private final Emitter emitter;
+    private final Topics topics = new Topics();
+
+    public EventHub(
+            int partitionCount, Supplier<ClusterMember> self, Routing routing, EventLinks links, BufferBudget budget) {
+        this.partitionCount = partitionCount;
+        this.self = self;
+        this.budget = budget;
+        sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(Subject.map(map)) != null);
+        peers = new Peers(this, links);
+        emitter = new Emitter(this, routing);
+    }
+
+    /** Whether a message from another member is for {@link #onPeerMessage} rather than for the cluster. */
+    public static boolean isPeerMessage(ByteBuffer message) {
+        return message.hasRemaining() && message.get(message.position()) >= Peers.EVENT;
+    }
+
+    public Emitter emitter() {
+        return emitter;
+    }
+
+    public Topics topics() {
+        return topics;
+    }
+
+    /** Returns false if there is no such listener. */
+    public boolean removeListener(UUID id) {
+        return subscriptions.removeForClient(id);
+    }
+
+    /**
+     * Sends news of the cluster, which every member has, to the listeners of one type that match.
+     *
+     * @param speaksForCluster whether this is the one member that tells the listeners that are on all of them
+     * @param writer is called later, on a worker, and leaves the message open
+     */
+    public void publish(
+            MessageType type,
+            boolean speaksForCluster,
+            Predicate<Listener> matches,
+            BiConsumer<Listener, MessageWriter> writer) {
+        for (Listener listener : subscriptions.ofClients()) {
+            if (listener.type == type
+                    && (speaksForCluster || !listener.localOnly)
+                    && matches.test(listener)
+                    && !((ClientFeed.Inlet) listener.receiver).offer(out -> writer.accept(listener, out))) {
+                memory.countDropped();
+            }
+        }
+    }
+
+    /** Reads a list of maps' names, and writes what near caches check their invalidations against. */
+    public void writeNearCacheMetadata(MessageReader names, MessageWriter out) {
+        Set<String> maps = new LinkedHashSet<>();
+        names.begin();
+        while (!names.skipEnd()) {
+            String map = names.nextString(MapName.MAX_BYTES);
+            if (sequences.has(map)) {
+                maps.add(map);
+            }
+        }
+        sequences.writeMetadata(out, maps);
+    }
+
+    /** Called under the partition's lock. */
+    public void setOwned(int partition, boolean isOwned) {
+        sequences.setOwned(partition, isOwned);
+    }
+
+    /** Called without a shard's lock, like the three below. */
+    public void viewChanged(List<ClusterMember> members) {
+        peers.viewChanged(memberId(), members);
+    }
+
+    /** Repeats what other members have not confirmed. Call it several times in 100 ms. */
+    public void tick() {
+        peers.advance();
+    }
+
+    public void onPeerMessage(ByteBuffer message) {
+        peers.onMessage(message);
+    }
+
+    public void onLinkReset(UUID node) {
+        peers.onLinkReset(node);
+    }
+
+    public int listenerCount() {
+        return subscriptions.ofClients().size();
+    }
+
+    public long queuedBytes() {
+        return memory.usedBytes();
+    }
+
+    public long droppedEvents() {
+        return memory.dropped();
+    }
+
+    UUID memberId() {
+        return self.get().id();
+    }
+
+    /** Writes the invalidation without a key, which empties a near cache. */
+    void writeInvalidateAll(Listener listener, MessageWriter out) {
+        int partition = listener.subject.partition(partitionCount);
+        listener.beginEvent(out, 0, partition).putUuid(memberId());
+        sequences.writeLast(out, listener.subject.name(), partition);
+        out.nullFrame();
+    }
+}
