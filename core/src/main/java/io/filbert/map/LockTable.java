@@ -39,7 +39,7 @@ final class LockTable {
     private final Maps maps;
     private final LockBudget budget;
 
-    /** The last release of each recent holder, oldest first. A released lock is gone, but its unlock may be repeated. */
+    /** The last release of each recent holder, oldest first. A released lock is gone, but its calls may be repeated. */
     private final Map<Holder, Release> releases = new LinkedHashMap<>();
 
     private ByteBuffer probe = ByteBuffer.allocate(0);
@@ -50,7 +50,8 @@ final class LockTable {
         private final Map<ByteBuffer, KeyLock> byId = new LinkedHashMap<>();
     }
 
-    private record Release(long referenceId, int mapHash, int keyHash) {}
+    /** The call that released a lock, and the one before it, which usually took it. */
+    private record Release(long referenceId, long earlierReferenceId, int mapHash, int keyHash) {}
 
     LockTable(Maps maps) {
         this.maps = maps;
@@ -94,10 +95,12 @@ final class LockTable {
 
     /** Changes a lock. {@link #tidy} has to follow. */
     void set(KeyLock lock, LockState next) {
+        LockState last = lock.state;
         unlist(lock);
         if (next.count() == 0) {
+            long earlier = last != null && last.holder().equals(next.holder()) ? last.referenceId() : next.referenceId();
             releases.remove(next.holder());
-            releases.put(next.holder(), new Release(next.referenceId(), lock.map.key.hashCode(), lock.id.hashCode()));
+            releases.put(next.holder(), new Release(next.referenceId(), earlier, lock.map.key.hashCode(), lock.id.hashCode()));
             if (releases.size() > MAX_REMEMBERED_RELEASES) {
                 releases.remove(releases.keySet().iterator().next());
             }
@@ -111,14 +114,20 @@ final class LockTable {
         }
     }
 
-    /** Whether this very call has released the key before. */
-    boolean hasReleased(GridMap map, Key key, Holder caller, long referenceId) {
+    /** Whether this very call has been served before, in the caller's last hold that has ended. */
+    boolean isRepeat(GridMap map, Key key, Holder caller, long referenceId) {
         Release last = releases.get(caller);
         return last != null
-                && last.referenceId == referenceId
+                && (last.referenceId == referenceId || last.earlierReferenceId == referenceId)
                 && last.mapHash == map.key.hashCode()
                 && key.length() <= LockBudget.MAX_KEY_BYTES
                 && last.keyHash == idOf(key).hashCode();
+    }
+
+    /** Whether the caller has had this very lock call served, and has unlocked since: so it is a late duplicate. */
+    boolean wasUnlocked(GridMap map, Key key, Holder caller, long referenceId) {
+        Release last = releases.get(caller);
+        return last != null && last.referenceId != referenceId && isRepeat(map, key, caller, referenceId);
     }
 
     LockQueue queueOf(KeyLock lock) {

@@ -59,7 +59,7 @@ public final class Locks {
         if (held != null && !held.holder().equals(caller)) {
             return Outcome.LOCKED;
         }
-        if (held != null && held.referenceId() == referenceId) {
+        if (held != null ? held.referenceId() == referenceId : table.wasUnlocked(map, key, caller, referenceId)) {
             return Outcome.APPLIED;
         }
         if (held == null && queues && lock != null && lock.queue != null && !lock.queue.isNext(caller)) {
@@ -91,9 +91,9 @@ public final class Locks {
         KeyLock lock = current(map, key);
         LockState held = lock == null ? null : lock.state;
         if (lock == null || held == null || !held.holder().equals(caller)) {
-            return table.hasReleased(map, key, caller, referenceId) ? Outcome.APPLIED : Outcome.SKIPPED;
+            return table.isRepeat(map, key, caller, referenceId) ? Outcome.APPLIED : Outcome.SKIPPED;
         }
-        return held.referenceId() == referenceId
+        return held.referenceId() == referenceId || table.isRepeat(map, key, caller, referenceId)
                 ? Outcome.APPLIED
                 : changeIfAdmitted(lock, new LockState(caller, held.count() - 1, referenceId, held.leaseEndMillis()));
     }
@@ -101,7 +101,7 @@ public final class Locks {
     /** Ends all holds, whoever has them. */
     public Outcome forceUnlock(GridMap map, Key key, Holder caller, long referenceId) {
         KeyLock lock = current(map, key);
-        return lock == null || lock.state == null || table.hasReleased(map, key, caller, referenceId)
+        return lock == null || lock.state == null || table.isRepeat(map, key, caller, referenceId)
                 ? Outcome.APPLIED
                 : changeIfAdmitted(lock, new LockState(caller, 0, referenceId, LockState.NO_LEASE));
     }

@@ -108,7 +108,8 @@ class LocksTest {
         assertThat(successor.lock(backup.map(), key, ANN, 1, FOREVER, true)).isEqualTo(Outcome.APPLIED);
         locks.lock(map, key, ANN, 1, FOREVER, true);
         locks.unlock(map, key, ANN, 2);
-        locks.lock(map, key, BOB, 1, FOREVER, true);
+        locks.lock(map, key, ANN, 1, FOREVER, true);
+        assertThat(locks.lock(map, key, BOB, 1, FOREVER, true)).isEqualTo(Outcome.APPLIED);
         assertThat(successor.unlock(backup.map(), key, ANN, 2)).isEqualTo(Outcome.APPLIED);
 
         locks.forceUnlock(map, key, CAT, 1);

@@ -6,6 +6,7 @@ public enum ErrorCode {
     OVERLOAD(20, "com.hazelcast.core.HazelcastOverloadException"),
     SERIALIZATION(21, "com.hazelcast.nio.serialization.HazelcastSerializationException"),
     ILLEGAL_ARGUMENT(23, "java.lang.IllegalArgumentException"),
+    ILLEGAL_MONITOR_STATE(26, "java.lang.IllegalMonitorStateException"),
     ILLEGAL_STATE(27, "java.lang.IllegalStateException"),
     INVALID_CONFIGURATION(32, "com.hazelcast.config.InvalidConfigurationException"),
     RESULT_TOO_LARGE(41, "com.hazelcast.map.QueryResultSizeExceededException"),

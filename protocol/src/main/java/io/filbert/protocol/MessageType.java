@@ -125,6 +125,9 @@ public enum MessageType {
     PARTITION_NEAR_CACHE_METADATA(0xf02400),
     PARTITION_EVICT_ALL(0xf00700),
 
+    /** Filbert's own too: holds a place in the queue of a locked key. */
+    PARTITION_AWAIT_LOCK(0xf02000),
+
     UNKNOWN(0xffff00);
 
     private static final int PARTITION_SERVICE = 0xf0;

@@ -15,8 +15,10 @@ import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
 import io.filbert.server.request.AddedMapConfigs;
 import io.filbert.server.request.Membership;
+import io.filbert.server.request.Presence;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
+import io.filbert.server.request.WaiterBudget;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -67,12 +69,15 @@ public final class Member implements AutoCloseable {
                 maps,
                 routing,
                 new Membership(),
+                new Presence(),
+                new WaiterBudget(bufferBytes),
                 events,
                 schemas,
                 mapConfigs,
                 budget);
         workers.start(
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
+        services.presence().start(workers.all().get(0));
 
         MetricsPage metrics = new MetricsPage(
                 new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats));

@@ -70,10 +70,6 @@ final class UnsupportedCallsIT {
         HazelcastInstance instance = client.instance();
         EntryAddedListener<String, String> listener = event -> {};
         return Stream.of(
-                call("lock", "lock", () -> map.lock("k")),
-                call("tryLock", "lock", () -> map.tryLock("k")),
-                call("unlock", "lock", () -> map.unlock("k")),
-                call("forceUnlock", "lock", () -> map.forceUnlock("k")),
                 call(
                         "entry listener with a predicate",
                         "listener.*predicate",

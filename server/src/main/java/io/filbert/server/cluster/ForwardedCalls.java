@@ -6,6 +6,7 @@ import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.request.Caller;
 import io.filbert.server.request.Envelope;
+import io.filbert.server.request.Presence;
 import io.filbert.server.request.Session;
 import io.filbert.server.request.Worker;
 import java.nio.ByteBuffer;
@@ -29,6 +30,11 @@ final class ForwardedCalls implements Calls {
     @Override
     public void execute(ClusterMember sender, int partition, ByteBuffer request, Reply reply) {
         Worker worker = currentWorker.get();
+        if (Presence.isReport(request)) {
+            Presence.receive(worker, sender, request);
+            reply.answer(new byte[0]);
+            return;
+        }
         Session session = worker.ownSession();
         Buffer message = budget.copyOfRequest(request, request.position() + Envelope.HEADER_BYTES, request.limit());
         session.submit(partition, message, Envelope.client(request), new Caller() {

@@ -48,6 +48,8 @@ public final class MemberMetrics implements Consumer<Samples> {
     public void accept(Samples samples) {
         samples.add(Metric.WORKERS, workers.size());
         samples.add(Metric.CONNECTIONS, services.membership().connectionCount());
+        samples.add(Metric.LOCKS, services.maps().lockBudget().locks());
+        samples.add(Metric.LOCK_WAITERS, services.waiters().waiters());
         samples.add(Metric.NETWORK_BUFFERS, services.budget().usedBytes());
         samples.add(Metric.NETWORK_BUFFER_LIMIT, services.budget().limitBytes());
         samples.add(Metric.LISTENERS, services.events().listenerCount());

@@ -27,6 +27,8 @@ enum Metric {
     MAP_PUTS(Type.COUNTER, "filbert_map_puts_total", "map", "Entries added or updated"),
     MAP_EXPIRATIONS(Type.COUNTER, "filbert_map_expirations_total", "map", "Entries that expired"),
     MAP_REMOVES(Type.COUNTER, "filbert_map_removes_total", "map", "Entries removed one by one"),
+    LOCKS(Type.GAUGE, "filbert_locks", "", "Keys that are locked or waited for, backups included"),
+    LOCK_WAITERS(Type.GAUGE, "filbert_lock_waiters", "", "Calls of this member's clients that wait for a lock"),
 
     RECORD_BYTES(Type.GAUGE, "filbert_store_record_bytes", "", "Bytes of the slots that hold records"),
     INDEX_BYTES(Type.GAUGE, "filbert_store_index_bytes", "", "Bytes of indexes and page bitmaps"),

@@ -7,6 +7,7 @@ import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Nothing here blocks. A request that cannot finish now is <em>parked</em>: copied into the {@link Lane} of its
  * partition, where later requests queue behind it, and executed afresh when what it waits for has come. A reply that
- * shows something uncommitted is <em>held</em> until the commit, and holds up nothing else.
+ * shows something uncommitted is <em>held</em> until the commit, and holds up nothing else. Neither does a request
+ * whose key is locked: it goes to the {@link LockWaits}.
  */
 final class Dispatcher implements Consumer<Request> {
     private static final long BUDGET_RETRY_MILLIS = 10;
@@ -48,6 +50,19 @@ final class Dispatcher implements Consumer<Request> {
     /** By partition; made when the first request is parked. */
     private @Nullable Lane[] lanes = new Lane[0];
 
+    /** Made when a request first finds its key locked. */
+    private @Nullable LockWaits lockWaits;
+
+    private boolean closed;
+
+    /** What has become of a request that was tried. */
+    private enum Attempt {
+        FINISHED,
+        /** Its lane now waits for something. */
+        STALLED,
+        LOCKED_OUT
+    }
+
     Dispatcher(Worker worker, Backlog backlog, ReplySink sink) {
         this.worker = worker;
         this.backlog = backlog;
@@ -72,17 +87,41 @@ final class Dispatcher implements Consumer<Request> {
         request.setClient(client);
         if (request.error != null) {
             replies.error(request.correlationId, request.error, null);
-        } else if (isWaiting(request.partition) || !attempt(request, null, false)) {
-            park(request);
+        } else {
+            Attempt attempt = isWaiting(request.partition)
+                    ? Attempt.STALLED
+                    : isBehindWaiter(request) ? Attempt.LOCKED_OUT : attempt(request, null, false);
+            if (attempt == Attempt.STALLED) {
+                requireNonNull(lanes[request.partition]).requests.add(park(request));
+            } else if (attempt == Attempt.LOCKED_OUT) {
+                lockWaits().add(park(request));
+            }
         }
         replies.flushIfLarge();
     }
 
     /** Takes a keyed request that a part of this member, or another member, has made. */
     void submit(int partition, Buffer request, @Nullable UUID origin, Caller caller) {
+        enqueue(partition, new Parked(request.chargeTo(backlog.requests), origin, caller));
+    }
+
+    /** Says that the connection is closed. */
+    void close() {
+        closed = true;
+        if (lockWaits != null) {
+            lockWaits.dropAll();
+        }
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Runs a request after those that its partition's lane has now. */
+    void enqueue(int partition, Parked parked) {
         boolean waiting = isWaiting(partition);
         Lane lane = lane(partition);
-        lane.requests.add(new Parked(request.chargeTo(backlog.requests), origin, caller));
+        lane.requests.add(parked);
         if (!waiting) {
             drain(lane, false);
         }
@@ -93,15 +132,24 @@ final class Dispatcher implements Consumer<Request> {
         worker.wake();
         boolean last = lastChance;
         for (Parked parked; (parked = lane.requests.peek()) != null; last = false) {
-            Request request = wrap(parked);
-            request.decode();
+            Request request = decode(parked);
+            Attempt attempt = Attempt.FINISHED;
             if (request.error != null) {
                 replies.error(request.correlationId, request.error, parked.caller);
-            } else if (!attempt(request, parked.caller, last)) {
+            } else if (!isAbandoned(parked, request)) {
+                boolean behind = parked.waiter == null && isBehindWaiter(request);
+                attempt = behind ? Attempt.LOCKED_OUT : attempt(request, parked.caller, last);
+            }
+            if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
                 return;
             }
-            lane.requests.remove().bytes.release();
+            lane.requests.remove();
+            if (attempt == Attempt.LOCKED_OUT) {
+                lockWaits().add(parked);
+            } else {
+                release(parked);
+            }
             replies.flushIfLarge();
         }
         lanes[lane.partition] = null;
@@ -109,9 +157,14 @@ final class Dispatcher implements Consumer<Request> {
 
     void forwardAnswered(Lane lane, Buffer reply) {
         Parked parked = lane.requests.remove();
-        worker.stats.endSample(wrap(parked).type, parked.sampleStartNanos);
-        parked.bytes.release();
-        replies.deliver(reply, parked.caller);
+        if (LockPoll.saysLocked(reply)) {
+            reply.release();
+            lockWaits().add(parked);
+        } else {
+            worker.stats.endSample(wrap(parked).type, parked.sampleStartNanos);
+            release(parked);
+            replies.deliver(reply, parked.caller);
+        }
         drain(lane, false);
     }
 
@@ -120,15 +173,21 @@ final class Dispatcher implements Consumer<Request> {
         Request request = wrap(lane.requests.element());
         if (request.isWrite()) {
             replies.error(request.correlationId, Failures.outcomeUnknown(), lane.requests.element().caller);
-            lane.requests.remove().bytes.release();
+            release(lane.requests.remove());
         }
         synchronized (services.maps().shardOf(lane.partition).shard()) {
             routing.awaitChange(lane.partition, lane);
         }
     }
 
-    /** Returns true if the request is finished, and false if its lane now waits for something. */
-    private boolean attempt(Request request, @Nullable Caller caller, boolean lastChance) {
+    /** The view is shared by the worker, and valid until the next request is wrapped. */
+    Request decode(Parked parked) {
+        Request request = wrap(parked);
+        request.decode();
+        return request;
+    }
+
+    private Attempt attempt(Request request, @Nullable Caller caller, boolean lastChance) {
         int partition = request.partition;
         if (backlog.hasTooManyReplies()) {
             backlog.awaitFewerReplies(lane(partition));
@@ -136,32 +195,39 @@ final class Dispatcher implements Consumer<Request> {
         }
         if (backlog.hasUnsentReplies() && services.budget().isTight()) {
             await(Outcome.NEEDS_BUFFER, lane(partition));
-            return false;
+            return Attempt.STALLED;
         }
         MapShard shard = services.maps().shardOf(partition);
         int mark = out.position();
         synchronized (shard.shard()) {
             Routing.Route route = routing.route(partition, worker.nowNanos);
             if (route != Routing.Route.SERVE || isFromEarlierLife()) {
-                return passOn(route, request, caller);
+                return passOn(route, request, caller) ? Attempt.FINISHED : Attempt.STALLED;
             }
             shard.shard().enteredFrom(worker.node);
             Outcome outcome = execute(request, shard, lastChance);
             if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
                 out.rewind(mark);
-                await(outcome, lane(partition));
-                return false;
+                if (outcome != Outcome.LOCKED) {
+                    await(outcome, lane(partition));
+                    return Attempt.STALLED;
+                }
+                if (caller == null) {
+                    return Attempt.LOCKED_OUT;
+                }
+                LockPoll.serve(this, request, shard, caller);
+                return Attempt.FINISHED;
             }
             if (!routing.isCommitted(partition)) {
                 routing.awaitCommit(partition, new HeldReply(this, request, replies.cut(mark), caller));
-                return true;
+                return Attempt.FINISHED;
             }
         }
         worker.stats.endSample(request.type, request.sampleStartNanos);
         if (caller != null) {
             caller.replied(replies.cut(mark));
         }
-        return true;
+        return Attempt.FINISHED;
     }
 
     /** Leaves a reply, which may be an error, in the outbox; or says what the request waits for. */
@@ -208,7 +274,7 @@ final class Dispatcher implements Consumer<Request> {
         }
     }
 
-    /** Handles a request whose partition is not served here now. Called under the lock, like {@link #attempt}. */
+    /** Handles a request whose partition is not served here now. Returns true if it is finished. Called under the lock. */
     private boolean passOn(Routing.Route route, Request request, @Nullable Caller caller) {
         if (route == Routing.Route.WAIT) {
             routing.awaitChange(request.partition, lane(request.partition));
@@ -237,15 +303,42 @@ final class Dispatcher implements Consumer<Request> {
         return client != null && life != services.membership().life();
     }
 
-    private void park(Request request) {
+    private boolean isBehindWaiter(Request request) {
+        return lockWaits != null && lockWaits.hasLineFor(request);
+    }
+
+    /** Its client may have repeated a lock elsewhere and unlocked since, and would never know that it held it again. */
+    private boolean isAbandoned(Parked parked, Request request) {
+        return closed
+                && (parked.waiter != null
+                        || request.type == MessageType.MAP_LOCK
+                        || request.type == MessageType.MAP_TRY_LOCK);
+    }
+
+    private LockWaits lockWaits() {
+        if (lockWaits == null) {
+            lockWaits = new LockWaits(this);
+        }
+        return lockWaits;
+    }
+
+    private void release(Parked parked) {
+        if (parked.waiter == null) {
+            parked.bytes.release();
+        } else {
+            lockWaits().end(parked.waiter);
+        }
+    }
+
+    private Parked park(Request request) {
         MessageReader message = request.message;
         Buffer copy =
                 services.budget().copyOfRequest(message.buffer(), message.start(), message.start() + message.length());
         Parked parked = new Parked(copy.chargeTo(backlog.requests), client, null);
         parked.sampleStartNanos = request.sampleStartNanos;
         parked.progress = request.progress;
-        requireNonNull(lanes[request.partition]).requests.add(parked);
         worker.stats.countParked();
+        return parked;
     }
 
     private Request wrap(Parked parked) {

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class Envelope {
     public static final int HEADER_BYTES = 17;
 
+    /** As the first byte: this is no request, but a report of {@link Presence}. */
+    static final byte PRESENCE = 2;
+
     private Envelope() {}
 
     public static @Nullable UUID client(ByteBuffer envelope) {

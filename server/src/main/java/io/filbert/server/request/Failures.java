@@ -1,5 +1,6 @@
 package io.filbert.server.request;
 
+import io.filbert.map.LockBudget;
 import io.filbert.map.MapRefusedException;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
@@ -18,6 +19,9 @@ final class Failures {
         }
         if (failure instanceof MapRefusedException) {
             return new RequestException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(failure.getMessage()));
+        }
+        if (failure instanceof LockBudget.ExceededException) {
+            return new RequestException(ErrorCode.OVERLOAD, String.valueOf(failure.getMessage()));
         }
         LOG.error("A request failed", failure);
         return new RequestException(ErrorCode.GENERAL, "Internal error; see the member's log: " + failure);

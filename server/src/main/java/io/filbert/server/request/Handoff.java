@@ -66,6 +66,10 @@ final class Handoff implements ReplySink {
         }
     }
 
+    void close() {
+        remote.post(remote::close);
+    }
+
     @Override
     public void send(Outbox outbox) {
         send(outbox.cut(0).chargeTo(backlog.replies));

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The IMap calls on one key, as a table. Each has the frames name, key, the expected value if it compares, and the new
- * value if it stores. Its fixed part is a thread id, then any time-to-live and max-idle.
+ * value if it stores. Its fixed part is a thread id, then any time-out, or time-to-live and max-idle.
  */
 enum KeyCall {
     GET(MessageType.MAP_GET, Action.READ, Condition.ALWAYS, Answer.VALUE, 0),
@@ -33,10 +33,22 @@ enum KeyCall {
     REMOVE_IF_SAME(MessageType.MAP_REMOVE_IF_SAME, Action.REMOVE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
     DELETE(MessageType.MAP_DELETE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
     TRY_REMOVE(MessageType.MAP_TRY_REMOVE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
-    EVICT(MessageType.MAP_EVICT, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0);
+    EVICT(MessageType.MAP_EVICT, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+
+    // These have fixed parts of their own; see LockCalls and LockPoll.
+    LOCK(MessageType.MAP_LOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
+    TRY_LOCK(MessageType.MAP_TRY_LOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.SUCCESS, 0),
+    UNLOCK(MessageType.MAP_UNLOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
+    FORCE_UNLOCK(MessageType.MAP_FORCE_UNLOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
+    IS_LOCKED(MessageType.MAP_IS_LOCKED, Action.READ_LOCK, Condition.ALWAYS, Answer.SUCCESS, 0),
+    AWAIT_LOCK(MessageType.PARTITION_AWAIT_LOCK, Action.READ_LOCK, Condition.ALWAYS, Answer.NOTHING, 0);
+
+    static final int ABSENT = -1;
 
     enum Action {
         READ,
+        READ_LOCK,
+        CHANGE_LOCK,
         STORE,
         SET_TTL,
         REMOVE
@@ -69,16 +81,38 @@ enum KeyCall {
     /** How many of time-to-live and max-idle the request carries. */
     final int expiryParameters;
 
+    // Where the fixed part has these, or ABSENT. Reads have a thread id too, but no use for it.
+    final int threadPosition;
+    final int timeoutPosition;
+
     KeyCall(MessageType type, Action action, Condition condition, Answer answer, int expiryParameters) {
         this.type = type;
         this.action = action;
         this.condition = condition;
         this.answer = answer;
         this.expiryParameters = expiryParameters;
+        threadPosition = switch (type) {
+            case MAP_SET_TTL, MAP_FORCE_UNLOCK, MAP_IS_LOCKED -> ABSENT;
+            default -> action == Action.READ ? ABSENT : 0;
+        };
+        timeoutPosition = switch (type) {
+            case MAP_TRY_PUT, MAP_TRY_REMOVE, PARTITION_AWAIT_LOCK -> Long.BYTES;
+            case MAP_TRY_LOCK -> 2 * Long.BYTES;
+            default -> ABSENT;
+        };
     }
 
     static @Nullable KeyCall of(MessageType type) {
         return BY_TYPE.get(type);
+    }
+
+    boolean isWrite() {
+        return action != Action.READ && action != Action.READ_LOCK;
+    }
+
+    /** Whether it must not overtake a call of its thread that waits for the same key. */
+    boolean staysInLine() {
+        return isWrite() && this != FORCE_UNLOCK;
     }
 
     int expiryPosition() {

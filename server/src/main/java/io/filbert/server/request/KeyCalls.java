@@ -30,10 +30,17 @@ final class KeyCalls {
         Outcome outcome;
         if (call.action == KeyCall.Action.READ) {
             outcome = read(call, request, map, shard);
+        } else if (call.action == KeyCall.Action.CHANGE_LOCK || call.action == KeyCall.Action.READ_LOCK) {
+            outcome = LockCalls.execute(call, request, map, shard.locks());
+        } else if (map.usesLocks() && !shard.locks().letsWrite(map, request.key, request.holder())) {
+            outcome = Outcome.LOCKED;
         } else if (call.action == KeyCall.Action.SET_TTL) {
             outcome = shard.setTtl(map, request);
         } else {
             outcome = shard.write(map, request, call.answer == KeyCall.Answer.VALUE ? valueWriter : null);
+        }
+        if (outcome == Outcome.LOCKED && request.timeoutMillis == 0 && call != KeyCall.AWAIT_LOCK) {
+            outcome = Outcome.SKIPPED;
         }
         if (call.answer == KeyCall.Answer.SUCCESS) {
             out.putBoolean(outcome == Outcome.APPLIED);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parked requests of one connection for one partition, in the order sent. Only the first is ever tried, and it waits
  * for one thing at a time; when that comes, {@link #run} is called, on any thread. A forwarded request waits for its
- * answer in the same way, which keeps it in order too.
+ * answer in the same way, which keeps it in order too. One that waits for a key lock leaves; see {@link LockWaits}.
  */
 final class Lane implements Runnable, Routing.ForwardCallback {
     final int partition;
@@ -28,6 +28,9 @@ final class Lane implements Runnable, Routing.ForwardCallback {
         final @Nullable Caller caller;
         long sampleStartNanos;
         int progress;
+
+        /** Set once it has had to wait for a lock. */
+        LockWaits.@Nullable Waiter waiter;
 
         Parked(Buffer bytes, @Nullable UUID client, @Nullable Caller caller) {
             this.client = client;

@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.cluster.ClusterMember;
 import io.filbert.cluster.ClusterView;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster as this member's clients know it, and the connections that have to hear of changes. Thread-safe. */
@@ -51,6 +54,11 @@ public final class Membership {
     /** Rises whenever the clients are sent away. */
     int life() {
         return life.get();
+    }
+
+    /** The ids of the clients that are connected to this member. */
+    Set<UUID> clients() {
+        return sessions.stream().map(Session::client).filter(Objects::nonNull).collect(Collectors.toSet());
     }
 
     Snapshot current() {

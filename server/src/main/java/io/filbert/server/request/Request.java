@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
+import io.filbert.map.Holder;
 import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A reusable view of one request, read in place. Decoding needs no lock, so a whole batch is decoded up front. */
 final class Request implements Write {
+    private static final UUID NO_CLIENT = new UUID(0, 0);
+
     final MessageReader message = new MessageReader();
     final Key key = new Key();
     final Value value = new Value();
@@ -41,6 +44,11 @@ final class Request implements Write {
     /** The client whose request it is, or null if it is the member's own. */
     @Nullable
     UUID client;
+
+    /** Of a {@link KeyCall}: the client's thread, and how long it waits for a lock, which is for ever if negative. */
+    long thread;
+
+    long timeoutMillis;
 
     private long ttlMillis;
     private long maxIdleMillis;
@@ -73,9 +81,7 @@ final class Request implements Write {
 
     boolean isWrite() {
         KeyCall call = KeyCall.of(type);
-        return call != null
-                ? call.action != KeyCall.Action.READ
-                : PartitionCalls.writes(type) || EventCalls.writes(type);
+        return call != null ? call.isWrite() : PartitionCalls.writes(type) || EventCalls.writes(type);
     }
 
     /** The size below which the cluster may not serve it. */
@@ -121,6 +127,14 @@ final class Request implements Write {
             map = known;
         }
         return known;
+    }
+
+    String mapName() {
+        return requireNonNull(map).name();
+    }
+
+    Holder holder() {
+        return new Holder(client != null ? client : NO_CLIENT, thread);
     }
 
     @SuppressWarnings("ReferenceEquality") // Storing it again would only cost a collector barrier.
@@ -214,6 +228,8 @@ final class Request implements Write {
         if (call.action == KeyCall.Action.STORE) {
             nextValue(value);
         }
+        thread = call.threadPosition == KeyCall.ABSENT ? Holder.ANY_THREAD : message.fixedLong(call.threadPosition);
+        timeoutMillis = call.timeoutPosition == KeyCall.ABSENT ? -1 : message.fixedLong(call.timeoutPosition);
         if (call.expiryParameters > 0) {
             ttlMillis = message.fixedLong(call.expiryPosition());
         }

@@ -11,6 +11,8 @@ public record Services(
         Maps maps,
         Routing routing,
         Membership membership,
+        Presence presence,
+        WaiterBudget waiters,
         EventHub events,
         Schemas schemas,
         AddedMapConfigs mapConfigs,

@@ -87,9 +87,11 @@ public final class Session implements Consumer<Request> {
         dispatcher.replies.flush();
     }
 
-    /** Requests that were read before still run; their replies are discarded. */
+    /** Requests that were read before still run, unless they need a lock; their replies are discarded. */
     public void close() {
         closed = true;
+        dispatcher.close();
+        handoffs.forEach(Handoff::close);
         services.membership().remove(this);
         listenerCalls.close();
     }

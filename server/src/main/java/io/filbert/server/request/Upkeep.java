@@ -9,6 +9,7 @@ import java.util.function.BooleanSupplier;
 public final class Upkeep {
     private static final long COMPACTION_PAUSE_MILLIS = 100;
     private static final long EXPIRY_PAUSE_MILLIS = 400;
+    private static final long LOCKS_PAUSE_MILLIS = 100;
 
     private final Worker worker;
     private final MapShard shard;
@@ -21,6 +22,7 @@ public final class Upkeep {
     public void start() {
         repeat(COMPACTION_PAUSE_MILLIS, () -> shard.shard().upkeep(false));
         repeat(EXPIRY_PAUSE_MILLIS, () -> shard.expirer().step(this::serves));
+        repeat(LOCKS_PAUSE_MILLIS, () -> shard.locks().step(this::serves));
     }
 
     /** Runs a step under the lock again and again: at once while it has more to do, and else after the pause. */

@@ -4,6 +4,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
@@ -92,12 +93,18 @@ public final class Worker {
         after(0, task);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The task's failure is logged here.
+    @SuppressWarnings("FutureReturnValueIgnored") // The task's failure is logged.
     public void after(long millis, Runnable task) {
+        schedule(millis, task);
+    }
+
+    /** Like {@link #after}, for a task that may be cancelled. Returns null if the worker has stopped. */
+    @Nullable
+    Future<?> schedule(long millis, Runnable task) {
         try {
-            loop.schedule(() -> Failures.guard(task), millis, TimeUnit.MILLISECONDS);
+            return loop.schedule(() -> Failures.guard(task), millis, TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException stopped) {
-            // As in execute.
+            return null;
         }
     }
 

@@ -22,6 +22,7 @@ public abstract class MapContract
         implements SingleKeyContract,
                 WholeMapContract,
                 ExpiryContract,
+                LockContract,
                 AddedConfigContract,
                 DataTypeContract,
                 EventContract,

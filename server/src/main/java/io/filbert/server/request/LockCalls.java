@@ -1,0 +1,51 @@
+package io.filbert.server.request;
+
+import io.filbert.map.GridMap;
+import io.filbert.map.Locks;
+import io.filbert.map.Outcome;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.RequestException;
+
+/**
+ * Executes the calls on a key's lock, under its shard's lock. Their fixed parts are:
+ *
+ * <pre>
+ * lock:        | thread | lease | reference id |
+ * tryLock:     | thread | lease | time-out | reference id |
+ * unlock:      | thread | reference id |
+ * forceUnlock: | reference id |
+ * </pre>
+ */
+final class LockCalls {
+    private LockCalls() {}
+
+    static Outcome execute(KeyCall call, Request request, GridMap map, Locks locks) {
+        MessageReader message = request.message;
+        return switch (call) {
+            case LOCK, TRY_LOCK -> {
+                long referenceId = message.fixedLong((call == KeyCall.LOCK ? 2 : 3) * Long.BYTES);
+                long leaseMillis = message.fixedLong(Long.BYTES);
+                yield locks.lock(
+                        map, request.key, request.holder(), referenceId, leaseMillis, request.timeoutMillis != 0);
+            }
+            case UNLOCK -> unlock(request, map, locks);
+            case FORCE_UNLOCK -> locks.forceUnlock(map, request.key, request.holder(), message.fixedLong(0));
+            case IS_LOCKED -> locks.isLocked(map, request.key) ? Outcome.APPLIED : Outcome.SKIPPED;
+            // Its answer comes later; see LockWaits.
+            case AWAIT_LOCK -> Outcome.LOCKED;
+            default -> throw new IllegalArgumentException(call.name());
+        };
+    }
+
+    private static Outcome unlock(Request request, GridMap map, Locks locks) {
+        Outcome outcome = locks.unlock(map, request.key, request.holder(), request.message.fixedLong(Long.BYTES));
+        if (outcome == Outcome.SKIPPED) {
+            throw new RequestException(
+                    ErrorCode.ILLEGAL_MONITOR_STATE,
+                    "This thread does not hold the lock on this key of map '" + map.name()
+                            + "': it never did, or its lease has ended, or the lock was released for it");
+        }
+        return outcome;
+    }
+}
