@@ -98,9 +98,12 @@ final class LockTable {
         LockState last = lock.state;
         unlist(lock);
         if (next.count() == 0) {
-            long earlier = last != null && last.holder().equals(next.holder()) ? last.referenceId() : next.referenceId();
+            long earlier =
+                    last != null && last.holder().equals(next.holder()) ? last.referenceId() : next.referenceId();
             releases.remove(next.holder());
-            releases.put(next.holder(), new Release(next.referenceId(), earlier, lock.map.key.hashCode(), lock.id.hashCode()));
+            releases.put(
+                    next.holder(),
+                    new Release(next.referenceId(), earlier, lock.map.key.hashCode(), lock.id.hashCode()));
             if (releases.size() > MAX_REMEMBERED_RELEASES) {
                 releases.remove(releases.keySet().iterator().next());
             }

@@ -18,5 +18,9 @@ enum Sabotage {
     /** Lease: an owner serves without one. */
     IGNORE_LEASE,
     /** At most once: a forwarded write with an unknown outcome is sent again. */
-    REPEAT_UNKNOWN_WRITES
+    REPEAT_UNKNOWN_WRITES,
+    /** With real maps: backups do not hear of the reads that keep an entry alive. */
+    LOSE_TOUCHES,
+    /** With real maps: backups do not hear of locks. */
+    LOSE_LOCKS
 }

@@ -30,11 +30,15 @@ final class SimMember implements Calls, Events {
     final UUID node;
     final SimStore store;
     final Cluster cluster;
+
+    /** Stands in for {@link #store} in a world with real maps, and is otherwise null. */
+    final SimCache cache;
+
     final Set<ByteBuffer> schemas = new HashSet<>();
     final Map<Integer, Integer> lostBackupCounts = new TreeMap<>();
     private final World world;
     private final long clockOffsetNanos;
-    private final double clockRate;
+    final double clockRate;
     private final List<Deferred> deferred = new ArrayList<>();
     private long lastPostNanos;
     private ClusterView lastView;
@@ -57,12 +61,15 @@ final class SimMember implements Calls, Events {
         ClusterMember self =
                 new ClusterMember(new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number));
         Links links = world.network.linksOf(this);
+        cache = world.cacheClients == null ? null : new SimCache(this, world);
+        Replicas replicas = cache == null ? store : cache;
+        Calls calls = cache == null ? this : cache;
         cluster = new ClusterNode(
-                settings, self, new Ports(store, links, this, this, this::post, this::nanos, world.clock.random));
+                settings, self, new Ports(replicas, links, calls, this, this::post, this::nanos, world.clock.random));
         later(world.clock.upTo(TICK_NANOS), this::tick);
     }
 
-    private long nanos() {
+    long nanos() {
         return clockOffsetNanos + (long) (world.clock.now() * clockRate);
     }
 

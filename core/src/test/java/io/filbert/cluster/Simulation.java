@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 
 /** One seeded run: it shapes a cluster, loads it, injects faults, lets it recover and checks what clients saw. */
 final class Simulation {
@@ -11,6 +12,24 @@ final class Simulation {
 
     /** Returns the world at the end, or throws with the seed and the story of the run. */
     static World run(Scenario scenario, long seed, Sabotage sabotage) {
+        return run(scenario, seed, sabotage, (world, size) -> play(world, scenario, size));
+    }
+
+    /** The same faults, with members that run the real maps. */
+    static World runCache(Scenario scenario, long seed, Sabotage sabotage) {
+        return run(scenario, seed, sabotage, (world, size) -> {
+            try (CacheClients clients = new CacheClients(world)) {
+                world.cacheClients = clients;
+                world.grow(size);
+                clients.start();
+                new Nemesis(world, scenario).run(25 * Scheduler.SECONDS);
+                world.settle();
+                clients.finish();
+            }
+        });
+    }
+
+    private static World run(Scenario scenario, long seed, Sabotage sabotage, ObjIntConsumer<World> play) {
         Scheduler clock =
                 new Scheduler(seed * Scenario.values().length + scenario.name().hashCode());
         int size = clock.between(scenario.minMembers, scenario.maxMembers);
@@ -24,7 +43,7 @@ final class Simulation {
             world.minimumSize = size / 2 + 1;
         }
         try {
-            play(world, scenario, size);
+            play.accept(world, size);
             return world;
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(

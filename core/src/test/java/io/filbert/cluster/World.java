@@ -38,6 +38,9 @@ final class World {
     Sabotage sabotage = Sabotage.NONE;
     Runnable onMigration = () -> {};
 
+    /** If set before the first member starts, members run real maps for these clients, and the workload stays idle. */
+    CacheClients cacheClients;
+
     World(Scheduler clock, Settings settings) {
         this.clock = clock;
         this.settings = settings;
