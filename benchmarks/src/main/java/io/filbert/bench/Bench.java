@@ -25,7 +25,9 @@ public final class Bench implements Callable<Integer> {
         STORE,
         IMAP,
         ALLOCATOR,
-        NUMA;
+        NUMA,
+        TRACES,
+        SOAK;
 
         void run(Rig rig) throws IOException, InterruptedException {
             switch (this) {
@@ -36,6 +38,8 @@ public final class Bench implements Callable<Integer> {
                 case IMAP -> new IMapSuite(rig).run();
                 case ALLOCATOR -> new AllocatorSuite(rig).run();
                 case NUMA -> new NumaSuite(rig).run();
+                case TRACES -> new TraceSuite(rig).run();
+                case SOAK -> new SoakSuite(rig).run();
             }
         }
 

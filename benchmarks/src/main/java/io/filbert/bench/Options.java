@@ -76,6 +76,16 @@ final class Options {
             description = "numa: load processes. Default: one for every four CPUs.")
     int generators;
 
+    @Option(names = "--trace", paramLabel = "FILE", description = "traces: replay this file instead. A line is a key.")
+    List<Path> traces = new ArrayList<>();
+
+    @Option(
+            names = "--cache-entries",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "traces: the size of the caches. Default: 20000.")
+    int cacheEntries;
+
     @Option(names = "--valkey", paramLabel = "FILE", description = "Default: valkey-server on the PATH.")
     @Nullable
     Path valkey;

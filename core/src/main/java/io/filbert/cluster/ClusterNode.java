@@ -41,6 +41,11 @@ public final class ClusterNode implements Cluster {
     }
 
     @Override
+    public long backupShortBytes(int partition, int totalBackups, int writeBytes) {
+        return owner(partition).backupShortBytes(totalBackups, writeBytes);
+    }
+
+    @Override
     public boolean isCommitted(int partition) {
         return owner(partition).isCommitted();
     }

@@ -31,7 +31,7 @@ final class ControlCodec {
     static void put(WireWriter out, ControlMessage message) {
         if (message instanceof Ping m) {
             out.putByte(PING).putUuid(m.id()).putLong(m.sentNanos()).putBoolean(m.retired());
-            out.putLong(m.freeBytes()).putLong(m.lastReset());
+            out.putLong(m.freeBytes()).putLong(m.shortBytes()).putLong(m.lastReset());
         } else if (message instanceof Pong m) {
             out.putByte(PONG)
                     .putUuid(m.id())
@@ -64,7 +64,8 @@ final class ControlCodec {
     static ControlMessage get(WireReader in) {
         int type = in.getByte();
         return switch (type) {
-            case PING -> new Ping(in.getUuid(), in.getLong(), in.getBoolean(), in.getLong(), in.getLong());
+            case PING ->
+                new Ping(in.getUuid(), in.getLong(), in.getBoolean(), in.getLong(), in.getLong(), in.getLong());
             case PONG -> new Pong(in.getUuid(), in.getUuid(), in.getLong(), in.getBoolean());
             case STATUS -> getStatus(in);
             case PREPARE -> new Prepare(in.getLong());

@@ -60,7 +60,8 @@ sealed interface ControlMessage {
      * @param retired the sender will never serve again, so nobody need wait for its lease
      * @param lastReset rises whenever the sender may have lost peer messages to the receiver
      */
-    record Ping(UUID id, long sentNanos, boolean retired, long freeBytes, long lastReset) implements ControlMessage {}
+    record Ping(UUID id, long sentNanos, boolean retired, long freeBytes, long shortBytes, long lastReset)
+            implements ControlMessage {}
 
     /** Grants a lease to the member {@code to}, or tells it that it has been dropped. */
     record Pong(UUID id, UUID to, long sentNanos, boolean granted) implements ControlMessage {}

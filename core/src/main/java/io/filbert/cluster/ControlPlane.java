@@ -342,8 +342,11 @@ final class ControlPlane implements Mailbox.Receiver {
 
     private void sendPings(long nowNanos) {
         long freeBytes = context.store.freeBytes();
+        long shortBytes = context.store.shortBytes();
         for (Peer peer : data.peers()) {
-            mailbox.send(peer.member.node(), new Ping(context.self.id(), nowNanos, retired, freeBytes, peer.lastReset));
+            mailbox.send(
+                    peer.member.node(),
+                    new Ping(context.self.id(), nowNanos, retired, freeBytes, shortBytes, peer.lastReset));
         }
     }
 

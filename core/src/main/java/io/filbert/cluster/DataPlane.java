@@ -183,6 +183,7 @@ final class DataPlane {
             return;
         }
         peer.freeBytes = ping.freeBytes();
+        peer.shortBytes = ping.shortBytes();
         if (ping.lastReset() != peer.lastResetHeard) {
             peer.lastResetHeard = ping.lastReset();
             giveUpCalls(target -> target.node().equals(node));

@@ -46,7 +46,7 @@ final class Inbox implements Cluster.PeerReader {
         int sync = in.get();
         int total = in.get();
         if (type == PeerMessage.ACKS) {
-            onAcks(a, in);
+            onAcks(a, b, in);
             return;
         }
         if (type == PeerMessage.CALL) {
@@ -112,15 +112,18 @@ final class Inbox implements Cluster.PeerReader {
         dueCount = 0;
         Peer peer = data.peerOn(node);
         if (peer != null) {
-            ackMessage.start(PeerMessage.ACKS, duePartitions[0], 0).put(context.store.freeBytes(), 0, 0);
+            ackMessage
+                    .start(PeerMessage.ACKS, duePartitions[0], 0)
+                    .put(context.store.freeBytes(), context.store.shortBytes(), 0);
             ackMessage.send(peer.member, acks, acks.length);
         }
     }
 
-    private void onAcks(long freeBytes, ByteBuffer in) {
+    private void onAcks(long freeBytes, long shortBytes, ByteBuffer in) {
         Peer peer = data.peerOn(node);
         if (peer != null) {
             peer.freeBytes = freeBytes;
+            peer.shortBytes = shortBytes;
         }
         while (in.hasRemaining()) {
             Partition partition = partition(in.getInt());

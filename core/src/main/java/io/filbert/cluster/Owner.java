@@ -102,6 +102,15 @@ final class Owner {
         return large && !hasLargeTurn ? await() : Admission.GO;
     }
 
+    long backupShortBytes(int totalBackups, int writeBytes) {
+        long most = 0;
+        for (int i = 0; i < streams.length && streams[i].index <= totalBackups; i++) {
+            Peer peer = streams[i].peer;
+            most = Math.max(most, Math.max(peer.shortBytes, writeBytes - peer.freeBytes));
+        }
+        return most;
+    }
+
     private Admission await() {
         window.await();
         return Admission.WAIT;

@@ -7,6 +7,9 @@ final class Peer {
     /** The peer's credit, from its latest acknowledgement or ping. */
     volatile long freeBytes = Long.MAX_VALUE;
 
+    /** What the peer asks the owners of its backups to evict, from the same messages. */
+    volatile long shortBytes;
+
     /** Rises when messages to the peer may have been lost. Pings carry it, since only the sender can know. */
     volatile long lastReset;
 

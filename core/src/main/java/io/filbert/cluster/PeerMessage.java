@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
  * RECORD       sequence     previous sequence  stable   one effect, of a map with these sync and total backups
  * PROBE                     last sent          stable
  * RESEND       position
- * ACKS         free bytes                               (int partition, int epoch, long position) ...
+ * ACKS         free bytes, bytes to evict               (int partition, int epoch, long position) ...
  * COPY_OFFER   offset sent  bytes to expect
  * COPY_DATA    offset                                   a chunk or one effect
  * COPY_ACK     offset

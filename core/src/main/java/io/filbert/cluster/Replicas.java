@@ -68,6 +68,11 @@ public interface Replicas {
      */
     long freeBytes();
 
+    /** How much the owners of this member's backups should evict. Called like {@link #freeBytes}. */
+    default long shortBytes() {
+        return 0;
+    }
+
     /** Sets the hash seed. Called on the control thread without a lock, while the store is empty. */
     void adoptHashSeed(long seed);
 }

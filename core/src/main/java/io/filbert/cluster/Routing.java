@@ -63,6 +63,12 @@ public interface Routing {
      */
     Admission admit(int partition, int bytes, int syncBackups, int asyncBackups);
 
+    /**
+     * The most that one of a partition's first backups asks its owners to evict, or lacks for a write of so many bytes.
+     * Call it after {@link Route#SERVE}.
+     */
+    long backupShortBytes(int partition, int totalBackups, int writeBytes);
+
     /** Whether anybody needs the effects of a map with this backup total. If not, skip {@link #append}. */
     boolean hasReceivers(int partition, int totalBackups);
 

@@ -1,6 +1,7 @@
 package io.filbert.map;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.Keyspace;
 import java.util.function.IntToLongFunction;
@@ -34,12 +35,19 @@ public final class GridMap {
     /** By partition, each guarded by its shard. Made when a key is first locked. */
     private volatile LockTable.@Nullable Group @Nullable [] locks;
 
+    // Both null unless the map has an eviction policy.
+    private @Nullable Holdings holdings;
+    private @Nullable Usage usage;
+
     static final class Counters {
         long hits;
         long misses;
         long puts;
         long removes;
         long expirations;
+
+        /** See {@link Usage#advance}. */
+        long tickFraction;
     }
 
     GridMap(MapName key, String name, MapSettings settings, Keyspace keyspace, int shardCount) {
@@ -97,7 +105,7 @@ public final class GridMap {
         return sumOverShards(shard -> shard.puts);
     }
 
-    /** Entries removed or evicted one by one. */
+    /** Entries that clients removed or evicted one by one. */
     public long removes() {
         return sumOverShards(shard -> shard.removes);
     }
@@ -123,6 +131,35 @@ public final class GridMap {
             locks = groups;
         }
         groups[partition] = group;
+    }
+
+    public long evictions(EvictionCause cause) {
+        return holdings == null ? 0 : holdings.evictions(cause);
+    }
+
+    /** Called before any other thread sees the map. */
+    void startEvicting(Holdings newHoldings, Usage newUsage) {
+        holdings = newHoldings;
+        usage = newUsage;
+    }
+
+    boolean evicts() {
+        return holdings != null;
+    }
+
+    Holdings holdings() {
+        return requireNonNull(holdings);
+    }
+
+    Usage usage() {
+        return requireNonNull(usage);
+    }
+
+    /** Called under the partition's lock, after any change to its entries. */
+    void recount(int partition) {
+        if (holdings != null) {
+            holdings.recount(partition);
+        }
     }
 
     Counters counters(int shard) {

@@ -15,7 +15,30 @@ public record MapSettings(
         MergePolicy mergePolicy,
         long ttlMillis,
         long maxIdleMillis,
-        boolean perEntryStats) {
+        boolean perEntryStats,
+        Eviction eviction) {
+
+    /** Of a map that never evicts. */
+    public MapSettings(
+            int syncBackups,
+            int asyncBackups,
+            int minMembersToRead,
+            int minMembersToWrite,
+            MergePolicy mergePolicy,
+            long ttlMillis,
+            long maxIdleMillis,
+            boolean perEntryStats) {
+        this(
+                syncBackups,
+                asyncBackups,
+                minMembersToRead,
+                minMembersToWrite,
+                mergePolicy,
+                ttlMillis,
+                maxIdleMillis,
+                perEntryStats,
+                Eviction.NONE);
+    }
 
     public int totalBackups() {
         return syncBackups + asyncBackups;
@@ -27,6 +50,6 @@ public record MapSettings(
 
     /** Whether an entry can be just key, value and version. */
     boolean isPlain() {
-        return ttlMillis == 0 && maxIdleMillis == 0 && !keepsStatistics();
+        return ttlMillis == 0 && maxIdleMillis == 0 && !keepsStatistics() && !eviction.isOn();
     }
 }

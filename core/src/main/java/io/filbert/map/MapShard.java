@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * one of them returns is valid until the shard is next used.
  */
 public final class MapShard {
+    final Debt debt = new Debt();
+
     private final Maps maps;
     private final Shard shard;
     private final Effects effects;
@@ -24,6 +26,8 @@ public final class MapShard {
     private final EntryMeta meta = new EntryMeta();
     private final Scratch keyScratch = new Scratch();
     private final Scratch valueScratch = new Scratch();
+
+    private int refusedBytes;
 
     MapShard(Maps maps, Shard shard, EffectConsumer consumer) {
         this.maps = maps;
@@ -53,6 +57,11 @@ public final class MapShard {
     /** Whether an entry's key is locked, so that it must neither expire nor be evicted. The entry stays valid. */
     public boolean isLocked(GridMap map, EntryRecord entry) {
         return map.usesLocks() && locks.covers(map, entry);
+    }
+
+    /** The serialized size of the last write that was not admitted or found no room. */
+    public int refusedBytes() {
+        return refusedBytes;
     }
 
     /** Reads an entry, as a use of it, and counts a hit or a miss. */
@@ -109,12 +118,20 @@ public final class MapShard {
         }
         Value value = write.value();
         Outcome admission = admit(map, key.partition(), value == null ? 0 : key.length() + value.length());
+        if (admission != Outcome.APPLIED && value != null && map.evicts()) {
+            // No room is made for what would then be refused.
+            map.holdings().checkFits(map.name(), key.length() + value.length());
+        }
         return admission != Outcome.APPLIED ? admission : writeAdmitted(map, write);
     }
 
     /** Asks once for several writes to one partition, so that none of them is held up by a consumer of effects. */
     public Outcome admit(GridMap map, int partition, int bytes) {
-        return effects.admit(map, partition, bytes);
+        Outcome outcome = effects.admit(map, partition, bytes);
+        if (outcome != Outcome.APPLIED) {
+            refusedBytes = bytes;
+        }
+        return outcome;
     }
 
     /** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
@@ -127,11 +144,12 @@ public final class MapShard {
                 return Outcome.SKIPPED;
             }
             remove(map, key, old, write.isEviction() ? Effect.Kind.EVICTED : Effect.Kind.REMOVED, write.client());
+            map.counters(shard.number()).removes++;
             return Outcome.APPLIED;
         }
         boolean plain = !map.hasMeta && write.ttlMillis() <= 0 && write.maxIdleMillis() <= 0;
         EntryRecord old = plain && !effects.wantOldValues(map, key.partition()) ? null : peek(map, key);
-        EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, old, write.ttlMillis(), write.maxIdleMillis());
+        EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
         return put(map, key, value, newMeta, old, false, write.client());
     }
 
@@ -146,7 +164,7 @@ public final class MapShard {
         if (admission != Outcome.APPLIED) {
             return admission;
         }
-        EntryMeta newMeta = nextMeta(map, old, write.ttlMillis(), old.maxIdleMillis());
+        EntryMeta newMeta = nextMeta(map, key, old, write.ttlMillis(), old.maxIdleMillis());
         return put(map, key, valueScratch.valueOf(old), newMeta, old, false, write.client());
     }
 
@@ -191,11 +209,18 @@ public final class MapShard {
             @Nullable EntryRecord old,
             boolean merging,
             @Nullable UUID client) {
+        boolean owes = map.evicts() && !merging;
+        if (owes) {
+            map.holdings().checkFits(map.name(), key.length() + value.length());
+        }
         byte[] oldValue = effects.oldValue(map, key.partition(), old);
         long version = store(map, key, value, Shard.NEXT_VERSION, newMeta);
         if (version == Shard.NO_ROOM) {
             effects.endChange();
             return Outcome.NEEDS_ROOM;
+        }
+        if (owes) {
+            debt.add(map, key.partition(), key.hash(maps.store().hashSeed()), key.length() + value.length());
         }
         map.counters(shard.number()).puts++;
         Effect.Kind kind = merging ? Effect.Kind.MERGED : version == 0 ? Effect.Kind.ADDED : Effect.Kind.UPDATED;
@@ -215,7 +240,12 @@ public final class MapShard {
             if (newMeta.deadline != SlotWords.NEVER && !current.hasMeta) {
                 current.hasMeta = true;
             }
-            long stored = shard.put(current.keyspace(), key, value, version, newMeta);
+            EntryMeta kept = current.evicts() && !newMeta.tracksUsage ? adopt(current, newMeta) : newMeta;
+            long stored = shard.put(current.keyspace(), key, value, version, kept);
+            current.recount(key.partition());
+            if (stored == Shard.NO_ROOM) {
+                refusedBytes = key.length() + value.length();
+            }
             if (stored != Shard.RETIRED) {
                 return stored;
             }
@@ -230,6 +260,7 @@ public final class MapShard {
         long entries = locks.coversAnyEntry(map, partition)
                 ? locks.dropUnlocked(map, partition)
                 : shard.clear(map.keyspace(), partition);
+        map.recount(partition);
         if (destroy) {
             map.declared = false;
             maps.retireIfUnused(map);
@@ -240,20 +271,30 @@ public final class MapShard {
     private void remove(GridMap map, Key key, EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
         byte[] oldValue = effects.oldValue(map, key.partition(), entry);
         shard.remove(map.keyspace(), key);
-        GridMap.Counters counters = map.counters(shard.number());
+        map.recount(key.partition());
         if (kind == Effect.Kind.EXPIRED) {
-            counters.expirations++;
-        } else {
-            counters.removes++;
+            map.counters(shard.number()).expirations++;
         }
         effects.removed(map, kind, key, oldValue, client);
     }
 
-    private boolean isExpired(EntryRecord entry) {
+    /** Gives a usage to an entry that has none, since usage does not travel between members. */
+    @SuppressWarnings("ReferenceEquality") // The shared constant must not change.
+    private EntryMeta adopt(GridMap map, EntryMeta given) {
+        EntryMeta adopted = given == EntryMeta.NONE ? meta.clear() : given;
+        adopted.tracksUsage = map.usage().needsBits();
+        adopted.usage = map.usage().adopted();
+        return adopted;
+    }
+
+    boolean isExpired(EntryRecord entry) {
         return entry.words().deadline() != SlotWords.NEVER && entry.words().isExpired(maps.nowMillis());
     }
 
     private void noteUse(GridMap map, Key key, EntryRecord entry) {
+        if (map.evicts()) {
+            entry.words().setUsage(map.usage().used(entry.words().usage(), map.counters(shard.number())));
+        }
         if (map.settings().keepsStatistics()) {
             entry.words().countHit(maps.nowMillis());
         }
@@ -263,11 +304,20 @@ public final class MapShard {
     }
 
     /** What an entry has beside its value after it is written now. */
-    private EntryMeta nextMeta(GridMap map, @Nullable EntryRecord old, long ttlMillis, long maxIdleMillis) {
+    private EntryMeta nextMeta(GridMap map, Key key, @Nullable EntryRecord old, long ttlMillis, long maxIdleMillis) {
         long nowMillis = maps.nowMillis();
         meta.clear();
         if (old != null) {
             old.readMeta(meta);
+        }
+        if (map.evicts()) {
+            Usage usage = map.usage();
+            GridMap.Counters counters = map.counters(shard.number());
+            usage.resize(map.holdings().ownedEntries());
+            meta.tracksUsage = usage.needsBits();
+            meta.usage = old == null
+                    ? usage.added(key.hash(maps.store().hashSeed()), counters)
+                    : usage.used(meta.usage, counters);
         }
         Lifetimes.start(meta, map.settings(), ttlMillis, maxIdleMillis, nowMillis);
         if (map.settings().keepsStatistics()) {

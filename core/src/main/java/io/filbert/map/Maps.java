@@ -24,6 +24,7 @@ public final class Maps {
     private final Function<String, MapSettings> settingsByName;
     private final LongSupplier clock;
     private final LockBudget lockBudget = new LockBudget();
+    private final Headroom headroom;
     private final List<MapShard> shards;
     private final MapShard[] shardByPartition;
     private final ConcurrentHashMap<MapName, GridMap> byName = new ConcurrentHashMap<>();
@@ -42,6 +43,7 @@ public final class Maps {
         this.clock = clock;
         this.store = store;
         this.settingsByName = settingsByName;
+        headroom = new Headroom(store, clock);
         owned = new boolean[store.partitionCount()];
         shards = store.shards().stream()
                 .map(shard -> new MapShard(this, shard, effects))
@@ -56,6 +58,10 @@ public final class Maps {
 
     public LockBudget lockBudget() {
         return lockBudget;
+    }
+
+    public Headroom headroom() {
+        return headroom;
     }
 
     public MapShard shardOf(Shard shard) {
@@ -121,6 +127,9 @@ public final class Maps {
     /** Says, under the partition's lock, whether this member owns it rather than keeping a backup or nothing. */
     public void setOwned(int partition, boolean isOwned) {
         owned[partition] = isOwned;
+        for (GridMap map : headroom.maps) {
+            map.recount(partition);
+        }
     }
 
     /** The entries of a map that this member owns, as a recent figure. */
@@ -130,6 +139,10 @@ public final class Maps {
             entries += owned[partition] ? map.keyspace().size(partition) : 0;
         }
         return entries;
+    }
+
+    boolean isOwned(int partition) {
+        return owned[partition];
     }
 
     LongSupplier clock() {
@@ -154,6 +167,9 @@ public final class Maps {
         if (!map.declared && store.retireIfEmpty(map.keyspace())) {
             byName.remove(map.key);
             byId.remove(map.keyspace().id());
+            if (map.evicts()) {
+                headroom.dropRetired();
+            }
         }
     }
 
@@ -173,6 +189,12 @@ public final class Maps {
         }
         map = new GridMap(
                 name.freeze(), text, settings, keyspace, store.shards().size());
+        if (settings.eviction().isOn()) {
+            map.startEvicting(
+                    new Holdings(settings.eviction(), store.capacityBytes(), keyspace, owned),
+                    Usage.of(map, headroom.history));
+            headroom.add(map);
+        }
         byId.put(keyspace.id(), map);
         byName.put(map.key, map);
         return map;

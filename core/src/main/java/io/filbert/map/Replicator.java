@@ -77,7 +77,10 @@ public final class Replicator {
                         return false;
                     }
                 }
-                case EffectFormat.REMOVE -> shard.shard().remove(map.keyspace(), reader.key);
+                case EffectFormat.REMOVE -> {
+                    shard.shard().remove(map.keyspace(), reader.key);
+                    map.recount(partition);
+                }
                 case EffectFormat.TOUCH -> {
                     EntryRecord entry = shard.shard().find(map.keyspace(), reader.key);
                     if (entry != null) {

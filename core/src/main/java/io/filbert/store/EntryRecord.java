@@ -179,7 +179,7 @@ public final class EntryRecord {
         return (flags & CHAINED) != 0;
     }
 
-    long keyHash(long seed) {
+    public long keyHash(long seed) {
         ByteBuffer buffer = space.buffer(address);
         return isChained() ? buffer.getLong(at) : Bytes.hash(seed, keyShape(), buffer, at, keyBytes);
     }

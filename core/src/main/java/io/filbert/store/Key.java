@@ -45,7 +45,7 @@ public final class Key {
     }
 
     /** The store can adopt another seed between {@link #wrap} and the shard's lock, so users name the one they mean. */
-    long hash(long seed) {
+    public long hash(long seed) {
         if (seed != hashSeed) {
             rehash(seed);
         }

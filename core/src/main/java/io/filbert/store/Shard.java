@@ -42,6 +42,7 @@ public final class Shard {
     private final Index index;
     private final Relocator relocator;
     private final ExpirySweep expirySweep;
+    private final Sampler sampler;
 
     /** Dropped tables whose memory is yet to be freed. They count against the capacity, which bounds this queue. */
     private final ArrayDeque<Table> dropped = new ArrayDeque<>();
@@ -66,6 +67,7 @@ public final class Shard {
         Chains chains = new Chains(records, slabs);
         record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
         expirySweep = new ExpirySweep(indexes, record, segments.maxWords());
+        sampler = new Sampler(indexes, record);
         index = new Index(indexes, records, segments, record);
         relocator = new Relocator(store, index, chains, record);
         regionNodes = new int[records.heap.regions().size()];
@@ -188,6 +190,10 @@ public final class Shard {
 
     public ExpirySweep expirySweep() {
         return expirySweep;
+    }
+
+    public Sampler sampler() {
+        return sampler;
     }
 
     /** Whether a scan can go on from this number. */

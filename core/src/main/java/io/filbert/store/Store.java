@@ -119,6 +119,14 @@ public final class Store {
         return records.heap.capacityBytes();
     }
 
+    public long indexCapacityBytes() {
+        return indexes.heap.capacityBytes();
+    }
+
+    public int pageBytes() {
+        return records.pageBytes;
+    }
+
     /** The bytes of the record heap's pages that no shard holds. Takes no lock. */
     public long unusedBytes() {
         return records.freeBytes();

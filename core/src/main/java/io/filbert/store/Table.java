@@ -29,6 +29,9 @@ final class Table {
     long earliestDeadline = ExpirySweep.NOT_DUE;
     int sweptUpTo;
 
+    /** The hash from which the {@link Sampler} goes on. */
+    long hand;
+
     static long segmentFor(long[] directory, long hash) {
         return directory[positionOf(hash, directory.length)];
     }

@@ -26,7 +26,8 @@ record MapSettingsByName(MapBlocks blocks) implements Function<String, MapSettin
                 block.mergePolicy(),
                 block.timeToLive().toMillis(),
                 block.maxIdle().toMillis(),
-                block.perEntryStats());
+                block.perEntryStats(),
+ block.eviction());
     }
 
     private static int minimumMembers(MapConfig block, boolean write) {

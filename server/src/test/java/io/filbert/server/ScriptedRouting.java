@@ -163,6 +163,11 @@ public final class ScriptedRouting implements Routing {
     }
 
     @Override
+    public long backupShortBytes(int partition, int totalBackups, int writeBytes) {
+        return 0;
+    }
+
+    @Override
     public boolean isCommitted(int partition) {
         return !locked(partition).uncommitted;
     }

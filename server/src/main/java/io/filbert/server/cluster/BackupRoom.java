@@ -18,6 +18,10 @@ final class BackupRoom {
         reserveBytes = Math.min(store.capacityBytes() / RESERVE_DIVISOR, MAX_RESERVE_BYTES);
     }
 
+    long reserveBytes() {
+        return reserveBytes;
+    }
+
     /** What can be stored without touching the reserve. Takes no lock. */
     long freeBytes() {
         return Math.max(0, store.unusedBytes() + store.reclaimableBytes() - reserveBytes);

@@ -140,6 +140,7 @@ public final class Clustering implements AutoCloseable {
     /** Finds the cluster or founds it, and returns once this member is part of it. */
     public void join(Services memberServices) {
         services = memberServices;
+        services.maps().headroom().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
         control.repeat(Cluster.TICK_MILLIS, () -> {
             cluster.tick();
             events.afterTick();

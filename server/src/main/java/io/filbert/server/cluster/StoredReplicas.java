@@ -87,7 +87,13 @@ final class StoredReplicas implements Replicas {
 
     @Override
     public long freeBytes() {
-        return room.freeBytes();
+        // Only half of what eviction could free is promised, since some of it may be locked or gone by then.
+        return room.freeBytes() + maps.get().headroom().evictableBytes() / 2;
+    }
+
+    @Override
+    public long shortBytes() {
+        return maps.get().headroom().shortBytes();
     }
 
     @Override
@@ -108,7 +114,7 @@ final class StoredReplicas implements Replicas {
         }
         if (!awaitingRoom[partition]) {
             awaitingRoom[partition] = true;
-            workerFor.apply(partition).awaitRoom(last -> {
+            workerFor.apply(partition).awaitRoom(maps.get().shardOf(partition).refusedBytes(), last -> {
                 synchronized (lock(partition)) {
                     awaitingRoom[partition] = false;
                     lastChance[partition] = last;

@@ -1,6 +1,7 @@
 package io.filbert.server.config;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.filbert.map.Eviction;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.HeapSpec.Directory;
@@ -199,7 +200,8 @@ final class ConfigBuilder {
                     block.get(Keys.STATISTICS, MapConfig.DEFAULT.statisticsEnabled()),
                     Duration.ofSeconds(block.get(Keys.TTL_SECONDS, 0)),
                     Duration.ofSeconds(block.get(Keys.MAX_IDLE_SECONDS, 0)),
-                    block.get(Keys.PER_ENTRY_STATS, false));
+                    block.get(Keys.PER_ENTRY_STATS, false),
+ evictionOf(block));
             if (map.backupCount() + map.asyncBackupCount() > MapConfig.MAX_BACKUP_COUNT) {
                 problems.error(
                         block.placeOf(Keys.ASYNC_BACKUPS),
@@ -209,6 +211,17 @@ final class ConfigBuilder {
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);
+    }
+
+    private Eviction evictionOf(Block map) {
+        Eviction eviction = new Eviction(
+                map.get(Keys.EVICTION_POLICY, Eviction.NONE.policy()),
+                map.get(Keys.MAX_SIZE_POLICY, Eviction.NONE.limit()),
+                map.get(Keys.EVICTION_SIZE, 0));
+        if (eviction.size() > eviction.limit().maxSize()) {
+            problems.error(map.placeOf(Keys.EVICTION_SIZE), "with " + eviction.limit() + " it can be at most 100");
+        }
+        return eviction;
     }
 
     private @Nullable SplitBrainProtection protectionOf(Block map) {

@@ -103,6 +103,9 @@ public final class ConfigWriter {
         put(Keys.MERGE_POLICY.path, name, map.mergePolicy().className());
         put(Keys.TTL_SECONDS.path, name, map.timeToLive().toSeconds());
         put(Keys.MAX_IDLE_SECONDS.path, name, map.maxIdle().toSeconds());
+        put(Keys.EVICTION_POLICY.path, name, map.eviction().policy().name());
+        put(Keys.MAX_SIZE_POLICY.path, name, map.eviction().limit().name());
+        put(Keys.EVICTION_SIZE.path, name, map.eviction().size());
         put(Keys.PER_ENTRY_STATS.path, name, map.perEntryStats());
         put(Keys.STATISTICS.path, name, map.statisticsEnabled());
         SplitBrainProtection rule = map.splitBrainProtection();

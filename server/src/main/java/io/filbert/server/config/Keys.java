@@ -5,6 +5,7 @@ import static io.filbert.server.config.Values.listOf;
 import static io.filbert.server.config.Values.oneOf;
 import static io.filbert.server.config.Values.size;
 
+import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import io.filbert.memory.HeapSpec.Mode;
 import io.filbert.memory.HeapSpec.Strategy;
@@ -71,6 +72,9 @@ final class Keys {
     static final Key<MergePolicy> MERGE_POLICY = shorthand("map/*/merge-policy/class-name", Values::mergePolicy);
     static final Key<Integer> TTL_SECONDS = key("map/*/time-to-live-seconds", integer(0, Integer.MAX_VALUE));
     static final Key<Integer> MAX_IDLE_SECONDS = key("map/*/max-idle-seconds", integer(0, Integer.MAX_VALUE));
+    static final Key<Eviction.Policy> EVICTION_POLICY = key("map/*/eviction/eviction-policy", oneOf(List.of(Eviction.Policy.values())));
+    static final Key<Eviction.Limit> MAX_SIZE_POLICY = key("map/*/eviction/max-size-policy", oneOf(List.of(Eviction.Limit.values())));
+    static final Key<Integer> EVICTION_SIZE = key("map/*/eviction/size", integer(0, Integer.MAX_VALUE));
     static final Key<Boolean> PER_ENTRY_STATS = key("map/*/per-entry-stats-enabled", Values::flag);
     static final Key<Boolean> STATISTICS = key("map/*/statistics-enabled", Values::flag);
 
@@ -105,7 +109,6 @@ final class Keys {
         noEffect("network/join/kubernetes/", "namespace service-dns-timeout resolve-not-ready-addresses", "");
         noEffect("native-memory/", "allocator-type min-block-size page-size metadata-space-percentage", "the store sizes its own pages");
         noEffect("map/*/", "cache-deserialized-values metadata-policy read-backup-data near-cache merkle-tree", "");
-        noEffect("map/*/eviction/", "size max-size-policy", "there is no eviction");
         noEffect("map/*/merge-policy/", "batch-size", "");
         noEffect("member-attributes/*/", "type", "");
         noEffect("properties/", "*", "");
@@ -123,7 +126,7 @@ final class Keys {
         unsupported("network/join/tcp-ip/", "required-member", "put it in member-list");
         unsupported("network/join/kubernetes/", "service-name service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
         unsupported("native-memory/", "dram-tier disk-tier", "remove it");
-        unsupported("map/*/eviction/", "eviction-policy comparator-class-name", "remove it; a full member refuses writes");
+        unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy; a member runs no user code");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners attributes partition-strategy", "remove it; a member runs no user code");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
         unsupported("map/*/", "indexes query-caches event-journal tiered-store wan-replication-ref", "remove it");

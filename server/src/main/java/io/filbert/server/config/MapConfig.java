@@ -1,5 +1,6 @@
 package io.filbert.server.config;
 
+import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +19,13 @@ public record MapConfig(
         boolean statisticsEnabled,
         Duration timeToLive,
         Duration maxIdle,
-        boolean perEntryStats) {
+        boolean perEntryStats,
+ Eviction eviction) {
 
     /** The most backups of both kinds together. */
     public static final int MAX_BACKUP_COUNT = 6;
 
     /** What a map gets when no block applies to it. */
     public static final MapConfig DEFAULT =
-            new MapConfig(1, 0, null, MergePolicy.PUT_IF_ABSENT, true, Duration.ZERO, Duration.ZERO, false);
+            new MapConfig(1, 0, null, MergePolicy.PUT_IF_ABSENT, true, Duration.ZERO, Duration.ZERO, false, Eviction.NONE);
 }

@@ -1,6 +1,7 @@
 package io.filbert.server.metrics;
 
 import io.filbert.cluster.ClusterStats;
+import io.filbert.map.EvictionCause;
 import io.filbert.map.GridMap;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
@@ -114,6 +115,11 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.MAP_PUTS, map.puts(), map.name());
         samples.add(Metric.MAP_EXPIRATIONS, map.expirations(), map.name());
         samples.add(Metric.MAP_REMOVES, map.removes(), map.name());
+        if (map.settings().eviction().isOn()) {
+            for (EvictionCause cause : EvictionCause.values()) {
+                samples.add(Metric.MAP_EVICTIONS, map.evictions(cause), map.name(), cause.label());
+            }
+        }
     }
 
     private void addMemory(Samples samples) {

@@ -26,6 +26,7 @@ enum Metric {
     MAP_MISSES(Type.COUNTER, "filbert_map_misses_total", "map", "Reads that did not find their key"),
     MAP_PUTS(Type.COUNTER, "filbert_map_puts_total", "map", "Entries added or updated"),
     MAP_EXPIRATIONS(Type.COUNTER, "filbert_map_expirations_total", "map", "Entries that expired"),
+    MAP_EVICTIONS(Type.COUNTER, "filbert_map_evictions_total", "map cause", "Entries that the member evicted, for maps with a policy"),
     MAP_REMOVES(Type.COUNTER, "filbert_map_removes_total", "map", "Entries removed one by one"),
     LOCKS(Type.GAUGE, "filbert_locks", "", "Keys that are locked or waited for, backups included"),
     LOCK_WAITERS(Type.GAUGE, "filbert_lock_waiters", "", "Calls of this member's clients that wait for a lock"),

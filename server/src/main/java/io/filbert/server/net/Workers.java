@@ -92,6 +92,7 @@ public final class Workers implements AutoCloseable {
                     .count();
             new Upkeep(atHome(shard, (int) earlier), shard).start();
         }
+        Upkeep.startEviction(workers.get(workers.size() - 1));
     }
 
     public List<Worker> all() {

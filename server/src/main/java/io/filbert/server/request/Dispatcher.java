@@ -97,6 +97,7 @@ final class Dispatcher implements Consumer<Request> {
                 lockWaits().add(park(request));
             }
         }
+        worker.evictor.settle();
         replies.flushIfLarge();
     }
 
@@ -142,8 +143,10 @@ final class Dispatcher implements Consumer<Request> {
             }
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
+                worker.evictor.settle();
                 return;
             }
+            worker.evictor.settle();
             lane.requests.remove();
             if (attempt == Attempt.LOCKED_OUT) {
                 lockWaits().add(parked);
@@ -206,6 +209,12 @@ final class Dispatcher implements Consumer<Request> {
             }
             shard.shard().enteredFrom(worker.node);
             Outcome outcome = execute(request, shard, lastChance);
+            worker.evictor.collect(shard);
+            if (outcome == Outcome.NEEDS_ROOM || outcome == Outcome.BACKUP_FULL) {
+                out.rewind(mark);
+                awaitRoom(outcome, request, shard.refusedBytes());
+                return Attempt.STALLED;
+            }
             if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
                 out.rewind(mark);
                 if (outcome != Outcome.LOCKED) {
@@ -225,6 +234,7 @@ final class Dispatcher implements Consumer<Request> {
         }
         worker.stats.endSample(request.type, request.sampleStartNanos);
         if (caller != null) {
+            worker.evictor.settle();
             caller.replied(replies.cut(mark));
         }
         return Attempt.FINISHED;
@@ -241,7 +251,7 @@ final class Dispatcher implements Consumer<Request> {
                     : EventCalls.serves(request.type)
                             ? eventCalls.execute(request)
                             : partitionCalls.execute(request, shard);
-            if (outcome == Outcome.BACKUP_FULL) {
+            if (outcome == Outcome.BACKUP_FULL && (lastChance || !services.maps().headroom().canEvict())) {
                 throw Failures.outOfMemory("a member that keeps a backup of this entry");
             }
             if (outcome == Outcome.NEEDS_ROOM && lastChance) {
@@ -265,9 +275,18 @@ final class Dispatcher implements Consumer<Request> {
         }
     }
 
+    private void awaitRoom(Outcome need, Request request, int bytes) {
+        Lane lane = lane(request.partition);
+        Worker.RoomWaiter waiter = lastChance -> post(() -> drain(lane, lastChance));
+        if (need == Outcome.NEEDS_ROOM) {
+            worker.roomWaiters.add(bytes, waiter);
+        } else {
+            worker.roomWaiters.addForBackups(lane.partition, request.map().settings().totalBackups(), bytes, waiter);
+        }
+    }
+
     private void await(Outcome need, Lane lane) {
         switch (need) {
-            case NEEDS_ROOM -> worker.roomWaiters.add(lastChance -> post(() -> drain(lane, lastChance)));
             case NEEDS_WINDOW -> routing.awaitChange(lane.partition, lane);
             case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
             default -> throw new IllegalArgumentException(need.name());

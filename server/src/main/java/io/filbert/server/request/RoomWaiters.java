@@ -1,34 +1,59 @@
 package io.filbert.server.request;
 
+import io.filbert.map.Evictor.Progress;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A worker's writes that found the store short of room. While there are any, the worker has the shards compact, one
- * step between two rounds of I/O, and tries the writes again after each. Only when no shard can free a page are they
- * refused.
+ * A worker's writes that found the store short of room. While there are any, the worker has the shards compact or else
+ * evicts, one step between two rounds of I/O, and tries the writes again after each. Only when neither can help a write
+ * is it refused.
  */
 final class RoomWaiters {
+    /** Between two tries of a write that waits for another member to evict. */
+    private static final long AWAIT_MILLIS = 10;
+
+    private record Waiting(int bytes, Worker.RoomWaiter waiter) {}
+
     private final Worker worker;
-    private List<Worker.RoomWaiter> waiters = new ArrayList<>();
+    private List<Waiting> waiters = new ArrayList<>();
 
     RoomWaiters(Worker worker) {
         this.worker = worker;
     }
 
-    void add(Worker.RoomWaiter waiter) {
+    void add(int bytes, Worker.RoomWaiter waiter) {
         if (waiters.isEmpty()) {
             worker.afterIo(this::step);
         }
-        waiters.add(waiter);
+        waiters.add(new Waiting(bytes, waiter));
+    }
+
+    /** Takes a write for which one of its partition's backups has no room. */
+    void addForBackups(int partition, int totalBackups, int bytes, Worker.RoomWaiter waiter) {
+        worker.afterIo(() -> {
+            worker.wake();
+            retry(waiter, worker.evictor.makeRoomOnBackups(partition, totalBackups, bytes));
+        });
     }
 
     private void step() {
-        List<Worker.RoomWaiter> due = waiters;
+        List<Waiting> due = waiters;
         waiters = new ArrayList<>();
-        boolean lastChance = !worker.services.maps().store().reclaim();
-        for (Worker.RoomWaiter waiter : due) {
-            waiter.retry(lastChance);
+        worker.wake();
+        boolean freed = worker.services.maps().store().reclaim();
+        for (Waiting waiting : due) {
+            Progress progress = freed ? Progress.MADE : worker.evictor.makeRoom(waiting.bytes);
+            freed = progress == Progress.MADE;
+            retry(waiting.waiter, progress);
+        }
+    }
+
+    private void retry(Worker.RoomWaiter waiter, Progress progress) {
+        if (progress == Progress.AWAITED) {
+            worker.after(AWAIT_MILLIS, () -> waiter.retry(false));
+        } else {
+            waiter.retry(progress == Progress.NONE);
         }
     }
 }

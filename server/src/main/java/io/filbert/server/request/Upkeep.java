@@ -10,6 +10,7 @@ public final class Upkeep {
     private static final long COMPACTION_PAUSE_MILLIS = 100;
     private static final long EXPIRY_PAUSE_MILLIS = 400;
     private static final long LOCKS_PAUSE_MILLIS = 100;
+    private static final long EVICTION_PAUSE_MILLIS = 50;
 
     private final Worker worker;
     private final MapShard shard;
@@ -23,6 +24,22 @@ public final class Upkeep {
         repeat(COMPACTION_PAUSE_MILLIS, () -> shard.shard().upkeep(false));
         repeat(EXPIRY_PAUSE_MILLIS, () -> shard.expirer().step(this::serves));
         repeat(LOCKS_PAUSE_MILLIS, () -> shard.locks().step(this::serves));
+    }
+
+    /** Starts the member's eviction in the background. One worker does it, since it enters all shards. */
+    public static void startEviction(Worker worker) {
+        worker.after(EVICTION_PAUSE_MILLIS, new Runnable() {
+            @Override
+            public void run() {
+                boolean busy = false;
+                try {
+                    worker.wake();
+                    busy = worker.evictor.upkeep();
+                } finally {
+                    worker.after(busy ? 0 : EVICTION_PAUSE_MILLIS, this);
+                }
+            }
+        });
     }
 
     /** Runs a step under the lock again and again: at once while it has more to do, and else after the pause. */

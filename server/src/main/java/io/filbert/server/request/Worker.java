@@ -1,5 +1,6 @@
 package io.filbert.server.request;
 
+import io.filbert.map.Evictor;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
@@ -22,6 +23,7 @@ public final class Worker {
     final Outbox outbox;
     final Batch batch;
     final RoomWaiters roomWaiters;
+    final Evictor evictor;
 
     /** For requests that are executed one at a time, from their parked copy. */
     final Request parkedRequest;
@@ -47,6 +49,7 @@ public final class Worker {
         this.currentNode = currentNode;
         outbox = new Outbox(services.budget());
         batch = new Batch(this);
+        evictor = new Evictor(services.maps(), new RoutedOwnership(this, services.routing()));
         roomWaiters = new RoomWaiters(this);
         parkedRequest = new Request(services.maps());
     }
@@ -63,9 +66,9 @@ public final class Worker {
         return ownSession;
     }
 
-    /** Has this worker make room in the store, and then call the waiter. Callable from any thread. */
-    public void awaitRoom(RoomWaiter waiter) {
-        execute(() -> roomWaiters.add(waiter));
+    /** Has this worker make room in the store for a write, and then call the waiter. Callable from any thread. */
+    public void awaitRoom(int bytes, RoomWaiter waiter) {
+        execute(() -> roomWaiters.add(bytes, waiter));
     }
 
     /** Says, before the first request, which worker enters each shard for this one. */

@@ -86,7 +86,8 @@ class ConfigMistakesTest {
                     map: {a: {backup-count: 4, async-backup-count: 3}}        | more than 6 backups
                     map: {"*a*": {}}                                          | only one *
                     map: {a: {merge-policy: com.example.OwnMergePolicy}}         | not supported
-                    map: {a: {eviction: {eviction-policy: LRU}}}              | eviction-policy: not supported
+                    map: {a: {eviction: {comparator-class-name: A}}}          | comparator-class-name: not supported
+                    map: {a: {eviction: {max-size-policy: USED_HEAP_PERCENTAGE, size: 101}}} | at most 100
                     map: {a: {map-store: {class-name: A}}}                    | map-store: not supported
                     partition-group: {enabled: true, group-type: ZONE_AWARE}  | hazelcast.partition.group.zone
                     properties: {hazelcast.partition.cuont: 7}                | did you mean 'hazelcast.partition.count'?

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.CpuSet;
@@ -89,7 +90,7 @@ class ConfigReaderTest {
                         false,
                         Duration.ZERO,
                         Duration.ZERO,
-                        false));
+                        false, Eviction.NONE));
         assertThat(config.cluster().zone()).isEqualTo("east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(4);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.InvalidConfigurationException;
+import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.time.Duration;
@@ -30,7 +31,7 @@ class MapConfigsTest {
             hazelcast.addMapConfig(new com.hazelcast.config.MapConfig(pattern).setBackupCount(backups));
             blocks.put(
                     pattern,
-                    new MapConfig(backups, 0, null, MergePolicy.DISCARD, true, Duration.ZERO, Duration.ZERO, false));
+                    new MapConfig(backups, 0, null, MergePolicy.DISCARD, true, Duration.ZERO, Duration.ZERO, false, Eviction.NONE));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

@@ -1,0 +1,36 @@
+package io.filbert.map;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a request has written to a map with a policy, and has to evict for once it has left the shard. */
+final class Debt {
+    /** Null while nothing is owed. */
+    @Nullable
+    GridMap map;
+
+    int partition;
+    int entries;
+    long bytes;
+    long lastKeyHash;
+
+    void add(GridMap to, int inPartition, long keyHash, int entryBytes) {
+        if (map == null) {
+            entries = 0;
+            bytes = 0;
+        }
+        map = to;
+        partition = inPartition;
+        lastKeyHash = keyHash;
+        entries++;
+        bytes += Holdings.storedBytes(entryBytes);
+    }
+
+    void moveTo(Debt other) {
+        other.map = map;
+        other.partition = partition;
+        other.entries = entries;
+        other.bytes = bytes;
+        other.lastKeyHash = lastKeyHash;
+        map = null;
+    }
+}

@@ -1,0 +1,156 @@
+package io.filbert.map;
+
+import io.filbert.store.Store;
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+
+/**
+ * The free memory that eviction keeps on a member, so that writes need not wait for it. Thread-safe, and takes no lock.
+ *
+ * <p>A member can evict only what it owns. For its backups it has to ask their owners, and it does so while those
+ * partitions are larger than its own; otherwise a small member would give up all its own entries for others' backups.
+ */
+public final class Headroom {
+    private static final int CAPACITY_DIVISOR = 128;
+    private static final int MIN_PAGES = 4;
+    private static final long MAX_BYTES = 64 << 20;
+
+    /** How long after its last try a write still counts as waiting. */
+    private static final long WANT_MILLIS = 50;
+
+    /** The maps that have a policy. Replaced as a whole, under the lock of {@link Maps}. */
+    volatile GridMap[] maps = {};
+
+    final History history;
+
+    private final Store store;
+    private final LongSupplier clock;
+    private final long baseBytes;
+    private volatile LongSupplier reserveBytes = () -> 0;
+
+    // As of the last survey.
+    private volatile long minFreeBytes;
+    private volatile long ownedBytes;
+    private volatile long backupBytes;
+    private volatile boolean ownersGoFirst;
+
+    private volatile long wantedBytes;
+    private volatile long wantedUntilMillis;
+
+    Headroom(Store store, LongSupplier clock) {
+        this.store = store;
+        this.clock = clock;
+        history = new History(store);
+        baseBytes = Math.max(
+                (long) MIN_PAGES * store.pageBytes(), Math.min(store.capacityBytes() / CAPACITY_DIVISOR, MAX_BYTES));
+    }
+
+    /** Names the memory that the member's own writes may not use. */
+    public void setReserve(LongSupplier bytes) {
+        reserveBytes = bytes;
+    }
+
+    /** Whether any map here has a policy. */
+    public boolean canEvict() {
+        return maps.length > 0;
+    }
+
+    /** About what this member could free by itself. */
+    public long evictableBytes() {
+        return ownedBytes;
+    }
+
+    /** How much this member asks the owners of its backups to evict. */
+    public long shortBytes() {
+        if (!ownersGoFirst) {
+            return 0;
+        }
+        return Math.max(0, goalBytes() + wantedBytes() - store.unusedBytes() - store.reclaimableBytes());
+    }
+
+    void add(GridMap map) {
+        GridMap[] more = Arrays.copyOf(maps, maps.length + 1);
+        more[maps.length] = map;
+        maps = more;
+        minFreeBytes = Math.max(minFreeBytes, map.holdings().minFreeBytes);
+    }
+
+    void dropRetired() {
+        maps = Arrays.stream(maps).filter(map -> !map.isRetired()).toArray(GridMap[]::new);
+    }
+
+    /** Adds up the maps. */
+    void survey() {
+        long minFree = 0;
+        long owned = 0;
+        long backups = 0;
+        long entriesWithHistory = 0;
+        for (GridMap map : maps) {
+            Holdings holdings = map.holdings();
+            minFree = Math.max(minFree, holdings.minFreeBytes);
+            owned += holdings.ownedBytes();
+            backups += holdings.backupBytes();
+            entriesWithHistory += map.usage() instanceof TinyLfu ? holdings.ownedEntries() : 0;
+        }
+        minFreeBytes = minFree;
+        ownedBytes = owned;
+        backupBytes = backups;
+        ownersGoFirst = backups > 0 && store.unusedBytes() < 2 * goalBytes() + wantedBytes() && ownedSurplus() <= 0;
+        history.fit(entriesWithHistory);
+    }
+
+    /** How much the member should free by itself. */
+    long deficitBytes() {
+        return goalBytes() - (ownersGoFirst ? baseBytes / 2 : 0) - store.unusedBytes();
+    }
+
+    EvictionCause cause() {
+        return minFreeBytes > baseBytes + reserveBytes.getAsLong()
+                ? EvictionCause.FREE_MEMORY
+                : EvictionCause.MEMORY_FULL;
+    }
+
+    /** What a write can have without evicting. */
+    long freeBytes() {
+        return Math.max(0, store.unusedBytes() + store.reclaimableBytes() - reserveBytes.getAsLong());
+    }
+
+    long backupBytes() {
+        return backupBytes;
+    }
+
+    /** Says that a write waits for so much, so that others do not use up what is freed for it. */
+    void want(long bytes) {
+        wantedBytes = Math.max(bytes, wantedBytes());
+        if (bytes == wantedBytes) {
+            wantedUntilMillis = clock.getAsLong() + WANT_MILLIS;
+        }
+    }
+
+    /** Says that a write has found room. If it is as large as the one that waits, it is taken to be that one. */
+    void stored(long bytes) {
+        long wanted = wantedBytes;
+        if (wanted != 0 && bytes >= wanted) {
+            wantedBytes = 0;
+        }
+    }
+
+    long wantedBytes() {
+        if (wantedBytes != 0 && clock.getAsLong() > wantedUntilMillis) {
+            wantedBytes = 0;
+        }
+        return wantedBytes;
+    }
+
+    private long goalBytes() {
+        return Math.max(minFreeBytes, baseBytes + reserveBytes.getAsLong());
+    }
+
+    private long ownedSurplus() {
+        long bytes = 0;
+        for (GridMap map : maps) {
+            bytes += map.holdings().backupBytes() > 0 ? map.holdings().ownedSurplusBytes() : 0;
+        }
+        return bytes;
+    }
+}

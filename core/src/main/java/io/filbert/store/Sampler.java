@@ -1,0 +1,91 @@
+package io.filbert.store;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows a few index slots of a table at a time, without reading a record. Guarded by its shard's lock.
+ *
+ * <p>Each table has a hand that goes round its slots. They are in the order of their hashes, so neighbours are as
+ * unrelated as random picks, while no entry is shown twice in a round and the reads are sequential.
+ */
+public final class Sampler {
+    /** Sees sampled entries, and may only call {@link #find} meanwhile. */
+    public interface Visitor {
+        /** {@code place} and {@code address} together name the entry for {@link #find}. */
+        void visit(int usage, long place, long address);
+    }
+
+    private final Space space;
+    private final EntryRecord record;
+
+    Sampler(Space space, EntryRecord record) {
+        this.space = space;
+        this.record = record;
+    }
+
+    /** Shows the next entries of a partition, at most all of them, and returns their number. */
+    public int sample(Keyspace keyspace, int partition, int count, Visitor visitor) {
+        Table table = keyspace.tables[partition];
+        if (table == null) {
+            return 0;
+        }
+        int wanted = (int) Math.min(count, table.size);
+        for (int left = wanted; left > 0; ) {
+            left = sampleSegment(table, left, visitor);
+        }
+        return wanted;
+    }
+
+    /** A sampled entry; null if it is gone, and at times if it has only moved. */
+    public @Nullable EntryRecord find(Keyspace keyspace, int partition, long place, long address) {
+        Table table = keyspace.tables[partition];
+        if (table == null) {
+            return null;
+        }
+        long handle = Table.segmentFor(table.directory, place);
+        ByteBuffer buffer = space.buffer(Segment.address(handle));
+        int base = space.offset(Segment.address(handle));
+        int tag = Segment.tagOfHash(place, Segment.depth(handle));
+        for (int position = Segment.seek(buffer, base, handle, tag); position < Segment.capacity(handle); position++) {
+            long slot = Segment.get(buffer, base, handle, position);
+            if (slot == 0 || Segment.tag(slot) != tag) {
+                break;
+            }
+            if (Segment.record(slot) == address) {
+                record.load(address).words().moveTo(handle, position);
+                return record;
+            }
+        }
+        return null;
+    }
+
+    /** Moves the hand on within its segment, and returns how many entries are still to be shown. */
+    private int sampleSegment(Table table, int count, Visitor visitor) {
+        long handle = Table.segmentFor(table.directory, table.hand);
+        ByteBuffer buffer = space.buffer(Segment.address(handle));
+        int base = space.offset(Segment.address(handle));
+        int depth = Segment.depth(handle);
+        long segmentStart = table.hand & ~(-1L >>> depth);
+        SlotWords words = record.words();
+        int left = count;
+        int position = Segment.seek(buffer, base, handle, Segment.tagOfHash(table.hand, depth));
+        for (; position < Segment.capacity(handle); position++) {
+            long slot = Segment.get(buffer, base, handle, position);
+            if (slot != 0) {
+                long place = segmentStart | (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - depth);
+                // Stopping within one tag could leave the hand where it was.
+                if (left <= 0 && place != table.hand) {
+                    table.hand = place;
+                    return 0;
+                }
+                table.hand = place;
+                words.moveTo(handle, position);
+                visitor.visit(words.usage(), place, Segment.record(slot));
+                left--;
+            }
+        }
+        table.hand = (segmentStart | (-1L >>> depth)) + 1;
+        return left;
+    }
+}
