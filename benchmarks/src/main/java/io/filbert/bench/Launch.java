@@ -42,7 +42,9 @@ final class Launch {
 
     /** Fixes the size of Hazelcast's heap, which holds its entries. Other products ignore it. */
     Launch hazelcastHeapMib(long mib) {
-        return product == Product.HAZELCAST ? jvmFlag("-Xms" + mib + "m").jvmFlag("-Xmx" + mib + "m") : this;
+        return product == Product.HAZELCAST
+                ? jvmFlag("-Xms" + mib + "m").jvmFlag("-Xmx" + mib + "m").jvmFlag("-XX:+AlwaysPreTouch")
+                : this;
     }
 
     /** Returns once the server has answered a write. */
