@@ -83,7 +83,8 @@ final class SoakSuite {
                 metrics.sum("filbert_map_evictions_total"),
                 metrics.sum("filbert_map_expirations_total"),
                 metrics.sum("filbert_requests_parked_total"));
-        Report.Table table = report.table("Until second", "Most entries", "Least live, % of the cap", "Most resident, MiB");
+        Report.Table table =
+                report.table("Until second", "Most entries", "Least live, % of the cap", "Most resident, MiB");
         for (int row = 0; row < ROWS; row++) {
             table.row(
                     (row + 1) * seconds / ROWS,

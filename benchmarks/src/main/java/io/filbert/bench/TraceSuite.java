@@ -29,7 +29,8 @@ final class TraceSuite {
                 ? Trace.generated(entries, 100L * entries)
                 : rig.options().traces.stream().map(Trace::read).toList();
         rig.report().paragraph("Hits in percent, with room for %,d entries. A miss is followed by a set.", entries);
-        Report.Table table = rig.report().table("Trace", "Requests", "Exact LRU", "LRU", "Caffeine", "TINY_LFU", "LFU", "RANDOM");
+        Report.Table table =
+                rig.report().table("Trace", "Requests", "Exact LRU", "LRU", "Caffeine", "TINY_LFU", "LFU", "RANDOM");
         double lruGap = Double.NEGATIVE_INFINITY;
         double tinyLfuGap = Double.NEGATIVE_INFINITY;
         for (Trace trace : traces) {
@@ -41,7 +42,8 @@ final class TraceSuite {
         }
         table.print();
         rig.report().target("LRU at most 1 point below exact LRU", lruGap, lruGap <= LRU_TARGET_POINTS);
-        rig.report().target("TINY_LFU at most 2 points below Caffeine", tinyLfuGap, tinyLfuGap <= TINY_LFU_TARGET_POINTS);
+        rig.report()
+                .target("TINY_LFU at most 2 points below Caffeine", tinyLfuGap, tinyLfuGap <= TINY_LFU_TARGET_POINTS);
     }
 
     /** Returns the percentages in the order of the table's columns. */
@@ -62,7 +64,9 @@ final class TraceSuite {
             if (requests == 0) {
                 throw new IOException("the trace " + trace.name() + " has no keys");
             }
-            return Arrays.stream(hits).mapToDouble(count -> 100.0 * count / requests).toArray();
+            return Arrays.stream(hits)
+                    .mapToDouble(count -> 100.0 * count / requests)
+                    .toArray();
         }
     }
 

@@ -111,10 +111,12 @@ final class Holdings {
         return ownedBytes() / Math.max(1, ownedPartitions) - backupBytes() / Math.max(1, backupPartitions);
     }
 
+    @SuppressWarnings("EnumOrdinal") // Only an index into this process's counters.
     void countEviction(EvictionCause cause) {
         evictions.incrementAndGet(cause.ordinal());
     }
 
+    @SuppressWarnings("EnumOrdinal")
     long evictions(EvictionCause cause) {
         return evictions.get(cause.ordinal());
     }

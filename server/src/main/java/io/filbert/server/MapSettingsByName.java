@@ -27,7 +27,7 @@ record MapSettingsByName(MapBlocks blocks) implements Function<String, MapSettin
                 block.timeToLive().toMillis(),
                 block.maxIdle().toMillis(),
                 block.perEntryStats(),
- block.eviction());
+                block.eviction());
     }
 
     private static int minimumMembers(MapConfig block, boolean write) {

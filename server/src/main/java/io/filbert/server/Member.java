@@ -55,8 +55,11 @@ public final class Member implements AutoCloseable {
         EventHub events = new EventHub(
                 memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget);
         MapBlocks blocks = new MapBlocks(config);
-        Maps maps =
-                new Maps(memory.store(), new MapSettingsByName(blocks), clock, clustering.backupFeed(routing, clock).andThen(events.emitter()));
+        Maps maps = new Maps(
+                memory.store(),
+                new MapSettingsByName(blocks),
+                clock,
+                clustering.backupFeed(routing, clock).andThen(events.emitter()));
         Schemas schemas = new Schemas(clustering::publishSchema);
         AddedMapConfigs mapConfigs = new AddedMapConfigs(
                 blocks,

@@ -57,7 +57,9 @@ final class EvictionIT {
                 map.lock(key);
             }
         }
-        assertThat(map.keySet()).hasSize(400).containsAll(IntStream.range(0, 100).boxed().toList());
+        assertThat(map.keySet())
+                .hasSize(400)
+                .containsAll(IntStream.range(0, 100).boxed().toList());
         map.destroy();
     }
 

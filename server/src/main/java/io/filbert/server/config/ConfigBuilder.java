@@ -201,7 +201,7 @@ final class ConfigBuilder {
                     Duration.ofSeconds(block.get(Keys.TTL_SECONDS, 0)),
                     Duration.ofSeconds(block.get(Keys.MAX_IDLE_SECONDS, 0)),
                     block.get(Keys.PER_ENTRY_STATS, false),
- evictionOf(block));
+                    evictionOf(block));
             if (map.backupCount() + map.asyncBackupCount() > MapConfig.MAX_BACKUP_COUNT) {
                 problems.error(
                         block.placeOf(Keys.ASYNC_BACKUPS),

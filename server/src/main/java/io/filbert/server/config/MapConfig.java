@@ -20,12 +20,12 @@ public record MapConfig(
         Duration timeToLive,
         Duration maxIdle,
         boolean perEntryStats,
- Eviction eviction) {
+        Eviction eviction) {
 
     /** The most backups of both kinds together. */
     public static final int MAX_BACKUP_COUNT = 6;
 
     /** What a map gets when no block applies to it. */
-    public static final MapConfig DEFAULT =
-            new MapConfig(1, 0, null, MergePolicy.PUT_IF_ABSENT, true, Duration.ZERO, Duration.ZERO, false, Eviction.NONE);
+    public static final MapConfig DEFAULT = new MapConfig(
+            1, 0, null, MergePolicy.PUT_IF_ABSENT, true, Duration.ZERO, Duration.ZERO, false, Eviction.NONE);
 }

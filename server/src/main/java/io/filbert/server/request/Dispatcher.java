@@ -141,12 +141,11 @@ final class Dispatcher implements Consumer<Request> {
                 boolean behind = parked.waiter == null && isBehindWaiter(request);
                 attempt = behind ? Attempt.LOCKED_OUT : attempt(request, parked.caller, last);
             }
+            worker.evictor.settle();
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
-                worker.evictor.settle();
                 return;
             }
-            worker.evictor.settle();
             lane.requests.remove();
             if (attempt == Attempt.LOCKED_OUT) {
                 lockWaits().add(parked);
@@ -194,7 +193,7 @@ final class Dispatcher implements Consumer<Request> {
         int partition = request.partition;
         if (backlog.hasTooManyReplies()) {
             backlog.awaitFewerReplies(lane(partition));
-            return false;
+            return Attempt.STALLED;
         }
         if (backlog.hasUnsentReplies() && services.budget().isTight()) {
             await(Outcome.NEEDS_BUFFER, lane(partition));
@@ -251,7 +250,8 @@ final class Dispatcher implements Consumer<Request> {
                     : EventCalls.serves(request.type)
                             ? eventCalls.execute(request)
                             : partitionCalls.execute(request, shard);
-            if (outcome == Outcome.BACKUP_FULL && (lastChance || !services.maps().headroom().canEvict())) {
+            if (outcome == Outcome.BACKUP_FULL
+                    && (lastChance || !services.maps().headroom().canEvict())) {
                 throw Failures.outOfMemory("a member that keeps a backup of this entry");
             }
             if (outcome == Outcome.NEEDS_ROOM && lastChance) {
@@ -281,7 +281,8 @@ final class Dispatcher implements Consumer<Request> {
         if (need == Outcome.NEEDS_ROOM) {
             worker.roomWaiters.add(bytes, waiter);
         } else {
-            worker.roomWaiters.addForBackups(lane.partition, request.map().settings().totalBackups(), bytes, waiter);
+            worker.roomWaiters.addForBackups(
+                    lane.partition, request.map().settings().totalBackups(), bytes, waiter);
         }
     }
 

@@ -55,15 +55,15 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
         });
         if (request.type != MessageType.PARTITION_AWAIT_LOCK) {
             listener.answer(false);
-        } else if (!shard.locks().await(request.map(), request.key, request.holder(), request.timeoutMillis, listener)) {
+        } else if (!shard.locks()
+                .await(request.map(), request.key, request.holder(), request.timeoutMillis, listener)) {
             dispatcher.worker.after(PAUSE_MILLIS, () -> listener.answer(true));
         }
     }
 
     /** Whether the owner's reply to a forwarded request says that it has not run, because its key is locked. */
     static boolean saysLocked(Buffer reply) {
-        return reply.bytes.getInt(reply.start + Frames.TYPE_OFFSET)
-                == MessageType.PARTITION_AWAIT_LOCK.id() + 1;
+        return reply.bytes.getInt(reply.start + Frames.TYPE_OFFSET) == MessageType.PARTITION_AWAIT_LOCK.id() + 1;
     }
 
     void start(Request request, long patienceMillis) {

@@ -130,7 +130,8 @@ final class LockWaits {
         // The time that a lock is held says nothing about the member.
         parked.sampleStartNanos = 0;
         if (waiter.timeoutMillis >= 0) {
-            waiter.timer = dispatcher.worker.schedule(waiter.timeoutMillis, () -> dispatcher.post(() -> timeOut(waiter)));
+            waiter.timer =
+                    dispatcher.worker.schedule(waiter.timeoutMillis, () -> dispatcher.post(() -> timeOut(waiter)));
         }
         if (line.waiters.size() == 1) {
             poll(line);

@@ -93,19 +93,25 @@ public final class Presence {
         reports.keySet().retainAll(members.stream().map(ClusterMember::id).toList());
         Set<UUID> missing = new HashSet<>();
         Maps maps = worker.services.maps();
-        for (int i = 0; maps.lockBudget().locks() > 0 && i < maps.store().shards().size(); i++) {
+        for (int i = 0;
+                maps.lockBudget().locks() > 0 && i < maps.store().shards().size();
+                i++) {
             Shard shard = maps.store().shards().get(i);
             synchronized (shard) {
                 missing.addAll(maps.shardOf(shard).locks().clients());
             }
         }
-        List<Report> current = members.stream().map(member -> reports.get(member.id())).filter(Objects::nonNull).toList();
+        List<Report> current = members.stream()
+                .map(member -> reports.get(member.id()))
+                .filter(Objects::nonNull)
+                .toList();
         missing.removeIf(client -> current.stream().anyMatch(report -> report.clients.contains(client)));
         missingSinceNanos.keySet().retainAll(missing);
         for (UUID client : missing) {
             long sinceNanos = missingSinceNanos.computeIfAbsent(client, unused -> worker.nowNanos);
             long dueNanos = sinceNanos + TimeUnit.SECONDS.toNanos(GONE_SECONDS);
-            if (current.size() == members.size() && current.stream().allMatch(report -> report.receivedNanos - dueNanos >= 0)) {
+            if (current.size() == members.size()
+                    && current.stream().allMatch(report -> report.receivedNanos - dueNanos >= 0)) {
                 maps.store().shards().forEach(shard -> release(worker, maps.shardOf(shard), client));
             }
         }

@@ -21,8 +21,8 @@ final class ClusterEvictionIT {
     @Test
     void ownersEvictForASmallBackupWhichTrimsWhenItTakesOver() {
         try (Cluster cluster = new Cluster(List.of(
-                Cluster.spec().settings("native-memory: {capacity: 512 MB}").settings(MAPS),
-                Cluster.spec().settings("native-memory: {capacity: 32 MB}").settings(MAPS)))) {
+                Cluster.patient().settings("native-memory: {capacity: 512 MB}").settings(MAPS),
+                Cluster.patient().settings("native-memory: {capacity: 32 MB}").settings(MAPS)))) {
             cluster.startAll();
             Client client = cluster.smartClient(1);
             IMap<Integer, byte[]> cache = client.map("cache");
@@ -35,7 +35,9 @@ final class ClusterEvictionIT {
                     .containsPattern("evictions_total\\{cause=\"memory_full\",map=\"cache\"} 0");
             Set<Integer> keys = cache.keySet();
             assertThat(keys).as("of 30 KiB in 32 MiB").hasSizeBetween(700, 1100);
-            assertThat(keys).as("the newest keys of both owners").containsAll(IntStream.range(1700, 2000).boxed().toList());
+            assertThat(keys)
+                    .as("the newest keys of both owners")
+                    .containsAll(IntStream.range(1700, 2000).boxed().toList());
 
             // Room for the next map, so that only its own limit applies to it.
             IntStream.range(0, 1700).filter(keys::contains).forEach(cache::delete);
@@ -47,7 +49,8 @@ final class ClusterEvictionIT {
             cluster.awaitSafe(1);
             Cluster.eventually().until(() -> counted.size() == 400);
             assertThat(cache.size()).isEqualTo(300);
-            IntStream.range(1700, 2000).forEach(key -> assertThat(cache.get(key)).isEqualTo(valueOf(key)));
+            IntStream.range(1700, 2000)
+                    .forEach(key -> assertThat(cache.get(key)).isEqualTo(valueOf(key)));
         }
     }
 

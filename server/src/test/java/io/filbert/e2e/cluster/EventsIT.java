@@ -69,7 +69,8 @@ final class EventsIT {
             last = joined.isDone();
             for (int key = 0; key < KEYS; key++) {
                 map.set(key, round);
-                expected.add(round == 0 ? "ADDED " + key + " null>0" : "UPDATED " + key + " " + (round - 1) + ">" + round);
+                expected.add(
+                        round == 0 ? "ADDED " + key + " null>0" : "UPDATED " + key + " " + (round - 1) + ">" + round);
             }
         }
         joined.join();
@@ -83,7 +84,8 @@ final class EventsIT {
         var partitions = smart.instance().getPartitionService();
         var joiner = List.copyOf(smart.instance().getCluster().getMembers()).get(1);
         int key = IntStream.range(0, KEYS)
-                .filter(candidate -> joiner.equals(partitions.getPartition(candidate).getOwner()))
+                .filter(candidate ->
+                        joiner.equals(partitions.getPartition(candidate).getOwner()))
                 .findFirst()
                 .orElseThrow();
         byte[] value = Bytes.random(1, 64 * Bytes.MIB);
@@ -100,7 +102,8 @@ final class EventsIT {
     }
 
     private static Client withNearCaches(Cluster cluster, RoutingMode routing) {
-        return Client.connect(Client.config(cluster.member(0), routing).addNearCacheConfig(new NearCacheConfig("*backed")));
+        return Client.connect(
+                Client.config(cluster.member(0), routing).addNearCacheConfig(new NearCacheConfig("*backed")));
     }
 
     private static void writeRound(Client writer, int round) {
@@ -118,8 +121,10 @@ final class EventsIT {
                 IMap<Object, Object> cached = reader.map(name);
                 soon().untilAsserted(() -> {
                     long misses = cached.getLocalMapStats().getNearCacheStats().getMisses();
-                    IntStream.range(0, KEYS).forEach(key -> assertThat(cached.get(key)).isEqualTo(truth.get(key)));
-                    assertThat(cached.getLocalMapStats().getNearCacheStats().getMisses()).isEqualTo(misses);
+                    IntStream.range(0, KEYS)
+                            .forEach(key -> assertThat(cached.get(key)).isEqualTo(truth.get(key)));
+                    assertThat(cached.getLocalMapStats().getNearCacheStats().getMisses())
+                            .isEqualTo(misses);
                 });
             }
         }

@@ -74,8 +74,7 @@ final class LocksIT {
             assertThat(overlaps).hasValue(0);
 
             assertThat(inherited.join() - leftNanos).isGreaterThanOrEqualTo(SECONDS.toNanos(10));
-            Cluster.eventually()
-                    .until(() -> IntStream.range(1, KEYS).noneMatch(smart.map("left")::isLocked));
+            Cluster.eventually().until(() -> IntStream.range(1, KEYS).noneMatch(smart.map("left")::isLocked));
             for (int key = 0; key < KEYS; key++) {
                 assertThat(smart.map("contended").isLocked(key)).isFalse();
                 held.unlock(key);

@@ -157,7 +157,7 @@ interface EventContract extends ContractTarget {
             heard.expect("CREATED hz:impl:mapService");
             DistributedObject topic = other.instance().getTopic(name);
             heard.expect("CREATED hz:impl:topicService");
-            client().getMap(name).size();
+            assertThat(client().getMap(name).size()).isZero();
             assertThat(client().getDistributedObjects())
                     .filteredOn(object -> object.getName().equals(name))
                     .extracting(DistributedObject::getServiceName)
@@ -189,7 +189,8 @@ interface EventContract extends ContractTarget {
                     .extracting(Message::getMessageObject)
                     .isEqualTo(IntStream.rangeClosed(0, 50).boxed().toList()));
             assertThat(messages.get(0).getPublishTime()).isBetween(before, System.currentTimeMillis());
-            assertThat(messages.get(0).getPublishingMember()).isIn(client().getCluster().getMembers());
+            assertThat(messages.get(0).getPublishingMember())
+                    .isIn(client().getCluster().getMembers());
             assertThat(topic.removeMessageListener(id)).isTrue();
             topic.destroy();
         }
@@ -203,7 +204,8 @@ interface EventContract extends ContractTarget {
             IMap<Integer, String> cached = reader.map(map.getName());
             Runnable agreesFromItsCache = () -> soon().untilAsserted(() -> {
                 long misses = cached.getLocalMapStats().getNearCacheStats().getMisses();
-                IntStream.range(0, 100).forEach(key -> assertThat(cached.get(key)).isEqualTo(map.get(key)));
+                IntStream.range(0, 100)
+                        .forEach(key -> assertThat(cached.get(key)).isEqualTo(map.get(key)));
                 assertThat(cached.getLocalMapStats().getNearCacheStats().getMisses())
                         .isEqualTo(misses);
             });

@@ -17,9 +17,7 @@ public final class Heard<K, V> extends MapListenerAdapter<K, V> {
     private final Queue<String> lines = new ConcurrentLinkedQueue<>();
 
     public static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(30))
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(20));
+        return await().atMost(Duration.ofSeconds(30)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
     }
 
     @Override

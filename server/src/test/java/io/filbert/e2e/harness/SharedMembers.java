@@ -19,7 +19,9 @@ public final class SharedMembers {
     public static synchronized MemberProcess hazelcast() {
         if (hazelcast == null) {
             // Otherwise a near cache hears of a change only after up to 10 s.
-            hazelcast = MemberSpec.hazelcast().settings("properties: {hazelcast.map.invalidation.batch.enabled: false}").start();
+            hazelcast = MemberSpec.hazelcast()
+                    .settings("properties: {hazelcast.map.invalidation.batch.enabled: false}")
+                    .start();
         }
         return hazelcast;
     }

@@ -90,7 +90,8 @@ class ConfigReaderTest {
                         false,
                         Duration.ZERO,
                         Duration.ZERO,
-                        false, Eviction.NONE));
+                        false,
+                        Eviction.NONE));
         assertThat(config.cluster().zone()).isEqualTo("east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(4);

@@ -31,7 +31,16 @@ class MapConfigsTest {
             hazelcast.addMapConfig(new com.hazelcast.config.MapConfig(pattern).setBackupCount(backups));
             blocks.put(
                     pattern,
-                    new MapConfig(backups, 0, null, MergePolicy.DISCARD, true, Duration.ZERO, Duration.ZERO, false, Eviction.NONE));
+                    new MapConfig(
+                            backups,
+                            0,
+                            null,
+                            MergePolicy.DISCARD,
+                            true,
+                            Duration.ZERO,
+                            Duration.ZERO,
+                            false,
+                            Eviction.NONE));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

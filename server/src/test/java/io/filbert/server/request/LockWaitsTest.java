@@ -77,7 +77,8 @@ class LockWaitsTest {
     void hundredsOfThreadsGetTheLockOneAtATimeAndInOrder() throws IOException {
         int threads = 300;
         client.call(lock(0, 0)).requireSuccess();
-        client.sendAll(IntStream.rangeClosed(1, threads).mapToObj(i -> lock(i, i)).toList());
+        client.sendAll(
+                IntStream.rangeClosed(1, threads).mapToObj(i -> lock(i, i)).toList());
         for (int i = 1; i <= threads; i++) {
             client.send(unlock(1000 + i, i - 1));
             assertThat(client.receiveAll(2)).containsOnlyKeys(1000 + i, i);
@@ -141,7 +142,9 @@ class LockWaitsTest {
 
     private static void answer(ForwardCallback call, boolean tryNow) {
         HeapMessageWriter out = new HeapMessageWriter();
-        out.beginResponse(MessageType.PARTITION_AWAIT_LOCK, 0).putBoolean(tryNow).endMessage();
+        out.beginResponse(MessageType.PARTITION_AWAIT_LOCK, 0)
+                .putBoolean(tryNow)
+                .endMessage();
         call.answered(ByteBuffer.wrap(out.toArray()));
     }
 
