@@ -27,7 +27,8 @@ public final class Bench implements Callable<Integer> {
         ALLOCATOR,
         NUMA,
         TRACES,
-        SOAK;
+        SOAK,
+        CLUSTER;
 
         void run(Rig rig) throws IOException, InterruptedException {
             switch (this) {
@@ -40,6 +41,7 @@ public final class Bench implements Callable<Integer> {
                 case NUMA -> new NumaSuite(rig).run();
                 case TRACES -> new TraceSuite(rig).run();
                 case SOAK -> new SoakSuite(rig).run();
+                case CLUSTER -> new ClusterSuite(rig).run();
             }
         }
 

@@ -51,6 +51,15 @@ final class Child implements AutoCloseable {
         return process.pid();
     }
 
+    /** User and system time of all its threads. */
+    double cpuSeconds() throws IOException {
+        return process.info()
+                        .totalCpuDuration()
+                        .orElseThrow(() -> new IOException("a process has gone; see " + log))
+                        .toMillis()
+                / 1e3;
+    }
+
     void requireAlive() throws IOException {
         if (!process.isAlive()) {
             throw failure();

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** How to start one server on loopback. Whatever is not set here is the product's own default. */
 final class Launch {
@@ -18,6 +19,7 @@ final class Launch {
     private final List<String> yaml = new ArrayList<>();
     private final List<String> jvmFlags = new ArrayList<>();
     private CpuSet cpus = CpuSet.EMPTY;
+    private List<Integer> peerPorts = List.of();
 
     Launch(Rig rig, Product product) {
         this.rig = rig;
@@ -26,6 +28,12 @@ final class Launch {
 
     Launch on(CpuSet cpus) {
         this.cpus = cpus;
+        return this;
+    }
+
+    /** Makes it one of a cluster whose members have these ports. */
+    Launch peers(List<Integer> ports) {
+        peerPorts = List.copyOf(ports);
         return this;
     }
 
@@ -77,7 +85,7 @@ final class Launch {
         int threads = cpus.isEmpty() ? Runtime.getRuntime().availableProcessors() : cpus.size();
         return switch (product) {
             case FILBERT -> List.of("start", "--config", writeYaml(port));
-            case HAZELCAST -> List.of(port);
+            case HAZELCAST -> List.of(port, peerList(""));
             case VALKEY -> List.of("--bind", "127.0.0.1", "--port", port, "--save", "", "--appendonly", "no");
             case MEMCACHED ->
                 List.of(
@@ -94,8 +102,15 @@ final class Launch {
         lines.add("filbert:");
         lines.add("  network:");
         lines.add("    port: {port: " + port + ", auto-increment: false}");
+        if (!peerPorts.isEmpty()) {
+            lines.add("    join: {tcp-ip: {enabled: true, member-list: '" + peerList("127.0.0.1:") + "'}}");
+        }
         yaml.forEach(line -> lines.add("  " + line));
         return Files.write(rig.file("filbert.yaml"), lines);
+    }
+
+    private String peerList(String prefix) {
+        return peerPorts.stream().map(port -> prefix + port).collect(Collectors.joining(","));
     }
 
     private static Path hazelcastJar() throws IOException {

@@ -38,7 +38,7 @@ final class NetworkSuite {
     private static final double TARGET_RATIO = 8;
 
     /** Hazelcast needs this long to compile its request path on one core. Filbert gets the same. */
-    private static final int JIT_SECONDS = 20;
+    static final int JIT_SECONDS = 20;
 
     private final Rig rig;
     private final Options options;

@@ -66,7 +66,7 @@ final class Options {
             names = "--data-mib",
             paramLabel = "N",
             converter = Positive.class,
-            description = "numa: the size of all values. Default: 512.")
+            description = "numa, cluster: the size of all values. Default: 512 and 2048.")
     int dataMib;
 
     @Option(
@@ -85,6 +85,13 @@ final class Options {
             converter = Positive.class,
             description = "traces: the size of the caches. Default: 20000.")
     int cacheEntries;
+
+    @Option(
+            names = "--parts",
+            split = ",",
+            paramLabel = "PART",
+            description = "cluster: any of backups, failover and rebalance. Default: all.")
+    List<ClusterSuite.Part> parts = new ArrayList<>();
 
     @Option(names = "--valkey", paramLabel = "FILE", description = "Default: valkey-server on the PATH.")
     @Nullable

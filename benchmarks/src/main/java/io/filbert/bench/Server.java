@@ -3,8 +3,12 @@ package io.filbert.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
+import java.net.Proxy;
 import java.net.Socket;
+import java.net.URI;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -47,9 +51,14 @@ record Server(Rig rig, Product product, int port, Child process, long launchNano
         return new Metrics(httpGet("/metrics"));
     }
 
-    /** The whole response, head included. */
+    /** The body of a response with status 200. Any other is an error. */
     String httpGet(String path) throws IOException {
-        return exchange("GET " + path + " HTTP/1.0\r\nConnection: close\r\n\r\n");
+        URLConnection connection =
+                URI.create("http://127.0.0.1:" + port + path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setReadTimeout(READ_MILLIS);
+        try (InputStream body = connection.getInputStream()) {
+            return new String(body.readAllBytes(), UTF_8);
+        }
     }
 
     /** Sends a request after which the server closes the connection, and returns all that it said. */
