@@ -126,7 +126,7 @@ public enum MessageType {
     PARTITION_EVICT_ALL(0xf00700),
 
     /** Filbert's own too: holds a place in the queue of a locked key. */
-    PARTITION_AWAIT_LOCK(0xf02000),
+    PARTITION_AWAIT_LOCK(0xf03000),
 
     UNKNOWN(0xffff00);
 
