@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.map.Releases.Release;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.EntryMeta;
@@ -20,7 +21,7 @@ import java.util.function.LongSupplier;
  *
  * Key and value are in their serialized form, and empty where the kind has none. The top bit of the kind says whether
  * there is a meta part. Deadlines travel as the time that remains, so members' clocks need not agree. The value
- * of a lock's effect is a {@link LockState}.
+ * of a lock's effect is a {@link LockState}. A copy begins with its partition's {@link Releases}, which name no map.
  */
 public final class EffectFormat {
     static final byte PUT = 1;
@@ -29,6 +30,7 @@ public final class EffectFormat {
     static final byte DESTROY = 4;
     static final byte TOUCH = 5;
     static final byte LOCK = 6;
+    static final byte RELEASE = 7;
     static final int HAS_META = 0x80;
 
     static final int NAME_BYTES_OFFSET = 1;
@@ -37,6 +39,8 @@ public final class EffectFormat {
     static final int VERSION_OFFSET = 11;
     static final int HEADER_BYTES = 19;
     static final int META_BYTES = 8 * Long.BYTES;
+
+    static final int RELEASE_BYTES = HEADER_BYTES + Release.BYTES;
 
     private static final long NO_DEADLINE = Long.MIN_VALUE;
 
@@ -92,6 +96,12 @@ public final class EffectFormat {
                 writeHeader(target, offset, LOCK, lock.map, lock.key.length, LockState.BYTES, 0, EntryMeta.NONE, clock);
         target.put(at, lock.key);
         requireNonNull(lock.state).write(target, at + lock.key.length, clock.getAsLong());
+    }
+
+    /** The target's bytes are still zero. */
+    static void write(Release release, ByteBuffer target, int offset) {
+        target.put(offset, RELEASE).putInt(offset + VALUE_BYTES_OFFSET, Release.BYTES);
+        release.write(target, offset + HEADER_BYTES);
     }
 
     static void readMeta(ByteBuffer source, int offset, long nowMillis, EntryMeta meta) {

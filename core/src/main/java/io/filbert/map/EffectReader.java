@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.Key;
 import io.filbert.store.Value;
@@ -52,7 +53,7 @@ final class EffectReader {
         if (keyBytes > 0) {
             key.wrap(maps.store(), buffer, keyAt, keyBytes);
         }
-        if (valueBytes > 0 && kind != EffectFormat.LOCK) {
+        if (kind == EffectFormat.PUT) {
             value.wrap(buffer, keyAt + keyBytes, valueBytes);
         }
         next = keyAt + keyBytes + valueBytes;
@@ -62,6 +63,10 @@ final class EffectReader {
     /** The state that a lock's effect ends with. */
     LockState lock() {
         return LockState.read(buffer, next - LockState.BYTES, maps.nowMillis());
+    }
+
+    Release release() {
+        return Release.read(buffer, next - Release.BYTES);
     }
 
     GridMap map() {

@@ -15,7 +15,7 @@ import io.filbert.store.Store;
  */
 final class History {
     private static final int BUCKET_CELLS = 4;
-    private static final int CELLS_PER_ENTRY = Integer.getInteger("cells", 2);
+    private static final int CELLS_PER_ENTRY = 2;
     private static final int CAPACITY_DIVISOR = 32;
     private static final int INDEX_CAPACITY_DIVISOR = 8;
     private static final long MAX_GROWTH_CELLS = 1 << 20;

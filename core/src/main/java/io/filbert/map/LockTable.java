@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.map.Releases.Release;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.Key;
@@ -25,7 +26,7 @@ final class LockTable {
     /** A serialized key begins with its partition hash, which is no part of its identity. */
     private static final int ID_OFFSET = Integer.BYTES;
 
-    private static final int MAX_REMEMBERED_RELEASES = 1024;
+    final Releases releases = new Releases();
 
     /** The locks that have a lease, by its end. */
     final TreeSet<KeyLock> leased =
@@ -39,8 +40,6 @@ final class LockTable {
     private final Maps maps;
     private final LockBudget budget;
 
-    /** The last release of each recent holder, oldest first. A released lock is gone, but its calls may be repeated. */
-    private final Map<Holder, Release> releases = new LinkedHashMap<>();
 
     private ByteBuffer probe = ByteBuffer.allocate(0);
     private long lastSerial;
@@ -49,9 +48,6 @@ final class LockTable {
     static final class Group {
         private final Map<ByteBuffer, KeyLock> byId = new LinkedHashMap<>();
     }
-
-    /** The call that released a lock, and the one before it, which usually took it. */
-    private record Release(long referenceId, long earlierReferenceId, int mapHash, int keyHash) {}
 
     LockTable(Maps maps) {
         this.maps = maps;
@@ -100,13 +96,9 @@ final class LockTable {
         if (next.count() == 0) {
             long earlier =
                     last != null && last.holder().equals(next.holder()) ? last.referenceId() : next.referenceId();
-            releases.remove(next.holder());
-            releases.put(
-                    next.holder(),
-                    new Release(next.referenceId(), earlier, lock.map.key.hashCode(), lock.id.hashCode()));
-            if (releases.size() > MAX_REMEMBERED_RELEASES) {
-                releases.remove(releases.keySet().iterator().next());
-            }
+            releases.add(
+                    lock.partition,
+                    new Release(next.holder(), next.referenceId(), earlier, lock.map.key.hashCode(), lock.id.hashCode()));
             return;
         }
         lock.state = next;
@@ -119,18 +111,18 @@ final class LockTable {
 
     /** Whether this very call has been served before, in the caller's last hold that has ended. */
     boolean isRepeat(GridMap map, Key key, Holder caller, long referenceId) {
-        Release last = releases.get(caller);
+        Release last = releases.last(key.partition(), caller);
         return last != null
-                && (last.referenceId == referenceId || last.earlierReferenceId == referenceId)
-                && last.mapHash == map.key.hashCode()
+                && (last.referenceId() == referenceId || last.earlierReferenceId() == referenceId)
+                && last.mapHash() == map.key.hashCode()
                 && key.length() <= LockBudget.MAX_KEY_BYTES
-                && last.keyHash == idOf(key).hashCode();
+                && last.keyHash() == idOf(key).hashCode();
     }
 
     /** Whether the caller has had this very lock call served, and has unlocked since: so it is a late duplicate. */
     boolean wasUnlocked(GridMap map, Key key, Holder caller, long referenceId) {
-        Release last = releases.get(caller);
-        return last != null && last.referenceId != referenceId && isRepeat(map, key, caller, referenceId);
+        Release last = releases.last(key.partition(), caller);
+        return last != null && last.referenceId() != referenceId && isRepeat(map, key, caller, referenceId);
     }
 
     LockQueue queueOf(KeyLock lock) {

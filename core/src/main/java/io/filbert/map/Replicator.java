@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
@@ -42,6 +43,12 @@ public final class Replicator {
             length = end;
         }
 
+        private void add(Release release, int maxBytes) {
+            growTo(length + EffectFormat.RELEASE_BYTES, maxBytes);
+            EffectFormat.write(release, view, length);
+            length += EffectFormat.RELEASE_BYTES;
+        }
+
         private void addHeld(Collection<KeyLock> locks, LongSupplier clock, int maxBytes) {
             growTo(length + locks.stream().mapToInt(EffectFormat::bytesOf).sum(), maxBytes);
             for (KeyLock lock : locks) {
@@ -70,6 +77,10 @@ public final class Replicator {
     public boolean apply(int partition, ByteBuffer effects) {
         reader.wrap(effects);
         while (reader.next()) {
+            if (reader.kind == EffectFormat.RELEASE) {
+                shard.locks().table.releases.add(partition, reader.release());
+                continue;
+            }
             GridMap map = reader.map();
             switch (reader.kind) {
                 case EffectFormat.PUT -> {
@@ -106,12 +117,14 @@ public final class Replicator {
     public Outcome merge(ByteBuffer effects, int sideSize) {
         reader.wrap(effects);
         while (reader.next()) {
+            if (reader.kind != EffectFormat.PUT) {
+                continue;
+            }
             GridMap map = reader.map();
             MergePolicy policy =
                     sideSize == 0 ? MergePolicy.PUT_IF_ABSENT : map.settings().mergePolicy();
             // A side too small to write has nothing new, and could bring back what was deleted since.
             if (policy == MergePolicy.DISCARD
-                    || reader.kind == EffectFormat.LOCK
                     || (sideSize > 0 && sideSize < map.settings().minMembersToWrite())) {
                 continue;
             }
@@ -133,6 +146,9 @@ public final class Replicator {
     /** Copies about {@code maxBytes} of a partition, map after map. The first cursor is 0. */
     public Copy copy(int partition, long cursor, int from, int to, int maxBytes) {
         Copy copy = new Copy();
+        if (cursor == 0) {
+            shard.locks().table.releases.in(partition).forEach(release -> copy.add(release, maxBytes));
+        }
         long cursorId = cursor >>> ID_SHIFT;
         for (GridMap map : maps.fromId((int) cursorId)) {
             if (!isIn(map, from, to) || (map.keyspace().size(partition) == 0 && map.locksIn(partition) == null)) {

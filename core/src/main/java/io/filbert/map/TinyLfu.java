@@ -16,8 +16,8 @@ final class TinyLfu extends Usage {
     /** Only new entries move the clock, so frequencies fade quickly just when the map misses much. */
     private static final int TICKS_PER_TURNOVER = 128;
 
-    private static final int EPOCH_SHIFT = Integer.getInteger("epoch", 10);
-    private static final int BONUS = Integer.getInteger("bonus", 3);
+    private static final int EPOCH_SHIFT = 10;
+    private static final int BONUS = 3;
     private static final int STAMP_BITS = 15;
     private static final int STAMP_MASK = (1 << STAMP_BITS) - 1;
     private static final int PROVEN = 1 << STAMP_BITS;

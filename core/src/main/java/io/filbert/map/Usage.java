@@ -1,7 +1,7 @@
 package io.filbert.map;
 
 import io.filbert.store.SlotWords;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -138,6 +138,9 @@ abstract class Usage {
 
     /** Keeps nothing, so its entries need no wide slots. */
     private static final class Random extends Usage {
+        /** Threads race for it, which only adds to the chance. One thread alone repeats its run. */
+        private final SplittableRandom random = new SplittableRandom(0);
+
         Random() {
             super(1);
         }
@@ -159,7 +162,7 @@ abstract class Usage {
 
         @Override
         int rank(int usage, int now) {
-            return ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+            return random.nextInt(Integer.MAX_VALUE);
         }
 
         @Override

@@ -5,7 +5,7 @@ package io.filbert.map;
  * way that raised the hit ratio. A window of a whole turnover makes the policy LRU. Thread-safe.
  */
 final class WindowClimber {
-    private static final int READS_PER_ENTRY = Integer.getInteger("period", 4);
+    private static final int READS_PER_ENTRY = 4;
     private static final int MIN_READS = 1000;
     private static final double FIRST_STEP = 1.0 / 16;
     private static final double STEP_DECAY = 0.95;

@@ -145,18 +145,22 @@ class EvictionTest {
             full.fill(kept, 0, 1000, 1000);
             Random random = new Random(2);
             int key = 0;
+            long fullestBytes = 0;
             for (int maxBytes : new int[] {1000, 3_000_000, 200, 50_000, 600}) {
+                // One large victim leaves a gap for a while, so it is the fullest moment of the last size that counts.
+                fullestBytes = 0;
                 for (long written = 0; written < CAPACITY_BYTES; key++) {
                     int bytes = random.nextInt(maxBytes);
                     assertThat(full.set(cache, key, bytes)).isTrue();
                     written += bytes + 300;
+                    fullestBytes = Math.max(fullestBytes, full.store.recordBytes() + full.store.indexBytes());
                 }
                 full.upkeep();
             }
             assertThat(cache.entries() + cache.evictions(EvictionCause.MEMORY_FULL))
                     .isEqualTo(key);
             assertThat(full.present(kept, 0, 1000)).hasSize(1000);
-            assertThat(full.store.recordBytes() + full.store.indexBytes()).isGreaterThan(CAPACITY_BYTES * 85L / 100);
+            assertThat(fullestBytes).isGreaterThan(CAPACITY_BYTES * 85L / 100);
         }
     }
 

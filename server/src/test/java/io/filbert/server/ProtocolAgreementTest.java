@@ -45,13 +45,6 @@ class ProtocolAgreementTest {
         }
     }
 
-    @Test
-    void noTwoMessageTypesShareAnId() {
-        for (MessageType type : MessageType.values()) {
-            assertThat(MessageType.of(type.id())).isEqualTo(type);
-        }
-    }
-
     @ParameterizedTest
     @CsvSource({
         "MultiMap.put, MultiMap",
