@@ -1,8 +1,8 @@
 package io.filbert.map;
 
-import io.filbert.map.Releases.Release;
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.SlotWords;
@@ -113,6 +113,7 @@ public final class EffectFormat {
         meta.updatedMillis = source.getLong(offset + 40);
         meta.lastAccessMillis = source.getLong(offset + 48);
         meta.hits = (int) source.getLong(offset + 56);
+        Lifetimes.inherit(meta);
     }
 
     static ByteBuffer littleEndian(byte[] bytes) {

@@ -11,6 +11,9 @@ import io.filbert.store.SlotWords;
  * read a write. So a backup holds an idle deadline rounded up to the next <em>step</em>, and hears only when a read
  * moves the deadline into a later step. An entry can then outlive its max-idle by a step after a failover or a
  * migration, but never goes early.
+ *
+ * <p>Members' steps do not line up, so a new owner cannot tell what its backups hold. An idle deadline that came from
+ * another member is therefore odd, one that was set here is even, and the first read of an odd one is always sent.
  */
 final class Lifetimes {
     private static final long MAX_STEP_MILLIS = 1000;
@@ -24,15 +27,25 @@ final class Lifetimes {
         meta.maxIdleMillis = finite(maxIdleMillis < 0 ? settings.maxIdleMillis() : maxIdleMillis, nowMillis);
         long ttlDeadline = meta.ttlMillis == 0 ? SlotWords.NEVER : nowMillis + meta.ttlMillis;
         meta.ttlDeadline = meta.maxIdleMillis == 0 ? SlotWords.NEVER : ttlDeadline;
-        meta.deadline = meta.maxIdleMillis == 0 ? ttlDeadline : earlier(nowMillis + meta.maxIdleMillis, ttlDeadline);
+        meta.deadline =
+                meta.maxIdleMillis == 0 ? ttlDeadline : earlier(even(nowMillis + meta.maxIdleMillis), ttlDeadline);
     }
 
     /** Restarts the idle clock of an entry that has one. Returns true if backups have to hear of it. */
     static boolean touch(EntryRecord entry, long nowMillis) {
         long maxIdleMillis = entry.maxIdleMillis();
-        long known = roundUp(entry.words().deadline(), maxIdleMillis, entry.ttlDeadline());
-        entry.words().postpone(earlier(Math.min(nowMillis + maxIdleMillis, SlotWords.MAX_TIME), entry.ttlDeadline()));
+        long before = entry.words().deadline();
+        long known = before == even(before) ? roundUp(before, maxIdleMillis, entry.ttlDeadline()) : before;
+        long after = Math.min(even(Math.max(before, nowMillis + maxIdleMillis)), SlotWords.MAX_TIME);
+        entry.words().postpone(earlier(after, entry.ttlDeadline()));
         return entry.words().deadline() > known;
+    }
+
+    /** Marks a deadline as another member's. */
+    static void inherit(EntryMeta meta) {
+        if (meta.maxIdleMillis != 0) {
+            meta.deadline = earlier(meta.deadline | 1, meta.ttlDeadline);
+        }
     }
 
     /** The deadline that other members are told. */
@@ -48,6 +61,10 @@ final class Lifetimes {
     /** A time that would end in centuries is forever. */
     private static long finite(long millis, long nowMillis) {
         return millis > (SlotWords.MAX_TIME - nowMillis) / 2 ? 0 : millis;
+    }
+
+    private static long even(long millis) {
+        return (millis + 1) & ~1;
     }
 
     private static long earlier(long deadline, long ttlDeadline) {

@@ -1,8 +1,8 @@
 package io.filbert.map;
 
-import io.filbert.map.Releases.Release;
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.map.Releases.Release;
 import io.filbert.store.Key;
 import java.nio.ByteBuffer;
 import java.util.Collection;
@@ -39,7 +39,6 @@ final class LockTable {
 
     private final Maps maps;
     private final LockBudget budget;
-
 
     private ByteBuffer probe = ByteBuffer.allocate(0);
     private long lastSerial;
@@ -91,14 +90,11 @@ final class LockTable {
 
     /** Changes a lock. {@link #tidy} has to follow. */
     void set(KeyLock lock, LockState next) {
-        LockState last = lock.state;
         unlist(lock);
         if (next.count() == 0) {
-            long earlier =
-                    last != null && last.holder().equals(next.holder()) ? last.referenceId() : next.referenceId();
             releases.add(
                     lock.partition,
-                    new Release(next.holder(), next.referenceId(), earlier, lock.map.key.hashCode(), lock.id.hashCode()));
+                    new Release(next.holder(), next.referenceId(), lock.map.key.hashCode(), lock.id.hashCode()));
             return;
         }
         lock.state = next;
@@ -109,20 +105,12 @@ final class LockTable {
         }
     }
 
-    /** Whether this very call has been served before, in the caller's last hold that has ended. */
-    boolean isRepeat(GridMap map, Key key, Holder caller, long referenceId) {
-        Release last = releases.last(key.partition(), caller);
-        return last != null
-                && (last.referenceId() == referenceId || last.earlierReferenceId() == referenceId)
-                && last.mapHash() == map.key.hashCode()
-                && key.length() <= LockBudget.MAX_KEY_BYTES
-                && last.keyHash() == idOf(key).hashCode();
-    }
-
-    /** Whether the caller has had this very lock call served, and has unlocked since: so it is a late duplicate. */
-    boolean wasUnlocked(GridMap map, Key key, Holder caller, long referenceId) {
-        Release last = releases.last(key.partition(), caller);
-        return last != null && last.referenceId() != referenceId && isRepeat(map, key, caller, referenceId);
+    /** See {@link Releases#lastReferenceId}. */
+    long lastRelease(GridMap map, Key key, Holder caller) {
+        return key.length() > LockBudget.MAX_KEY_BYTES
+                ? Long.MIN_VALUE
+                : releases.lastReferenceId(
+                        key.partition(), caller, map.key.hashCode(), idOf(key).hashCode());
     }
 
     LockQueue queueOf(KeyLock lock) {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the owner ends a lock, even when its lease is over, and always with an effect. So all replicas agree, at each
  * point of the stream, on which keys are locked, and a clear spares the same entries on each.
+ *
+ * <p>A client's reference ids rise, and one thread's calls for a key keep their order. So a call whose id is not above
+ * the last one served for that thread and key is a repeat, and changes nothing.
  */
 public final class Locks {
     private static final int MAX_RELEASES_PER_STEP = 1024;
@@ -59,7 +62,7 @@ public final class Locks {
         if (held != null && !held.holder().equals(caller)) {
             return Outcome.LOCKED;
         }
-        if (held != null ? held.referenceId() == referenceId : table.wasUnlocked(map, key, caller, referenceId)) {
+        if (held != null ? referenceId <= held.referenceId() : referenceId < table.lastRelease(map, key, caller)) {
             return Outcome.APPLIED;
         }
         if (held == null && queues && lock != null && lock.queue != null && !lock.queue.isNext(caller)) {
@@ -91,9 +94,9 @@ public final class Locks {
         KeyLock lock = current(map, key);
         LockState held = lock == null ? null : lock.state;
         if (lock == null || held == null || !held.holder().equals(caller)) {
-            return table.isRepeat(map, key, caller, referenceId) ? Outcome.APPLIED : Outcome.SKIPPED;
+            return referenceId <= table.lastRelease(map, key, caller) ? Outcome.APPLIED : Outcome.SKIPPED;
         }
-        return held.referenceId() == referenceId || table.isRepeat(map, key, caller, referenceId)
+        return referenceId <= held.referenceId()
                 ? Outcome.APPLIED
                 : changeIfAdmitted(lock, new LockState(caller, held.count() - 1, referenceId, held.leaseEndMillis()));
     }
@@ -101,7 +104,7 @@ public final class Locks {
     /** Ends all holds, whoever has them. */
     public Outcome forceUnlock(GridMap map, Key key, Holder caller, long referenceId) {
         KeyLock lock = current(map, key);
-        return lock == null || lock.state == null || table.isRepeat(map, key, caller, referenceId)
+        return lock == null || lock.state == null || referenceId <= table.lastRelease(map, key, caller)
                 ? Outcome.APPLIED
                 : changeIfAdmitted(lock, new LockState(caller, 0, referenceId, LockState.NO_LEASE));
     }

@@ -11,7 +11,7 @@ final class SimReader {
     // Members' clocks run up to 3% fast or slow, and show whole milliseconds.
     private static final double SHORTEST = 0.96;
     private static final double LONGEST = 1.04;
-    private static final long ROUNDING_NANOS = 3 * Scheduler.MILLIS;
+    private static final long ROUNDING_NANOS = 5 * Scheduler.MILLIS;
 
     private final CacheClients clients;
     private final long key;

@@ -112,7 +112,7 @@ class ExpiryTest {
             return new Life(
                     ttlDeadline,
                     maxIdleMillis,
-                    maxIdleMillis == 0 ? ttlDeadline : Math.min(ttlDeadline, now + maxIdleMillis));
+                    maxIdleMillis == 0 ? ttlDeadline : Math.min(ttlDeadline, (now + maxIdleMillis + 1) / 2 * 2));
         }
     }
 
@@ -237,7 +237,7 @@ class ExpiryTest {
         if (life.deadline == Long.MAX_VALUE) {
             assertEquals(0, deadline);
         } else {
-            assertThat(deadline - BACKUP_CLOCK_AHEAD - life.deadline).isBetween(0L, 1 + life.maxIdleMillis / 8);
+            assertThat(deadline - BACKUP_CLOCK_AHEAD - life.deadline).isBetween(0L, 2 + life.maxIdleMillis / 8);
         }
     }
 
