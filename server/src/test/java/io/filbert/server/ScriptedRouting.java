@@ -189,9 +189,10 @@ public final class ScriptedRouting implements Routing {
                 .add(new Forward(Arrays.copyOfRange(request, Envelope.HEADER_BYTES, request.length), callback));
     }
 
+    /** With more, the member would keep room for backups and refuse a large write before it has begun. */
     @Override
     public int memberCount() {
-        return 2;
+        return 1;
     }
 
     private void endWait(int partition, Consumer<CommitWaiter> ending) {
