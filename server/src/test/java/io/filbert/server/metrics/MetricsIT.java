@@ -18,7 +18,7 @@ class MetricsIT {
     private static final String SETTINGS = """
             native-memory: {capacity: 64 MB}
             workers: {count: 2, affinity: numa}
-            map: {quiet: {statistics-enabled: false}}
+            map: {quiet: {statistics-enabled: false}, a: {eviction: {eviction-policy: LRU}}}
             """;
     private static final double CAPACITY_BYTES = 64 << 20;
 

@@ -19,8 +19,6 @@ import java.util.stream.IntStream;
 
 /** Random requests, and ways to spoil them. */
 final class Traffic {
-    private static final Frame BEGIN = Frame.marker(Wire.BEGIN_STRUCTURE);
-    private static final Frame END = Frame.marker(Wire.END_STRUCTURE);
     private static final int[] EDGES = {-1, 0, 1, 5, 6, 14, 22, 271, 4097, 1 << 27, Integer.MAX_VALUE, Integer.MIN_VALUE
     };
     private static final List<MessageType> ON_KEY = List.of(
@@ -33,6 +31,11 @@ final class Traffic {
             MessageType.MAP_REMOVE,
             MessageType.MAP_GET_ENTRY_VIEW);
 
+    /** A lock would rightly leave later writes without a reply. */
+    private static final List<MessageType> ANSWERED = Arrays.stream(MessageType.values())
+            .filter(type -> type != MessageType.MAP_LOCK && type != MessageType.MAP_TRY_LOCK)
+            .toList();
+
     private final Random random;
     private final int largeBytes;
 
@@ -41,7 +44,7 @@ final class Traffic {
         this.largeBytes = largeBytes;
     }
 
-    /** A valid request whose reply depends only on the requests before it. */
+    /** A valid request whose reply depends only on the requests before it, and comes from the worker itself. */
     List<Frame> request(long id) {
         int partition = random.nextInt(3);
         return switch (random.nextInt(20)) {
@@ -50,7 +53,6 @@ final class Traffic {
             case 2 -> onList(MessageType.MAP_GET_ALL, id, partition, List.of(keyIn(partition), keyIn(partition)));
             case 3 -> onList(MessageType.MAP_PUT_ALL, id, partition, entries(partition));
             case 4 -> fetchEntries(id, partition);
-            case 5 -> sendSchema(id);
             default -> onKey(ON_KEY.get(random.nextInt(ON_KEY.size())), id, keyIn(partition), value(), value());
         };
     }
@@ -106,8 +108,8 @@ final class Traffic {
         if (random.nextInt(3) == 0) {
             return spoil(bytes, 12);
         }
-        MessageType[] types = MessageType.values();
-        littleEndian(bytes).putInt(0, types[random.nextInt(types.length)].id());
+        littleEndian(bytes)
+                .putInt(0, ANSWERED.get(random.nextInt(ANSWERED.size())).id());
         return bytes;
     }
 
@@ -125,11 +127,6 @@ final class Traffic {
         littleEndian(start).putInt(Integer.MAX_VALUE).putInt(-1);
         return Wire.request(
                 MessageType.MAP_FETCH_ENTRIES.id(), id, partition, batch, Frame.of(Calls.MAP), Frame.of(start));
-    }
-
-    private static List<Frame> sendSchema(long id) {
-        Frame[] schema = {BEGIN, Frame.of("type"), BEGIN, BEGIN, Frame.of(new byte[4]), Frame.of("f"), END, END, END};
-        return Calls.request(MessageType.CLIENT_SEND_SCHEMA, id, -1, schema);
     }
 
     private byte[] keyIn(int partition) {
