@@ -14,6 +14,8 @@ public final class Effect {
         UPDATED,
         /** Written by the merge after a split. */
         MERGED,
+        /** Stored again with a new time-to-live. Only backups care. */
+        RETIMED,
         REMOVED,
         EVICTED,
         EXPIRED,

@@ -49,7 +49,7 @@ public final class EffectFormat {
     /** The clock is read only for an entry that has a deadline. */
     public static byte[] encode(GridMap map, Effect effect, LongSupplier clock) {
         byte kind = switch (effect.kind) {
-            case ADDED, UPDATED, MERGED -> PUT;
+            case ADDED, UPDATED, MERGED, RETIMED -> PUT;
             case REMOVED, EVICTED, EXPIRED -> REMOVE;
             case TOUCHED -> TOUCH;
             case LOCK_CHANGED -> LOCK;

@@ -150,7 +150,7 @@ public final class MapShard {
         boolean plain = !map.hasMeta && write.ttlMillis() <= 0 && write.maxIdleMillis() <= 0;
         EntryRecord old = plain && !effects.wantOldValues(map, key.partition()) ? null : peek(map, key);
         EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
-        return put(map, key, value, newMeta, old, false, write.client());
+        return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
     }
 
     /** Gives an entry a new time-to-live, counted from now, and keeps its max-idle. */
@@ -165,7 +165,7 @@ public final class MapShard {
             return admission;
         }
         EntryMeta newMeta = nextMeta(map, key, old, write.ttlMillis(), old.maxIdleMillis());
-        return put(map, key, valueScratch.valueOf(old), newMeta, old, false, write.client());
+        return put(map, key, valueScratch.valueOf(old), newMeta, old, Effect.Kind.RETIMED, write.client());
     }
 
     /**
@@ -200,6 +200,7 @@ public final class MapShard {
      * Stores an entry, with its effect.
      *
      * @param old the entry that it replaces; may be null regardless if nobody wants old values
+     * @param ifPresent the kind of the effect if the key had an entry; a merge has its kind either way
      */
     Outcome put(
             GridMap map,
@@ -207,8 +208,9 @@ public final class MapShard {
             Value value,
             EntryMeta newMeta,
             @Nullable EntryRecord old,
-            boolean merging,
+            Effect.Kind ifPresent,
             @Nullable UUID client) {
+        boolean merging = ifPresent == Effect.Kind.MERGED;
         boolean owes = map.evicts() && !merging;
         if (owes) {
             map.holdings().checkFits(map.name(), key.length() + value.length());
@@ -223,7 +225,7 @@ public final class MapShard {
             debt.add(map, key.partition(), key.hash(maps.store().hashSeed()), key.length() + value.length());
         }
         map.counters(shard.number()).puts++;
-        Effect.Kind kind = merging ? Effect.Kind.MERGED : version == 0 ? Effect.Kind.ADDED : Effect.Kind.UPDATED;
+        Effect.Kind kind = merging || version != 0 ? ifPresent : Effect.Kind.ADDED;
         effects.stored(map, kind, key, value, version, newMeta, oldValue, client);
         return Outcome.APPLIED;
     }

@@ -134,7 +134,7 @@ public final class Replicator {
             }
             Outcome outcome = shard.admit(map, reader.key.partition(), reader.key.length() + reader.value.length());
             if (outcome == Outcome.APPLIED) {
-                outcome = shard.put(map, reader.key, reader.value, reader.meta, old, true, null);
+                outcome = shard.put(map, reader.key, reader.value, reader.meta, old, Effect.Kind.MERGED, null);
             }
             if (outcome != Outcome.APPLIED) {
                 return outcome;

@@ -43,6 +43,9 @@ public final class EntryRecord {
     /** The top bit of the three bytes after the flags: all clear when each varint there is one byte. */
     private static final int LONG_VARINTS = 0x80808000;
 
+    /** Where the key and value that were last stored begin: in the record, or in its first piece. */
+    long storedBody;
+
     private final Space space;
     private final Slabs slabs;
     private final Chains chains;
@@ -253,6 +256,7 @@ public final class EntryRecord {
             buffer.put(at, key.buffer, key.bodyOffset, key.bodyBytes);
             buffer.put(at + key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
         }
+        storedBody = chained ? firstPiece : target;
         return target;
     }
 

@@ -95,7 +95,7 @@ public final class Shard {
         if (table == null || !index.find(table, key, key.hash(store.hashSeed()))) {
             return null;
         }
-        countAccess(record.address());
+        countAccess(record.isChained() ? record.firstPiece() : record.address());
         return record;
     }
 
@@ -139,7 +139,7 @@ public final class Shard {
         if (meta.deadline != SlotWords.NEVER) {
             expirySweep.note(keyspace, key.partition, table, hash, meta.deadline);
         }
-        countAccess(address);
+        countAccess(record.storedBody);
         return newVersion;
     }
 
@@ -264,6 +264,7 @@ public final class Shard {
         droppedBytes += slabs.usedBytes() + segments.usedBytes() - bytesBefore;
     }
 
+    /** A chain counts where it begins. Its record is only a stub, and a page holds thousands of those. */
     private void countAccess(long address) {
         int region = regionNodes.length == 1 ? 0 : records.regionOf(address);
         int node = regionNodes[region];
