@@ -50,7 +50,8 @@ final class SlowListenerIT {
 
                 writeAndHear(map, healthy);
                 assertThat(metric("filbert_events_dropped_total")).isGreaterThan(droppedBefore);
-                assertThat(metric("filbert_events_queued_bytes")).isBetween(60.0 * MIB, 70.0 * MIB);
+                // The two listeners share each event, and each is charged for it in the connection's 64 MiB.
+                assertThat(metric("filbert_events_queued_bytes")).isBetween(30.0 * MIB, 36.0 * MIB);
                 readUntilInvalidateAll(slow);
             }
             soon().until(() -> metric("filbert_events_queued_bytes") == 0);

@@ -84,7 +84,7 @@ public final class EventHub {
         names.begin();
         while (!names.skipEnd()) {
             String map = names.nextString(MapName.MAX_BYTES);
-            if (sequences.has(map)) {
+            if (maps.size() < Subscriptions.MAX_SUBJECTS) {
                 maps.add(map);
             }
         }

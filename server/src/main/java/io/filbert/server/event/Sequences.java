@@ -66,8 +66,9 @@ final class Sequences {
         out.begin();
         for (String map : maps) {
             AtomicLongArray sequences = byMap.get(map);
+            // The Node.js client needs an entry for each map, even an empty one.
+            out.string(map).frame();
             if (sequences != null) {
-                out.string(map).frame();
                 for (int partition = 0; partition < owned.length; partition++) {
                     long sequence = sequences.get(partition);
                     if (owned[partition] && sequence != 0) {
@@ -82,10 +83,6 @@ final class Sequences {
                 out.putInt(partition).putUuid(uuids.get(partition));
             }
         }
-    }
-
-    boolean has(String map) {
-        return byMap.containsKey(map);
     }
 
     private synchronized AtomicLongArray create(String map) {

@@ -103,12 +103,9 @@ final class ListenerCalls implements ClientFeed.Outlet {
         MessageReader message = request.message;
         UUID member = message.fixedUuid(0);
         List<ClusterMember> owners = services.membership().current().view().owners();
-        int partition = owners.stream().map(ClusterMember::id).toList().indexOf(member);
-        if (partition < 0) {
-            out.beginResponse(request.type, request.correlationId).begin().end().frame();
-            out.endMessage();
-            return;
-        }
+        // For a member that owns none, another's answer is as good: the client gets that one anyway.
+        int partition =
+                Math.max(0, owners.stream().map(ClusterMember::id).toList().indexOf(member));
         int namesAt = message.position();
         message.begin();
         int mark = out.position();
