@@ -24,8 +24,8 @@ final class ClusterEvents implements Events {
     // The two events of a migration listener, and the types of the first.
     private static final int PROCESS_EVENT = 0;
     private static final int REPLICA_EVENT = 1;
-    private static final int PROCESS_STARTED = -1;
-    private static final int PROCESS_FINISHED = -2;
+    private static final int PROCESS_STARTED = 0;
+    private static final int PROCESS_FINISHED = 1;
 
     private final Supplier<Services> services;
     private final Supplier<Cluster> cluster;
