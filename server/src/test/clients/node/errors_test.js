@@ -32,7 +32,7 @@ describe('an error', () => {
 
   it('names an unsupported call', async () => {
     const calls = [
-      [/lock/i, () => map.lock('k')],
+      [/index/i, () => map.addIndex({ attributes: ['a'] })],
       [/predicate/i, () => map.valuesWithPredicate(Predicates.alwaysTrue())],
       [/queue/i, async () => (await client.getQueue('x')).offer(1)],
     ];

@@ -28,7 +28,7 @@ class ErrorsTest(unittest.TestCase):
 
     def test_unsupported_calls(self):
         calls = {
-            "lock": lambda: self.map.lock("k"),
+            "index": lambda: self.map.add_index(["a"]),
             "predicate": lambda: self.map.values(predicate.true()),
             "queue": lambda: self.client.get_queue("x").offer(1).result(),
         }
