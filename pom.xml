@@ -21,6 +21,7 @@
     <module>native</module>
     <module>protocol</module>
     <module>core</module>
+    <module>client</module>
     <module>server</module>
     <module>benchmarks</module>
   </modules>
@@ -54,6 +55,16 @@
         <groupId>io.filbert</groupId>
         <artifactId>filbert-server</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.filbert</groupId>
+        <artifactId>filbert-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.2.3</version>
       </dependency>
       <dependency>
         <groupId>io.netty</groupId>
@@ -196,6 +207,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/java/src/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>

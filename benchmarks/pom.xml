@@ -29,7 +29,6 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
-      <version>3.2.3</version>
     </dependency>
     <dependency>
       <groupId>net.openhft</groupId>

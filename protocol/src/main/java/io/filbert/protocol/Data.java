@@ -38,11 +38,13 @@ public final class Data {
 
     /** The partition to which every client sends this key. */
     public static int partition(ByteBuffer buffer, int offset, int length, int partitionCount) {
-        int hash = explicitPartitionHash(buffer, offset);
-        if (hash == 0) {
-            hash = murmur3(buffer, offset + HEADER_BYTES, length - HEADER_BYTES);
-        }
+        int hash = partitionHash(buffer, offset, length);
         return hash == Integer.MIN_VALUE ? 0 : Math.abs(hash) % partitionCount;
+    }
+
+    public static int partitionHash(ByteBuffer buffer, int offset, int length) {
+        int hash = explicitPartitionHash(buffer, offset);
+        return hash != 0 ? hash : murmur3(buffer, offset + HEADER_BYTES, length - HEADER_BYTES);
     }
 
     /** Austin Appleby's MurmurHash3, in its x86 32-bit form. */

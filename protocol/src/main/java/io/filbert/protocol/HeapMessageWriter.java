@@ -4,16 +4,26 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Writes messages to an array, for the rare and small ones. */
+/** Writes messages to an array. */
 public final class HeapMessageWriter extends MessageWriter {
     private static final int FIRST_CAPACITY = 256;
 
     public HeapMessageWriter() {
-        super(littleEndian(new byte[FIRST_CAPACITY]));
+        this(FIRST_CAPACITY);
+    }
+
+    public HeapMessageWriter(int capacityBytes) {
+        super(littleEndian(new byte[capacityBytes]));
     }
 
     public static ByteBuffer littleEndian(byte[] bytes) {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** The array itself, of which {@link #position} bytes are written. */
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
+    public byte[] array() {
+        return buffer.array();
     }
 
     public byte[] toArray() {
@@ -25,8 +35,7 @@ public final class HeapMessageWriter extends MessageWriter {
         buffer = littleEndian(copy(Math.max(2 * position, position + moreBytes)));
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
     private byte[] copy(int length) {
-        return Arrays.copyOf(buffer.array(), length);
+        return Arrays.copyOf(array(), length);
     }
 }

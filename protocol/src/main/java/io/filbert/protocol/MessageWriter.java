@@ -97,7 +97,10 @@ public abstract class MessageWriter {
     }
 
     public final MessageWriter string(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
+        return bytes(text.getBytes(UTF_8));
+    }
+
+    public final MessageWriter bytes(byte[] bytes) {
         int at = frameOf(bytes.length);
         buffer.put(at, bytes);
         return this;

@@ -1,0 +1,251 @@
+package io.filbert.client;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.filbert.client.listener.MapListener;
+import io.filbert.client.listener.MapPartitionLostListener;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A map in the cluster, with the names and signatures of Hazelcast's {@code IMap}. It is thread-safe.
+ *
+ * <p>Keys and values are never null. They are copied, and compared by their serialized bytes. A time-to-live or max-idle
+ * of 0 means for ever, and a negative one, or none, means the map's setting. Every write starts both anew.
+ *
+ * <p>Any call can throw a {@link FilbertException}. Writes to a key that another thread has locked wait for it. The
+ * stages of the async forms complete on the client's callback threads.
+ *
+ * <p>Unlike other maps, it equals only itself, and {@code toString} and {@code hashCode} read no entries.
+ */
+public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V>> {
+    /** Returns the map's name. */
+    String getName();
+
+    /** Returns the entries of those keys that have one, read with one request for each partition. */
+    Map<K, V> getAll(Set<K> keys);
+
+    /** Returns an entry with its statistics, or null. This is no use of the entry. */
+    @Nullable
+    EntryView<K, V> getEntryView(K key);
+
+    /** Like {@link #put(Object, Object)}, with a time-to-live. */
+    @Nullable
+    V put(K key, V value, long ttl, TimeUnit ttlUnit);
+
+    /** Like {@link #put(Object, Object)}, with a time-to-live and a max-idle. */
+    @Nullable
+    V put(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
+
+    /** Like {@link #putIfAbsent(Object, Object)}, with a time-to-live. */
+    @Nullable
+    V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit);
+
+    /** Like {@link #putIfAbsent(Object, Object)}, with a time-to-live and a max-idle. */
+    @Nullable
+    V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
+
+    /** Stores a value. It is cheaper than {@code put}, since the old value is not sent back. */
+    void set(K key, V value);
+
+    /** Like {@link #set(Object, Object)}, with a time-to-live. */
+    void set(K key, V value, long ttl, TimeUnit ttlUnit);
+
+    /** Like {@link #set(Object, Object)}, with a time-to-live and a max-idle. */
+    void set(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
+
+    /** The same as {@code set}, since Filbert's members have no map store to pass by. */
+    void putTransient(K key, V value, long ttl, TimeUnit ttlUnit);
+
+    /** The same as {@code set}, since Filbert's members have no map store to pass by. */
+    void putTransient(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
+
+    /** Stores entries, with one request for each partition. It is not atomic: after a failure, some may be stored. */
+    @Override
+    void putAll(Map<? extends K, ? extends V> entries);
+
+    /** The same as {@link #putAll}. */
+    void setAll(Map<? extends K, ? extends V> entries);
+
+    /** Gives an entry a new time-to-live from now on, and returns false if there is no entry. */
+    boolean setTtl(K key, long ttl, TimeUnit timeunit);
+
+    /** Removes an entry. It is cheaper than {@code remove}, since the old value is not sent back. */
+    void delete(Object key);
+
+    /** Stores a value, and returns false if the key stays locked for the whole time-out. */
+    boolean tryPut(K key, V value, long timeout, TimeUnit timeunit);
+
+    /** Removes an entry, and returns false if there is none or the key stays locked for the whole time-out. */
+    boolean tryRemove(K key, long timeout, TimeUnit timeunit);
+
+    /** Removes an entry as an eviction does, and returns whether there was one. */
+    boolean evict(K key);
+
+    /** Evicts all entries that are not locked. */
+    void evictAll();
+
+    /** Waits for a map store. Filbert's members have none, so there it does nothing. */
+    void flush();
+
+    /** Removes the map with its entries and locks. Using it afterwards creates it anew. */
+    void destroy();
+
+    /** Like {@link #put(Object, Object)}, with a time-to-live. */
+    default @Nullable V put(K key, V value, Duration ttl) {
+        return put(key, value, NANOSECONDS.convert(ttl), NANOSECONDS);
+    }
+
+    /** Like {@link #put(Object, Object)}, with a time-to-live and a max-idle. */
+    default @Nullable V put(K key, V value, Duration ttl, Duration maxIdle) {
+        return put(key, value, NANOSECONDS.convert(ttl), NANOSECONDS, NANOSECONDS.convert(maxIdle), NANOSECONDS);
+    }
+
+    /** Like {@link #putIfAbsent(Object, Object)}, with a time-to-live. */
+    default @Nullable V putIfAbsent(K key, V value, Duration ttl) {
+        return putIfAbsent(key, value, NANOSECONDS.convert(ttl), NANOSECONDS);
+    }
+
+    /** Like {@link #putIfAbsent(Object, Object)}, with a time-to-live and a max-idle. */
+    default @Nullable V putIfAbsent(K key, V value, Duration ttl, Duration maxIdle) {
+        return putIfAbsent(
+                key, value, NANOSECONDS.convert(ttl), NANOSECONDS, NANOSECONDS.convert(maxIdle), NANOSECONDS);
+    }
+
+    /** Like {@link #set(Object, Object)}, with a time-to-live. */
+    default void set(K key, V value, Duration ttl) {
+        set(key, value, NANOSECONDS.convert(ttl), NANOSECONDS);
+    }
+
+    /** Like {@link #set(Object, Object)}, with a time-to-live and a max-idle. */
+    default void set(K key, V value, Duration ttl, Duration maxIdle) {
+        set(key, value, NANOSECONDS.convert(ttl), NANOSECONDS, NANOSECONDS.convert(maxIdle), NANOSECONDS);
+    }
+
+    /** Does a {@code put} without waiting for it. */
+    CompletionStage<@Nullable V> putAsync(K key, V value);
+
+    /** Like {@link #putAsync(Object, Object)}, with a time-to-live. */
+    CompletionStage<@Nullable V> putAsync(K key, V value, long ttl, TimeUnit ttlUnit);
+
+    /** Like {@link #putAsync(Object, Object)}, with a time-to-live and a max-idle. */
+    CompletionStage<@Nullable V> putAsync(
+            K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
+
+    /** Like {@link #putAsync(Object, Object)}, with a time-to-live. */
+    default CompletionStage<@Nullable V> putAsync(K key, V value, Duration ttl) {
+        return putAsync(key, value, NANOSECONDS.convert(ttl), NANOSECONDS);
+    }
+
+    /** Like {@link #putAsync(Object, Object)}, with a time-to-live and a max-idle. */
+    default CompletionStage<@Nullable V> putAsync(K key, V value, Duration ttl, Duration maxIdle) {
+        return putAsync(key, value, NANOSECONDS.convert(ttl), NANOSECONDS, NANOSECONDS.convert(maxIdle), NANOSECONDS);
+    }
+
+    /** Does a {@code set} without waiting for it. */
+    CompletionStage<@Nullable Void> setAsync(K key, V value);
+
+    /** Like {@link #setAsync(Object, Object)}, with a time-to-live. */
+    CompletionStage<@Nullable Void> setAsync(K key, V value, long ttl, TimeUnit ttlUnit);
+
+    /** Like {@link #setAsync(Object, Object)}, with a time-to-live and a max-idle. */
+    CompletionStage<@Nullable Void> setAsync(
+            K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
+
+    /** Like {@link #setAsync(Object, Object)}, with a time-to-live. */
+    default CompletionStage<@Nullable Void> setAsync(K key, V value, Duration ttl) {
+        return setAsync(key, value, NANOSECONDS.convert(ttl), NANOSECONDS);
+    }
+
+    /** Like {@link #setAsync(Object, Object)}, with a time-to-live and a max-idle. */
+    default CompletionStage<@Nullable Void> setAsync(K key, V value, Duration ttl, Duration maxIdle) {
+        return setAsync(key, value, NANOSECONDS.convert(ttl), NANOSECONDS, NANOSECONDS.convert(maxIdle), NANOSECONDS);
+    }
+
+    /** Gives an entry a new time-to-live from now on, and returns false if there is no entry. */
+    default boolean setTtl(K key, Duration ttl) {
+        return setTtl(key, NANOSECONDS.convert(ttl), NANOSECONDS);
+    }
+
+    /** Does a {@code get} without waiting for it. */
+    CompletionStage<@Nullable V> getAsync(K key);
+
+    /** Does a {@code remove} without waiting for it. */
+    CompletionStage<@Nullable V> removeAsync(K key);
+
+    /** Does a {@code delete} without waiting for it. The result says whether there was an entry. */
+    CompletionStage<Boolean> deleteAsync(K key);
+
+    /** Does a {@link #putAll} without waiting for it. */
+    CompletionStage<@Nullable Void> putAllAsync(Map<? extends K, ? extends V> entries);
+
+    /** The same as {@link #putAllAsync}. */
+    CompletionStage<@Nullable Void> setAllAsync(Map<? extends K, ? extends V> entries);
+
+    /** Returns a copy of all keys. It does not follow later changes, but removing from it removes from the map. */
+    @Override
+    Set<K> keySet();
+
+    /** Returns a copy of all values. It does not follow later changes, but removing from it removes from the map. */
+    @Override
+    Collection<V> values();
+
+    /** Returns a copy of all entries. It does not follow later changes, but its own changes are made to the map too. */
+    @Override
+    Set<Map.Entry<K, V>> entrySet();
+
+    /** Fetches entries as they are needed. An entry that is present throughout appears exactly once. */
+    @Override
+    Iterator<Map.Entry<K, V>> iterator();
+
+    /** Like {@link #iterator()}, with about so many entries in each request. */
+    Iterator<Map.Entry<K, V>> iterator(int fetchSize);
+
+    /** Locks a key for this thread, waiting for as long as that takes, and through interrupts. Locks are reentrant. */
+    void lock(K key);
+
+    /** Like {@link #lock(Object)}, with a positive lease after which the lock ends by itself. */
+    void lock(K key, long leaseTime, TimeUnit timeUnit);
+
+    /** Locks a key if nobody else holds it, and returns whether it did. */
+    boolean tryLock(K key);
+
+    /** Locks a key if it becomes free in time, and returns whether it did. */
+    boolean tryLock(K key, long time, TimeUnit timeunit) throws InterruptedException;
+
+    /** Like {@link #tryLock(Object, long, TimeUnit)}, with a lease after which the lock ends by itself. */
+    boolean tryLock(K key, long time, TimeUnit timeunit, long leaseTime, TimeUnit leaseTimeunit)
+            throws InterruptedException;
+
+    /** Returns whether anybody has locked a key. */
+    boolean isLocked(K key);
+
+    /** Gives up one hold, or throws {@link IllegalMonitorStateException} if this thread has none. */
+    void unlock(K key);
+
+    /** Ends a lock, whoever holds it. */
+    void forceUnlock(K key);
+
+    /** Adds a listener for the whole map, and returns its id. It is registered again after a reconnect. */
+    UUID addEntryListener(MapListener listener, boolean includeValue);
+
+    /** Adds a listener for one key, and returns its id. */
+    UUID addEntryListener(MapListener listener, K key, boolean includeValue);
+
+    /** Removes a listener, and returns whether it was there. */
+    boolean removeEntryListener(UUID id);
+
+    /** Adds a listener for lost partitions, and returns its id. */
+    UUID addPartitionLostListener(MapPartitionLostListener listener);
+
+    /** Removes a listener, and returns whether it was there. */
+    boolean removePartitionLostListener(UUID id);
+}

@@ -1,0 +1,126 @@
+package io.filbert.client.internal.map;
+
+import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.net.Subscription;
+import io.filbert.client.listener.EntryAddedListener;
+import io.filbert.client.listener.EntryEvent;
+import io.filbert.client.listener.EntryEventType;
+import io.filbert.client.listener.EntryEvictedListener;
+import io.filbert.client.listener.EntryExpiredListener;
+import io.filbert.client.listener.EntryMergedListener;
+import io.filbert.client.listener.EntryRemovedListener;
+import io.filbert.client.listener.EntryUpdatedListener;
+import io.filbert.client.listener.MapClearedListener;
+import io.filbert.client.listener.MapEvent;
+import io.filbert.client.listener.MapEvictedListener;
+import io.filbert.client.listener.MapListener;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.MessageType;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A user's listener on a map or on one of its keys. */
+final class EntrySubscription implements Subscription {
+    private static final int COUNT_POSITION = Integer.BYTES + Frames.UUID_BYTES;
+
+    private final MapCalls calls;
+    private final byte @Nullable [] key;
+    private final boolean includeValue;
+
+    /** By the protocol's bit for the type. */
+    private final Map<Integer, Consumer<Message>> handlers = new HashMap<>();
+
+    private record Change(
+            String getName,
+            EntryEventType getEventType,
+            Object getKey,
+            @Nullable Object getValue,
+            @Nullable Object getOldValue,
+            @Nullable Object getMergingValue)
+            implements EntryEvent<Object, Object> {
+        @Override
+        public String toString() {
+            return getEventType + " " + getKey + " in " + getName + ": " + getOldValue + " -> " + getValue;
+        }
+    }
+
+    private record Emptying(String getName, EntryEventType getEventType, int getNumberOfEntriesAffected)
+            implements MapEvent {}
+
+    @SuppressWarnings({"unchecked", "rawtypes"}) // Only the user knows what the map holds.
+    EntrySubscription(MapCalls calls, MapListener listener, byte @Nullable [] key, boolean includeValue) {
+        this.calls = calls;
+        this.key = key;
+        this.includeValue = includeValue;
+        if (listener instanceof EntryAddedListener added) {
+            onEntry(1, EntryEventType.ADDED, added::entryAdded);
+        }
+        if (listener instanceof EntryRemovedListener removed) {
+            onEntry(2, EntryEventType.REMOVED, removed::entryRemoved);
+        }
+        if (listener instanceof EntryUpdatedListener updated) {
+            onEntry(4, EntryEventType.UPDATED, updated::entryUpdated);
+        }
+        if (listener instanceof EntryEvictedListener evicted) {
+            onEntry(8, EntryEventType.EVICTED, evicted::entryEvicted);
+        }
+        if (listener instanceof EntryExpiredListener expired) {
+            onEntry(16, EntryEventType.EXPIRED, expired::entryExpired);
+        }
+        if (listener instanceof MapEvictedListener evicted) {
+            onMap(32, EntryEventType.EVICT_ALL, evicted::mapEvicted);
+        }
+        if (listener instanceof MapClearedListener cleared) {
+            onMap(64, EntryEventType.CLEAR_ALL, cleared::mapCleared);
+        }
+        if (listener instanceof EntryMergedListener merged) {
+            onEntry(128, EntryEventType.MERGED, merged::entryMerged);
+        }
+        if (handlers.isEmpty()) {
+            throw new IllegalArgumentException("The listener implements no subinterface of MapListener");
+        }
+    }
+
+    @Override
+    public Call toRegister(boolean localOnly) {
+        Call call =
+                new Call(key == null ? MessageType.MAP_ADD_ENTRY_LISTENER : MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY);
+        int types = handlers.keySet().stream().reduce(0, (some, bit) -> some | bit);
+        call.request.putBoolean(includeValue).putInt(types).putBoolean(localOnly);
+        return key == null ? calls.named(call) : calls.named(call).add(key);
+    }
+
+    @Override
+    public Call toRemove(UUID registration) {
+        return calls.toRemove(MessageType.MAP_REMOVE_ENTRY_LISTENER, registration);
+    }
+
+    @Override
+    public void onEvent(Message event) {
+        Consumer<Message> handler = handlers.get(event.reader.fixedInt(0));
+        if (handler != null) {
+            calls.invoker.threads.deliver(event, () -> handler.accept(event));
+        }
+    }
+
+    private void onEntry(int bit, EntryEventType type, Consumer<EntryEvent<Object, Object>> listener) {
+        handlers.put(
+                bit,
+                event -> listener.accept(new Change(
+                        calls.name,
+                        type,
+                        calls.next(event),
+                        calls.nextOrNull(event),
+                        calls.nextOrNull(event),
+                        calls.nextOrNull(event))));
+    }
+
+    private void onMap(int bit, EntryEventType type, Consumer<MapEvent> listener) {
+        handlers.put(
+                bit, event -> listener.accept(new Emptying(calls.name, type, event.reader.fixedInt(COUNT_POSITION))));
+    }
+}

@@ -1,0 +1,259 @@
+package io.filbert.client.internal.map;
+
+import static io.filbert.client.internal.map.MapCalls.millis;
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.client.IMap;
+import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.net.Invoker;
+import io.filbert.client.internal.net.Message;
+import io.filbert.client.listener.MapListener;
+import io.filbert.client.listener.MapPartitionLostListener;
+import io.filbert.protocol.MessageType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of an {@link IMap} on many entries, on locks and on listeners. */
+final class RemoteMap<K, V> extends KeyedMap<K, V> {
+    private static final int USUAL_FETCH_SIZE = 1000;
+
+    /** A partition's part of a putAll is cut into requests of about this size. */
+    private static final int PUT_ALL_BYTES = 1 << 20;
+
+    private final KeyLocks locks;
+
+    RemoteMap(MapCalls calls, @Nullable NearCache near) {
+        super(calls, near);
+        locks = new KeyLocks(calls);
+    }
+
+    @Override
+    public String getName() {
+        return calls.name;
+    }
+
+    @Override
+    public int size() {
+        return invoker.call(calls.onMap(MessageType.MAP_SIZE)).reader.fixedInt(0);
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return invoker.call(calls.onMap(MessageType.MAP_IS_EMPTY)).isTrue();
+    }
+
+    @Override
+    public boolean containsValue(Object value) {
+        return invoker.call(calls.onMap(MessageType.MAP_CONTAINS_VALUE).add(calls.value(value)))
+                .isTrue();
+    }
+
+    @Override
+    public Map<K, V> getAll(Set<K> keys) {
+        return reads.getAll(keys);
+    }
+
+    @Override
+    public void putAll(Map<? extends K, ? extends V> entries) {
+        Invoker.join(startPutAll(entries, true));
+    }
+
+    @Override
+    public void setAll(Map<? extends K, ? extends V> entries) {
+        Invoker.join(startPutAll(entries, false));
+    }
+
+    @Override
+    public CompletionStage<@Nullable Void> putAllAsync(Map<? extends K, ? extends V> entries) {
+        return invoker.threads.completeLater(startPutAll(entries, true), () -> {}, done -> null);
+    }
+
+    @Override
+    public CompletionStage<@Nullable Void> setAllAsync(Map<? extends K, ? extends V> entries) {
+        return invoker.threads.completeLater(startPutAll(entries, false), () -> {}, done -> null);
+    }
+
+    @Override
+    public Set<K> keySet() {
+        Message reply = invoker.call(calls.onMap(MessageType.MAP_KEY_SET));
+        Set<K> keys = new LinkedHashSet<>();
+        for (reply.reader.begin(); !reply.reader.skipEnd(); ) {
+            keys.add(calls.next(reply));
+        }
+        return Copies.keys(this, keys);
+    }
+
+    @Override
+    public Collection<V> values() {
+        return Copies.values(entrySet());
+    }
+
+    @Override
+    public Set<Map.Entry<K, V>> entrySet() {
+        Map<K, Map.Entry<K, V>> byKey = new LinkedHashMap<>();
+        calls.<K, V>readEntries(
+                invoker.call(calls.onMap(MessageType.MAP_ENTRY_SET)),
+                (key, value) -> byKey.put(key, new Copies.WritingEntry<>(this, key, value)));
+        return Copies.entries(this, byKey);
+    }
+
+    @Override
+    public Iterator<Map.Entry<K, V>> iterator() {
+        return iterator(USUAL_FETCH_SIZE);
+    }
+
+    @Override
+    public Iterator<Map.Entry<K, V>> iterator(int fetchSize) {
+        return new EntryIterator<>(this, calls, fetchSize);
+    }
+
+    @Override
+    public void forEach(BiConsumer<? super K, ? super V> action) {
+        requireNonNull(action, "action");
+        iterator().forEachRemaining(entry -> action.accept(entry.getKey(), entry.getValue()));
+    }
+
+    @Override
+    public void clear() {
+        invoker.call(reads.changingAll(null, calls.onMap(MessageType.MAP_CLEAR)));
+    }
+
+    @Override
+    public void evictAll() {
+        invoker.call(reads.changingAll(null, calls.onMap(MessageType.MAP_EVICT_ALL)));
+    }
+
+    @Override
+    public void flush() {
+        invoker.call(calls.onMap(MessageType.MAP_FLUSH));
+    }
+
+    @Override
+    public void destroy() {
+        calls.maps.forget(calls.name);
+        invoker.call(reads.changingAll(null, calls.onProxy(MessageType.CLIENT_DESTROY_PROXY)));
+    }
+
+    @Override
+    public void lock(K key) {
+        locks.lock(calls.key(key), KeyLocks.NO_LEASE);
+    }
+
+    @Override
+    public void lock(K key, long leaseTime, TimeUnit timeUnit) {
+        if (leaseTime <= 0) {
+            throw new IllegalArgumentException("leaseTime must be positive");
+        }
+        locks.lock(calls.key(key), millis(leaseTime, timeUnit));
+    }
+
+    @Override
+    public boolean tryLock(K key) {
+        return locks.tryLock(calls.key(key));
+    }
+
+    @Override
+    public boolean tryLock(K key, long time, TimeUnit timeunit) throws InterruptedException {
+        return locks.tryLock(calls.key(key), millis(time, timeunit), KeyLocks.NO_LEASE);
+    }
+
+    @Override
+    public boolean tryLock(K key, long time, TimeUnit timeunit, long leaseTime, TimeUnit leaseTimeunit)
+            throws InterruptedException {
+        return locks.tryLock(
+                calls.key(key),
+                millis(time, timeunit),
+                leaseTime > 0 ? millis(leaseTime, leaseTimeunit) : KeyLocks.NO_LEASE);
+    }
+
+    @Override
+    public boolean isLocked(K key) {
+        return invoker.call(calls.onKey(MessageType.MAP_IS_LOCKED, calls.key(key)))
+                .isTrue();
+    }
+
+    @Override
+    public void unlock(K key) {
+        locks.unlock(calls.key(key));
+    }
+
+    @Override
+    public void forceUnlock(K key) {
+        locks.forceUnlock(calls.key(key));
+    }
+
+    @Override
+    public UUID addEntryListener(MapListener listener, boolean includeValue) {
+        return invoker.subscriptions.add(new EntrySubscription(calls, requireNonNull(listener), null, includeValue));
+    }
+
+    @Override
+    public UUID addEntryListener(MapListener listener, K key, boolean includeValue) {
+        return invoker.subscriptions.add(
+                new EntrySubscription(calls, requireNonNull(listener), calls.key(key), includeValue));
+    }
+
+    @Override
+    public boolean removeEntryListener(UUID id) {
+        return invoker.subscriptions.remove(id, EntrySubscription.class);
+    }
+
+    @Override
+    public UUID addPartitionLostListener(MapPartitionLostListener listener) {
+        return invoker.subscriptions.add(new LossSubscription(calls, requireNonNull(listener)));
+    }
+
+    @Override
+    public boolean removePartitionLostListener(UUID id) {
+        return invoker.subscriptions.remove(id, LossSubscription.class);
+    }
+
+    @Override
+    public String toString() {
+        return "IMap{name='" + calls.name + "'}";
+    }
+
+    /** Serializes everything first, so that a null or a wrong class among the entries stores none. */
+    private CompletableFuture<Void> startPutAll(Map<? extends K, ? extends V> entries, boolean loadFirst) {
+        Map<Integer, Deque<byte[]>> byPartition = new HashMap<>();
+        entries.forEach((key, value) -> {
+            byte[] data = calls.key(key);
+            Collections.addAll(
+                    byPartition.computeIfAbsent(calls.partitionOf(data), partition -> new ArrayDeque<>()),
+                    data,
+                    calls.value(value));
+        });
+        List<Call> started = new ArrayList<>();
+        byPartition.forEach((partition, items) -> {
+            while (!items.isEmpty()) {
+                Call call = new Call(MessageType.MAP_PUT_ALL, partition, 0);
+                call.request.putBoolean(loadFirst);
+                calls.named(call).request.begin();
+                List<byte[]> keys = new ArrayList<>();
+                while (!items.isEmpty() && call.request.position() < PUT_ALL_BYTES) {
+                    keys.add(items.element());
+                    call.request.bytes(items.remove()).bytes(items.remove());
+                }
+                call.request.end();
+                started.add(invoker.start(reads.changingAll(keys, call)));
+            }
+        });
+        return CompletableFuture.allOf(started.toArray(Call[]::new));
+    }
+}

@@ -1,0 +1,117 @@
+package io.filbert.client.internal.net;
+
+import io.filbert.client.FilbertException;
+import io.filbert.client.OutcomeUnknownException;
+import io.filbert.client.UnavailableException;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.MessageType;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request and its reply. The caller writes the parameters to {@link #request}, and after that the call belongs to the
+ * I/O thread, which also completes it.
+ */
+public final class Call extends CompletableFuture<Message> {
+    /** For {@link #mayWait}. */
+    public static final long FOR_EVER = Long.MAX_VALUE / 4;
+
+    /** These change nothing, or have the same effect however often they arrive. Locks carry an id for that. */
+    private static final Set<MessageType> REPEATABLE = EnumSet.of(
+            MessageType.CLIENT_CREATE_PROXY,
+            MessageType.CLIENT_SEND_SCHEMA,
+            MessageType.CLIENT_FETCH_SCHEMA,
+            MessageType.MAP_GET,
+            MessageType.MAP_GET_ALL,
+            MessageType.MAP_GET_ENTRY_VIEW,
+            MessageType.MAP_CONTAINS_KEY,
+            MessageType.MAP_CONTAINS_VALUE,
+            MessageType.MAP_SIZE,
+            MessageType.MAP_IS_EMPTY,
+            MessageType.MAP_ENTRY_SET,
+            MessageType.MAP_KEY_SET,
+            MessageType.MAP_FETCH_ENTRIES,
+            MessageType.MAP_FLUSH,
+            MessageType.MAP_IS_LOCKED,
+            MessageType.MAP_LOCK,
+            MessageType.MAP_TRY_LOCK,
+            MessageType.MAP_UNLOCK,
+            MessageType.MAP_FORCE_UNLOCK);
+
+    private static final Set<MessageType> ON_LOCKS = EnumSet.of(
+            MessageType.MAP_LOCK, MessageType.MAP_TRY_LOCK, MessageType.MAP_UNLOCK, MessageType.MAP_FORCE_UNLOCK);
+
+    /** The frame headers and fixed-size parameters of most requests. */
+    private static final int USUAL_OVERHEAD_BYTES = 80;
+
+    public final HeapMessageWriter request;
+
+    public final MessageType type;
+
+    final int partition;
+    final long startNanos = System.nanoTime();
+
+    long waitNanos;
+    long deadlineNanos;
+    long correlationId;
+    int attempts;
+
+    /** Since when it needs a connection. Even a call that may wait for ever gets none later than the call time-out. */
+    long sinceNanos = startNanos;
+
+    /** Its share of the bound on calls in flight, if that is to be given back when it ends. */
+    int permits;
+
+    /** Whether some attempt may have been executed without an answer. */
+    boolean inDoubt;
+
+    /** Whether it belongs to one connection, and ends with that. */
+    boolean pinned;
+
+    @Nullable
+    Consumer<@Nullable Message> beforeEnd;
+
+    /** {@code payloadBytes} is a guess, which saves growing the buffer. */
+    public Call(MessageType type, int partition, int payloadBytes) {
+        this.type = type;
+        this.partition = partition;
+        request = new HeapMessageWriter(USUAL_OVERHEAD_BYTES + payloadBytes);
+        request.beginRequest(type, 0, partition);
+    }
+
+    public Call(MessageType type) {
+        this(type, Frames.NO_PARTITION, 0);
+    }
+
+    /** Adds a frame. */
+    public Call add(byte[] content) {
+        request.bytes(content);
+        return this;
+    }
+
+    /** Says how long the member may hold it back, on top of the call time-out. */
+    public Call mayWait(long nanos) {
+        waitNanos = Math.max(0, Math.min(nanos, FOR_EVER));
+        return this;
+    }
+
+    /** Has the I/O thread run a short task on the reply, or on null, before anybody else learns the outcome. */
+    public void beforeEnd(Consumer<@Nullable Message> task) {
+        beforeEnd = task;
+    }
+
+    boolean isRepeatable() {
+        return REPEATABLE.contains(type);
+    }
+
+    /** The failure of a call that is given up. */
+    FilbertException failure(String reason) {
+        return inDoubt && (!isRepeatable() || ON_LOCKS.contains(type))
+                ? new OutcomeUnknownException(type.label() + " may or may not have happened: " + reason)
+                : new UnavailableException(type.label() + " has failed: " + reason);
+    }
+}

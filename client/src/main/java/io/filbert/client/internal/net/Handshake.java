@@ -1,0 +1,86 @@
+package io.filbert.client.internal.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Takes a new connection through authentication and the Compact schemas to its first view of the cluster. */
+final class Handshake {
+    private static final int SERIALIZATION_VERSION = 1;
+    private static final String PROTOCOL_VERSION = "5.7.0";
+
+    // In the reply, after the status.
+    private static final int MEMBER_POSITION = 1;
+    private static final int PARTITION_COUNT_POSITION = 19;
+    private static final int CLUSTER_POSITION = 23;
+
+    /** What a member says when it accepts a client. */
+    record Welcome(UUID member, UUID cluster, int partitionCount) {}
+
+    private final Invoker invoker;
+    private final Connection connection;
+
+    Handshake(Invoker invoker, Connection connection) {
+        this.invoker = invoker;
+        this.connection = connection;
+    }
+
+    void begin() {
+        NetworkSettings settings = invoker.settings;
+        Call call = new Call(MessageType.CLIENT_AUTHENTICATION);
+        // The last two are the routing mode, and that the CP subsystem is of no interest.
+        call.request.putUuid(invoker.clientId).putByte(SERIALIZATION_VERSION);
+        call.request.putByte(settings.singleConnection() ? 0 : 1).putBoolean(false);
+        // No user name, no password; then the client's type, version and name, and no labels.
+        call.request.string(settings.clusterName()).nullFrame().nullFrame();
+        call.request
+                .string("FLB")
+                .string(PROTOCOL_VERSION)
+                .string("filbert-" + invoker.clientId)
+                .begin()
+                .end();
+        ask(call, this::authenticated);
+    }
+
+    private void authenticated(Message reply) {
+        MessageReader reader = reply.reader;
+        if (reader.fixedByte(0) != 0) {
+            invoker.connections.refused(
+                    connection,
+                    "it refuses this client; is its cluster-name '" + invoker.settings.clusterName() + "'?");
+            return;
+        }
+        connection.welcome = new Welcome(
+                requireNonNull(reader.fixedUuid(MEMBER_POSITION)),
+                requireNonNull(reader.fixedUuid(CLUSTER_POSITION)),
+                reader.fixedInt(PARTITION_COUNT_POSITION));
+        // The cluster may have restarted, and would then hold values that nobody else can read.
+        Call schemas = invoker.schemas.callToSendAll();
+        if (schemas == null) {
+            watch();
+        } else {
+            ask(schemas, sent -> watch());
+        }
+    }
+
+    /** Every connection has its own view, so that the others tell of a member that hangs. */
+    private void watch() {
+        connection.listen(ask(new Call(MessageType.CLIENT_ADD_CLUSTER_VIEW_LISTENER), reply -> {}), event -> {
+            connection.view.update(event);
+            invoker.connections.viewChanged(connection);
+        });
+    }
+
+    private long ask(Call call, Consumer<Message> then) {
+        return connection.ask(call, (reply, failure) -> {
+            if (reply != null) {
+                then.accept(reply);
+            } else {
+                connection.close(String.valueOf(requireNonNull(failure).getMessage()));
+            }
+        });
+    }
+}

@@ -1,0 +1,142 @@
+package io.filbert.client.internal.serial;
+
+import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.Data;
+import java.io.ByteArrayOutputStream;
+import java.io.Externalizable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Java's own serialization, for the allowed classes alone. Writing checks them too, so that what is stored can be read. */
+final class JavaSerialization {
+    private static final int TYPE_EXTERNALIZABLE = -101;
+
+    /** These have no code that runs when they are read. Collections ask for arrays of the last two. */
+    private static final Set<Class<?>> HARMLESS = Set.of(
+            String.class,
+            Boolean.class,
+            Character.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            Number.class,
+            Enum.class,
+            Object.class,
+            Map.Entry.class);
+
+    /** An array's items take at least a byte each, but a hash table asks for more than it has entries. */
+    private static final int MAX_ITEMS_PER_BYTE = 8;
+
+    final Codec<Object> serializable = new Codec<>(
+            Data.TYPE_JAVA_SERIALIZABLE,
+            (out, object) -> write(out, stream -> stream.writeObject(object)),
+            in -> read(in, ObjectInputStream::readObject));
+
+    final Codec<Externalizable> externalizable = new Codec<>(
+            TYPE_EXTERNALIZABLE,
+            (out, object) -> {
+                out.writeString(checked(object.getClass()).getName());
+                write(out, object::writeExternal);
+            },
+            this::readExternal);
+
+    private final List<String> patterns;
+
+    private interface StreamWriter {
+        void write(ObjectOutputStream stream) throws IOException;
+    }
+
+    private interface StreamReader<T> {
+        T read(ObjectInputStream stream) throws IOException, ReflectiveOperationException;
+    }
+
+    JavaSerialization(List<String> patterns) {
+        this.patterns = patterns;
+    }
+
+    private Externalizable readExternal(Input in) throws IOException {
+        Class<?> type = checked(BuiltIns.load(in.string(), in.classLoader()));
+        return read(in, stream -> {
+            Constructor<? extends Externalizable> constructor =
+                    type.asSubclass(Externalizable.class).getDeclaredConstructor();
+            constructor.setAccessible(true);
+            Externalizable object = constructor.newInstance();
+            object.readExternal(stream);
+            return object;
+        });
+    }
+
+    private void write(Output out, StreamWriter writer) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream stream = new ObjectOutputStream(bytes) {
+            @Override
+            protected void annotateClass(Class<?> type) {
+                checked(type);
+            }
+        }) {
+            writer.write(stream);
+        }
+        out.write(bytes.toByteArray());
+    }
+
+    @SuppressWarnings("BanSerializableRead") // Behind the allow-list.
+    private <T> T read(Input in, StreamReader<T> reader) throws IOException {
+        InputStream rest = in.rest();
+        long maxItems = (long) MAX_ITEMS_PER_BYTE * in.buffer.remaining();
+        try (ObjectInputStream stream = new ObjectInputStream(rest) {
+            @Override
+            protected Class<?> resolveClass(ObjectStreamClass description) {
+                return checked(BuiltIns.load(description.getName(), in.classLoader()));
+            }
+
+            @Override
+            protected Class<?> resolveProxyClass(String[] interfaces) {
+                throw new SerializationException("Java serialization of proxies is never allowed");
+            }
+        }) {
+            ObjectInputFilter bounds = info -> info.depth() > Output.MAX_DEPTH || info.arrayLength() > maxItems
+                    ? ObjectInputFilter.Status.REJECTED
+                    : ObjectInputFilter.Status.UNDECIDED;
+            // The process may have a filter of its own.
+            stream.setObjectInputFilter(ObjectInputFilter.merge(bounds, stream.getObjectInputFilter()));
+            T object = reader.read(stream);
+            in.buffer.position(in.buffer.limit() - rest.available());
+            return object;
+        } catch (ReflectiveOperationException e) {
+            throw new IOException(e);
+        }
+    }
+
+    private Class<?> checked(Class<?> type) {
+        Class<?> item = type;
+        while (item.isArray()) {
+            item = item.componentType();
+        }
+        String name = item.getName();
+        if (!item.isPrimitive()
+                && !HARMLESS.contains(item)
+                && patterns.stream().noneMatch(pattern -> matches(pattern, name))) {
+            throw new SerializationException("Java serialization of " + name
+                    + " is not allowed; name it in the builder's allowJavaSerialization");
+        }
+        return type;
+    }
+
+    private static boolean matches(String pattern, String name) {
+        int star = pattern.indexOf('*');
+        return star < 0
+                ? pattern.equals(name)
+                : name.regionMatches(0, pattern, 0, star) && (pattern.endsWith("**") || name.indexOf('.', star) < 0);
+    }
+}

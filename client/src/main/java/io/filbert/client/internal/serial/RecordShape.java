@@ -1,0 +1,219 @@
+package io.filbert.client.internal.serial;
+
+import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.Schema;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a record apart into the values of Compact fields, and puts it together. An enum becomes its name, a char a short,
+ * an array or a collection a list of its items, and a map two such lists. A {@code byte[]} stays as it is.
+ */
+final class RecordShape {
+    /** {@code item} is the Java class of the field, or of its items. */
+    record Field(String name, Kind.Type type, Class<?> item) {}
+
+    final List<Field> fields = new ArrayList<>();
+    final Layout layout;
+
+    private final Class<?> type;
+    private final RecordComponent[] components;
+    private final Method[] accessors;
+    private final Constructor<?> constructor;
+
+    RecordShape(Class<?> type, String typeName) {
+        this.type = type;
+        components = type.getRecordComponents();
+        accessors = Arrays.stream(components).map(RecordComponent::getAccessor).toArray(Method[]::new);
+        for (RecordComponent component : components) {
+            Class<?> declared = component.getType();
+            String name = component.getName();
+            if (isMap(declared)) {
+                addField(name + "!keys", typeArgument(component, 0), true);
+                addField(name + "!values", typeArgument(component, 1), true);
+            } else if (isList(declared) || isSet(declared)) {
+                addField(name, typeArgument(component, 0), true);
+            } else {
+                addField(name, declared.isArray() ? declared.componentType() : declared, declared.isArray());
+            }
+        }
+        layout = new Layout(new Schema(
+                typeName,
+                fields.stream()
+                        .map(field -> new Schema.Field(field.name, field.type.id()))
+                        .toList()));
+        try {
+            constructor = type.getDeclaredConstructor(
+                    Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
+        } catch (NoSuchMethodException e) {
+            throw new SerializationException(type.getName() + " has no canonical constructor", e);
+        }
+        constructor.setAccessible(true);
+        Method.setAccessible(accessors, true);
+    }
+
+    /** Returns a value for each of {@link #fields}. */
+    List<@Nullable Object> takeApart(Object record) {
+        List<@Nullable Object> values = new ArrayList<>(fields.size());
+        for (int i = 0; i < components.length; i++) {
+            Object value;
+            try {
+                value = accessors[i].invoke(record);
+            } catch (ReflectiveOperationException e) {
+                throw new SerializationException("Cannot read " + describe(components[i].getName()), e);
+            }
+            if (isMap(components[i].getType())) {
+                values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
+                values.add(value == null ? null : toWire(((Map<?, ?>) value).values()));
+            } else {
+                values.add(toWire(value));
+            }
+        }
+        return values;
+    }
+
+    /** Takes a value for each of {@link #fields}. A primitive that has none gets its default. */
+    Object assemble(List<@Nullable Object> values) {
+        @Nullable Object[] arguments = new Object[components.length];
+        int next = 0;
+        for (int i = 0; i < components.length; i++) {
+            Class<?> declared = components[i].getType();
+            Field field = fields.get(next);
+            Object value = values.get(next++);
+            if (isMap(declared)) {
+                List<@Nullable Object> keys = items(field, value);
+                List<@Nullable Object> mapped = items(fields.get(next), values.get(next++));
+                arguments[i] = value == null ? null : zip(keys, mapped);
+            } else if (value == null) {
+                arguments[i] = declared.isPrimitive() ? Array.get(Array.newInstance(declared, 1), 0) : null;
+            } else {
+                arguments[i] = field.type.array() ? gather(declared, field, value) : fromWire(field.item, value);
+            }
+        }
+        try {
+            return constructor.newInstance(arguments);
+        } catch (ReflectiveOperationException e) {
+            throw new SerializationException(
+                    "The constructor of " + type.getName() + " has failed: " + e.getCause(), e);
+        }
+    }
+
+    String describe(String field) {
+        return "the field " + field + " of " + type.getName();
+    }
+
+    private void addField(String name, Class<?> item, boolean array) {
+        Class<?> boxed = MethodType.methodType(item).wrap().returnType();
+        Class<?> written = item.isEnum()
+                ? String.class
+                : boxed == Character.class ? Short.class : item.isRecord() ? Record.class : boxed;
+        Kind kind = Arrays.stream(Kind.values())
+                .filter(candidate -> candidate.javaClass == written && item != Record.class)
+                .findAny()
+                .orElseThrow(() -> unsupported(name, item));
+        fields.add(new Field(name, new Kind.Type(kind, !item.isPrimitive(), array), item));
+    }
+
+    private Class<?> typeArgument(RecordComponent component, int index) {
+        if (component.getGenericType() instanceof ParameterizedType generic
+                && generic.getActualTypeArguments()[index] instanceof Class<?> argument) {
+            return argument;
+        }
+        throw unsupported(component.getName(), component.getGenericType());
+    }
+
+    private SerializationException unsupported(String field, Type declared) {
+        return new SerializationException("Compact cannot hold " + describe(field) + ", a " + declared.getTypeName()
+                + "; change its type, or give the builder a serializer for the record");
+    }
+
+    private static @Nullable Object toWire(@Nullable Object value) {
+        if (value instanceof Enum<?> constant) {
+            return constant.name();
+        }
+        if (value instanceof Character character) {
+            return (short) character.charValue();
+        }
+        if (value instanceof Collection<?> items) {
+            return items.stream().map(RecordShape::toWire).toList();
+        }
+        if (value != null && value.getClass().isArray() && !(value instanceof byte[])) {
+            return itemsOf(value).stream().map(RecordShape::toWire).toList();
+        }
+        return value;
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"})
+    private static @Nullable Object fromWire(Class<?> item, @Nullable Object value) {
+        if (value != null && item.isEnum()) {
+            return Enum.valueOf((Class) item, (String) value);
+        }
+        return value != null && (item == char.class || item == Character.class) ? (Object) (char) (short) value : value;
+    }
+
+    private static Object gather(Class<?> declared, Field field, Object value) {
+        if (declared == byte[].class && value instanceof byte[]) {
+            return value;
+        }
+        List<@Nullable Object> items = items(field, value);
+        if (!declared.isArray()) {
+            return isSet(declared) ? new HashSet<>(items) : items;
+        }
+        Object array = Array.newInstance(field.item, items.size());
+        for (int i = 0; i < items.size(); i++) {
+            Array.set(array, i, items.get(i));
+        }
+        return array;
+    }
+
+    private static List<@Nullable Object> items(Field field, @Nullable Object value) {
+        List<@Nullable Object> items = new ArrayList<>();
+        if (value != null) {
+            (value instanceof List<?> list ? list : itemsOf(value))
+                    .forEach(item -> items.add(fromWire(field.item, item)));
+        }
+        return items;
+    }
+
+    private static List<?> itemsOf(Object array) {
+        return IntStream.range(0, Array.getLength(array))
+                .mapToObj(i -> Array.get(array, i))
+                .toList();
+    }
+
+    private static Map<@Nullable Object, @Nullable Object> zip(
+            List<@Nullable Object> keys, List<@Nullable Object> values) {
+        Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            map.put(keys.get(i), values.get(i));
+        }
+        return map;
+    }
+
+    private static boolean isList(Class<?> type) {
+        return type == List.class || type == ArrayList.class;
+    }
+
+    private static boolean isSet(Class<?> type) {
+        return type == Set.class || type == HashSet.class;
+    }
+
+    private static boolean isMap(Class<?> type) {
+        return type == Map.class || type == HashMap.class;
+    }
+}

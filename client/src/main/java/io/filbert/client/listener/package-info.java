@@ -1,0 +1,5 @@
+/** The listeners of a map, and their events. */
+@NullMarked
+package io.filbert.client.listener;
+
+import org.jspecify.annotations.NullMarked;
