@@ -18,6 +18,10 @@
       <artifactId>filbert-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.filbert</groupId>
+      <artifactId>filbert-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>
@@ -72,6 +76,17 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-context</artifactId>
       <version>7.0.11</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.8.0-jre</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             StartCommand.class,
             CheckConfigCommand.class,
             TopologyCommand.class,
+            MapCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {
@@ -55,7 +56,10 @@ public final class Main {
         // Looking up converters for SQL and time types costs start-up time, and no option needs one.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");
-        return new CommandLine(new Main()).setExpandAtFiles(false).setExecutionExceptionHandler(Main::report);
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler(Main::report);
     }
 
     /** Reads the given file, or else the one that a member would find, and prints its warnings. */

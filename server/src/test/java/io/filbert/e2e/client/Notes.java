@@ -1,0 +1,54 @@
+package io.filbert.e2e.client;
+
+import io.filbert.client.listener.EntryAddedListener;
+import io.filbert.client.listener.EntryEvent;
+import io.filbert.client.listener.EntryExpiredListener;
+import io.filbert.client.listener.EntryRemovedListener;
+import io.filbert.client.listener.EntryUpdatedListener;
+import io.filbert.client.listener.MapClearedListener;
+import io.filbert.client.listener.MapEvent;
+import io.filbert.e2e.harness.Heard;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Notes the events of Filbert's own client as {@link Heard} does those of Hazelcast's. */
+final class Notes
+        implements EntryAddedListener<Object, Object>,
+                EntryUpdatedListener<Object, Object>,
+                EntryRemovedListener<Object, Object>,
+                EntryExpiredListener<Object, Object>,
+                MapClearedListener {
+    final Set<String> threads = ConcurrentHashMap.newKeySet();
+
+    private final Heard<Object, Object> heard = new Heard<>();
+
+    void expect(String... lines) {
+        heard.expect(lines);
+    }
+
+    @Override
+    public void entryAdded(EntryEvent<Object, Object> event) {
+        threads.add(Thread.currentThread().getName());
+        heard.add(event.getEventType() + " " + event.getKey() + " " + event.getOldValue() + ">" + event.getValue());
+    }
+
+    @Override
+    public void entryUpdated(EntryEvent<Object, Object> event) {
+        entryAdded(event);
+    }
+
+    @Override
+    public void entryRemoved(EntryEvent<Object, Object> event) {
+        entryAdded(event);
+    }
+
+    @Override
+    public void entryExpired(EntryEvent<Object, Object> event) {
+        entryAdded(event);
+    }
+
+    @Override
+    public void mapCleared(MapEvent event) {
+        heard.add(event.getEventType() + " " + event.getNumberOfEntriesAffected());
+    }
+}
