@@ -24,6 +24,7 @@ public final class Bench implements Callable<Integer> {
         STARTUP,
         STORE,
         IMAP,
+        CLIENT,
         ALLOCATOR,
         NUMA,
         TRACES,
@@ -37,6 +38,7 @@ public final class Bench implements Callable<Integer> {
                 case STARTUP -> new StartupSuite(rig).run();
                 case STORE -> new StoreSuite(rig).run();
                 case IMAP -> new IMapSuite(rig).run();
+                case CLIENT -> new ClientSuite(rig).run();
                 case ALLOCATOR -> new AllocatorSuite(rig).run();
                 case NUMA -> new NumaSuite(rig).run();
                 case TRACES -> new TraceSuite(rig).run();

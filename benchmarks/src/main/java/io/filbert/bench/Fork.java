@@ -1,5 +1,8 @@
 package io.filbert.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.bench.jmh.CpuProfiler;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -16,6 +20,9 @@ import org.openjdk.jmh.runner.options.TimeValue;
 /** One JMH benchmark in one new JVM. Suites interleave forks themselves, because JMH runs a case's forks in a row. */
 final class Fork {
     private static final int WARM_UP_ITERATION_MILLIS = 500;
+
+    /** The means for one call: the time that it takes, and the CPU time of all threads. */
+    record Timing(double nanos, double cpuNanos) {}
 
     private final Rig rig;
     private final ChainedOptionsBuilder builder = new OptionsBuilder();
@@ -47,6 +54,10 @@ final class Fork {
 
     /** Returns the mean time of one call. */
     double nanos(int warmUpMillis, int usualSeconds) throws IOException {
+        return time(warmUpMillis, usualSeconds).nanos;
+    }
+
+    Timing time(int warmUpMillis, int usualSeconds) throws IOException {
         Options options = rig.options();
         Path log = rig.file("jmh.log");
         builder.forks(1)
@@ -58,10 +69,15 @@ final class Fork {
                 .measurementTime(
                         options.quick ? TimeValue.milliseconds(100) : TimeValue.seconds(options.seconds(usualSeconds)))
                 .jvmArgs(jvmFlags.toArray(String[]::new))
+                .addProfiler(CpuProfiler.class)
                 .shouldFailOnError(true)
                 .output(log.toString());
         try {
-            return new Runner(builder.build()).runSingle().getPrimaryResult().getScore();
+            RunResult result = new Runner(builder.build()).runSingle();
+            return new Timing(
+                    result.getPrimaryResult().getScore(),
+                    requireNonNull(result.getSecondaryResults().get(CpuProfiler.LABEL))
+                            .getScore());
         } catch (RunnerException e) {
             throw new IOException("JMH: " + e.getMessage() + "; see " + log, e);
         }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What an application sees: blocking IMap calls through the official Java client, to a member in another process. */
+/** What an application sees: blocking IMap calls through Filbert's Java client, to a member in another process. */
 final class IMapSuite {
     private record Cell(String method, Product product) {}
 
@@ -50,7 +50,7 @@ final class IMapSuite {
                             .with("port", server.port())
                             .with("keys", keys)
                             .threads(threads)
-                            .nanos(6000, 2);
+                            .nanos(4000, 2);
                     Cell cell = new Cell(method, server.product());
                     perSecond.of(cell).add(threads * 1e6 / nanos);
                     micros.of(cell).add(nanos / 1000);

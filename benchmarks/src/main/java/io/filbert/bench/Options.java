@@ -51,7 +51,7 @@ final class Options {
             names = "--threads",
             paramLabel = "N",
             converter = Positive.class,
-            description = "imap: the client's threads. Default: 8.")
+            description = "imap, client: the client's threads. Default: 8 and 32.")
     int threads;
 
     @Option(

@@ -1,23 +1,33 @@
 package io.filbert.bench.jmh;
 
 import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.map.IMap;
 import io.filbert.bench.Clients;
+import io.filbert.client.FilbertClient;
+import io.filbert.client.IMap;
+import java.util.ArrayDeque;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Blocking calls through one official client, to a member that is running and already holds the keys. */
+/** Calls through one client, Filbert's or the official one, to a member that is running and already holds the keys. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
 public class IMapBenchmark {
-    private static final int VALUE_BYTES = 100;
+    /** The async calls that one thread keeps in flight. */
+    public static final int DEPTH = 256;
 
     @Param("5701")
     public int port;
@@ -25,21 +35,55 @@ public class IMapBenchmark {
     @Param("100000")
     public int keys;
 
-    private final byte[] value = new byte[VALUE_BYTES];
+    @Param("100")
+    public int valueBytes;
+
+    @Param("FILBERT")
+    public String client;
+
+    private byte[] value;
     private String[] names;
-    private HazelcastInstance client;
-    private IMap<String, byte[]> map;
+    private AutoCloseable connection;
+    private Map<String, byte[]> map;
+    private Function<String, CompletionStage<byte @Nullable []>> getAsync;
+    private BiFunction<String, byte[], CompletionStage<?>> setAsync;
+
+    /** One thread's calls in flight. */
+    @State(Scope.Thread)
+    public static class Pipeline {
+        private final Queue<CompletableFuture<?>> calls = new ArrayDeque<>();
+
+        @TearDown(Level.Iteration)
+        public void drain() {
+            calls.forEach(CompletableFuture::join);
+            calls.clear();
+        }
+    }
 
     @Setup
     public void connect() {
+        value = new byte[valueBytes];
         names = IntStream.range(0, keys).mapToObj(Clients::key).toArray(String[]::new);
-        client = Clients.connect(port);
-        map = client.getMap(Clients.MAP);
+        if (client.equals("FILBERT")) {
+            FilbertClient own = FilbertClient.connect("127.0.0.1:" + port);
+            IMap<String, byte[]> ownMap = own.getMap(Clients.MAP);
+            connection = own;
+            map = ownMap;
+            getAsync = ownMap::getAsync;
+            setAsync = ownMap::setAsync;
+        } else {
+            HazelcastInstance official = Clients.connect(port);
+            com.hazelcast.map.IMap<String, byte[]> officialMap = official.getMap(Clients.MAP);
+            connection = official::shutdown;
+            map = officialMap;
+            getAsync = officialMap::getAsync;
+            setAsync = officialMap::setAsync;
+        }
     }
 
     @TearDown
-    public void disconnect() {
-        client.shutdown();
+    public void disconnect() throws Exception {
+        connection.close();
     }
 
     @Benchmark
@@ -52,14 +96,25 @@ public class IMapBenchmark {
         return checked(map.put(randomKey(), value));
     }
 
+    /** Begins a get or a set, and waits for the oldest call if the pipeline is full. */
+    @Benchmark
+    public void pipelined(Pipeline pipeline) {
+        boolean get = ThreadLocalRandom.current().nextBoolean();
+        pipeline.calls.add(
+                (get ? getAsync.apply(randomKey()) : setAsync.apply(randomKey(), value)).toCompletableFuture());
+        if (pipeline.calls.size() == DEPTH && pipeline.calls.remove().join() instanceof byte[] found) {
+            checked(found);
+        }
+    }
+
     private String randomKey() {
         return names[ThreadLocalRandom.current().nextInt(keys)];
     }
 
-    private static byte[] checked(byte @Nullable [] value) {
-        if (value == null || value.length != VALUE_BYTES) {
+    private byte[] checked(byte @Nullable [] found) {
+        if (found == null || found.length != valueBytes) {
             throw new IllegalStateException("a value is missing or has the wrong length");
         }
-        return value;
+        return found;
     }
 }
