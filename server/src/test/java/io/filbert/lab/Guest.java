@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The program inside the lab: runs a mode's scenarios and writes the result of each to a file of its name. */
 final class Guest {
@@ -22,10 +23,13 @@ final class Guest {
 
     static List<Scenario> scenarios(String mode, String only) {
         List<Scenario> all = mode.equals("fsdax") ? FsDaxScenarios.all() : KmemScenarios.all();
-        return all.stream().filter(scenario -> scenario.name().contains(only)).toList();
+        return all.stream()
+                .filter(scenario ->
+                        Pattern.compile(only).matcher(scenario.name()).find())
+                .toList();
     }
 
-    /** Takes the mode, the text that chooses scenarios, and the directory for results. */
+    /** Takes the mode, the pattern that chooses scenarios, and the directory for results. */
     public static void main(String[] arguments) throws IOException {
         for (Scenario scenario : scenarios(arguments[0], arguments[1])) {
             note(scenario.name());

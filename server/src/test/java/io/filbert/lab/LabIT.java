@@ -20,7 +20,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /**
  * Boots the emulated two-socket machine once per mode, and reports each scenario that {@link Guest} ran in it as a
- * test. {@code -Dlab.only=TEXT} chooses the scenarios whose names contain the text.
+ * test. {@code -Dlab.only=REGEX} chooses the scenarios in whose names it is found.
  */
 @Tag("lab")
 class LabIT {

@@ -58,6 +58,7 @@ final class FailoverIT {
     }
 
     @Test
+    @Tag("long")
     void aPauseTooShortToBeDroppedFailsNoCall() throws InterruptedException {
         try (Cluster cluster = Cluster.of(2, "");
                 CheckedLoad load = new CheckedLoad()) {

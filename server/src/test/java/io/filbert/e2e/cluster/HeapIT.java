@@ -46,6 +46,7 @@ final class HeapIT {
 
     /** Eight workers, since each of them can copy a value at the same moment. */
     @Test
+    @Tag("long")
     void eightValuesOf64MibAtOnceWithTheLaunchersHeap() {
         try (Cluster cluster = Cluster.of(
                 2,

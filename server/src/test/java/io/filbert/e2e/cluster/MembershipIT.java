@@ -109,6 +109,7 @@ final class MembershipIT {
     }
 
     @Test
+    @Tag("long")
     void healthRoutesTellTheTruth() {
         var ballast = new Ballast(10_000, 5000);
         try (Cluster cluster = Cluster.of(3, Cluster::impatient)) {
@@ -142,6 +143,7 @@ final class MembershipIT {
     }
 
     @Test
+    @Tag("long")
     void membersFoundByDnsKeepAllBackupsInAnotherZone(@TempDir Path directory) throws IOException {
         Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.1 members.test\n");
         List<MemberSpec> specs = Stream.of("west", "west", "east")
@@ -171,6 +173,7 @@ final class MembershipIT {
     }
 
     @Test
+    @Tag("long")
     void membersThatAllLeaveAtOnceAllExit() {
         try (Cluster cluster = Cluster.of(3, "")) {
             cluster.startAll();

@@ -60,6 +60,7 @@ final class MigrationIT {
     }
 
     @Test
+    @Tag("long")
     void aRollingRestartWithoutBackups() {
         try (Cluster cluster = Cluster.of(3, "map: {default: {backup-count: 0}}");
                 CheckedLoad load = new CheckedLoad()) {
@@ -81,6 +82,7 @@ final class MigrationIT {
 
     /** Each client writes as soon as its member is ready, when that member may still think itself the founder. */
     @Test
+    @Tag("long")
     void threeMembersStartedAtTheSameInstant() throws Exception {
         try (Cluster cluster = Cluster.of(3, "");
                 CheckedLoad load = new CheckedLoad()) {

@@ -40,6 +40,7 @@ final class ThreeMembersIT {
     }
 
     @Nested
+    @Tag("long")
     final class SingleConnection extends MapContract {
         SingleConnection() {
             super(RoutingMode.SINGLE_MEMBER);

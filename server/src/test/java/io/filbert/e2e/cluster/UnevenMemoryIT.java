@@ -47,6 +47,7 @@ final class UnevenMemoryIT {
     }
 
     @Test
+    @Tag("long")
     void aJoinerWithoutRoomRefusesPartitionsAndTheClusterIsNotSafe() {
         var ballast = new Ballast(1500, VALUE_BYTES);
         try (Cluster cluster = largeAndSmall(Cluster::impatient)) {
