@@ -23,9 +23,15 @@ final class ExampleIT {
     private static final Duration LIMIT = Duration.ofMinutes(2);
 
     @Test
-    void runsWithOneDependency(@TempDir Path outside) {
-        // The jars are built by now. Naming the goals leaves out the phases that would test them again.
-        maven(Checkout.root(), "-pl", "client", "-am", "jar:jar", "install:install");
+    void runsWithOneDependency(@TempDir Path copy, @TempDir Path outside) {
+        // In a copy, since this JVM is using the jars of the checkout.
+        Commands.run(
+                "sh",
+                "-c",
+                "cd \"$0\" && cp -r --parents pom.xml */pom.xml */src/main \"$1\"",
+                Checkout.root().toString(),
+                copy.toString());
+        maven(copy, "install", "-Dmaven.test.skip", "-pl", "client", "-am");
         Commands.run("cp", "-r", Checkout.root().resolve("examples/java") + "/.", outside.toString());
 
         try (MemberProcess member = MemberSpec.filbert().clusterName("dev").start()) {
