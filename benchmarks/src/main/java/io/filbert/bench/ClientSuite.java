@@ -66,10 +66,13 @@ final class ClientSuite {
     }
 
     private void measure(Cell cell, Server server, int keys) throws IOException {
+        // With fewer than two, as on two CPUs, the official client starts a thread for every async reply.
+        int poolThreads = Math.max(2, Runtime.getRuntime().availableProcessors() - 1);
         Fork.Timing timing = new Fork(rig, IMapBenchmark.class, cell.work.method)
                 .with("port", server.port())
                 .with("keys", keys)
                 .with("client", cell.client.name())
+                .jvmFlags(List.of("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + poolThreads))
                 .threads(cell.work.threads)
                 .time(WARM_UP_MILLIS, 3);
         perSecond.of(cell).add(cell.work.threads * 1e6 / timing.nanos());

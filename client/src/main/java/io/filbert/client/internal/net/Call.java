@@ -9,6 +9,7 @@ import io.filbert.protocol.MessageType;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,9 @@ public final class Call extends CompletableFuture<Message> {
 
     final int partition;
     final long startNanos = System.nanoTime();
+
+    /** Whether a thread waits for it. Whoever clears it first, that thread or the I/O thread, tells the other so. */
+    final AtomicBoolean blocksCaller = new AtomicBoolean();
 
     long waitNanos;
     long deadlineNanos;

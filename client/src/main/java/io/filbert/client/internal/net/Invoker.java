@@ -18,11 +18,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -56,9 +54,7 @@ public final class Invoker {
     private final EventLoopGroup group =
             new MultiThreadIoEventLoopGroup(1, Threads.named("io"), NioIoHandler.newFactory());
     private final Semaphore permits;
-    private final Queue<Call> submitted = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean sendScheduled = new AtomicBoolean();
-    private final Runnable sendSubmitted = this::sendSubmitted;
+    private final Submissions submitted = new Submissions(this::sendSubmittedSoon);
 
     /** The calls that wait for a connection. */
     private final Queue<Call> waiting = new ArrayDeque<>();
@@ -115,9 +111,6 @@ public final class Invoker {
         call.deadlineNanos =
                 call.startNanos + call.waitNanos + settings.callTimeout().toNanos();
         submitted.add(call);
-        if (!sendScheduled.get() && sendScheduled.compareAndSet(false, true) && !post(sendSubmitted)) {
-            sendSubmitted();
-        }
         return call;
     }
 
@@ -129,7 +122,7 @@ public final class Invoker {
 
     public Message await(Call call) {
         try {
-            return call.get();
+            return submitted.await(call);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             String text = "Interrupted while waiting for " + call.type.label();
@@ -246,11 +239,18 @@ public final class Invoker {
         throw call.failure("the client stays at its bound of " + settings.maxCallsInFlight() + " calls in flight");
     }
 
+    private void sendSubmittedSoon() {
+        if (!post(this::sendSubmitted)) {
+            // The client is closed, so this only fails them.
+            sendSubmitted();
+        }
+    }
+
     private void sendSubmitted() {
-        sendScheduled.set(false);
+        submitted.beginTaking();
         long nowNanos = System.nanoTime();
-        Call call;
-        for (int i = 0; (i < MAX_CALLS_PER_TURN || closed) && (call = submitted.poll()) != null; i++) {
+        int count = 0;
+        for (Call call; (count < MAX_CALLS_PER_TURN || closed) && (call = submitted.take()) != null; count++) {
             if (!closed && !waiting.isEmpty()) {
                 // It must not pass an earlier call for its key.
                 waiting.add(call);
@@ -260,9 +260,9 @@ public final class Invoker {
         }
         if (!closed) {
             connections.flush();
-            if (!submitted.isEmpty() && sendScheduled.compareAndSet(false, true)) {
-                post(sendSubmitted);
-            }
+        }
+        if (count == MAX_CALLS_PER_TURN) {
+            submitted.signalIfAny();
         }
     }
 
@@ -318,6 +318,7 @@ public final class Invoker {
     }
 
     private void tick() {
+        submitted.signalIfAny();
         connections.tick(System.nanoTime());
         sendWaiting();
         subscriptions.advance();
@@ -333,6 +334,7 @@ public final class Invoker {
         if (!call.pinned) {
             observer.callEnded(call, failure);
         }
+        submitted.completing(call);
         if (failure == null) {
             call.complete(reply);
         } else {
