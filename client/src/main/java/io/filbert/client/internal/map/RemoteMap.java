@@ -81,12 +81,12 @@ final class RemoteMap<K, V> extends KeyedMap<K, V> {
 
     @Override
     public CompletionStage<@Nullable Void> putAllAsync(Map<? extends K, ? extends V> entries) {
-        return invoker.threads.completeLater(startPutAll(entries, true), () -> {}, done -> null);
+        return invoker.threads.completeLater(startPutAll(entries, true));
     }
 
     @Override
     public CompletionStage<@Nullable Void> setAllAsync(Map<? extends K, ? extends V> entries) {
-        return invoker.threads.completeLater(startPutAll(entries, false), () -> {}, done -> null);
+        return invoker.threads.completeLater(startPutAll(entries, false));
     }
 
     @Override

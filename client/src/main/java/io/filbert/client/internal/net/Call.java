@@ -61,7 +61,6 @@ public final class Call extends CompletableFuture<Message> {
 
     long waitNanos;
     long deadlineNanos;
-    long correlationId;
     int attempts;
 
     /** Since when it needs a connection. Even a call that may wait for ever gets none later than the call time-out. */
@@ -78,6 +77,10 @@ public final class Call extends CompletableFuture<Message> {
 
     @Nullable
     Consumer<@Nullable Message> beforeEnd;
+
+    /** For a callback thread to run after the end. */
+    @Nullable
+    Runnable callback;
 
     /** {@code payloadBytes} is a guess, which saves growing the buffer. */
     public Call(MessageType type, int partition, int payloadBytes) {

@@ -14,11 +14,12 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.util.collection.LongObjectHashMap;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -43,8 +44,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private final Invoker invoker;
     private final MessageBuffer in = new MessageBuffer();
-    private final LongObjectHashMap<Call> inFlight = new LongObjectHashMap<>();
-    private final LongObjectHashMap<Consumer<Message>> listeners = new LongObjectHashMap<>();
+
+    /** In the order sent. Ids are consecutive, so in an open-addressed table each removal would walk all the others. */
+    private final Map<Long, Call> inFlight = new LinkedHashMap<>();
+
+    private final Map<Long, Consumer<Message>> listeners = new HashMap<>();
     private @Nullable Channel channel;
     private @Nullable ByteBuf out;
     private long lastId;
@@ -85,7 +89,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
         int at = batch.writerIndex();
         batch.writeBytes(call.request.array(), 0, call.request.position());
         batch.setLongLE(at + Frames.CORRELATION_ID_OFFSET, ++lastId);
-        call.correlationId = lastId;
         inFlight.put(lastId, call);
         return lastId;
     }
@@ -129,10 +132,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     /** Ends the calls whose time is over, and finds out whether the member is still there. */
     void tick(long nowNanos) {
-        List<Call> late = inFlight.values().stream()
-                .filter(call -> !call.pinned && nowNanos - call.deadlineNanos > 0)
-                .toList();
-        late.forEach(call -> inFlight.remove(call.correlationId));
+        List<Call> late = new ArrayList<>();
+        inFlight.values().removeIf(call -> !call.pinned && nowNanos - call.deadlineNanos > 0 && late.add(call));
         late.forEach(call -> invoker.timedOut(call, address));
         long timeoutNanos = invoker.settings.heartbeatTimeout().toNanos();
         boolean awaitsPing = pingedNanos - heardNanos > 0;
@@ -164,7 +165,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
         invoker.connections.closed(this, reason);
         List<Call> unanswered = new ArrayList<>(inFlight.values());
         inFlight.clear();
-        unanswered.sort(Comparator.comparingLong(call -> call.correlationId));
         unanswered.forEach(call -> invoker.lost(call, "the connection to " + address + " has ended (" + reason + ")"));
     }
 

@@ -117,7 +117,13 @@ public final class Invoker {
     /** Sends a call, and has a callback thread decode the reply. It counts as in flight until then. */
     public <T extends @Nullable Object> CompletableFuture<T> async(Call call, Function<Message, T> decoder) {
         int held = acquire(call);
-        return threads.completeLater(startAtOnce(call), () -> permits.release(held), decoder);
+        CompletableFuture<T> result = new CompletableFuture<>();
+        call.callback = () -> {
+            permits.release(held);
+            Threads.complete(result, call, decoder);
+        };
+        startAtOnce(call);
+        return result;
     }
 
     public Message await(Call call) {
@@ -339,6 +345,9 @@ public final class Invoker {
             call.complete(reply);
         } else {
             call.completeExceptionally(failure);
+        }
+        if (call.callback != null) {
+            threads.add(call.callback);
         }
     }
 }

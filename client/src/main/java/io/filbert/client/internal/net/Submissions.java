@@ -20,6 +20,7 @@ final class Submissions {
 
     private final AtomicInteger waking = new AtomicInteger();
     private final AtomicBoolean signalled = new AtomicBoolean();
+    private final Yielding yielding = new Yielding();
     private final Runnable signal;
 
     /** {@code signal} has the I/O thread call {@link #beginTaking} and {@link #take}. */
@@ -48,6 +49,7 @@ final class Submissions {
     Message await(Call call) throws InterruptedException, ExecutionException {
         call.blocksCaller.set(true);
         try {
+            yielding.until(call);
             return call.get();
         } finally {
             if (!call.blocksCaller.getAndSet(false)) {

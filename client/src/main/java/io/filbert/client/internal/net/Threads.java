@@ -9,6 +9,7 @@ import java.lang.System.Logger.Level;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -64,24 +65,24 @@ public final class Threads {
                 i -> new ThreadPoolExecutor(0, 1, IDLE_SECONDS, SECONDS, new LinkedBlockingQueue<>(), named("event")));
     }
 
-    /** Returns a future that a callback thread completes, after {@code first}, when the source has completed. */
+    /** Returns a future that a callback thread completes when the source has completed. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    public <S extends @Nullable Object, T extends @Nullable Object> CompletableFuture<T> completeLater(
-            CompletableFuture<S> source, Runnable first, Function<S, T> decoder) {
-        CompletableFuture<T> result = new CompletableFuture<>();
-        source.handle((value, failure) -> add(() -> {
-            first.run();
-            try {
-                if (failure == null) {
-                    result.complete(decoder.apply(value));
-                } else {
-                    result.completeExceptionally(failure);
-                }
-            } catch (RuntimeException | Error e) {
-                result.completeExceptionally(e);
-            }
-        }));
+    public CompletableFuture<@Nullable Void> completeLater(CompletableFuture<Void> source) {
+        CompletableFuture<@Nullable Void> result = new CompletableFuture<>();
+        source.whenComplete((done, failure) -> add(() -> complete(result, source, nothing -> null)));
         return result;
+    }
+
+    /** Passes on the outcome of a source that has completed. */
+    static <S, T extends @Nullable Object> void complete(
+            CompletableFuture<T> result, CompletableFuture<S> source, Function<S, T> decoder) {
+        try {
+            result.complete(decoder.apply(source.join()));
+        } catch (CompletionException e) {
+            result.completeExceptionally(e.getCause());
+        } catch (RuntimeException | Error e) {
+            result.completeExceptionally(e);
+        }
     }
 
     /** Runs a listener after those of the same partition, or drops the event if too many wait. For the I/O thread. */
@@ -129,7 +130,7 @@ public final class Threads {
     }
 
     /** The wake-up waits for the end of the I/O thread's turn, so that one serves all the replies of a read. */
-    private boolean add(Runnable callback) {
+    void add(Runnable callback) {
         callbacks.add(callback);
         if (closed) {
             runCallbacks();
@@ -140,7 +141,6 @@ public final class Threads {
                 runCallbacks();
             }
         }
-        return true;
     }
 
     private void wake() {
