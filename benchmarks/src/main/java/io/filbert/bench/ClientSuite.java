@@ -6,9 +6,9 @@ import java.util.List;
 
 /** Filbert's Java client beside the official one, on the same Filbert member. */
 final class ClientSuite {
-    private static final int WARM_UP_MILLIS = 12_000;
+    private static final int WARM_UP_MILLIS = 8000;
 
-    private record Work(String label, String method, int threads) {}
+    private record Work(String label, String method, int threads, int depth) {}
 
     private record Cell(Work work, Product client) {}
 
@@ -25,9 +25,11 @@ final class ClientSuite {
     void run() throws IOException, InterruptedException {
         int keys = options.scale(100_000, 1000);
         int threads = options.choose(options.threads, 32, 32);
-        Work get = new Work("get, " + threads + " threads", "get", threads);
-        Work put = new Work("put, " + threads + " threads", "put", threads);
-        Work async = new Work("async gets and sets, " + IMapBenchmark.DEPTH + " in flight", "pipelined", 1);
+        Work get = new Work("get, " + threads + " threads", "get", threads, 1);
+        Work put = new Work("put, " + threads + " threads", "put", threads, 1);
+        Work shallow = new Work("async gets and sets, 256 in flight", "pipelined", 1, 256);
+        Work deep = new Work("async gets and sets, 4,096 in flight", "pipelined", 1, 4096);
+        List<Work> works = List.of(get, put, shallow, deep);
         List<Product> clients = List.of(Product.FILBERT, Product.HAZELCAST);
         int rounds = options.rounds(3);
         try (Server server = new Launch(rig, Product.FILBERT).start()) {
@@ -35,7 +37,7 @@ final class ClientSuite {
             server.load().keys(keys).with("--put", "--depth", 4).measure(options.scale(5, 1));
             for (int round = 0; round < rounds; round++) {
                 Report.progress("client: round %d", round + 1);
-                for (Work work : List.of(get, put, async)) {
+                for (Work work : works) {
                     for (Product client : Series.order(clients, round)) {
                         measure(new Cell(work, client), server, keys);
                     }
@@ -45,7 +47,7 @@ final class ClientSuite {
         rig.report().paragraph("%,d keys, values of 100 B; %d rounds.", keys, rounds);
         Report.Table table = rig.report()
                 .table("Work", "Client", "k calls/s", "Filbert's ratio", "Client CPU per call, us", "Filbert's ratio");
-        for (Work work : List.of(get, put, async)) {
+        for (Work work : works) {
             for (Product client : clients) {
                 Cell own = new Cell(work, Product.FILBERT);
                 Cell cell = new Cell(work, client);
@@ -61,8 +63,10 @@ final class ClientSuite {
         table.print();
         double cpu = Math.max(ratio(cpuMicros, get), ratio(cpuMicros, put));
         rig.report().target("at most half the official client's CPU per blocking call", cpu, cpu <= 0.5);
-        rig.report()
-                .target("3 times its async calls per second", ratio(perSecond, async), ratio(perSecond, async) >= 3);
+        for (Work work : List.of(shallow, deep)) {
+            double ratio = ratio(perSecond, work);
+            rig.report().target("3 times its calls per second with " + work.depth + " in flight", ratio, ratio >= 3);
+        }
     }
 
     private void measure(Cell cell, Server server, int keys) throws IOException {
@@ -71,6 +75,7 @@ final class ClientSuite {
         Fork.Timing timing = new Fork(rig, IMapBenchmark.class, cell.work.method)
                 .with("port", server.port())
                 .with("keys", keys)
+                .with("depth", cell.work.depth)
                 .with("client", cell.client.name())
                 .jvmFlags(List.of("-Djava.util.concurrent.ForkJoinPool.common.parallelism=" + poolThreads))
                 .threads(cell.work.threads)

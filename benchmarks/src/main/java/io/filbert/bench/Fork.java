@@ -27,7 +27,12 @@ final class Fork {
     private final Rig rig;
     private final ChainedOptionsBuilder builder = new OptionsBuilder();
     private final List<String> jvmFlags = new ArrayList<>(List.of(
-            "-XX:+UseG1GC", "-Xms2g", "-Xmx2g", "-XX:+UseTransparentHugePages", "--enable-native-access=ALL-UNNAMED"));
+            "-XX:+UseG1GC",
+            "-Xms2g",
+            "-Xmx2g",
+            "-XX:+AlwaysPreTouch",
+            "-XX:+UseTransparentHugePages",
+            "--enable-native-access=ALL-UNNAMED"));
 
     Fork(Rig rig, Class<?> type, String method) {
         this.rig = rig;

@@ -27,7 +27,8 @@ import org.openjdk.jmh.annotations.TearDown;
 @SuppressWarnings("NullAway.Init")
 public class IMapBenchmark {
     /** The async calls that one thread keeps in flight. */
-    public static final int DEPTH = 256;
+    @Param("256")
+    public int depth;
 
     @Param("5701")
     public int port;
@@ -102,7 +103,7 @@ public class IMapBenchmark {
         boolean get = ThreadLocalRandom.current().nextBoolean();
         pipeline.calls.add(
                 (get ? getAsync.apply(randomKey()) : setAsync.apply(randomKey(), value)).toCompletableFuture());
-        if (pipeline.calls.size() == DEPTH && pipeline.calls.remove().join() instanceof byte[] found) {
+        if (pipeline.calls.size() == depth && pipeline.calls.remove().join() instanceof byte[] found) {
             checked(found);
         }
     }
