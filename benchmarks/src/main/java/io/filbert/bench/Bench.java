@@ -22,6 +22,7 @@ public final class Bench implements Callable<Integer> {
         NETWORK,
         FOOTPRINT,
         STARTUP,
+        SHUTDOWN,
         STORE,
         IMAP,
         CLIENT,
@@ -36,6 +37,7 @@ public final class Bench implements Callable<Integer> {
                 case NETWORK -> new NetworkSuite(rig).run();
                 case FOOTPRINT -> new FootprintSuite(rig).run();
                 case STARTUP -> new StartupSuite(rig).run();
+                case SHUTDOWN -> new ShutdownSuite(rig).run();
                 case STORE -> new StoreSuite(rig).run();
                 case IMAP -> new IMapSuite(rig).run();
                 case CLIENT -> new ClientSuite(rig).run();

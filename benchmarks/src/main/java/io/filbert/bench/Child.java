@@ -82,6 +82,14 @@ final class Child implements AutoCloseable {
         return printed();
     }
 
+    /** Sends SIGTERM, and waits for the exit. */
+    double secondsToTerminate() throws InterruptedException {
+        long startNanos = System.nanoTime();
+        process.destroy();
+        process.waitFor();
+        return Rig.secondsSince(startNanos);
+    }
+
     boolean isAlive() {
         return process.isAlive();
     }
