@@ -1,5 +1,6 @@
 package io.filbert.client;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.map.NearCacheSettings;
@@ -25,6 +26,9 @@ import java.util.function.Supplier;
 
 /** The settings of a {@link FilbertClient}. Each method refuses a wrong value at once. It is not thread-safe. */
 public final class ClientBuilder {
+    /** Longer times would overflow as nanoseconds. */
+    private static final Duration FOR_EVER = Duration.ofDays(3650);
+
     private List<Address> addresses = Address.parse("127.0.0.1");
     private String clusterName = "dev";
     private boolean singleConnection;
@@ -86,7 +90,7 @@ public final class ClientBuilder {
 
     /**
      * Bounds the calls that have begun and not ended, apart from those on locks. A call counts once more for each 16 KiB that it sends. One that
-     * finds no room waits, in its async form too, for at most the call time-out. The default is 10,000.
+     * finds no room waits, in its async form too, for at most the call time-out. Callbacks and threads that hold a lock go ahead instead. The default is 10,000.
      */
     public ClientBuilder maxCallsInFlight(int calls) {
         require(calls > 0, "maxCallsInFlight must be positive");
@@ -177,8 +181,8 @@ public final class ClientBuilder {
     }
 
     private static Duration positive(Duration time, String name) {
-        require(time.toMillis() > 0, name + " must be at least 1 ms");
-        return time;
+        require(MILLISECONDS.convert(time) > 0, name + " must be at least 1 ms");
+        return time.compareTo(FOR_EVER) < 0 ? time : FOR_EVER;
     }
 
     private static void require(boolean condition, String otherwise) {

@@ -35,6 +35,29 @@ public interface ObjectDataInput {
     /** Reads a length and that many bytes. */
     byte @Nullable [] readByteArray();
 
+    /** Reads a length and that many items. */
+    int @Nullable [] readIntArray();
+
+    /** Reads a length and that many items. */
+    long @Nullable [] readLongArray();
+
+    /** Reads a length and that many items. */
+    double @Nullable [] readDoubleArray();
+
+    /** Reads a length and that many items. */
+    float @Nullable [] readFloatArray();
+
+    /** Reads a length and that many items. */
+    boolean @Nullable [] readBooleanArray();
+
+    /** Reads a length and that many items. */
+    String @Nullable [] readStringArray();
+
+    /** The older name of {@link #readString}. */
+    default @Nullable String readUTF() {
+        return readString();
+    }
+
     /** Reads as many bytes as the array has. */
     void readFully(byte[] bytes);
 

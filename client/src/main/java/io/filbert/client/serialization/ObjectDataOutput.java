@@ -34,6 +34,29 @@ public interface ObjectDataOutput {
     /** Writes a length and the bytes. */
     void writeByteArray(byte @Nullable [] value);
 
+    /** Writes a length and the items. */
+    void writeIntArray(int @Nullable [] items);
+
+    /** Writes a length and the items. */
+    void writeLongArray(long @Nullable [] items);
+
+    /** Writes a length and the items. */
+    void writeDoubleArray(double @Nullable [] items);
+
+    /** Writes a length and the items. */
+    void writeFloatArray(float @Nullable [] items);
+
+    /** Writes a length and the items. */
+    void writeBooleanArray(boolean @Nullable [] items);
+
+    /** Writes a length and the items. */
+    void writeStringArray(String @Nullable [] items);
+
+    /** The older name of {@link #writeString}. */
+    default void writeUTF(@Nullable String value) {
+        writeString(value);
+    }
+
     /** Writes the bytes alone. */
     void write(byte[] bytes);
 

@@ -105,7 +105,7 @@ final class EveryType {
     record Packed(String text) {}
 
     /** Has a serializer that streams. */
-    record Streamed(int number, String text, Object rest) {}
+    record Streamed(int number, String text, long[] numbers, Object rest) {}
 
     public static final class External implements Externalizable {
         String text = "external";
@@ -275,7 +275,7 @@ final class EveryType {
                 new External(),
                 new ArrayList<>(List.of(new External(), TimeUnit.DAYS, "end")),
                 new Packed("é"),
-                new Streamed(1, null, new Packed("a")));
+                new Streamed(1, null, new long[] {2}, new Packed("a")));
     }
 
     private static final class PackedSerializer
@@ -307,6 +307,7 @@ final class EveryType {
         public void write(ObjectDataOutput out, Streamed value) {
             out.writeInt(value.number);
             out.writeString(value.text);
+            out.writeLongArray(value.numbers);
             out.writeObject(value.rest);
         }
 
@@ -314,17 +315,18 @@ final class EveryType {
         public void write(com.hazelcast.nio.ObjectDataOutput out, Streamed value) throws IOException {
             out.writeInt(value.number);
             out.writeString(value.text);
+            out.writeLongArray(value.numbers);
             out.writeObject(value.rest);
         }
 
         @Override
         public Streamed read(ObjectDataInput in) {
-            return new Streamed(in.readInt(), in.readString(), in.readObject());
+            return new Streamed(in.readInt(), in.readString(), in.readLongArray(), in.readObject());
         }
 
         @Override
         public Streamed read(com.hazelcast.nio.ObjectDataInput in) throws IOException {
-            return new Streamed(in.readInt(), in.readString(), in.readObject());
+            return new Streamed(in.readInt(), in.readString(), in.readLongArray(), in.readObject());
         }
     }
 }

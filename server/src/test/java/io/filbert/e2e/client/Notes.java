@@ -1,5 +1,6 @@
 package io.filbert.e2e.client;
 
+import io.filbert.client.listener.EntryAdapter;
 import io.filbert.client.listener.EntryAddedListener;
 import io.filbert.client.listener.EntryEvent;
 import io.filbert.client.listener.EntryExpiredListener;
@@ -12,12 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Notes the events of Filbert's own client as {@link Heard} does those of Hazelcast's. */
-final class Notes
-        implements EntryAddedListener<Object, Object>,
-                EntryUpdatedListener<Object, Object>,
-                EntryRemovedListener<Object, Object>,
-                EntryExpiredListener<Object, Object>,
-                MapClearedListener {
+final class Notes extends EntryAdapter<Object, Object> {
     final Set<String> threads = ConcurrentHashMap.newKeySet();
 
     private final Heard<Object, Object> heard = new Heard<>();
@@ -27,28 +23,13 @@ final class Notes
     }
 
     @Override
-    public void entryAdded(EntryEvent<Object, Object> event) {
+    public void onEntryEvent(EntryEvent<Object, Object> event) {
         threads.add(Thread.currentThread().getName());
         heard.add(event.getEventType() + " " + event.getKey() + " " + event.getOldValue() + ">" + event.getValue());
     }
 
     @Override
-    public void entryUpdated(EntryEvent<Object, Object> event) {
-        entryAdded(event);
-    }
-
-    @Override
-    public void entryRemoved(EntryEvent<Object, Object> event) {
-        entryAdded(event);
-    }
-
-    @Override
-    public void entryExpired(EntryEvent<Object, Object> event) {
-        entryAdded(event);
-    }
-
-    @Override
-    public void mapCleared(MapEvent event) {
+    public void onMapEvent(MapEvent event) {
         heard.add(event.getEventType() + " " + event.getNumberOfEntriesAffected());
     }
 }

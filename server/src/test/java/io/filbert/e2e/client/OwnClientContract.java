@@ -1,5 +1,7 @@
 package io.filbert.e2e.client;
 
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
 import static io.filbert.e2e.client.OwnClients.join;
 import static io.filbert.e2e.harness.Heard.soon;
 import static java.util.concurrent.TimeUnit.HOURS;
@@ -211,6 +213,31 @@ abstract class OwnClientContract {
     }
 
     @Test
+    void aFunctionMayChangeTheObjectThatItIsGiven() {
+        IMap<String, List<Integer>> lists = client.getMap(map.getName());
+        IntStream.range(0, 200).parallel().forEach(i -> lists.merge("k", new ArrayList<>(List.of(i)), (old, one) -> {
+            old.addAll(one);
+            return old;
+        }));
+
+        assertThat(lists.get("k")).hasSize(200).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void theBoundHoldsUpNeitherCallbacksNorTheHolderOfALock() {
+        try (FilbertClient narrow = builder().maxCallsInFlight(1).connect()) {
+            IMap<Object, Object> bounded = narrow.getMap(map.getName());
+            bounded.lock("k");
+            CompletionStage<Object> waiting = CompletableFuture.supplyAsync(() -> bounded.putAsync("k", 2), task -> new Thread(task).start()).join()
+                    .thenCompose(old -> bounded.getAsync("k").thenCombine(bounded.getAsync("k"), (one, other) -> List.of(old, one, other)));
+            bounded.set("k", 1);
+            bounded.unlock("k");
+
+            assertThat(join(waiting)).isEqualTo(List.of(1, 2, 2));
+        }
+    }
+
+    @Test
     void aLockKeepsOthersOut() throws InterruptedException {
         map.set("k", 1);
         map.lock("k");
@@ -297,6 +324,12 @@ abstract class OwnClientContract {
             }
             map.set("b", 2);
             soon().until(() -> near.get("b").equals(2));
+            near.destroy();
+            for (int i = 0; i < 3; i++) {
+                Integer value = i;
+                map.set("b", value);
+                soon().until(() -> value.equals(near.get("b")));
+            }
             map.clear();
             soon().until(() -> near.get("a") == null && near.get("b") == null);
             assertThat(registry.get("filbert.client.near.cache.reads")

@@ -1,5 +1,7 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.net.Message;
+import java.util.function.LongFunction;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.internal.net.Call;
@@ -20,12 +22,13 @@ final class KeyLocks {
     }
 
     void lock(byte[] key, long leaseMillis) {
-        Call call = calls.onKey(MessageType.MAP_LOCK, key, MapCalls.thread(), leaseMillis, nextReference());
-        Invoker.join(invoker.startAtOnce(call.mayWait(Call.FOR_EVER)));
+        long thread = MapCalls.thread();
+        Invoker.join(start(reference -> calls.onKey(MessageType.MAP_LOCK, key, thread, leaseMillis, reference).mayWait(Call.FOR_EVER)));
+        invoker.countHolds(1);
     }
 
     boolean tryLock(byte[] key) {
-        return Invoker.join(startTry(key, 0, NO_LEASE)).isTrue();
+        return isGranted(Invoker.join(startTry(key, 0, NO_LEASE)));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -35,7 +38,7 @@ final class KeyLocks {
         }
         Call call = startTry(key, Math.max(0, waitMillis), leaseMillis);
         try {
-            return call.get().isTrue();
+            return isGranted(call.get());
         } catch (ExecutionException e) {
             throw Invoker.inCaller(e);
         } catch (InterruptedException e) {
@@ -51,24 +54,32 @@ final class KeyLocks {
     }
 
     void unlock(byte[] key) {
+        invoker.countHolds(-1);
         Invoker.join(startUnlock(key, MapCalls.thread()));
     }
 
     void forceUnlock(byte[] key) {
-        Invoker.join(invoker.startAtOnce(calls.onKey(MessageType.MAP_FORCE_UNLOCK, key, nextReference())));
+        Invoker.join(start(reference -> calls.onKey(MessageType.MAP_FORCE_UNLOCK, key, reference)));
+    }
+
+    private boolean isGranted(Message reply) {
+        invoker.countHolds(reply.isTrue() ? 1 : 0);
+        return reply.isTrue();
     }
 
     private Call startTry(byte[] key, long waitMillis, long leaseMillis) {
-        Call call =
-                calls.onKey(MessageType.MAP_TRY_LOCK, key, MapCalls.thread(), leaseMillis, waitMillis, nextReference());
-        return invoker.startAtOnce(call.mayWait(MILLISECONDS.toNanos(waitMillis)));
+        return start(reference -> calls.onKey(MessageType.MAP_TRY_LOCK, key, MapCalls.thread(), leaseMillis, waitMillis, reference)
+                .mayWait(MILLISECONDS.toNanos(waitMillis)));
     }
 
     private Call startUnlock(byte[] key, long thread) {
-        return invoker.startAtOnce(calls.onKey(MessageType.MAP_UNLOCK, key, thread, nextReference()));
+        return start(reference -> calls.onKey(MessageType.MAP_UNLOCK, key, thread, reference));
     }
 
-    private long nextReference() {
-        return calls.maps.lockReferences.incrementAndGet();
+    /** A member takes a call with an older reference id for a repeat, so calls have to leave in the order of their ids. */
+    private Call start(LongFunction<Call> withReference) {
+        synchronized (calls.maps) {
+            return invoker.startAtOnce(withReference.apply(calls.maps.lockReferences.incrementAndGet()));
+        }
     }
 }

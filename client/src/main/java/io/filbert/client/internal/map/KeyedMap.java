@@ -1,5 +1,7 @@
 package io.filbert.client.internal.map;
 
+import java.util.function.BiFunction;
+import static java.util.Objects.requireNonNull;
 import static io.filbert.client.internal.map.MapCalls.millis;
 import static io.filbert.client.internal.map.MapCalls.thread;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -203,6 +205,44 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits RemoteMap {
     @Override
     public boolean evict(K key) {
         return invoker.call(removal(MessageType.MAP_EVICT, key)).isTrue();
+    }
+
+    @Override
+    public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+        requireNonNull(function, "function");
+        byte[] data = calls.key(key);
+        while (true) {
+            // The stored bytes are what is compared. The function may change the object, or it may serialize differently.
+            byte[] old = invoker.call(calls.onKey(MessageType.MAP_GET, data, thread())).nextBytesOrNull();
+            V value = function.apply(key, old == null ? null : calls.<V>toObject(old, 0, old.length));
+            boolean done = old == null
+                    ? value == null || putIfAbsent(key, value) == null
+                    : isTrue(data, value == null
+                            ? calls.onEntry(MessageType.MAP_REMOVE_IF_SAME, data, old, thread())
+                            : calls.onEntry(MessageType.MAP_REPLACE_IF_SAME, data, old, thread()).add(calls.value(value)));
+            if (done) {
+                return value;
+            }
+        }
+    }
+
+    @Override
+    public @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
+        requireNonNull(function, "function");
+        return compute(key, (same, old) -> old == null ? null : function.apply(key, old));
+    }
+
+    @Override
+    public @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
+        requireNonNull(value, "value");
+        requireNonNull(function, "function");
+        return compute(key, (same, old) -> old == null ? value : function.apply(old, value));
+    }
+
+    @Override
+    public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
+        requireNonNull(function, "function");
+        forEach((key, seen) -> computeIfPresent(key, (same, old) -> requireNonNull(function.apply(key, old))));
     }
 
     private Call store(Store kind, K key, V value, long ttlMillis, long maxIdleMillis) {

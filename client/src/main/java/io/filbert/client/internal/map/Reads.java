@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.net.Subscription;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
@@ -65,6 +66,10 @@ final class Reads<K, V> {
         });
         started.forEach(call -> calls.<K, V>readEntries(invoker.await(call), found::put));
         return found;
+    }
+
+    boolean isNearCache(Subscription subscription) {
+        return subscription == near;
     }
 
     /** Makes sure that this client reads what it has written, without waiting for the member's event. */

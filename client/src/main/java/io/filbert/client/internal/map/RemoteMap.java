@@ -33,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 final class RemoteMap<K, V> extends KeyedMap<K, V> {
     private static final int USUAL_FETCH_SIZE = 1000;
 
-    /** A partition's part of a putAll is cut into requests of about this size. */
-    private static final int PUT_ALL_BYTES = 1 << 20;
-
     private final KeyLocks locks;
 
     RemoteMap(MapCalls calls, @Nullable NearCache near) {
@@ -71,22 +68,22 @@ final class RemoteMap<K, V> extends KeyedMap<K, V> {
 
     @Override
     public void putAll(Map<? extends K, ? extends V> entries) {
-        Invoker.join(startPutAll(entries, true));
+        Invoker.join(PutAll.start(calls, reads, entries, true));
     }
 
     @Override
     public void setAll(Map<? extends K, ? extends V> entries) {
-        Invoker.join(startPutAll(entries, false));
+        Invoker.join(PutAll.start(calls, reads, entries, false));
     }
 
     @Override
     public CompletionStage<@Nullable Void> putAllAsync(Map<? extends K, ? extends V> entries) {
-        return invoker.threads.completeLater(startPutAll(entries, true));
+        return invoker.threads.completeLater(PutAll.start(calls, reads, entries, true));
     }
 
     @Override
     public CompletionStage<@Nullable Void> setAllAsync(Map<? extends K, ? extends V> entries) {
-        return invoker.threads.completeLater(startPutAll(entries, false));
+        return invoker.threads.completeLater(PutAll.start(calls, reads, entries, false));
     }
 
     @Override
@@ -148,6 +145,8 @@ final class RemoteMap<K, V> extends KeyedMap<K, V> {
     public void destroy() {
         calls.maps.forget(calls.name);
         invoker.call(reads.changingAll(null, calls.onProxy(MessageType.CLIENT_DESTROY_PROXY)));
+        // A Hazelcast member drops a map's listeners with it.
+        invoker.subscriptions.renew(reads::isNearCache);
     }
 
     @Override
@@ -227,33 +226,5 @@ final class RemoteMap<K, V> extends KeyedMap<K, V> {
     @Override
     public String toString() {
         return "IMap{name='" + calls.name + "'}";
-    }
-
-    /** Serializes everything first, so that a null or a wrong class among the entries stores none. */
-    private CompletableFuture<Void> startPutAll(Map<? extends K, ? extends V> entries, boolean loadFirst) {
-        Map<Integer, Deque<byte[]>> byPartition = new HashMap<>();
-        entries.forEach((key, value) -> {
-            byte[] data = calls.key(key);
-            Collections.addAll(
-                    byPartition.computeIfAbsent(calls.partitionOf(data), partition -> new ArrayDeque<>()),
-                    data,
-                    calls.value(value));
-        });
-        List<Call> started = new ArrayList<>();
-        byPartition.forEach((partition, items) -> {
-            while (!items.isEmpty()) {
-                Call call = new Call(MessageType.MAP_PUT_ALL, partition, 0);
-                call.request.putBoolean(loadFirst);
-                calls.named(call).request.begin();
-                List<byte[]> keys = new ArrayList<>();
-                while (!items.isEmpty() && call.request.position() < PUT_ALL_BYTES) {
-                    keys.add(items.element());
-                    call.request.bytes(items.remove()).bytes(items.remove());
-                }
-                call.request.end();
-                started.add(invoker.start(reads.changingAll(keys, call)));
-            }
-        });
-        return CompletableFuture.allOf(started.toArray(Call[]::new));
     }
 }

@@ -29,6 +29,9 @@ final class Connections {
     private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(50);
     private static final long LONGEST_PAUSE_NANOS = SECONDS.toNanos(2);
 
+    /** By then, after about 15 s, a member that has died is no longer in the view. */
+    private static final int FAILURES_TO_WARN = 14;
+
     /** How long one address may keep the next waiting, and unreachable members the start of the client. */
     private static final long PATIENCE_NANOS = MILLISECONDS.toNanos(500);
 
@@ -124,6 +127,10 @@ final class Connections {
         long pauseNanos = Math.min(FIRST_PAUSE_NANOS << Math.min(count, 10), LONGEST_PAUSE_NANOS);
         long retryAtNanos = System.nanoTime() + ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
         failures.put(connection.address, new Failure(reason, count, retryAtNanos));
+        if (count == FAILURES_TO_WARN && any != null && !settings.singleConnection() && members.containsValue(connection.address)) {
+            LOG.log(Level.WARNING, "Cannot reach the member at {0} ({1}). Calls go through the others, but listeners miss its events"
+                    + " and near caches are off. If it is behind a proxy, use singleConnection", connection.address, reason);
+        }
         if (ready.values().remove(connection)) {
             LOG.log(
                     invoker.isClosed() ? Level.DEBUG : Level.INFO,

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.net;
 
+import java.lang.System.Logger.Level;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -30,11 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Invoker {
+    private static final System.Logger LOG = System.getLogger("io.filbert.client");
     private static final long TICK_MILLIS = 50;
-    private static final int BYTES_PER_PERMIT = 16 << 10;
-
-    /** A member closes the connection on a longer one, which would fail the other calls too. */
-    private static final int MAX_REQUEST_BYTES = 128 << 20;
 
     /** So that replies are read while callers keep the queue full. */
     private static final int MAX_CALLS_PER_TURN = 4096;
@@ -53,7 +51,7 @@ public final class Invoker {
 
     private final EventLoopGroup group =
             new MultiThreadIoEventLoopGroup(1, Threads.named("io"), NioIoHandler.newFactory());
-    private final Semaphore permits;
+    private final InFlight inFlight;
     private final Submissions submitted = new Submissions(this::sendSubmittedSoon);
 
     /** The calls that wait for a connection. */
@@ -68,7 +66,7 @@ public final class Invoker {
         this.settings = settings;
         this.observer = observer;
         loop = group.next();
-        permits = new Semaphore(settings.maxCallsInFlight());
+        inFlight = new InFlight(settings);
         threads = new Threads(loop, observer);
         connections = new Connections(this);
         subscriptions = new Subscriptions(this);
@@ -85,12 +83,17 @@ public final class Invoker {
         }
         observer.started(
                 () -> invoker.connections.readyCount,
-                () -> settings.maxCallsInFlight() - invoker.permits.availablePermits());
+                invoker.inFlight::used);
         return invoker;
     }
 
     public int partitionCount() {
         return connections.partitionCount;
+    }
+
+    /** Says that this thread has taken or given up a hold on a lock. */
+    public void countHolds(int change) {
+        inFlight.countHolds(change);
     }
 
     /** Sends a call and waits for its reply. */
@@ -119,7 +122,7 @@ public final class Invoker {
         int held = acquire(call);
         CompletableFuture<T> result = new CompletableFuture<>();
         call.callback = () -> {
-            permits.release(held);
+            inFlight.release(held);
             Threads.complete(result, call, decoder);
         };
         startAtOnce(call);
@@ -228,21 +231,7 @@ public final class Invoker {
 
     private int acquire(Call call) {
         checkOpen();
-        int bytes = call.request.position();
-        if (bytes > MAX_REQUEST_BYTES) {
-            throw new IllegalArgumentException("A request has " + bytes + " bytes; a member takes 128 MiB at most");
-        }
-        int needed = Math.min(1 + bytes / BYTES_PER_PERMIT, settings.maxCallsInFlight());
-        try {
-            if (permits.tryAcquire(needed)
-                    || permits.tryAcquire(needed, settings.callTimeout().toNanos(), NANOSECONDS)) {
-                return needed;
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new FilbertException("Interrupted before " + call.type.label() + " was sent", e);
-        }
-        throw call.failure("the client stays at its bound of " + settings.maxCallsInFlight() + " calls in flight");
+        return inFlight.acquire(call);
     }
 
     private void sendSubmittedSoon() {
@@ -289,7 +278,11 @@ public final class Invoker {
         } else if (connection == null) {
             waiting.add(call);
         } else {
-            connection.write(call);
+            try {
+                connection.write(call);
+            } catch (OutOfMemoryError e) {
+                end(call, null, call.failure("there is no memory for its bytes"));
+            }
         }
     }
 
@@ -324,21 +317,28 @@ public final class Invoker {
     }
 
     private void tick() {
-        submitted.signalIfAny();
-        connections.tick(System.nanoTime());
-        sendWaiting();
-        subscriptions.advance();
+        try {
+            submitted.signalIfAny();
+            connections.tick(System.nanoTime());
+            sendWaiting();
+            subscriptions.advance();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // It would end all later ticks, and so all time-outs.
+            LOG.log(Level.ERROR, "The client's timer has failed", e);
+        }
     }
 
     private void end(Call call, @Nullable Message reply, @Nullable RuntimeException failure) {
         if (call.beforeEnd != null) {
             call.beforeEnd.accept(reply);
         }
-        if (call.permits > 0) {
-            permits.release(call.permits);
-        }
-        if (!call.pinned) {
-            observer.callEnded(call, failure);
+        inFlight.release(call.permits);
+        try {
+            if (!call.pinned) {
+                observer.callEnded(call, failure);
+            }
+        } catch (RuntimeException e) {
+            LOG.log(Level.DEBUG, "The meter registry has failed", e);
         }
         submitted.completing(call);
         if (failure == null) {

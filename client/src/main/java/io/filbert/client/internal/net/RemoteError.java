@@ -11,10 +11,10 @@ record RemoteError(int code, String className, String text) {
     private static final int MAX_TEXT_BYTES = 1 << 20;
 
     /** The member says that it has not executed the call, and that it is worth sending again. */
-    private static final Set<Integer> NOT_EXECUTED = Set.of(8, 19, 39, 46, 47, 53, 62, 82, 90);
+    private static final Set<Integer> NOT_EXECUTED = Set.of(8, 39, 46, 47, 53, 62, 82, 90);
 
     /** The member has lost track of the call on its way to the owner or the backups. */
-    private static final Set<Integer> IN_DOUBT = Set.of(33, 38, 52, 80);
+    private static final Set<Integer> IN_DOUBT = Set.of(19, 33, 38, 52, 80);
 
     static RemoteError read(MessageReader reply) {
         reply.begin();

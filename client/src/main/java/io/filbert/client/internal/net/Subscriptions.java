@@ -1,5 +1,6 @@
 package io.filbert.client.internal.net;
 
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -69,6 +70,23 @@ public final class Subscriptions {
         post(() ->
                 removed.complete(entries.containsKey(id) && kind.isInstance(entries.get(id).subscription) && drop(id)));
         return removed.join();
+    }
+
+    /** Registers some listeners anew, for members that have forgotten them. */
+    public void renew(Predicate<Subscription> which) {
+        post(() -> {
+            for (Entry entry : List.copyOf(entries.values())) {
+                if (which.test(entry.subscription)) {
+                    Map.copyOf(entry.registrations).forEach((connection, registration) -> {
+                        if (registration.id != null) {
+                            entry.registrations.remove(connection);
+                            unregister(entry, connection, registration);
+                        }
+                    });
+                }
+            }
+            connectionsChanged();
+        });
     }
 
     void connectionsChanged() {

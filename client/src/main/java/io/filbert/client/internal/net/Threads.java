@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Threads {
     private static final System.Logger LOG = System.getLogger("io.filbert.client");
 
+    private static final String NAME_PREFIX = "filbert-client-";
     private static final int IDLE_SECONDS = 30;
     private static final int USUAL_CALLBACK_THREADS =
             Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
@@ -107,9 +108,13 @@ public final class Threads {
         });
     }
 
+    static boolean isInCallback() {
+        return Thread.currentThread().getName().equals(NAME_PREFIX + "callback");
+    }
+
     static ThreadFactory named(String job) {
         return task -> {
-            Thread thread = new FastThreadLocalThread(task, "filbert-client-" + job);
+            Thread thread = new FastThreadLocalThread(task, NAME_PREFIX + job);
             thread.setDaemon(true);
             return thread;
         };
@@ -138,7 +143,7 @@ public final class Threads {
             try {
                 loop.execute(wake);
             } catch (RejectedExecutionException e) {
-                runCallbacks();
+                LOG.log(Level.TRACE, "Leaving a callback to close()", e);
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.filbert.client.internal.serial;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.serialization.ObjectDataInput;
@@ -105,6 +107,36 @@ final class Input implements ObjectDataInput {
         return skipNull() ? null : byteArray();
     }
 
+    @Override
+    public int @Nullable [] readIntArray() {
+        return readArray(int[].class);
+    }
+
+    @Override
+    public long @Nullable [] readLongArray() {
+        return readArray(long[].class);
+    }
+
+    @Override
+    public double @Nullable [] readDoubleArray() {
+        return readArray(double[].class);
+    }
+
+    @Override
+    public float @Nullable [] readFloatArray() {
+        return readArray(float[].class);
+    }
+
+    @Override
+    public boolean @Nullable [] readBooleanArray() {
+        return readArray(boolean[].class);
+    }
+
+    @Override
+    public String @Nullable [] readStringArray() {
+        return readArray(String[].class);
+    }
+
     String string() {
         int length = readCount(Byte.SIZE);
         buffer.position(buffer.position() + length);
@@ -129,6 +161,14 @@ final class Input implements ObjectDataInput {
         Object value = serialization.read(this);
         leave();
         return (T) value;
+    }
+
+    private <A> @Nullable A readArray(Class<A> type) {
+        try {
+            return skipNull() ? null : BuiltIns.of(type).reader().read(this);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private boolean skipNull() {

@@ -1,5 +1,7 @@
 package io.filbert.client.internal.serial;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.serialization.ObjectDataOutput;
@@ -114,6 +116,36 @@ final class Output implements ObjectDataOutput {
     }
 
     @Override
+    public void writeIntArray(int @Nullable [] items) {
+        writeArray(items);
+    }
+
+    @Override
+    public void writeLongArray(long @Nullable [] items) {
+        writeArray(items);
+    }
+
+    @Override
+    public void writeDoubleArray(double @Nullable [] items) {
+        writeArray(items);
+    }
+
+    @Override
+    public void writeFloatArray(float @Nullable [] items) {
+        writeArray(items);
+    }
+
+    @Override
+    public void writeBooleanArray(boolean @Nullable [] items) {
+        writeArray(items);
+    }
+
+    @Override
+    public void writeStringArray(String @Nullable [] items) {
+        writeArray(items);
+    }
+
+    @Override
     public void write(byte[] value) {
         room(value.length).put(value);
     }
@@ -123,6 +155,18 @@ final class Output implements ObjectDataOutput {
         enter();
         serialization.write(this, value);
         leave();
+    }
+
+    private void writeArray(@Nullable Object items) {
+        try {
+            if (items == null) {
+                writeInt(NULL_LENGTH);
+            } else {
+                BuiltIns.of(items.getClass()).write(this, items);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Returns the buffer, which growing replaces. */
