@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import io.filbert.server.peer.Group;
+import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -117,6 +119,11 @@ public final class GridMap {
     /** Whether any key has ever been locked on this member. Exact for the partitions whose lock the caller holds. */
     public boolean usesLocks() {
         return locks != null;
+    }
+
+    /** Whether any key is locked or waited for, as a recent fact. */
+    public boolean hasLocks() {
+        return usesLocks() && IntStream.range(0, keyspace().partitionCount()).anyMatch(partition -> locksIn(partition) != null);
     }
 
     LockTable.@Nullable Group locksIn(int partition) {

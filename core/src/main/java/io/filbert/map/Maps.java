@@ -106,7 +106,9 @@ public final class Maps {
                     get(map.key).declared = declared;
                 }
             } catch (MapRefusedException ambiguous) {
-                // Two blocks now match it equally well, so it stays as it is.
+                // Two blocks now match it equally well. A member that joins would refuse it, so all do.
+                map.declared = false;
+                retireIfUnused(map);
             }
         }
     }

@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.store.SlotWords;
 import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
@@ -117,7 +118,8 @@ public final class Replicator {
     public Outcome merge(ByteBuffer effects, int sideSize) {
         reader.wrap(effects);
         while (reader.next()) {
-            if (reader.kind != EffectFormat.PUT) {
+            boolean expired = reader.meta.deadline != SlotWords.NEVER && reader.meta.deadline <= maps.nowMillis();
+            if (reader.kind != EffectFormat.PUT || expired) {
                 continue;
             }
             GridMap map = reader.map();

@@ -129,7 +129,7 @@ public final class Store {
 
     /** The bytes of the record heap's pages that no shard holds. Takes no lock. */
     public long unusedBytes() {
-        return records.freeBytes();
+        return records.heap.expectedFreeBytes();
     }
 
     /** About how many bytes {@link #reclaim} could add to those. Takes no lock. */

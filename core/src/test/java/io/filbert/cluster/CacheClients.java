@@ -1,5 +1,6 @@
 package io.filbert.cluster;
 
+import io.filbert.map.Eviction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.CacheCall.Answer;
@@ -55,6 +56,7 @@ final class CacheClients implements AutoCloseable {
     private final Set<Long> born = new HashSet<>();
     private final Set<Long> ended = new HashSet<>();
     private final SimLockers lockers;
+    private final SimEvictions evictions = new SimEvictions(this);
     private long lastNumber;
     private int openCalls;
 
@@ -67,7 +69,8 @@ final class CacheClients implements AutoCloseable {
     MapSettings settingsOf(String map) {
         int backups = world.settings.backupCount();
         int minimum = world.minimumSize;
-        return new MapSettings(backups, 0, minimum, minimum, MergePolicy.PUT_IF_ABSENT, 0, 0, false);
+        Eviction eviction = map.equals(SimEvictions.MAP) ? SimEvictions.EVICTION : Eviction.NONE;
+        return new MapSettings(backups, 0, minimum, minimum, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction);
     }
 
     long nextNumber() {
@@ -84,6 +87,7 @@ final class CacheClients implements AutoCloseable {
             new SimReader(this).write();
         }
         lockers.start(LOCKERS);
+        evictions.write();
     }
 
     /** Sends a call to any member. If that dies first, the answer is unknown. */
@@ -182,6 +186,7 @@ final class CacheClients implements AutoCloseable {
         world.settle();
         checkReplicas(survivors);
         lockers.check(survivors);
+        evictions.check(survivors);
     }
 
     private void checkReplicas(List<SimCache> survivors) {

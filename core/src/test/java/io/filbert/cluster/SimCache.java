@@ -1,5 +1,8 @@
 package io.filbert.cluster;
 
+import io.filbert.map.Evictor;
+import io.filbert.map.Ownership;
+import io.filbert.e2e.harness.Reply;
 import io.filbert.cluster.CacheCall.Answer;
 import io.filbert.cluster.Routing.Route;
 import io.filbert.map.Effect;
@@ -26,7 +29,7 @@ import java.util.function.Consumer;
  * A simulated member's real maps, on a tiny heap, with the request path and the upkeep that a server puts around them.
  * Effects and chunks travel behind the true time at which they were made, so that their delay can be measured.
  */
-final class SimCache implements Replicas, Calls, EffectConsumer, AutoCloseable {
+final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, AutoCloseable {
     private static final long UPKEEP_NANOS = 100 * Scheduler.MILLIS;
 
     final Maps maps;
@@ -35,6 +38,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, AutoCloseable {
     private final World world;
     private final CacheClients clients;
     private final StoreRig rig;
+    private final Evictor evictor;
     private final int[] roles;
     private final long startMillis;
 
@@ -48,6 +52,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, AutoCloseable {
         // Members' clocks differ by up to an hour.
         startMillis = 1_800_000_000_000L + world.clock.upTo(3_600_000);
         maps = new Maps(rig.store, clients::settingsOf, this::millis, this);
+        evictor = new Evictor(maps, this);
         clients.caches.add(this);
         member.later(world.clock.upTo(UPKEEP_NANOS), this::upkeep);
     }
@@ -99,6 +104,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, AutoCloseable {
             Route route = cluster.route(partition, member.nanos());
             if (route == Route.SERVE) {
                 serve(call, key, ending, retry);
+                evictor.collect(maps.shardOf(partition));
             } else if (route == Route.WAIT) {
                 cluster.awaitChange(partition, retry);
             } else if (forwardedBy != null) {
@@ -107,6 +113,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, AutoCloseable {
                 forward(partition, call, ending, retry);
             }
         }
+        evictor.settle();
     }
 
     private void serve(CacheCall call, Key key, Consumer<Answer> ending, Runnable retry) {
@@ -174,10 +181,22 @@ final class SimCache implements Replicas, Calls, EffectConsumer, AutoCloseable {
                 maps.shardOf(shard).expirer().step(this::serves);
             }
         }
+        evictor.upkeep();
         member.later(UPKEEP_NANOS, this::upkeep);
     }
 
-    private boolean serves(int partition) {
+    @Override
+    public boolean isCommitted(int partition) {
+        return member.cluster.isCommitted(partition);
+    }
+
+    @Override
+    public long backupShortBytes(int partition, int totalBackups, int writeBytes) {
+        return member.cluster.backupShortBytes(partition, totalBackups, writeBytes);
+    }
+
+    @Override
+    public boolean serves(int partition) {
         return member.cluster.route(partition, member.nanos()) == Route.SERVE;
     }
 

@@ -90,6 +90,11 @@ final class WatchedHeap implements PageHeap, AutoCloseable {
     }
 
     @Override
+    public long expectedFreeBytes() {
+        return capacityBytes() - pagesInUse() * pageBytes();
+    }
+
+    @Override
     public long capacityBytes() {
         return heap.capacityBytes();
     }

@@ -29,6 +29,9 @@ public interface PageHeap {
     /** The budget: the blocks of all regions together never exceed it. */
     long capacityBytes();
 
+    /** The bytes of the pages that can still be taken, as far as that can be foreseen. Takes no lock. */
+    long expectedFreeBytes();
+
     /** Whether all regions are DRAM, where rewriting the same bytes again and again costs nothing extra. */
     boolean isDram();
 

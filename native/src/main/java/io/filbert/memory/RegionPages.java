@@ -18,6 +18,9 @@ final class RegionPages {
     /** Written under the growth lock. */
     volatile long reservedBytes;
 
+    /** What it is likely to hold in the end, which is what it has once its source has refused. Under the growth lock. */
+    volatile long expectedBytes;
+
     /** The {@link System#nanoTime} before which a source that had no room is left alone. Under the growth lock. */
     long retryAtNanos = System.nanoTime();
 
@@ -33,6 +36,12 @@ final class RegionPages {
     RegionPages(RegionPlan plan) {
         this.plan = plan;
         source = plan.opener().get();
+        expectedBytes = plannedBytes();
+    }
+
+    /** memkind pads the blocks of a PMEM kind by a few percent. */
+    long plannedBytes() {
+        return plan.roomBytes() - (plan.region().kind().equals("pmem") ? plan.roomBytes() / 20 : 0);
     }
 
     int usedPages() {

@@ -164,6 +164,15 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     }
 
     @Override
+    public long expectedFreeBytes() {
+        long bytes = 0;
+        for (RegionPages region : regionPages) {
+            bytes += Math.min(capacityBytes, Math.max(region.expectedBytes, region.reservedBytes));
+        }
+        return Math.min(bytes, capacityBytes) - pagesInUse() * pageBytes;
+    }
+
+    @Override
     public ByteBuffer block(int block) {
         return blocks[block];
     }
@@ -232,6 +241,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             long address = region.source.nextBlock(bytes);
             if (address == MemoryKind.NULL) {
                 unreservedBytes.addAndGet(bytes);
+                region.expectedBytes = region.reservedBytes;
                 region.retryAtNanos = System.nanoTime() + RETRY_NANOS;
                 return NO_PAGE;
             }
@@ -242,6 +252,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             VarHandle.releaseFence();
             blocks[block] = view;
             region.reservedBytes += bytes;
+            region.expectedBytes = region.plannedBytes();
             region.addAndTakeFirst(block * pagesPerBlock, bytes / pageBytes);
             return block * pagesPerBlock;
         }

@@ -1,5 +1,9 @@
 package io.filbert.e2e;
 
+import java.util.concurrent.ConcurrentHashMap;
+import io.filbert.e2e.harness.Heard;
+import java.util.Set;
+import com.hazelcast.map.listener.EntryEvictedListener;
 import static io.filbert.e2e.harness.Bytes.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,6 +40,8 @@ final class EvictionIT {
     @Test
     void perNodeIsExactAsSoonAsAWriteReturns() {
         IMap<Integer, Integer> map = client.map("counted");
+        Set<Integer> evicted = ConcurrentHashMap.newKeySet();
+        map.addEntryListener((EntryEvictedListener<Integer, Integer>) event -> evicted.add(event.getOldValue()), true);
         for (int key = 0; key < 600; key++) {
             map.set(key, key);
             assertThat(map.get(0)).isZero();
@@ -45,6 +51,8 @@ final class EvictionIT {
         assertThat(map.size()).isEqualTo(400);
         assertThat(member.http("/metrics").body())
                 .containsPattern("filbert_map_evictions_total\\{cause=\"per_node\",map=\"counted\"} 4600\\b");
+        Heard.soon().until(() -> evicted.size() == 4600);
+        assertThat(map.keySet()).doesNotContainAnyElementsOf(evicted);
         map.destroy();
     }
 

@@ -159,6 +159,11 @@ public final class Emitter implements EffectConsumer {
     }
 
     private void emit(Event event, int minimumMembers) {
+        // On the small side of a split, entries expire that the large side keeps alive.
+        if (routing.memberCount() < minimumMembers) {
+            event.release();
+            return;
+        }
         if (routing.isCommitted(event.partition)) {
             deliver(event);
             return;

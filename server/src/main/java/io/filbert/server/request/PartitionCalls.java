@@ -109,7 +109,7 @@ final class PartitionCalls {
     }
 
     private Outcome filledMaps() {
-        maps.all().stream().filter(map -> map.entries() > 0).forEach(map -> out.string(map.name()));
+        maps.all().stream().filter(map -> map.entries() > 0 || map.hasLocks()).forEach(map -> out.string(map.name()));
         return Outcome.APPLIED;
     }
 

@@ -1,5 +1,8 @@
 package io.filbert.e2e.cluster;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import com.hazelcast.map.listener.EntryMergedListener;
 import static io.filbert.e2e.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,6 +68,8 @@ enum SplitScenario {
                     minority.map(map).putAll(Map.of("both", "minority", "minority", "minority"));
                 }
                 minorityLoad.stop();
+                Set<String> merged = ConcurrentHashMap.newKeySet();
+                majority.map("pass-through").addEntryListener((EntryMergedListener<String, String>) event -> merged.add(event.getKey() + "=" + event.getMergingValue()), true);
 
                 heal(cluster, network);
                 eventually().untilAsserted(() -> {
@@ -76,6 +81,7 @@ enum SplitScenario {
                             majority,
                             "pass-through",
                             Map.of("both", "minority", "majority", "majority", "minority", "minority"));
+                    assertThat(merged).containsOnly("both=minority", "minority=minority");
                     minorityLoad.stopAndVerify(majority.map("minority-load"));
                 });
                 assertHolds(majority, "discard", Map.of("both", "majority", "majority", "majority"));
