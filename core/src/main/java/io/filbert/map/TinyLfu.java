@@ -32,6 +32,9 @@ final class TinyLfu extends Usage {
     /** The time of the last look at the hit ratio. Only a hint, so races do no harm. */
     private int climbedAt;
 
+    /** Keys that came back within a turnover of their last use. A hint too. */
+    private int nearMisses;
+
     TinyLfu(GridMap map, History history) {
         super(TICKS_PER_TURNOVER);
         this.map = map;
@@ -42,6 +45,9 @@ final class TinyLfu extends Usage {
     int added(long keyHash, GridMap.Counters counters) {
         int earlier = history.recall(salted(keyHash));
         int now = advance(counters);
+        if (earlier != 0 && ((now - earlier) & STAMP_MASK) < TICKS_PER_TURNOVER) {
+            nearMisses++;
+        }
         return oneMore(earlier, now);
     }
 
@@ -82,7 +88,7 @@ final class TinyLfu extends Usage {
         int now = now();
         if (now != climbedAt) {
             climbedAt = now;
-            window.observe(map.hits(), map.misses(), map.holdings().ownedEntries());
+            window.observe(map.hits(), map.misses(), nearMisses, map.holdings().ownedEntries());
         }
     }
 
