@@ -59,7 +59,7 @@ final class RebalanceTime {
     private Launch launch(Grid grid) {
         long roomMib = 2L * dataMib + 512;
         return grid.launch()
-                .yaml("native-memory: {capacity: " + roomMib + " MB}")
+                .yaml("native-memory: {capacity: " + roomMib + " MB, pre-touch: true}")
                 .hazelcastHeapMib(roomMib);
     }
 }

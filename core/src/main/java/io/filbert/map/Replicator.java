@@ -1,10 +1,10 @@
 package io.filbert.map;
 
-import io.filbert.store.SlotWords;
 import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
+import io.filbert.store.SlotWords;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
@@ -62,7 +62,7 @@ public final class Replicator {
 
         private void growTo(int end, int maxBytes) {
             if (end > effects.length) {
-                effects = Arrays.copyOf(effects, Math.max(end, Math.min(16 * end, maxBytes + maxBytes / 16)));
+                effects = Arrays.copyOf(effects, Math.max(end, Math.min(32 * end, maxBytes + maxBytes / 16)));
                 view = EffectFormat.littleEndian(effects);
             }
         }

@@ -9,6 +9,7 @@ import io.filbert.store.Geometry;
 import io.filbert.store.Store;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -23,6 +24,7 @@ import org.slf4j.LoggerFactory;
 public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap indexHeap, boolean stayAtHome)
         implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MemberMemory.class);
+    private static final int SMALLEST_SYSTEM_PAGE_BYTES = 4096;
 
     static MemberMemory open(MemberConfig config) {
         HeapSpec spec = config.memory().heap();
@@ -41,6 +43,10 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
         UnifiedHeap records = UnifiedHeap.open(dram ? dramSpec : spec, geometry.pageBytes(), LOG::warn);
         UnifiedHeap indexes = dram ? records : UnifiedHeap.open(dramSpec, geometry.pageBytes(), LOG::warn);
 
+        if (config.memory().preTouch()) {
+            touchAll(indexes, homes);
+        }
+
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.setAll(homeNodes, shard -> homes[shard % homes.length]);
         Store store = new Store(records, indexes, partitionCount, homeNodes, new SecureRandom().nextLong());
@@ -51,6 +57,19 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
     /** Throws the {@link StartupException} that opening would, without taking any memory. */
     public static void check(MemberConfig config) {
         metadataBytes(config, geometry(config));
+    }
+
+    /** Makes the kernel supply every page now, evenly over the homes, so that no write waits for one. */
+    private static void touchAll(PageHeap heap, int[] homes) {
+        int pagesPerBlock = heap.blockBytes() / heap.pageBytes();
+        BitSet taken = new BitSet();
+        for (int turn = 0, page; (page = heap.take(homes[turn % homes.length])) != PageHeap.NO_PAGE; turn++) {
+            for (int offset = 0; offset < heap.pageBytes(); offset += SMALLEST_SYSTEM_PAGE_BYTES) {
+                heap.block(page / pagesPerBlock).put(page % pagesPerBlock * heap.pageBytes() + offset, (byte) 0);
+            }
+            taken.set(page);
+        }
+        taken.stream().forEach(heap::give);
     }
 
     private static int[] homes(MemberConfig config) {

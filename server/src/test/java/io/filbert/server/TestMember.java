@@ -140,7 +140,10 @@ public final class TestMember implements AutoCloseable {
                 config.clusterName(),
                 config.network(),
                 new WorkersConfig("numa", workers),
-                new MemoryConfig(heap, config.memory().indexCapacityBytes()),
+                new MemoryConfig(
+                        heap,
+                        config.memory().indexCapacityBytes(),
+                        config.memory().preTouch()),
                 config.maps(),
                 config.cluster(),
                 config.gracefulShutdown(),

@@ -153,7 +153,10 @@ final class ConfigBuilder {
                 root.get(Keys.CAPACITY, root.get(Keys.OLD_CAPACITY, defaultBytes)),
                 mode == Mode.DRAM ? usual : root.get(Keys.STRATEGY, usual),
                 directories);
-        return new MemoryConfig(heap, mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes));
+        return new MemoryConfig(
+                heap,
+                mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes),
+                root.get(Keys.PRE_TOUCH, false));
     }
 
     private List<Directory> directories() {

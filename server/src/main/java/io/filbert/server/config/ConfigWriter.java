@@ -24,6 +24,9 @@ public final class ConfigWriter {
         writer.put(Keys.WORKER_COUNT, config.workers().count());
         writer.put(Keys.AFFINITY, config.workers().affinity());
         writer.memory(config.memory().heap(), config.memory().indexCapacityBytes());
+        if (config.memory().preTouch()) {
+            writer.put(Keys.PRE_TOUCH, true);
+        }
         config.maps().blocks().forEach(writer::map);
         if (!config.maps().blocks().containsKey("default")) {
             writer.map("default", MapConfig.DEFAULT);

@@ -54,6 +54,7 @@ final class Keys {
     static final Key<Boolean> NATIVE_ON = key("native-memory/enabled", Values::flag);
     static final Key<Long> CAPACITY = key("native-memory/capacity", SIZE);
     static final Key<Long> OLD_CAPACITY = key("native-memory/size", SIZE);
+    static final Key<Boolean> PRE_TOUCH = key("native-memory/pre-touch", Values::flag);
     static final Key<Long> INDEX_CAPACITY = key("native-memory/index-capacity", SIZE);
     static final Key<Path> OLD_DIRECTORY = key("native-memory/persistent-memory-directory", Values::path);
     static final Key<Boolean> PMEM_ON = key(PMEM + "enabled", Values::flag);

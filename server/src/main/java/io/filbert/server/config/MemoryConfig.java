@@ -7,5 +7,6 @@ import io.filbert.memory.HeapSpec;
  *
  * @param heap its capacity caps persistent memory when that is on, else records and indexes together
  * @param indexCapacityBytes the cap on DRAM for indexes and page metadata; applies only with persistent memory
+ * @param preTouch whether all DRAM is taken at start-up
  */
-public record MemoryConfig(HeapSpec heap, long indexCapacityBytes) {}
+public record MemoryConfig(HeapSpec heap, long indexCapacityBytes, boolean preTouch) {}

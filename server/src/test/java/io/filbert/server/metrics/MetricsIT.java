@@ -23,6 +23,19 @@ class MetricsIT {
     private static final double CAPACITY_BYTES = 64 << 20;
 
     @Test
+    void preTouchTakesAllMemoryAtOnceAndLeavesItFree() {
+        try (MemberProcess member = MemberSpec.filbert()
+                        .settings("native-memory: {capacity: 512 MB, pre-touch: true}")
+                        .start();
+                Client client = Client.smart(member)) {
+            assertThat(member.residentBytes()).isGreaterThan(500L << 20);
+            assertThat(sum(scrape(member), "filbert_heap_free_bytes")).isGreaterThan(490 << 20);
+            client.map("a").set(1, 2);
+            assertThat(client.map("a").get(1)).isEqualTo(2);
+        }
+    }
+
+    @Test
     void figuresFollowWhatAClientDoes() {
         try (MemberProcess member = MemberSpec.filbert().settings(SETTINGS).start();
                 Client client = Client.smart(member)) {
