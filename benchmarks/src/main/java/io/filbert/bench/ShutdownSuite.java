@@ -1,8 +1,8 @@
 package io.filbert.bench;
 
 import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The time from SIGTERM to the exit of a lone member on PMEM kinds, empty and full. */
 final class ShutdownSuite {
@@ -24,11 +24,18 @@ final class ShutdownSuite {
         Results<Integer> seconds = new Results<>();
         for (int round = 0; round < rounds; round++) {
             for (int mib : List.of(0, dataMib)) {
-                Launch launch = new Launch(rig, Product.FILBERT).yaml("native-memory:").yaml("  capacity: " + (dataMib + dataMib / 4L + 256) + " MB")
-                        .yaml("  persistent-memory:").yaml("    directories:");
-                directories.forEach(directory -> launch.yaml("      - '" + directory.toString().replace("'", "''") + "'"));
+                Launch launch = new Launch(rig, Product.FILBERT)
+                        .yaml("native-memory:")
+                        .yaml("  capacity: " + (dataMib + dataMib / 4L + 256) + " MB")
+                        .yaml("  persistent-memory:")
+                        .yaml("    directories:");
+                directories.forEach(directory ->
+                        launch.yaml("      - '" + directory.toString().replace("'", "''") + "'"));
                 try (Server server = launch.start()) {
-                    server.load().keys(1 + ((long) mib << 20) / VALUE_BYTES).with("--value", VALUE_BYTES).preload();
+                    server.load()
+                            .keys(1 + ((long) mib << 20) / VALUE_BYTES)
+                            .with("--value", VALUE_BYTES)
+                            .preload();
                     seconds.of(mib).add(server.process().secondsToTerminate());
                 }
             }

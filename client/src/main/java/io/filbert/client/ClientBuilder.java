@@ -1,7 +1,7 @@
 package io.filbert.client;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.internal.map.NearCacheSettings;
 import io.filbert.client.internal.map.RemoteMaps;

@@ -1,13 +1,12 @@
 package io.filbert.map;
 
-import io.filbert.server.peer.Group;
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.Keyspace;
 import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
@@ -123,7 +122,8 @@ public final class GridMap {
 
     /** Whether any key is locked or waited for, as a recent fact. */
     public boolean hasLocks() {
-        return usesLocks() && IntStream.range(0, keyspace().partitionCount()).anyMatch(partition -> locksIn(partition) != null);
+        return usesLocks()
+                && IntStream.range(0, keyspace().partitionCount()).anyMatch(partition -> locksIn(partition) != null);
     }
 
     LockTable.@Nullable Group locksIn(int partition) {

@@ -1,9 +1,9 @@
 package io.filbert.cluster;
 
-import io.filbert.map.Eviction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.CacheCall.Answer;
+import io.filbert.map.Eviction;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MergePolicy;
 import java.nio.ByteBuffer;

@@ -1,19 +1,18 @@
 package io.filbert.cluster;
 
-import io.filbert.map.Evictor;
-import io.filbert.map.Ownership;
-import io.filbert.e2e.harness.Reply;
 import io.filbert.cluster.CacheCall.Answer;
 import io.filbert.cluster.Routing.Route;
 import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;
+import io.filbert.map.Evictor;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
 import io.filbert.map.Outcome;
+import io.filbert.map.Ownership;
 import io.filbert.map.Replicator;
 import io.filbert.store.Key;
 import io.filbert.store.Serialized;

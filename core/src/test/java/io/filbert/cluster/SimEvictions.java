@@ -1,8 +1,9 @@
 package io.filbert.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.filbert.map.Eviction;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A client that keeps writing new keys to a map with a limit, so that owners evict through every fault. */
 final class SimEvictions {

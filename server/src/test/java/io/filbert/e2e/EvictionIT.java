@@ -1,9 +1,5 @@
 package io.filbert.e2e;
 
-import java.util.concurrent.ConcurrentHashMap;
-import io.filbert.e2e.harness.Heard;
-import java.util.Set;
-import com.hazelcast.map.listener.EntryEvictedListener;
 import static io.filbert.e2e.harness.Bytes.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,12 +7,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.hazelcast.config.EvictionPolicy;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryEvictedListener;
 import com.hazelcast.memory.NativeOutOfMemoryError;
 import io.filbert.e2e.harness.Bytes;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.Heard;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;

@@ -1,7 +1,5 @@
 package io.filbert.client.listener;
 
-
-
 /** An {@link EntryListener} whose methods call {@link #onEntryEvent} or {@link #onMapEvent} unless they are overridden. */
 public class EntryAdapter<K, V> implements EntryListener<K, V> {
     /** Makes one that does nothing. */

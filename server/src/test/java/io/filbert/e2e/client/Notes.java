@@ -1,12 +1,7 @@
 package io.filbert.e2e.client;
 
 import io.filbert.client.listener.EntryAdapter;
-import io.filbert.client.listener.EntryAddedListener;
 import io.filbert.client.listener.EntryEvent;
-import io.filbert.client.listener.EntryExpiredListener;
-import io.filbert.client.listener.EntryRemovedListener;
-import io.filbert.client.listener.EntryUpdatedListener;
-import io.filbert.client.listener.MapClearedListener;
 import io.filbert.client.listener.MapEvent;
 import io.filbert.e2e.harness.Heard;
 import java.util.Set;

@@ -1,7 +1,5 @@
 package io.filbert.e2e.client;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import static io.filbert.e2e.client.OwnClients.join;
 import static io.filbert.e2e.harness.Heard.soon;
 import static java.util.concurrent.TimeUnit.HOURS;
@@ -23,6 +21,7 @@ import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -30,6 +29,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
@@ -215,10 +215,12 @@ abstract class OwnClientContract {
     @Test
     void aFunctionMayChangeTheObjectThatItIsGiven() {
         IMap<String, List<Integer>> lists = client.getMap(map.getName());
-        IntStream.range(0, 200).parallel().forEach(i -> lists.merge("k", new ArrayList<>(List.of(i)), (old, one) -> {
-            old.addAll(one);
-            return old;
-        }));
+        IntStream.range(0, 200)
+                .parallel()
+                .forEach(i -> lists.merge("k", new ArrayList<>(List.of(i)), (old, one) -> {
+                    old.addAll(one);
+                    return old;
+                }));
 
         assertThat(lists.get("k")).hasSize(200).doesNotHaveDuplicates();
     }
@@ -228,8 +230,11 @@ abstract class OwnClientContract {
         try (FilbertClient narrow = builder().maxCallsInFlight(1).connect()) {
             IMap<Object, Object> bounded = narrow.getMap(map.getName());
             bounded.lock("k");
-            CompletionStage<Object> waiting = CompletableFuture.supplyAsync(() -> bounded.putAsync("k", 2), task -> new Thread(task).start()).join()
-                    .thenCompose(old -> bounded.getAsync("k").thenCombine(bounded.getAsync("k"), (one, other) -> List.of(old, one, other)));
+            CompletionStage<Object> waiting = CompletableFuture.supplyAsync(
+                            () -> bounded.putAsync("k", 2), task -> new Thread(task).start())
+                    .join()
+                    .thenCompose(old -> bounded.getAsync("k")
+                            .thenCombine(bounded.getAsync("k"), (one, other) -> List.of(old, one, other)));
             bounded.set("k", 1);
             bounded.unlock("k");
 

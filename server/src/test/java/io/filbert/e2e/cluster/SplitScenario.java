@@ -1,19 +1,19 @@
 package io.filbert.e2e.cluster;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import com.hazelcast.map.listener.EntryMergedListener;
 import static io.filbert.e2e.cluster.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryMergedListener;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.MemberProcess;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Cuts member 0, the coordinator, off from the other two and heals the cut. Runs in a JVM inside the hub namespace. */
@@ -69,7 +69,11 @@ enum SplitScenario {
                 }
                 minorityLoad.stop();
                 Set<String> merged = ConcurrentHashMap.newKeySet();
-                majority.map("pass-through").addEntryListener((EntryMergedListener<String, String>) event -> merged.add(event.getKey() + "=" + event.getMergingValue()), true);
+                majority.map("pass-through")
+                        .addEntryListener(
+                                (EntryMergedListener<String, String>)
+                                        event -> merged.add(event.getKey() + "=" + event.getMergingValue()),
+                                true);
 
                 heal(cluster, network);
                 eventually().untilAsserted(() -> {

@@ -1,13 +1,13 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.net.Message;
-import java.util.function.LongFunction;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
+import io.filbert.client.internal.net.Message;
 import io.filbert.protocol.MessageType;
 import java.util.concurrent.ExecutionException;
+import java.util.function.LongFunction;
 
 /** The lock calls of one map. None leaves a lock behind that its thread does not know of, unless it says so. */
 final class KeyLocks {
@@ -23,7 +23,8 @@ final class KeyLocks {
 
     void lock(byte[] key, long leaseMillis) {
         long thread = MapCalls.thread();
-        Invoker.join(start(reference -> calls.onKey(MessageType.MAP_LOCK, key, thread, leaseMillis, reference).mayWait(Call.FOR_EVER)));
+        Invoker.join(start(reference -> calls.onKey(MessageType.MAP_LOCK, key, thread, leaseMillis, reference)
+                .mayWait(Call.FOR_EVER)));
         invoker.countHolds(1);
     }
 
@@ -68,7 +69,8 @@ final class KeyLocks {
     }
 
     private Call startTry(byte[] key, long waitMillis, long leaseMillis) {
-        return start(reference -> calls.onKey(MessageType.MAP_TRY_LOCK, key, MapCalls.thread(), leaseMillis, waitMillis, reference)
+        return start(reference -> calls.onKey(
+                        MessageType.MAP_TRY_LOCK, key, MapCalls.thread(), leaseMillis, waitMillis, reference)
                 .mayWait(MILLISECONDS.toNanos(waitMillis)));
     }
 

@@ -1,9 +1,8 @@
 package io.filbert.client.internal.map;
 
-import java.util.function.BiFunction;
-import static java.util.Objects.requireNonNull;
 import static io.filbert.client.internal.map.MapCalls.millis;
 import static io.filbert.client.internal.map.MapCalls.thread;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.EntryView;
@@ -14,6 +13,7 @@ import io.filbert.client.internal.net.Message;
 import io.filbert.protocol.MessageType;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of an {@link IMap} that read or write one entry. {@link RemoteMap} adds the others. */
@@ -212,14 +212,19 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits RemoteMap {
         requireNonNull(function, "function");
         byte[] data = calls.key(key);
         while (true) {
-            // The stored bytes are what is compared. The function may change the object, or it may serialize differently.
-            byte[] old = invoker.call(calls.onKey(MessageType.MAP_GET, data, thread())).nextBytesOrNull();
+            // The stored bytes are what is compared. The function may change the object, or it may serialize
+            // differently.
+            byte[] old = invoker.call(calls.onKey(MessageType.MAP_GET, data, thread()))
+                    .nextBytesOrNull();
             V value = function.apply(key, old == null ? null : calls.<V>toObject(old, 0, old.length));
             boolean done = old == null
                     ? value == null || putIfAbsent(key, value) == null
-                    : isTrue(data, value == null
-                            ? calls.onEntry(MessageType.MAP_REMOVE_IF_SAME, data, old, thread())
-                            : calls.onEntry(MessageType.MAP_REPLACE_IF_SAME, data, old, thread()).add(calls.value(value)));
+                    : isTrue(
+                            data,
+                            value == null
+                                    ? calls.onEntry(MessageType.MAP_REMOVE_IF_SAME, data, old, thread())
+                                    : calls.onEntry(MessageType.MAP_REPLACE_IF_SAME, data, old, thread())
+                                            .add(calls.value(value)));
             if (done) {
                 return value;
             }

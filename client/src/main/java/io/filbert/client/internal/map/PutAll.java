@@ -1,20 +1,20 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.FilbertException;
+import io.filbert.client.OutcomeUnknownException;
+import io.filbert.client.UnavailableException;
+import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.net.Message;
+import io.filbert.protocol.MessageType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.filbert.client.internal.net.Call;
 import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
 import java.util.Deque;
-import io.filbert.client.FilbertException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.filbert.client.internal.net.Message;
-import io.filbert.protocol.MessageType;
 import java.util.Objects;
-import io.filbert.client.OutcomeUnknownException;
-import io.filbert.client.UnavailableException;
+import java.util.concurrent.CompletableFuture;
 
 /** Stores many entries, in requests of about 1 MiB for one partition each. */
 final class PutAll {
@@ -40,12 +40,14 @@ final class PutAll {
         } catch (FilbertException e) {
             parts.add(CompletableFuture.failedFuture(e));
         }
-        return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new)).exceptionally(first -> {
-            throw failureOf(parts);
-        });
+        return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+                .exceptionally(first -> {
+                    throw failureOf(parts);
+                });
     }
 
-    private static Call nextPart(MapCalls calls, Reads<?, ?> reads, int partition, Deque<byte[]> items, boolean loadFirst) {
+    private static Call nextPart(
+            MapCalls calls, Reads<?, ?> reads, int partition, Deque<byte[]> items, boolean loadFirst) {
         Call call = new Call(MessageType.MAP_PUT_ALL, partition, 0);
         call.request.putBoolean(loadFirst);
         calls.named(call).request.begin();
@@ -60,10 +62,15 @@ final class PutAll {
 
     /** One part's failure must not claim that nothing has changed, if that is not true of the others. */
     private static RuntimeException failureOf(List<CompletableFuture<Message>> parts) {
-        List<Throwable> failures = parts.stream().map(part -> part.handle((reply, failure) -> failure).join()).filter(Objects::nonNull).toList();
+        List<Throwable> failures = parts.stream()
+                .map(part -> part.handle((reply, failure) -> failure).join())
+                .filter(Objects::nonNull)
+                .toList();
         RuntimeException first = (RuntimeException) failures.get(0);
-        boolean nothingStored = failures.size() == parts.size() && failures.stream().allMatch(UnavailableException.class::isInstance);
-        return failures.stream().anyMatch(OutcomeUnknownException.class::isInstance) || (first instanceof UnavailableException && !nothingStored)
+        boolean nothingStored =
+                failures.size() == parts.size() && failures.stream().allMatch(UnavailableException.class::isInstance);
+        return failures.stream().anyMatch(OutcomeUnknownException.class::isInstance)
+                        || (first instanceof UnavailableException && !nothingStored)
                 ? new OutcomeUnknownException("Some of the entries may be stored. " + first.getMessage())
                 : first;
     }

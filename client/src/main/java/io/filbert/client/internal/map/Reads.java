@@ -1,10 +1,10 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.net.Subscription;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
+import io.filbert.client.internal.net.Subscription;
 import io.filbert.protocol.MessageType;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -127,9 +127,16 @@ final class Connections {
         long pauseNanos = Math.min(FIRST_PAUSE_NANOS << Math.min(count, 10), LONGEST_PAUSE_NANOS);
         long retryAtNanos = System.nanoTime() + ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
         failures.put(connection.address, new Failure(reason, count, retryAtNanos));
-        if (count == FAILURES_TO_WARN && any != null && !settings.singleConnection() && members.containsValue(connection.address)) {
-            LOG.log(Level.WARNING, "Cannot reach the member at {0} ({1}). Calls go through the others, but listeners miss its events"
-                    + " and near caches are off. If it is behind a proxy, use singleConnection", connection.address, reason);
+        if (count == FAILURES_TO_WARN
+                && any != null
+                && !settings.singleConnection()
+                && members.containsValue(connection.address)) {
+            LOG.log(
+                    Level.WARNING,
+                    "Cannot reach the member at {0} ({1}). Calls go through the others, but listeners miss its events"
+                            + " and near caches are off. If it is behind a proxy, use singleConnection",
+                    connection.address,
+                    reason);
         }
         if (ready.values().remove(connection)) {
             LOG.log(

@@ -1,7 +1,8 @@
 package io.filbert.client.internal.net;
 
-import io.filbert.client.FilbertException;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.filbert.client.FilbertException;
 import java.util.concurrent.Semaphore;
 
 /** The bound on a client's calls in flight, in permits. Thread-safe. */

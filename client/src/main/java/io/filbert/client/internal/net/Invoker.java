@@ -1,6 +1,5 @@
 package io.filbert.client.internal.net;
 
-import java.lang.System.Logger.Level;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -12,6 +11,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
+import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Queue;
@@ -21,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -81,9 +80,7 @@ public final class Invoker {
             invoker.close();
             throw e;
         }
-        observer.started(
-                () -> invoker.connections.readyCount,
-                invoker.inFlight::used);
+        observer.started(() -> invoker.connections.readyCount, invoker.inFlight::used);
         return invoker;
     }
 

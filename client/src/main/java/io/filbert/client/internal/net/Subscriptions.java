@@ -1,6 +1,5 @@
 package io.filbert.client.internal.net;
 
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each listener registered on every connection, as those come and go. Its state belongs to the I/O thread. */

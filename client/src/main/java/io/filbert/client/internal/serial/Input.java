@@ -1,13 +1,13 @@
 package io.filbert.client.internal.serial;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.serialization.ObjectDataInput;
 import io.filbert.client.serialization.SerializationException;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package io.filbert.client.internal.serial;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.serialization.ObjectDataOutput;
 import io.filbert.client.serialization.SerializationException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
