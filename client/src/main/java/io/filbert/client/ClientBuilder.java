@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link FilbertClient}. Each method refuses a wrong value at once. It is not thread-safe. */
 public final class ClientBuilder {
@@ -31,6 +33,9 @@ public final class ClientBuilder {
 
     private List<Address> addresses = Address.parse("127.0.0.1");
     private String clusterName = "dev";
+    private NetworkSettings.@Nullable Credentials credentials;
+    private @Nullable SSLContext tls;
+    private boolean verifyHostnames = true;
     private boolean singleConnection;
     private Duration connectTimeout = Duration.ofSeconds(5);
     private Duration callTimeout = Duration.ofSeconds(60);
@@ -61,6 +66,25 @@ public final class ClientBuilder {
     /** Sets the members' {@code cluster-name}. The default is {@code dev}. */
     public ClientBuilder clusterName(String name) {
         clusterName = requireNonNull(name, "name");
+        return this;
+    }
+
+    /** Logs in to members that have {@code security} on. Without TLS, the password crosses the network in the clear. */
+    public ClientBuilder credentials(String user, String password) {
+        credentials =
+                new NetworkSettings.Credentials(requireNonNull(user, "user"), requireNonNull(password, "password"));
+        return this;
+    }
+
+    /** Uses TLS, with what this context trusts and with its certificate, if it has one and the members ask for it. */
+    public ClientBuilder tls(SSLContext context) {
+        tls = requireNonNull(context, "context");
+        return this;
+    }
+
+    /** Sets whether a member's certificate has to name the address at which it is reached. The default is true. */
+    public ClientBuilder verifyHostnames(boolean verify) {
+        verifyHostnames = verify;
         return this;
     }
 
@@ -169,6 +193,9 @@ public final class ClientBuilder {
         NetworkSettings network = new NetworkSettings(
                 addresses,
                 clusterName,
+                credentials,
+                tls,
+                verifyHostnames,
                 singleConnection,
                 connectTimeout,
                 callTimeout,

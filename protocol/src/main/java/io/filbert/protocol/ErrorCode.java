@@ -14,6 +14,7 @@ public enum ErrorCode {
     /** The outcome is unknown. Clients send only reads again. */
     TARGET_DISCONNECTED(52, "com.hazelcast.spi.exception.TargetDisconnectedException"),
     UNSUPPORTED(61, "java.lang.UnsupportedOperationException"),
+    ACCESS_CONTROL(64, "java.security.AccessControlException"),
     NATIVE_OUT_OF_MEMORY(74, "com.hazelcast.memory.NativeOutOfMemoryError");
 
     final int code;

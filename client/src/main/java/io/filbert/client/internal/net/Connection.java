@@ -14,6 +14,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +24,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /** One socket to one member, from the attempt to connect until it is closed. Confined to the I/O thread. */
@@ -75,6 +80,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         channel = connecting.channel();
         connecting.addListener(done -> {
             if (done.isSuccess()) {
+                secure(connecting.channel());
                 room(PREAMBLE.length).writeBytes(PREAMBLE);
                 whenConnected.run();
             } else {
@@ -197,12 +203,29 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        close("closed by the other side");
+        close(
+                welcome == null
+                        ? "closed before its answer; do both sides have TLS on, or both off?"
+                        : "closed by the other side");
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        close(describe(cause));
+        close(cause.getCause() instanceof SSLException tls ? "TLS has failed: " + tls.getMessage() : describe(cause));
+    }
+
+    private void secure(Channel connected) {
+        SSLContext context = invoker.settings.tls();
+        if (context != null) {
+            SSLEngine engine = context.createSSLEngine(address.host(), address.port());
+            engine.setUseClientMode(true);
+            SSLParameters parameters = engine.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm(invoker.settings.verifyHostnames() ? "HTTPS" : null);
+            engine.setSSLParameters(parameters);
+            SslHandler handler = new SslHandler(engine);
+            handler.setHandshakeTimeoutMillis(0); // The attempt as a whole has a time-out.
+            connected.pipeline().addFirst(handler);
+        }
     }
 
     private ByteBuf room(int bytes) {

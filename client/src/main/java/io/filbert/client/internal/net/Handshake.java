@@ -12,6 +12,8 @@ final class Handshake {
     private static final int SERIALIZATION_VERSION = 1;
     private static final String PROTOCOL_VERSION = "5.7.0";
 
+    private static final int NOT_ALLOWED = 3;
+
     // In the reply, after the status.
     private static final int MEMBER_POSITION = 1;
     private static final int PARTITION_COUNT_POSITION = 19;
@@ -34,8 +36,15 @@ final class Handshake {
         // The last two are the routing mode, and that the CP subsystem is of no interest.
         call.request.putUuid(invoker.clientId).putByte(SERIALIZATION_VERSION);
         call.request.putByte(settings.singleConnection() ? 0 : 1).putBoolean(false);
-        // No user name, no password; then the client's type, version and name, and no labels.
-        call.request.string(settings.clusterName()).nullFrame().nullFrame();
+        call.request.string(settings.clusterName());
+        if (settings.credentials() == null) {
+            call.request.nullFrame().nullFrame();
+        } else {
+            call.request
+                    .string(settings.credentials().user())
+                    .string(settings.credentials().password());
+        }
+        // The client's type, version and name, and no labels.
         call.request
                 .string("FLB")
                 .string(PROTOCOL_VERSION)
@@ -47,10 +56,17 @@ final class Handshake {
 
     private void authenticated(Message reply) {
         MessageReader reader = reply.reader;
+        if (reader.fixedByte(0) == NOT_ALLOWED) {
+            invoker.connections.refused(connection, "it takes no more clients");
+            return;
+        }
         if (reader.fixedByte(0) != 0) {
+            String hint =
+                    invoker.settings.credentials() == null ? "does it need a password" : "are user and password right";
             invoker.connections.refused(
                     connection,
-                    "it refuses this client; is its cluster-name '" + invoker.settings.clusterName() + "'?");
+                    "it refuses this client; is its cluster-name '" + invoker.settings.clusterName() + "', and " + hint
+                            + "?");
             return;
         }
         connection.welcome = new Welcome(

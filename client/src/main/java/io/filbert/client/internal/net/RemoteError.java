@@ -2,6 +2,7 @@ package io.filbert.client.internal.net;
 
 import io.filbert.client.FilbertException;
 import io.filbert.client.NativeOutOfMemoryException;
+import io.filbert.client.PermissionDeniedException;
 import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.MessageReader;
 import java.util.Set;
@@ -39,6 +40,7 @@ record RemoteError(int code, String className, String text) {
             case 26 -> new IllegalMonitorStateException(text);
             case 27 -> new IllegalStateException(text);
             case 61 -> new UnsupportedOperationException(text);
+            case 64 -> new PermissionDeniedException(text);
             case 74 -> new NativeOutOfMemoryException(text);
             default -> new FilbertException(toString());
         };
