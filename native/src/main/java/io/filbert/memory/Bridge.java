@@ -16,6 +16,9 @@ import java.util.Set;
 final class Bridge {
     private static final String DIRECTORY_PROPERTY = "filbert.native.dir";
 
+    /** Where a distribution has the library as a file, so that no directory need be both writable and executable. */
+    private static final String INSTALLED_PROPERTY = "filbert.native.installed";
+
     private static volatile boolean loaded;
 
     private Bridge() {}
@@ -32,12 +35,21 @@ final class Bridge {
             return;
         }
         String architecture = System.getProperty("os.arch");
-        String directory = System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
+        String installed = System.getProperty(INSTALLED_PROPERTY);
+        String directory = installed != null
+                ? installed
+                : System.getProperty(DIRECTORY_PROPERTY, System.getProperty("java.io.tmpdir"));
         try (InputStream library = Bridge.class.getResourceAsStream("libfilbert-" + architecture + ".so")) {
             if (library == null) {
                 throw new MemoryException("This build has no native library for " + architecture + "; build it here");
             }
-            unpackAndLoad(library, Path.of(directory).toAbsolutePath());
+            if (installed != null) {
+                System.load(Path.of(installed, "libfilbert-" + architecture + ".so")
+                        .toAbsolutePath()
+                        .toString());
+            } else {
+                unpackAndLoad(library, Path.of(directory).toAbsolutePath());
+            }
             loaded = true;
         } catch (IOException | UnsatisfiedLinkError e) {
             throw new MemoryException(

@@ -5,12 +5,16 @@ import io.filbert.map.Maps;
 import io.filbert.memory.Topology;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.cluster.Clustering;
+import io.filbert.server.config.HostPort;
 import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.event.EventHub;
+import io.filbert.server.http.HttpGuard;
 import io.filbert.server.http.HttpService;
+import io.filbert.server.http.Page;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
+import io.filbert.server.metrics.StatusReport;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
 import io.filbert.server.request.AddedMapConfigs;
@@ -19,6 +23,8 @@ import io.filbert.server.request.Presence;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
 import io.filbert.server.request.WaiterBudget;
+import io.filbert.server.security.Tls;
+import io.filbert.server.security.Users;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -26,6 +32,7 @@ import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import org.slf4j.LoggerFactory;
 
 /** A running member: builds the parts in order, and takes them down in reverse. */
 public final class Member implements AutoCloseable {
@@ -39,15 +46,23 @@ public final class Member implements AutoCloseable {
     private Member(MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes, Deque<Runnable> closers) {
         this.config = config;
         this.closers = closers;
+        Tls tls =
+                config.network().tls() == null ? null : new Tls(config.network().tls());
+        if (tls != null) {
+            closers.push(tls::close);
+        }
+        Users users = new Users(config.security());
         memory = MemberMemory.open(config);
         closers.push(memory::close);
         workers = new Workers(config.workers().placement());
         closers.push(workers::close);
         BufferBudget budget = new BufferBudget(PooledByteBufAllocator.DEFAULT, bufferBytes);
-        MemberPorts ports = MemberPorts.bind(config, workers, budget);
+        MemberPorts ports = MemberPorts.bind(config, tls, workers, budget);
         port = ports.client();
         closers.push(port::close);
-        Clustering clustering = new Clustering(config, port.address(), ports.group(), memory.store(), workers, budget);
+        config.cautions(port.address().getAddress()).forEach(LoggerFactory.getLogger(Member.class)::warn);
+        Clustering clustering =
+                new Clustering(config, port.address(), ports.group(), tls, memory.store(), workers, budget);
         closers.push(clustering::close);
 
         Routing routing = wrapRouting.apply(clustering.cluster());
@@ -71,7 +86,8 @@ public final class Member implements AutoCloseable {
                 config.clusterName(),
                 maps,
                 routing,
-                new Membership(),
+                users,
+                new Membership(config.network().maxConnections()),
                 new Presence(),
                 new WaiterBudget(bufferBytes),
                 events,
@@ -82,10 +98,12 @@ public final class Member implements AutoCloseable {
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
         services.presence().start(workers.all().get(0));
 
-        MetricsPage metrics = new MetricsPage(
-                new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats));
+        MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats);
+        MetricsPage metrics = new MetricsPage(figures);
         closers.push(metrics::close);
-        HttpService http = new HttpService(clustering::health, metrics);
+        StatusReport status = new StatusReport(config.clusterName(), figures, clustering.cluster(), clustering::health);
+        HttpService http =
+                new HttpService(clustering::health, Page.all(metrics, status), new HttpGuard(users, tls != null));
         closers.push(http::close);
 
         port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);
@@ -101,7 +119,7 @@ public final class Member implements AutoCloseable {
      * @throws StartupException if it cannot; so does the memory's or the configuration's own exception
      */
     public static Member start(MemberConfig config) {
-        return start(config, UnaryOperator.identity(), BufferBudget.DEFAULT_LIMIT_BYTES);
+        return start(config, UnaryOperator.identity(), config.networkBufferBytes());
     }
 
     /** Lets a test stand between the requests and the cluster, and shrink the budget for network buffers. */
@@ -127,7 +145,11 @@ public final class Member implements AutoCloseable {
                         + address().getPort() + ", cluster '" + config.clusterName() + "'",
                 "  Memory:  " + memory.describe(config),
                 "  Workers: " + config.workers().count() + " on " + workers.transportName() + ", affinity "
-                        + config.workers().affinity());
+                        + config.workers().affinity(),
+                "  Status:  " + (config.network().tls() == null ? "http://" : "https://")
+                        + new HostPort(
+                                address().getAddress().getHostAddress(),
+                                address().getPort()) + "/");
     }
 
     /** Hands the member's data to the others, unless it is configured not to, and stops it. */

@@ -9,6 +9,8 @@ import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
 import io.filbert.server.peer.GroupPort;
 import io.filbert.server.peer.GroupSettings;
+import io.filbert.server.security.Gate;
+import io.filbert.server.security.Tls;
 import java.io.IOException;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
@@ -22,14 +24,18 @@ record MemberPorts(Port client, @Nullable Group group) {
     private static final int MAX_PORT = 65_535;
     private static final int TRIES_FOR_ANY_PORT = 20;
 
-    static MemberPorts bind(MemberConfig config, Workers workers, BufferBudget budget) {
+    static MemberPorts bind(MemberConfig config, @Nullable Tls tls, Workers workers, BufferBudget budget) {
         NetworkConfig network = config.network();
         InetAddress host = network.bindAddress();
+        Gate gate = network.seeds().isEmpty() ? Gate.OPEN : Gate.of(tls, config.security(), config.clusterName());
         int first = network.port();
         int tries = first == 0 ? TRIES_FOR_ANY_PORT : Math.min(network.portCount(), MAX_PORT - first + 1);
         for (int tried = 1; ; tried++) {
             try {
-                return withGroup(config, Port.bind(host, first == 0 ? 0 : first + tried - 1, workers, budget));
+                return withGroup(
+                        config,
+                        gate,
+                        Port.bind(network, host, first == 0 ? 0 : first + tried - 1, tls, workers, budget));
             } catch (IOException e) {
                 if (tried == tries) {
                     String ports = first + (first != 0 && tries > 1 ? "-" + (first + tries - 1) : "");
@@ -40,7 +46,7 @@ record MemberPorts(Port client, @Nullable Group group) {
         }
     }
 
-    private static MemberPorts withGroup(MemberConfig config, Port client) throws IOException {
+    private static MemberPorts withGroup(MemberConfig config, Gate gate, Port client) throws IOException {
         NetworkConfig network = config.network();
         if (network.seeds().isEmpty()) {
             return new MemberPorts(client, null);
@@ -54,7 +60,7 @@ record MemberPorts(Port client, @Nullable Group group) {
                 config.cluster().maxNoHeartbeat());
         try {
             GroupPort port = GroupPort.bind(
-                    client.address().getAddress(), client.address().getPort());
+                    client.address().getAddress(), client.address().getPort(), gate);
             return new MemberPorts(client, new Group(port, settings));
         } catch (IOException e) {
             client.close();

@@ -23,6 +23,11 @@ public final class Connection implements AutoCloseable {
     private final DataInputStream in;
 
     Connection(InetSocketAddress address) throws IOException {
+        this(address, Wire.authentication(TestMember.CLUSTER, "test"));
+    }
+
+    /** Without an authentication, it is not authenticated after all. */
+    Connection(InetSocketAddress address, List<Frame> authentication) throws IOException {
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(30_000);
         // Fixed sizes, so that the kernel hides little of what either side does not read.
@@ -31,8 +36,9 @@ public final class Connection implements AutoCloseable {
         socket.connect(address);
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
         socket.getOutputStream().write(Wire.preamble());
-        assertThat(call(Wire.authentication(TestMember.CLUSTER, "test")).firstByte())
-                .isZero();
+        if (authentication != null) {
+            assertThat(call(authentication).firstByte()).isZero();
+        }
     }
 
     public static Reply read(DataInputStream in) throws IOException {

@@ -7,6 +7,8 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
+import io.filbert.cluster.Cluster;
+import io.filbert.cluster.Routing;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.WorkerPlacement;
 import io.filbert.server.config.MemberConfig;
@@ -14,6 +16,7 @@ import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.request.Services;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +40,9 @@ public final class TestMember implements AutoCloseable {
     }
 
     public final ScriptedRouting routing = new ScriptedRouting(this);
+
+    /** The real cluster of one, which requests pass by. */
+    public Cluster cluster;
 
     private final Layout layout;
     private final Member member;
@@ -68,7 +74,7 @@ public final class TestMember implements AutoCloseable {
                   native-memory: {capacity: CAPACITY MiB}
                 """.replace("CAPACITY", Integer.toString(capacityMib)));
         member = Member.start(
-                layout == Layout.ONE_WORKER ? config : onTwoNodes(config), cluster -> routing, (long) bufferMib << 20);
+                layout == Layout.ONE_WORKER ? config : onTwoNodes(config), this::standBetween, (long) bufferMib << 20);
         errorCollector.start();
         // Closing a connection is logged as a warning, and some tests close thousands.
         log.setAdditive(false);
@@ -77,6 +83,10 @@ public final class TestMember implements AutoCloseable {
 
     public Services services() {
         return member.services();
+    }
+
+    public InetSocketAddress address() {
+        return member.address();
     }
 
     public long bufferBytes() {
@@ -130,6 +140,11 @@ public final class TestMember implements AutoCloseable {
         }
     }
 
+    private Routing standBetween(Routing real) {
+        cluster = (Cluster) real;
+        return routing;
+    }
+
     /** The workers stay unpinned, so this needs no second node. */
     private static MemberConfig onTwoNodes(MemberConfig config) {
         var unpinned = config.workers().placement().get(0).cpus();
@@ -146,6 +161,7 @@ public final class TestMember implements AutoCloseable {
                         config.memory().preTouch()),
                 config.maps(),
                 config.cluster(),
+                config.security(),
                 config.gracefulShutdown(),
                 config.gracefulShutdownMaxWait());
     }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * replies can always use the last quarter, even if requests have spilled into it, since those may be waiting for them.
  */
 public final class BufferBudget {
-    public static final long DEFAULT_LIMIT_BYTES = 1L << 30;
 
     /** Charged on top of each buffer's bytes, so that the budget also bounds their number and the Java heap. */
     private static final int OBJECT_COST_BYTES = 2048;

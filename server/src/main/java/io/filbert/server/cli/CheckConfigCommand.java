@@ -5,7 +5,9 @@ import io.filbert.memory.WorkerPlacement.Worker;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.config.ConfigWriter;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.security.Tls;
 import java.io.PrintWriter;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -32,12 +34,16 @@ final class CheckConfigCommand implements Runnable {
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();
         MemberConfig config = Main.readConfig(file, err);
-        String address = config.network().bindAddress().getHostAddress();
+        InetAddress address = config.network().bindAddress();
+        config.cautions(address).forEach(caution -> err.println("warning: " + caution));
+        if (config.network().tls() != null) {
+            new Tls(config.network().tls()).close();
+        }
         MemberMemory.check(config);
         UnifiedHeap.check(config.memory().heap(), warning -> err.println("warning: " + warning));
 
         out.print(ConfigWriter.toYaml(config));
-        out.println("# Listens on " + address);
+        out.println("# Listens on " + address.getHostAddress());
         List<Worker> workers = config.workers().placement();
         workers.stream()
                 .distinct()

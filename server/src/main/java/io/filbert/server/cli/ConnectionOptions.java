@@ -1,11 +1,20 @@
 package io.filbert.server.cli;
 
+import io.filbert.client.ClientBuilder;
 import io.filbert.client.FilbertClient;
+import io.filbert.server.config.ConfigException;
+import io.filbert.server.config.TlsConfig.Source;
+import io.filbert.server.security.KeyMaterial;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a command reaches a cluster. */
+/** How a command reaches a cluster. A password is never an argument, since other users can see those. */
 final class ConnectionOptions {
     @Option(
             names = "--address",
@@ -14,15 +23,73 @@ final class ConnectionOptions {
             description = "Members to ask. Default: 127.0.0.1, ports 5701 to 5703.")
     List<String> addresses = new ArrayList<>();
 
-    @Option(names = "--cluster-name", paramLabel = "NAME", description = "Default: dev.")
-    String clusterName = "dev";
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            description = "Its password is in FILBERT_PASSWORD or --password-file.")
+    @Nullable
+    String user;
+
+    @Option(names = "--password-file", paramLabel = "FILE", description = "The password is the first line.")
+    @Nullable
+    Path passwordFile;
+
+    @Option(names = "--tls", description = "Use TLS. The next three options imply it.")
+    boolean tls;
+
+    @Option(names = "--ca", paramLabel = "PEM", description = "The certificates to trust. Default: the JVM's.")
+    @Nullable
+    Path trusted;
+
+    @Option(names = "--cert", paramLabel = "PEM", description = "This client's certificate.")
+    @Nullable
+    Path certificate;
+
+    @Option(names = "--key", paramLabel = "PEM", description = "Its key, unless that is in the same file.")
+    @Nullable
+    Path key;
+
+    @Option(names = "--any-hostname", description = "Accept a trusted certificate that does not name the address.")
+    boolean anyHostname;
 
     /** One connection, so that a forwarded port is enough. */
-    FilbertClient connect() {
-        return FilbertClient.builder()
+    FilbertClient connect(String clusterName) {
+        ClientBuilder builder = FilbertClient.builder()
                 .addresses(addresses.toArray(String[]::new))
                 .clusterName(clusterName)
-                .singleConnection(true)
-                .connect();
+                .singleConnection(true);
+        SSLContext context = tlsContext();
+        if (context != null) {
+            builder.tls(context).verifyHostnames(!anyHostname);
+        }
+        return (user == null ? builder : builder.credentials(user, password())).connect();
+    }
+
+    @Nullable
+    SSLContext tlsContext() {
+        if (key != null && certificate == null) {
+            throw new ConfigException("--key needs --cert");
+        }
+        return !tls && trusted == null && certificate == null
+                ? null
+                : KeyMaterial.load(
+                        certificate == null
+                                ? null
+                                : new Source(certificate, Source.PEM, key == null ? certificate : key, null),
+                        trusted == null ? null : new Source(trusted, Source.PEM, null, null));
+    }
+
+    String password() {
+        try {
+            String password = passwordFile == null
+                    ? System.getenv("FILBERT_PASSWORD")
+                    : Files.readString(passwordFile).lines().findFirst().orElse(null);
+            if (password == null) {
+                throw new ConfigException("--user needs a password, in FILBERT_PASSWORD or in --password-file");
+            }
+            return password;
+        } catch (IOException e) {
+            throw new ConfigException(passwordFile + ": cannot be read");
+        }
     }
 }

@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             StartCommand.class,
             CheckConfigCommand.class,
             TopologyCommand.class,
+            StatusCommand.class,
             MapCommand.class,
             CommandLine.HelpCommand.class
         })
@@ -71,11 +72,8 @@ public final class Main {
         if (given == null && file != null) {
             err.println("Reading " + file);
         }
-        ConfigReader.Result result = ConfigReader.read(file, properties);
+        ConfigReader.Result result = ConfigReader.read(file, properties, System.getenv());
         result.warnings().forEach(warning -> err.println("warning: " + warning));
-        System.getenv().keySet().stream()
-                .filter(name -> name.matches("HZ_(?!HOME|LICENSE|PHONE_HOME|CP_MOUNT).*"))
-                .forEach(name -> err.println("warning: " + name + " is not read; set the key in the file"));
         return result.config();
     }
 

@@ -62,6 +62,9 @@ final class MapCommand {
         @Mixin
         ConnectionOptions connection;
 
+        @Option(names = "--cluster-name", paramLabel = "NAME", description = "Default: dev.")
+        String clusterName = "dev";
+
         @Parameters(index = "0", paramLabel = "MAP")
         String map;
     }
@@ -123,7 +126,7 @@ final class MapCommand {
     }
 
     private int onMap(MapOptions options, ToIntFunction<IMap<Object, Object>> action) {
-        try (FilbertClient client = options.connection.connect()) {
+        try (FilbertClient client = options.connection.connect(options.clusterName)) {
             return action.applyAsInt(client.getMap(options.map));
         } catch (FilbertException | IllegalArgumentException e) {
             return complain(String.valueOf(e.getMessage()), Main.EXIT_MISTAKE);
@@ -167,7 +170,7 @@ final class MapCommand {
         return wrapped.substring(1, wrapped.length() - 1);
     }
 
-    private static String escape(String text) {
+    static String escape(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(control -> "\\\\x"
                         + HexFormat.of().toHexDigits((byte) control.group().charAt(0)));

@@ -20,6 +20,7 @@ import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
 import io.filbert.server.request.Services;
+import io.filbert.server.security.Tls;
 import io.filbert.store.Store;
 import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
@@ -65,6 +66,7 @@ public final class Clustering implements AutoCloseable {
             MemberConfig config,
             InetSocketAddress address,
             @Nullable Group group,
+            @Nullable Tls tls,
             Store store,
             Workers workers,
             BufferBudget budget) {
@@ -74,6 +76,7 @@ public final class Clustering implements AutoCloseable {
                 : new PeerNetwork(
                         config,
                         group,
+                        tls,
                         workers,
                         budget,
                         this::cluster,
@@ -152,7 +155,8 @@ public final class Clustering implements AutoCloseable {
             network.connect(control, this::refuse);
         }
         joined.join().ifPresent(reason -> {
-            throw new StartupException("Cannot join the cluster: " + reason);
+            throw new StartupException(
+                    reason.startsWith("Cannot join") ? reason : "Cannot join the cluster: " + reason);
         });
     }
 

@@ -10,6 +10,7 @@ import io.filbert.server.event.EventLinks;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
 import io.filbert.server.peer.PeerLinks;
+import io.filbert.server.security.Tls;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.nio.ByteBuffer;
@@ -18,6 +19,7 @@ import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The two ways to other members as one: JGroups for views and control messages, and Netty links for data. */
 final class PeerNetwork implements Links, EventLinks, AutoCloseable {
@@ -28,6 +30,7 @@ final class PeerNetwork implements Links, EventLinks, AutoCloseable {
     PeerNetwork(
             MemberConfig config,
             Group group,
+            @Nullable Tls tls,
             Workers workers,
             BufferBudget budget,
             Supplier<Cluster> cluster,
@@ -36,6 +39,7 @@ final class PeerNetwork implements Links, EventLinks, AutoCloseable {
         this.cluster = cluster;
         links = new PeerLinks(
                 group.tokens(),
+                tls,
                 workers.group(),
                 workers.channelClass(),
                 budget.allocator(),

@@ -65,7 +65,7 @@ final class BindAddress {
         if (!listed.isEmpty()) {
             return listed.get(0);
         }
-        if (network.serviceDns() != null && !own.isEmpty()) {
+        if ((network.serviceDns() != null || network.bindAny()) && !own.isEmpty()) {
             return own.get(0);
         }
         return InetAddress.getLoopbackAddress();
@@ -87,7 +87,7 @@ final class BindAddress {
                 + own.stream().map(InetAddress::getHostAddress).toList());
     }
 
-    private static boolean matches(String pattern, InetAddress address) {
+    static boolean matches(String pattern, InetAddress address) {
         if (pattern.contains(":")) {
             return resolve("[" + pattern + "]").contains(address);
         }

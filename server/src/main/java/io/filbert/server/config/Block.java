@@ -3,6 +3,7 @@ package io.filbert.server.config;
 import io.filbert.server.config.Problems.Place;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ final class Block {
     final Place place;
 
     private final Map<Key<?>, Object> values = new HashMap<>();
-    private final Map<Key<?>, Place> places = new HashMap<>();
+    private final Map<Key<?>, Place> places = new LinkedHashMap<>();
     private final Map<Key<?>, List<Block>> blocks = new HashMap<>();
 
     Block(String name, Place place) {
@@ -38,6 +39,17 @@ final class Block {
 
     boolean has(Key<?> key) {
         return places.containsKey(key);
+    }
+
+    /** A section without {@code enabled} is on when its main key is given. */
+    boolean isOn(Key<Boolean> enabled, Key<?> main) {
+        return get(enabled, has(main));
+    }
+
+    /** Of two spellings of a key, the one that was read last. */
+    <T> Key<T> later(Key<T> one, Key<T> other) {
+        List<Key<?>> order = List.copyOf(places.keySet());
+        return order.indexOf(one) > order.indexOf(other) ? one : other;
     }
 
     /** Where the key was written, or else where this block starts. */

@@ -41,47 +41,14 @@ final class ConfigBuilder {
         WorkersConfig workers = workers(mode != Mode.DRAM && root.find(Keys.STRATEGY) == Strategy.NUMA_AWARE);
         return new MemberConfig(
                 root.get(Keys.CLUSTER_NAME, "dev"),
-                network(),
+                new NetworkBuilder(root, problems).build(),
                 workers,
                 memory(mode, workers),
                 maps(),
                 cluster(),
+                SecurityBuilder.build(root, problems),
                 root.get(Keys.SHUTDOWN_POLICY, "GRACEFUL").equals("GRACEFUL"),
                 Duration.ofSeconds(root.get(Keys.SHUTDOWN_WAIT_SECONDS, 600)));
-    }
-
-    private NetworkConfig network() {
-        int port = root.get(Keys.PORT, 5701);
-        int portCount = port != 0 && root.get(Keys.AUTO_INCREMENT, true)
-                ? Math.min(root.get(Keys.PORT_COUNT, 100), 65536 - port)
-                : 1;
-        List<String> interfaces = List.of();
-        if (isOn(Keys.INTERFACES_ON, Keys.INTERFACES)) {
-            interfaces = root.get(Keys.INTERFACES, List.of());
-            require(Keys.INTERFACES_ON, Keys.INTERFACES, "interfaces: [10.3.*.*]");
-        }
-        List<HostPort> members = new ArrayList<>();
-        boolean tcp = isOn(Keys.TCP_ON, root.has(Keys.MEMBERS) ? Keys.MEMBERS : Keys.MEMBER_LIST);
-        if (tcp) {
-            members.addAll(root.get(Keys.MEMBER_LIST, List.of()));
-            members.addAll(root.get(Keys.MEMBERS, List.of()));
-        }
-        HostPort serviceDns = serviceDns();
-        if (tcp && serviceDns != null) {
-            error(Keys.SERVICE_DNS, "tcp-ip is on too; switch one of them off");
-        }
-        boolean standalone = root.has(Keys.TCP_ON) && !tcp && serviceDns == null;
-        return new NetworkConfig(
-                port, portCount, interfaces, root.find(Keys.PUBLIC_ADDRESS), members, serviceDns, standalone);
-    }
-
-    private @Nullable HostPort serviceDns() {
-        if (!isOn(Keys.KUBERNETES_ON, Keys.SERVICE_DNS)) {
-            return null;
-        }
-        require(Keys.KUBERNETES_ON, Keys.SERVICE_DNS, "service-dns: filbert.default.svc.cluster.local");
-        HostPort name = root.find(Keys.SERVICE_DNS);
-        return name == null ? null : new HostPort(name.host(), root.get(Keys.SERVICE_PORT, name.port()));
     }
 
     private WorkersConfig workers(boolean numaAware) {
@@ -130,13 +97,17 @@ final class ConfigBuilder {
 
     private MemoryConfig memory(Mode mode, WorkersConfig workers) {
         if (!root.get(Keys.NATIVE_ON, true)) {
-            problems.warn(root.placeOf(Keys.NATIVE_ON), "has no effect: every map is stored in native memory");
+            problems.warn(
+                    root.placeOf(Keys.NATIVE_ON),
+                    "has no effect: every map is stored in native memory, under this section's other keys");
         }
         if (mode == Mode.DRAM && root.has(Keys.INDEX_CAPACITY)) {
             problems.warn(root.placeOf(Keys.INDEX_CAPACITY), "has no effect: on DRAM, capacity covers indexes too");
         }
+        Key<Long> capacity = root.later(Keys.OLD_CAPACITY, Keys.CAPACITY);
         if (root.has(Keys.CAPACITY) && root.has(Keys.OLD_CAPACITY)) {
-            error(Keys.OLD_CAPACITY, "means the same as capacity; keep one of them");
+            problems.warn(
+                    root.placeOf(capacity), "size and capacity mean the same, and this is the later one, so it counts");
         }
         List<Directory> directories = mode == Mode.MOUNTED ? directories() : List.of();
         long quarterBytes = quarterOfMemoryBytes();
@@ -150,7 +121,7 @@ final class ConfigBuilder {
         Strategy usual = local ? Strategy.NUMA_AWARE : Strategy.ROUND_ROBIN;
         HeapSpec heap = new HeapSpec(
                 mode,
-                root.get(Keys.CAPACITY, root.get(Keys.OLD_CAPACITY, defaultBytes)),
+                root.get(capacity, defaultBytes),
                 mode == Mode.DRAM ? usual : root.get(Keys.STRATEGY, usual),
                 directories);
         return new MemoryConfig(
@@ -183,7 +154,7 @@ final class ConfigBuilder {
     }
 
     /** The JDK's figure is the cgroup's limit where there is one, and else the machine's memory. */
-    private static long quarterOfMemoryBytes() {
+    static long quarterOfMemoryBytes() {
         long totalBytes = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
         long quarterBytes = totalBytes / 4 / Sizes.MIB * Sizes.MIB;
         return Math.max(Keys.MIN_CAPACITY_BYTES, Math.min(quarterBytes, Keys.MAX_CAPACITY_BYTES));
@@ -272,7 +243,7 @@ final class ConfigBuilder {
             }
             attributes.put(block.name, block.get(Keys.ATTRIBUTE_VALUE, ""));
         }
-        GroupType type = isOn(Keys.GROUPS_ON, Keys.GROUP_TYPE)
+        GroupType type = root.isOn(Keys.GROUPS_ON, Keys.GROUP_TYPE)
                 ? root.get(Keys.GROUP_TYPE, GroupType.PER_MEMBER)
                 : GroupType.PER_MEMBER;
         if (type.attribute != null && !attributes.containsKey(type.attribute)) {
@@ -286,17 +257,6 @@ final class ConfigBuilder {
                 type,
                 attributes,
                 protections());
-    }
-
-    /** A section without {@code enabled} is on when its main key is given. */
-    private boolean isOn(Key<Boolean> enabled, Key<?> main) {
-        return root.get(enabled, root.has(main));
-    }
-
-    private void require(Key<Boolean> enabled, Key<?> main, String example) {
-        if (!root.has(main) || List.of().equals(root.find(main))) {
-            error(root.has(enabled) ? enabled : main, "needs a value for " + main.name() + ", such as " + example);
-        }
     }
 
     private void error(Key<?> key, String message) {

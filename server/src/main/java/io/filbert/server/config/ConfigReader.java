@@ -1,32 +1,27 @@
 package io.filbert.server.config;
 
-import io.filbert.server.config.Problems.Place;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
-import org.snakeyaml.engine.v2.api.lowlevel.Compose;
-import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
 
 /** Finds and reads a member's file. Every method throws {@link ConfigException} with all the mistakes it found. */
 public final class ConfigReader {
     static final String CONFIG_PROPERTY = "hazelcast.config";
 
-    private static final int MAX_FILE_BYTES = 1 << 20;
+    /** Set by the launcher of an unpacked distribution. */
+    private static final String FALLBACK_PROPERTY = "filbert.default.config";
+
+    /** Set by the image, where loopback would be out of everybody's reach. */
+    static final String CONTAINER_VARIABLE = "FILBERT_IN_CONTAINER";
+
+    /** Hazelcast prefers XML, so a YAML file beside that is not the one in use. */
     private static final List<String> DEFAULT_NAMES =
-            List.of("filbert.yaml", "filbert.yml", "hazelcast.yaml", "hazelcast.yml", "hazelcast.xml");
+            List.of("filbert.yaml", "filbert.yml", "hazelcast.xml", "hazelcast.yaml", "hazelcast.yml");
 
     /**
      * A usable configuration.
@@ -41,92 +36,56 @@ public final class ConfigReader {
     public static @Nullable Path find(Path directory, Map<String, String> systemProperties) {
         String named = systemProperties.get(CONFIG_PROPERTY);
         if (named != null) {
-            return directory.resolve(named);
+            return directory.resolve(named.replaceFirst("^classpath:/*", ""));
         }
-        return DEFAULT_NAMES.stream()
+        return Stream.concat(DEFAULT_NAMES.stream(), Stream.ofNullable(systemProperties.get(FALLBACK_PROPERTY)))
                 .map(directory::resolve)
                 .filter(Files::exists)
                 .findFirst()
                 .orElse(null);
     }
 
-    /** Reads the file, or only the system properties if there is none, and checks that its memory is there. */
-    public static Result read(@Nullable Path file, Map<String, String> systemProperties) {
+    /** Reads the file, or only the overrides if there is none, and checks that its memory is there. */
+    public static Result read(
+            @Nullable Path file, Map<String, String> systemProperties, Map<String, String> environment) {
+        Variables variables = new Variables(systemProperties, environment);
         return file == null
-                ? read("<defaults>", "filbert:", systemProperties)
-                : read(file.toString(), textOf(file), systemProperties, true);
+                ? read("<defaults>", "filbert:", systemProperties, environment, variables, true)
+                : read(file.toString(), Documents.textOf(file), systemProperties, environment, variables, true);
     }
 
     /** Reads text, whose directories and memory nodes need not exist. */
     static Result read(String fileName, String yaml, Map<String, String> systemProperties) {
-        return read(fileName, yaml, systemProperties, false);
+        return read(fileName, yaml, systemProperties, Map.of(), new Variables(systemProperties, Map.of()), false);
     }
 
-    private static Result read(String fileName, String yaml, Map<String, String> systemProperties, boolean checkHeap) {
+    /** Reads text that holds a client's names, in which nothing is a variable. */
+    static Result readVerbatim(String source, String yaml) {
+        return read(source, yaml, Map.of(), Map.of(), Variables.none(), false);
+    }
+
+    private static Result read(
+            String fileName,
+            String yaml,
+            Map<String, String> properties,
+            Map<String, String> environment,
+            Variables variables,
+            boolean checkHeap) {
         Problems problems = new Problems(fileName);
-        KeyWalker walker = new KeyWalker(problems);
-        if (yaml.stripLeading().startsWith("<")) {
-            problems.error(new Place(1, ""), "XML is not supported; write the same keys as YAML");
-        } else {
-            parse(yaml, walker, problems);
+        Node settings = new Documents(problems, variables).load(fileName, yaml);
+        if (settings instanceof MappingNode block) {
+            new Overrides(problems, block).apply(properties, environment, variables);
         }
-        walker.readSystemProperties(systemProperties);
+        KeyWalker walker = new KeyWalker(problems);
+        walker.readSettings(settings);
+        walker.readSystemProperties(properties);
+        if ("true".equals(environment.get(CONTAINER_VARIABLE)) && !walker.root().has(Keys.BIND_ANY)) {
+            walker.root().set(Keys.BIND_ANY, true);
+        }
         MemberConfig config = new ConfigBuilder(walker.root(), problems).build();
         if (checkHeap) {
             HeapCheck.run(config.memory().heap(), walker.root(), problems);
         }
         return new Result(config, problems.warningsOrThrow());
-    }
-
-    private static void parse(String yaml, KeyWalker walker, Problems problems) {
-        LoadSettings settings =
-                LoadSettings.builder().setSchema(new CoreSchema()).build();
-        try {
-            walker.readDocument(new Compose(settings).composeString(yaml).orElse(null));
-        } catch (MarkedYamlEngineException e) {
-            int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
-            String context = e.getContext() == null || e.getContext().isEmpty() ? "" : e.getContext() + ", ";
-            String source = yaml.lines().skip(line - 1).findFirst().orElse("");
-            problems.error(
-                    new Place(line, ""),
-                    "not valid YAML (" + context + e.getProblem() + "); " + syntaxAdvice(context, source));
-        } catch (YamlEngineException e) {
-            problems.error(new Place(1, ""), "not valid YAML: " + e.getMessage());
-        } catch (StackOverflowError e) {
-            problems.error(new Place(1, ""), "not valid YAML: it is nested too deeply");
-        }
-    }
-
-    private static String syntaxAdvice(String context, String line) {
-        if (context.contains("single document")) {
-            return "keep one document, and remove this --- line";
-        }
-        if (line.contains("\t")) {
-            return "use spaces, not tabs";
-        }
-        if (line.contains("*") || line.contains("]:")) {
-            return "put quotes around a name that starts with * and around CPU sets";
-        }
-        return "check the indentation, colons and quotes on this line and the one before";
-    }
-
-    private static String textOf(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-            if (bytes.length > MAX_FILE_BYTES) {
-                throw new ConfigException(file + ": larger than 1 MiB; is it the right file?");
-            }
-            StringWriter text = new StringWriter();
-            new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-            return text.toString();
-        } catch (NoSuchFileException e) {
-            throw new ConfigException(file + ": no such file");
-        } catch (AccessDeniedException e) {
-            throw new ConfigException(file + ": permission denied");
-        } catch (CharacterCodingException e) {
-            throw new ConfigException(file + ": not UTF-8 text; save it as UTF-8");
-        } catch (IOException e) {
-            throw new ConfigException(file + ": cannot be read: " + e.getMessage());
-        }
     }
 }

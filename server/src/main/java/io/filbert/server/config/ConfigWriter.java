@@ -32,6 +32,7 @@ public final class ConfigWriter {
             writer.map("default", MapConfig.DEFAULT);
         }
         writer.cluster(config.cluster());
+        writer.put(Keys.SECURITY.section, SecurityWriter.section(config.security()));
         writer.put(Keys.SHUTDOWN_POLICY, config.gracefulShutdown() ? "GRACEFUL" : "TERMINATE");
         writer.put(Keys.SHUTDOWN_WAIT_SECONDS, config.gracefulShutdownMaxWait().toSeconds());
         DumpSettings settings = DumpSettings.builder()
@@ -51,6 +52,11 @@ public final class ConfigWriter {
         if (!network.interfaces().isEmpty()) {
             put(Keys.INTERFACES_ON, true);
             put(Keys.INTERFACES, network.interfaces());
+        }
+        put(Keys.MAX_CONNECTIONS, network.maxConnections());
+        put(Keys.BIND_ANY, network.bindAny());
+        if (network.tls() != null) {
+            Keys.TLS.write(network.tls(), this::put);
         }
         HostPort publicAddress = network.publicAddress();
         if (publicAddress != null) {

@@ -22,8 +22,9 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  * tree, so an alias that refers to itself cannot trap it.
  */
 final class KeyWalker {
-    private static final List<String> ROOT_NAMES = List.of("filbert", "hazelcast");
-    private static final Place START = new Place(1, "");
+    private static final Place START = new Place("", 1, "");
+
+    private static final List<Key<?>> SKIPPED_WHEN_OFF = List.of(Keys.SECURITY.section, Keys.TLS.section);
 
     private final Problems problems;
     private final Block root = new Block("", START);
@@ -36,38 +37,21 @@ final class KeyWalker {
         return root;
     }
 
-    void readDocument(@Nullable Node document) {
-        if (!(document instanceof MappingNode top) || top.getValue().isEmpty()) {
-            problems.error(START, "no 'filbert:' or 'hazelcast:' key; start the file with one and indent the rest");
-            return;
-        }
-        boolean seenRoot = false;
-        for (NodeTuple entry : top.getValue()) {
-            String name = nameOf(entry);
-            Place place = new Place(lineOf(entry.getKeyNode()), name);
-            if (!ROOT_NAMES.contains(name)) {
-                problems.error(place, unknownAtTop(name));
-            } else if (seenRoot) {
-                problems.error(place, "a second root key; put everything under the first");
-            } else {
-                seenRoot = true;
-                read(Keys.ROOT, entry.getValueNode(), new Place(place.line(), ""), root);
-            }
-        }
+    /** Reads what stands under the root key. */
+    void readSettings(Node settings) {
+        read(Keys.ROOT, settings, Place.of(settings, ""), root);
     }
 
     /** Reads the system properties that may also stand under {@code properties}. They beat the file. */
     void readSystemProperties(Map<String, String> properties) {
         Map<String, Key<?>> known = Objects.requireNonNull(Keys.ROOT.children.get("properties")).children;
         properties.forEach((name, value) -> {
-            Place place = new Place(0, "-D" + name);
+            Place place = new Place("-D" + name, 0, "");
             Key<?> key = known.get(name);
             if (key != null && key.role == Role.VALUE) {
                 read(key, new ScalarNode(Tag.STR, value, ScalarStyle.PLAIN), place, root);
-            } else if (name.startsWith("hz.")) {
-                problems.error(place, "overrides are not supported; set the key in the file");
             } else if (name.startsWith("hazelcast.") && !name.equals(ConfigReader.CONFIG_PROPERTY)) {
-                problems.warn(place, "has no effect");
+                problems.ignoreKey(place, "has no effect");
             }
         });
     }
@@ -78,7 +62,7 @@ final class KeyWalker {
             case VALUE -> readValue(key, node, place, block);
             case NO_EFFECT -> {
                 if (!Values.isOff(node)) {
-                    problems.warn(place, "has no effect" + (key.advice.isEmpty() ? "" : ": " + key.advice));
+                    problems.ignoreKey(place, "has no effect" + (key.advice.isEmpty() ? "" : ": " + key.advice));
                 }
             }
             case UNSUPPORTED -> {
@@ -102,14 +86,14 @@ final class KeyWalker {
     }
 
     private void readSection(Key<?> section, Node node, Place place, Block block) {
-        if (Values.isEmpty(node)) {
+        if (Values.isEmpty(node) || (SKIPPED_WHEN_OFF.contains(section) && Values.isOff(node))) {
             return;
         }
         Key<?> item = section.children.get(Key.ITEM);
         if (item != null) {
             List<Node> items = node instanceof SequenceNode list ? list.getValue() : List.of(node);
             for (int i = 0; i < items.size(); i++) {
-                Place at = new Place(lineOf(items.get(i)), place.key() + "[" + i + "]");
+                Place at = Place.of(items.get(i), place.key() + "[" + i + "]");
                 read(item, items.get(i), at, block.addBlock(item, "", at));
             }
         } else if (node instanceof MappingNode mapping) {
@@ -131,19 +115,30 @@ final class KeyWalker {
         // The keys under native-memory apply even when it says that it is off.
         boolean switchedOff = enabled != null && enabled != Keys.NATIVE_ON && Values.isOff(mapping);
         for (NodeTuple entry : mapping.getValue()) {
-            String name = nameOf(entry);
-            Place at = place.child(lineOf(entry.getKeyNode()), name);
+            String name = section == Keys.TLS.properties
+                    ? Values.nameOf(entry).replace(TlsKeys.OLD_PREFIX, "")
+                    : Values.nameOf(entry);
+            Place at = place.child(entry.getKeyNode(), name);
             Integer firstLine = firstLines.putIfAbsent(name, at.line());
             Key<?> key = section.children.getOrDefault(name, section.children.get(Key.ANY));
             if (firstLine != null) {
                 problems.error(at, "already given on line " + firstLine + "; keep one, or merge the two");
+            } else if (entry.getKeyNode().getTag().equals(Variables.UNRESOLVED)) {
+                problems.error(at, "a variable in this key has no value; set it in the environment, or with -D");
             } else if (name.isEmpty()) {
                 problems.error(at, "a key must be plain text; quote it");
+            } else if (key == null && mayBeOfPassword(name, section)) {
+                problems.error(
+                        place.child(entry.getKeyNode(), Secret.MASK),
+                        "unknown key; put the password in single quotes. The keys here are "
+                                + String.join(", ", namesIn(section)));
             } else if (key == null || isTypo(name, key, section)) {
                 problems.error(at, "unknown key; " + suggestion(name, section));
             } else if (key.role == Role.SECTION && key.name().equals(Key.ANY)) {
                 read(key, entry.getValueNode(), at, block.addBlock(key, name, at));
-            } else if (!switchedOff || key.role != Role.UNSUPPORTED) {
+            } else if (!switchedOff
+                    || key == enabled
+                    || (key.role != Role.UNSUPPORTED && !section.path.startsWith("network/"))) {
                 read(key, entry.getValueNode(), at, block);
             }
         }
@@ -154,14 +149,10 @@ final class KeyWalker {
         return key.name().equals(Key.ANY) && Spelling.closest(name, namesIn(section), 2) != null;
     }
 
-    private static String unknownAtTop(String name) {
-        if (name.startsWith("hazelcast-client")) {
-            return "this is a client's file; a member's starts with 'filbert:' or 'hazelcast:'";
-        }
-        String closest = Spelling.closest(name, ROOT_NAMES);
-        return closest == null
-                ? "not allowed at the top level; indent it under 'filbert:'"
-                : "unknown key; did you mean '" + closest + "'?";
+    /** A comma or a colon in a password makes a key of its end. */
+    private static boolean mayBeOfPassword(String name, Key<?> section) {
+        return namesIn(section).stream().anyMatch(known -> known.endsWith("assword"))
+                && Spelling.closest(name, namesIn(section)) == null;
     }
 
     private static String suggestion(String name, Key<?> section) {
@@ -201,13 +192,5 @@ final class KeyWalker {
 
     private static boolean works(Key<?> key) {
         return key.role == Role.VALUE || key.children.values().stream().anyMatch(KeyWalker::works);
-    }
-
-    private static String nameOf(NodeTuple entry) {
-        return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
-    }
-
-    private static int lineOf(Node node) {
-        return node.getStartMark().map(mark -> mark.getLine() + 1).orElse(1);
     }
 }

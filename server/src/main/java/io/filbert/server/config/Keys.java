@@ -41,11 +41,14 @@ final class Keys {
     static final Key<Boolean> INTERFACES_ON = key("network/interfaces/enabled", Values::flag);
     static final Key<List<String>> INTERFACES = shorthand("network/interfaces/interfaces", listOf(BindAddress::checkPattern));
     static final Key<HostPort> PUBLIC_ADDRESS = key("network/public-address", Values::address);
+    static final Key<Integer> MAX_CONNECTIONS = key("network/max-connections", integer(1, 1_000_000));
     static final Key<Boolean> TCP_ON = key("network/join/tcp-ip/enabled", Values::flag);
     static final Key<List<HostPort>> MEMBER_LIST = key("network/join/tcp-ip/member-list", listOf(HostPort::parse));
     static final Key<List<HostPort>> MEMBERS = key("network/join/tcp-ip/members", listOf(HostPort::parse));
     static final Key<Boolean> KUBERNETES_ON = key("network/join/kubernetes/enabled", Values::flag);
     static final Key<HostPort> SERVICE_DNS = key("network/join/kubernetes/service-dns", Values::address);
+    static final Key<HostPort> SERVICE_NAME = key("network/join/kubernetes/service-name", Values::address);
+    static final Key<String> NAMESPACE = key("network/join/kubernetes/namespace", Values::text);
     static final Key<Integer> SERVICE_PORT = key("network/join/kubernetes/service-port", integer(0, 65535));
 
     static final Key<Integer> WORKER_COUNT = key("workers/count", integer(1, WorkersConfig.MAX_COUNT));
@@ -93,44 +96,49 @@ final class Keys {
     static final Key<Integer> NO_HEARTBEAT_SECONDS = key(PROPERTY + "max.no.heartbeat.seconds", integer(1, 86400));
     static final Key<Integer> SHUTDOWN_WAIT_SECONDS = key(PROPERTY + "graceful.shutdown.max.wait", integer(0, 86400));
     static final Key<String> SHUTDOWN_POLICY = key(PROPERTY + "shutdownhook.policy", oneOf(List.of("GRACEFUL", "TERMINATE")));
+    static final Key<Boolean> BIND_ANY = key(PROPERTY + "socket.bind.any", Values::flag);
     static final Key<String> THREAD_AFFINITY = key(PROPERTY + "operation.thread.affinity", Values::text);
+
+    static final SecurityKeys SECURITY = new SecurityKeys();
+    static final TlsKeys TLS = new TlsKeys();
 
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
-        noEffect("", "crdt-replication dynamic-configuration local-device sql jet config-replacers serialization", "");
+        noEffect("", "crdt-replication dynamic-configuration local-device sql jet serialization", "");
         noEffect("", "queue multimap replicatedmap cache list set reliable-topic ringbuffer pn-counter", "Filbert serves maps only");
         noEffect("", "topic", "topics need no settings");
         noEffect("", "flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps only");
         noEffect("", "executor-service durable-executor-service scheduled-executor-service", "Filbert serves maps only");
+        noEffect("config-replacers/", "fail-if-value-missing", "a variable without a value is always refused");
+        noEffect("network/join/", "auto-detection", "without tcp-ip or kubernetes, a member stays alone and keeps no backups");
+        noEffect("map/*/", "indexes", "Filbert has no queries");
         noEffect("cp-subsystem/", "*", "");
-        noEffect("security/", "client-block-unmapped-actions security-interceptors", "");
         noEffect("network/", "outbound-ports reuse-address failure-detector memcache-protocol tpc-socket", "");
         noEffect("network/", "rest-api", "the health routes are always on");
         noEffect("network/join/tcp-ip/", "connection-timeout-seconds interface", "");
-        noEffect("network/join/kubernetes/", "namespace service-dns-timeout resolve-not-ready-addresses", "");
+        noEffect("network/join/kubernetes/", "service-dns-timeout resolve-not-ready-addresses", "");
         noEffect("native-memory/", "allocator-type min-block-size page-size metadata-space-percentage", "the store sizes its own pages");
         noEffect("map/*/", "cache-deserialized-values metadata-policy read-backup-data near-cache merkle-tree", "");
         noEffect("map/*/merge-policy/", "batch-size", "");
         noEffect("member-attributes/*/", "type", "");
         noEffect("properties/", "*", "");
 
-        unsupported("", "import", "copy the other files' keys into this one");
-        unsupported("security/", "enabled realms client-authentication client-permissions member-authentication", "remove it, and keep the member on a trusted network");
+        unsupported("config-replacers/", "replacers", "give the values as ${...} variables from the environment");
         unsupported("", "persistence hot-restart-persistence", "remove it; entries do not outlive the cluster");
         unsupported("", "advanced-network", "use 'network': clients and HTTP share one port");
         unsupported("", "listeners user-code-deployment user-code-namespaces", "remove it; a member runs no user code");
         unsupported("", "wan-replication lite-member data-connection rest auditlog", "remove it");
         unsupported("cp-subsystem/", "cp-member-count persistence-enabled", "remove it");
-        unsupported("network/", "ssl symmetric-encryption socket-interceptor", "remove it, and keep the member on a trusted network");
+        unsupported("network/", "symmetric-encryption socket-interceptor", "use network.ssl and security");
         unsupported("network/", "member-address-provider", "use public-address");
-        unsupported("network/join/", "multicast auto-detection aws gcp azure eureka discovery-strategies", "set enabled: false, and use tcp-ip.member-list or kubernetes.service-dns");
+        unsupported("network/join/", "multicast aws gcp azure eureka discovery-strategies", "set enabled: false, and use tcp-ip.member-list or kubernetes.service-dns");
         unsupported("network/join/tcp-ip/", "required-member", "put it in member-list");
-        unsupported("network/join/kubernetes/", "service-name service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
+        unsupported("network/join/kubernetes/", "service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
         unsupported("native-memory/", "dram-tier disk-tier", "remove it");
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy; a member runs no user code");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners attributes partition-strategy", "remove it; a member runs no user code");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
-        unsupported("map/*/", "indexes query-caches event-journal tiered-store wan-replication-ref", "remove it");
+        unsupported("map/*/", "query-caches event-journal tiered-store wan-replication-ref", "remove it");
         unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
         unsupported("split-brain-protection/*/", "function-class-name listeners probabilistic-split-brain-protection recently-active-split-brain-protection member-count-split-brain-protection", "use minimum-cluster-size alone");
         unsupported("partition-group/", "member-group", "use group-type ZONE_AWARE");
@@ -139,7 +147,7 @@ final class Keys {
 
     private Keys() {}
 
-    private static <T> Key<T> key(String path, Function<Node, T> reader) {
+    static <T> Key<T> key(String path, Function<Node, T> reader) {
         Key<T> key = new Key<>(path, Role.VALUE, reader, "");
         ROOT.add(key);
         return key;
@@ -153,19 +161,19 @@ final class Keys {
     }
 
     /** A section that a file may repeat, under names or in a list. */
-    private static Key<Void> blocks(String path) {
+    static Key<Void> blocks(String path) {
         Key<Void> key = Key.section(path);
         ROOT.add(key);
         return key;
     }
 
-    private static void noEffect(String section, String names, String reason) {
+    static void noEffect(String section, String names, String reason) {
         for (String name : names.split(" ", -1)) {
             ROOT.add(new Key<>(section + name, Role.NO_EFFECT, null, reason));
         }
     }
 
-    private static void unsupported(String section, String names, String advice) {
+    static void unsupported(String section, String names, String advice) {
         for (String name : names.split(" ", -1)) {
             ROOT.add(new Key<>(section + name, Role.UNSUPPORTED, null, advice));
         }

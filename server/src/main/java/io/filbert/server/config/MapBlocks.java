@@ -47,7 +47,7 @@ public final class MapBlocks {
                         .append(protection.protectOn())
                         .append("}, "));
         String text = yaml.append("}}").toString();
-        return requireNonNull(ConfigReader.read("addMapConfig", text, Map.of())
+        return requireNonNull(ConfigReader.readVerbatim("addMapConfig", text)
                 .config()
                 .maps()
                 .blocks()

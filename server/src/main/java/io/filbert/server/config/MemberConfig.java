@@ -1,6 +1,9 @@
 package io.filbert.server.config;
 
+import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,8 +19,48 @@ public record MemberConfig(
         MemoryConfig memory,
         MapConfigs maps,
         ClusterConfig cluster,
+        SecurityConfig security,
         boolean gracefulShutdown,
         Duration gracefulShutdownMaxWait) {
+
+    /** What network buffers may take: 1 GiB, or a quarter of the memory if that is less, as in a small container. */
+    public long networkBufferBytes() {
+        return Math.max(64 * Sizes.MIB, Math.min(ConfigBuilder.quarterOfMemoryBytes(), 1024 * Sizes.MIB));
+    }
+
+    /** What is allowed but unwise. */
+    public List<String> cautions(InetAddress address) {
+        List<String> cautions = new ArrayList<>();
+        boolean needsCertificates = network.tls() != null && network.tls().mutual() == TlsConfig.Mutual.REQUIRED;
+        if (address.isLoopbackAddress() && !network.bindAny()) {
+            if (network.namesOtherHosts()) {
+                cautions.add(
+                        "Listening on loopback only, where no other host can reach this member; set network.interfaces");
+            }
+            return cautions;
+        }
+        if (!security.enabled() && !needsCertificates) {
+            cautions.add(
+                    "Listening beyond loopback without security: whoever reaches the ports can read and change all data");
+        }
+        if (security.enabled() && network.tls() == null) {
+            cautions.add(
+                    "Listening beyond loopback without network.ssl: passwords and data cross the network in the clear");
+        }
+        if (security.enabled() && security.memberIdentity() == null && !network.standalone()) {
+            cautions.add(
+                    "Without security.member-authentication, whoever knows all the users' passwords can join as a member");
+        } else if (security.enabled()
+                && !network.standalone()
+                && security.clientUsers().stream().anyMatch(security.memberUsers()::contains)) {
+            cautions.add(
+                    "Clients' passwords also admit members, whom no permission binds; give members a realm of their own");
+        }
+        if (network.standalone()) {
+            cautions.add("Neither tcp-ip nor kubernetes is on, so this member stays alone and its data has no backup");
+        }
+        return cautions;
+    }
 
     /** The settings of a member without a file. */
     public static MemberConfig defaults() {

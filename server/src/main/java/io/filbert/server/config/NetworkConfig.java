@@ -3,6 +3,7 @@ package io.filbert.server.config;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param members the {@code tcp-ip} member list; empty when that join is off
  * @param serviceDns the DNS name whose addresses are the members, with its port if one was given
  * @param standalone whether the file switches {@code tcp-ip} off and nothing else on, so that no peers are sought
+ * @param bindAny whether the client port is open on all of this host's addresses
+ * @param maxConnections the most connections of clients
+ * @param tls null if it is off
  */
 public record NetworkConfig(
         int port,
@@ -23,7 +27,10 @@ public record NetworkConfig(
         @Nullable HostPort publicAddress,
         List<HostPort> members,
         @Nullable HostPort serviceDns,
-        boolean standalone) {
+        boolean standalone,
+        boolean bindAny,
+        int maxConnections,
+        @Nullable TlsConfig tls) {
 
     private static final int PORTS_TRIED_PER_HOST = 3;
 
@@ -34,12 +41,18 @@ public record NetworkConfig(
 
     /**
      * The address to listen on: the first that matches {@code interfaces}, else this host's own entry in the member
-     * list, else this host's address under DNS discovery, else loopback. May ask DNS.
+     * list, else this host's address under DNS discovery or {@link #bindAny}, else loopback. May ask DNS.
      *
      * @throws ConfigException if this host has no address that fits
      */
     public InetAddress bindAddress() {
         return BindAddress.choose(this, BindAddress.ofThisHost());
+    }
+
+    /** Whether the member list or the public address goes beyond loopback, to judge by its text. */
+    boolean namesOtherHosts() {
+        return Stream.concat(members.stream(), Stream.ofNullable(publicAddress))
+                .anyMatch(named -> !named.host().matches("localhost|127\\..*|::1"));
     }
 
     /**

@@ -3,6 +3,9 @@ package io.filbert.server.config;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.nodes.Node;
 
 /** Collects the mistakes and warnings of one file, so that all are reported at once, in the file's order. */
 final class Problems {
@@ -10,15 +13,23 @@ final class Problems {
 
     private final String fileName;
     private final List<Problem> problems = new ArrayList<>();
+    private final List<Problem> ignoredKeys = new ArrayList<>();
 
     /**
      * Where a setting came from.
      *
-     * @param line counted from 1; 0 for a system property
+     * @param source a file, a variable or a property; empty for the main file
+     * @param line counted from 1; 0 outside a file
      */
-    record Place(int line, String key) {
-        Place child(int childLine, String name) {
-            return new Place(childLine, key.isEmpty() ? name : key + "." + name);
+    record Place(String source, int line, String key) {
+        static Place of(Node node, String key) {
+            return node.getStartMark()
+                    .map(mark -> new Place(mark.getName(), mark.getLine() + 1, key))
+                    .orElse(new Place("", 1, key));
+        }
+
+        Place child(Node node, String name) {
+            return of(node, key.isEmpty() ? name : key + "." + name);
         }
     }
 
@@ -36,11 +47,24 @@ final class Problems {
         problems.add(new Problem(place, false, message));
     }
 
+    /** A warning that is shown beside errors too, since none of them can have caused it. */
+    void ignoreKey(Place place, String message) {
+        warn(place, message);
+        ignoredKeys.add(new Problem(place, false, message));
+    }
+
+    boolean hasErrorUnder(String section) {
+        return problems.stream()
+                .anyMatch(problem -> problem.error() && problem.place().key().startsWith(section + "."));
+    }
+
     /** Returns the warnings, or throws if there is any error. */
     List<String> warningsOrThrow() {
         List<String> errors = lines(true);
         if (!errors.isEmpty()) {
-            throw new ConfigException(String.join("\n", errors));
+            throw new ConfigException(Stream.concat(
+                            errors.stream(), ignoredKeys.stream().map(ignored -> "warning: " + format(ignored)))
+                    .collect(Collectors.joining("\n")));
         }
         return lines(false);
     }
@@ -48,7 +72,10 @@ final class Problems {
     private List<String> lines(boolean errors) {
         return problems.stream()
                 .filter(problem -> problem.error() == errors)
-                .sorted(Comparator.comparingInt(problem -> problem.place().line()))
+                .sorted(Comparator.comparing(
+                                (Problem problem) -> problem.place().line() > 0)
+                        .thenComparing(problem -> sourceOf(problem.place()))
+                        .thenComparingInt(problem -> problem.place().line()))
                 .map(this::format)
                 .toList();
     }
@@ -60,6 +87,11 @@ final class Problems {
             text = text.substring(0, MAX_LINE_CHARS) + "...";
         }
         // Keys and values are the user's text, and must not start a new line or steer a terminal.
-        return (place.line() == 0 ? "" : fileName + ":" + place.line() + ": ") + text.replaceAll("\\p{Cc}", "?");
+        return (sourceOf(place) + (place.line() == 0 ? "" : ":" + place.line()) + ": " + text)
+                .replaceAll("\\p{Cc}", "?");
+    }
+
+    private String sourceOf(Place place) {
+        return place.source().isEmpty() ? fileName : place.source();
     }
 }

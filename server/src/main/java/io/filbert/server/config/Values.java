@@ -51,7 +51,13 @@ final class Values {
             String text = scalar.getValue().strip().toLowerCase(Locale.ROOT);
             return isEmpty(node) || FALSE.contains(text) || text.matches("0*|none");
         }
-        return node instanceof SequenceNode list && list.getValue().isEmpty();
+        return node instanceof SequenceNode list
+                && list.getValue().stream().allMatch(item -> item instanceof ScalarNode && isOff(item));
+    }
+
+    /** Empty if the key is no plain text. */
+    static String nameOf(NodeTuple entry) {
+        return entry.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
     }
 
     static String text(Node node) {
@@ -65,8 +71,9 @@ final class Values {
         if (text.isEmpty()) {
             throw new BadValue("the value is empty; give one or remove the key");
         }
-        if (text.contains("${")) {
-            throw new BadValue("${...} variables are not supported; write the value itself");
+        if (scalar.getTag().equals(Variables.UNRESOLVED)) {
+            throw new BadValue(
+                    "a variable in '" + text + "' has no value; set it in the environment, or with -D in JAVA_OPTS");
         }
         return text;
     }

@@ -8,6 +8,7 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -18,28 +19,26 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A member's HTTP routes. Health is answered on the worker that read the request, so that a probe never waits for a
- * scrape. The metrics page takes milliseconds, and is rendered on a thread of its own.
+ * scrape. The other pages take milliseconds, and are rendered on a thread of its own.
  */
 public final class HttpService implements AutoCloseable {
-    /** How many metrics pages may be waiting to be rendered or to be read. */
-    static final int MAX_SCRAPES = 8;
+    /** How many pages may be waiting to be rendered or to be read. */
+    static final int MAX_SCRAPES = 16;
 
     private static final Logger LOG = LoggerFactory.getLogger(HttpService.class);
-    private static final String METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
     private static final List<String> METHOD_STARTS = List.of("GET", "HEA", "POS", "PUT", "DEL", "OPT", "PAT");
 
     private final Supplier<Health> health;
-    private final Supplier<byte[]> metricsPage;
+    private final Map<String, Page> pages;
+    private final HttpGuard guard;
     private final Semaphore scrapes = new Semaphore(MAX_SCRAPES);
     private final ExecutorService renderer = Executors.newSingleThreadExecutor(HttpService::newRendererThread);
 
-    /**
-     * @param health called on workers, so it must not block
-     * @param metricsPage called by one thread at a time
-     */
-    public HttpService(Supplier<Health> health, Supplier<byte[]> metricsPage) {
+    /** {@code health} is called on workers, so it must not block. */
+    public HttpService(Supplier<Health> health, Map<String, Page> pages, HttpGuard guard) {
         this.health = health;
-        this.metricsPage = metricsPage;
+        this.pages = pages;
+        this.guard = guard;
     }
 
     /** Whether a connection that begins with these three bytes speaks HTTP. */
@@ -60,27 +59,30 @@ public final class HttpService implements AutoCloseable {
     /** Gives {@code reply} one response, now or from another thread. */
     void route(HttpRequest request, Channel channel, Consumer<FullHttpResponse> reply) {
         String path = request.uri().split("\\?", 2)[0];
-        if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
-            FullHttpResponse refusal = Responses.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or HEAD.");
-            refusal.headers().set("allow", "GET, HEAD");
+        FullHttpResponse answer = path.startsWith(HealthRoutes.PREFIX)
+                ? HealthRoutes.answer(path.substring(HealthRoutes.PREFIX.length()), health.get())
+                : null;
+        FullHttpResponse refusal = answer == null ? guard.refusal(request, channel) : null;
+        Page page = pages.get(path);
+        if (refusal != null) {
             reply.accept(refusal);
-        } else if (path.equals("/metrics")) {
-            scrape(channel, reply);
+        } else if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
+            FullHttpResponse wrongMethod = Responses.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or HEAD.");
+            wrongMethod.headers().set("allow", "GET, HEAD");
+            reply.accept(wrongMethod);
+        } else if (answer != null) {
+            reply.accept(answer);
+        } else if (page != null) {
+            render(page, channel, reply);
         } else {
-            FullHttpResponse answer = path.startsWith(HealthRoutes.PREFIX)
-                    ? HealthRoutes.answer(path.substring(HealthRoutes.PREFIX.length()), health.get())
-                    : null;
-            reply.accept(
-                    answer != null
-                            ? answer
-                            : Responses.text(
-                                    HttpResponseStatus.NOT_FOUND,
-                                    "No such page. Filbert serves /metrics and " + HealthRoutes.PREFIX + "."));
+            reply.accept(Responses.text(
+                    HttpResponseStatus.NOT_FOUND,
+                    "No such page. Filbert serves /, /status.json, /metrics and " + HealthRoutes.PREFIX + "."));
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the future that it was added to.
-    private void scrape(Channel channel, Consumer<FullHttpResponse> reply) {
+    private void render(Page page, Channel channel, Consumer<FullHttpResponse> reply) {
         if (!scrapes.tryAcquire()) {
             reply.accept(Responses.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "Too many scrapes at once."));
             return;
@@ -88,10 +90,13 @@ public final class HttpService implements AutoCloseable {
         renderer.execute(() -> {
             try {
                 if (channel.isOpen()) {
-                    reply.accept(Responses.of(HttpResponseStatus.OK, METRICS_TYPE, metricsPage.get()));
+                    reply.accept(Responses.of(
+                            HttpResponseStatus.OK,
+                            page.contentType(),
+                            page.body().get()));
                 }
             } catch (RuntimeException e) {
-                LOG.error("Cannot render the metrics", e);
+                LOG.error("Cannot render a page", e);
                 reply.accept(Responses.text(HttpResponseStatus.INTERNAL_SERVER_ERROR, "See the member's log."));
             } finally {
                 // Not earlier: scrapers that hang up at once would otherwise fill the renderer's queue.

@@ -1,4 +1,4 @@
-/** HTTP on the client port: the health routes and the metrics page. The routes are public API. */
+/** HTTP on the client port: the health routes, the metrics and the status page. The routes are public API. */
 @NullMarked
 package io.filbert.server.http;
 

@@ -15,6 +15,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * The figures of one scrape. Nothing is kept between scrapes, so a destroyed map leaves no meter behind. Figures with
@@ -43,6 +44,38 @@ public final class Samples {
         for (int bucket = 0; bucket < buckets.length; bucket++) {
             histogram[1 + bucket] += (double) buckets[bucket];
         }
+    }
+
+    /** A counter or a gauge, which is 0 if it was not added. */
+    long get(Metric metric, String... labelValues) {
+        double[] figures =
+                series.getOrDefault(metric, Map.of()).get(Labels.of(metric.labelNames(), List.of(labelValues)));
+        return figures == null ? 0 : (long) figures[0];
+    }
+
+    long sum(Metric metric) {
+        return sum(metric, 0);
+    }
+
+    /** A histogram's buckets, added up over its labels. */
+    long[] buckets(Metric metric, int count) {
+        return IntStream.rangeClosed(1, count)
+                .mapToLong(figure -> sum(metric, figure))
+                .toArray();
+    }
+
+    /** The values of each series' labels, in the order that {@link #add} takes. */
+    List<String[]> labelsOf(Metric metric) {
+        return series.getOrDefault(metric, Map.of()).keySet().stream()
+                .sorted()
+                .map(labels -> metric.labelNames().stream().map(labels::get).toArray(String[]::new))
+                .toList();
+    }
+
+    private long sum(Metric metric, int figure) {
+        return series.getOrDefault(metric, Map.of()).values().stream()
+                .mapToLong(figures -> (long) figures[figure])
+                .sum();
     }
 
     MetricSnapshots snapshots() {

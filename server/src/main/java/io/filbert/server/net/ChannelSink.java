@@ -9,6 +9,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.handler.ssl.SslHandler;
 
 /** Writes a connection's replies to its socket. Confined to the connection's worker. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and listeners run either way.
@@ -16,6 +17,10 @@ final class ChannelSink implements ReplySink {
     private final Channel channel;
     private final Backlog backlog;
     private final BufferBudget budget;
+
+    /** TLS lets go of a buffer at once, so only a write's promise tells whether the client has taken it. */
+    private final boolean encrypts;
+
     private int unfinishedWrites;
     private long finishedWrites;
 
@@ -23,12 +28,13 @@ final class ChannelSink implements ReplySink {
         this.channel = channel;
         this.backlog = backlog;
         this.budget = budget;
+        encrypts = channel.pipeline().get(SslHandler.class) != null;
     }
 
     @Override
     public void send(Outbox outbox) {
         // Nearly always the socket takes everything at once. Where it may not, a copy of the right size costs less.
-        ByteBuf lent = unfinishedWrites == 0 && !budget.isTight() ? outbox.lend() : null;
+        ByteBuf lent = unfinishedWrites == 0 && !encrypts && !budget.isTight() ? outbox.lend() : null;
         if (lent == null) {
             send(outbox.cut(0).chargeTo(backlog.replies));
             return;
@@ -52,7 +58,8 @@ final class ChannelSink implements ReplySink {
     /** A number that changes whenever the client takes some of the bytes that had to wait. */
     long progress() {
         ChannelOutboundBuffer queue = channel.unsafe().outboundBuffer();
-        return (finishedWrites << Integer.SIZE) + (queue == null ? 0 : queue.currentProgress());
+        return (finishedWrites << Integer.SIZE)
+                + (queue == null ? 0 : queue.currentProgress() - (encrypts ? queue.totalPendingWriteBytes() : 0));
     }
 
     private void releaseAfter(ByteBuf write, Buffer buffer) {

@@ -8,11 +8,15 @@ import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.request.Session;
 import io.filbert.server.request.Worker;
+import io.filbert.server.security.Lobby;
+import io.filbert.server.security.RareWarning;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +42,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocateDirect(0);
     private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
 
+    private static final RareWarning OF_STRANGERS = new RareWarning(LOG);
+
     private final Channel channel;
     private final Worker worker;
     private final ReadBuffer readBuffer;
@@ -55,6 +61,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private long reads;
     private long lastProgress;
     private int silentSeconds;
+    private boolean inLobby = true;
     private int ageSeconds;
 
     ClientConnection(Channel channel, Worker worker, ReadBuffer readBuffer, BufferBudget budget) {
@@ -65,7 +72,14 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         leftover = new Leftover(budget);
         fragments = new Fragments(budget);
         sink = new ChannelSink(channel, backlog, budget);
-        session = new Session(worker, backlog, sink, channel::close);
+        session = new Session(
+                worker,
+                backlog,
+                sink,
+                channel.remoteAddress() instanceof InetSocketAddress remote
+                        ? remote.getAddress()
+                        : InetAddress.getLoopbackAddress(),
+                channel::close);
         watchdog = channel.eventLoop().scheduleWithFixedDelay(this::checkEverySecond, 1, 1, TimeUnit.SECONDS);
     }
 
@@ -92,7 +106,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)) {
+        if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
             LOG.error("Closing the connection from {}", channel.remoteAddress(), cause);
         }
         closed = true;
@@ -167,6 +181,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             }
         } finally {
             session.executeBatch();
+        }
+        if (inLobby && session.isAuthenticated()) {
+            inLobby = false;
+            Lobby.leave(channel);
         }
         return from;
     }
@@ -249,7 +267,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void close(String reason) {
-        LOG.warn("Closing the connection from {}: {}", channel.remoteAddress(), reason);
+        String text = "Closing the connection from " + channel.remoteAddress() + ": " + reason;
+        if (session.isAuthenticated()) {
+            LOG.warn("{}", text);
+        } else {
+            OF_STRANGERS.warn(text);
+        }
         closed = true;
         channel.close();
     }

@@ -11,6 +11,7 @@ final class ReadBuffer {
     static final int BYTES = 256 << 10;
 
     private static final int PRIVATE_BYTES = 4 << 10;
+    private static final int TLS_BYTES = 32 << 10;
     private static final int READS_PER_TURN = 4;
 
     private final ByteBuf memory;
@@ -30,13 +31,19 @@ final class ReadBuffer {
     /** Chooses where one channel reads to: small buffers of its own, until its handler promises to keep none. */
     final class Chooser extends DefaultMaxMessagesRecvByteBufAllocator {
         private boolean shared;
+        private int privateBytes = PRIVATE_BYTES;
 
         Chooser() {
             super(READS_PER_TURN);
         }
 
+        /** For TLS, whose handler keeps the part of a record that it has. */
+        void keepPrivate() {
+            privateBytes = TLS_BYTES;
+        }
+
         ReadBuffer share() {
-            shared = true;
+            shared = privateBytes != TLS_BYTES;
             return ReadBuffer.this;
         }
 
@@ -46,12 +53,12 @@ final class ReadBuffer {
             return new MaxMessageHandle() {
                 @Override
                 public ByteBuf allocate(ByteBufAllocator allocator) {
-                    return shared ? memory.clear().retain() : allocator.directBuffer(PRIVATE_BYTES);
+                    return shared ? memory.clear().retain() : allocator.directBuffer(privateBytes);
                 }
 
                 @Override
                 public int guess() {
-                    return shared ? BYTES : PRIVATE_BYTES;
+                    return shared ? BYTES : privateBytes;
                 }
             };
         }

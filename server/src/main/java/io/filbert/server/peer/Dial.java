@@ -117,11 +117,14 @@ final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
                 link.onLoop(() -> fail(done.cause().toString()));
                 return;
             }
+            if (links.tls != null) {
+                opened.pipeline().addFirst(links.tls.dialler(to.host(), to.port()));
+            }
             LinkTokens tokens = links.tokens();
             ByteBuf out = opened.alloc().directBuffer();
             out.writeCharSequence(PeerLinks.PREAMBLE, US_ASCII);
             new Hello(tokens.wireVersion(), lane, tokens.self(), to.node(), token).write(out);
-            opened.writeAndFlush(out, opened.voidPromise());
+            opened.writeAndFlush(out);
         });
     }
 

@@ -1,11 +1,10 @@
 package io.filbert.server.peer;
 
+import io.filbert.server.security.Gate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.SocketAddress;
 import java.util.UUID;
 
 /**
@@ -20,10 +19,10 @@ public final class GroupPort implements AutoCloseable {
 
     private static final int BACKLOG = 512;
 
-    private final ServerSocket socket;
+    private final GroupSocket socket;
     private final UUID node;
 
-    private GroupPort(ServerSocket socket, UUID node) {
+    private GroupPort(GroupSocket socket, UUID node) {
         this.socket = socket;
         this.node = node;
     }
@@ -34,12 +33,12 @@ public final class GroupPort implements AutoCloseable {
      * @param clientPort as bound, so never 0
      * @throws IOException if that port is taken or does not exist
      */
-    public static GroupPort bind(InetAddress host, int clientPort) throws IOException {
+    public static GroupPort bind(InetAddress host, int clientPort, Gate gate) throws IOException {
         if (clientPort < 1 || clientPort > MAX_CLIENT_PORT) {
             throw new IOException("a member also listens " + OFFSET + " above its port, which must therefore be 1 to "
                     + MAX_CLIENT_PORT);
         }
-        ServerSocket socket = new BoundOnce();
+        GroupSocket socket = new GroupSocket(gate);
         try {
             socket.setReuseAddress(true);
             socket.bind(new InetSocketAddress(host, clientPort + OFFSET), BACKLOG);
@@ -55,7 +54,7 @@ public final class GroupPort implements AutoCloseable {
         return node;
     }
 
-    ServerSocket socket() {
+    GroupSocket socket() {
         return socket;
     }
 
@@ -77,17 +76,5 @@ public final class GroupPort implements AutoCloseable {
         UUID random = UUID.randomUUID();
         return new UUID(
                 millis << 16 | 0x7000 | (random.getMostSignificantBits() & 0xfff), random.getLeastSignificantBits());
-    }
-
-    /** JGroups binds whichever socket it is given. */
-    private static final class BoundOnce extends ServerSocket {
-        BoundOnce() throws IOException {}
-
-        @Override
-        public void bind(SocketAddress address, int backlog) throws IOException {
-            if (!isBound()) {
-                super.bind(address, backlog);
-            }
-        }
     }
 }

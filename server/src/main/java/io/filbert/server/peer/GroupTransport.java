@@ -2,9 +2,11 @@ package io.filbert.server.peer;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.filbert.server.security.Gate;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -47,7 +49,7 @@ final class GroupTransport extends TCP {
     /** The addresses of the view's members. */
     private volatile Set<Address> inView = Set.of();
 
-    GroupTransport(ServerSocket socket, SeedDiscovery discovery) {
+    GroupTransport(GroupSocket socket, SeedDiscovery discovery) {
         this.discovery = discovery;
         senders = Executors.newCachedThreadPool(new DefaultThreadFactory("filbert-group-sender", true, true));
         outlets = new Outlets(senders, this::write);
@@ -66,6 +68,11 @@ final class GroupTransport extends TCP {
             @Override
             public ServerSocket createServerSocket(String service) {
                 return socket;
+            }
+
+            @Override
+            public Socket createSocket(String service) {
+                return socket.gate.isOpen() ? new Socket() : new GatedSocket(socket.gate);
             }
         });
     }
@@ -147,7 +154,14 @@ final class GroupTransport extends TCP {
             srv.getConnection(to);
         } catch (Exception e) {
             log.trace("connecting to %s: %s", to, e);
-            discovery.onAbsent(to);
+            Throwable cause = e.getCause() instanceof Gate.Refusal || e.getCause() instanceof GatedSocket.SlowPeer
+                    ? e.getCause()
+                    : e;
+            if (cause instanceof Gate.Refusal refusal) {
+                discovery.onRefusal(to, String.valueOf(refusal.getMessage()));
+            } else if (!(cause instanceof GatedSocket.SlowPeer)) {
+                discovery.onAbsent(to);
+            }
             if (e instanceof ConnectException) {
                 suspect(to);
             }

@@ -1,6 +1,7 @@
 package io.filbert.server.peer;
 
 import io.filbert.cluster.Cluster.PeerReader;
+import io.filbert.server.security.Lobby;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -74,7 +75,7 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)) {
+        if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
             LOG.warn("Closing the link from {}", channel.remoteAddress(), cause);
         }
         channel.close();
@@ -90,6 +91,7 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
                 channel.close();
                 return;
             }
+            Lobby.leave(channel);
             // The lane's last connection may still be read on another loop, and its messages must not come later.
             Channel previous = links.register(said, channel);
             if (previous == null) {

@@ -1,8 +1,7 @@
 package io.filbert.server.peer;
 
+import io.filbert.server.config.Secret;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -43,13 +42,8 @@ public final class LinkTokens {
                 .putLong(secret.getLeastSignificantBits())
                 .putLong(node.getMostSignificantBits())
                 .putLong(node.getLeastSignificantBits());
-        try {
-            ByteBuffer hash =
-                    ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(input.array()));
-            return new UUID(hash.getLong(), hash.getLong());
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
+        ByteBuffer hash = ByteBuffer.wrap(Secret.sha256().digest(input.array()));
+        return new UUID(hash.getLong(), hash.getLong());
     }
 
     /** The token to show to the node, or null if it has given none yet. */

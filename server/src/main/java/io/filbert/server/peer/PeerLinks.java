@@ -2,6 +2,7 @@ package io.filbert.server.peer;
 
 import io.filbert.cluster.Cluster.PeerReader;
 import io.filbert.cluster.ClusterMember;
+import io.filbert.server.security.Tls;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -52,6 +53,8 @@ public final class PeerLinks implements AutoCloseable {
 
     private record Lane(UUID node, int number) {}
 
+    final @Nullable Tls tls;
+
     private final LinkTokens tokens;
     private final List<EventLoop> loops = new ArrayList<>();
     private final Class<? extends SocketChannel> channelClass;
@@ -78,6 +81,7 @@ public final class PeerLinks implements AutoCloseable {
      */
     public PeerLinks(
             LinkTokens tokens,
+            @Nullable Tls tls,
             EventLoopGroup group,
             Class<? extends SocketChannel> channelClass,
             ByteBufAllocator allocator,
@@ -85,6 +89,7 @@ public final class PeerLinks implements AutoCloseable {
             Function<UUID, PeerReader> newReader,
             Consumer<UUID> onLinkReset) {
         this.tokens = tokens;
+        this.tls = tls;
         this.channelClass = channelClass;
         this.allocator = allocator;
         this.newReader = newReader;

@@ -170,6 +170,19 @@ final class SeedDiscovery extends Discovery {
         }
     }
 
+    /** The member at the address and this one do not trust each other. Starting beside it would split the cluster. */
+    void onRefusal(Address address, String reason) {
+        String who = "the member at " + clientAddress(address) + ": " + reason;
+        synchronized (lock) {
+            if (view == null && !founding) {
+                refusal = "Cannot join " + who;
+            } else if (warnedOf.put(address, true) == null) {
+                LOG.warn("Staying apart from {}", who);
+            }
+        }
+        onAbsent(address);
+    }
+
     /** No connection could be made to the address. */
     void onAbsent(Address address) {
         synchronized (lock) {

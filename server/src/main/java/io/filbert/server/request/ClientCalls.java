@@ -1,9 +1,14 @@
 package io.filbert.server.request;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.Schema;
+import io.filbert.server.request.ViewMessages.Status;
+import io.filbert.server.security.Access;
+import io.filbert.server.security.Users;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -50,22 +55,33 @@ final class ClientCalls {
 
     private void authenticate(Request request) {
         MessageReader message = request.message;
-        // There are no passwords, so a client that sends credentials expects a protection that it would not get.
         boolean known = message.nextString(MAX_NAME_BYTES).equals(services.clusterName())
-                && request.type == MessageType.CLIENT_AUTHENTICATION
-                && message.skipNull()
-                && message.skipNull();
-        ViewMessages.Status status = !known
-                ? ViewMessages.Status.WRONG_CREDENTIALS
-                : message.fixedByte(SERIALIZATION_VERSION_POSITION) != ViewMessages.SERIALIZATION_VERSION
-                        ? ViewMessages.Status.WRONG_SERIALIZATION_VERSION
-                        : ViewMessages.Status.AUTHENTICATED;
+                && request.type == MessageType.CLIENT_AUTHENTICATION;
+        String user = !known || message.skipNull() ? null : message.nextString(MAX_NAME_BYTES);
+        String password = !known || message.skipNull() ? null : message.nextString(MAX_NAME_BYTES);
+        Users users = services.users();
+        Access access = known && users.areChecked()
+                ? users.logIn(requireNonNullElse(user, ""), requireNonNullElse(password, ""), session.remote)
+                : null;
         UUID client = message.fixedUuid(0);
-        Membership.Snapshot now = services.membership().add(session);
-        ViewMessages.writeAuthentication(respond(request), status, now.self(), now.view());
-        if (status == ViewMessages.Status.AUTHENTICATED) {
-            session.setAuthenticated(client != null ? client : UUID.randomUUID());
+        Status status = Status.AUTHENTICATED;
+        // A client that sends credentials to a member without security expects a protection that it would not get.
+        if (!known || (users.areChecked() ? access == null : user != null || password != null)) {
+            status = Status.WRONG_CREDENTIALS;
+        } else if (message.fixedByte(SERIALIZATION_VERSION_POSITION) != ViewMessages.SERIALIZATION_VERSION) {
+            status = Status.WRONG_SERIALIZATION_VERSION;
         }
+        Membership.Snapshot admitted =
+                status == Status.AUTHENTICATED ? services.membership().add(session) : null;
+        if (admitted == null) {
+            session.countRefusal();
+            status = status == Status.AUTHENTICATED ? Status.NOT_ALLOWED : status;
+        } else {
+            session.setAuthenticated(client != null ? client : UUID.randomUUID(), access);
+        }
+        Membership.Snapshot now =
+                admitted != null ? admitted : services.membership().current();
+        ViewMessages.writeAuthentication(respond(request), status, now.self(), now.view());
     }
 
     private void sendSchema(Request request) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.cluster.ClusterMember;
 import io.filbert.cluster.ClusterView;
+import io.filbert.server.security.RareWarning;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -13,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The cluster as this member's clients know it, and the connections that have to hear of changes. Thread-safe. */
 public final class Membership {
@@ -22,6 +24,13 @@ public final class Membership {
     private final Map<Session, ViewListener> viewListeners = new ConcurrentHashMap<>();
     private volatile @Nullable Snapshot current;
     private final AtomicInteger life = new AtomicInteger();
+
+    private final int maxConnections;
+    private final RareWarning refusals = new RareWarning(LoggerFactory.getLogger(Membership.class));
+
+    public Membership(int maxConnections) {
+        this.maxConnections = maxConnections;
+    }
 
     public boolean hasJoined() {
         return current != null;
@@ -65,7 +74,12 @@ public final class Membership {
         return requireNonNull(current);
     }
 
-    synchronized Snapshot add(Session session) {
+    /** Returns null if there is no room for another connection. */
+    synchronized @Nullable Snapshot add(Session session) {
+        if (sessions.size() >= maxConnections && !sessions.contains(session)) {
+            refusals.warn("Refusing a client, because network.max-connections is " + maxConnections);
+            return null;
+        }
         if (sessions.add(session)) {
             session.dispatcher.life = life();
         }

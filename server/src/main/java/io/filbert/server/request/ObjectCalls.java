@@ -9,6 +9,7 @@ import io.filbert.protocol.RequestException;
 import io.filbert.server.event.Announcement;
 import io.filbert.server.event.EventMessages;
 import io.filbert.server.event.Subject;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,8 +47,13 @@ final class ObjectCalls {
     private void create(Request request) {
         Subject object = nextObject(request);
         FanOut call = new FanOut(session, request);
-        if (isDeclaredHere(object)) {
+        if (isDeclaredHere(services, object)) {
             call.respond(response -> {});
+            return;
+        }
+        RequestException refusal = session.guard == null ? null : session.guard.refusalToCreate(object);
+        if (refusal != null) {
+            admitIfKnown(call, object, request.correlationId, refusal);
             return;
         }
         boolean isMap = object.kind() == Subject.Kind.MAP;
@@ -69,6 +75,19 @@ final class ObjectCalls {
                     .filter(partition -> !known[0] && !owners.get(partition).equals(owners.get(home)))
                     .toArray();
             call.ask(step, others, name, gather, finish);
+        });
+    }
+
+    /** Clients ask to create every map that they use, so one that any member knows needs no permission. */
+    private void admitIfKnown(FanOut call, Subject object, long correlationId, RequestException refusal) {
+        Set<String> maps = new HashSet<>();
+        Set<String> topics = new HashSet<>();
+        askNames(call, maps, topics, () -> {
+            if (call.hasFailed() || (object.kind() == Subject.Kind.MAP ? maps : topics).contains(object.name())) {
+                call.respond(response -> {});
+            } else {
+                session.dispatcher.replies.error(correlationId, refusal, null);
+            }
         });
     }
 
@@ -95,7 +114,7 @@ final class ObjectCalls {
         Subject object = nextObject(request);
         FanOut call = new FanOut(session, request);
         boolean isMap = object.kind() == Subject.Kind.MAP;
-        boolean[] known = {isDeclaredHere(object)};
+        boolean[] known = {isDeclaredHere(services, object)};
         call.ask(
                 isMap ? MessageType.PARTITION_DESTROY : MessageType.PARTITION_FORGET_TOPIC,
                 isMap ? call.allPartitions() : call.onePartitionPerMember(),
@@ -107,34 +126,38 @@ final class ObjectCalls {
 
     private void list(Request request) {
         FanOut call = new FanOut(session, request);
-        Set<String> maps = new TreeSet<>(services.maps().names());
-        Set<String> topics = new TreeSet<>(services.events().topics().names());
+        Set<String> maps = new TreeSet<>();
+        Set<String> topics = new TreeSet<>();
+        askNames(
+                call,
+                maps,
+                topics,
+                () -> call.respond(response -> {
+                    response.begin();
+                    writeObjects(response, EventMessages.MAP_SERVICE, maps);
+                    writeObjects(response, EventMessages.TOPIC_SERVICE, topics);
+                    response.end();
+                }));
+    }
+
+    private void askNames(FanOut call, Set<String> maps, Set<String> topics, Runnable then) {
+        maps.addAll(services.maps().names());
+        topics.addAll(services.events().topics().names());
         Consumer<MessageReader> gather = reply -> {
             readNames(reply, maps);
             readNames(reply, topics);
         };
-        Consumer<MessageWriter> respond = response -> {
-            response.begin();
-            writeObjects(response, EventMessages.MAP_SERVICE, maps);
-            writeObjects(response, EventMessages.TOPIC_SERVICE, topics);
-            response.end();
-        };
-        call.ask(
-                MessageType.PARTITION_OBJECT_NAMES,
-                call.onePartitionPerMember(),
-                step -> {},
-                gather,
-                () -> call.respond(respond));
+        call.ask(MessageType.PARTITION_OBJECT_NAMES, call.onePartitionPerMember(), step -> {}, gather, then);
     }
 
-    private boolean isDeclaredHere(Subject object) {
+    static boolean isDeclaredHere(Services services, Subject object) {
         return object.kind() == Subject.Kind.MAP
                 ? services.maps().isDeclared(new MapName().set(object.name()))
                 : services.events().topics().isDeclared(object.name());
     }
 
     /** Reads a name and a service. */
-    private static Subject nextObject(Request request) {
+    static Subject nextObject(Request request) {
         String name = request.nextName();
         String service = request.message.nextString(ClientCalls.MAX_NAME_BYTES);
         return switch (service) {

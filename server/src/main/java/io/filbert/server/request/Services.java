@@ -4,12 +4,14 @@ import io.filbert.cluster.Routing;
 import io.filbert.map.Maps;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.event.EventHub;
+import io.filbert.server.security.Users;
 
 /** The member-wide parts that requests use. */
 public record Services(
         String clusterName,
         Maps maps,
         Routing routing,
+        Users users,
         Membership membership,
         Presence presence,
         WaiterBudget waiters,

@@ -4,6 +4,8 @@ import io.filbert.protocol.FramingException;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.server.security.Access;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +18,13 @@ import org.jspecify.annotations.Nullable;
  * connection's worker.
  */
 public final class Session implements Consumer<Request> {
+    private static final int MAX_REFUSALS = 3;
+
     final Worker worker;
     final Services services;
     final Backlog backlog;
     final Dispatcher dispatcher;
+    final InetAddress remote;
 
     private final ClientCalls clientCalls;
     private final WholeMapCalls wholeMapCalls;
@@ -30,13 +35,20 @@ public final class Session implements Consumer<Request> {
     /** At most one for each other socket. */
     private final List<Handoff> handoffs = new ArrayList<>(0);
 
+    /** Null without security. */
+    /** Null without security. */
+    @Nullable
+    Guard guard;
+
+    private int refusals;
     private boolean authenticated;
     private boolean closed;
 
     /** {@code disconnect} closes the connection, and may be called from any thread. */
-    public Session(Worker worker, Backlog backlog, ReplySink sink, Runnable disconnect) {
+    public Session(Worker worker, Backlog backlog, ReplySink sink, InetAddress remote, Runnable disconnect) {
         this.worker = worker;
         this.backlog = backlog;
+        this.remote = remote;
         this.disconnect = disconnect;
         services = worker.services;
         dispatcher = new Dispatcher(worker, backlog, sink);
@@ -62,8 +74,11 @@ public final class Session implements Consumer<Request> {
      * @throws FramingException if the connection has to be closed
      */
     public boolean receive(ByteBuffer buffer, int from, int to) {
+        if (refusals >= MAX_REFUSALS) {
+            throw new FramingException("more after " + MAX_REFUSALS + " refused attempts to authenticate");
+        }
         if (authenticated) {
-            return worker.batch.add(buffer, from, to);
+            return (guard != null && isDenied(guard, buffer, from, to)) || worker.batch.add(buffer, from, to);
         }
         Request request = worker.parkedRequest;
         request.wrap(buffer, from, to);
@@ -124,7 +139,12 @@ public final class Session implements Consumer<Request> {
         }
     }
 
-    void setAuthenticated(UUID client) {
+    void countRefusal() {
+        refusals++;
+    }
+
+    void setAuthenticated(UUID client, @Nullable Access access) {
+        guard = access == null ? null : new Guard(access, services);
         if (!authenticated) {
             dispatcher.client = client;
         }
@@ -143,6 +163,21 @@ public final class Session implements Consumer<Request> {
 
     void disconnect() {
         disconnect.run();
+    }
+
+    /** Answers a request that is denied. This comes before decoding, which creates the map that is named. */
+    private boolean isDenied(Guard checker, ByteBuffer buffer, int from, int to) {
+        Request request = worker.parkedRequest;
+        request.wrap(buffer, from, to);
+        try {
+            checker.check(request);
+            return false;
+        } catch (RuntimeException failure) {
+            worker.stats.countRequest(request.type);
+            dispatcher.replies.error(request.correlationId, Failures.toError(failure), null);
+            dispatcher.replies.flushIfLarge();
+            return true;
+        }
     }
 
     private void executeUnkeyed(Request request) {

@@ -26,7 +26,8 @@ final class ViewMessages {
     enum Status {
         AUTHENTICATED(0),
         WRONG_CREDENTIALS(1),
-        WRONG_SERIALIZATION_VERSION(2);
+        WRONG_SERIALIZATION_VERSION(2),
+        NOT_ALLOWED(3);
 
         final int code;
 

@@ -4,6 +4,7 @@ import io.filbert.map.Evictor;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
+import java.net.InetAddress;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -61,7 +62,7 @@ public final class Worker {
     /** The session for requests that have no client here, and so each a {@link Caller}. */
     public Session ownSession() {
         if (ownSession == null) {
-            ownSession = new Session(this, new Backlog(), ReplySink.NONE, () -> {});
+            ownSession = new Session(this, new Backlog(), ReplySink.NONE, InetAddress.getLoopbackAddress(), () -> {});
         }
         return ownSession;
     }

@@ -23,6 +23,7 @@ public final class MemberSpec {
     private List<String> commandPrefix = List.of();
     private List<String> jvmOptions = List.of();
     private String dnsJoin = "";
+    private String network = "";
     private String settings = "";
 
     private MemberSpec(boolean hazelcast) {
@@ -42,6 +43,12 @@ public final class MemberSpec {
     /** Adds YAML sections below the root key, unindented: any but {@code cluster-name} and {@code network}. */
     public MemberSpec settings(String yaml) {
         settings += yaml.indent(2);
+        return this;
+    }
+
+    /** Adds keys to the {@code network} section. */
+    public MemberSpec network(String yaml) {
+        network += yaml.indent(4);
         return this;
     }
 
@@ -121,7 +128,10 @@ public final class MemberSpec {
                     interfaces: {enabled: true, interfaces: [%s]}
                     join:
                       %s
-                """.formatted(product(), clusterName, port, host, join) + (hazelcast ? hazelcastOnly : "") + settings;
+                """.formatted(product(), clusterName, port, host, join)
+                + (hazelcast ? hazelcastOnly : "")
+                + network
+                + settings;
     }
 
     List<String> command(Path config) {

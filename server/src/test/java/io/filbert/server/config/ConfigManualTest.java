@@ -18,7 +18,10 @@ class ConfigManualTest {
     @Test
     void everyKeyHasARow() throws IOException {
         List<String> rows = working(Keys.ROOT)
-                .map(key -> "| `" + key.dottedPath().replaceFirst("^(native-memory|properties)\\.", "") + "` |")
+                .map(key ->
+                        "| `" + key.dottedPath().replaceFirst("^(native-memory|properties|security)\\.", "") + "` |")
+                .map(row -> row.replace("network.ssl.", ""))
+                .map(row -> row.replaceFirst("(?<=client-permissions\\.)\\w+\\[]", "<kind>[]"))
                 .toList();
 
         assertThat(Files.readString(MANUAL)).contains(rows);

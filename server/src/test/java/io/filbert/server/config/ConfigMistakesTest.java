@@ -23,7 +23,7 @@ class ConfigMistakesTest {
                     a:
                       split-brain-protection-ref: majorty
                       backup-cont: 2
-                      indexes: [{type: HASH}]
+                      query-caches: {a: {}}
                   capacity: 4G
                   split-brain-protection:
                     majority: {protect-on: REED}
@@ -35,7 +35,7 @@ class ConfigMistakesTest {
                         -Dhazelcast.partition.count: 'x' is not allowed; write a whole number from 1 to 32767
                         a.yaml:4: map.a.split-brain-protection-ref: there is no rule 'majorty'; did you mean 'majority'?
                         a.yaml:5: map.a.backup-cont: unknown key; did you mean 'backup-count'?
-                        a.yaml:6: map.a.indexes: not supported; remove it
+                        a.yaml:6: map.a.query-caches: not supported; remove it
                         a.yaml:7: capacity: unknown key; it belongs under 'native-memory', so check the indentation
                         a.yaml:9: split-brain-protection.majority.protect-on: 'REED' is not supported; did you mean READ?
                         a.yaml:10: network: not allowed at the top level; indent it under 'filbert:'""");
@@ -45,7 +45,7 @@ class ConfigMistakesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
                     clusterName: a                                | did you mean 'cluster-name'?
                     cluster-name: a, cluster-name: b              | already given on line 1
-                    cluster-name: "${name}"                       | variables are not supported
+                    cluster-name: "${name}"                       | has no value; set it in the environment
                     cluster-name:                                 | the value is empty
                     cluster-name: [a]                             | not a list
                     workers: 4                                    | the keys here are count, affinity
@@ -65,17 +65,16 @@ class ConfigMistakesTest {
                     network: {join: {tcp-ip: {members: 10.0.0.1-5}}}          | ranges
                     network: {join: {multicast: {enabled: true}}}             | multicast: not supported
                     network: {join: {kubernetes: {enabled: true}}}            | needs a value for service-dns
-                    network: {join: {kubernetes: {service-dns: a, service-name: b}}} | service-name: not supported
+                    network: {join: {kubernetes: {service-dns: a, pod-label-name: b}}} | pod-label-name: not supported
                     network: {join: {kubernetes: {service-dns: a}, tcp-ip: {members: b}}} | switch one of them off
-                    network: {ssl: {enabled: true}}               | network.ssl: not supported
-                    security: {enabled: true}                     | security.enabled: not supported
-                    import: [a.yaml]                              | import: not supported
+                    network: {ssl: {enabled: true}}               | TLS needs this member's key
+                    security: {enabled: true}                     | security.enabled: security is on, but no client has a password
+                    import: [a.yaml]                              | a.yaml: no such file
                     native-memory: {capacity: 512}                | too small
                     native-memory: {capacity: 15 MB}              | from 16 MiB to 4 TiB
                     native-memory: {capacity: 99999999999999 TB}  | too large
                     native-memory: {capacity: "1,5 GB"}           | not a size
                     native-memory: {capacity: {value: 4}}         | expected 'unit' and 'value'
-                    native-memory: {capacity: 1G, size: 2G}       | keep one of them
                     native-memory: {disk-tier: {capacity: 1G}}    | disk-tier: not supported
                     native-memory: {persistent-memory: {enabled: true}}                     | no directories
                     native-memory: {persistent-memory: {directories: [/a, /b/../a]}}        | listed twice
@@ -112,7 +111,7 @@ class ConfigMistakesTest {
                     filbert:/hazelcast:                   | 2 | a second root key
                     filbert:/\tcluster-name: a            | 2 | not tabs
                     filbert:/  map:/    *a: {}            | 3 | put quotes
-                    filbert:/  cluster-name:a             | 1 | a space after the colon
+                    filbert:/  cluster-name:a             | 2 | a space after the colon
                     filbert:/---/filbert:                 | 2 | one document
                     filbert: &a/  network: *a             | 2 | unknown key
                     """)
@@ -135,7 +134,7 @@ class ConfigMistakesTest {
         try {
             assertThat(ConfigWriter.toYaml(MemberConfig.parse(yaml.toString()))).startsWith("filbert:");
         } catch (ConfigException e) {
-            assertThat(e.getMessage().lines()).allMatch(line -> line.matches("<text>:\\d+: .+"));
+            assertThat(e.getMessage().lines()).allMatch(line -> line.matches("(warning: )?<text>:\\d+: .+"));
         }
     }
 }

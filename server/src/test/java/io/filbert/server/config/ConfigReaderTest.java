@@ -68,7 +68,10 @@ class ConfigReaderTest {
                         new HostPort("grid-1.example.com", 15801),
                         List.of(new HostPort("127.0.0.1", 0), new HostPort("::1", 5802)),
                         null,
-                        false));
+                        false,
+                        false,
+                        50_000,
+                        null));
         assertThat(config.workers().count()).isEqualTo(2);
         assertThat(config.workers().haveHomes()).isTrue();
         assertThat(config.memory().indexCapacityBytes()).isEqualTo(64L << 20);
@@ -245,7 +248,7 @@ class ConfigReaderTest {
     }
 
     private MemberConfig readBytes(byte[] bytes) throws IOException {
-        return ConfigReader.read(Files.write(directory.resolve("a.yaml"), bytes), Map.of())
+        return ConfigReader.read(Files.write(directory.resolve("a.yaml"), bytes), Map.of(), Map.of())
                 .config();
     }
 

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.filbert.server.config.SecurityConfig;
 import io.filbert.server.http.Health.NodeState;
+import io.filbert.server.security.Users;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -33,8 +35,10 @@ class HttpServiceTest {
     private volatile Health health = new Health(NodeState.ACTIVE, true, false, 3, 7);
     private volatile Supplier<String> page = () -> Thread.currentThread().getName();
 
-    private final HttpService service =
-            new HttpService(() -> health, () -> page.get().getBytes(UTF_8));
+    private final HttpService service = new HttpService(
+            () -> health,
+            Page.all(() -> page.get().getBytes(UTF_8), () -> new byte[0]),
+            new HttpGuard(new Users(SecurityConfig.OFF), false));
     private final EventLoopGroup worker = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private InetSocketAddress address;
 

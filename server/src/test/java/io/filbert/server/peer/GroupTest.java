@@ -7,11 +7,13 @@ import static io.filbert.server.peer.Node.seeds;
 import static io.filbert.server.peer.Node.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
 import io.filbert.server.config.HostPort;
+import io.filbert.server.security.Gate;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,11 +68,11 @@ class GroupTest {
         try (GroupPort taken = freePort()) {
             int port = clientAddress(taken).port();
             assertThatIOException()
-                    .isThrownBy(() -> GroupPort.bind(LOOPBACK, port))
+                    .isThrownBy(() -> GroupPort.bind(LOOPBACK, port, Gate.OPEN))
                     .withMessageContaining("port " + (port + 100));
         }
         assertThatIOException()
-                .isThrownBy(() -> GroupPort.bind(LOOPBACK, 65_436))
+                .isThrownBy(() -> GroupPort.bind(LOOPBACK, 65_436, Gate.OPEN))
                 .withMessageContaining("65435");
     }
 
@@ -87,7 +89,7 @@ class GroupTest {
                 .isNotEmpty()
                 .allMatch(Thread::isDaemon);
         node.close();
-        GroupPort.bind(LOOPBACK, clientAddress(port).port()).close();
+        GroupPort.bind(LOOPBACK, clientAddress(port).port(), Gate.OPEN).close();
         assertThat(warnings).isEmpty();
     }
 

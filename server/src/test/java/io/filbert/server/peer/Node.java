@@ -1,6 +1,7 @@
 package io.filbert.server.peer;
 
 import io.filbert.server.config.HostPort;
+import io.filbert.server.security.Gate;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -35,7 +36,7 @@ final class Node implements Group.Listener, AutoCloseable {
     static GroupPort freePort() throws IOException {
         for (int attempt = 0; ; attempt++) {
             try {
-                return GroupPort.bind(LOOPBACK, ThreadLocalRandom.current().nextInt(20_000, 30_000));
+                return GroupPort.bind(LOOPBACK, ThreadLocalRandom.current().nextInt(20_000, 30_000), Gate.OPEN);
             } catch (IOException e) {
                 if (attempt == 100) {
                     throw e;

@@ -302,6 +302,7 @@ class PeerLinksTest {
             this.tokens = tokens;
             links = new PeerLinks(
                     tokens,
+                    null,
                     loops,
                     Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class,
                     allocator,

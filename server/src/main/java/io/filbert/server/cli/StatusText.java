@@ -1,0 +1,160 @@
+package io.filbert.server.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.server.config.Sizes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Lays out a member's status for a terminal. The load is the difference between two reports. */
+final class StatusText {
+    private static final int MAX_MAPS = 20;
+    private static final int MAX_NAME_CHARS = 48;
+
+    private final Json before;
+    private final Json now;
+    private final List<String> lines = new ArrayList<>();
+
+    /** One object of a report. */
+    private record Json(Map<?, ?> fields) {
+        long number(String name) {
+            return ((Number) requireNonNull(fields.get(name))).longValue();
+        }
+
+        String count(String name) {
+            return String.format(Locale.ROOT, "%,d", number(name));
+        }
+
+        String size(String name) {
+            return Sizes.rounded(number(name));
+        }
+
+        String text(String name) {
+            return MapCommand.escape(String.valueOf(fields.get(name)));
+        }
+
+        boolean is(String name) {
+            return Boolean.TRUE.equals(fields.get(name));
+        }
+
+        Json object(String name) {
+            return new Json((Map<?, ?>) requireNonNull(fields.get(name)));
+        }
+
+        List<?> list(String name) {
+            return (List<?>) requireNonNull(fields.get(name));
+        }
+
+        Stream<Json> objects(String name) {
+            return list(name).stream().map(item -> new Json((Map<?, ?>) item));
+        }
+    }
+
+    StatusText(Map<String, Object> before, Map<String, Object> now) {
+        this.before = new Json(before);
+        this.now = new Json(now);
+    }
+
+    String render() {
+        Json migrations = now.object("migrations");
+        Json memory = now.object("memory");
+        lines.add("Filbert " + now.text("version") + " at " + now.text("address") + ", cluster '" + now.text("cluster")
+                + "': " + now.text("state") + (now.is("safe") ? ", safe" : ", NOT SAFE"));
+        lines.add("Migrations: " + migrations.count("queued") + " to do, " + migrations.count("completed")
+                + " done; partitions lost: " + migrations.count("partitionsLost"));
+        lines.add("Load:       " + rate("reads") + " reads/s, " + rate("writes") + " writes/s, " + rate("errors")
+                + " errors/s; " + latency() + "connections: " + now.count("connections"));
+        lines.add("Memory:     " + memory.size("usedBytes") + " of " + memory.size("capacityBytes") + "; records "
+                + memory.size("recordBytes") + ", indexes " + memory.size("indexBytes") + ", fragmentation "
+                + memory.size("fragmentedBytes"));
+        table(
+                "MEMBER PARTITIONS ZONE",
+                now.objects("members")
+                        .map(member -> List.of(
+                                member.text("address") + (member.is("self") ? " *" : ""),
+                                member.count("partitions"),
+                                member.text("zone"))));
+        table(
+                "REGION KIND NODE USED RESERVED CAPACITY",
+                memory.objects("regions")
+                        .map(region -> List.of(
+                                region.text("name"),
+                                region.text("kind"),
+                                region.text("node"),
+                                region.size("usedBytes"),
+                                region.size("reservedBytes"),
+                                region.size("capacityBytes"))));
+        table(
+                "MAP OWNED BACKUPS MEMORY HITS MISSES EVICTED EXPIRED",
+                now.objects("maps")
+                        .limit(MAX_MAPS)
+                        .map(map -> List.of(
+                                shortened(map.text("name")),
+                                map.count("ownedEntries"),
+                                String.format(Locale.ROOT, "%,d", map.number("entries") - map.number("ownedEntries")),
+                                map.size("bytes"),
+                                map.count("hits"),
+                                map.count("misses"),
+                                map.count("evictions"),
+                                map.count("expirations"))));
+        if (now.list("maps").size() > MAX_MAPS) {
+            lines.add("and " + (now.list("maps").size() - MAX_MAPS) + " smaller maps; see --json");
+        }
+        return String.join("\n", lines);
+    }
+
+    private String rate(String name) {
+        long millis = Math.max(1, now.number("uptimeMillis") - before.number("uptimeMillis"));
+        return String.format(
+                Locale.ROOT,
+                "%,d",
+                (now.object("requests").number(name) - before.object("requests").number(name)) * 1000 / millis);
+    }
+
+    /** Bucket b holds the latencies up to 2^b microseconds. */
+    private String latency() {
+        List<?> first = before.object("requests").list("latencyBuckets");
+        List<?> second = now.object("requests").list("latencyBuckets");
+        long[] sums = IntStream.range(0, second.size())
+                .mapToLong(b -> ((Number) second.get(b)).longValue() - ((Number) first.get(b)).longValue())
+                .toArray();
+        Arrays.parallelPrefix(sums, Long::sum);
+        long total = sums[sums.length - 1];
+        int bucket = IntStream.range(0, sums.length)
+                .filter(b -> sums[b] * 100 >= total * 99)
+                .findFirst()
+                .orElse(0);
+        return total <= 0 ? "" : String.format(Locale.ROOT, "p99 under %,d us; ", 1L << bucket);
+    }
+
+    private void table(String headings, Stream<List<String>> body) {
+        List<List<String>> rows =
+                Stream.concat(Stream.of(List.of(headings.split(" ", -1))), body).toList();
+        lines.add("");
+        for (List<String> row : rows) {
+            StringBuilder line = new StringBuilder();
+            for (int i = 0; i < row.size(); i++) {
+                int column = i;
+                String padding = " "
+                        .repeat(rows.stream()
+                                        .mapToInt(other -> other.get(column).length())
+                                        .max()
+                                        .orElse(0)
+                                - row.get(i).length());
+                line.append(i == 0 ? row.get(i) + padding : "  " + padding + row.get(i));
+            }
+            lines.add(line.toString().stripTrailing());
+        }
+    }
+
+    private static String shortened(String name) {
+        return name.codePointCount(0, name.length()) <= MAX_NAME_CHARS
+                ? name
+                : name.substring(0, name.offsetByCodePoints(0, MAX_NAME_CHARS - 3)) + "...";
+    }
+}

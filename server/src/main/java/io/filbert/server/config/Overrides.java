@@ -1,0 +1,137 @@
+package io.filbert.server.config;
+
+import io.filbert.server.config.Key.Role;
+import io.filbert.server.config.Problems.Place;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/**
+ * Writes {@code HZ_MAP_CARTS_BACKUPCOUNT}, {@code FILBERT_...} and {@code -Dhz.map.carts.backup-count} into the tree of a
+ * file. Letter case and dashes do not count, so a block such as {@code userTokens} can be reached too.
+ */
+final class Overrides {
+    /** Hazelcast's and Filbert's variables that are no settings, and those that Kubernetes sets for a service. */
+    private static final Pattern OTHER_VARIABLES = Pattern.compile(
+            "HZ_(HOME|VERSION|LICENSE_?KEY|PHONE_HOME_ENABLED|CP_MOUNT)|FILBERT_(HOME|IN_CONTAINER|CLASSPATH|PASSWORD)|.*_(SERVICE_(HOST|PORT(_.*)?)|PORT_\\d+_TCP.*)|(HZ|FILBERT)_PORT");
+
+    private final Problems problems;
+    private final MappingNode settings;
+
+    /** For each path that is set: by what, and to what. */
+    private final Map<List<String>, Map.Entry<String, String>> given = new HashMap<>();
+
+    Overrides(Problems problems, MappingNode settings) {
+        this.problems = problems;
+        this.settings = settings;
+    }
+
+    void apply(Map<String, String> properties, Map<String, String> environment, Variables variables) {
+        new TreeMap<>(environment).forEach((name, value) -> {
+            if (name.matches("(HZ|FILBERT)_.+")
+                    && !OTHER_VARIABLES.matcher(name).matches()) {
+                apply(name, name.split("_", -1), value, !variables.wasUsed(name));
+            }
+        });
+        new TreeMap<>(properties).forEach((name, value) -> {
+            if (name.startsWith("hz.")) {
+                apply("-D" + name, name.split("\\.", -1), value, !variables.wasUsed(name));
+            }
+        });
+    }
+
+    private void apply(String source, String[] words, String value, boolean warnIfUnknown) {
+        Place place = new Place(source, 0, "");
+        List<Key<?>> keys = new ArrayList<>(List.of(Keys.ROOT));
+        List<String> path = new ArrayList<>();
+        for (int i = 1; i < words.length; i++) {
+            Key<?> section = keys.get(keys.size() - 1);
+            boolean isProperty = section.path.equals("properties");
+            String word = isProperty ? String.join(".", Arrays.copyOfRange(words, i, words.length)) : words[i];
+            Key<?> key = section.role == Role.SECTION ? childOf(section, word) : section;
+            if (key == null) {
+                if (warnIfUnknown) {
+                    problems.warn(place, "names no key that can be set this way, and has no effect");
+                }
+                return;
+            }
+            keys.add(key);
+            path.add(key == section || key.name().equals(Key.ANY) ? word.toLowerCase(Locale.ROOT) : key.name());
+            if (isProperty) {
+                break;
+            }
+        }
+        Map.Entry<String, String> earlier = given.put(path, Map.entry(source, value));
+        if (earlier != null && !earlier.getValue().equals(value)) {
+            problems.error(place, "sets the same key as " + earlier.getKey() + " to another value; keep one");
+        }
+        set(source, keys, path, value);
+    }
+
+    private void set(String source, List<Key<?>> keys, List<String> path, String value) {
+        MappingNode block = settings;
+        for (int i = 0; i < path.size(); i++) {
+            String plain = Spelling.plain(path.get(i));
+            NodeTuple old = block.getValue().stream()
+                    .filter(entry -> Spelling.plain(Values.nameOf(entry)).equals(plain))
+                    .findFirst()
+                    .orElse(null);
+            Node name = scalar(source, old == null ? path.get(i) : Values.nameOf(old));
+            // It goes last, since the later of two spellings of a key wins.
+            block.getValue().remove(old);
+            if (i == path.size() - 1) {
+                block.getValue().add(new NodeTuple(name, scalar(source, value)));
+            } else {
+                MappingNode inner = asBlock(old, keys.get(i + 1));
+                block.getValue()
+                        .add(new NodeTuple(
+                                old == null || keys.get(i + 1).role != Role.SECTION ? name : old.getKeyNode(), inner));
+                block = inner;
+            }
+        }
+    }
+
+    /** A copy, because an alias may share the block with another key. */
+    private static MappingNode asBlock(@Nullable NodeTuple old, Key<?> key) {
+        MappingNode block = Documents.emptyBlock();
+        if (old != null && old.getValueNode() instanceof MappingNode existing) {
+            block.getValue().addAll(existing.getValue());
+        } else if (old != null && key.shorthand != null && !Values.isEmpty(old.getValueNode())) {
+            Node name = new ScalarNode(
+                    Tag.STR,
+                    true,
+                    key.shorthand.name(),
+                    ScalarStyle.PLAIN,
+                    old.getKeyNode().getStartMark(),
+                    Optional.empty());
+            block.getValue().add(new NodeTuple(name, old.getValueNode()));
+        }
+        return block;
+    }
+
+    private static @Nullable Key<?> childOf(Key<?> section, String word) {
+        return section.children.values().stream()
+                .filter(key -> !word.isEmpty() && Spelling.plain(key.name()).equals(Spelling.plain(word)))
+                .findFirst()
+                .orElse(section.children.get(Key.ANY));
+    }
+
+    private static Node scalar(String source, String text) {
+        Optional<Mark> noLine = Optional.of(new Mark(source, 0, -1, 0, new int[0], 0));
+        return new ScalarNode(Tag.STR, true, text, ScalarStyle.PLAIN, noLine, noLine);
+    }
+}

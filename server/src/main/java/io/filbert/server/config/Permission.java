@@ -1,0 +1,92 @@
+package io.filbert.server.config;
+
+import java.net.InetAddress;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * One rule under {@code client-permissions}.
+ *
+ * @param name the maps or topics that it covers, with at most one {@code *}
+ * @param principals the roles that it applies to, each with at most one {@code *}
+ * @param endpoints the client addresses that it applies to; empty for all
+ * @param actions empty for the kinds that have none
+ * @param deny whether it takes away instead of granting
+ */
+public record Permission(
+        Kind kind, String name, List<String> principals, List<String> endpoints, Set<Action> actions, boolean deny) {
+
+    /** What a rule is about. */
+    public enum Kind {
+        ALL,
+        CONFIG,
+        MANAGEMENT,
+        MAP,
+        TOPIC;
+
+        /** Its key in a file. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** What may be done to a map or a topic. The last four guard only calls that a member refuses anyway. */
+    public enum Action {
+        ALL,
+        CREATE,
+        DESTROY,
+        READ,
+        PUT,
+        REMOVE,
+        LOCK,
+        LISTEN,
+        PUBLISH,
+        INDEX,
+        INTERCEPT,
+        AGGREGATE,
+        PROJECTION;
+
+        /** Its word in a file. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public Permission {
+        principals = List.copyOf(principals);
+        endpoints = List.copyOf(endpoints);
+        actions = Set.copyOf(actions);
+    }
+
+    /** Whether the rule is about a user with these roles who connects from this address. */
+    public boolean appliesTo(Collection<String> roles, InetAddress address) {
+        boolean byRole = principals.contains("*")
+                || principals.stream().anyMatch(principal -> roles.stream().anyMatch(role -> matches(principal, role)));
+        return byRole
+                && (endpoints.isEmpty()
+                        || endpoints.stream().anyMatch(endpoint -> BindAddress.matches(endpoint, address)));
+    }
+
+    /** {@code objectName} and {@code action} count only for maps and topics. */
+    public boolean covers(Kind wanted, String objectName, Action action) {
+        if (kind == Kind.ALL || (kind == wanted && kind != Kind.MAP && kind != Kind.TOPIC)) {
+            return true;
+        }
+        return kind == wanted
+                && matches(name, objectName)
+                && (actions.contains(Action.ALL) || actions.contains(action));
+    }
+
+    private static boolean matches(String pattern, String text) {
+        int star = pattern.indexOf('*');
+        return star < 0
+                ? pattern.equals(text)
+                : text.length() >= pattern.length() - 1
+                        && text.startsWith(pattern.substring(0, star))
+                        && text.endsWith(pattern.substring(star + 1));
+    }
+}

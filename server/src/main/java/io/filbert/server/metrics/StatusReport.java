@@ -1,0 +1,196 @@
+package io.filbert.server.metrics;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import io.filbert.cluster.Cluster;
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.ClusterView;
+import io.filbert.map.EvictionCause;
+import io.filbert.server.config.HostPort;
+import io.filbert.server.http.Health;
+import io.filbert.server.request.RequestStats;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON behind the status page and {@code filbert status}: the figures of one scrape, and the cluster's members. */
+public final class StatusReport implements Supplier<byte[]> {
+    private static final Pattern READS =
+            Pattern.compile("Map\\.(get|contains|size|isEmpty|keySet|values|entrySet|fetch(Keys|Entries)).*");
+    private static final Pattern WRITES =
+            Pattern.compile("Map\\.(put|set|replace|remove(IfSame)?$|delete|try(Put|Remove)|evict|clear).*");
+
+    private final String clusterName;
+    private final Consumer<Samples> source;
+    private final Cluster cluster;
+    private final Supplier<Health> health;
+
+    public StatusReport(String clusterName, Consumer<Samples> source, Cluster cluster, Supplier<Health> health) {
+        this.clusterName = clusterName;
+        this.source = source;
+        this.cluster = cluster;
+        this.health = health;
+    }
+
+    @Override
+    public byte[] get() {
+        Samples samples = new Samples();
+        source.accept(samples);
+        Health now = health.get();
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("cluster", clusterName);
+        report.put("address", addressOf(cluster.self()));
+        report.put("version", String.valueOf(StatusReport.class.getPackage().getImplementationVersion()));
+        report.put("state", now.state().name());
+        report.put("safe", now.safe());
+        report.put("uptimeMillis", ManagementFactory.getRuntimeMXBean().getUptime());
+        report.put("connections", samples.sum(Metric.CONNECTIONS));
+        report.put("entries", samples.sum(Metric.ENTRIES));
+        report.put("mapCount", samples.sum(Metric.MAPS));
+        report.put(
+                "migrations",
+                object(
+                        "queued",
+                        samples.sum(Metric.MIGRATION_QUEUE),
+                        "completed",
+                        samples.sum(Metric.MIGRATIONS),
+                        "partitionsLost",
+                        samples.sum(Metric.PARTITIONS_LOST)));
+        addMembers(report, now.state() == Health.NodeState.STARTING ? null : cluster.view());
+        report.put("memory", memory(samples));
+        report.put("maps", maps(samples));
+        report.put("requests", requests(samples));
+        try {
+            return JSON.std.asBytes(report);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void addMembers(Map<String, Object> report, @Nullable ClusterView view) {
+        List<ClusterMember> members = view == null ? List.of() : view.members();
+        List<ClusterMember> owners = view == null ? List.of() : view.owners();
+        report.put(
+                "members",
+                members.stream()
+                        .map(member -> object(
+                                "address",
+                                addressOf(member),
+                                "id",
+                                member.id().toString(),
+                                "zone",
+                                member.zone(),
+                                "self",
+                                member.equals(cluster.self()),
+                                "partitions",
+                                Collections.frequency(owners, member)))
+                        .toList());
+        report.put("owners", owners.stream().map(members::indexOf).toList());
+    }
+
+    private static Map<String, Object> memory(Samples samples) {
+        long recordBytes = samples.sum(Metric.RECORD_BYTES);
+        long indexBytes = samples.sum(Metric.INDEX_BYTES);
+        long pageBytes = samples.sum(Metric.REGION_USED);
+        List<Map<String, Object>> regions = new ArrayList<>();
+        for (String[] labels : samples.labelsOf(Metric.REGION_USED)) {
+            regions.add(object(
+                    "heap",
+                    labels[0],
+                    "kind",
+                    labels[1],
+                    "name",
+                    labels[2],
+                    "node",
+                    labels[3],
+                    "capacityBytes",
+                    samples.get(Metric.REGION_CAPACITY, labels),
+                    "reservedBytes",
+                    samples.get(Metric.REGION_RESERVED, labels),
+                    "usedBytes",
+                    samples.get(Metric.REGION_USED, labels),
+                    "overflows",
+                    samples.get(Metric.OVERFLOWS, labels)));
+        }
+        return object(
+                "capacityBytes",
+                samples.get(Metric.HEAP_CAPACITY, "main"),
+                "usedBytes",
+                samples.get(Metric.HEAP_USED, "main"),
+                "recordBytes",
+                recordBytes,
+                "indexBytes",
+                indexBytes,
+                "fragmentedBytes",
+                Math.max(0, pageBytes - recordBytes - indexBytes),
+                "regions",
+                regions);
+    }
+
+    private static List<Map<String, Object>> maps(Samples samples) {
+        return samples.labelsOf(Metric.MAP_BYTES).stream()
+                .sorted(Comparator.comparingLong(name -> -samples.get(Metric.MAP_BYTES, name)))
+                .map(name -> object(
+                        "name",
+                        name[0],
+                        "entries",
+                        samples.get(Metric.MAP_ENTRIES, name),
+                        "ownedEntries",
+                        samples.get(Metric.MAP_OWNED_ENTRIES, name),
+                        "bytes",
+                        samples.get(Metric.MAP_BYTES, name),
+                        "hits",
+                        samples.get(Metric.MAP_HITS, name),
+                        "misses",
+                        samples.get(Metric.MAP_MISSES, name),
+                        "expirations",
+                        samples.get(Metric.MAP_EXPIRATIONS, name),
+                        "evictions",
+                        Arrays.stream(EvictionCause.values())
+                                .mapToLong(cause -> samples.get(Metric.MAP_EVICTIONS, name[0], cause.label()))
+                                .sum()))
+                .toList();
+    }
+
+    private static Map<String, Object> requests(Samples samples) {
+        long reads = 0;
+        long writes = 0;
+        for (String[] operation : samples.labelsOf(Metric.REQUESTS)) {
+            reads += READS.matcher(operation[0]).matches() ? samples.get(Metric.REQUESTS, operation) : 0;
+            writes += WRITES.matcher(operation[0]).matches() ? samples.get(Metric.REQUESTS, operation) : 0;
+        }
+        return object(
+                "reads",
+                reads,
+                "writes",
+                writes,
+                "others",
+                samples.sum(Metric.REQUESTS) - reads - writes,
+                "errors",
+                samples.sum(Metric.REQUEST_ERRORS),
+                "latencyBuckets",
+                samples.buckets(Metric.REQUEST_DURATION, RequestStats.LATENCY_BUCKETS));
+    }
+
+    private static String addressOf(ClusterMember member) {
+        return new HostPort(member.host(), member.port()).toString();
+    }
+
+    private static Map<String, Object> object(Object... namesAndValues) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            object.put((String) namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return object;
+    }
+}

@@ -1,0 +1,26 @@
+package io.filbert.server.security;
+
+import io.filbert.server.config.Permission;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.server.config.Permission.Kind;
+import java.util.List;
+
+/** What one user may do from one address. */
+public record Access(String user, List<Permission> rules, boolean priorityGrant) {
+    public boolean allows(Kind kind, String name, Action action) {
+        boolean granted = false;
+        boolean denied = false;
+        for (Permission rule : rules) {
+            if (rule.covers(kind, name, action)) {
+                granted |= !rule.deny();
+                denied |= rule.deny();
+            }
+        }
+        return priorityGrant ? granted || !denied : granted && !denied;
+    }
+
+    /** For the kinds that have no names and no actions. */
+    public boolean allows(Kind kind) {
+        return allows(kind, "", Action.ALL);
+    }
+}

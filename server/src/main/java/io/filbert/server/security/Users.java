@@ -1,0 +1,47 @@
+package io.filbert.server.security;
+
+import io.filbert.server.config.Secret;
+import io.filbert.server.config.SecurityConfig;
+import io.filbert.server.config.SecurityConfig.User;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks the passwords of clients and of HTTP requests. Thread-safe. */
+public final class Users {
+    private static final Logger LOG = LoggerFactory.getLogger(Users.class);
+    private static final Secret NOBODYS = new Secret(UUID.randomUUID().toString());
+
+    private final SecurityConfig config;
+    private final Map<String, User> byName = new HashMap<>();
+    private final RareWarning refusals = new RareWarning(LOG);
+
+    public Users(SecurityConfig config) {
+        this.config = config;
+        config.clientUsers().forEach(user -> byName.put(user.name(), user));
+    }
+
+    public boolean areChecked() {
+        return config.enabled();
+    }
+
+    /** Returns null for a wrong name or password. The log has neither, since people type one for the other. */
+    public @Nullable Access logIn(String name, String password, InetAddress from) {
+        User user = byName.get(name);
+        boolean right = new Secret(password).equals(user == null ? NOBODYS : user.password());
+        if (user == null || !right) {
+            refusals.warn("Refusing a wrong user name or password from " + from.getHostAddress());
+            return null;
+        }
+        return new Access(
+                user.name(),
+                config.permissions().stream()
+                        .filter(rule -> rule.appliesTo(user.roles(), from))
+                        .toList(),
+                config.priorityGrant());
+    }
+}

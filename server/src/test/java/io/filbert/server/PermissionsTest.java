@@ -1,0 +1,187 @@
+package io.filbert.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.filbert.e2e.harness.Reply;
+import io.filbert.e2e.harness.Wire;
+import io.filbert.e2e.harness.Wire.Frame;
+import io.filbert.map.GridMap;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.config.MemberConfig;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** Walks every message type, as users who have nothing, everything, or everything but one action. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class PermissionsTest {
+    private static final int DENIED = 64;
+    private static final List<String> ACTIONS = List.of("create", "destroy", "read", "put", "remove", "lock", "listen");
+
+    /** By words in a type's name, the first that fits. These are the actions that Hazelcast's members ask for. */
+    private static final List<String> RULES = List.of(
+            "CREATE_PROX=create",
+            "DESTROY_PROXY=destroy",
+            "TOPIC_PUBLISH=publish",
+            "LISTENER=listen",
+            "LOCK=lock",
+            "MAP_CONFIG=config",
+            "REMOVE|DELETE|EVICT|CLEAR|SET_TTL=remove",
+            "PUT|MAP_SET|REPLACE|FLUSH=put",
+            ".=read");
+
+    /** They serve the connection itself, and show no key and no value. */
+    private static final Pattern FREE =
+            Pattern.compile("CLIENT_(?!CREATE_PROX|DESTROY).*|MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA");
+
+    private final Member member = Member.start(MemberConfig.parse("""
+            filbert:
+              cluster-name: test
+              network: {port: 0, max-connections: 20, join: {tcp-ip: {enabled: false}}}
+              native-memory: {capacity: 16 MB}
+              security:
+                realms:
+                  - name: apps
+                    authentication:
+                      simple:
+                        users:
+                          - {username: nobody, password: pw}
+                          - {username: admin, password: pw, roles: admin}
+                          - {username: shop, password: pw, roles: "x,shop-1"}
+                          - {username: far, password: pw, roles: far}
+                          - {username: no-publish, password: pw, roles: [admin, no-publish]}
+                          - {username: no-config, password: pw, roles: [admin, no-config]}
+            %s
+                client-authentication: {realm: apps}
+                client-permissions:
+                  all: [{principal: admin}, {principal: far, endpoints: ["10.*.*.*"]}]
+                  config: {principal: no-config, deny: true}
+                  topic:
+                    - {principal: no-publish, actions: publish, deny: true}
+                    - {principal: no-listen, actions: listen, deny: true}
+                  map:
+                    - {name: "ma*", principal: "shop-*", actions: [read]}
+            %s
+            """.formatted(
+                    lines("              - {username: no-%1$s, password: pw, roles: [admin, no-%1$s]}"),
+                    lines("        - {principal: no-%1$s, actions: %1$s, deny: true}"))));
+
+    @AfterAll
+    void stop() {
+        member.close();
+    }
+
+    @Test
+    void everyTypeIsFreeOrUnsupportedOrNeedsItsAction() throws IOException {
+        for (MessageType type : MessageType.values()) {
+            if (type.name().startsWith("CLIENT_AUTHENTICATION")) {
+                continue;
+            }
+            Reply toNobody = call("nobody", type);
+            Reply toAdmin = call("admin", type);
+            assertThat(toAdmin.errorCode()).as("%s for an admin", type).isNotEqualTo(DENIED);
+            if (FREE.matcher(type.name()).matches()
+                    || toAdmin.errorCode() == Reply.UNSUPPORTED_OPERATION
+                    || type.name().matches("MAP_(EXECUTE|SUBMIT).*")) {
+                assertThat(toNobody.errorCode()).as(type.name()).isEqualTo(toAdmin.errorCode());
+                continue;
+            }
+            String action = RULES.stream()
+                    .map(rule -> rule.split("=", -1))
+                    .filter(rule ->
+                            Pattern.compile(rule[0]).matcher(type.name()).find())
+                    .findFirst()
+                    .orElseThrow()[1];
+            assertThat(toNobody.errorCode()).as("%s for nobody", type).isEqualTo(DENIED);
+            assertThat(call("no-" + action, type).errorCode())
+                    .as("%s without %s", type, action)
+                    .isEqualTo(DENIED);
+        }
+    }
+
+    @Test
+    void aRuleCoversItsNamesRolesAndAddressesAlone() throws IOException {
+        try (Connection shop = connect("shop", "pw");
+                Connection far = connect("far", "pw")) {
+            shop.call(Wire.get(1, "map", Wire.data("k"))).requireSuccess();
+            assertThat(shop.call(Wire.set(2, "map", Wire.data("k"), Wire.data("v")))
+                            .errorCode())
+                    .isEqualTo(DENIED);
+            assertThat(shop.call(Wire.get(3, "other", Wire.data("k"))).errorCode())
+                    .isEqualTo(DENIED);
+            assertThat(far.call(Wire.get(4, "other", Wire.data("k"))).errorCode())
+                    .isEqualTo(DENIED);
+        }
+        assertThat(member.services().maps().all()).extracting(GridMap::name).doesNotContain("other");
+    }
+
+    @Test
+    void aConnectionGetsThreeGuesses() throws IOException {
+        try (Connection guesser = new Connection(member.address(), null)) {
+            assertThat(guesser.call(logIn("admin", "wrong")).firstByte()).isOne();
+            assertThat(guesser.call(logIn("unknown", "pw")).firstByte()).isOne();
+            assertThat(guesser.call(Wire.authentication(TestMember.CLUSTER, "test"))
+                            .firstByte())
+                    .isOne();
+            assertThatThrownBy(() -> guesser.call(logIn("admin", "pw"))).isInstanceOf(IOException.class);
+        }
+    }
+
+    @Test
+    void aClientBeyondTheLimitIsRefusedUntilAnotherLeaves() throws IOException {
+        TestMember.await(
+                "nobody is connected", () -> member.services().membership().connectionCount() == 0);
+        List<Connection> connections = new ArrayList<>();
+        for (int i = 0; i < 20; i++) {
+            connections.add(connect("admin", "pw"));
+        }
+        try (Connection late = new Connection(member.address(), null)) {
+            assertThat(late.call(logIn("admin", "pw")).firstByte()).isEqualTo((byte) 3);
+            for (Connection connection : connections) {
+                connection.close();
+            }
+            TestMember.await(
+                    "nobody is connected", () -> member.services().membership().connectionCount() == 0);
+            assertThat(late.call(logIn("admin", "pw")).firstByte()).isZero();
+        }
+    }
+
+    /** The map has a new name each time, and the other parameters need not be right: the check comes first. */
+    private Reply call(String user, MessageType type) throws IOException {
+        List<Frame> request = Calls.request(type, 1, 0, Frame.of(user + type), Frame.of(Calls.MAP_SERVICE));
+        if (type == MessageType.CLIENT_CREATE_PROXIES) {
+            request.add(1, Frame.marker(Wire.BEGIN_STRUCTURE));
+            request.add(Frame.marker(Wire.END_STRUCTURE));
+        }
+        TestMember.await("there is room", () -> member.services().membership().connectionCount() < 10);
+        try (Connection connection = connect(user, "pw")) {
+            Reply reply = connection.call(request);
+            while ((reply.frames().get(0).flags() & Frames.EVENT) != 0) {
+                reply = connection.receive();
+            }
+            return reply;
+        }
+    }
+
+    private Connection connect(String user, String password) throws IOException {
+        return new Connection(member.address(), logIn(user, password));
+    }
+
+    private static List<Frame> logIn(String user, String password) {
+        List<Frame> request = new ArrayList<>(Wire.authentication(TestMember.CLUSTER, "test"));
+        request.set(2, Frame.of(user));
+        request.set(3, Frame.of(password));
+        return request;
+    }
+
+    private static String lines(String format) {
+        return ACTIONS.stream().map(format::formatted).collect(Collectors.joining("\n"));
+    }
+}
