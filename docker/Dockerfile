@@ -1,0 +1,30 @@
+# From the root of the checkout: docker build -f docker/Dockerfile -t filbert .
+FROM debian:12-slim AS build
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends default-jdk-headless maven gcc libc6-dev
+WORKDIR /src
+COPY . .
+RUN mvn -B -q -Dmaven.test.skip=true -pl server -am package \
+ && mkdir dist \
+ && tar -xzf server/target/filbert-*.tar.gz --strip-components=1 -C dist \
+ && rm -r dist/conf dist/systemd \
+ && cp docker/ready dist/bin
+
+FROM debian:12-slim
+# Debian builds memkind for x86-64 alone among the usual platforms. Without it a member uses DRAM.
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends default-jre-headless \
+ && if [ "$(dpkg --print-architecture)" = amd64 ]; then apt-get install -y --no-install-recommends libmemkind0; fi \
+ && rm -rf /var/lib/apt/lists/* \
+ && useradd --system --uid 10001 filbert
+COPY --from=build /src/dist /opt/filbert
+ENV PATH=/opt/filbert/bin:$PATH
+# Makes hazelcast.socket.bind.any true by default, since nobody could reach loopback.
+ENV FILBERT_IN_CONTAINER=true
+# Mount a filbert.yaml or hazelcast.yaml here.
+WORKDIR /etc/filbert
+USER 10001
+EXPOSE 5701 5801
+HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["ready"]
+ENTRYPOINT ["filbert"]
+CMD ["start"]

@@ -1,0 +1,112 @@
+# Three members that find each other through DNS. Clients in the namespace use the address "filbert:5701".
+# Push the image that docker/Dockerfile builds to your registry, and name it below.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: filbert
+data:
+  filbert.yaml: |
+    filbert:
+      network:
+        port: {port: 5701, auto-increment: false}
+        join:
+          kubernetes: {enabled: true, service-dns: filbert}
+      native-memory:
+        capacity: 2 GB
+        # PMem: persistent-memory: {directories: [/mnt/pmem0]}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: filbert
+spec:
+  clusterIP: None
+  # A member is not ready before it has found the others.
+  publishNotReadyAddresses: true
+  selector: {app: filbert}
+  ports:
+    - {name: client, port: 5701}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: filbert
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: filbert}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: filbert
+spec:
+  serviceName: filbert
+  replicas: 3
+  # Under split-brain protection, the first member is not ready until there is a second.
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {app: filbert}
+  template:
+    metadata:
+      labels: {app: filbert}
+    spec:
+      # On SIGTERM a member hands its data over, for at most 600 s.
+      terminationGracePeriodSeconds: 630
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      # A member knows its pod's address and not its node, so only this keeps backups on other machines.
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: {app: filbert}
+      containers:
+        - name: filbert
+          image: filbert:0.1.0
+          ports:
+            - {name: client, containerPort: 5701}
+            - {name: members, containerPort: 5801}
+          resources:
+            requests: {cpu: "2", memory: 4Gi}
+            limits: {memory: 4Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          readinessProbe:
+            httpGet: {path: /hazelcast/health/ready, port: client}
+            periodSeconds: 2
+            timeoutSeconds: 2
+          livenessProbe:
+            httpGet: {path: /hazelcast/health/node-state, port: client}
+            initialDelaySeconds: 30
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          volumeMounts:
+            - {name: config, mountPath: /etc/filbert}
+            - {name: tmp, mountPath: /tmp}
+            # PMem: - {name: pmem0, mountPath: /mnt/pmem0}
+      volumes:
+        - name: config
+          configMap: {name: filbert}
+        - name: tmp
+          emptyDir: {}
+  # For PMem, remove "# PMem: " everywhere, and name a storage class whose volumes are mounted with DAX.
+  # Raise capacity to about 90 GB, and keep the DRAM for indexes with "index-capacity: 2 GB".
+  # PMem: volumeClaimTemplates:
+  # PMem:   - metadata: {name: pmem0}
+  # PMem:     spec:
+  # PMem:       accessModes: [ReadWriteOnce]
+  # PMem:       storageClassName: pmem-fsdax
+  # PMem:       resources: {requests: {storage: 100Gi}}
