@@ -1,5 +1,7 @@
 # From the root of the checkout: docker build -f docker/Dockerfile -t filbert .
 FROM debian:12-slim AS build
+# Debian removes superseded versions, so a pinned one would break the build.
+# hadolint ignore=DL3008
 RUN apt-get update \
  && apt-get install -y --no-install-recommends default-jdk-headless maven gcc libc6-dev
 WORKDIR /src
@@ -12,6 +14,7 @@ RUN mvn -B -q -Dmaven.test.skip=true -pl server -am package \
 
 FROM debian:12-slim
 # Debian builds memkind for x86-64 alone among the usual platforms. Without it a member uses DRAM.
+# hadolint ignore=DL3008
 RUN apt-get update \
  && apt-get install -y --no-install-recommends default-jre-headless \
  && if [ "$(dpkg --print-architecture)" = amd64 ]; then apt-get install -y --no-install-recommends libmemkind0; fi \
