@@ -1,6 +1,7 @@
 package io.filbert.map;
 
 import io.filbert.map.Releases.Release;
+import io.filbert.protocol.Data;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.Key;
 import io.filbert.store.Value;
@@ -48,9 +49,15 @@ final class EffectReader {
         int nameBytes = buffer.getShort(next + EffectFormat.NAME_BYTES_OFFSET);
         int keyBytes = buffer.getInt(next + EffectFormat.KEY_BYTES_OFFSET);
         int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
+        if ((nameBytes | keyBytes | valueBytes) < 0
+                || (long) nameAt + nameBytes + keyBytes + valueBytes > buffer.limit()
+                || (hasKey() && keyBytes < Data.HEADER_BYTES)
+                || (kind == EffectFormat.PUT && valueBytes < Data.HEADER_BYTES)) {
+            throw new IllegalArgumentException("An effect has wrong lengths");
+        }
         name.set(buffer, nameAt, nameBytes);
         int keyAt = nameAt + nameBytes;
-        if (keyBytes > 0) {
+        if (hasKey()) {
             key.wrap(maps.store(), buffer, keyAt, keyBytes);
         }
         if (kind == EffectFormat.PUT) {
@@ -58,6 +65,13 @@ final class EffectReader {
         }
         next = keyAt + keyBytes + valueBytes;
         return true;
+    }
+
+    boolean hasKey() {
+        return kind == EffectFormat.PUT
+                || kind == EffectFormat.REMOVE
+                || kind == EffectFormat.TOUCH
+                || kind == EffectFormat.LOCK;
     }
 
     /** The state that a lock's effect ends with. */

@@ -82,6 +82,9 @@ public final class Replicator {
                 shard.locks().table.releases.add(partition, reader.release());
                 continue;
             }
+            if (reader.hasKey() && reader.key.partition() != partition) {
+                throw new IllegalArgumentException("An effect has a key of another partition");
+            }
             GridMap map = reader.map();
             switch (reader.kind) {
                 case EffectFormat.PUT -> {

@@ -342,13 +342,13 @@ public final class EntryRecord {
 
     private void writeVarint(ByteBuffer buffer, long number) {
         long rest = number;
-        for (; rest > 0x7f; rest >>>= 7) {
+        for (; rest >>> 7 != 0; rest >>>= 7) {
             buffer.put(at++, (byte) (rest | 0x80));
         }
         buffer.put(at++, (byte) rest);
     }
 
     private static int varintBytes(long number) {
-        return number <= 0x7f ? 1 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(number)) / 7;
+        return number >>> 7 == 0 ? 1 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(number)) / 7;
     }
 }

@@ -52,6 +52,19 @@ class IndexTest {
         }
     }
 
+    /** Only a faulty peer could send one, and the fuzzer did. */
+    @ParameterizedTest
+    @ValueSource(longs = {-3, -128, Long.MIN_VALUE})
+    void aNegativeVersionDoesNotHideItsRecord(long version) {
+        try (StoreRig rig = StoreRig.of(Memory.DRAM, 64 << 20, 16 << 10, 1, 1)) {
+            Keyspace keyspace = rig.addKeyspace();
+            rig.put(keyspace, number(1), number(2), version);
+
+            assertArrayEquals(number(2), rig.get(keyspace, number(1)));
+            rig.checkInvariants();
+        }
+    }
+
     /** Few distinct tags, at the edges too, give the long runs that real hashes almost never do. */
     @Property(seed = "3", tries = 300)
     void aSegmentKeepsItsOrderUpToTheLastSlot(@ForAll @IntRange(min = 4, max = 40) int capacity, @ForAll long seed) {
