@@ -1,5 +1,7 @@
 package io.filbert.server.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.filbert.memory.MemoryException;
 import io.filbert.server.StartupException;
 import io.filbert.server.config.ConfigException;
@@ -58,6 +60,9 @@ public final class Main {
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");
         return new CommandLine(new Main())
+                // Files and keys are UTF-8, whatever the locale.
+                .setOut(new PrintWriter(System.out, true, UTF_8))
+                .setErr(new PrintWriter(System.err, true, UTF_8))
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler(Main::report);

@@ -55,7 +55,7 @@ public record Subject(Kind kind, String name) {
 
     static Subject decode(ByteBuffer in) {
         Kind kind = KINDS[in.get()];
-        byte[] text = new byte[in.getShort()];
+        byte[] text = new byte[Short.toUnsignedInt(in.getShort())];
         in.get(text);
         return new Subject(kind, new String(text, UTF_8));
     }

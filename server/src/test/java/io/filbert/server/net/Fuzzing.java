@@ -2,6 +2,7 @@ package io.filbert.server.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.code_intelligence.jazzer.api.BugDetectors;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
 import io.filbert.map.MapRefusedException;
@@ -56,6 +57,8 @@ public final class Fuzzing {
 
     public static void fuzzerInitialize() throws IOException {
         running = new Fuzzing();
+        BugDetectors.allowNetworkConnections(
+                (host, port) -> port == running.member.address().getPort());
         List<byte[]> seeds = seeds(Target.valueOf(System.getProperty("fuzz.target")));
         for (int i = 0; i < seeds.size(); i++) {
             Files.write(Path.of(System.getProperty("fuzz.corpus"), "seed-" + i), seeds.get(i));
