@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Locks and their waiters while members come and die, and when a client is gone. */
 @EndToEnd
 @Tag("all")
+@Tag("long")
 final class LocksIT {
     /** Enough for every member to own some. */
     private static final int KEYS = 24;

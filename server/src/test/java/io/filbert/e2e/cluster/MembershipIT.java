@@ -34,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Who gets into a cluster, and what clients and probes are told about it. */
 @EndToEnd
 @Tag("all")
+@Tag("long")
 final class MembershipIT {
     @Test
     void listenersHearOfMembersAndMigrations() {
@@ -109,7 +110,6 @@ final class MembershipIT {
     }
 
     @Test
-    @Tag("long")
     void healthRoutesTellTheTruth() {
         var ballast = new Ballast(10_000, 5000);
         try (Cluster cluster = Cluster.of(3, Cluster::impatient)) {
@@ -143,7 +143,6 @@ final class MembershipIT {
     }
 
     @Test
-    @Tag("long")
     void membersFoundByDnsKeepAllBackupsInAnotherZone(@TempDir Path directory) throws IOException {
         Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.1 members.test\n");
         List<MemberSpec> specs = Stream.of("west", "west", "east")
@@ -173,7 +172,6 @@ final class MembershipIT {
     }
 
     @Test
-    @Tag("long")
     void membersThatAllLeaveAtOnceAllExit() {
         try (Cluster cluster = Cluster.of(3, "")) {
             cluster.startAll();
