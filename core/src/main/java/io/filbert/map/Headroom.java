@@ -25,7 +25,7 @@ public final class Headroom {
 
     private final Store store;
     private final LongSupplier clock;
-    private final long baseBytes;
+    private volatile long baseBytes;
     private volatile LongSupplier reserveBytes = () -> 0;
 
     // As of the last survey.
@@ -41,8 +41,7 @@ public final class Headroom {
         this.store = store;
         this.clock = clock;
         history = new History(store);
-        baseBytes = Math.max(
-                (long) MIN_PAGES * store.pageBytes(), Math.min(store.capacityBytes() / CAPACITY_DIVISOR, MAX_BYTES));
+        fitToCapacity();
     }
 
     /** Names the memory that the member's own writes may not use. */
@@ -66,6 +65,21 @@ public final class Headroom {
             return 0;
         }
         return Math.max(0, goalBytes() + wantedBytes() - store.unusedBytes() - store.reclaimableBytes());
+    }
+
+    /** Works out all that is a share of the capacity, after that has changed. */
+    void fitToCapacity() {
+        long capacityBytes = store.capacityBytes();
+        baseBytes =
+                Math.max((long) MIN_PAGES * store.pageBytes(), Math.min(capacityBytes / CAPACITY_DIVISOR, MAX_BYTES));
+        for (GridMap map : maps) {
+            map.holdings().fitTo(capacityBytes);
+        }
+    }
+
+    /** The free memory that a shrinking capacity leaves: so little that eviction makes more. */
+    long leastFreeBytes() {
+        return baseBytes / 4 + reserveBytes.getAsLong();
     }
 
     void add(GridMap map) {

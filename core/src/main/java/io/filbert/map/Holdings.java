@@ -16,11 +16,15 @@ final class Holdings {
 
     final long maxEntries;
     final long maxEntriesPerPartition;
-    final long maxBytes;
-    final long minFreeBytes;
+
+    // These follow the capacity.
+    volatile long maxBytes;
+    volatile long minFreeBytes;
 
     /** The most that the limits leave for the map. */
-    private final long roomBytes;
+    private volatile long roomBytes;
+
+    private final Eviction eviction;
 
     private final Keyspace keyspace;
     private final boolean[] owned;
@@ -36,13 +40,18 @@ final class Holdings {
     Holdings(Eviction eviction, long capacityBytes, Keyspace keyspace, boolean[] owned) {
         this.keyspace = keyspace;
         this.owned = owned;
+        this.eviction = eviction;
         maxEntries = eviction.bound(EvictionCause.PER_NODE, capacityBytes, NO_LIMIT);
         maxEntriesPerPartition = eviction.bound(EvictionCause.PER_PARTITION, capacityBytes, NO_LIMIT);
+        countedEntries = new long[owned.length];
+        countedBytes = new long[owned.length];
+        fitTo(capacityBytes);
+    }
+
+    void fitTo(long capacityBytes) {
         maxBytes = eviction.bound(EvictionCause.USED_MEMORY, capacityBytes, NO_LIMIT);
         minFreeBytes = eviction.bound(EvictionCause.FREE_MEMORY, capacityBytes, 0);
         roomBytes = minFreeBytes > 0 ? Math.max(0, capacityBytes - minFreeBytes) : maxBytes;
-        countedEntries = new long[owned.length];
-        countedBytes = new long[owned.length];
     }
 
     /** At least the memory that an entry of this serialized size takes. */

@@ -79,8 +79,11 @@ public final class MapShard {
     /** Reads an entry and restarts its idle clock. */
     public @Nullable EntryRecord use(GridMap map, Key key) {
         EntryRecord entry = peek(map, key);
-        if (entry != null && map.hasMeta) {
-            noteUse(map, key, entry);
+        if (entry != null) {
+            shard.noteRead(map.keyspace(), key);
+            if (map.hasMeta) {
+                noteUse(map, key, entry);
+            }
         }
         return entry;
     }

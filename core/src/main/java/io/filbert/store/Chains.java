@@ -22,25 +22,26 @@ final class Chains {
     private static final int HEADER_BYTES = NEXT_OFFSET + LINK_BYTES;
 
     private final Space space;
-    private final Slabs slabs;
+    private final RecordSlabs slabs;
     private final int bytesPerPiece;
 
-    Chains(Space space, Slabs slabs) {
+    Chains(Space space, RecordSlabs slabs) {
         this.space = space;
         this.slabs = slabs;
-        bytesPerPiece = slabs.maxSlotBytes() - HEADER_BYTES;
+        bytesPerPiece = slabs.main.maxSlotBytes() - HEADER_BYTES;
     }
 
-    /** Returns the first of enough linked pieces, or {@link Space#NULL} with nothing taken. */
+    /** Returns the first of enough linked pieces in the record's tier, or {@link Space#NULL} with nothing taken. */
     long allocate(long record, long bytes) {
+        Slabs tier = slabs.at(record);
         // Asking first keeps a value that cannot fit from holding, for a moment, the memory that others need.
-        if (bytes / bytesPerPiece > slabs.largestSlotsAvailable()) {
+        if (bytes / bytesPerPiece > tier.largestSlotsAvailable()) {
             return Space.NULL;
         }
         long first = Space.NULL;
         long previous = record;
         for (long left = bytes; left > 0; left -= bytesPerPiece) {
-            long piece = slabs.allocate(HEADER_BYTES + (int) Math.min(left, bytesPerPiece));
+            long piece = tier.allocate(HEADER_BYTES + (int) Math.min(left, bytesPerPiece));
             if (piece == Space.NULL) {
                 free(first);
                 return Space.NULL;
@@ -63,6 +64,15 @@ final class Chains {
             long next = next(piece);
             slabs.free(piece);
             piece = next;
+        }
+    }
+
+    /** Copies a chain's bytes into another of the same length. */
+    void copy(long fromFirst, long toFirst, long bytes) {
+        long from = fromFirst;
+        long to = toFirst;
+        for (long left = bytes; left > 0; left -= bytesPerPiece, from = next(from), to = next(to)) {
+            space.copy(from + HEADER_BYTES, to + HEADER_BYTES, (int) Math.min(left, bytesPerPiece));
         }
     }
 

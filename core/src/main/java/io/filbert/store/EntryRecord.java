@@ -47,10 +47,9 @@ public final class EntryRecord {
     long storedBody;
 
     private final Space space;
-    private final Slabs slabs;
+    private final RecordSlabs slabs;
     private final Chains chains;
     private final SlotWords words;
-    private final boolean rewriteInPlace;
 
     // No buffer is kept, since storing a reference would cost a collector barrier on every lookup.
     private long address = Space.NULL;
@@ -68,12 +67,11 @@ public final class EntryRecord {
     /** After a header is read or written: the position of what follows it. */
     private int at;
 
-    EntryRecord(Space space, Slabs slabs, Chains chains, SlotWords words) {
+    EntryRecord(Space space, RecordSlabs slabs, Chains chains, SlotWords words) {
         this.words = words;
         this.space = space;
         this.slabs = slabs;
         this.chains = chains;
-        rewriteInPlace = space.heap.isDram();
     }
 
     /** How often the entry was updated. */
@@ -208,11 +206,42 @@ public final class EntryRecord {
         slabs.free(address);
     }
 
+    /** Moves the loaded record to another tier and returns its address, or {@link Space#NULL} with nothing changed. */
+    long moveTo(Slabs tier) {
+        int headerBytes = at - space.offset(address);
+        long bodyBytes = (long) keyBytes + valueBytes;
+        int slotBytes = space.pageAt(address).owner.slotBytes;
+        long target = tier.allocate(slotBytes);
+        if (target == Space.NULL) {
+            return Space.NULL;
+        }
+        space.copy(address, target, slotBytes);
+        if (isChained()) {
+            long firstPiece = chains.allocate(target, bodyBytes);
+            if (firstPiece == Space.NULL) {
+                tier.free(target);
+                return Space.NULL;
+            }
+            chains.copy(firstPiece(), firstPiece, bodyBytes);
+            Chains.writeLink(space.buffer(target), space.offset(target) + headerBytes + CHAIN_LINK_OFFSET, firstPiece);
+        }
+        free();
+        return target;
+    }
+
     /**
      * Stores an entry and returns its address, or {@link Space#NULL} with nothing changed. If {@code replacing}, the
      * loaded record is the entry's old copy, which is then either overwritten or freed.
      */
-    long store(int keyspace, Key key, long keyHash, Value value, long newVersion, EntryMeta meta, boolean replacing) {
+    long store(
+            Slabs tier,
+            int keyspace,
+            Key key,
+            long keyHash,
+            Value value,
+            long newVersion,
+            EntryMeta meta,
+            boolean replacing) {
         int extrasBytes = meta == EntryMeta.NONE && key.explicitPartitionHash == 0 ? 0 : prepareExtras(key, meta);
         int headerBytes = 1
                 + varintBytes(keyspace)
@@ -221,11 +250,13 @@ public final class EntryRecord {
                 + (newVersion == 0 ? 0 : varintBytes(newVersion))
                 + extrasBytes;
         long bodyBytes = (long) key.bodyBytes + value.bodyBytes;
-        boolean chained = headerBytes + bodyBytes > slabs.maxSlotBytes();
+        boolean chained = headerBytes + bodyBytes > tier.maxSlotBytes();
         int bytes = headerBytes + (chained ? CHAIN_STUB_BYTES : (int) bodyBytes);
 
-        boolean inPlace = replacing && rewriteInPlace && !chained && fillsSlotFor(bytes);
-        long target = inPlace ? address : slabs.allocate(bytes);
+        boolean inPlace =
+                replacing && tier.rewritesInPlace() && slabs.at(address) == tier && !chained && fillsSlotFor(bytes);
+        tier.writtenBytes += inPlace ? bytes : 0;
+        long target = inPlace ? address : tier.allocate(bytes);
         if (target == Space.NULL) {
             return Space.NULL;
         }
@@ -263,7 +294,8 @@ public final class EntryRecord {
     /** Whether the loaded record stands alone in a slot of the size that the given bytes would get. */
     private boolean fillsSlotFor(int bytes) {
         int ownBytes = at - space.offset(address) + keyBytes + valueBytes;
-        return !isChained() && (ownBytes == bytes || slabs.slotBytesFor(ownBytes) == slabs.slotBytesFor(bytes));
+        return !isChained()
+                && (ownBytes == bytes || slabs.main.slotBytesFor(ownBytes) == slabs.main.slotBytesFor(bytes));
     }
 
     private void writeHeader(ByteBuffer buffer, int keyspace, Key key, Value value, long newVersion, int moreFlags) {

@@ -36,16 +36,10 @@ public final class ExpirySweep {
     private final long[] expired;
 
     /** The tables that have had a deadline; dropped ones leave when a sweep meets them. */
-    private final List<Watched> tables = new ArrayList<>();
+    private final List<Table> tables = new ArrayList<>();
 
     private int nextTable;
     private int work;
-
-    private record Watched(Table table, Keyspace keyspace, int partition) {
-        boolean isDropped() {
-            return keyspace.tables[partition] != table;
-        }
-    }
 
     ExpirySweep(Space space, EntryRecord record, int maxSlots) {
         this.space = space;
@@ -53,7 +47,7 @@ public final class ExpirySweep {
         expired = new long[maxSlots];
     }
 
-    void note(Keyspace keyspace, int partition, Table table, long hash, long deadline) {
+    void note(Table table, long hash, long deadline) {
         if (table.deadlines.length == 0) {
             table.deadlines = new long[table.directory.length];
             Arrays.fill(table.deadlines, NOT_DUE);
@@ -61,7 +55,7 @@ public final class ExpirySweep {
             if (!tables.isEmpty() && tables.get(tables.size() - 1).isDropped()) {
                 tables.remove(tables.size() - 1);
             }
-            tables.add(new Watched(table, keyspace, partition));
+            tables.add(table);
         }
         int position = Table.positionOf(hash, table.deadlines.length);
         table.deadlines[position] = Math.min(table.deadlines[position], deadline);
@@ -75,13 +69,13 @@ public final class ExpirySweep {
                 nextTable = 0;
                 return false;
             }
-            Watched watched = tables.get(nextTable);
-            if (watched.isDropped()) {
+            Table table = tables.get(nextTable);
+            if (table.isDropped()) {
                 tables.set(nextTable, tables.get(tables.size() - 1));
                 tables.remove(tables.size() - 1);
-            } else if (watched.table.earliestDeadline >= nowMillis
-                    || !reaper.mayReap(watched.keyspace, watched.partition)
-                    || sweep(watched, nowMillis, reaper)) {
+            } else if (table.earliestDeadline >= nowMillis
+                    || !reaper.mayReap(table.keyspace, table.partition)
+                    || sweep(table, nowMillis, reaper)) {
                 nextTable++;
             }
         }
@@ -89,14 +83,13 @@ public final class ExpirySweep {
     }
 
     /** Returns false if the step ended before the table did. */
-    private boolean sweep(Watched watched, long nowMillis, Reaper reaper) {
-        Table table = watched.table;
+    private boolean sweep(Table table, long nowMillis, Reaper reaper) {
         for (; table.sweptUpTo < table.deadlines.length; table.sweptUpTo++, work++) {
-            if (work >= STEP_WORK || watched.isDropped()) {
+            if (work >= STEP_WORK || table.isDropped()) {
                 return false;
             }
             if (table.deadlines[table.sweptUpTo] < nowMillis) {
-                sweepSegment(watched, nowMillis, reaper);
+                sweepSegment(table, nowMillis, reaper);
             }
         }
         table.sweptUpTo = 0;
@@ -104,8 +97,7 @@ public final class ExpirySweep {
         return true;
     }
 
-    private void sweepSegment(Watched watched, long nowMillis, Reaper reaper) {
-        Table table = watched.table;
+    private void sweepSegment(Table table, long nowMillis, Reaper reaper) {
         long handle = table.directory[table.sweptUpTo];
         ByteBuffer buffer = space.buffer(Segment.address(handle));
         int base = space.offset(Segment.address(handle));
@@ -126,7 +118,7 @@ public final class ExpirySweep {
         long sizeAfter = table.size - count;
         int span = 1 << (table.depth() - Segment.depth(handle));
         for (int i = 0; i < count; i++) {
-            reaper.reap(watched.keyspace, record.load(expired[i]));
+            reaper.reap(table.keyspace, record.load(expired[i]));
         }
         int first = table.sweptUpTo & -span;
         Arrays.fill(table.deadlines, first, first + span, table.size > sizeAfter ? nowMillis : earliest);

@@ -75,10 +75,15 @@ final class Index {
 
     /** Points the slot that was found last at another copy of its record. */
     void replaceFound(long newRecord) {
-        ByteBuffer buffer = bufferOf(foundSegment);
-        int base = baseOf(foundSegment);
-        int tag = Segment.tag(Segment.get(buffer, base, foundSegment, foundPosition));
-        Segment.set(buffer, base, foundSegment, foundPosition, Segment.slot(tag, newRecord));
+        setFoundSlot(Segment.withRecord(foundSlot(), newRecord));
+    }
+
+    long foundSlot() {
+        return Segment.get(bufferOf(foundSegment), baseOf(foundSegment), foundSegment, foundPosition);
+    }
+
+    void setFoundSlot(long slot) {
+        Segment.set(bufferOf(foundSegment), baseOf(foundSegment), foundSegment, foundPosition, slot);
     }
 
     /** Empties the slot that was found last. Never fails: shrinking is skipped when there is no room for it. */
@@ -97,18 +102,29 @@ final class Index {
 
     /** Follows a record that compaction has moved. */
     void relocate(Table table, long hash, long from, long to) {
+        if (!findRecord(table, hash, from)) {
+            throw new AssertionError("the record at " + from + " is not in its table");
+        }
+        replaceFound(to);
+    }
+
+    /** Like {@link #find}, for the slot that names this record, which is not read. */
+    boolean findRecord(Table table, long hash, long address) {
         foundSegment = Table.segmentFor(table.directory, hash);
         ByteBuffer buffer = bufferOf(foundSegment);
         int base = baseOf(foundSegment);
-        int capacity = Segment.capacity(foundSegment);
-        foundPosition = Segment.seek(buffer, base, foundSegment, Segment.tagOfHash(hash, Segment.depth(foundSegment)));
-        for (; foundPosition < capacity; foundPosition++) {
-            if (Segment.record(Segment.get(buffer, base, foundSegment, foundPosition)) == from) {
-                replaceFound(to);
-                return;
+        int tag = Segment.tagOfHash(hash, Segment.depth(foundSegment));
+        foundPosition = Segment.seek(buffer, base, foundSegment, tag);
+        for (; foundPosition < Segment.capacity(foundSegment); foundPosition++) {
+            long slot = Segment.get(buffer, base, foundSegment, foundPosition);
+            if (slot == 0 || Segment.tag(slot) != tag) {
+                break;
+            }
+            if (Segment.record(slot) == address) {
+                return true;
             }
         }
-        throw new AssertionError("the record at " + from + " is not in its table");
+        return false;
     }
 
     /** The width of the slot that was found last. */
@@ -184,7 +200,7 @@ final class Index {
     }
 
     /** Frees up to {@code maxRecords} records of a dropped table, or one segment. Returns true when none is left. */
-    boolean demolish(Table table, int maxRecords, long maxBytes, Slabs slabs) {
+    boolean demolish(Table table, int maxRecords, long maxBytes, RecordSlabs slabs) {
         long handle = table.directory[table.freedUpTo];
         ByteBuffer buffer = bufferOf(handle);
         int base = baseOf(handle);
@@ -259,7 +275,7 @@ final class Index {
         for (int i = from * step; i < to * step; i += step) {
             long address = Segment.record(scratch[i]);
             int tag = Segment.tagOfHash(record.load(address).keyHash(seed), depth);
-            scratch[i] = Segment.slot(tag, address);
+            scratch[i] = Segment.withTag(scratch[i], tag);
             // Only slots whose old tags were equal can be out of order.
             for (int place = i; place > from * step && Segment.tag(scratch[place - step]) > tag; place -= step) {
                 for (int word = place; word < place + step; word++) {

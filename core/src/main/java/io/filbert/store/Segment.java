@@ -7,12 +7,12 @@ import java.nio.ByteBuffer;
  *
  * <pre>
  * segment: | count: 4 | place: 4 | prefix: 4 | unused: 4 | slot | slot | ...
- * slot:    | tag: 16 | unused: 8 | record: 40 |                     0 when empty
+ * slot:    | tag: 16 | heat: 8   | record: 40 |                     0 when empty
  * handle:  | width: 2 | depth: 5 | capacity: 12 | address: 44 |     what a directory holds
  * </pre>
  *
  * The tag is the 16 hash bits after the prefix, which has {@code depth} bits. A record is named by its address in
- * words, plus one, which reaches 4 TiB. In a segment whose width is above 1, each slot is followed by the {@link
+ * words, plus one, which reaches 4 TiB. Only tiers use the {@link Heat}. In a segment whose width is above 1, each slot is followed by the {@link
  * SlotWords} of its entry.
  *
  * <p>Slots are kept in the order of their tags, with no empty slot between an entry and its home (ordered hash tables:
@@ -32,6 +32,7 @@ final class Segment {
 
     private static final int TAG_SHIFT = Long.SIZE - TAG_BITS;
     private static final long RECORD_MASK = (1L << 40) - 1;
+    static final long MAX_RECORD_ADDRESS = RECORD_MASK * SizeClasses.ALIGNMENT;
     private static final int CAPACITY_SHIFT = 44;
     private static final int CAPACITY_MASK = 0xfff;
     private static final int DEPTH_SHIFT = 56;
@@ -81,6 +82,15 @@ final class Segment {
 
     static long slot(int tag, long record) {
         return (long) tag << TAG_SHIFT | (record / SizeClasses.ALIGNMENT + 1);
+    }
+
+    /** The same slot for another copy of its record. */
+    static long withRecord(long slot, long record) {
+        return slot(tag(slot), record) | (slot & Heat.LASTING);
+    }
+
+    static long withTag(long slot, int tag) {
+        return (long) tag << TAG_SHIFT | (slot & ((1L << TAG_SHIFT) - 1));
     }
 
     static int tag(long slot) {

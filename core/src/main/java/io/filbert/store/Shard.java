@@ -1,8 +1,9 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.memory.PageHeap;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,6 @@ public final class Shard {
     public static final long RETIRED = -2;
 
     // What one step of upkeep may do; each is a few tenths of a millisecond.
-    private static final int COMPACTION_STEP_BYTES = 256 << 10;
     private static final int DEMOLITION_STEP_RECORDS = 1024;
     private static final int DEMOLITION_STEP_BYTES = 4 << 20;
 
@@ -35,14 +35,16 @@ public final class Shard {
     private final int number;
     private final int homeNode;
     private final Space records;
-    private final @Nullable Slabs bitmaps;
-    private final Slabs slabs;
+    private final RecordSlabs slabs;
     private final SegmentHeap segments;
     private final EntryRecord record;
     private final Index index;
     private final Relocator relocator;
     private final ExpirySweep expirySweep;
     private final Sampler sampler;
+
+    /** Null if the store has one tier. */
+    private final @Nullable Tiering tiering;
 
     /** Dropped tables whose memory is yet to be freed. They count against the capacity, which bounds this queue. */
     private final ArrayDeque<Table> dropped = new ArrayDeque<>();
@@ -56,13 +58,23 @@ public final class Shard {
 
     private int callerNode = PageHeap.ANY_NODE;
 
-    Shard(Store store, int number, int homeNode, Space records, Space indexes, SizeClasses sizes) {
+    Shard(
+            Store store,
+            int number,
+            int homeNode,
+            Space records,
+            Space indexes,
+            SizeClasses sizes,
+            @Nullable DramTier dramTier) {
         this.store = store;
         this.number = number;
         this.homeNode = homeNode;
         this.records = records;
-        bitmaps = records.heap.isDram() ? null : new Slabs(indexes, sizes, homeNode, null);
-        slabs = new Slabs(records, sizes, homeNode, bitmaps);
+        slabs = new RecordSlabs(records, indexes, sizes, homeNode);
+        records.main.allocators.add(slabs.main);
+        if (slabs.hasTwoTiers()) {
+            records.fast.allocators.add(slabs.fast);
+        }
         segments = new SegmentHeap(indexes, homeNode);
         Chains chains = new Chains(records, slabs);
         record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
@@ -70,8 +82,8 @@ public final class Shard {
         sampler = new Sampler(indexes, record);
         index = new Index(indexes, records, segments, record);
         relocator = new Relocator(store, index, chains, record);
-        regionNodes = new int[records.heap.regions().size()];
-        Arrays.setAll(regionNodes, records.heap::socketOf);
+        tiering = dramTier == null ? null : new Tiering(dramTier.settings(), indexes, slabs, index, record, relocator);
+        regionNodes = records.regionSockets();
         accesses = new long[2 * regionNodes.length];
     }
 
@@ -99,6 +111,13 @@ public final class Shard {
         return record;
     }
 
+    /** Says that a client has read the entry that {@link #find} has just returned, which may earn it a faster tier. */
+    public void noteRead(Keyspace keyspace, Key key) {
+        if (tiering != null) {
+            tiering.noteRead(requireNonNull(keyspace.tables[key.partition]), key.hash(store.hashSeed()));
+        }
+    }
+
     /** Stores an entry that has only a key, a value and a version. */
     public long put(Keyspace keyspace, Key key, Value value, long version) {
         return put(keyspace, key, value, version, EntryMeta.NONE);
@@ -110,22 +129,37 @@ public final class Shard {
         if (table == null) {
             return putFirst(keyspace, key, value, version, meta);
         }
+        long result = put(table, key, value, version, meta, null);
+        if (result == NO_ROOM && tiering != null) {
+            for (int tries = 1; result == NO_ROOM && tiering.demoteForWrite(tries); tries++) {
+                result = put(table, key, value, version, meta, null);
+            }
+            result = result == NO_ROOM ? put(table, key, value, version, meta, tiering.secondChoice()) : result;
+        }
+        return result == NO_ROOM ? refuse() : result;
+    }
+
+    /** One try, in the given tier or else the one that suits the entry. */
+    private long put(Table table, Key key, Value value, long version, EntryMeta meta, @Nullable Slabs givenTier) {
         long seed = store.hashSeed();
         long hash = key.hash(seed);
         int width = meta.slotWidth();
         boolean present = index.find(table, key, hash);
         if (!present || index.foundWidth() < width) {
             if (!index.makeRoom(table, hash, seed, width, present ? 0 : 1)) {
-                return refuse();
+                return NO_ROOM;
             }
             present = present && index.find(table, key, hash);
         }
         long newVersion = version != NEXT_VERSION ? version : present ? record.version() + 1 : 0;
         long oldAddress = present ? record.address() : Space.NULL;
         long bytesBefore = slabs.usedBytes();
-        long address = record.store(keyspace.id, key, hash, value, newVersion, meta, present);
+        Slabs tier = tiering == null
+                ? slabs.main
+                : givenTier != null ? givenTier : tiering.place(hash, present, version != NEXT_VERSION);
+        long address = record.store(tier, table.keyspace.id, key, hash, value, newVersion, meta, present);
         if (address == Space.NULL) {
-            return refuse();
+            return NO_ROOM;
         }
         if (address != oldAddress) {
             table.bytes += slabs.usedBytes() - bytesBefore;
@@ -135,9 +169,12 @@ public final class Shard {
                 index.insert(table, hash, address);
             }
         }
+        if (tiering != null) {
+            tiering.noteWrite(present);
+        }
         record.words().setAll(meta);
         if (meta.deadline != SlotWords.NEVER) {
-            expirySweep.note(keyspace, key.partition, table, hash, meta.deadline);
+            expirySweep.note(table, hash, meta.deadline);
         }
         countAccess(record.storedBody);
         return newVersion;
@@ -154,6 +191,9 @@ public final class Shard {
         record.free();
         table.bytes += slabs.usedBytes() - bytesBefore;
         index.removeFound(table, hash);
+        if (tiering != null) {
+            tiering.noteRemoval();
+        }
         if (table.size == 0) {
             clear(keyspace, key.partition);
         }
@@ -167,6 +207,9 @@ public final class Shard {
             return 0;
         }
         keyspace.removeTable(partition);
+        if (tiering != null) {
+            tiering.remove(table);
+        }
         dropped.addFirst(table);
         droppedBytes += table.bytes;
         if (table.size <= 1) {
@@ -211,7 +254,23 @@ public final class Shard {
             demolishStep();
             return true;
         }
-        return slabs.compact(urgent, COMPACTION_STEP_BYTES, relocator) || segments.trim();
+        return slabs.compact(urgent, relocator) || segments.trim();
+    }
+
+    /** Does one bounded step of moving entries between tiers, and returns true if there is more to do at once. */
+    public boolean moveBetweenTiers() {
+        return tiering != null && (dropped.isEmpty() ? tiering.step(store.shrinking != records.main) : upkeep(false));
+    }
+
+    /** Does one bounded step towards freeing a tier's pages, and returns false if there was nothing to do. */
+    boolean vacate(Tier tier, boolean mayMove) {
+        if (!dropped.isEmpty()) {
+            return upkeep(true);
+        }
+        Slabs own = tier == records.main ? slabs.main : slabs.fast;
+        return mayMove
+                ? tiering != null && tiering.vacate(tier)
+                : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim();
     }
 
     /** About what upkeep could free. May be read without the lock. */
@@ -224,7 +283,7 @@ public final class Shard {
     }
 
     long indexBytes() {
-        return segments.usedBytes() + (bitmaps == null ? 0 : bitmaps.usedBytes());
+        return segments.usedBytes() + (slabs.bitmaps == null ? 0 : slabs.bitmaps.usedBytes());
     }
 
     long accesses(int region, boolean local) {
@@ -235,12 +294,15 @@ public final class Shard {
         if (!keyspace.countTable()) {
             return RETIRED;
         }
-        Table table = new Table();
+        Table table = new Table(keyspace, key.partition);
         if (!index.open(table)) {
             keyspace.removeTable(key.partition);
             return NO_ROOM;
         }
         keyspace.tables[key.partition] = table;
+        if (tiering != null) {
+            tiering.add(table);
+        }
         long result = put(keyspace, key, value, version, meta);
         if (result == NO_ROOM) {
             clear(keyspace, key.partition);

@@ -20,6 +20,17 @@ final class Slabs {
 
     private static final int SLOT_MOVE_WORK = 256;
 
+    /** What one step of compaction may move: a few tenths of a millisecond. */
+    static final int STEP_BYTES = 256 << 10;
+
+    final MemoryTier tier;
+
+    // For the tier's statistics.
+    long hits;
+    long promotions;
+    long demotions;
+    long writtenBytes;
+
     private final Space space;
     private final SizeClasses sizes;
     private final SlabClass[] classes;
@@ -35,16 +46,22 @@ final class Slabs {
     private int nextSlotToEvacuate;
 
     private long usedBytes;
+    private long usedSlots;
 
     /** The whole pages that the free slots of each class add up to. */
     private int sparePages;
 
     Slabs(Space space, SizeClasses sizes, int homeNode, @Nullable Slabs bitmaps) {
+        this(space, space.main, sizes, homeNode, bitmaps);
+    }
+
+    Slabs(Space space, MemoryTier tier, SizeClasses sizes, int homeNode, @Nullable Slabs bitmaps) {
         this.space = space;
+        this.tier = tier;
         this.sizes = sizes;
         this.homeNode = homeNode;
         this.bitmaps = bitmaps;
-        reuseSoon = space.heap.isDram();
+        reuseSoon = tier.heap.isDram();
         classes = new SlabClass[sizes.count()];
         for (int i = 0; i < classes.length; i++) {
             classes[i] = new SlabClass(sizes.slotBytes(i), sizes.slotsFor(sizes.slotBytes(i)));
@@ -53,6 +70,15 @@ final class Slabs {
 
     long usedBytes() {
         return usedBytes;
+    }
+
+    long usedSlots() {
+        return usedSlots;
+    }
+
+    /** Whether a record may be overwritten where it lies. */
+    boolean rewritesInPlace() {
+        return reuseSoon;
     }
 
     /** What compaction could free. */
@@ -71,7 +97,7 @@ final class Slabs {
     /** An upper bound on how many more of the largest slots can be had. */
     long largestSlotsAvailable() {
         SlabClass largest = classes[classes.length - 1];
-        return largest.freeSlots + space.freeBytes() / space.pageBytes * largest.slotsPerPage;
+        return largest.freeSlots + Math.max(0, tier.unusedBytes()) / space.pageBytes * largest.slotsPerPage;
     }
 
     /** Returns the address of a slot, or {@link Space#NULL}. */
@@ -89,6 +115,7 @@ final class Slabs {
         SlabClass slabClass = page.owner;
         page.release(address, reuseSoon);
         usedBytes -= slabClass.slotBytes;
+        usedSlots--;
         sparePages += slabClass.addFreeSlots(1);
         // A class keeps its last page until the next compaction, or one key put and removed would format one each time.
         if (page.usedSlots == 0 && (slabClass.pageCount > 1 || page == evacuating)) {
@@ -175,11 +202,13 @@ final class Slabs {
         sparePages += slabClass.addFreeSlots(-1);
         slabClass.file(page, true);
         usedBytes += slabClass.slotBytes;
+        usedSlots++;
+        writtenBytes += slabClass.slotBytes;
         return address;
     }
 
     private @Nullable Page addPage(SlabClass slabClass) {
-        int number = space.heap.take(homeNode);
+        int number = tier.take(homeNode);
         if (number == PageHeap.NO_PAGE) {
             return null;
         }
@@ -192,7 +221,7 @@ final class Slabs {
             // Powers of two, so that bitmaps keep few DRAM pages open.
             long bitmap = bitmaps.allocate(Integer.highestOneBit(2 * bitmapBytes - 1));
             if (bitmap == Space.NULL) {
-                space.heap.give(number);
+                tier.give(number);
                 return null;
             }
             page = new Page(address, slabClass, bitmaps.space, bitmap);
@@ -216,6 +245,6 @@ final class Slabs {
         }
         int number = space.pageNumber(page.address);
         space.setPage(number, null);
-        space.heap.give(number);
+        tier.give(number);
     }
 }

@@ -1,16 +1,37 @@
 package io.filbert.store;
 
 import io.filbert.memory.PageHeap;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The address space of one heap: turns an address into a buffer and a position. Shared by all shards. */
+/**
+ * The address space of one heap, or of a fast and a main one: turns an address into a buffer and a position. Shared by
+ * all shards.
+ *
+ * <pre>
+ * | [fast heap] | main heap |        each as large as it can ever grow
+ * </pre>
+ */
 final class Space {
     /** The address of nothing. */
     static final long NULL = -1;
 
+    /** The main heap. Without a fast one, its page numbers are the space's. */
     final PageHeap heap;
+
+    final MemoryTier main;
+
+    /** The same as {@link #main} if there is one heap. */
+    final MemoryTier fast;
+
     final int pageBytes;
+
+    /** Filled on first use, by any thread. */
+    final @Nullable ByteBuffer[] blocks;
 
     private final int pageShift;
     private final int blockShift;
@@ -19,27 +40,41 @@ final class Space {
     /** Slab pages by number. Each element belongs to the shard that holds the page. */
     private final @Nullable Page[] pages;
 
-    Space(PageHeap heap) {
+    Space(PageHeap heap, @Nullable PageHeap fastHeap) {
         this.heap = heap;
         pageBytes = heap.pageBytes();
         pageShift = Integer.numberOfTrailingZeros(pageBytes);
-        blockShift = Integer.numberOfTrailingZeros(heap.blockBytes());
-        blockMask = heap.blockBytes() - 1;
-        // Each region may end in a block that is only partly used.
-        long blocks = (heap.capacityBytes() >>> blockShift) + heap.regions().size() + 1;
-        pages = new Page[Math.toIntExact(blocks << (blockShift - pageShift))];
+        int blockBytes = Math.min(heap.blockBytes(), (fastHeap == null ? heap : fastHeap).blockBytes());
+        blockShift = Integer.numberOfTrailingZeros(blockBytes);
+        blockMask = blockBytes - 1;
+        main = new MemoryTier(heap, fastHeap == null ? 0 : extentOf(fastHeap));
+        fast = fastHeap == null ? main : new MemoryTier(fastHeap, 0);
+        long end = main.start + extentOf(heap);
+        pages = new Page[Math.toIntExact(end >>> pageShift)];
+        blocks = new ByteBuffer[(int) (end >>> blockShift)];
     }
 
     ByteBuffer buffer(long address) {
-        return heap.block((int) (address >>> blockShift));
+        ByteBuffer block = blocks[(int) (address >>> blockShift)];
+        return block != null ? block : firstUse(address & ~blockMask);
     }
 
     int offset(long address) {
         return (int) address & blockMask;
     }
 
+    /** The main heap's regions come first, and then the fast one's. */
     int regionOf(long address) {
-        return heap.regionOf((int) (address >>> blockShift));
+        MemoryTier tier = address < main.start ? fast : main;
+        int region = tier.heap.regionOf((int) ((address - tier.start) / tier.heap.blockBytes()));
+        return tier == main ? region : heap.regions().size() + region;
+    }
+
+    /** For each region, the node whose CPUs reach it locally. */
+    int[] regionSockets() {
+        return (fast == main ? Stream.of(heap) : Stream.of(heap, fast.heap))
+                .flatMapToInt(one -> IntStream.range(0, one.regions().size()).map(one::socketOf))
+                .toArray();
     }
 
     long addressOfPage(int number) {
@@ -69,10 +104,31 @@ final class Space {
     }
 
     long freeBytes() {
-        return heap.capacityBytes() - heap.pagesInUse() * pageBytes;
+        return main.unusedBytes();
     }
 
     void copy(long from, long to, int bytes) {
         buffer(to).put(offset(to), buffer(from), offset(from), bytes);
+    }
+
+    private ByteBuffer firstUse(long blockStart) {
+        MemoryTier tier = blockStart < main.start ? fast : main;
+        int heapBlockBytes = tier.heap.blockBytes();
+        ByteBuffer block = tier.heap.block((int) ((blockStart - tier.start) / heapBlockBytes));
+        int from = (int) ((blockStart - tier.start) % heapBlockBytes);
+        if (from >= block.limit()) {
+            // Only the prefetcher asks for a block that does not exist.
+            return Bytes.NONE;
+        }
+        if (from > 0) {
+            block = block.slice(from, block.limit() - from).order(ByteOrder.LITTLE_ENDIAN);
+            VarHandle.releaseFence();
+        }
+        blocks[(int) (blockStart >>> blockShift)] = block;
+        return block;
+    }
+
+    private static long extentOf(PageHeap heap) {
+        return (heap.maxCapacityBytes() / heap.blockBytes() + 2) * heap.blockBytes();
     }
 }

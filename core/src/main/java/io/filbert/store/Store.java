@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,10 @@ public final class Store {
     final Space records;
     final Space indexes;
 
+    /** The tier that is being made smaller, so that no entry is demoted into it. */
+    volatile @Nullable Tier shrinking;
+
+    private final List<Tier> tiers;
     private final Shard[] shards;
     private final Shard[] shardByPartition;
     private final AtomicReferenceArray<@Nullable Keyspace> keyspaces = new AtomicReferenceArray<>(MAX_KEYSPACES + 1);
@@ -39,15 +44,30 @@ public final class Store {
      * @param homeNodes one element per shard: the NUMA node on which it allocates, or {@link PageHeap#ANY_NODE}
      */
     public Store(PageHeap recordHeap, PageHeap indexHeap, int partitionCount, int[] homeNodes, long hashSeed) {
+        this(recordHeap, indexHeap, null, partitionCount, homeNodes, hashSeed);
+    }
+
+    /** Makes a store that may have DRAM in front of its record heap. */
+    public Store(
+            PageHeap recordHeap,
+            PageHeap indexHeap,
+            @Nullable DramTier dramTier,
+            int partitionCount,
+            int[] homeNodes,
+            long hashSeed) {
+        if (dramTier != null && (indexHeap == recordHeap || dramTier.heap().pageBytes() != recordHeap.pageBytes())) {
+            throw new IllegalArgumentException("a DRAM tier needs an index heap, and the record heap's page size");
+        }
         if (!indexHeap.isDram() || indexHeap.pageBytes() != recordHeap.pageBytes()) {
             throw new IllegalArgumentException("the index heap must be DRAM, with the record heap's page size");
         }
         this.hashSeed = hashSeed;
-        records = new Space(recordHeap);
-        indexes = indexHeap == recordHeap ? records : new Space(indexHeap);
+        records = new Space(recordHeap, dramTier == null ? null : dramTier.heap());
+        indexes = indexHeap == recordHeap ? records : new Space(indexHeap, null);
+        tiers = dramTier == null ? List.of(records.main) : List.of(records.fast, records.main);
         SizeClasses sizes = new SizeClasses(recordHeap.pageBytes());
         shards = new Shard[homeNodes.length];
-        Arrays.setAll(shards, i -> new Shard(this, i, homeNodes[i], records, indexes, sizes));
+        Arrays.setAll(shards, i -> new Shard(this, i, homeNodes[i], records, indexes, sizes, dramTier));
         // Golden-ratio steps spread any run or stride of partitions evenly, whichever of them this member owns.
         shardByPartition = new Shard[partitionCount];
         Arrays.setAll(shardByPartition, p -> shards[(int) ((((p * GOLDEN) & 0xffffffffL) * shards.length) >>> 32)]);
@@ -114,9 +134,36 @@ public final class Store {
         return false;
     }
 
-    /** What the record heap may hold. */
+    /** The fastest first. */
+    public List<Tier> tiers() {
+        return tiers;
+    }
+
+    /** Names the tier that {@link #vacate} is called for from now on, if any. */
+    public void setShrinking(@Nullable Tier tier) {
+        shrinking = tier;
+    }
+
+    /**
+     * Does one bounded step in each shard towards freeing more of a tier: compacts it, or else moves entries to another.
+     * Returns false if neither is possible. The caller holds no shard's lock.
+     */
+    public boolean vacate(Tier tier) {
+        return inEachShard(shard -> shard.vacate(tier, false)) || inEachShard(shard -> shard.vacate(tier, true));
+    }
+
+    /** What all tiers together may hold. */
     public long capacityBytes() {
-        return records.heap.capacityBytes();
+        long bytes = 0;
+        for (int i = 0; i < tiers.size(); i++) {
+            bytes += tiers.get(i).capacityBytes();
+        }
+        return bytes;
+    }
+
+    /** Whether indexes count against {@link #capacityBytes}. */
+    public boolean sharesIndexHeap() {
+        return indexes == records;
     }
 
     public long indexCapacityBytes() {
@@ -127,9 +174,10 @@ public final class Store {
         return records.pageBytes;
     }
 
-    /** The bytes of the record heap's pages that no shard holds. Takes no lock. */
+    /** The bytes of all tiers' pages that no shard holds. Takes no lock. */
     public long unusedBytes() {
-        return records.heap.expectedFreeBytes();
+        return records.heap.expectedFreeBytes()
+                + (records.fast == records.main ? 0 : records.fast.heap.expectedFreeBytes());
     }
 
     /** About how many bytes {@link #reclaim} could add to those. Takes no lock. */
@@ -151,13 +199,23 @@ public final class Store {
         return sum(Shard::indexBytes);
     }
 
-    /** How many records were read or written in a region of the record heap, from its own node or from another. */
+    /** How many records were read or written in a region, from its own node or from another. The DRAM tier's regions follow the record heap's. */
     public long accesses(int region, boolean local) {
         return sum(shard -> shard.accesses(region, local));
     }
 
     Table table(int keyspaceId, int partition) {
         return requireNonNull(requireNonNull(keyspaces.get(keyspaceId)).tables[partition]);
+    }
+
+    private boolean inEachShard(Predicate<Shard> step) {
+        boolean any = false;
+        for (Shard shard : shards) {
+            synchronized (shard) {
+                any |= step.test(shard);
+            }
+        }
+        return any;
     }
 
     private long sum(ToLongFunction<Shard> figure) {

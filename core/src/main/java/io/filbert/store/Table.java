@@ -12,6 +12,12 @@ final class Table {
 
     private static final long[] NO_DEADLINES = {};
 
+    final Keyspace keyspace;
+    final int partition;
+
+    /** Its place in the list that its shard's {@link Hand hands} go round. */
+    int position;
+
     /** Segment handles; the length is a power of two. Replaced as a whole when it grows, for readers without a lock. */
     long[] directory = new long[1];
 
@@ -31,6 +37,15 @@ final class Table {
 
     /** The hash from which the {@link Sampler} goes on. */
     long hand;
+
+    Table(Keyspace keyspace, int partition) {
+        this.keyspace = keyspace;
+        this.partition = partition;
+    }
+
+    boolean isDropped() {
+        return keyspace.tables[partition] != this;
+    }
 
     static long segmentFor(long[] directory, long hash) {
         return directory[positionOf(hash, directory.length)];

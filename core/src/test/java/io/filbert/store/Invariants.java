@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Walks everything that a store's tables reach, and compares it with what its allocators believe. */
 final class Invariants {
@@ -16,7 +17,7 @@ final class Invariants {
     private final Chains chains;
     private final EntryRecord record;
 
-    private final Set<Long> recordSlots = new HashSet<>();
+    private final TreeSet<Long> recordSlots = new TreeSet<>();
     private final Set<Long> bitmapSlots = new HashSet<>();
 
     /** Sizes by address. */
@@ -26,7 +27,8 @@ final class Invariants {
         this.rig = rig;
         store = rig.store;
         // Only for reading: nothing is ever allocated from these.
-        Slabs slabs = new Slabs(store.records, new SizeClasses(store.records.pageBytes), PageHeap.ANY_NODE, null);
+        RecordSlabs slabs = new RecordSlabs(
+                store.records, store.indexes, new SizeClasses(store.records.pageBytes), PageHeap.ANY_NODE);
         chains = new Chains(store.records, slabs);
         record = new EntryRecord(store.records, slabs, chains, new SlotWords(store.indexes));
     }
@@ -43,9 +45,14 @@ final class Invariants {
         rig.dropped.forEach(this::collectDropped);
 
         long indexBytes = checkSegmentsLieApart();
-        require(checkPages(rig.recordHeap, store.records, recordSlots) == store.recordBytes(), "record bytes add up");
+        long mainStart = store.records.main.start;
+        long recordBytes = checkPages(rig.recordHeap, store.records, mainStart, recordSlots.tailSet(mainStart));
+        if (rig.fastHeap != null) {
+            recordBytes += checkPages(rig.fastHeap, store.records, 0, recordSlots.headSet(mainStart));
+        }
+        require(recordBytes == store.recordBytes(), "record bytes add up");
         if (rig.indexHeap != rig.recordHeap) {
-            indexBytes += checkPages(rig.indexHeap, store.indexes, bitmapSlots);
+            indexBytes += checkPages(rig.indexHeap, store.indexes, 0, bitmapSlots);
         }
         require(indexBytes == store.indexBytes(), "index bytes add up");
     }
@@ -134,6 +141,9 @@ final class Invariants {
             long previous = address;
             for (long piece = record.firstPiece(); piece != Space.NULL; piece = chains.next(piece)) {
                 require(chains.isPiece(piece) && chains.previous(piece) == previous, "a piece links back");
+                require(
+                        piece < store.records.main.start == address < store.records.main.start,
+                        "a chain lies in one tier");
                 bytes += collectSlot(piece);
                 previous = piece;
             }
@@ -163,13 +173,13 @@ final class Invariants {
     }
 
     /** Checks that exactly the reached slots are taken, and returns their bytes. */
-    private long checkPages(WatchedHeap heap, Space space, Set<Long> reached) {
+    private long checkPages(WatchedHeap heap, Space space, long start, Set<Long> reached) {
         Map<SlabClass, Integer> pageCounts = new HashMap<>();
         Map<SlabClass, Long> freeSlots = new HashMap<>();
         int takenSlots = 0;
         long bytes = 0;
         for (int number : heap.taken) {
-            Page page = space.page(number);
+            Page page = space.page(space.pageNumber(start) + number);
             if (page == null) {
                 require(heap == rig.indexHeap, "a record heap of its own has slab pages only");
                 continue;

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.filbert.store.StoreRig.Memory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +72,7 @@ class SharedStoreTest {
             }
             long checksum = rig.recordHeap.checksum();
             rig.recordHeap.readOnly = true;
+            Arrays.fill(rig.store.records.blocks, null);
 
             Prefetcher prefetcher = new Prefetcher(rig.store, 2000);
             for (int i = 0; i < 2000; i++) {
@@ -115,6 +117,7 @@ class SharedStoreTest {
             // Lets the handles that it has read go stale.
             Thread.yield();
             prefetcher.run();
+            rig.move();
         }
     }
 }

@@ -24,13 +24,13 @@ import net.jqwik.api.constraints.IntRange;
 class StoreModelTest {
     private static final int STEPS = 4000;
 
-    @Property(seed = "1", tries = 24, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "1", tries = 40, shrinking = ShrinkingMode.OFF)
     void withRoomItBehavesLikeAHashMap(
             @ForAll Memory memory, @ForAll @IntRange(min = 10, max = 14) int pageShift, @ForAll long seed) {
         assertThat(run(memory, pageShift, 4096, 4096, seed)).as("refusals").isZero();
     }
 
-    @Property(seed = "2", tries = 60, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "2", tries = 100, shrinking = ShrinkingMode.OFF)
     void whenFullItRefusesPutsAndLosesNothing(
             @ForAll Memory memory,
             @ForAll @IntRange(min = 10, max = 12) int pageShift,
@@ -140,6 +140,8 @@ class StoreModelTest {
                 compare(model, anyKey());
             } else if (dice < 950) {
                 walk(model);
+            } else if (dice < 965 && store.tiers().size() > 1) {
+                move();
             } else if (dice < 980) {
                 store.shardOf(random.nextInt(store.partitionCount())).upkeep(random.nextBoolean());
             } else if (dice < 996) {
@@ -148,6 +150,14 @@ class StoreModelTest {
                 clear(model, random.nextInt(store.partitionCount()));
             } else {
                 retire(models.get(1 + random.nextInt(2)));
+            }
+        }
+
+        private void move() {
+            if (random.nextInt(4) == 0) {
+                store.vacate(store.tiers().get(random.nextInt(store.tiers().size())));
+            } else {
+                rig.move();
             }
         }
 
@@ -184,6 +194,7 @@ class StoreModelTest {
             Entry expected = model.entries.get(idOf(key));
             assertEquals(expected, found == null ? null : Entry.of(found));
             if (found != null) {
+                store.shardOf(view.partition()).noteRead(model.keyspace, view);
                 byte[] value = bytesOf(expected.value);
                 assertTrue(found.hasValue(Serialized.asValue(value)));
                 value[Integer.BYTES + random.nextInt(value.length - Integer.BYTES)] ^= 1;

@@ -16,26 +16,74 @@ public final class StoreRig implements AutoCloseable {
         /** Records and indexes share one heap. */
         DRAM,
         /** Indexes and bitmaps have a DRAM heap of their own. */
-        PMEM
+        PMEM,
+        /** A fifth of the record memory is a DRAM tier. */
+        TIERED,
+        /** Likewise, and a quarter of the keys belong there. */
+        INTERLEAVED
     }
 
     public final Store store;
 
     final WatchedHeap recordHeap;
     final WatchedHeap indexHeap;
+
+    /** Null without a DRAM tier. */
+    final WatchedHeap fastHeap;
+
     final List<Keyspace> keyspaces = new ArrayList<>();
 
     /** Tables that their keyspace has forgotten, and which may still hold memory. */
     final Set<Table> dropped = ConcurrentHashMap.newKeySet();
 
     StoreRig(Memory memory, long recordBytes, long indexBytes, Geometry geometry, int partitions, long seed) {
+        this(memory, recordBytes, indexBytes, geometry, partitions, seed, settingsOf(memory));
+    }
+
+    StoreRig(
+            Memory memory,
+            long allBytes,
+            long indexBytes,
+            Geometry geometry,
+            int partitions,
+            long seed,
+            DramTier.Settings tiers) {
+        long fastBytes = tiers == null ? 0 : Math.max(1, allBytes / 5 / geometry.pageBytes()) * geometry.pageBytes();
+        long recordBytes = allBytes - fastBytes;
+        fastHeap = tiers == null ? null : WatchedHeap.dram(fastBytes, geometry.pageBytes());
         int pageBytes = geometry.pageBytes();
         boolean dram = memory == Memory.DRAM;
         recordHeap = dram ? WatchedHeap.dram(recordBytes, pageBytes) : WatchedHeap.pmem(recordBytes, pageBytes);
         indexHeap = dram ? recordHeap : WatchedHeap.dram(indexBytes, pageBytes);
         int[] homes = new int[geometry.shardCount()];
         Arrays.fill(homes, PageHeap.ANY_NODE);
-        store = new Store(recordHeap, indexHeap, partitions, homes, seed);
+        store = new Store(
+                recordHeap, indexHeap, tiers == null ? null : new DramTier(fastHeap, tiers), partitions, homes, seed);
+    }
+
+    private static DramTier.Settings settingsOf(Memory memory) {
+        return switch (memory) {
+            case TIERED -> DramTier.Settings.DEFAULT;
+            case INTERLEAVED -> new DramTier.Settings(DramTier.NewEntries.DRAM, 2, 4, new DramTier.Interleave(1, 3));
+            default -> null;
+        };
+    }
+
+    /** Does a step of each shard's movement between tiers. Returns true if there is more to do. */
+    public boolean move() {
+        boolean busy = false;
+        for (Shard shard : store.shards()) {
+            synchronized (shard) {
+                busy |= shard.moveBetweenTiers();
+            }
+        }
+        return busy;
+    }
+
+    public void moveAll() {
+        for (int step = 0; move(); step++) {
+            assertThat(step).as("steps of movement").isLessThan(1_000_000);
+        }
     }
 
     public static StoreRig of(Memory memory, long capacityBytes, int pageBytes, int shards, int partitions) {
@@ -79,7 +127,11 @@ public final class StoreRig implements AutoCloseable {
         Shard shard = store.shardOf(view.partition());
         synchronized (shard) {
             EntryRecord entry = shard.find(keyspace, view);
-            return entry == null ? null : Serialized.valueOf(entry);
+            if (entry == null) {
+                return null;
+            }
+            shard.noteRead(keyspace, view);
+            return Serialized.valueOf(entry);
         }
     }
 
@@ -140,12 +192,18 @@ public final class StoreRig implements AutoCloseable {
         assertThat(store.recordBytes()).as("record bytes").isZero();
         assertThat(store.indexBytes()).as("index bytes").isZero();
         assertThat(recordHeap.pagesInUse()).as("record pages").isZero();
+        assertThat(fastHeap == null ? 0 : fastHeap.pagesInUse())
+                .as("DRAM tier pages")
+                .isZero();
         assertThat(indexHeap.pagesInUse()).as("index pages").isZero();
     }
 
     @Override
     public void close() {
         recordHeap.close();
+        if (fastHeap != null) {
+            fastHeap.close();
+        }
         if (indexHeap != recordHeap) {
             indexHeap.close();
         }

@@ -100,6 +100,16 @@ final class WatchedHeap implements PageHeap, AutoCloseable {
     }
 
     @Override
+    public long maxCapacityBytes() {
+        return heap.maxCapacityBytes();
+    }
+
+    @Override
+    public void resize(long capacityBytes) {
+        heap.resize(capacityBytes);
+    }
+
+    @Override
     public long pagesInUse() {
         return heap.pagesInUse();
     }

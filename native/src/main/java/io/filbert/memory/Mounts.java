@@ -47,12 +47,13 @@ final class Mounts {
             long roomBytes = Math.min(limitBytes, freeBytes);
             // Directories on one file system share its free space.
             roomByDevice.merge(Topology.deviceOf(path), roomBytes, (a, b) -> Math.min(freeBytes, a + b));
-            long fileBytes = fileLimit(directory, limitBytes);
             plans.add(new RegionPlan(
                     new Region("pmem", path.toString(), node),
                     limitBytes,
                     roomBytes,
-                    () -> new BlockSource(new PmemKind(path, fileBytes, node), limitBytes, MIB, CHUNK_BYTES)));
+                    limitOf(directory, freeBytes),
+                    bytes -> new BlockSource(
+                            new PmemKind(path, fileLimit(directory, bytes), node), bytes, MIB, CHUNK_BYTES)));
         }
         long roomBytes =
                 roomByDevice.values().stream().mapToLong(Long::longValue).sum();

@@ -26,8 +26,17 @@ public interface PageHeap {
     /** A power of two. */
     int blockBytes();
 
-    /** The budget: the blocks of all regions together never exceed it. */
+    /** The budget: no page is given out beyond it. */
     long capacityBytes();
+
+    /** The most that the capacity can be raised to. Pages are numbered within this, and one block more. */
+    long maxCapacityBytes();
+
+    /**
+     * Changes the budget, to whole pages. While more than that is in use, no page can be taken. Free DRAM above it goes
+     * back to the system.
+     */
+    void resize(long capacityBytes);
 
     /** The bytes of the pages that can still be taken, as far as that can be foreseen. Takes no lock. */
     long expectedFreeBytes();

@@ -2,20 +2,21 @@ package io.filbert.memory;
 
 import static io.filbert.memory.PageHeap.NO_PAGE;
 
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * One region's share of a heap. Its monitor guards the free list and is only ever held briefly. Adding a block, which
+ * One region's share of a heap. Its monitor guards the free lists and is only ever held briefly. Adding a block, which
  * may fault pages in or extend a file, happens under {@link #growthLock} instead.
  */
 final class RegionPages {
-    final RegionPlan plan;
-    final BlockSource source;
     final LongAdder overflows = new LongAdder();
     final Object growthLock = new Object();
 
-    /** Written under the growth lock. */
+    // Written under the growth lock. The first two are the plan's, plus whatever the capacity has grown by.
+    volatile long limitBytes;
+    volatile long roomBytes;
     volatile long reservedBytes;
 
     /** What it is likely to hold in the end, which is what it has once its source has refused. Under the growth lock. */
@@ -24,72 +25,105 @@ final class RegionPages {
     /** The {@link System#nanoTime} before which a source that had no room is left alone. Under the growth lock. */
     long retryAtNanos = System.nanoTime();
 
-    /** A bit per page of the heap, set for this region's free pages. The lowest goes first, to keep data compact. */
-    private long[] free = new long[1];
+    private final RegionPlan plan;
 
-    /** No word before this one has a bit set. */
-    private int firstWord;
+    /** A kind's size is fixed, so growth beyond the first capacity takes another source. Under the growth lock. */
+    private final List<BlockSource> sources = new ArrayList<>();
 
-    private int freePages;
+    private long unopenedBytes;
+
+    private final PageSet free = new PageSet();
+
+    /** Free pages that the kernel has back. They are taken last, so that the heap holds no more than it must. */
+    private final PageSet discarded = new PageSet();
+
     private volatile int usedPages;
 
     RegionPages(RegionPlan plan) {
         this.plan = plan;
-        source = plan.opener().get();
+        limitBytes = plan.limitBytes();
+        roomBytes = plan.roomBytes();
+        sources.add(plan.opener().apply(limitBytes));
         expectedBytes = plannedBytes();
     }
 
     /** memkind pads the blocks of a PMEM kind by a few percent. */
     long plannedBytes() {
-        return plan.roomBytes() - (plan.region().kind().equals("pmem") ? plan.roomBytes() / 20 : 0);
+        return roomBytes - (plan.region().kind().equals("pmem") ? roomBytes / 20 : 0);
     }
 
     int usedPages() {
         return usedPages;
     }
 
+    synchronized int discardedPages() {
+        return discarded.size();
+    }
+
+    /** Raises the limit, as far as the region has room. */
+    void allowMore(long bytes) {
+        synchronized (growthLock) {
+            long moreBytes = Math.max(0, Math.min(bytes, Sizes.roundDown(plan.maxBytes() - limitBytes, Sizes.MIB)));
+            limitBytes += moreBytes;
+            roomBytes += moreBytes;
+            unopenedBytes += moreBytes;
+            expectedBytes = plannedBytes();
+        }
+    }
+
+    /** See {@link BlockSource#nextBlock}. Called under the growth lock. */
+    long nextBlock(int usedBytes) {
+        long address = sources.get(sources.size() - 1).nextBlock(usedBytes);
+        if (address != MemoryKind.NULL || unopenedBytes == 0) {
+            return address;
+        }
+        try {
+            sources.add(plan.opener().apply(limitBytes - reservedBytes));
+        } catch (MemoryException noMoreKinds) {
+            return MemoryKind.NULL;
+        }
+        unopenedBytes = 0;
+        return nextBlock(usedBytes);
+    }
+
     synchronized int take() {
-        if (freePages == 0) {
-            return NO_PAGE;
+        int page = (free.size() > 0 ? free : discarded).takeLowest();
+        if (page != NO_PAGE) {
+            usedPages++;
         }
-        while (free[firstWord] == 0) {
-            firstWord++;
-        }
-        long word = free[firstWord];
-        free[firstWord] = word & (word - 1);
-        freePages--;
-        usedPages++;
-        return firstWord * Long.SIZE + Long.numberOfTrailingZeros(word);
+        return page;
     }
 
     synchronized void give(int page) {
-        if ((free[page / Long.SIZE] & (1L << page)) != 0) {
+        if (free.contains(page) || discarded.contains(page)) {
             throw new IllegalArgumentException("Page " + page + " is free already");
         }
-        markFree(page);
+        free.add(page);
         usedPages--;
+    }
+
+    synchronized int takeToDiscard() {
+        return free.takeLowest();
+    }
+
+    synchronized void giveDiscarded(int page) {
+        discarded.add(page);
     }
 
     /** Adds the pages of a new block, all but the first of them free. */
     synchronized void addAndTakeFirst(int firstPage, int pages) {
-        int lastWord = (firstPage + pages - 1) / Long.SIZE;
-        if (lastWord >= free.length) {
-            free = Arrays.copyOf(free, Math.max(lastWord + 1, 2 * free.length));
-        }
         for (int i = 1; i < pages; i++) {
-            markFree(firstPage + i);
+            free.add(firstPage + i);
         }
         usedPages++;
     }
 
     synchronized void forgetFreePages() {
-        freePages = 0;
+        free.clear();
+        discarded.clear();
     }
 
-    private void markFree(int page) {
-        int word = page / Long.SIZE;
-        free[word] |= 1L << page;
-        firstWord = freePages == 0 ? word : Math.min(firstWord, word);
-        freePages++;
+    void close() {
+        sources.forEach(BlockSource::close);
     }
 }

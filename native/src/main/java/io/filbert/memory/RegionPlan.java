@@ -9,15 +9,17 @@ import io.filbert.memory.Topology.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.LongFunction;
 
 /**
  * A region that has passed all checks and holds no memory yet.
  *
  * @param limitBytes what its blocks may add up to
  * @param roomBytes what it is expected to hold, which a small file system makes less than the limit
+ * @param maxBytes what it could hold if the heap's capacity were raised
+ * @param opener opens a source of so many bytes
  */
-record RegionPlan(Region region, long limitBytes, long roomBytes, Supplier<BlockSource> opener) {
+record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes, LongFunction<BlockSource> opener) {
     /** The heap's tables have an entry for every possible block: 100 MB of Java heap at this size. */
     private static final long MAX_CAPACITY_BYTES = 16L << 40;
 
@@ -52,7 +54,7 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, Supplier<Block
             int node = topology.nodes().size() == 1 ? topology.nodes().get(0).id() : ANY_NODE;
             Region region = new Region("dram", "dram", node);
             return List.of(new RegionPlan(
-                    region, capacityBytes, capacityBytes, () -> new DramBlocks(capacityBytes, ANY_NODE)));
+                    region, capacityBytes, capacityBytes, machineBytes, bytes -> new DramBlocks(bytes, ANY_NODE)));
         }
         // A node is a preference only, so nodes that are too small must not make the capacity unreachable.
         boolean fits = sockets.stream()
@@ -65,7 +67,8 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, Supplier<Block
                     ? Math.min(capacityBytes, Sizes.roundDown(node.totalBytes(), spec.blockBytes()))
                     : capacityBytes;
             Region region = new Region("dram", "dram-node" + node.id(), node.id());
-            plans.add(new RegionPlan(region, limitBytes, limitBytes, () -> new DramBlocks(limitBytes, node.id())));
+            plans.add(new RegionPlan(
+                    region, limitBytes, limitBytes, node.totalBytes(), bytes -> new DramBlocks(bytes, node.id())));
         }
         return plans;
     }
@@ -79,7 +82,11 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, Supplier<Block
             if (limitBytes > 0) {
                 Region region = new Region("kmem", "kmem-node" + node.id(), node.id());
                 plans.add(new RegionPlan(
-                        region, limitBytes, limitBytes, () -> new KmemBlocks(limitBytes, node, topology)));
+                        region,
+                        limitBytes,
+                        limitBytes,
+                        KmemKind.budgetBytes(node),
+                        bytes -> new KmemBlocks(bytes, node, topology)));
             }
         }
         return plans;

@@ -18,12 +18,14 @@ import java.util.function.Consumer;
  * heap closes, and their pages circulate through a free list per region, because memkind reuses freed memory poorly and
  * forgets on which node it lies.
  *
- * <p>All page numbers are below {@code capacityBytes / pageBytes}. If the capacity is no multiple of the block, the
- * block with the highest number is short.
+ * <p>If the first capacity is no multiple of the block, one block is short.
  */
 public final class UnifiedHeap implements PageHeap, AutoCloseable {
     /** How long a region whose memory ran out is left alone, so that refusals cost no system calls. */
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** Tables are sized for this much growth, and the page size suits a capacity only within such a factor. */
+    private static final int MAX_GROWTH = 8;
 
     /** Stands in for blocks that do not exist, so that a stray read throws. */
     private static final ByteBuffer NO_BLOCK = ByteBuffer.allocateDirect(0);
@@ -41,21 +43,31 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     private final int pageBytes;
     private final int blockBytes;
     private final int pagesPerBlock;
-    private final long capacityBytes;
+    private final long maxCapacityBytes;
+    private volatile long capacityBytes;
+
+    /** What blocks may add up to: the highest capacity so far. Guarded by this. */
+    private long reservableBytes;
+
     private final List<Region> regions;
     private final RegionPages[] regionPages;
     private final int[] socketOfRegion;
     private final RegionChooser chooser;
 
     private final AtomicLong unreservedBytes;
-    private final AtomicInteger fullBlocks = new AtomicInteger();
+    private final AtomicInteger blockCount = new AtomicInteger();
+    private final AtomicLong pagesInUse = new AtomicLong();
 
-    /** An entry of these two is written once, before any page of its block is given out. */
+    /** An entry of these three is written once, before any page of its block is given out. */
     private final ByteBuffer[] blocks;
 
+    private final long[] blockAddresses;
     private final byte[] regionOfBlock;
 
     private volatile boolean closed;
+
+    /** The blocks that may no longer become huge pages. Guarded by this. */
+    private int smallPagedBlocks;
 
     private UnifiedHeap(HeapSpec spec, int pageBytes, Topology topology, List<RegionPlan> plans) {
         this.pageBytes = pageBytes;
@@ -63,7 +75,12 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         pagesPerBlock = blockBytes / pageBytes;
         capacityBytes = Sizes.roundDown(spec.capacityBytes(), pageBytes);
         unreservedBytes = new AtomicLong(capacityBytes);
-        blocks = new ByteBuffer[(int) (Sizes.roundUp(capacityBytes, blockBytes) / blockBytes)];
+        reservableBytes = capacityBytes;
+        long roomBytes = plans.stream().mapToLong(RegionPlan::maxBytes).sum();
+        long mostBytes = Math.min(Math.min(MAX_GROWTH * capacityBytes, roomBytes), (1L << 30) * pageBytes);
+        maxCapacityBytes = Math.max(capacityBytes, Sizes.roundDown(mostBytes, pageBytes));
+        blocks = new ByteBuffer[(int) (Sizes.roundUp(maxCapacityBytes, blockBytes) / blockBytes) + 1];
+        blockAddresses = new long[blocks.length];
         Arrays.fill(blocks, NO_BLOCK);
         regionOfBlock = new byte[blocks.length];
         regions = plans.stream().map(RegionPlan::region).toList();
@@ -122,13 +139,50 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     }
 
     @Override
+    public long maxCapacityBytes() {
+        return maxCapacityBytes;
+    }
+
+    @Override
+    public synchronized void resize(long newCapacityBytes) {
+        requireOpen();
+        if (newCapacityBytes < pageBytes || newCapacityBytes > maxCapacityBytes) {
+            throw new IllegalArgumentException("The capacity must be from a page to " + Sizes.format(maxCapacityBytes));
+        }
+        if (newCapacityBytes > reservableBytes) {
+            long moreBytes = Sizes.roundUp(newCapacityBytes - reservableBytes, blockBytes);
+            reservableBytes += moreBytes;
+            for (RegionPages region : regionPages) {
+                region.allowMore(moreBytes);
+            }
+            unreservedBytes.addAndGet(moreBytes);
+        }
+        capacityBytes = Sizes.roundDown(newCapacityBytes, pageBytes);
+        if (isDram()) {
+            discardExcess();
+        }
+    }
+
+    @Override
     public boolean isDram() {
         return regions.get(0).kind().equals("dram");
     }
 
     @Override
     public int take(int homeNode) {
-        int[] order = chooser.next(homeNode);
+        for (long used = pagesInUse.get(); used * pageBytes < capacityBytes; used = pagesInUse.get()) {
+            if (pagesInUse.compareAndSet(used, used + 1)) {
+                int page = takeInOrder(chooser.next(homeNode));
+                if (page == NO_PAGE) {
+                    pagesInUse.decrementAndGet();
+                }
+                return page;
+            }
+        }
+        return NO_PAGE;
+    }
+
+    private int takeInOrder(int[] order) {
         for (int region : order) {
             int page = regionPages[region].take();
             if (page == NO_PAGE) {
@@ -148,19 +202,16 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     public void give(int page) {
         requireOpen();
         int block = page / pagesPerBlock;
-        if (page < 0 || page >= capacityBytes / pageBytes || blocks[block].capacity() == 0) {
+        if (page < 0 || block >= blocks.length || page % pagesPerBlock >= blocks[block].capacity() / pageBytes) {
             throw new IllegalArgumentException("Page " + page + " was never taken");
         }
         regionPages[regionOf(block)].give(page);
+        pagesInUse.decrementAndGet();
     }
 
     @Override
     public long pagesInUse() {
-        long pages = 0;
-        for (RegionPages region : regionPages) {
-            pages += region.usedPages();
-        }
-        return pages;
+        return pagesInUse.get();
     }
 
     @Override
@@ -169,7 +220,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         for (RegionPages region : regionPages) {
             bytes += Math.min(capacityBytes, Math.max(region.expectedBytes, region.reservedBytes));
         }
-        return Math.min(bytes, capacityBytes) - pagesInUse() * pageBytes;
+        return Math.max(0, Math.min(bytes, capacityBytes) - pagesInUse() * pageBytes);
     }
 
     @Override
@@ -200,8 +251,8 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     public RegionStats stats(int region) {
         RegionPages pages = regionPages[region];
         long usedBytes = (long) pages.usedPages() * pageBytes;
-        long reservedBytes = pages.reservedBytes;
-        long roomBytes = Math.max(reservedBytes, Math.min(capacityBytes, pages.plan.roomBytes()));
+        long reservedBytes = residentBytes(pages);
+        long roomBytes = Math.min(capacityBytes, Math.max(reservedBytes, pages.roomBytes));
         return new RegionStats(regions.get(region), roomBytes, reservedBytes, usedBytes, pages.overflows.sum());
     }
 
@@ -221,7 +272,28 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             block.limit(0);
         }
         for (RegionPages region : regionPages) {
-            region.source.close();
+            region.close();
+        }
+    }
+
+    private long residentBytes(RegionPages region) {
+        return region.reservedBytes - (long) region.discardedPages() * pageBytes;
+    }
+
+    /** Gives free pages back to the kernel until the heap holds no more than its capacity. */
+    private void discardExcess() {
+        long excessBytes =
+                Arrays.stream(regionPages).mapToLong(this::residentBytes).sum() - capacityBytes;
+        // The kernel would fill the holes to make huge pages again. All blocks get the advice, so mappings stay few.
+        for (; excessBytes > 0 && smallPagedBlocks < blockCount.get(); smallPagedBlocks++) {
+            Pages.adviseHuge(blockAddresses[smallPagedBlocks], blocks[smallPagedBlocks].capacity(), false);
+        }
+        for (RegionPages region : regionPages) {
+            for (int page; excessBytes > 0 && (page = region.takeToDiscard()) != NO_PAGE; excessBytes -= pageBytes) {
+                Pages.discard(
+                        blockAddresses[page / pagesPerBlock] + (long) page % pagesPerBlock * pageBytes, pageBytes);
+                region.giveDiscarded(page);
+            }
         }
     }
 
@@ -238,14 +310,15 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             if (bytes == 0) {
                 return NO_PAGE;
             }
-            long address = region.source.nextBlock(bytes);
+            long address = region.nextBlock(bytes);
             if (address == MemoryKind.NULL) {
                 unreservedBytes.addAndGet(bytes);
                 region.expectedBytes = region.reservedBytes;
                 region.retryAtNanos = System.nanoTime() + RETRY_NANOS;
                 return NO_PAGE;
             }
-            int block = bytes == blockBytes ? fullBlocks.getAndIncrement() : blocks.length - 1;
+            int block = blockCount.getAndIncrement();
+            blockAddresses[block] = address;
             ByteBuffer view = Pages.view(address, bytes);
             regionOfBlock[block] = (byte) position;
             // A reader that races with this store must not see a half-built view.
@@ -264,7 +337,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             long left = unreservedBytes.get();
             int bytes = (int) Math.min(left, blockBytes);
             if (bytes == 0
-                    || region.reservedBytes + bytes > region.plan.limitBytes()
+                    || region.reservedBytes + bytes > region.limitBytes
                     || System.nanoTime() - region.retryAtNanos < 0) {
                 return 0;
             }
@@ -287,7 +360,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
                 opened.add(new RegionPages(plan));
             }
         } catch (RuntimeException e) {
-            opened.forEach(region -> region.source.close());
+            opened.forEach(RegionPages::close);
             throw e;
         }
         return opened.toArray(RegionPages[]::new);

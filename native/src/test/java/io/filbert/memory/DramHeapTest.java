@@ -73,6 +73,29 @@ class DramHeapTest {
     }
 
     @Test
+    void theCapacityCanGrowAndShrink() {
+        try (UnifiedHeap heap = open(5 * MIB, 64 * KIB)) {
+            List<Integer> pages = new ArrayList<>(Heaps.fill(heap, ANY_NODE));
+            heap.resize(heap.maxCapacityBytes());
+            pages.addAll(Heaps.fill(heap, ANY_NODE));
+            assertThat(pages).hasSize(640).doesNotHaveDuplicates();
+            pages.forEach(page -> Heaps.stamp(heap, page, 7));
+
+            heap.resize(4 * MIB);
+            pages.stream().filter(page -> page % 20 != 0).forEach(heap::give);
+            assertThat(Heaps.fill(heap, ANY_NODE)).hasSize((int)
+                    (64 - pages.stream().filter(page -> page % 20 == 0).count()));
+            heap.resize(4 * MIB);
+            assertThat(heap.stats(0).reservedBytes()).isEqualTo(4 * MIB);
+            assertThat(pages).filteredOn(page -> page % 20 == 0).allMatch(page -> Heaps.isStamped(heap, page, 7));
+
+            heap.resize(8 * MIB);
+            assertThat(Heaps.fill(heap, ANY_NODE)).hasSize(64).noneMatch(page -> Heaps.isStamped(heap, page, 7));
+            assertThatIllegalArgumentException().isThrownBy(() -> heap.resize(41 * MIB));
+        }
+    }
+
+    @Test
     void manyBlocksNeedFewMappings() throws IOException {
         Path maps = Path.of("/proc/self/maps");
         int before = Files.readAllLines(maps).size();

@@ -11,23 +11,21 @@ final class BackupRoom {
     private static final long MAX_RESERVE_BYTES = 128 << 20;
 
     private final Store store;
-    private final long reserveBytes;
 
     BackupRoom(Store store) {
         this.store = store;
-        reserveBytes = Math.min(store.capacityBytes() / RESERVE_DIVISOR, MAX_RESERVE_BYTES);
     }
 
     long reserveBytes() {
-        return reserveBytes;
+        return Math.min(store.capacityBytes() / RESERVE_DIVISOR, MAX_RESERVE_BYTES);
     }
 
     /** What can be stored without touching the reserve. Takes no lock. */
     long freeBytes() {
-        return Math.max(0, store.unusedBytes() + store.reclaimableBytes() - reserveBytes);
+        return Math.max(0, store.unusedBytes() + store.reclaimableBytes() - reserveBytes());
     }
 
     boolean admits(int bytes) {
-        return store.unusedBytes() - reserveBytes >= bytes || freeBytes() >= bytes;
+        return store.unusedBytes() - reserveBytes() >= bytes || freeBytes() >= bytes;
     }
 }

@@ -1,0 +1,42 @@
+package io.filbert.store;
+
+/**
+ * The bits of an index slot that tiers use. They lie in DRAM, so counting a read writes nothing to its record.
+ *
+ * <pre>
+ * | tag: 16 | heat: 4 | 0 | 0 | 0 | queued: 1 | record: 40 |
+ * </pre>
+ *
+ * Heat counts an entry's uses, and is halved now and then. It is a frequency and not a recency because under a skewed
+ * load LRU stays about five points of hit ratio below the best placement.
+ */
+final class Heat {
+    static final int LEVELS = 16;
+
+    /** It waits for promotion. */
+    static final long QUEUED = 1L << 40;
+
+    private static final int SHIFT = 44;
+    private static final long MASK = (LEVELS - 1L) << SHIFT;
+
+    /** What a slot keeps when its record moves or is replaced. */
+    static final long LASTING = MASK;
+
+    private Heat() {}
+
+    static int of(long slot) {
+        return (int) ((slot & MASK) >>> SHIFT);
+    }
+
+    static long add(long slot, int uses) {
+        return with(slot, Math.min(of(slot) + uses, LEVELS - 1));
+    }
+
+    static long halve(long slot) {
+        return with(slot, of(slot) >>> 1);
+    }
+
+    private static long with(long slot, int heat) {
+        return (slot & ~MASK) | (long) heat << SHIFT;
+    }
+}

@@ -1,0 +1,29 @@
+package io.filbert.store;
+
+/** One medium that holds entries, as an operator sees it. Thread-safe; its figures are recent rather than exact. */
+public interface Tier {
+    /**
+     * What has happened in a tier.
+     *
+     * @param usedBytes of its entries
+     * @param hits reads that it served; counted only if there are several tiers
+     * @param promotions entries that moved from it to a faster tier
+     * @param demotions entries that moved from it to a slower one
+     */
+    record Stats(long usedBytes, long hits, long promotions, long demotions, long writtenBytes) {}
+
+    /** dram, pmem (which stands for KMEM-DAX and CXL memory too) or disk. */
+    String name();
+
+    long capacityBytes();
+
+    long maxCapacityBytes();
+
+    /** What could be taken off the capacity now. */
+    long unusedBytes();
+
+    /** Moves no entry: see {@link Store#vacate}. */
+    void resize(long capacityBytes);
+
+    Stats stats();
+}

@@ -1,0 +1,215 @@
+package io.filbert.store;
+
+import io.filbert.store.DramTier.Interleave;
+import io.filbert.store.DramTier.NewEntries;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Decides in which tier each of a shard's entries lies. Guarded by that shard's lock.
+ *
+ * <p>It follows multi-tier CacheLib, with exclusive tiers and batches moved in the background between two watermarks,
+ * and Tair MDB, which keeps often-written keys in DRAM. Instead of their lists it uses the {@link Heat} in each index
+ * slot, so an entry costs nothing more, and a {@link Hand} that finds the cold ones.
+ */
+final class Tiering implements Hand.Visitor {
+    /** A write that stays out of PMem saves more than a read does. */
+    private static final int WRITE_HEAT = 2;
+
+    /** One read is no reason to move an entry. */
+    private static final int MIN_PROMOTION_HEAT = 2;
+
+    /** Heat is halved after so many uses for each entry that the fastest tier holds. */
+    private static final int USES_PER_HALVING = 24;
+
+    /** Bounds the slots that aging visits for each use, when the fastest tier is tiny. */
+    private static final int MAX_AGED_PER_USE = 4;
+
+    // What a step may do; each is about 50 microseconds.
+    private static final int STEP_BYTES = 64 << 10;
+    private static final int STEP_SLOTS = 8192;
+
+    /** How often a write tries to demote before it goes to the main tier. */
+    private static final int MAX_DEMOTIONS_PER_WRITE = 4;
+
+    private final DramTier.Settings settings;
+    private final RecordSlabs slabs;
+    private final Index index;
+    private final Relocator relocator;
+    private final List<Table> tables = new ArrayList<>();
+    private final Hand agingHand;
+    private final Transfer demotion;
+    private final Transfer evacuation;
+    private final Promotions promotions;
+
+    /** Of the keys' 65,536 lowest hash bits, those below this go to the fast tier. Negative unless interleaved. */
+    private final int interleaveBelow;
+
+    /** Reads and writes that aging has not yet answered for. */
+    private long uses;
+
+    private long entries;
+
+    /** Whether the fast tier had more than its high watermark free at the last step. */
+    private boolean fastHasRoom = true;
+
+    /** Where {@link #place} last sent an entry. */
+    private Slabs placed;
+
+    Tiering(
+            DramTier.Settings settings,
+            Space indexes,
+            RecordSlabs slabs,
+            Index index,
+            EntryRecord record,
+            Relocator relocator) {
+        this.settings = settings;
+        this.slabs = slabs;
+        this.index = index;
+        this.relocator = relocator;
+        agingHand = new Hand(indexes, tables);
+        demotion = new Transfer(slabs, slabs.fast, new Hand(indexes, tables), record);
+        evacuation = new Transfer(slabs, slabs.main, new Hand(indexes, tables), record);
+        promotions = new Promotions(index, record, slabs);
+        Interleave ratio = settings.interleave();
+        interleaveBelow = ratio == null ? -1 : (ratio.dram() << Short.SIZE) / (ratio.dram() + ratio.other());
+        placed = slabs.main;
+    }
+
+    void add(Table table) {
+        table.position = tables.size();
+        tables.add(table);
+    }
+
+    void remove(Table table) {
+        Table last = tables.remove(tables.size() - 1);
+        if (last != table) {
+            last.position = table.position;
+            tables.set(table.position, last);
+        }
+        entries -= table.size;
+    }
+
+    void noteRemoval() {
+        entries--;
+    }
+
+    /** Counts a read of the entry that was found last. */
+    void noteRead(Table table, long hash) {
+        long before = index.foundSlot();
+        long slot = Heat.add(before, 1);
+        Slabs holder = slabs.at(Segment.record(slot));
+        holder.hits++;
+        uses++;
+        if (holder != slabs.fast && isHot(Heat.of(slot))) {
+            slot = promotions.offer(table, hash, slot);
+        }
+        if (slot != before) {
+            index.setFoundSlot(slot);
+        }
+    }
+
+    /** Counts a write, which has replaced the entry that was found last or added one. */
+    void noteWrite(boolean replaced) {
+        if (replaced) {
+            index.setFoundSlot(Heat.add(index.foundSlot(), WRITE_HEAT));
+        } else {
+            entries++;
+        }
+        uses++;
+    }
+
+    /**
+     * Where an entry should be written.
+     *
+     * @param present whether it replaces the one that was found last
+     * @param copied whether it comes from another member
+     */
+    Slabs place(long hash, boolean present, boolean copied) {
+        boolean fast;
+        if (interleaveBelow >= 0) {
+            fast = (hash & 0xffff) < interleaveBelow;
+        } else if (present) {
+            long slot = index.foundSlot();
+            fast = slabs.at(Segment.record(slot)) == slabs.fast || isHot(Heat.of(slot) + WRITE_HEAT);
+        } else {
+            fast = !copied;
+        }
+        Slabs target = fast ? slabs.fast : slabs.main;
+        if (placed != target) {
+            placed = target;
+        }
+        return target;
+    }
+
+    /** Demotes an entry for a write that found no room where it was placed. Returns false if it should go elsewhere. */
+    boolean demoteForWrite(int failedTries) {
+        return placed == slabs.fast
+                && interleaveBelow < 0
+                && settings.newEntries() == NewEntries.DRAM
+                && failedTries <= MAX_DEMOTIONS_PER_WRITE
+                && demotion.step(1, STEP_SLOTS / MAX_DEMOTIONS_PER_WRITE);
+    }
+
+    /** The tier that {@link #place} did not choose. */
+    Slabs secondChoice() {
+        return slabs.otherThan(placed);
+    }
+
+    /** Does one bounded step of background movement, and returns true if there is more to do at once. */
+    boolean step(boolean mayDemote) {
+        if (interleaveBelow >= 0) {
+            return false;
+        }
+        MemoryTier tier = slabs.fast.tier;
+        long lowBytes = tier.capacityBytes() / 100 * settings.lowFreePercent();
+        long highBytes = tier.capacityBytes() / 100 * settings.highFreePercent();
+        boolean demoted = mayDemote && tier.isDraining(lowBytes, highBytes) && demotion.step(STEP_BYTES, STEP_SLOTS);
+        long freeBytes = tier.freeBytes();
+        fastHasRoom = freeBytes > 2 * highBytes + tier.capacityBytes() / 100;
+        if (demoted && freeBytes < lowBytes / 2) {
+            // What is left is for writes.
+            return true;
+        }
+        if (lowBytes == 0 && !fastHasRoom && mayDemote && promotions.hasQueued()) {
+            demotion.step(STEP_BYTES, STEP_SLOTS);
+        }
+        // Demotion frees slots, but an entry of another size needs a page.
+        boolean compacted = tier.unusedBytes() < lowBytes / 4 && slabs.fast.compact(true, STEP_BYTES, relocator);
+        boolean promoting = promotions.step(STEP_BYTES);
+        return age() || promoting || compacted || demoted;
+    }
+
+    /** Moves some entries out of a tier that is to shrink. Returns false if it cannot. */
+    boolean vacate(Tier tier) {
+        return (tier == slabs.fast.tier ? demotion : evacuation).step(Slabs.STEP_BYTES, STEP_SLOTS);
+    }
+
+    @Override
+    public long visit(Table table, long place, long slot) {
+        long aged = Heat.halve(slot);
+        demotion.noteAged(aged);
+        return aged;
+    }
+
+    private boolean isHot(int heat) {
+        return interleaveBelow < 0 && heat >= MIN_PROMOTION_HEAT && (fastHasRoom || heat > demotion.coldHeat + 1);
+    }
+
+    /** Moves the aging hand on as far as the uses since the last call have earned. Returns true if it is behind. */
+    private boolean age() {
+        long usesPerLap = Math.max(USES_PER_HALVING * slabs.fast.usedSlots(), entries / MAX_AGED_PER_USE) + 1;
+        double usesPerSlot = (double) usesPerLap / (entries + 1);
+        // Heat has four bits, so more laps than that would change nothing.
+        uses = Math.min(uses, 4 * usesPerLap);
+        int slots = (int) Math.min(STEP_SLOTS, entries / 8 + 1);
+        if (uses < slots * usesPerSlot) {
+            return false;
+        }
+        uses -= (long) (slots * usesPerSlot);
+        if (agingHand.advance(slots, this)) {
+            demotion.endAgingLap();
+        }
+        return true;
+    }
+}
