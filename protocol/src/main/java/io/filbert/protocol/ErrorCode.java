@@ -2,6 +2,9 @@ package io.filbert.protocol;
 
 /** The errors that a member sends. Clients retry none of them, unless its comment says so. */
 public enum ErrorCode {
+    /** Stands for the class that its {@link RequestException} names. */
+    UNDEFINED(0, "java.lang.RuntimeException"),
+    CLASS_CAST(10, "java.lang.ClassCastException"),
     GENERAL(18, "com.hazelcast.core.HazelcastException"),
     OVERLOAD(20, "com.hazelcast.core.HazelcastOverloadException"),
     SERIALIZATION(21, "com.hazelcast.nio.serialization.HazelcastSerializationException"),
@@ -9,6 +12,7 @@ public enum ErrorCode {
     ILLEGAL_MONITOR_STATE(26, "java.lang.IllegalMonitorStateException"),
     ILLEGAL_STATE(27, "java.lang.IllegalStateException"),
     INVALID_CONFIGURATION(32, "com.hazelcast.config.InvalidConfigurationException"),
+    QUERY(40, "com.hazelcast.query.QueryException"),
     RESULT_TOO_LARGE(41, "com.hazelcast.map.QueryResultSizeExceededException"),
     SPLIT_BRAIN_PROTECTION(42, "com.hazelcast.splitbrainprotection.SplitBrainProtectionException"),
     /** The outcome is unknown. Clients send only reads again. */

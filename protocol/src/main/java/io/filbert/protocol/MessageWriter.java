@@ -58,7 +58,7 @@ public abstract class MessageWriter {
     /** Writes a whole error message. */
     public final void error(long correlationId, RequestException error) {
         beginResponse(0, correlationId).begin().begin();
-        frame().putInt(error.code().code).string(error.code().className).string(error.text());
+        frame().putInt(error.code().code).string(error.className()).string(error.text());
         // An empty stack trace, then the ends of the error and of the list of causes.
         begin().end().end().end().endMessage();
     }

@@ -1,13 +1,26 @@
 package io.filbert.protocol;
 
+import java.util.Arrays;
+
 /** A request is refused. The client gets this as an error, and its connection stays open. */
 public final class RequestException extends RuntimeException {
     private final ErrorCode code;
+    private final String className;
     private final String text;
 
     public RequestException(ErrorCode code, String text) {
+        this(code, code.className, text);
+    }
+
+    /** For an exception of a user's. A Java client throws the same class, if it has it. */
+    public RequestException(String className, String text) {
+        this(codeOf(className), className, text);
+    }
+
+    private RequestException(ErrorCode code, String className, String text) {
         super(text, null, false, false);
         this.code = code;
+        this.className = className;
         this.text = text;
     }
 
@@ -23,7 +36,18 @@ public final class RequestException extends RuntimeException {
         return code;
     }
 
+    String className() {
+        return className;
+    }
+
     String text() {
         return text;
+    }
+
+    private static ErrorCode codeOf(String className) {
+        return Arrays.stream(ErrorCode.values())
+                .filter(code -> code.className.equals(className))
+                .findFirst()
+                .orElse(ErrorCode.UNDEFINED);
     }
 }
