@@ -39,6 +39,7 @@ typedef struct {
     bool wants_write;
     Request *slots;     /* --depth of them; a reply frees its slot for the next request */
     uint32_t next_slot; /* the slot answered next, for protocols that answer in order */
+    uint32_t free_slot; /* with --rate: the slot used next */
 } Conn;
 typedef struct {
     enum { STORED, VALUE, MISS, ERROR, GARBLED, EVENT } kind;
@@ -57,10 +58,10 @@ typedef struct {
 static struct {
     const Protocol *protocol;
     const char *cluster, *map;
-    uint32_t port, conns, depth, value_min, value_max, pid;
-    uint64_t keys, ops, seed;
-    double gets, deletes, zipf, warmup, duration;
-    bool put, preload, no_misses, some_partitions;
+    uint32_t port, conns, depth, maps, value_min, value_max, pid;
+    uint64_t keys, ops, seed, shift;
+    double gets, deletes, zipf, warmup, duration, rate;
+    bool put, json, preload, read_back, no_misses, some_partitions;
 } opt = {.cluster = "dev",
          .map = "load",
          .conns = 1,
@@ -85,6 +86,12 @@ static _Noreturn __attribute__((format(printf, 2, 3))) void die(int code, const 
 static void *checked(void *p) {
     if (!p) die(EXIT_BROKEN, "out of memory");
     return p;
+}
+
+static uint64_t mix(uint64_t x) { /* SplitMix64 */
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
 }
 
 static uint64_t clock_ns(clockid_t clock) {

@@ -65,6 +65,12 @@ static void hz_string(Buf *b, const char *s) {
     add_text(b, s);
 }
 
+static void hz_map_name(Buf *b, uint64_t key) {
+    hz_frame(b, strlen(opt.map) + (opt.maps > 1 ? 4 : 0), 0);
+    add_text(b, opt.map);
+    if (opt.maps > 1) add_hex(b, key % opt.maps, 4);
+}
+
 static void hz_data_header(Buf *b, int32_t type, uint32_t len, uint16_t flags) {
     hz_frame(b, DATA_HEADER + len, flags);
     add32(b, 0); /* no explicit partition hash */
@@ -81,7 +87,7 @@ static void hz_encode(Buf *b, const Request *r) {
     add32(b, 0);
     add64(b, 1);                 /* thread id */
     if (has_value) add64(b, -1); /* ttl: the map's own */
-    hz_string(b, opt.map);
+    hz_map_name(b, r->key);
     hz_data_header(b, HZ_STRING, KEY_LEN, has_value ? 0 : HZ_FINAL);
     add_key(b, r->key);
     int32_t partition = hz_partition(b->data + b->len - KEY_LEN - 4);

@@ -17,6 +17,11 @@ static const char USAGE[] =
     "  --gets R        share of gets, 0 to 1 (0.5)\n"
     "  --deletes R     share of the writes that delete, 0 to 1 (0; Hazelcast)\n"
     "  --zipf THETA    Zipf key choice, 0 < THETA < 1, such as 0.99 (default: uniform)\n"
+    "  --shift N       with --zipf: make other keys the hot ones (0)\n"
+    "  --json          values are like JSON and compress; otherwise they are noise\n"
+    "  --maps N        spread the keys over so many maps (1; Hazelcast)\n"
+    "  --rate N        open loop: N requests a second, each timed from when it was due\n"
+    "  --read-back     only read every key once, in order\n"
     "  --partitions L  use only the keys of these partitions, such as 0,5,7 (Hazelcast)\n"
     "  --preload       only write every key once, in order\n"
     "  --warmup S      unmeasured seconds first (0)\n"
@@ -54,7 +59,10 @@ static void parse_options(int argc, char **argv) {
                                             {"duration", 1, 0, 't'},   {"seed", 1, 0, 's'},
                                             {"pid", 1, 0, 'i'},        {"help", 0, 0, 'h'},
                                             {"no-misses", 0, 0, 'M'},  {"deletes", 1, 0, 'D'},
-                                            {"partitions", 1, 0, 'T'}, {0}};
+                                            {"partitions", 1, 0, 'T'}, {"shift", 1, 0, 'S'},
+                                            {"json", 0, 0, 'j'},       {"rate", 1, 0, 'r'},
+                                            {"read-back", 0, 0, 'b'},  {"maps", 1, 0, 'N'},
+                                            {0}};
     const char *protocol = "hazelcast";
     for (int c, index = 0; (c = getopt_long(argc, argv, "", OPTIONS, &index)) != -1;) {
         const char *name = OPTIONS[index].name;
@@ -73,6 +81,21 @@ static void parse_options(int argc, char **argv) {
                 break;
             case 'l':
                 opt.preload = true;
+                break;
+            case 'b':
+                opt.preload = opt.read_back = true;
+                break;
+            case 'j':
+                opt.json = true;
+                break;
+            case 'S':
+                opt.shift = number(name, optarg, 0, 2e9);
+                break;
+            case 'N':
+                opt.maps = number(name, optarg, 1, 16000);
+                break;
+            case 'r':
+                opt.rate = number(name, optarg, 1, 1e8);
                 break;
             case 'M':
                 opt.no_misses = true;

@@ -1,17 +1,11 @@
 /* Keys and values. */
 #pragma once
 
-#include "common.h"
+#include "json_values.h"
 
 enum { POOL_OFFSETS = 4096 };
 static char *pool; /* fixed noise; a value is its key's number followed by a slice of this */
 static struct { double zeta, second, eta; } zipf;
-
-static uint64_t mix(uint64_t x) { /* SplitMix64 */
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
-}
 
 static double random_unit(void) {
     return (mix(opt.seed += 0x9e3779b97f4a7c15) >> 11) * 0x1p-53;
@@ -33,7 +27,7 @@ static uint64_t random_key(void) {
     uint64_t rank = u * zipf.zeta < 1 ? 0
         : u * zipf.zeta < zipf.second ? 1
                                       : opt.keys * pow(zipf.eta * (u - 1) + 1, 1 / (1 - opt.zipf));
-    return rank * 2654435761u % opt.keys; /* a prime above any --keys: scatters the hot keys */
+    return (rank * 2654435761u + opt.shift) % opt.keys; /* a prime above any --keys: scatters the hot keys */
 }
 
 static void add_key(Buf *b, uint64_t key) { /* "key:000000000042" */
@@ -51,10 +45,20 @@ static const char *value_tail(uint64_t key) {
 }
 
 static void add_value(Buf *b, uint64_t key) {
-    add64(b, key);
-    add(b, value_tail(key), value_len(key) - 8);
+    if (opt.json) {
+        add_json_value(b, key, value_len(key));
+    } else {
+        add64(b, key);
+        add(b, value_tail(key), value_len(key) - 8);
+    }
 }
 
 static bool is_value_of(uint64_t key, const char *p, size_t len) {
+    static Buf expected;
+    if (opt.json) {
+        expected.len = 0;
+        add_value(&expected, key);
+        return len == expected.len && !memcmp(p, expected.data, len);
+    }
     return len == value_len(key) && read64(p) == key && !memcmp(p + 8, value_tail(key), len - 8);
 }

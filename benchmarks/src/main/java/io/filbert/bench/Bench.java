@@ -28,6 +28,7 @@ public final class Bench implements Callable<Integer> {
         CLIENT,
         ALLOCATOR,
         NUMA,
+        TIERS,
         TRACES,
         SOAK,
         CLUSTER;
@@ -43,6 +44,7 @@ public final class Bench implements Callable<Integer> {
                 case CLIENT -> new ClientSuite(rig).run();
                 case ALLOCATOR -> new AllocatorSuite(rig).run();
                 case NUMA -> new NumaSuite(rig).run();
+                case TIERS -> new TierSuite(rig).run();
                 case TRACES -> new TraceSuite(rig).run();
                 case SOAK -> new SoakSuite(rig).run();
                 case CLUSTER -> new ClusterSuite(rig).run();

@@ -16,6 +16,7 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.util.Statistics;
 
 /** One JMH benchmark in one new JVM. Suites interleave forks themselves, because JMH runs a case's forks in a row. */
 final class Fork {
@@ -63,10 +64,25 @@ final class Fork {
     }
 
     Timing time(int warmUpMillis, int usualSeconds) throws IOException {
+        RunResult result = run(Mode.AverageTime, warmUpMillis, usualSeconds);
+        return new Timing(
+                result.getPrimaryResult().getScore(),
+                requireNonNull(result.getSecondaryResults().get(CpuProfiler.LABEL))
+                        .getScore());
+    }
+
+    /** Returns the nanoseconds of single calls. */
+    Statistics sample(int warmUpMillis, int usualSeconds) throws IOException {
+        return run(Mode.SampleTime, warmUpMillis, usualSeconds)
+                .getPrimaryResult()
+                .getStatistics();
+    }
+
+    private RunResult run(Mode mode, int warmUpMillis, int usualSeconds) throws IOException {
         Options options = rig.options();
         Path log = rig.file("jmh.log");
         builder.forks(1)
-                .mode(Mode.AverageTime)
+                .mode(mode)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .warmupIterations(options.scale(warmUpMillis / WARM_UP_ITERATION_MILLIS, 0))
                 .warmupTime(TimeValue.milliseconds(WARM_UP_ITERATION_MILLIS))
@@ -78,11 +94,7 @@ final class Fork {
                 .shouldFailOnError(true)
                 .output(log.toString());
         try {
-            RunResult result = new Runner(builder.build()).runSingle();
-            return new Timing(
-                    result.getPrimaryResult().getScore(),
-                    requireNonNull(result.getSecondaryResults().get(CpuProfiler.LABEL))
-                            .getScore());
+            return new Runner(builder.build()).runSingle();
         } catch (RunnerException e) {
             throw new IOException("JMH: " + e.getMessage() + "; see " + log, e);
         }

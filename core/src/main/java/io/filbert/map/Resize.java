@@ -46,7 +46,7 @@ public final class Resize {
     private final long targetBytes;
     private long progressMillis;
 
-    /** @throws RefusedException if entries that may not be evicted would not fit */
+    /** Throws {@link RefusedException} if entries that may not be evicted would not fit. */
     public Resize(Maps maps, Ownership ownership, Tier tier, long capacityBytes) {
         this.maps = maps;
         this.tier = tier;
@@ -65,7 +65,7 @@ public final class Resize {
         }
     }
 
-    /** @throws RefusedException if nothing more can be freed */
+    /** Throws {@link RefusedException} if nothing more can be freed. */
     public State step() {
         long capacityBytes = tier.capacityBytes();
         long spareBytes = tier.unusedBytes() - (long) SPARE_PAGES * store.pageBytes();
@@ -82,7 +82,7 @@ public final class Resize {
             return State.BUSY;
         }
         if (maps.nowMillis() - progressMillis > PATIENCE_MILLIS) {
-            end(oldBytes);
+            cancel();
             throw new RefusedException("The " + tier.name() + " tier could not be brought below "
                     + mebibytes(capacityBytes) + ": what is left can be neither moved nor evicted");
         }

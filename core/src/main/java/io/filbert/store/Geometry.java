@@ -38,6 +38,11 @@ public record Geometry(int pageBytes, int shardCount) {
         return pagesBytes / pageBytes * Page.JAVA_HEAP_BYTES;
     }
 
+    /** Below this, the open pages of a store that uses all sizes would take half of it. */
+    public long minCapacityBytes() {
+        return 2L * shardCount * openBytesPerShard(pageBytes);
+    }
+
     private static long openBytesPerShard(int pageBytes) {
         return (long) (new SizeClasses(pageBytes).count() + SegmentHeap.sizes(pageBytes).length) * pageBytes / 2;
     }

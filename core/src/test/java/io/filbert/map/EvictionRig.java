@@ -28,6 +28,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
 
     IntPredicate served = partition -> true;
     IntPredicate backupIsShort = partition -> false;
+    long nowMillis = 1;
     Outcome admission = Outcome.APPLIED;
 
     /** If set, it gets every effect. */
@@ -35,7 +36,6 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
 
     private final Map<String, Eviction> evictions = new HashMap<>();
     private final List<Runnable> unsent = new ArrayList<>();
-    private long nowMillis = 1;
 
     EvictionRig(StoreRig.Memory memory) {
         rig = StoreRig.of(memory, CAPACITY_BYTES, 4 << 10, 4, PARTITIONS);

@@ -20,11 +20,14 @@ import io.filbert.server.net.Workers;
 import io.filbert.server.request.AddedMapConfigs;
 import io.filbert.server.request.Membership;
 import io.filbert.server.request.Presence;
+import io.filbert.server.request.RoutedOwnership;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
 import io.filbert.server.request.WaiterBudget;
 import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
+import io.filbert.server.tier.Capacities;
+import io.filbert.server.tier.Movers;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -98,12 +101,17 @@ public final class Member implements AutoCloseable {
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
         services.presence().start(workers.all().get(0));
 
+        closers.push(new Movers(memory.store(), config.workers().count())::close);
+        Capacities capacities = new Capacities(maps, new RoutedOwnership(System::nanoTime, routing), memory.setAside());
+        closers.push(capacities::close);
         MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats);
         MetricsPage metrics = new MetricsPage(figures);
         closers.push(metrics::close);
         StatusReport status = new StatusReport(config.clusterName(), figures, clustering.cluster(), clustering::health);
-        HttpService http =
-                new HttpService(clustering::health, Page.all(metrics, status), new HttpGuard(users, tls != null));
+        HttpService http = new HttpService(
+                clustering::health,
+                Page.all(metrics, status, capacities::report, capacities::change),
+                new HttpGuard(users, tls != null));
         closers.push(http::close);
 
         port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);

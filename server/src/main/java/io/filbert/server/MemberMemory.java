@@ -3,15 +3,22 @@ package io.filbert.server;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
+import io.filbert.server.config.DramTierConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.Sizes;
+import io.filbert.server.tier.SetAside;
+import io.filbert.store.DramTier;
 import io.filbert.store.Geometry;
 import io.filbert.store.Store;
+import io.filbert.store.Tier;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,9 +26,16 @@ import org.slf4j.LoggerFactory;
  * A member's heaps and the store on them.
  *
  * @param indexHeap the same as {@code recordHeap}, unless that is persistent memory
+ * @param fastHeap the DRAM tier, if there is one
  * @param stayAtHome whether each shard is to be entered only by workers on its home node
  */
-public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap indexHeap, boolean stayAtHome)
+public record MemberMemory(
+        Store store,
+        UnifiedHeap recordHeap,
+        UnifiedHeap indexHeap,
+        @Nullable UnifiedHeap fastHeap,
+        SetAside setAside,
+        boolean stayAtHome)
         implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MemberMemory.class);
     private static final int SMALLEST_SYSTEM_PAGE_BYTES = 4096;
@@ -43,20 +57,49 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
         UnifiedHeap records = UnifiedHeap.open(dram ? dramSpec : spec, geometry.pageBytes(), LOG::warn);
         UnifiedHeap indexes = dram ? records : UnifiedHeap.open(dramSpec, geometry.pageBytes(), LOG::warn);
 
+        DramTierConfig tier = config.memory().dramTier();
+        UnifiedHeap fast = tier == null ? null : openDramTier(tier, dramStrategy, geometry);
         if (config.memory().preTouch()) {
-            touchAll(indexes, homes);
+            Stream.of(indexes, fast).filter(Objects::nonNull).forEach(heap -> touchAll(heap, homes));
         }
 
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.setAll(homeNodes, shard -> homes[shard % homes.length]);
-        Store store = new Store(records, indexes, partitionCount, homeNodes, new SecureRandom().nextLong());
+        Store store = new Store(
+                records,
+                indexes,
+                tier == null || fast == null ? null : new DramTier(fast, tier.settings()),
+                partitionCount,
+                homeNodes,
+                new SecureRandom().nextLong());
+        SetAside setAside = new SetAside(geometry);
+        setAside.note(store.tiers().get(tier == null ? 0 : 1), spec.capacityBytes());
+        if (tier != null) {
+            setAside.note(store.tiers().get(0), tier.capacityBytes());
+        }
         return new MemberMemory(
-                store, records, indexes, homes.length > 1 && spec.strategy() == HeapSpec.Strategy.NUMA_AWARE);
+                store,
+                records,
+                indexes,
+                fast,
+                setAside,
+                homes.length > 1 && spec.strategy() == HeapSpec.Strategy.NUMA_AWARE);
     }
 
     /** Throws the {@link StartupException} that opening would, without taking any memory. */
     public static void check(MemberConfig config) {
         metadataBytes(config, geometry(config));
+    }
+
+    /** The tier of the record heap. */
+    public Tier mainTier() {
+        return store.tiers().get(fastHeap == null ? 0 : 1);
+    }
+
+    private static UnifiedHeap openDramTier(DramTierConfig tier, HeapSpec.Strategy strategy, Geometry geometry) {
+        long bytes = tier.capacityBytes() - geometry.metadataBytes(tier.capacityBytes());
+        return UnifiedHeap.open(
+                new HeapSpec(HeapSpec.Mode.DRAM, bytes, strategy, List.of()), geometry.pageBytes(), LOG::warn);
     }
 
     /** Makes the kernel supply every page now, evenly over the homes, so that no write waits for one. */
@@ -90,8 +133,9 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
     private static Geometry geometry(MemberConfig config) {
         // The DRAM beside persistent memory holds open pages too, of far fewer classes.
         long sizingBytes = Math.min(config.memory().heap().capacityBytes(), 4 * dramBytes(config));
+        DramTierConfig tier = config.memory().dramTier();
         return Geometry.of(
-                sizingBytes,
+                tier == null ? sizingBytes : Math.min(sizingBytes, tier.capacityBytes()),
                 config.workers().count(),
                 homes(config).length,
                 config.cluster().partitionCount());
@@ -117,7 +161,9 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
             return "DRAM, capacity " + capacity;
         }
         String places = recordHeap.regions().stream().map(PageHeap.Region::name).collect(Collectors.joining(", "));
-        return (spec.mode() == HeapSpec.Mode.MOUNTED ? "PMEM" : "KMEM-DAX") + " (" + places + "), " + spec.strategy()
+        DramTierConfig tier = config.memory().dramTier();
+        return (tier == null ? "" : "DRAM tier, capacity " + Sizes.rounded(tier.capacityBytes()) + "; ")
+                + (spec.mode() == HeapSpec.Mode.MOUNTED ? "PMEM" : "KMEM-DAX") + " (" + places + "), " + spec.strategy()
                 + ", capacity " + capacity + "; indexes in DRAM, capacity "
                 + Sizes.rounded(config.memory().indexCapacityBytes());
     }
@@ -127,5 +173,8 @@ public record MemberMemory(Store store, UnifiedHeap recordHeap, UnifiedHeap inde
     public void close() {
         recordHeap.close();
         indexHeap.close();
+        if (fastHeap != null) {
+            fastHeap.close();
+        }
     }
 }

@@ -24,6 +24,7 @@ final class FsDaxScenarios {
         return List.of(
                 new Scenario("roundRobinFillsBothMountsEvenly", FsDaxScenarios::roundRobin),
                 new Scenario("numaAwareReadsAreLocal", FsDaxScenarios::numaAware),
+                new Scenario("tiersOverDaxMounts", () -> TierScenario.run("directories: [/mnt/pmem0, /mnt/pmem1]")),
                 new Scenario("aNearlyFullMountOverflows", FsDaxScenarios::nearlyFull));
     }
 

@@ -30,6 +30,7 @@ final class KmemScenarios {
         return List.of(
                 new Scenario("kmemPagesLieNearTheirWorkers", KmemScenarios::nearWorkers),
                 new Scenario("kmemSpillsToTheFarNodeThenRefuses", KmemScenarios::spillThenRefuse),
+                new Scenario("tiersOverKmemNodes", () -> TierScenario.run("mode: SYSTEM_MEMORY")),
                 new Scenario("kmemHeapsThatCompeteAreNotKilled", KmemScenarios::competingHeaps),
                 new Scenario("kmemRoundRobinReachesASocketOutsideTheCpuset", KmemScenarios::outsideTheCpuset));
     }

@@ -158,7 +158,8 @@ public final class TestMember implements AutoCloseable {
                 new MemoryConfig(
                         heap,
                         config.memory().indexCapacityBytes(),
-                        config.memory().preTouch()),
+                        config.memory().preTouch(),
+                        null),
                 config.maps(),
                 config.cluster(),
                 config.security(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
 import io.filbert.protocol.Data;
+import io.filbert.store.DramTier;
 import io.filbert.store.Geometry;
 import io.filbert.store.Key;
 import io.filbert.store.Keyspace;
@@ -14,6 +15,7 @@ import io.filbert.store.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Filbert's store, laid out as a member with eight workers would, and entered under the shard's monitor. */
 final class FilbertEntries implements Entries {
@@ -26,6 +28,7 @@ final class FilbertEntries implements Entries {
 
     private final UnifiedHeap records;
     private final UnifiedHeap indexes;
+    private final UnifiedHeap fast;
     private final Store store;
     private final Keyspace keyspace;
     private final Key key = new Key();
@@ -35,15 +38,29 @@ final class FilbertEntries implements Entries {
     private final ByteBuffer out;
 
     FilbertEntries(Kind kind, String directory, int valueBytes) {
-        Geometry geometry = Geometry.of(CAPACITY_BYTES, WORKERS, 1, PARTITIONS);
+        this(kind, directory, valueBytes, CAPACITY_BYTES, null);
+    }
+
+    private FilbertEntries(
+            Kind kind, String directory, int valueBytes, long dramBytes, DramTier.@Nullable Settings tiers) {
+        Geometry geometry = Geometry.of(dramBytes, WORKERS, 1, PARTITIONS);
         records = kind.openHeap(directory, CAPACITY_BYTES, geometry.pageBytes());
         indexes = records.isDram() ? records : Kind.DRAM.openHeap(directory, CAPACITY_BYTES, geometry.pageBytes());
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.fill(homeNodes, PageHeap.ANY_NODE);
-        store = new Store(records, indexes, PARTITIONS, homeNodes, 1);
+        fast = Kind.DRAM.openHeap(directory, dramBytes, geometry.pageBytes());
+        store = new Store(records, indexes, tiers == null ? null : new DramTier(fast, tiers), PARTITIONS, homeNodes, 1);
         keyspace = requireNonNull(store.addKeyspace());
         in = serialized(valueBytes);
         out = serialized(valueBytes);
+    }
+
+    static FilbertEntries tiered(String directory, int valueBytes, long dramBytes, DramTier.Settings settings) {
+        return new FilbertEntries(Kind.PMEM, directory, valueBytes, dramBytes, settings);
+    }
+
+    Store store() {
+        return store;
     }
 
     @Override
@@ -70,6 +87,7 @@ final class FilbertEntries implements Entries {
     public void close() {
         records.close();
         indexes.close();
+        fast.close();
     }
 
     private Shard shardOf(long number) {

@@ -34,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             CheckConfigCommand.class,
             TopologyCommand.class,
             StatusCommand.class,
+            CapacityCommand.class,
             MapCommand.class,
             CommandLine.HelpCommand.class
         })

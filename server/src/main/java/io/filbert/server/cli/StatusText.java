@@ -89,6 +89,19 @@ final class StatusText {
                                 region.size("usedBytes"),
                                 region.size("reservedBytes"),
                                 region.size("capacityBytes"))));
+        if (now.fields.get("tiers") instanceof List<?> tiers && !tiers.isEmpty()) {
+            table(
+                    "TIER USED CAPACITY HITS PROMOTED DEMOTED WRITTEN",
+                    now.objects("tiers")
+                            .map(tier -> List.of(
+                                    tier.text("name"),
+                                    tier.size("usedBytes"),
+                                    tier.size("capacityBytes"),
+                                    tier.count("hits"),
+                                    tier.count("promotions"),
+                                    tier.count("demotions"),
+                                    tier.size("writtenBytes"))));
+        }
         table(
                 "MAP OWNED BACKUPS MEMORY HITS MISSES EVICTED EXPIRED",
                 now.objects("maps")

@@ -127,7 +127,8 @@ final class ConfigBuilder {
         return new MemoryConfig(
                 heap,
                 mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes),
-                root.get(Keys.PRE_TOUCH, false));
+                root.get(Keys.PRE_TOUCH, false),
+                Keys.TIERS.dramTier(root, mode, problems));
     }
 
     private List<Directory> directories() {

@@ -27,6 +27,7 @@ public final class ConfigWriter {
         if (config.memory().preTouch()) {
             writer.put(Keys.PRE_TOUCH, true);
         }
+        Keys.TIERS.write(config.memory(), writer::put);
         config.maps().blocks().forEach(writer::map);
         if (!config.maps().blocks().containsKey("default")) {
             writer.map("default", MapConfig.DEFAULT);

@@ -101,6 +101,7 @@ final class Keys {
 
     static final SecurityKeys SECURITY = new SecurityKeys();
     static final TlsKeys TLS = new TlsKeys();
+    static final TierKeys TIERS = new TierKeys();
 
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
@@ -134,7 +135,7 @@ final class Keys {
         unsupported("network/join/", "multicast aws gcp azure eureka discovery-strategies", "set enabled: false, and use tcp-ip.member-list or kubernetes.service-dns");
         unsupported("network/join/tcp-ip/", "required-member", "put it in member-list");
         unsupported("network/join/kubernetes/", "service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
-        unsupported("native-memory/", "dram-tier disk-tier", "remove it");
+        unsupported("native-memory/", "disk-tier", "remove it");
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy; a member runs no user code");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners attributes partition-strategy", "remove it; a member runs no user code");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");

@@ -1,6 +1,7 @@
 package io.filbert.server.config;
 
 import io.filbert.memory.HeapSpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The memory that holds the entries.
@@ -9,4 +10,8 @@ import io.filbert.memory.HeapSpec;
  * @param indexCapacityBytes the cap on DRAM for indexes and page metadata; applies only with persistent memory
  * @param preTouch whether all DRAM is taken at start-up
  */
-public record MemoryConfig(HeapSpec heap, long indexCapacityBytes, boolean preTouch) {}
+public record MemoryConfig(
+        HeapSpec heap,
+        long indexCapacityBytes,
+        boolean preTouch,
+        @Nullable DramTierConfig dramTier) {}

@@ -21,6 +21,15 @@ public final class Sizes {
     private Sizes() {}
 
     /** Reads {@code 4 GB}, {@code 4G}, {@code 1.5 GiB}, {@code 4 GIGABYTES} or a number of bytes. */
+    /** Reads a size as a file would give it, or throws {@link IllegalArgumentException}. */
+    public static long parse(String text) {
+        try {
+            return parseBytes(text);
+        } catch (BadValue e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
     static long parseBytes(String text) {
         Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
         if (size.matches()) {

@@ -11,6 +11,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.ssl.SslHandler;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
@@ -29,23 +30,35 @@ public final class HttpGuard {
 
     /** Returns null if the request may go on. */
     @Nullable
-    FullHttpResponse refusal(HttpRequest request, Channel channel) {
+    FullHttpResponse refusal(HttpRequest request, Channel channel, boolean changes) {
         if (needsTls && channel.pipeline().get(SslHandler.class) == null) {
             return Responses.text(HttpResponseStatus.BAD_REQUEST, "This member has TLS on. Use https.");
         }
+        InetAddress remote = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+        // Browsers send this with every PUT, and a page on any site can have one sent to a local address.
+        if (changes && request.headers().contains(HttpHeaderNames.ORIGIN)) {
+            return Responses.text(HttpResponseStatus.FORBIDDEN, "A browser may change nothing.");
+        }
         if (!users.areChecked()) {
-            return null;
+            boolean local = remote.isLoopbackAddress()
+                    || remote.equals(((InetSocketAddress) channel.localAddress()).getAddress());
+            return !changes || local
+                    ? null
+                    : Responses.text(
+                            HttpResponseStatus.FORBIDDEN,
+                            "Without security, a change has to come from the member's own host.");
         }
         String[] parts = credentials(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))
                 .split(":", 2);
-        Access access = parts.length < 2
-                ? null
-                : users.logIn(parts[0], parts[1], ((InetSocketAddress) channel.remoteAddress()).getAddress());
+        Access access = parts.length < 2 ? null : users.logIn(parts[0], parts[1], remote);
         if (access == null) {
             FullHttpResponse challenge =
                     Responses.text(HttpResponseStatus.UNAUTHORIZED, "Give a user name and its password.");
             challenge.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Filbert\", charset=\"UTF-8\"");
             return challenge;
+        }
+        if (changes && !access.isAdministrator()) {
+            return Responses.text(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'all'.");
         }
         return access.allows(Kind.MANAGEMENT)
                 ? null

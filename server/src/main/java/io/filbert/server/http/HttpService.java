@@ -1,5 +1,7 @@
 package io.filbert.server.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.memory.Affinity;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPipeline;
@@ -7,6 +9,8 @@ import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -62,10 +66,14 @@ public final class HttpService implements AutoCloseable {
         FullHttpResponse answer = path.startsWith(HealthRoutes.PREFIX)
                 ? HealthRoutes.answer(path.substring(HealthRoutes.PREFIX.length()), health.get())
                 : null;
-        FullHttpResponse refusal = answer == null ? guard.refusal(request, channel) : null;
         Page page = pages.get(path);
+        boolean changes =
+                page != null && page.change() != null && request.method().equals(HttpMethod.PUT);
+        FullHttpResponse refusal = answer == null ? guard.refusal(request, channel, changes) : null;
         if (refusal != null) {
             reply.accept(refusal);
+        } else if (changes) {
+            reply.accept(change(requireNonNull(page), request));
         } else if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
             FullHttpResponse wrongMethod = Responses.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or HEAD.");
             wrongMethod.headers().set("allow", "GET, HEAD");
@@ -77,7 +85,24 @@ public final class HttpService implements AutoCloseable {
         } else {
             reply.accept(Responses.text(
                     HttpResponseStatus.NOT_FOUND,
-                    "No such page. Filbert serves /, /status.json, /metrics and " + HealthRoutes.PREFIX + "."));
+                    "No such page. Filbert serves /, /status.json, /metrics, /capacity and " + HealthRoutes.PREFIX
+                            + "."));
+        }
+    }
+
+    private static FullHttpResponse change(Page page, HttpRequest request) {
+        try {
+            Map<String, String> parameters = new HashMap<>();
+            new QueryStringDecoder(request.uri())
+                    .parameters()
+                    .forEach((name, values) -> parameters.put(name, values.get(0)));
+            requireNonNull(page.change()).accept(parameters);
+            return Responses.of(
+                    HttpResponseStatus.ACCEPTED, page.contentType(), page.body().get());
+        } catch (IllegalArgumentException e) {
+            return Responses.text(HttpResponseStatus.BAD_REQUEST, String.valueOf(e.getMessage()));
+        } catch (IllegalStateException e) {
+            return Responses.text(HttpResponseStatus.CONFLICT, String.valueOf(e.getMessage()));
         }
     }
 

@@ -6,17 +6,34 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** What a route other than health answers. The body is made by one thread at a time, which is no worker. */
-public record Page(String contentType, Supplier<byte[]> body) {
+/**
+ * What a route other than health answers. The body is made by one thread at a time, which is no worker.
+ *
+ * @param change what an administrator's PUT does with its query's parameters, without blocking; it refuses them with
+ *     {@link IllegalArgumentException} or {@link IllegalStateException}
+ */
+public record Page(
+        String contentType, Supplier<byte[]> body, @Nullable Consumer<Map<String, String>> change) {
     private static final String UTF_8_TEXT = "; charset=utf-8";
 
+    Page(String contentType, Supplier<byte[]> body) {
+        this(contentType, body, null);
+    }
+
     /** All such routes, by their paths. */
-    public static Map<String, Page> all(Supplier<byte[]> metrics, Supplier<byte[]> status) {
+    public static Map<String, Page> all(
+            Supplier<byte[]> metrics,
+            Supplier<byte[]> status,
+            Supplier<byte[]> capacities,
+            Consumer<Map<String, String>> resize) {
         return Map.of(
                 "/metrics", new Page("text/plain; version=0.0.4" + UTF_8_TEXT, metrics),
                 "/status.json", new Page("application/json", status),
+                "/capacity", new Page("application/json", capacities, resize),
                 "/", resource("status.html", "text/html"),
                 "/status.css", resource("status.css", "text/css"),
                 "/status.js", resource("status.js", "text/javascript"),

@@ -3,9 +3,6 @@ package io.filbert.server.metrics;
 import io.filbert.cluster.ClusterStats;
 import io.filbert.map.EvictionCause;
 import io.filbert.map.GridMap;
-import io.filbert.memory.PageHeap;
-import io.filbert.memory.UnifiedHeap;
-import io.filbert.memory.UnifiedHeap.RegionStats;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.config.MemberConfig;
@@ -58,7 +55,7 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.EVENTS_DROPPED, services.events().droppedEvents());
         workers.forEach(worker -> addRequests(samples, worker.stats()));
         addMaps(samples);
-        addMemory(samples);
+        new MemoryMetrics(config, memory).addTo(samples);
         addCluster(samples, cluster.get());
     }
 
@@ -120,57 +117,5 @@ public final class MemberMetrics implements Consumer<Samples> {
                 samples.add(Metric.MAP_EVICTIONS, map.evictions(cause), map.name(), cause.label());
             }
         }
-    }
-
-    private void addMemory(Samples samples) {
-        samples.add(Metric.RECORD_BYTES, memory.store().recordBytes());
-        samples.add(Metric.INDEX_BYTES, memory.store().indexBytes());
-        UnifiedHeap records = memory.recordHeap();
-        addHeap(samples, "main", records, config.memory().heap().capacityBytes());
-        if (!records.isDram()) {
-            addHeap(samples, "index", memory.indexHeap(), config.memory().indexCapacityBytes());
-        }
-        for (int region = 0; region < records.regions().size(); region++) {
-            // Without a known socket, neither "local" nor "remote" would be true.
-            if (records.socketOf(region) != PageHeap.ANY_NODE) {
-                PageHeap.Region place = records.regions().get(region);
-                for (boolean local : new boolean[] {true, false}) {
-                    long accesses = memory.store().accesses(region, local);
-                    samples.add(
-                            Metric.ACCESSES,
-                            accesses,
-                            place.kind(),
-                            place.name(),
-                            nodeOf(place),
-                            local ? "local" : "remote");
-                }
-            }
-        }
-    }
-
-    private static void addHeap(Samples samples, String name, UnifiedHeap heap, long configuredBytes) {
-        // What a DRAM heap lacks of its configured capacity was set aside for page metadata.
-        long setAsideBytes = configuredBytes - heap.capacityBytes();
-        long reservedBytes = setAsideBytes;
-        long usedBytes = setAsideBytes;
-        for (int region = 0; region < heap.regions().size(); region++) {
-            RegionStats stats = heap.stats(region);
-            String[] labels = {name, stats.region().kind(), stats.region().name(), nodeOf(stats.region())};
-            samples.add(Metric.REGION_CAPACITY, stats.capacityBytes(), labels);
-            samples.add(Metric.REGION_RESERVED, stats.reservedBytes(), labels);
-            samples.add(Metric.REGION_USED, stats.usedBytes(), labels);
-            samples.add(Metric.REGION_FREE, Math.max(0, stats.capacityBytes() - stats.usedBytes()), labels);
-            samples.add(Metric.OVERFLOWS, stats.overflows(), labels);
-            reservedBytes += stats.reservedBytes();
-            usedBytes += stats.usedBytes();
-        }
-        samples.add(Metric.HEAP_CAPACITY, configuredBytes, name);
-        samples.add(Metric.HEAP_RESERVED, reservedBytes, name);
-        samples.add(Metric.HEAP_USED, usedBytes, name);
-        samples.add(Metric.HEAP_FREE, Math.max(0, configuredBytes - usedBytes), name);
-    }
-
-    private static String nodeOf(PageHeap.Region region) {
-        return region.numaNode() == PageHeap.ANY_NODE ? "unknown" : Integer.toString(region.numaNode());
     }
 }

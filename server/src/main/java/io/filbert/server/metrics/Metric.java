@@ -44,6 +44,12 @@ enum Metric {
     OVERFLOWS(Type.COUNTER, "filbert_memory_overflows_total", Metric.REGION, "Pages taken elsewhere because this region was full"),
     ACCESSES(Type.COUNTER, "filbert_memory_accesses_total", "kind region node locality", "Records read or written, from the region's own socket or another"),
 
+    TIER_CAPACITY(Type.GAUGE, "filbert_tier_capacity_bytes", "tier", "The capacity of a tier: dram, pmem or disk. Only a member with several has these metrics"),
+    TIER_USED(Type.GAUGE, "filbert_tier_used_bytes", "tier", "Bytes of the entries in the tier"),
+    TIER_HITS(Type.COUNTER, "filbert_tier_hits_total", "tier", "Reads that the tier served"),
+    TIER_PROMOTIONS(Type.COUNTER, "filbert_tier_promotions_total", "tier", "Entries moved from the tier to a faster one"),
+    TIER_DEMOTIONS(Type.COUNTER, "filbert_tier_demotions_total", "tier", "Entries moved from the tier to a slower one"),
+    TIER_WRITTEN(Type.COUNTER, "filbert_tier_written_bytes_total", "tier", "Bytes written to the tier, by clients, moves and compaction"),
     MEMBERS(Type.GAUGE, "filbert_cluster_members", "", "Members of the cluster"),
     CLUSTER_SAFE(Type.GAUGE, "filbert_cluster_safe", "", "1 while all backups are in step and nothing is to move, else 0"),
     OWNED_PARTITIONS(Type.GAUGE, "filbert_cluster_owned_partitions", "", "Partitions that this member owns"),

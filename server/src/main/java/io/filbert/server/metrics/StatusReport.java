@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON behind the status page and {@code filbert status}: the figures of one scrape, and the cluster's members. */
@@ -68,6 +69,7 @@ public final class StatusReport implements Supplier<byte[]> {
                         samples.sum(Metric.PARTITIONS_LOST)));
         addMembers(report, now.state() == Health.NodeState.STARTING ? null : cluster.view());
         report.put("memory", memory(samples));
+        report.put("tiers", tiers(samples));
         report.put("maps", maps(samples));
         report.put("requests", requests(samples));
         try {
@@ -124,9 +126,9 @@ public final class StatusReport implements Supplier<byte[]> {
         }
         return object(
                 "capacityBytes",
-                samples.get(Metric.HEAP_CAPACITY, "main"),
+                samples.get(Metric.HEAP_CAPACITY, "main") + samples.get(Metric.HEAP_CAPACITY, "dram-tier"),
                 "usedBytes",
-                samples.get(Metric.HEAP_USED, "main"),
+                samples.get(Metric.HEAP_USED, "main") + samples.get(Metric.HEAP_USED, "dram-tier"),
                 "recordBytes",
                 recordBytes,
                 "indexBytes",
@@ -135,6 +137,22 @@ public final class StatusReport implements Supplier<byte[]> {
                 Math.max(0, pageBytes - recordBytes - indexBytes),
                 "regions",
                 regions);
+    }
+
+    private static List<Map<String, Object>> tiers(Samples samples) {
+        return Stream.of("dram", "pmem", "disk")
+                .filter(tier -> samples.get(Metric.TIER_CAPACITY, tier) > 0)
+                .map(tier -> {
+                    Map<String, Object> figures = object("name", tier);
+                    figures.put("capacityBytes", samples.get(Metric.TIER_CAPACITY, tier));
+                    figures.put("usedBytes", samples.get(Metric.TIER_USED, tier));
+                    figures.put("hits", samples.get(Metric.TIER_HITS, tier));
+                    figures.put("promotions", samples.get(Metric.TIER_PROMOTIONS, tier));
+                    figures.put("demotions", samples.get(Metric.TIER_DEMOTIONS, tier));
+                    figures.put("writtenBytes", samples.get(Metric.TIER_WRITTEN, tier));
+                    return figures;
+                })
+                .toList();
     }
 
     private static List<Map<String, Object>> maps(Samples samples) {

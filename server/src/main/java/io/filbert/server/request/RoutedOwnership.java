@@ -2,12 +2,13 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.Routing;
 import io.filbert.map.Ownership;
+import java.util.function.LongSupplier;
 
-/** Answers one worker's evictor from the cluster. */
-record RoutedOwnership(Worker worker, Routing routing) implements Ownership {
+/** Answers an evictor from the cluster. */
+public record RoutedOwnership(LongSupplier nowNanos, Routing routing) implements Ownership {
     @Override
     public boolean serves(int partition) {
-        return routing.route(partition, worker.nowNanos) == Routing.Route.SERVE;
+        return routing.route(partition, nowNanos.getAsLong()) == Routing.Route.SERVE;
     }
 
     @Override

@@ -50,7 +50,7 @@ public final class Worker {
         this.currentNode = currentNode;
         outbox = new Outbox(services.budget());
         batch = new Batch(this);
-        evictor = new Evictor(services.maps(), new RoutedOwnership(this, services.routing()));
+        evictor = new Evictor(services.maps(), new RoutedOwnership(() -> nowNanos, services.routing()));
         roomWaiters = new RoomWaiters(this);
         parkedRequest = new Request(services.maps());
     }

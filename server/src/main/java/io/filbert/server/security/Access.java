@@ -19,6 +19,11 @@ public record Access(String user, List<Permission> rules, boolean priorityGrant)
         return priorityGrant ? granted || !denied : granted && !denied;
     }
 
+    /** Whether a rule grants the user everything. Being left undenied under priority-grant is not enough. */
+    public boolean isAdministrator() {
+        return allows(Kind.ALL) && rules.stream().anyMatch(rule -> rule.kind() == Kind.ALL && !rule.deny());
+    }
+
     /** For the kinds that have no names and no actions. */
     public boolean allows(Kind kind) {
         return allows(kind, "", Action.ALL);

@@ -160,13 +160,29 @@ function showMemory({ capacityBytes, recordBytes, indexBytes, fragmentedBytes, r
   byId('memory-legend').replaceChildren(...parts.map(([label, bytes], index) => dotted(index, `${label} ${size(bytes)}`)));
   byId('memory').replaceChildren(...parts.map(([, bytes], index) => segment(bytes / capacityBytes, index)));
   fillTable('regions', ['Region', 'Kind', 'Node', '', 'Used', 'Capacity', 'Overflows'], regions.map((region) => [
-    name(region.heap === 'index' ? `${region.name} (indexes)` : region.name),
+    name(region.name + ({ index: ' (indexes)', 'dram-tier': ' (hot entries)' }[region.heap] ?? '')),
     region.kind.toUpperCase(),
     region.node === 'unknown' ? 'any' : region.node,
     element('div', 'bar', [segment(region.usedBytes / region.capacityBytes, 0)]),
     size(region.usedBytes),
     size(region.capacityBytes),
     count(region.overflows),
+  ]));
+}
+
+function showTiers({ tiers }) {
+  byId('tier-card').hidden = tiers.length === 0;
+  const hits = tiers.reduce((sum, tier) => sum + tier.hits, 0);
+  fillTable('tiers', ['Tier', '', 'Entries', 'Capacity', 'Hits', 'Share of hits', 'Promoted', 'Demoted', 'Written'], tiers.map((tier) => [
+    name(tier.name.toUpperCase()),
+    element('div', 'bar', [segment(tier.usedBytes / tier.capacityBytes, 0)]),
+    size(tier.usedBytes),
+    size(tier.capacityBytes),
+    count(tier.hits),
+    percent(tier.hits, hits),
+    count(tier.promotions),
+    count(tier.demotions),
+    size(tier.writtenBytes),
   ]));
 }
 
@@ -211,6 +227,7 @@ async function watch() {
       showSummary(status, loads.at(-1));
       showCluster(status, completedAtRest);
       showMemory(status.memory);
+      showTiers(status);
       showMaps(status);
       drawChart('throughput', loads, [['reads', 1], ['writes', 0], ['errors', 4]], (n) => short(Math.round(n)));
       drawChart('latency', loads, [['p50', 3], ['p99', 2]], micros);

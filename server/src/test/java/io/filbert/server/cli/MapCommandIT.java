@@ -6,8 +6,6 @@ import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.SharedMembers;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,14 +38,9 @@ class MapCommandIT {
 
     /** Returns the exit status and all output. */
     private String run(String... words) {
-        StringWriter text = new StringWriter();
         List<String> arguments = new ArrayList<>(List.of("map"));
         arguments.addAll(List.of(words));
         arguments.addAll(List.of("--address", member.address(), "--cluster-name", member.clusterName()));
-        int status = Main.commandLine()
-                .setOut(new PrintWriter(text))
-                .setErr(new PrintWriter(text))
-                .execute(arguments.toArray(String[]::new));
-        return status + " " + text.toString().strip();
+        return InProcess.filbert(arguments);
     }
 }

@@ -76,6 +76,10 @@ class ConfigMistakesTest {
                     native-memory: {capacity: "1,5 GB"}           | not a size
                     native-memory: {capacity: {value: 4}}         | expected 'unit' and 'value'
                     native-memory: {disk-tier: {capacity: 1G}}    | disk-tier: not supported
+                    native-memory: {dram-tier: {capacity: 1G}}    | stands in front of persistent-memory
+                    native-memory: {persistent-memory: {directories: [/a]}, dram-tier: {new-entries: DRAM}}               | add capacity
+                    native-memory: {persistent-memory: {directories: [/a]}, dram-tier: {capacity: 1G, interleave: "0:1"}} | not a ratio
+                    native-memory: {persistent-memory: {directories: [/a]}, dram-tier: {capacity: 1G, low-free-percentage: 5, high-free-percentage: 4}} | at least 5
                     native-memory: {persistent-memory: {enabled: true}}                     | no directories
                     native-memory: {persistent-memory: {directories: [/a, /b/../a]}}        | listed twice
                     native-memory: {persistent-memory: {directories: [{numa-node: 0}]}}     | names no directory

@@ -1,0 +1,71 @@
+package io.filbert.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.filbert.client.internal.net.Address;
+import io.filbert.server.config.ConfigException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.util.Base64;
+import java.util.List;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+
+/** Asks members over HTTP, for the commands that need no client. */
+record MemberHttp(ConnectionOptions connection) {
+    private static final int TIMEOUT_MILLIS = 10_000;
+    private static final int MAX_BODY_BYTES = 32 << 20;
+
+    /** A member has answered, and said no. */
+    static final class RefusedException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        RefusedException(int status, String line) {
+            super("status " + status + ": " + line);
+        }
+    }
+
+    List<Address> addresses() {
+        try {
+            return (connection.addresses.isEmpty() ? List.of("127.0.0.1") : connection.addresses)
+                    .stream().flatMap(text -> Address.parse(text).stream()).toList();
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    @SuppressWarnings("InsecureCryptoUsage") // Only at the user's wish.
+    String fetch(String method, Address address, String path) throws IOException {
+        SSLContext tls = connection.tlsContext();
+        HttpURLConnection http = (HttpURLConnection) URI.create((tls == null ? "http://" : "https://") + address + path)
+                .toURL()
+                .openConnection(Proxy.NO_PROXY);
+        http.setRequestMethod(method);
+        http.setConnectTimeout(TIMEOUT_MILLIS);
+        http.setReadTimeout(TIMEOUT_MILLIS);
+        http.setInstanceFollowRedirects(false);
+        if (tls != null && http instanceof HttpsURLConnection https) {
+            https.setSSLSocketFactory(tls.getSocketFactory());
+            if (connection.anyHostname) {
+                https.setHostnameVerifier((host, session) -> true);
+            }
+        }
+        if (connection.user != null) {
+            byte[] credentials = (connection.user + ":" + connection.password()).getBytes(UTF_8);
+            http.setRequestProperty(
+                    "Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials));
+        }
+        int status = http.getResponseCode();
+        boolean accepted = status == HttpURLConnection.HTTP_OK || status == HttpURLConnection.HTTP_ACCEPTED;
+        try (InputStream body = accepted ? http.getInputStream() : http.getErrorStream()) {
+            String text = body == null ? "" : new String(body.readNBytes(MAX_BODY_BYTES), UTF_8);
+            if (!accepted) {
+                throw new RefusedException(status, text.lines().findFirst().orElse(""));
+            }
+            return text;
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.filbert.server.config;
+
+import static io.filbert.server.config.Keys.key;
+import static io.filbert.server.config.Values.integer;
+import static io.filbert.server.config.Values.oneOf;
+import static io.filbert.server.config.Values.size;
+
+import io.filbert.memory.HeapSpec.Mode;
+import io.filbert.store.DramTier;
+import io.filbert.store.DramTier.Interleave;
+import io.filbert.store.DramTier.NewEntries;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/** The keys of the tiers under {@code native-memory}, in the manner of {@link Keys}, and their meaning. */
+final class TierKeys {
+    private static final String DRAM = "native-memory/dram-tier/";
+    private static final Pattern RATIO = Pattern.compile("([1-9]\\d?|100)\\h*:\\h*([1-9]\\d?|100)");
+
+    // spotless:off
+    private final Key<Long> dramCapacity = key(DRAM + "capacity", size(Keys.MIN_CAPACITY_BYTES, Keys.MAX_CAPACITY_BYTES));
+    private final Key<Boolean> dramOn = key(DRAM + "enabled", Values::flag);
+    private final Key<NewEntries> newEntries = key(DRAM + "new-entries", oneOf(List.of(NewEntries.values())));
+    private final Key<Integer> lowFree = key(DRAM + "low-free-percentage", integer(0, 50));
+    private final Key<Integer> highFree = key(DRAM + "high-free-percentage", integer(0, 50));
+    private final Key<Interleave> interleave = key(DRAM + "interleave", TierKeys::ratio);
+    // spotless:on
+
+    /** Returns null if there is none, or after a mistake. */
+    @Nullable
+    DramTierConfig dramTier(Block root, Mode mode, Problems problems) {
+        Key<?> first = firstGiven(root, List.of(dramCapacity, newEntries, lowFree, highFree, interleave, dramOn));
+        if (first == null || !root.get(dramOn, true)) {
+            return null;
+        }
+        if (mode == Mode.DRAM) {
+            problems.error(
+                    root.placeOf(first),
+                    "a DRAM tier stands in front of persistent-memory; turn that on, or remove dram-tier");
+        } else if (!root.has(dramCapacity)) {
+            problems.error(root.placeOf(first), "the DRAM tier needs a size; add capacity");
+        }
+        DramTier.Settings usual = DramTier.Settings.DEFAULT;
+        int low = root.get(lowFree, Math.min(usual.lowFreePercent(), root.get(highFree, 100) / 2));
+        int high = root.get(highFree, Math.min(2 * low, 50));
+        if (high < low) {
+            problems.error(root.placeOf(highFree), "is below low-free-percentage; raise it to at least " + low);
+        }
+        Key<?> unused = root.has(interleave) ? firstGiven(root, List.of(newEntries, lowFree, highFree)) : null;
+        if (unused != null) {
+            problems.warn(root.placeOf(unused), "has no effect: interleaved entries do not move");
+        }
+        Long capacityBytes = root.find(dramCapacity);
+        return capacityBytes == null
+                ? null
+                : new DramTierConfig(
+                        capacityBytes,
+                        new DramTier.Settings(
+                                root.get(newEntries, usual.newEntries()), low, high, root.find(interleave)));
+    }
+
+    void write(MemoryConfig memory, BiConsumer<Key<?>, Object> out) {
+        DramTierConfig dram = memory.dramTier();
+        if (dram != null) {
+            out.accept(dramCapacity, Sizes.exact(dram.capacityBytes()));
+            Interleave ratio = dram.settings().interleave();
+            if (ratio != null) {
+                out.accept(interleave, ratio.dram() + ":" + ratio.other());
+            } else {
+                out.accept(newEntries, dram.settings().newEntries().name());
+                out.accept(lowFree, dram.settings().lowFreePercent());
+                out.accept(highFree, dram.settings().highFreePercent());
+            }
+        }
+    }
+
+    private static @Nullable Key<?> firstGiven(Block root, List<Key<?>> keys) {
+        return keys.stream().filter(root::has).findFirst().orElse(null);
+    }
+
+    private static Interleave ratio(Node node) {
+        Matcher ratio = RATIO.matcher(Values.text(node));
+        if (!ratio.matches()) {
+            throw new BadValue("'" + Values.text(node)
+                    + "' is not a ratio; write DRAM's share first, as in \"3:1\", each from 1 to 100");
+        }
+        return new Interleave(Integer.parseInt(ratio.group(1)), Integer.parseInt(ratio.group(2)));
+    }
+}

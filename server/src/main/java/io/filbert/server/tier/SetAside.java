@@ -1,0 +1,50 @@
+package io.filbert.server.tier;
+
+import io.filbert.store.Geometry;
+import io.filbert.store.Tier;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The difference between the capacity that an operator gives a tier and what the store may fill. From DRAM, the page
+ * descriptions on the Java heap are set aside. Thread-safe.
+ */
+public final class SetAside {
+    private static final long MIB = 1 << 20;
+
+    private final Geometry geometry;
+    private final Map<Tier, Long> bytesByTier = new ConcurrentHashMap<>();
+
+    public SetAside(Geometry geometry) {
+        this.geometry = geometry;
+    }
+
+    /** Says which capacity the operator has given a tier that has its new size. */
+    public void note(Tier tier, long capacityBytes) {
+        bytesByTier.put(tier, capacityBytes - tier.capacityBytes());
+    }
+
+    /** The capacity in the operator's terms. */
+    public long capacityBytes(Tier tier) {
+        return tier.capacityBytes() + bytesByTier.getOrDefault(tier, 0L);
+    }
+
+    long usableBytes(Tier tier, long capacityBytes) {
+        long usableBytes = capacityBytes - metadataBytes(tier, capacityBytes);
+        return Math.min(usableBytes, tier.maxCapacityBytes());
+    }
+
+    /** Pages keep their size, so open ones would take ever more of a small capacity. */
+    long minBytes(Tier tier) {
+        return Math.min(capacityBytes(tier), geometry.minCapacityBytes());
+    }
+
+    long maxBytes(Tier tier) {
+        long bytes = tier.maxCapacityBytes();
+        return Math.max(capacityBytes(tier), (bytes + metadataBytes(tier, bytes) + MIB - 1) / MIB * MIB);
+    }
+
+    private long metadataBytes(Tier tier, long capacityBytes) {
+        return tier.name().equals("dram") ? geometry.metadataBytes(capacityBytes) : 0;
+    }
+}
