@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Cluster extends Routing {
     /** Raised with any change to what members send each other, effects included. Only equal versions mix. */
-    int WIRE_VERSION = 1;
+    int WIRE_VERSION = 2;
 
     /** How often {@link #tick} should be called. */
     long TICK_MILLIS = 25;

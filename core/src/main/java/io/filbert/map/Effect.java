@@ -26,7 +26,9 @@ public final class Effect {
 
         CLEARED,
         EVICTED_ALL,
-        DESTROYED;
+        DESTROYED,
+        /** The map has an index, and a step of its build was done. Only backups care. */
+        INDEXED;
 
         public boolean hasKey() {
             return compareTo(CLEARED) < 0;
@@ -49,6 +51,9 @@ public final class Effect {
 
     /** Left over from an earlier effect unless the kind is {@link Kind#LOCK_CHANGED}. */
     public @Nullable LockState lock;
+
+    /** Left over from an earlier effect unless the kind is {@link Kind#INDEXED}. */
+    public @Nullable IndexSpec index;
 
     /** The serialized value that the key had, if it had one, a consumer wants it and the heap had room for it. */
     public byte @Nullable [] oldValue;

@@ -21,7 +21,8 @@ import java.util.function.LongSupplier;
  *
  * Key and value are in their serialized form, and empty where the kind has none. The top bit of the kind says whether
  * there is a meta part. Deadlines travel as the time that remains, so members' clocks need not agree. The value
- * of a lock's effect is a {@link LockState}. A copy begins with its partition's {@link Releases}, which name no map.
+ * of a lock's effect is a {@link LockState}, and that of an index's an {@link IndexSpec}. A copy begins with its
+ * partition's {@link Releases}, which name no map.
  */
 public final class EffectFormat {
     static final byte PUT = 1;
@@ -31,6 +32,7 @@ public final class EffectFormat {
     static final byte TOUCH = 5;
     static final byte LOCK = 6;
     static final byte RELEASE = 7;
+    static final byte INDEX = 8;
     static final int HAS_META = 0x80;
 
     static final int NAME_BYTES_OFFSET = 1;
@@ -55,7 +57,11 @@ public final class EffectFormat {
             case LOCK_CHANGED -> LOCK;
             case CLEARED, EVICTED_ALL -> CLEAR;
             case DESTROYED -> DESTROY;
+            case INDEXED -> INDEX;
         };
+        if (kind == INDEX) {
+            return encode(map, requireNonNull(effect.index));
+        }
         EntryMeta meta = kind == PUT || kind == TOUCH ? effect.meta : EntryMeta.NONE;
         int keyBytes = effect.kind.hasKey() ? effect.key.length() : 0;
         int valueBytes = kind == PUT ? effect.value.length() : kind == LOCK ? LockState.BYTES : 0;
@@ -70,6 +76,15 @@ public final class EffectFormat {
         } else if (valueBytes > 0) {
             effect.value.copyTo(target, at + keyBytes);
         }
+        return bytes;
+    }
+
+    static byte[] encode(GridMap map, IndexSpec index) {
+        byte[] value = index.toBytes();
+        byte[] bytes = new byte[headerBytes(map, EntryMeta.NONE) + value.length];
+        ByteBuffer target = littleEndian(bytes);
+        int at = writeHeader(target, 0, INDEX, map, 0, value.length, 0, EntryMeta.NONE, () -> 0);
+        target.put(at, value);
         return bytes;
     }
 

@@ -21,6 +21,7 @@ final class EffectReader {
     private final Maps maps;
     private final MapName name = new MapName();
     private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+    private int valueAt;
     private int next;
 
     EffectReader(Maps maps) {
@@ -63,7 +64,8 @@ final class EffectReader {
         if (kind == EffectFormat.PUT) {
             value.wrap(buffer, keyAt + keyBytes, valueBytes);
         }
-        next = keyAt + keyBytes + valueBytes;
+        valueAt = keyAt + keyBytes;
+        next = valueAt + valueBytes;
         return true;
     }
 
@@ -77,6 +79,10 @@ final class EffectReader {
     /** The state that a lock's effect ends with. */
     LockState lock() {
         return LockState.read(buffer, next - LockState.BYTES, maps.nowMillis());
+    }
+
+    IndexSpec index() {
+        return IndexSpec.read(buffer.slice(valueAt, next - valueAt).order(ByteOrder.LITTLE_ENDIAN));
     }
 
     Release release() {

@@ -97,6 +97,13 @@ final class Effects {
         }
     }
 
+    void indexed(GridMap map, int partition, IndexSpec index) {
+        if (isWanted(map, partition)) {
+            effect.index = index;
+            emit(map, Effect.Kind.INDEXED, partition, null, null);
+        }
+    }
+
     void cleared(GridMap map, Effect.Kind kind, int partition, @Nullable UUID client) {
         if (isWanted(map, partition)) {
             emit(map, kind, partition, null, client);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.Keyspace;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
 public final class GridMap {
+    static final PartitionIndex[] NO_INDEXES = {};
+
     /** A note for the events' consumer, so that it need not look for the listeners of a map that has none. */
     public int unheardInGeneration;
 
@@ -26,6 +30,9 @@ public final class GridMap {
      */
     boolean hasMeta;
 
+    /** Those of the settings, then those added since. Replaced as a whole, under the lock of {@link Maps}. */
+    volatile Indexer[] indexers = {};
+
     private final String name;
     private final MapSettings settings;
     private final Keyspace keyspace;
@@ -35,6 +42,9 @@ public final class GridMap {
 
     /** By partition, each guarded by its shard. Made when a key is first locked. */
     private volatile LockTable.@Nullable Group @Nullable [] locks;
+
+    /** By partition, each guarded by its shard. Made before the map gets its first index. */
+    private volatile PartitionIndex @Nullable [][] indexes;
 
     // Both null unless the map has an eviction policy.
     private @Nullable Holdings holdings;
@@ -138,6 +148,47 @@ public final class GridMap {
             locks = groups;
         }
         groups[partition] = group;
+    }
+
+    public boolean hasIndexes() {
+        return indexers.length > 0;
+    }
+
+    public List<IndexSpec> indexSpecs() {
+        return Arrays.stream(indexers).map(Indexer::spec).toList();
+    }
+
+    /** Not to be changed. It is the same array for as long as the map has the same indexes. */
+    public Indexer[] indexers() {
+        return indexers;
+    }
+
+    boolean hasAddedIndexes() {
+        return indexers.length > settings.indexes().size();
+    }
+
+    List<IndexSpec> addedIndexes() {
+        return indexSpecs().stream().skip(settings.indexes().size()).toList();
+    }
+
+    void addIndexer(Indexer indexer) {
+        if (indexes == null) {
+            PartitionIndex[][] none = new PartitionIndex[keyspace.partitionCount()][];
+            Arrays.fill(none, NO_INDEXES);
+            indexes = none;
+        }
+        Indexer[] more = Arrays.copyOf(indexers, indexers.length + 1);
+        more[indexers.length] = indexer;
+        indexers = more;
+    }
+
+    PartitionIndex[] indexesIn(int partition) {
+        var all = indexes;
+        return all == null ? NO_INDEXES : all[partition];
+    }
+
+    void setIndexes(int partition, PartitionIndex[] own) {
+        requireNonNull(indexes)[partition] = own;
     }
 
     public long evictions(EvictionCause cause) {

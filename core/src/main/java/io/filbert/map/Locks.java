@@ -231,7 +231,7 @@ public final class Locks {
                 return keys.size() < CLEAR_BATCH_ENTRIES;
             });
             for (byte[] key : keys) {
-                shard.shard().remove(map.keyspace(), scratch.keyOf(key, maps.store()));
+                shard.erase(map, scratch.keyOf(key, maps.store()));
             }
             dropped += keys.size();
         }

@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import java.util.List;
+
 /**
  * How one map is kept. It never changes while the map exists.
  *
@@ -16,7 +18,35 @@ public record MapSettings(
         long ttlMillis,
         long maxIdleMillis,
         boolean perEntryStats,
-        Eviction eviction) {
+        Eviction eviction,
+        List<IndexSpec> indexes) {
+    public MapSettings {
+        indexes = indexes.stream().distinct().toList();
+    }
+
+    /** Of a map without indexes. */
+    public MapSettings(
+            int syncBackups,
+            int asyncBackups,
+            int minMembersToRead,
+            int minMembersToWrite,
+            MergePolicy mergePolicy,
+            long ttlMillis,
+            long maxIdleMillis,
+            boolean perEntryStats,
+            Eviction eviction) {
+        this(
+                syncBackups,
+                asyncBackups,
+                minMembersToRead,
+                minMembersToWrite,
+                mergePolicy,
+                ttlMillis,
+                maxIdleMillis,
+                perEntryStats,
+                eviction,
+                List.of());
+    }
 
     /** Of a map that never evicts. */
     public MapSettings(
@@ -38,6 +68,20 @@ public record MapSettings(
                 maxIdleMillis,
                 perEntryStats,
                 Eviction.NONE);
+    }
+
+    public MapSettings withIndexes(List<IndexSpec> newIndexes) {
+        return new MapSettings(
+                syncBackups,
+                asyncBackups,
+                minMembersToRead,
+                minMembersToWrite,
+                mergePolicy,
+                ttlMillis,
+                maxIdleMillis,
+                perEntryStats,
+                eviction,
+                newIndexes);
     }
 
     public int totalBackups() {

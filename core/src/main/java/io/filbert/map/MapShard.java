@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MapShard {
     final Debt debt = new Debt();
+    int refusedBytes;
 
     private final Maps maps;
     private final Shard shard;
@@ -23,11 +26,10 @@ public final class MapShard {
     private final Replicator replicator;
     private final Expirer expirer;
     private final Locks locks;
+    private final Indexes indexes;
     private final EntryMeta meta = new EntryMeta();
     private final Scratch keyScratch = new Scratch();
     private final Scratch valueScratch = new Scratch();
-
-    private int refusedBytes;
 
     MapShard(Maps maps, Shard shard, EffectConsumer consumer) {
         this.maps = maps;
@@ -36,6 +38,7 @@ public final class MapShard {
         replicator = new Replicator(maps, this);
         expirer = new Expirer(maps, this);
         locks = new Locks(maps, this, effects);
+        indexes = new Indexes(maps, this, effects);
     }
 
     public Shard shard() {
@@ -48,6 +51,10 @@ public final class MapShard {
 
     public Expirer expirer() {
         return expirer;
+    }
+
+    public Indexes indexes() {
+        return indexes;
     }
 
     public Locks locks() {
@@ -171,6 +178,25 @@ public final class MapShard {
         return put(map, key, valueScratch.valueOf(old), newMeta, old, Effect.Kind.RETIMED, write.client());
     }
 
+    /** Gives an entry a new value, and leaves its deadlines as they are. */
+    public Outcome rewrite(GridMap map, Write write) {
+        Key key = write.key();
+        Value value = requireNonNull(write.value());
+        EntryRecord old = peek(map, key);
+        if (old == null) {
+            return Outcome.SKIPPED;
+        }
+        Outcome admission = admit(map, key.partition(), key.length() + value.length());
+        if (admission != Outcome.APPLIED) {
+            return admission;
+        }
+        long ttlMillis = old.readMeta(meta).ttlMillis;
+        EntryMeta newMeta = nextMeta(map, key, old, ttlMillis, old.maxIdleMillis());
+        newMeta.ttlDeadline = old.ttlDeadline();
+        newMeta.deadline = old.words().deadline();
+        return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
+    }
+
     /**
      * Removes a map's entries in one partition, except those that are locked. A destroyed map loses those and its
      * locks too, and is forgotten once all its partitions are empty.
@@ -246,7 +272,9 @@ public final class MapShard {
                 current.hasMeta = true;
             }
             EntryMeta kept = current.evicts() && !newMeta.tracksUsage ? adopt(current, newMeta) : newMeta;
-            long stored = shard.put(current.keyspace(), key, value, version, kept);
+            long stored = current.hasIndexes()
+                    ? indexes.put(current, key, value, version, kept)
+                    : shard.put(current.keyspace(), key, value, version, kept);
             current.recount(key.partition());
             if (stored == Shard.NO_ROOM) {
                 refusedBytes = key.length() + value.length();
@@ -255,6 +283,16 @@ public final class MapShard {
                 return stored;
             }
         }
+    }
+
+    /** Removes a key without an effect. */
+    void erase(GridMap map, Key key) {
+        if (map.hasIndexes()) {
+            indexes.remove(map, key);
+        } else {
+            shard.remove(map.keyspace(), key);
+        }
+        map.recount(key.partition());
     }
 
     /** Clears without an effect, and returns the number of entries. */
@@ -266,8 +304,12 @@ public final class MapShard {
                 ? locks.dropUnlocked(map, partition)
                 : shard.clear(map.keyspace(), partition);
         map.recount(partition);
+        if (map.keyspace().size(partition) == 0) {
+            indexes.drop(map, partition);
+        }
         if (destroy) {
             map.declared = false;
+            maps.forgetAddedIndexes(map);
             maps.retireIfUnused(map);
         }
         return entries;
@@ -275,8 +317,7 @@ public final class MapShard {
 
     private void remove(GridMap map, Key key, EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
         byte[] oldValue = effects.oldValue(map, key.partition(), entry);
-        shard.remove(map.keyspace(), key);
-        map.recount(key.partition());
+        erase(map, key);
         if (kind == Effect.Kind.EXPIRED) {
             map.counters(shard.number()).expirations++;
         }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
@@ -33,6 +34,11 @@ public final class Maps {
     /** By partition, each written under its lock. */
     private final boolean[] owned;
 
+    /** Guarded by this. */
+    private BiFunction<String, IndexSpec, Indexer> indexers = (name, spec) -> {
+        throw new MapRefusedException("Map '" + name + "' has an index, but nothing here can read attributes");
+    };
+
     /**
      * Makes the maps of a store.
      *
@@ -50,6 +56,11 @@ public final class Maps {
                 .toList();
         shardByPartition = new MapShard[store.partitionCount()];
         Arrays.setAll(shardByPartition, p -> shards.get(store.shardOf(p).number()));
+    }
+
+    /** Says how to make the indexer for a map's name and an index. Called before any map has one. */
+    public synchronized void indexWith(BiFunction<String, IndexSpec, Indexer> factory) {
+        indexers = factory;
     }
 
     public Store store() {
@@ -102,13 +113,14 @@ public final class Maps {
             try {
                 if (!settingsByName.apply(map.name()).equals(map.settings())) {
                     map.declared = false;
-                    retireIfUnused(map);
+                    retireIfEmpty(map);
                     get(map.key).declared = declared;
+                    map.addedIndexes().forEach(index -> addIndex(map, index));
                 }
             } catch (MapRefusedException ambiguous) {
                 // Two blocks now match it equally well. A member that joins would refuse it, so all do.
                 map.declared = false;
-                retireIfUnused(map);
+                retireIfEmpty(map);
             }
         }
     }
@@ -165,8 +177,33 @@ public final class Maps {
         return byId.tailMap(id).values();
     }
 
+    /** Gives a map an index unless it has it, and returns the map that the name stands for now. */
+    synchronized GridMap addIndex(GridMap map, IndexSpec spec) {
+        GridMap current = map.isRetired() ? get(map.key) : map;
+        if (!current.indexSpecs().contains(spec)) {
+            if (current.addedIndexes().size() == IndexSpec.MAX_ADDED_PER_MAP) {
+                throw new MapRefusedException(
+                        "At most " + IndexSpec.MAX_ADDED_PER_MAP + " indexes can be added to map '" + map.name() + "'");
+            }
+            current.addIndexer(indexers.apply(map.name(), spec));
+        }
+        return current;
+    }
+
+    synchronized void forgetAddedIndexes(GridMap map) {
+        if (map.hasAddedIndexes()) {
+            map.indexers = Arrays.copyOf(map.indexers, map.settings().indexes().size());
+        }
+    }
+
     synchronized void retireIfUnused(GridMap map) {
-        if (!map.declared && store.retireIfEmpty(map.keyspace())) {
+        if (!map.declared && !map.hasAddedIndexes()) {
+            retireIfEmpty(map);
+        }
+    }
+
+    private void retireIfEmpty(GridMap map) {
+        if (store.retireIfEmpty(map.keyspace())) {
             byName.remove(map.key);
             byId.remove(map.keyspace().id());
             if (map.evicts()) {
@@ -182,6 +219,9 @@ public final class Maps {
         }
         String text = name.decode();
         MapSettings settings = settingsByName.apply(text);
+        List<Indexer> configured = settings.indexes().stream()
+                .map(index -> indexers.apply(text, index))
+                .toList();
         if (byName.size() == Store.MAX_KEYSPACES) {
             byName.values().forEach(this::retireIfUnused);
         }
@@ -191,6 +231,7 @@ public final class Maps {
         }
         map = new GridMap(
                 name.freeze(), text, settings, keyspace, store.shards().size());
+        configured.forEach(map::addIndexer);
         if (settings.eviction().isOn()) {
             map.startEvicting(
                     new Holdings(settings.eviction(), store.capacityBytes(), keyspace, owned),

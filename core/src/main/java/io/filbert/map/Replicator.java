@@ -50,6 +50,13 @@ public final class Replicator {
             length += EffectFormat.RELEASE_BYTES;
         }
 
+        private void add(GridMap map, IndexSpec index, int maxBytes) {
+            byte[] effect = EffectFormat.encode(map, index);
+            growTo(length + effect.length, maxBytes);
+            view.put(length, effect);
+            length += effect.length;
+        }
+
         private void addHeld(Collection<KeyLock> locks, LongSupplier clock, int maxBytes) {
             growTo(length + locks.stream().mapToInt(EffectFormat::bytesOf).sum(), maxBytes);
             for (KeyLock lock : locks) {
@@ -92,9 +99,12 @@ public final class Replicator {
                         return false;
                     }
                 }
-                case EffectFormat.REMOVE -> {
-                    shard.shard().remove(map.keyspace(), reader.key);
-                    map.recount(partition);
+                case EffectFormat.REMOVE -> shard.erase(map, reader.key);
+                case EffectFormat.INDEX -> {
+                    // A backup's steps do not end where its owner's do, so it takes longer ones to keep up.
+                    if (!shard.indexes().defineAndBuild(map, partition, reader.index(), 2)) {
+                        return false;
+                    }
                 }
                 case EffectFormat.TOUCH -> {
                     EntryRecord entry = shard.shard().find(map.keyspace(), reader.key);
@@ -121,6 +131,9 @@ public final class Replicator {
     public Outcome merge(ByteBuffer effects, int sideSize) {
         reader.wrap(effects);
         while (reader.next()) {
+            if (reader.kind == EffectFormat.INDEX) {
+                maps.addIndex(reader.map(), reader.index());
+            }
             boolean expired = reader.meta.deadline != SlotWords.NEVER && reader.meta.deadline <= maps.nowMillis();
             if (reader.kind != EffectFormat.PUT || expired) {
                 continue;
@@ -156,7 +169,10 @@ public final class Replicator {
         }
         long cursorId = cursor >>> ID_SHIFT;
         for (GridMap map : maps.fromId((int) cursorId)) {
-            if (!isIn(map, from, to) || (map.keyspace().size(partition) == 0 && map.locksIn(partition) == null)) {
+            if (!isIn(map, from, to)
+                    || (map.keyspace().size(partition) == 0
+                            && map.locksIn(partition) == null
+                            && !map.hasAddedIndexes())) {
                 continue;
             }
             long id = map.keyspace().id();
@@ -167,6 +183,7 @@ public final class Replicator {
             // Expired entries travel too, so that their new owner sends their events.
             long start = id == cursorId ? cursor ^ (id << ID_SHIFT) : Shard.START;
             if (start == Shard.START) {
+                map.addedIndexes().forEach(index -> copy.add(map, index, maxBytes));
                 // Locks go first and together, so that a clear in the middle of the copy spares their entries.
                 copy.addHeld(shard.locks().table.all(map, partition), maps.clock(), maxBytes);
             }
@@ -192,7 +209,9 @@ public final class Replicator {
     public long bytes(int partition, int from, int to) {
         long bytes = 0;
         for (GridMap map : maps.all()) {
-            bytes += isIn(map, from, to) ? map.keyspace().bytes(partition) : 0;
+            bytes += isIn(map, from, to)
+                    ? map.keyspace().bytes(partition) + shard.indexes().bytes(map, partition)
+                    : 0;
         }
         return bytes;
     }

@@ -37,6 +37,7 @@ public final class Shard {
     private final Space records;
     private final RecordSlabs slabs;
     private final SegmentHeap segments;
+    private final TermHeap terms;
     private final EntryRecord record;
     private final Index index;
     private final Relocator relocator;
@@ -76,6 +77,7 @@ public final class Shard {
             records.fast.allocators.add(slabs.fast);
         }
         segments = new SegmentHeap(indexes, homeNode);
+        terms = new TermHeap(indexes, sizes, homeNode);
         Chains chains = new Chains(records, slabs);
         record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
         expirySweep = new ExpirySweep(indexes, record, segments.maxWords());
@@ -235,6 +237,10 @@ public final class Shard {
         return expirySweep;
     }
 
+    public TermHeap terms() {
+        return terms;
+    }
+
     public Sampler sampler() {
         return sampler;
     }
@@ -254,7 +260,7 @@ public final class Shard {
             demolishStep();
             return true;
         }
-        return slabs.compact(urgent, relocator) || segments.trim();
+        return slabs.compact(urgent, relocator) || segments.trim() || terms.upkeep(urgent);
     }
 
     /** Does one bounded step of moving entries between tiers, and returns true if there is more to do at once. */
@@ -270,12 +276,12 @@ public final class Shard {
         Slabs own = tier == records.main ? slabs.main : slabs.fast;
         return mayMove
                 ? tiering != null && tiering.vacate(tier)
-                : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim();
+                : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim() || terms.upkeep(true);
     }
 
     /** About what upkeep could free. May be read without the lock. */
     long reclaimableBytes() {
-        return droppedBytes + slabs.spareBytes();
+        return droppedBytes + slabs.spareBytes() + terms.reclaimableBytes();
     }
 
     long recordBytes() {
@@ -283,7 +289,7 @@ public final class Shard {
     }
 
     long indexBytes() {
-        return segments.usedBytes() + (slabs.bitmaps == null ? 0 : slabs.bitmaps.usedBytes());
+        return segments.usedBytes() + terms.usedBytes() + (slabs.bitmaps == null ? 0 : slabs.bitmaps.usedBytes());
     }
 
     long accesses(int region, boolean local) {

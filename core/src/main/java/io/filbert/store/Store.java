@@ -194,7 +194,7 @@ public final class Store {
         return sum(Shard::recordBytes);
     }
 
-    /** The bytes of index segments, and of the bitmaps that are kept apart from their pages. */
+    /** The bytes of index segments, of secondary indexes, and of the bitmaps that are kept apart from their pages. */
     public long indexBytes() {
         return sum(Shard::indexBytes);
     }

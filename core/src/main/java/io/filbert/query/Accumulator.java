@@ -1,0 +1,16 @@
+package io.filbert.query;
+
+import io.filbert.store.EntryRecord;
+
+/** Gathers a result from entries and from the partial results of others of its kind. One thread at a time uses it. */
+public interface Accumulator {
+    /** Returns false, with nothing changed, if the entry needs {@link UserCode}. */
+    boolean add(EntryRecord entry);
+
+    void add(byte[] key, byte[] value);
+
+    /** What it has gathered, for {@link #merge} on any member. */
+    byte[] partial();
+
+    void merge(byte[] partial);
+}

@@ -1,0 +1,50 @@
+package io.filbert.query;
+
+import io.filbert.map.IndexSpec;
+import io.filbert.map.Indexer;
+import io.filbert.map.Terms;
+import io.filbert.protocol.RequestException;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.Value;
+import java.util.function.Function;
+
+/** Files a map's entries by their attributes. Those that need user code or are malformed count as unreadable. */
+final class AttributeIndexer implements Indexer {
+    private final String map;
+    private final IndexSpec spec;
+    private final ThreadLocal<Reading> readings;
+    private final AttributePath[] paths;
+
+    AttributeIndexer(String map, IndexSpec spec, ThreadLocal<Reading> readings, Function<String, AttributePath> paths) {
+        this.map = map;
+        this.spec = spec;
+        this.readings = readings;
+        this.paths = spec.attributes().stream().map(paths).toArray(AttributePath[]::new);
+    }
+
+    @Override
+    public IndexSpec spec() {
+        return spec;
+    }
+
+    @Override
+    public void addTerms(EntryRecord entry, Terms terms) {
+        addTerms(readings.get().of(map, entry), terms);
+    }
+
+    @Override
+    public void addTerms(Key key, Value value, Terms terms) {
+        addTerms(readings.get().of(map, key, value), terms);
+    }
+
+    private void addTerms(Reading reading, Terms terms) {
+        try {
+            if (!reading.indexRow.addRows(reading, paths, spec.sorted(), terms)) {
+                terms.addUnreadable();
+            }
+        } catch (NeedsUserCode | RequestException leftToTheQuery) {
+            terms.addUnreadable();
+        }
+    }
+}

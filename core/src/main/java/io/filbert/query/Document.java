@@ -1,0 +1,32 @@
+package io.filbert.query;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The bytes of a key or value while it is read. Stored ones are copied here, since the JSON parser needs an array. */
+final class Document {
+    private static final int FIRST_BYTES = 512;
+
+    private ByteBuffer bigEndian = ByteBuffer.allocate(FIRST_BYTES);
+    private ByteBuffer littleEndian = bigEndian.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+
+    @SuppressWarnings("ByteBufferBackingArray") // Every buffer in this package begins where its array does.
+    static byte[] arrayOf(ByteBuffer buffer) {
+        return buffer.array();
+    }
+
+    /** Returns the buffer into which a serialized object of this length has to be copied. */
+    ByteBuffer prepare(int length) {
+        if (bigEndian.capacity() < length) {
+            bigEndian = ByteBuffer.allocate(length + length / 8);
+            littleEndian = bigEndian.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+        }
+        bigEndian.limit(length);
+        return littleEndian;
+    }
+
+    /** Big-endian, and limited to the object, so that no bad offset reads an earlier one. */
+    ByteBuffer bytes() {
+        return bigEndian;
+    }
+}

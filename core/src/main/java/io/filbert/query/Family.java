@@ -1,0 +1,47 @@
+package io.filbert.query;
+
+import java.util.Locale;
+
+/** The types of attributes, grouped by how an operand is converted for them. An index's signature holds their codes. */
+enum Family {
+    NULL,
+    INTEGRAL,
+    FLOATING,
+    TEXT,
+    BOOLEAN,
+    CHAR,
+    BIG_INTEGER,
+    BIG_DECIMAL,
+    UUID,
+    DATE,
+    LOCAL_DATE,
+    LOCAL_TIME,
+    LOCAL_DATE_TIME,
+    OFFSET_DATE_TIME,
+    /** A JSON object or array, which no condition matches. */
+    NESTED_JSON,
+    /** A record, an array, or an object of a user's class. */
+    OTHER;
+
+    static final int CODE_BITS = 4;
+    static final int COUNT = 1 << CODE_BITS;
+
+    private static final Family[] BY_CODE = values();
+
+    static Family ofCode(long code) {
+        return BY_CODE[(int) code & (COUNT - 1)];
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Indexes never leave the process.
+    int code() {
+        return ordinal();
+    }
+
+    boolean isNumber() {
+        return this == INTEGRAL || this == FLOATING;
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+}

@@ -1,0 +1,155 @@
+package io.filbert.query;
+
+import io.filbert.map.GridMap;
+import io.filbert.map.Indexer;
+import io.filbert.map.Indexes;
+import io.filbert.map.PartitionIndex;
+import io.filbert.map.Terms;
+import io.filbert.protocol.RequestException;
+import io.filbert.store.TermTable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Searches one index: by equality on its first attributes, and perhaps by a range on the next. */
+final class IndexLookup implements Lookup {
+    private static final int MAX_CACHED_SIGNATURES = 64;
+
+    private final Indexer indexer;
+    private final List<Condition> equalities;
+
+    /** All of which one value has to pass. */
+    private final List<Condition> ranges;
+
+    private final int cost;
+
+    /** Replaced as a whole. Threads race to add to it, which does no harm. */
+    private volatile Searches[] cached = {};
+
+    /** The rows to find in the table of one signature: pairs of a first and a last, or null if it takes a scan. */
+    private static final class Searches {
+        final long signature;
+        final long @Nullable [][] bounds;
+
+        Searches(long signature, long @Nullable [][] bounds) {
+            this.signature = signature;
+            this.bounds = bounds;
+        }
+    }
+
+    IndexLookup(Indexer indexer, List<Condition> equalities, List<Condition> ranges) {
+        this.indexer = indexer;
+        this.equalities = equalities;
+        this.ranges = ranges;
+        cost = equalities.stream().mapToInt(Condition::spanCount).reduce(1, Math::multiplyExact);
+    }
+
+    /** Higher for a lookup that is likely to find less. */
+    int precision() {
+        return 2 * equalities.size() + (ranges.isEmpty() ? 0 : 1);
+    }
+
+    @Override
+    public int cost() {
+        return cost;
+    }
+
+    @Override
+    public int collect(Indexes indexes, GridMap map, int partition, long[] target, int size, int limit) {
+        PartitionIndex index = indexes.find(map, partition, indexer);
+        if (index == null || !index.isBuilt()) {
+            return TermTable.TOO_MANY;
+        }
+        int filled = size;
+        for (int i = 0; i < index.tableCount() && filled != TermTable.TOO_MANY; i++) {
+            TermTable table = index.table(i);
+            long[][] bounds = boundsFor(index.signature(i), table.width());
+            if (bounds == null) {
+                return TermTable.TOO_MANY;
+            }
+            for (int pair = 0; pair < bounds.length && filled != TermTable.TOO_MANY; pair += 2) {
+                filled = table.collect(bounds[pair], bounds[pair + 1], target, filled, limit);
+            }
+        }
+        return filled;
+    }
+
+    private long @Nullable [][] boundsFor(long signature, int width) {
+        Searches[] known = cached;
+        for (Searches searches : known) {
+            if (searches.signature == signature) {
+                return searches.bounds;
+            }
+        }
+        if (known.length == MAX_CACHED_SIGNATURES) {
+            return null;
+        }
+        Searches[] more = Arrays.copyOf(known, known.length + 1);
+        more[known.length] = new Searches(signature, makeBounds(signature, width));
+        cached = more;
+        return more[known.length].bounds;
+    }
+
+    private long @Nullable [][] makeBounds(long signature, int width) {
+        List<List<IndexRow.Span>> choices = new ArrayList<>();
+        try {
+            for (int i = 0; i < equalities.size() && signature != Terms.UNREADABLE; i++) {
+                choices.add(equalities.get(i).spans(familyAt(signature, i)));
+            }
+            if (!ranges.isEmpty() && signature != Terms.UNREADABLE) {
+                Family family = familyAt(signature, equalities.size());
+                choices.add(
+                        ranges.stream()
+                                .flatMap(range -> range.spans(family).stream())
+                                .reduce(IndexRow.Span::intersect)
+                                .stream()
+                                .toList());
+            }
+        } catch (RequestException operandDoesNotFit) {
+            // Whether that is an error depends on the rest of the predicate, as a scan will show.
+            return null;
+        }
+        List<long[]> bounds = new ArrayList<>();
+        addBounds(choices, new ArrayList<>(), width, bounds);
+        return bounds.toArray(long[][]::new);
+    }
+
+    /** Adds a pair for each way to go on choosing one span for each attribute. */
+    private void addBounds(
+            List<List<IndexRow.Span>> choices, List<IndexRow.Span> chosen, int width, List<long[]> bounds) {
+        if (chosen.size() < choices.size()) {
+            for (IndexRow.Span span : choices.get(chosen.size())) {
+                chosen.add(span);
+                addBounds(choices, chosen, width, bounds);
+                chosen.remove(chosen.size() - 1);
+            }
+            return;
+        }
+        long[] low = new long[width];
+        long[] high = new long[width];
+        Arrays.fill(low, Long.MIN_VALUE);
+        Arrays.fill(high, Long.MAX_VALUE);
+        int at = 0;
+        long hash = 0;
+        for (IndexRow.Span span : chosen) {
+            int words = Math.min(span.low.length, width - 1 - at);
+            System.arraycopy(span.low, 0, low, at, words);
+            System.arraycopy(span.high, 0, high, at, words);
+            at += words;
+            hash = IndexRow.combine(hash, span.hash);
+        }
+        if (!chosen.isEmpty()
+                && equalities.size() == indexer.spec().attributes().size()) {
+            low[width - 1] = hash & ~Terms.CURSOR_MASK;
+            high[width - 1] = hash | Terms.CURSOR_MASK;
+        }
+        bounds.add(low);
+        bounds.add(high);
+    }
+
+    private Family familyAt(long signature, int attribute) {
+        return Family.ofCode(
+                signature >>> (Family.CODE_BITS * (indexer.spec().attributes().size() - 1 - attribute)));
+    }
+}

@@ -1,0 +1,194 @@
+package io.filbert.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.map.IndexSpec;
+import io.filbert.map.Terms;
+import io.filbert.store.TermTable;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds an index's row from the values of its attributes (see {@link Terms}). The signature has the code of each
+ * value's family, the first on top. A sorted index begins with each value's <em>order words</em>: none for null, the
+ * first 24 bytes of a string, and one long for anything else.
+ *
+ * <p>Order words and hashes lose detail, but never put a smaller value after a larger. So a lookup finds all the entries
+ * that match and perhaps a few more, and each is tested.
+ */
+final class IndexRow implements Sink {
+    /** Those of later attributes are cut off. */
+    static final int MAX_ORDER_WORDS = TermTable.MAX_WIDTH - 1;
+
+    private static final int TEXT_WORDS = 3;
+
+    /** An entry with more values than this is a candidate for every lookup instead. */
+    private static final int MAX_ROWS_PER_ENTRY = 1024;
+
+    private final long[] order = new long[TEXT_WORDS * IndexSpec.MAX_ATTRIBUTES];
+    private int orderWords;
+    private long signature;
+    private long hash;
+
+    private boolean sorted;
+    private int values;
+
+    /** Set while each value makes a row of its own. */
+    private @Nullable Terms eachTo;
+
+    /** The order words of a stretch of values, both ends included, and their hash if it is a single value. */
+    static final class Span {
+        final long[] low;
+        final long[] high;
+        final long hash;
+
+        private Span(long[] low, long[] high, long hash) {
+            this.low = low;
+            this.high = high;
+            this.hash = hash;
+        }
+
+        static Span of(Cell value) {
+            long[] words = wordsOf(value.family, value, 0);
+            return new Span(words, words, value.hash());
+        }
+
+        static Span between(Family family, @Nullable Cell from, @Nullable Cell to) {
+            return new Span(wordsOf(family, from, Long.MIN_VALUE), wordsOf(family, to, Long.MAX_VALUE), 0);
+        }
+
+        static Span startingWith(String prefix) {
+            String last = prefix + String.valueOf(Character.MAX_VALUE).repeat(TEXT_WORDS * Long.BYTES);
+            return between(Family.TEXT, Cell.of(prefix), Cell.of(last));
+        }
+
+        Span intersect(Span other) {
+            return new Span(
+                    Arrays.compare(low, other.low) > 0 ? low : other.low,
+                    Arrays.compare(high, other.high) < 0 ? high : other.high,
+                    0);
+        }
+
+        private static long[] wordsOf(Family family, @Nullable Cell value, long ifOpen) {
+            long[] words = new long[orderWords(family)];
+            if (value == null) {
+                Arrays.fill(words, ifOpen);
+            } else {
+                writeOrder(family, value, words, 0);
+            }
+            return words;
+        }
+    }
+
+    static int orderWords(Family family) {
+        return family == Family.TEXT ? TEXT_WORDS : family == Family.NULL ? 0 : 1;
+    }
+
+    static long combine(long hashSoFar, long valueHash) {
+        return Cell.mix(hashSoFar) + valueHash;
+    }
+
+    /** Adds the rows of the entry that is being read. Returns false if it has values that no row can stand for. */
+    boolean addRows(Reading reading, AttributePath[] paths, boolean isSorted, Terms terms) {
+        sorted = isSorted;
+        eachTo = paths.length == 1 ? terms : null;
+        clear();
+        for (AttributePath path : paths) {
+            values = 0;
+            if (reading.read(path, this) || (eachTo == null && values != 1)) {
+                return false;
+            }
+        }
+        if (eachTo == null) {
+            addTo(terms);
+        }
+        return true;
+    }
+
+    @Override
+    public boolean accept(Cell cell, Reading reading) {
+        if (cell.family == Family.OTHER || ++values > (eachTo == null ? 1 : MAX_ROWS_PER_ENTRY)) {
+            return true;
+        }
+        Family family = cell.family == Family.NESTED_JSON ? Family.NULL : cell.family;
+        signature = signature << Family.CODE_BITS | family.code();
+        hash = combine(hash, cell.hash());
+        if (sorted) {
+            writeOrder(family, cell, order, orderWords);
+            orderWords += orderWords(family);
+        }
+        if (eachTo != null) {
+            addTo(eachTo);
+        }
+        return false;
+    }
+
+    private void addTo(Terms terms) {
+        terms.add(signature, order, Math.min(orderWords, MAX_ORDER_WORDS), hash);
+        clear();
+    }
+
+    private void clear() {
+        orderWords = 0;
+        signature = 0;
+        hash = 0;
+    }
+
+    /** A number may be of the other family, as the end of a range. */
+    private static void writeOrder(Family family, Cell value, long[] words, int at) {
+        switch (family) {
+            case NULL -> {}
+            case TEXT -> writeText(value, words, at);
+            case INTEGRAL -> words[at] = Double.isNaN(value.real()) ? Long.MAX_VALUE : value.whole();
+            case FLOATING -> words[at] = sortable(value.real());
+            case BOOLEAN, CHAR -> words[at] = value.bits;
+            default -> words[at] = orderOf(requireNonNull(value.toObject()));
+        }
+    }
+
+    @SuppressWarnings("JavaUtilDate")
+    private static long orderOf(Object value) {
+        if (value instanceof Number big) {
+            // Adding zero turns the negative one positive.
+            return sortable(big.doubleValue() + 0.0);
+        } else if (value instanceof UUID id) {
+            return id.getMostSignificantBits();
+        } else if (value instanceof Date date) {
+            return date.getTime();
+        } else if (value instanceof LocalDate date) {
+            return date.toEpochDay();
+        } else if (value instanceof LocalTime time) {
+            return time.toNanoOfDay();
+        }
+        return value instanceof LocalDateTime local
+                ? local.toEpochSecond(ZoneOffset.UTC)
+                : ((OffsetDateTime) value).toEpochSecond();
+    }
+
+    private static long sortable(double number) {
+        long bits = Double.doubleToLongBits(number);
+        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+    }
+
+    /** A unit below 0x80 is one byte, one below 0x4000 two that begin with the bits 10, and any other 0xc0 and two. */
+    private static void writeText(Cell value, long[] words, int at) {
+        Arrays.fill(words, at, at + TEXT_WORDS, Long.MIN_VALUE);
+        int end = TEXT_WORDS * Long.BYTES;
+        for (int i = 0, written = 0; i < value.textLength && written < end; i++) {
+            char unit = value.text[i];
+            int length = unit < 0x80 ? 1 : unit < 0x4000 ? 2 : 3;
+            int code = length == 1 ? unit : length == 2 ? 0x8000 | unit : 0xc00000 | unit;
+            for (; length > 0 && written < end; written++) {
+                long next = ((long) code >>> (--length * Byte.SIZE)) & 0xff;
+                words[at + written / Long.BYTES] ^= next << (Long.SIZE - Byte.SIZE * (1 + written % Long.BYTES));
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package io.filbert.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.protocol.Data;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.RequestException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a serialized predicate, aggregator or projection, or a partial result, from front to back. */
+final class Input {
+    static final int NOT_BUILT_IN = -1;
+
+    private static final int MAX_REQUEST_BYTES = 4 << 20;
+    private static final int BUILT_IN_HEADER_BYTES = 1 + 3 * Integer.BYTES;
+
+    /** The immutable sets that Hazelcast's clients leave to Java serialization, and the keys that they may hold. */
+    private static final ObjectInputFilter JDK_SETS = ObjectInputFilter.Config.createFilter(
+            "maxdepth=5;maxarray=65536;java.util.CollSer;java.util.ImmutableCollections$*;java.util.Collections$SingletonSet;"
+                    + "java.util.Collections$Unmodifiable*;java.util.HashSet;java.util.LinkedHashSet;java.util.Map$Entry;"
+                    + "java.util.UUID;java.lang.Object;java.lang.String;java.lang.Number;java.lang.Long;java.lang.Integer;"
+                    + "java.lang.Short;java.lang.Byte;java.lang.Double;java.lang.Float;java.lang.Character;java.lang.Boolean;!*");
+
+    // Collections that are a count and objects, and those that have a comparator first.
+    private static final Set<Integer> PLAIN_COLLECTIONS = Set.of(-29, -30, -31, -37, -39, -40);
+    private static final Set<Integer> SORTED_SETS = Set.of(-38, -41);
+
+    private final ByteBuffer in;
+    private final Reading reading;
+
+    private Input(ByteBuffer in, Reading reading) {
+        this.in = in;
+        this.reading = reading;
+    }
+
+    /** Reads a whole serialized object, from its type id on. */
+    static <T> T parse(byte[] data, String what, Reading reading, Function<Input, T> parser) {
+        if (data.length > MAX_REQUEST_BYTES) {
+            throw Errors.invalid("A serialized " + what + " may have " + (MAX_REQUEST_BYTES >> 20) + " MiB");
+        }
+        return parse(data, Data.TYPE_OFFSET, what, reading, parser);
+    }
+
+    static <T> T parse(byte[] bytes, int from, String what, Reading reading, Function<Input, T> parser) {
+        try {
+            return parser.apply(new Input(ByteBuffer.wrap(bytes, from, bytes.length - from), reading));
+        } catch (IndexOutOfBoundsException | BufferUnderflowException | DateTimeException e) {
+            throw new RequestException(ErrorCode.SERIALIZATION, "A serialized " + what + " is malformed");
+        }
+    }
+
+    /** Enters the next object and returns its class id, if it is one of this factory's. */
+    int builtIn(int factory) {
+        int at = in.position();
+        if (in.getInt(at) != Types.DATA_SERIALIZABLE
+                || in.get(at + Integer.BYTES) != 1
+                || in.getInt(at + Integer.BYTES + 1) != factory) {
+            return NOT_BUILT_IN;
+        }
+        int classId = in.getInt(at + BUILT_IN_HEADER_BYTES - Integer.BYTES);
+        skip(BUILT_IN_HEADER_BYTES);
+        return Objects.checkIndex(classId, Integer.MAX_VALUE);
+    }
+
+    boolean flag() {
+        return in.get() != 0;
+    }
+
+    long number() {
+        return in.getLong();
+    }
+
+    int count() {
+        int count = Types.count(in, in.position());
+        skip(Integer.BYTES);
+        return count;
+    }
+
+    byte[] bytes() {
+        byte[] bytes = new byte[count()];
+        in.get(bytes);
+        return bytes;
+    }
+
+    @Nullable
+    String string() {
+        return (String) scalar(Types.STRING);
+    }
+
+    /** A scalar, or else what the user's classes make of the next object. */
+    @Nullable
+    Object object() {
+        return Types.isScalar(in.getInt(in.position()))
+                ? scalar(in.getInt())
+                : reading.userCode().read(in);
+    }
+
+    /** The next object, serialized on its own. */
+    byte[] data() {
+        int type = in.getInt(in.position());
+        int at = in.position() + Integer.BYTES;
+        Serialized whole;
+        if (Types.isScalar(type) || type == Types.JSON) {
+            whole = Serialized.cut(in, type, at, Types.size(in, type, at));
+        } else if (type == Types.COMPACT) {
+            whole = reading.compact.cut(in, at);
+        } else if (type == Types.PORTABLE) {
+            whole = PortableReader.cut(in, at);
+        } else {
+            return serialize(object());
+        }
+        skip(whole.data.length - Data.TYPE_OFFSET);
+        return whole.data;
+    }
+
+    /** The members of the next object, which is a collection, each serialized on its own. */
+    List<byte[]> collection() {
+        int type = in.getInt(in.position());
+        if (PLAIN_COLLECTIONS.contains(type) || SORTED_SETS.contains(type)) {
+            skip(Integer.BYTES);
+            if (SORTED_SETS.contains(type)) {
+                object();
+            }
+            return Stream.generate(this::data).limit(count()).toList();
+        }
+        Object set = type == Data.TYPE_JAVA_SERIALIZABLE ? javaSet() : object();
+        if (!(set instanceof Collection<?> members)) {
+            throw Errors.invalid("The keys of a multi-partition predicate are no collection");
+        }
+        return members.stream().map(this::serialize).toList();
+    }
+
+    private byte[] serialize(@Nullable Object value) {
+        // A key's own serialized form can name its partition.
+        boolean isScalar = value == null || InstanceOf.scalarTypeOf(value) != Types.NULL;
+        return isScalar ? Output.dataOf(value, reading) : reading.userCode().serialize(requireNonNull(value));
+    }
+
+    @SuppressWarnings("BanSerializableRead") // Behind an allow-list.
+    private @Nullable Object javaSet() {
+        int from = in.position() + Integer.BYTES;
+        ByteArrayInputStream bytes = new ByteArrayInputStream(Document.arrayOf(in), from, in.limit() - from);
+        try (ObjectInputStream stream = new ObjectInputStream(bytes)) {
+            stream.setObjectInputFilter(JDK_SETS);
+            Object set = stream.readObject();
+            in.position(in.limit() - bytes.available());
+            return set;
+        } catch (IOException | ClassNotFoundException | RuntimeException notOfPlainKeys) {
+            return object();
+        }
+    }
+
+    private @Nullable Object scalar(int type) {
+        int at = in.position();
+        skip(Types.size(in, type, at));
+        return Types.read(in, type, at, reading.cell).toObject();
+    }
+
+    private void skip(int bytes) {
+        in.position(Objects.checkIndex(in.position() + bytes, in.limit() + 1));
+    }
+}

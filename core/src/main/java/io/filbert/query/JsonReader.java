@@ -1,0 +1,179 @@
+package io.filbert.query;
+
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.JsonReadContext;
+import com.fasterxml.jackson.core.json.UTF8StreamJsonParser;
+import com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer;
+import com.fasterxml.jackson.core.util.BufferRecycler;
+import io.filbert.protocol.Data;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * Reads attributes of JSON documents, and each only as far as the attribute. It is Jackson's parser, pointed at one
+ * document after another: making a parser costs more than reading a small document.
+ */
+final class JsonReader extends UTF8StreamJsonParser {
+    static final int MAX_DEPTH = 256;
+
+    private static final StreamReadConstraints LIMITS = StreamReadConstraints.builder()
+            .maxNestingDepth(MAX_DEPTH)
+            .maxNumberLength(Types.MAX_DIGITS)
+            .maxStringLength(Integer.MAX_VALUE)
+            .build();
+
+    private static final int FEATURES = Feature.collectDefaults()
+            | StreamReadFeature.USE_FAST_DOUBLE_PARSER.mappedFeature().getMask();
+
+    /** The parser remembers field names. It is replaced when those that brought new ones add up to this. */
+    private static final int MAX_NAME_SOURCE_BYTES = 1 << 20;
+
+    private static final int LONG_DIGITS = 18;
+    private static final int START = Data.HEADER_BYTES + Integer.BYTES;
+    private static final int WORK_PER_BYTE = 2;
+
+    private final JsonReadContext root = _parsingContext;
+    private int knownNames;
+    private long nameSourceBytes;
+
+    JsonReader() {
+        super(
+                new IOContext(
+                        LIMITS,
+                        StreamWriteConstraints.defaults(),
+                        ErrorReportConfiguration.defaults(),
+                        new BufferRecycler(),
+                        ContentReference.redacted(),
+                        false),
+                FEATURES,
+                null,
+                null,
+                ByteQuadsCanonicalizer.createRoot().makeChild(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES.getMask()),
+                new byte[0],
+                0,
+                0,
+                0,
+                false);
+    }
+
+    boolean isWornOut() {
+        return nameSourceBytes > MAX_NAME_SOURCE_BYTES || _closed;
+    }
+
+    @SuppressWarnings("NullAway") // Jackson's fields are null before a document's first token.
+    boolean read(ByteBuffer in, AttributePath path, Sink sink, Reading reading) {
+        _inputBuffer = Document.arrayOf(in);
+        _inputPtr = START;
+        _inputEnd = START + Types.count(in, Data.HEADER_BYTES);
+        _parsingContext = root;
+        root.reset(JsonStreamContext.TYPE_ROOT, 1, 0);
+        _currToken = null;
+        _nextToken = null;
+        _tokenIncomplete = false;
+        try {
+            if (nextToken() == null) {
+                throw reading.malformed(path.isOfKey, "its JSON is empty");
+            }
+            boolean stopped = walk(path.steps, 0, false, sink, reading);
+            reading.spend((long) WORK_PER_BYTE * _inputPtr);
+            return stopped;
+        } catch (IOException e) {
+            _closed = true;
+            String problem = e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
+            throw reading.malformed(path.isOfKey, "its JSON is malformed or over a limit: " + Errors.quote(problem));
+        } finally {
+            if (_symbols.size() != knownNames) {
+                knownNames = _symbols.size();
+                nameSourceBytes += _inputPtr;
+            }
+        }
+    }
+
+    /** Starts at the current value. What is missing is null, except under {@code [any]}, where it is nothing. */
+    private boolean walk(AttributePath.Step[] steps, int first, boolean underAny, Sink sink, Reading reading)
+            throws IOException {
+        for (int i = first; i < steps.length; i++) {
+            AttributePath.Step step = steps[i];
+            if (step.index == AttributePath.Step.ANY && _currToken == JsonToken.START_ARRAY) {
+                return walkItems(steps, i + 1, sink, reading);
+            }
+            if (!(step.index == AttributePath.Step.NAME ? findField(step) : findItem(step.index))) {
+                return !underAny && reading.emit(sink, reading.cell.setNull());
+            }
+        }
+        return reading.emit(sink, load(reading.cell));
+    }
+
+    private boolean walkItems(AttributePath.Step[] steps, int first, Sink sink, Reading reading) throws IOException {
+        int depth = _parsingContext.getNestingDepth();
+        while (nextToken() != JsonToken.END_ARRAY) {
+            if (walk(steps, first, true, sink, reading)) {
+                return true;
+            }
+            while (_parsingContext.getNestingDepth() > depth) {
+                nextToken();
+            }
+        }
+        return false;
+    }
+
+    private boolean findField(AttributePath.Step step) throws IOException {
+        if (_currToken != JsonToken.START_OBJECT) {
+            return false;
+        }
+        while (!nextFieldName(step.json)) {
+            if (_currToken != JsonToken.FIELD_NAME) {
+                return false;
+            }
+            nextToken();
+            skipChildren();
+        }
+        nextToken();
+        return true;
+    }
+
+    private boolean findItem(int index) throws IOException {
+        if (_currToken != JsonToken.START_ARRAY) {
+            return false;
+        }
+        for (int i = 0; nextToken() != JsonToken.END_ARRAY; i++) {
+            if (i == index) {
+                return true;
+            }
+            skipChildren();
+        }
+        return false;
+    }
+
+    private Cell load(Cell cell) throws IOException {
+        return switch (_currToken) {
+            case VALUE_STRING -> cell.setText(getTextCharacters(), getTextOffset(), getTextLength());
+            case VALUE_NUMBER_INT ->
+                _intLength > LONG_DIGITS && getNumberType() == NumberType.BIG_INTEGER
+                        ? cell.setFloating(Types.DOUBLE, getDoubleValue())
+                        : cell.setIntegral(Types.LONG, getLongValue());
+            case VALUE_NUMBER_FLOAT -> cell.setFloating(Types.DOUBLE, getDoubleValue());
+            case VALUE_TRUE, VALUE_FALSE -> cell.setBoolean(_currToken == JsonToken.VALUE_TRUE);
+            case VALUE_NULL -> cell.setNull();
+            default -> cell.setNestedJson(cutNested());
+        };
+    }
+
+    private Serialized cutNested() throws IOException {
+        int from = _inputPtr - 1;
+        skipChildren();
+        int length = _inputPtr - from;
+        ByteBuffer data =
+                ByteBuffer.allocate(START + length).putInt(0).putInt(Types.JSON).putInt(length);
+        return new Serialized(data.put(_inputBuffer, from, length).array());
+    }
+}

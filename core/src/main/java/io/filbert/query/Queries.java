@@ -1,0 +1,114 @@
+package io.filbert.query;
+
+import io.filbert.map.IndexSpec;
+import io.filbert.map.Maps;
+import io.filbert.protocol.Data;
+import io.filbert.protocol.Schema;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles what clients ask of a member's maps, and gives those maps their indexers. Compiling may run user code. */
+public final class Queries {
+    private final int partitionCount;
+    private final UserCode code;
+    private final ThreadLocal<Reading> readings;
+
+    /** Has to be made before any map is used. */
+    public Queries(Maps maps, LongFunction<@Nullable Schema> schemas, UserCode code) {
+        this.code = code;
+        partitionCount = maps.store().partitionCount();
+        readings = new ThreadLocal<>() {
+            @Override
+            protected Reading initialValue() {
+                return new Reading(this, schemas, code);
+            }
+        };
+        maps.indexWith((map, spec) -> new AttributeIndexer(map, spec, readings, attribute -> path(map, attribute)));
+    }
+
+    /** Checks an index's attributes, and puts them in the form by which predicates are matched to it. */
+    public static IndexSpec index(boolean sorted, List<String> attributes) {
+        if (attributes.isEmpty() || attributes.size() > IndexSpec.MAX_ATTRIBUTES) {
+            throw Errors.invalid("An index has 1 to " + IndexSpec.MAX_ATTRIBUTES + " attributes");
+        }
+        List<String> names = attributes.stream()
+                .map(attribute -> AttributePath.parse(attribute.strip(), name -> false).text)
+                .toList();
+        if (names.size() > 1
+                && (Set.copyOf(names).size() < names.size()
+                        || names.stream().anyMatch(name -> name.contains("[any]")))) {
+            throw Errors.invalid("An index on several attributes can neither repeat one nor use [any]");
+        }
+        return new IndexSpec(sorted, names);
+    }
+
+    /** For calls that return a result. A null predicate matches everything. */
+    public Query query(String map, byte @Nullable [] predicate) {
+        return predicate == null ? new Query(map, Conditions.TRUE, null, readings) : compile(map, predicate, true);
+    }
+
+    /** For listeners, {@code removeAll} and entry processors, where Hazelcast takes a NOT literally. */
+    public Query filter(String map, byte[] predicate) {
+        return compile(map, predicate, false);
+    }
+
+    public Projection projection(String map, byte[] projection) {
+        return parse(map, projection, "projection", in -> new Projection(map, readings, in, name -> path(map, name)));
+    }
+
+    public Aggregation aggregation(String map, byte[] aggregator) {
+        return parse(map, aggregator, "aggregator", in -> Aggregation.read(map, readings, in, name -> path(map, name)));
+    }
+
+    /**
+     * Begins the search for a page.
+     *
+     * @param iterationType 1 sorts by value and any other by key, unless there is a comparator
+     */
+    public Paging paging(
+            String map,
+            byte @Nullable [] comparator,
+            int iterationType,
+            int page,
+            int pageSize,
+            List<Paging.Anchor> anchors) {
+        Optional<Object> order = comparator == null
+                ? Optional.empty()
+                : parse(map, comparator, "comparator", in -> Optional.ofNullable(in.object()));
+        return new Paging(map, readings, order.orElse(null), iterationType, page, pageSize, anchors);
+    }
+
+    private Query compile(String map, byte[] predicate, boolean rewritesNot) {
+        return parse(map, predicate, "predicate", in -> {
+            PredicateParser parser = new PredicateParser(in, new Conditions(name -> path(map, name), rewritesNot));
+            Node root = parser.parse();
+            List<byte[]> keys = parser.partitionKeys;
+            int[] partitions = keys == null
+                    ? null
+                    : keys.stream()
+                            .mapToInt(this::partitionOf)
+                            .distinct()
+                            .sorted()
+                            .toArray();
+            return new Query(map, root, partitions, readings);
+        });
+    }
+
+    private <T> T parse(String map, byte[] data, String what, Function<Input, T> parser) {
+        return Input.parse(data, what, readings.get().detached(map), parser);
+    }
+
+    private AttributePath path(String map, @Nullable String attribute) {
+        return AttributePath.parse(attribute, name -> code.hasExtractor(map, name));
+    }
+
+    private int partitionOf(byte[] key) {
+        return Data.partition(ByteBuffer.wrap(key).order(ByteOrder.LITTLE_ENDIAN), 0, key.length, partitionCount);
+    }
+}

@@ -1,0 +1,206 @@
+package io.filbert.query;
+
+import io.filbert.map.GridMap;
+import io.filbert.map.Indexer;
+import io.filbert.map.MapShard;
+import io.filbert.map.Terms;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Shard;
+import io.filbert.store.TermTable;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled predicate for one map. Thread-safe.
+ *
+ * <p>An index only names candidates, by the scan cursors of their keys. They are visited in that order and tested like
+ * any entry. So a walk can change between index and scan at any step, and go on on another member.
+ */
+public final class Query {
+    /** What one step may do, in the units of {@link Reading}: a few tenths of a millisecond. */
+    private static final long STEP_WORK = 320_000;
+
+    private static final int ENTRY_WORK = 96;
+    private static final int CANDIDATE_WORK = 256;
+
+    /** An index serves a partition only if it names at most this part of the entries, or very few. */
+    private static final int SELECTIVITY_DIVISOR = 4;
+
+    private static final int FEW = 16;
+
+    private final String mapName;
+    private final Node root;
+    private final int @Nullable [] partitions;
+    private final ThreadLocal<Reading> readings;
+    private volatile @Nullable Plan plan;
+
+    private static final class Plan {
+        final Indexer[] indexers;
+        final @Nullable Lookup lookup;
+
+        Plan(Node root, Indexer[] indexers) {
+            this.indexers = indexers;
+            lookup = Planner.plan(root, indexers);
+        }
+    }
+
+    /** One step's way through the entries. */
+    private final class Step implements Predicate<EntryRecord>, Consumer<EntryRecord> {
+        private final Reading reading = readings.get();
+        private final long endOfWork = reading.work + STEP_WORK;
+        private final Predicate<EntryRecord> visitor;
+        private final Predicate<EntryRecord> undecided;
+        private boolean wantsMore = true;
+
+        Step(Predicate<EntryRecord> visitor, Predicate<EntryRecord> undecided) {
+            this.visitor = visitor;
+            this.undecided = undecided;
+        }
+
+        @Override
+        public boolean test(EntryRecord entry) {
+            accept(entry);
+            return wantsMore;
+        }
+
+        @Override
+        public void accept(EntryRecord entry) {
+            reading.work += ENTRY_WORK;
+            Boolean matches = decide(reading.of(mapName, entry));
+            if (matches == null) {
+                wantsMore &= undecided.test(entry);
+            } else if (matches) {
+                wantsMore &= visitor.test(entry);
+            }
+            wantsMore &= reading.work < endOfWork;
+        }
+    }
+
+    Query(String mapName, Node root, int @Nullable [] partitions, ThreadLocal<Reading> readings) {
+        this.mapName = mapName;
+        this.root = root;
+        this.partitions = partitions;
+        this.readings = readings;
+    }
+
+    /** The only partitions that are asked, in ascending order, or null for all. */
+    public int @Nullable [] partitions() {
+        return partitions == null ? null : partitions.clone();
+    }
+
+    /** Tests an entry, with user code if need be. Its partition is not looked at. */
+    public boolean matches(byte[] key, byte[] value) {
+        return root.test(readings.get().of(mapName, key, value, true));
+    }
+
+    /** Like {@link #matches}, but returns null instead of running user code. */
+    public @Nullable Boolean matchesInPlace(byte[] key, byte[] value) {
+        return decide(readings.get().of(mapName, key, value, false));
+    }
+
+    /**
+     * Does one bounded step of a walk over a partition, under its lock, with the cursors and promises of {@link
+     * MapShard#scan}. It may visit nothing and still not be at the end. Neither visitor may change the shard.
+     *
+     * @param visitor sees the entries that match, and returns whether it wants more
+     * @param undecided likewise sees those that only {@link #matches} can test
+     */
+    public long step(
+            MapShard shard,
+            GridMap map,
+            int partition,
+            long cursor,
+            Predicate<EntryRecord> visitor,
+            Predicate<EntryRecord> undecided) {
+        Lookup lookup = lookupFor(map);
+        long limit =
+                Math.max(FEW, Math.min(Lookup.MAX_CANDIDATES, map.keyspace().size(partition) / SELECTIVITY_DIVISOR));
+        if (lookup != null && lookup.cost() <= limit && Shard.isCursor(cursor)) {
+            shard.indexes().resumeBuilds(map, partition);
+            long[] candidates = readings.get().candidates();
+            int count = lookup.collect(shard.indexes(), map, partition, candidates, 0, (int) limit);
+            if (count != TermTable.TOO_MANY) {
+                return visit(
+                        shard,
+                        map,
+                        partition,
+                        candidates,
+                        keepFrom(cursor, candidates, count),
+                        new Step(visitor, undecided));
+            }
+        }
+        return shard.scan(map, partition, cursor, new Step(visitor, undecided));
+    }
+
+    /**
+     * Drops from the first {@code count} partitions those in which nothing can match, and returns how many are left.
+     * They all belong to the shard, whose lock the caller holds. It reads no entry.
+     */
+    public int probe(MapShard shard, GridMap map, int[] shardPartitions, int count) {
+        Lookup lookup = lookupFor(map);
+        long[] candidates = readings.get().candidates();
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            int partition = shardPartitions[i];
+            if (map.keyspace().size(partition) > 0
+                    && (lookup == null
+                            || lookup.cost() > FEW
+                            || lookup.collect(shard.indexes(), map, partition, candidates, 0, 0) != 0)) {
+                shardPartitions[kept++] = partition;
+            }
+        }
+        return kept;
+    }
+
+    private @Nullable Boolean decide(Reading reading) {
+        try {
+            return root.test(reading);
+        } catch (NeedsUserCode e) {
+            return null;
+        }
+    }
+
+    @SuppressWarnings("ArrayEquals") // A map's indexes are the same for as long as the array is.
+    private @Nullable Lookup lookupFor(GridMap map) {
+        Indexer[] indexers = map.indexers();
+        Plan current = plan;
+        if (indexers.length == 0) {
+            return null;
+        }
+        if (current == null || current.indexers != indexers) {
+            current = new Plan(root, indexers);
+            plan = current;
+        }
+        return current.lookup;
+    }
+
+    /** Leaves the candidates from the cursor on, in order and each once. */
+    private static int keepFrom(long cursor, long[] candidates, int count) {
+        int ahead = 0;
+        for (int i = 0; i < count; i++) {
+            candidates[ahead] = candidates[i] & Terms.CURSOR_MASK;
+            ahead += candidates[ahead] >= cursor ? 1 : 0;
+        }
+        Arrays.sort(candidates, 0, ahead);
+        int kept = 0;
+        for (int i = 0; i < ahead; i++) {
+            if (kept == 0 || candidates[i] != candidates[kept - 1]) {
+                candidates[kept++] = candidates[i];
+            }
+        }
+        return kept;
+    }
+
+    private static long visit(MapShard shard, GridMap map, int partition, long[] candidates, int count, Step step) {
+        for (int i = 0; i < count; i++) {
+            step.reading.work += CANDIDATE_WORK;
+            if (!step.wantsMore) {
+                return candidates[i];
+            }
+            shard.indexes().visit(map, partition, candidates[i], step);
+        }
+        return Shard.END;
+    }
+}
