@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class AttributePath {
     static final int MAX_STEPS = 64;
 
+    private static final Pattern STEP = Pattern.compile("(?:^|\\.)([^.\\[\\]]+)|\\[(any|\\d{1,9})]");
+
     /** The key and the value themselves, which are not looked into even if they are JSON. */
     static final AttributePath KEY = new AttributePath("__key", true, "", false, true);
 
     static final AttributePath VALUE = new AttributePath("this", false, "", false, true);
-
-    private static final Pattern STEP = Pattern.compile("(?:^|\\.)([^.\\[\\]]+)|\\[(any|\\d{1,9})]");
 
     /** As an index knows it. */
     final String text;
