@@ -17,8 +17,10 @@ final class Regex extends TextCondition {
     private static final int MAX_REPEAT_DIGITS = 4;
     private static final int WORK_PER_STEP = 4;
 
-    /** Quoted text, or an escape with its argument. */
-    private static final String ESCAPE = "\\\\(?:Q.*?(?:\\\\E|\\z)|[pPxN]\\{[^}]*}|b\\{g}|c.|.)";
+    private static final Pattern QUOTED = Pattern.compile("\\\\Q(.*?)(?:\\\\E|\\z)|\\\\.", Pattern.DOTALL);
+
+    /** An escape with its argument. */
+    private static final String ESCAPE = "\\\\(?:[pPxN]\\{[^}]*}|b\\{g}|c.|.)";
 
     private static final Pattern TOKEN = Pattern.compile(
             "(?<escape>" + ESCAPE + ")|(?<open>\\[\\^?]?)|\\(\\?(?<flags>[a-zA-Z-]*)[:)]|\\(\\?"
@@ -71,7 +73,7 @@ final class Regex extends TextCondition {
     Regex(AttributePath path, String pattern) {
         super(path, pattern);
         try {
-            compiled = Pattern.compile(withTicks(Pattern.compile(pattern).pattern()));
+            compiled = Pattern.compile(withTicks(Pattern.compile(unquoted(pattern)).pattern()));
         } catch (PatternSyntaxException e) {
             throw Errors.invalid(
                     "The regular expression " + Errors.quote(pattern) + " is malformed: " + e.getDescription());
@@ -99,6 +101,13 @@ final class Regex extends TextCondition {
     @Override
     List<IndexRow.Span> spans(Family family) {
         return List.of(IndexRow.Span.between(family, null, null));
+    }
+
+    /** Java replaces quoted text by escapes before it reads a pattern, so the same has to happen here. */
+    private static String unquoted(String pattern) {
+        return QUOTED.matcher(pattern).replaceAll(match -> Matcher.quoteReplacement(match.group(1) == null
+                ? match.group()
+                : match.group(1).replaceAll("\\p{Punct}", "\\\\$0").replaceAll("\\d", "\\\\x3$0")));
     }
 
     private static String withTicks(String pattern) {

@@ -1,0 +1,211 @@
+package io.filbert.query;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.nio.ByteBuffer;
+import io.filbert.map.EffectConsumer;
+import io.filbert.map.EffectFormat;
+import io.filbert.map.Eviction;
+import io.filbert.map.GridMap;
+import io.filbert.map.IndexSpec;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.filbert.map.MapName;
+import io.filbert.map.MapSettings;
+import io.filbert.map.MapShard;
+import io.filbert.map.Maps;
+import io.filbert.map.MergePolicy;
+import io.filbert.map.Outcome;
+import io.filbert.store.Shard;
+import io.filbert.store.StoreRig;
+import java.util.function.Supplier;
+import java.util.UUID;
+import io.filbert.store.Value;
+import io.filbert.map.Write;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.filbert.store.Serialized.asValue;
+import static io.filbert.store.Serialized.keyOf;
+import static io.filbert.store.Serialized.valueOf;
+
+import com.hazelcast.query.Predicate;
+import io.filbert.map.Condition;
+import io.filbert.map.Effect;
+import io.filbert.store.Key;
+
+/** A member's maps and queries, used by one thread. Its one map is called "map". */
+final class QueryRig implements AutoCloseable, EffectConsumer {
+    static final int PARTITIONS = 7;
+
+    final Classes classes;
+    final StoreRig rig;
+    final Maps maps;
+    final Queries queries;
+    long nowMillis = 1;
+    boolean knowsSchemas = true;
+
+    /** If set, it gets every effect. */
+    QueryRig backup;
+
+    private record Put(Key key, Value value, long ttlMillis) implements Write {
+        @Override
+        public Condition condition() {
+            return Condition.ALWAYS;
+        }
+
+        @Override
+        public Value expected() {
+            return value;
+        }
+
+        @Override
+        public long maxIdleMillis() {
+            return MAP_DEFAULT;
+        }
+
+        @Override
+        public boolean isEviction() {
+            return false;
+        }
+
+        @Override
+        public UUID client() {
+            return null;
+        }
+    }
+
+    QueryRig(IndexSpec... indexes) {
+        this(new Classes(), StoreRig.Memory.DRAM, 16 << 20, Eviction.NONE, List.of(indexes));
+    }
+
+    QueryRig(Classes classes, StoreRig.Memory memory, long capacityBytes, Eviction eviction, List<IndexSpec> indexes) {
+        this.classes = classes;
+        rig = StoreRig.of(memory, capacityBytes, 4 << 10, 2, PARTITIONS);
+        MapSettings settings = new MapSettings(1, 0, 0, 0, MergePolicy.PASS_THROUGH, 0, 0, false, eviction, indexes);
+        maps = new Maps(rig.store, name -> settings, () -> nowMillis, this);
+        queries = new Queries(maps, id -> knowsSchemas ? classes.schema(id) : null, classes);
+        IntStream.range(0, PARTITIONS).forEach(partition -> maps.setOwned(partition, true));
+    }
+
+    static IndexSpec hash(String... attributes) {
+        return Queries.index(false, List.of(attributes));
+    }
+
+    static IndexSpec sorted(String... attributes) {
+        return Queries.index(true, List.of(attributes));
+    }
+
+    GridMap map() {
+        return maps.get(new MapName().set("map"));
+    }
+
+    void put(Object key, Object value) {
+        assertThat(write(classes.data(key), classes.data(value), 0)).isEqualTo(Outcome.APPLIED);
+    }
+
+    /** A null value removes the key. */
+    Outcome write(byte[] key, byte[] value, long ttlMillis) {
+        Put put = new Put(rig.key(key), value == null ? null : asValue(value), ttlMillis);
+        return reclaiming(() -> maps.shardOf(put.key.partition()).write(map(), put, null));
+    }
+
+    Outcome rewrite(byte[] key, byte[] value) {
+        Put put = new Put(rig.key(key), asValue(value), 0);
+        return reclaiming(() -> maps.shardOf(put.key.partition()).rewrite(map(), put));
+    }
+
+    /** Tries again for as long as memory can be freed, as a member does. */
+    Outcome reclaiming(Supplier<Outcome> write) {
+        for (int step = 0; step < 100_000; step++) {
+            Outcome outcome = write.get();
+            if (outcome != Outcome.NEEDS_ROOM || !rig.store.reclaim()) {
+                return outcome;
+            }
+        }
+        throw new AssertionError("a write is neither stored nor finally refused");
+    }
+
+    Query query(Predicate<?, ?> predicate) {
+        return queries.query("map", classes.data(predicate));
+    }
+
+    /** Walks the partitions that a probe leaves, stopping after every few matches. */
+    void forEach(Query query, BiConsumer<byte[], byte[]> action) {
+        int[] visited = {0};
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            MapShard shard = maps.shardOf(partition);
+            long cursor = query.probe(shard, map(), new int[] {partition}, 1) == 0 ? Shard.END : Shard.START;
+            while (cursor != Shard.END) {
+                cursor = query.step(shard, map(), partition, cursor,
+                        entry -> {
+                            action.accept(keyOf(entry), valueOf(entry));
+                            return ++visited[0] % 5 != 0;
+                        },
+                        entry -> {
+                            if (query.matches(keyOf(entry), valueOf(entry))) {
+                                action.accept(keyOf(entry), valueOf(entry));
+                            }
+                            return true;
+                        });
+            }
+        }
+    }
+
+    List<Object> keys(Predicate<?, ?> predicate) {
+        List<Object> keys = new ArrayList<>();
+        forEach(query(predicate), (key, value) -> keys.add(classes.object(key)));
+        return keys;
+    }
+
+    /** Gathers each partition apart, and merges the partial results. */
+    <T extends Accumulator> T gather(Supplier<T> fresh) {
+        T all = fresh.get();
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            T part = fresh.get();
+            maps.shardOf(partition).scan(map(), partition, Shard.START, entry -> {
+                if (!part.add(entry)) {
+                    part.add(keyOf(entry), valueOf(entry));
+                }
+                return true;
+            });
+            all.merge(part.partial());
+        }
+        return all;
+    }
+
+    /** How many entries the indexes name for a predicate, or -1 if it takes a scan. */
+    int candidates(Predicate<?, ?> predicate) {
+        Lookup lookup = query(predicate).lookupFor(map());
+        long[] target = new long[1 << 16];
+        int size = lookup == null ? -1 : 0;
+        for (int partition = 0; partition < PARTITIONS && size >= 0; partition++) {
+            size = lookup.collect(maps.shardOf(partition).indexes(), map(), partition, target, size, target.length);
+        }
+        return size;
+    }
+
+    void destroy() {
+        IntStream.range(0, PARTITIONS).forEach(partition -> maps.shardOf(partition).clear(map(), partition, Effect.Kind.DESTROYED, null));
+    }
+
+    @Override
+    public Outcome admit(GridMap map, int partition, int bytes) {
+        return Outcome.APPLIED;
+    }
+
+    @Override
+    public Interest interest(GridMap map, int partition) {
+        return backup == null ? Interest.NONE : Interest.EFFECTS;
+    }
+
+    @Override
+    public void accept(GridMap map, Effect effect) {
+        backup.nowMillis = nowMillis;
+        ByteBuffer bytes = ByteBuffer.wrap(EffectFormat.encode(map, effect, () -> nowMillis));
+        assertThat(backup.maps.shardOf(effect.partition).replicator().apply(effect.partition, bytes)).isTrue();
+    }
+
+    @Override
+    public void close() {
+        rig.close();
+    }
+}
