@@ -163,7 +163,8 @@ public final class Query {
     }
 
     @SuppressWarnings("ArrayEquals") // A map's indexes are the same for as long as the array is.
-    @Nullable Lookup lookupFor(GridMap map) {
+    @Nullable
+    Lookup lookupFor(GridMap map) {
         Indexer[] indexers = map.indexers();
         Plan current = plan;
         if (indexers.length == 0) {

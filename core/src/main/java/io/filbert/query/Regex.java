@@ -73,7 +73,8 @@ final class Regex extends TextCondition {
     Regex(AttributePath path, String pattern) {
         super(path, pattern);
         try {
-            compiled = Pattern.compile(withTicks(Pattern.compile(unquoted(pattern)).pattern()));
+            compiled =
+                    Pattern.compile(withTicks(Pattern.compile(unquoted(pattern)).pattern()));
         } catch (PatternSyntaxException e) {
             throw Errors.invalid(
                     "The regular expression " + Errors.quote(pattern) + " is malformed: " + e.getDescription());
@@ -105,9 +106,13 @@ final class Regex extends TextCondition {
 
     /** Java replaces quoted text by escapes before it reads a pattern, so the same has to happen here. */
     private static String unquoted(String pattern) {
-        return QUOTED.matcher(pattern).replaceAll(match -> Matcher.quoteReplacement(match.group(1) == null
-                ? match.group()
-                : match.group(1).replaceAll("\\p{Punct}", "\\\\$0").replaceAll("\\d", "\\\\x3$0")));
+        return QUOTED.matcher(pattern)
+                .replaceAll(match -> Matcher.quoteReplacement(
+                        match.group(1) == null
+                                ? match.group()
+                                : match.group(1)
+                                        .replaceAll("\\p{Punct}", "\\\\$0")
+                                        .replaceAll("\\d", "\\\\x3$0")));
     }
 
     private static String withTicks(String pattern) {

@@ -1,22 +1,5 @@
 package io.filbert.query;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import io.filbert.protocol.Data;
-import java.util.HashSet;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Pattern;
-import java.util.Random;
-import io.filbert.protocol.RequestException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static com.hazelcast.query.Predicates.alwaysTrue;
 import static com.hazelcast.query.Predicates.between;
 import static com.hazelcast.query.Predicates.equal;
@@ -27,12 +10,28 @@ import static com.hazelcast.query.Predicates.not;
 import static com.hazelcast.query.Predicates.or;
 import static com.hazelcast.query.Predicates.regex;
 import static com.hazelcast.query.Predicates.sql;
-
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.projection.Projections;
 import com.hazelcast.query.Predicate;
+import io.filbert.protocol.Data;
+import io.filbert.protocol.RequestException;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever a client sends ends in an answer or in a {@link RequestException}, within the limits. */
 class BadInputTest {
@@ -46,9 +45,11 @@ class BadInputTest {
     @Test
     void aMalformedValueCanBeStoredAndIsNamedByTheQuery() {
         rig.put("good", new HazelcastJsonValue("{\"a\": 1}"));
-        for (String json : List.of("{\"b\": tru}", "", "{\"b\": [", "{\"b\":" + "[".repeat(300), "{\"a\": 1" + "0".repeat(3000) + "}")) {
+        for (String json : List.of(
+                "{\"b\": tru}", "", "{\"b\": [", "{\"b\":" + "[".repeat(300), "{\"a\": 1" + "0".repeat(3000) + "}")) {
             rig.put("bad", new HazelcastJsonValue(json));
-            assertThatThrownBy(() -> rig.keys(equal("a", 1))).hasMessageStartingWith("Cannot read the value of key 'bad' in map 'map': its JSON is");
+            assertThatThrownBy(() -> rig.keys(equal("a", 1)))
+                    .hasMessageStartingWith("Cannot read the value of key 'bad' in map 'map': its JSON is");
         }
         rig.put("bad", new HazelcastJsonValue("{\"a\": 2}"));
         assertThat(rig.keys(equal("a", 1))).containsExactly("good");
@@ -56,17 +57,21 @@ class BadInputTest {
 
     @Test
     void wrongTypesAreNamed() {
-        assertThatThrownBy(() -> matches(equal("age", "old"), Samples.json(1))).hasMessageContaining("Cannot convert 'old'");
+        assertThatThrownBy(() -> matches(equal("age", "old"), Samples.json(1)))
+                .hasMessageContaining("Cannot convert 'old'");
         assertThatThrownBy(() -> matches(like("age", "1%"), Samples.json(1))).hasMessageContaining("needs a string");
         assertThatThrownBy(() -> matches(equal("marks", 1), Samples.compact(1))).hasMessageContaining("an array");
-        assertThatThrownBy(() -> matches(equal("age.x", 1), Samples.portable(1))).hasMessageContaining("is no record");
+        assertThatThrownBy(() -> matches(equal("age.x", 1), Samples.portable(1)))
+                .hasMessageContaining("is no record");
         assertThatThrownBy(() -> matches(equal("age", 1), "text")).hasMessageContaining("no attribute 'age'");
         assertThatThrownBy(() -> matches(equal("a..b", 1), "text")).hasMessageContaining("malformed");
-        assertThatThrownBy(() -> matches(equal("this", "1e999999999"), BigDecimal.ONE)).hasMessageContaining("digits");
+        assertThatThrownBy(() -> matches(equal("this", "1e999999999"), BigDecimal.ONE))
+                .hasMessageContaining("digits");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "a =", "a = 'x", "(a = 1", "a = 1 b", "a between 1", "a in 1", "a not 1", "and", "a ! 1"})
+    @ValueSource(
+            strings = {"", "a =", "a = 'x", "(a = 1", "a = 1 b", "a between 1", "a in 1", "a not 1", "and", "a ! 1"})
     void malformedSqlSaysWhere(String text) {
         assertThatThrownBy(() -> compileSql(text)).hasMessageStartingWith("Invalid SQL: expected");
     }
@@ -76,31 +81,47 @@ class BadInputTest {
         for (String text : List.of("(".repeat(100_000), "not ".repeat(200) + "a", "a or ".repeat(20_000) + "a")) {
             assertThatThrownBy(() -> compileSql(text)).hasMessageContaining("nested 128 deep");
         }
-        Predicate<?, ?> deep = Stream.iterate(alwaysTrue(), inner -> not(inner)).skip(200).findFirst().orElseThrow();
+        Predicate<?, ?> deep = Stream.iterate(alwaysTrue(), inner -> not(inner))
+                .skip(200)
+                .findFirst()
+                .orElseThrow();
         assertThatThrownBy(() -> rig.query(deep)).hasMessageContaining("nested 128 deep");
         byte[] large = rig.classes.data(new HazelcastJsonValue("{\"b\": \"" + "x".repeat(1 << 20) + "\"}"));
-        assertThatThrownBy(() -> compileSql("a or ".repeat(9000) + "a").matches(large, large)).hasMessageContaining("too many conditions");
+        assertThatThrownBy(() -> compileSql("a or ".repeat(9000) + "a").matches(large, large))
+                .hasMessageContaining("too many conditions");
     }
 
     @Test
     void runawayPatternsEnd() {
         String text = "a".repeat(20_000);
-        for (String pattern : List.of("(.*a){12}b", "(a|b)*c", "a*+" + "(|)".repeat(60) + "(?!)", "a*+" + "$?".repeat(60) + "(?!)", "(((){9999}){9999}){9999}")) {
-            assertThatThrownBy(() -> matches(regex("this", pattern), text)).as(pattern).hasMessageContaining("takes too long");
+        for (String pattern : List.of(
+                "(.*a){12}b",
+                "(a|b)*c",
+                "a*+" + "(|)".repeat(60) + "(?!)",
+                "a*+" + "$?".repeat(60) + "(?!)",
+                "(((){9999}){9999}){9999}")) {
+            assertThatThrownBy(() -> matches(regex("this", pattern), text))
+                    .as(pattern)
+                    .hasMessageContaining("takes too long");
         }
         assertThatThrownBy(() -> matches(regex("this", "^{2000000000}"), text)).hasMessageContaining("9999");
         assertThatThrownBy(() -> matches(regex("this", "(a"), text)).hasMessageContaining("malformed");
-        assertThatThrownBy(() -> matches(like("this", "%" + "a".repeat(4000) + "b"), text)).hasMessageContaining("takes too long");
+        assertThatThrownBy(() -> matches(like("this", "%" + "a".repeat(4000) + "b"), text))
+                .hasMessageContaining("takes too long");
         assertThat(matches(like("this", "%a".repeat(1000) + "%b"), text)).isFalse();
     }
 
     @Test
     void boundingChangesNoRegularExpression() {
-        String[] parts = ("a b . * + ? ( ) ) (?: (?= (?<! (?i) (?<n> | [ ] [^ ^ $ {2} {1,} \\ \\Q \\E \\p{L} \\b \\1 \\x{61} \\c } && -").split(" ");
+        String[] parts =
+                ("a b . * + ? ( ) ) (?: (?= (?<! (?i) (?<n> | [ ] [^ ^ $ {2} {1,} \\ \\Q \\E \\p{L} \\b \\1 \\x{61} \\c } && -")
+                        .split(" ");
         Random random = new Random(1);
         int matched = 0;
         for (int round = 0; round < 30_000; round++) {
-            String pattern = random.ints(1 + random.nextInt(6), 0, parts.length).mapToObj(i -> parts[i]).collect(Collectors.joining());
+            String pattern = random.ints(1 + random.nextInt(6), 0, parts.length)
+                    .mapToObj(i -> parts[i])
+                    .collect(Collectors.joining());
             Pattern plain;
             try {
                 plain = Pattern.compile(pattern);
@@ -110,7 +131,9 @@ class BadInputTest {
             Query query = rig.query(regex("this", pattern));
             for (String text : List.of("", "a", "aa", "ab", "A", "|", ")", "a*", "(", "=")) {
                 byte[] data = rig.classes.data(text);
-                assertThat(query.matches(data, data)).as("%s on %s", pattern, text).isEqualTo(plain.matcher(text).matches());
+                assertThat(query.matches(data, data))
+                        .as("%s on %s", pattern, text)
+                        .isEqualTo(plain.matcher(text).matches());
                 matched += plain.matcher(text).matches() ? 1 : 0;
             }
         }
@@ -121,9 +144,12 @@ class BadInputTest {
     void damagedValuesGiveOnlyErrors() {
         Random random = new Random(2);
         byte[] key = rig.classes.data(1);
-        Query query = compileSql("pets[any].days[any] = null or tags[any] = q or flags[1] or money > 9 or zoned = null or pet.kind = q");
-        Projection projection = rig.queries.projection("map", rig.classes.data(Projections.multiAttribute("this", "pets", "pet", "marks", "tags[2]")));
-        List<byte[]> values = Samples.inEachFormat(5).stream().map(rig.classes::data).toList();
+        Query query = compileSql(
+                "pets[any].days[any] = null or tags[any] = q or flags[1] or money > 9 or zoned = null or pet.kind = q");
+        Projection projection = rig.queries.projection(
+                "map", rig.classes.data(Projections.multiAttribute("this", "pets", "pet", "marks", "tags[2]")));
+        List<byte[]> values =
+                Samples.inEachFormat(5).stream().map(rig.classes::data).toList();
         int failures = 0;
         for (int round = 0; round < 15_000; round++) {
             byte[] value = damage(values.get(round % 3), Data.HEADER_BYTES, random);
@@ -135,29 +161,40 @@ class BadInputTest {
     @Test
     void damagedRequestsGiveOnlyErrors() {
         Random random = new Random(3);
-        UserCode none = (UserCode) java.lang.reflect.Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {UserCode.class}, (proxy, method, arguments) -> {
-            if (method.getName().equals("hasExtractor")) {
-                return false;
-            }
-            throw RequestException.unsupported("user code");
-        });
+        UserCode none = (UserCode) java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {UserCode.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("hasExtractor")) {
+                        return false;
+                    }
+                    throw RequestException.unsupported("user code");
+                });
         Queries queries = new Queries(rig.maps, rig.classes::schema, none);
         byte[] value = rig.classes.data(Samples.compact(5));
-        byte[] predicate = rig.classes.data(multiPartitionPredicate(new HashSet<>(List.of(1, Samples.portable(4))),
-                or(between("money", BigDecimal.TEN, 11), in("day", Samples.DAY, "2020-01-01"), sql("name like 'a%' and not age < 3"), regex("name", "(a|b)+"))));
+        byte[] predicate = rig.classes.data(multiPartitionPredicate(
+                new HashSet<>(List.of(1, Samples.portable(4))),
+                or(
+                        between("money", BigDecimal.TEN, 11),
+                        in("day", Samples.DAY, "2020-01-01"),
+                        sql("name like 'a%' and not age < 3"),
+                        regex("name", "(a|b)+"))));
         byte[] aggregator = rig.classes.data(Aggregators.maxBy("marks[any]"));
         int failures = 0;
         for (int round = 0; round < 10_000; round++) {
-            failures += fails(() -> queries.query("map", damage(predicate, 0, random)).matches(value, value));
-            failures += fails(() -> queries.aggregation("map", damage(aggregator, 0, random)).add(value, value));
+            failures += fails(
+                    () -> queries.query("map", damage(predicate, 0, random)).matches(value, value));
+            failures += fails(() ->
+                    queries.aggregation("map", damage(aggregator, 0, random)).add(value, value));
         }
         assertThat(failures).isBetween(1000, 19_000);
     }
 
     private static byte[] damage(byte[] data, int from, Random random) {
-        byte[] damaged = random.nextInt(8) == 0 ? Arrays.copyOf(data, from + 1 + random.nextInt(data.length - from)) : data.clone();
+        byte[] damaged = random.nextInt(8) == 0
+                ? Arrays.copyOf(data, from + 1 + random.nextInt(data.length - from))
+                : data.clone();
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
-            damaged[from + random.nextInt(damaged.length - from)] = (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(4) - 1);
+            damaged[from + random.nextInt(damaged.length - from)] =
+                    (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(4) - 1);
         }
         return damaged;
     }
@@ -173,7 +210,9 @@ class BadInputTest {
 
     /** The Java client would refuse malformed text itself. */
     private Query compileSql(String text) {
-        return rig.queries.query("map", Output.data().builtIn(-20, 0).putBytes(text.getBytes(UTF_8)).toArray());
+        return rig.queries.query(
+                "map",
+                Output.data().builtIn(-20, 0).putBytes(text.getBytes(UTF_8)).toArray());
     }
 
     private boolean matches(Predicate<?, ?> predicate, Object value) {

@@ -1,11 +1,5 @@
 package io.filbert.query;
 
-import java.nio.ByteBuffer;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import java.io.UncheckedIOException;
 import com.hazelcast.internal.nio.BufferObjectDataInput;
 import com.hazelcast.internal.serialization.InternalSerializationService;
 import com.hazelcast.internal.serialization.impl.DefaultSerializationServiceBuilder;
@@ -17,6 +11,12 @@ import com.hazelcast.query.Predicate;
 import com.hazelcast.query.impl.CachedQueryEntry;
 import com.hazelcast.query.impl.getters.Extractors;
 import com.hazelcast.query.impl.getters.MultiResult;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Hazelcast's own serialization, without a member: it makes the tests' bytes, and stands for the user's classes. */
 @SuppressWarnings("unchecked")
@@ -27,7 +27,8 @@ final class Classes implements UserCode, SchemaService {
     int calls;
 
     private final Map<Long, Schema> schemas = new HashMap<>();
-    private final InternalSerializationService service = new DefaultSerializationServiceBuilder().setSchemaService(this).build();
+    private final InternalSerializationService service =
+            new DefaultSerializationServiceBuilder().setSchemaService(this).build();
     private final Extractors extractors = Extractors.newBuilder(service).build();
 
     byte[] data(Object object) {
@@ -45,11 +46,14 @@ final class Classes implements UserCode, SchemaService {
 
     io.filbert.protocol.Schema schema(long id) {
         Schema schema = schemas.get(id);
-        return schema == null ? null : new io.filbert.protocol.Schema(
-                schema.getTypeName(),
-                schema.getFields().stream()
-                        .map(field -> new io.filbert.protocol.Schema.Field(field.getFieldName(), field.getKind().getId()))
-                        .toList());
+        return schema == null
+                ? null
+                : new io.filbert.protocol.Schema(
+                        schema.getTypeName(),
+                        schema.getFields().stream()
+                                .map(field -> new io.filbert.protocol.Schema.Field(
+                                        field.getFieldName(), field.getKind().getId()))
+                                .toList());
     }
 
     @Override
@@ -76,7 +80,12 @@ final class Classes implements UserCode, SchemaService {
     public Object attribute(String map, byte[] data, String path) {
         calls++;
         if (path.equals(LETTERS)) {
-            return new Many(this.<String>object(data).chars().mapToObj(Character::toString).toList(), false);
+            return new Many(
+                    this.<String>object(data)
+                            .chars()
+                            .mapToObj(Character::toString)
+                            .toList(),
+                    false);
         }
         Object result = extractors.extract(new HeapData(data), path, null);
         return result instanceof MultiResult<?> many ? new Many(many.getResults(), many.isNullEmptyTarget()) : result;

@@ -1,27 +1,5 @@
 package io.filbert.query;
 
-import java.nio.ByteBuffer;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.filbert.map.Eviction;
-import io.filbert.map.Evictor;
-import java.util.function.Function;
-import java.util.HashMap;
-import io.filbert.map.IndexSpec;
-import io.filbert.map.Indexes;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
-import io.filbert.map.Ownership;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.filbert.map.Replicator;
-import io.filbert.store.Shard;
-import io.filbert.store.StoreRig;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static com.hazelcast.query.Predicates.and;
 import static com.hazelcast.query.Predicates.between;
 import static com.hazelcast.query.Predicates.equal;
@@ -30,14 +8,35 @@ import static com.hazelcast.query.Predicates.greaterThan;
 import static com.hazelcast.query.Predicates.in;
 import static com.hazelcast.query.Predicates.lessThan;
 import static com.hazelcast.query.Predicates.sql;
-
 import static io.filbert.query.QueryRig.PARTITIONS;
 import static io.filbert.query.QueryRig.hash;
 import static io.filbert.query.QueryRig.sorted;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.query.Predicate;
 import io.filbert.map.Effect;
+import io.filbert.map.Eviction;
+import io.filbert.map.Evictor;
+import io.filbert.map.IndexSpec;
+import io.filbert.map.Indexes;
+import io.filbert.map.MapShard;
+import io.filbert.map.Outcome;
+import io.filbert.map.Ownership;
+import io.filbert.map.Replicator;
+import io.filbert.store.Shard;
+import io.filbert.store.StoreRig;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Indexes against a model, through everything that changes a map. */
 class IndexModelTest {
@@ -48,7 +47,8 @@ class IndexModelTest {
 
     private record Item(int n, String text, int tag, long deadline) {
         HazelcastJsonValue json() {
-            return new HazelcastJsonValue("{\"n\": %d, \"text\": \"%s\", \"tags\": [%d, %d]}".formatted(n, text, tag, tag / 2));
+            return new HazelcastJsonValue(
+                    "{\"n\": %d, \"text\": \"%s\", \"tags\": [%d, %d]}".formatted(n, text, tag, tag / 2));
         }
     }
 
@@ -68,7 +68,8 @@ class IndexModelTest {
                 MapShard shard = owner.maps.shardOf(partition);
                 if (step % 4000 == 0) {
                     shard.clear(owner.map(), partition, Effect.Kind.CLEARED, null);
-                    model.keySet().removeIf(each -> owner.rig.key(classes.data(each)).partition() == partition);
+                    model.keySet()
+                            .removeIf(each -> owner.rig.key(classes.data(each)).partition() == partition);
                 } else if (step > 9000 && step % 300 == 0) {
                     owner.reclaiming(() -> shard.indexes().add(owner.map(), partition, ADDED));
                 } else if (random.nextInt(10) < (step % 15_000 < 11_000 ? 2 : 9)) {
@@ -76,7 +77,11 @@ class IndexModelTest {
                     model.remove(key);
                 } else {
                     long ttl = random.nextInt(8) == 0 ? 5 : 0;
-                    Item item = new Item(random.nextInt(300), "t" + random.nextInt(40), random.nextInt(200), ttl == 0 ? Long.MAX_VALUE : owner.nowMillis + ttl);
+                    Item item = new Item(
+                            random.nextInt(300),
+                            "t" + random.nextInt(40),
+                            random.nextInt(200),
+                            ttl == 0 ? Long.MAX_VALUE : owner.nowMillis + ttl);
                     if (owner.write(classes.data(key), classes.data(item.json()), ttl) == Outcome.APPLIED) {
                         model.put(key, item);
                     } else {
@@ -91,7 +96,9 @@ class IndexModelTest {
                     copy(owner, joiner);
                     for (QueryRig member : List.of(owner, backup, joiner)) {
                         check(member, model, random);
-                        assertThat(member.candidates(greaterEqual("n", 0))).as("rows").isEqualTo(model.size());
+                        assertThat(member.candidates(greaterEqual("n", 0)))
+                                .as("rows")
+                                .isEqualTo(model.size());
                     }
                 }
             }
@@ -108,7 +115,8 @@ class IndexModelTest {
 
     @Test
     void anIndexIsBuiltInStepsWhileTheMapChanges() {
-        try (QueryRig owner = new QueryRig(); QueryRig backup = new QueryRig()) {
+        try (QueryRig owner = new QueryRig();
+                QueryRig backup = new QueryRig()) {
             owner.backup = backup;
             IntStream.range(0, 7000).forEach(n -> owner.put(n, n));
             long bytesBefore = owner.rig.store.indexBytes();
@@ -118,7 +126,8 @@ class IndexModelTest {
                 Indexes indexes = owner.maps.shardOf(partition).indexes();
                 do {
                     assertThat(owner.candidates(equal("this", 1))).isEqualTo(-1);
-                    assertThat(indexes.add(owner.map(), partition, sorted("this"))).isEqualTo(Outcome.APPLIED);
+                    assertThat(indexes.add(owner.map(), partition, sorted("this")))
+                            .isEqualTo(Outcome.APPLIED);
                     random.ints(50, 0, 7000).forEach(n -> owner.put(n, -n));
                     steps++;
                 } while (!indexes.isBuilt(owner.map(), partition, sorted("this")));
@@ -136,22 +145,47 @@ class IndexModelTest {
     void lookupsNameFewCandidates() {
         try (QueryRig rig = new QueryRig(hash("n"), sorted("text", "n"), sorted("tags[any]"))) {
             IntStream.range(0, 1000).forEach(n -> rig.put(n, new Item(n, "t" + n % 100, 5000 + 2 * n, 0).json()));
-            Map.of("n = 5", 1, "n in (1, 2) or n = 3", 3, "text = t7", 10, "text like 't7%'", 110, "text = t7 and n >= 500 and n <= 800", 3,
-                            "text like 't%' and tags[any] >= 6998", 1, "n > 5", -1, "n = 5 or other = 1", -1, "n = five", -1)
-                    .forEach((text, count) -> assertThat(rig.candidates(sql(text))).as(text).isEqualTo(count));
+            Map.of(
+                            "n = 5",
+                            1,
+                            "n in (1, 2) or n = 3",
+                            3,
+                            "text = t7",
+                            10,
+                            "text like 't7%'",
+                            110,
+                            "text = t7 and n >= 500 and n <= 800",
+                            3,
+                            "text like 't%' and tags[any] >= 6998",
+                            1,
+                            "n > 5",
+                            -1,
+                            "n = 5 or other = 1",
+                            -1,
+                            "n = five",
+                            -1)
+                    .forEach((text, count) ->
+                            assertThat(rig.candidates(sql(text))).as(text).isEqualTo(count));
         }
     }
 
     @Test
     void evictionAndMergeKeepIndexesRight() {
         Eviction eviction = new Eviction(Eviction.Policy.LRU, Eviction.Limit.PER_NODE, 100);
-        try (QueryRig loser = new QueryRig(); QueryRig winner = new QueryRig(classes, StoreRig.Memory.DRAM, 4 << 20, eviction, List.of(sorted("this")))) {
+        try (QueryRig loser = new QueryRig();
+                QueryRig winner =
+                        new QueryRig(classes, StoreRig.Memory.DRAM, 4 << 20, eviction, List.of(sorted("this")))) {
             IntStream.range(0, 300).forEach(n -> winner.put(n, n));
             IntStream.range(200, 500).forEach(n -> loser.put(n, -n));
             loser.maps.shardOf(0).indexes().add(loser.map(), 0, hash("__key"));
             for (int partition = 0; partition < PARTITIONS; partition++) {
-                Replicator.Copy copy = loser.maps.shardOf(partition).replicator().copy(partition, 0, 0, 9, 1 << 20);
-                assertThat(winner.maps.shardOf(partition).replicator().merge(ByteBuffer.wrap(copy.effects, 0, copy.length), 1)).isEqualTo(Outcome.APPLIED);
+                Replicator.Copy copy =
+                        loser.maps.shardOf(partition).replicator().copy(partition, 0, 0, 9, 1 << 20);
+                assertThat(winner.maps
+                                .shardOf(partition)
+                                .replicator()
+                                .merge(ByteBuffer.wrap(copy.effects, 0, copy.length), 1))
+                        .isEqualTo(Outcome.APPLIED);
             }
             assertThat(winner.keys(between("this", -202, 1))).containsExactlyInAnyOrder(0, 1, 200, 201, 202);
             // The merged index is filled by the queries that want it.
@@ -214,7 +248,8 @@ class IndexModelTest {
             to.reclaiming(() -> Outcome.NEEDS_ROOM);
             for (long cursor = 0; cursor != Shard.END; ) {
                 Replicator.Copy copy = from.maps.shardOf(partition).replicator().copy(partition, cursor, 0, 9, 4096);
-                assertThat(target.apply(partition, ByteBuffer.wrap(copy.effects, 0, copy.length))).isTrue();
+                assertThat(target.apply(partition, ByteBuffer.wrap(copy.effects, 0, copy.length)))
+                        .isTrue();
                 cursor = copy.nextCursor;
             }
         }
@@ -224,12 +259,25 @@ class IndexModelTest {
         int n = random.nextInt(200);
         String text = "t" + n % 40;
         check(member, model, between("n", n, n + 20), item -> item.n >= n && item.n <= n + 20);
-        check(member, model, in("tags[any]", n, n / 2), item -> item.tag == n || item.tag / 2 == n || item.tag == n / 2 || item.tag / 2 == n / 2);
-        check(member, model, and(equal("text", text), greaterThan("n", n)), item -> item.text.equals(text) && item.n > n);
+        check(
+                member,
+                model,
+                in("tags[any]", n, n / 2),
+                item -> item.tag == n || item.tag / 2 == n || item.tag == n / 2 || item.tag / 2 == n / 2);
+        check(
+                member,
+                model,
+                and(equal("text", text), greaterThan("n", n)),
+                item -> item.text.equals(text) && item.n > n);
     }
 
-    private static void check(QueryRig member, Map<Integer, Item> model, Predicate<?, ?> predicate, Function<Item, Boolean> holds) {
-        assertThat(member.keys(predicate).stream().sorted().toList()).as("%s", predicate)
-                .isEqualTo(model.keySet().stream().filter(key -> holds.apply(model.get(key))).sorted().toList());
+    private static void check(
+            QueryRig member, Map<Integer, Item> model, Predicate<?, ?> predicate, Function<Item, Boolean> holds) {
+        assertThat(member.keys(predicate).stream().sorted().toList())
+                .as("%s", predicate)
+                .isEqualTo(model.keySet().stream()
+                        .filter(key -> holds.apply(model.get(key)))
+                        .sorted()
+                        .toList());
     }
 }

@@ -1,27 +1,5 @@
 package io.filbert.query;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Date;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.filbert.map.IndexSpec;
-import java.time.Instant;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.Serializable;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
 import static com.hazelcast.query.Predicates.alwaysFalse;
 import static com.hazelcast.query.Predicates.alwaysTrue;
 import static com.hazelcast.query.Predicates.and;
@@ -40,39 +18,120 @@ import static com.hazelcast.query.Predicates.or;
 import static com.hazelcast.query.Predicates.partitionPredicate;
 import static com.hazelcast.query.Predicates.regex;
 import static com.hazelcast.query.Predicates.sql;
-
 import static io.filbert.query.QueryRig.hash;
 import static io.filbert.query.QueryRig.sorted;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.query.Predicate;
+import io.filbert.map.IndexSpec;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Predicates against Hazelcast's own evaluation of them, with and without indexes. */
 class PredicateTest {
     private static final List<String> EVERY_FORMAT = List.of(
-            "age = 30", "age == '30.0'", "age != 30", "age <> 30.5", "age < 2.5", "age >= 48 OR age<=1", "age between 3 and 5",
-            "age NOT BETWEEN 3 AND 45", "age in (1, '2',3.0, 4.5)", "age not in (1,2)", "age > 3 and age < 6 and active",
-            "age < NaN", "age > -0.0", "id = 9007199254740993", "id > 9007199254741090", "score = 2", "score < 1.25",
-            "score in (1,1.25)", "active = false", "not active and (age = 1 or age = 2)", "name = Ann", "name = null",
-            "name != null", "name = ''", "name > Zoë", "name < '\uFFFD'", "name like 'A%'", "name like '_x'",
-            "name like '50\\%'", "name ilike 'ZOË'", "name not like '%n%'", "name regex '[Aa]n+'", "name = 'it''s'",
-            "name = Ann and age > 20", "name in (Ann, Bob) and age in (0, 2, 12)", "missing = null", "missing > 1",
-            "marks[0] = 3", "marks[9] = null", "marks[any] = 4", "marks[any] != 4", "marks[any] = null",
-            "marks[any] > 5 and marks[any] < 5", "tags[any] = t1", "tags[1] = null", "tags[any] = null", "pet.kind = k1",
-            "pet.kind = null", "pets[any].legs = 2", "pets[1].legs > 2", "pets[any].kind = null", "this.age = 3",
-            "__key < 5", "%age = 4");
+            "age = 30",
+            "age == '30.0'",
+            "age != 30",
+            "age <> 30.5",
+            "age < 2.5",
+            "age >= 48 OR age<=1",
+            "age between 3 and 5",
+            "age NOT BETWEEN 3 AND 45",
+            "age in (1, '2',3.0, 4.5)",
+            "age not in (1,2)",
+            "age > 3 and age < 6 and active",
+            "age < NaN",
+            "age > -0.0",
+            "id = 9007199254740993",
+            "id > 9007199254741090",
+            "score = 2",
+            "score < 1.25",
+            "score in (1,1.25)",
+            "active = false",
+            "not active and (age = 1 or age = 2)",
+            "name = Ann",
+            "name = null",
+            "name != null",
+            "name = ''",
+            "name > Zoë",
+            "name < '\uFFFD'",
+            "name like 'A%'",
+            "name like '_x'",
+            "name like '50\\%'",
+            "name ilike 'ZOË'",
+            "name not like '%n%'",
+            "name regex '[Aa]n+'",
+            "name = 'it''s'",
+            "name = Ann and age > 20",
+            "name in (Ann, Bob) and age in (0, 2, 12)",
+            "missing = null",
+            "missing > 1",
+            "marks[0] = 3",
+            "marks[9] = null",
+            "marks[any] = 4",
+            "marks[any] != 4",
+            "marks[any] = null",
+            "marks[any] > 5 and marks[any] < 5",
+            "tags[any] = t1",
+            "tags[1] = null",
+            "tags[any] = null",
+            "pet.kind = k1",
+            "pet.kind = null",
+            "pets[any].legs = 2",
+            "pets[1].legs > 2",
+            "pets[any].kind = null",
+            "this.age = 3",
+            "__key < 5",
+            "%age = 4");
 
     private static final List<String> RECORDS = List.of(
-            "ratio = 0.5", "ratio = 0.1", "ratio > 0.1", "rank < -95", "admin", "money = 1.5", "money = 1.50", "money <= 1.50",
-            "day = 2020-03-01", "day > 2020-05-30", "time < 02:00", "stamp >= 2020-02-27T22:00", "zoned < 2020-02-27T10:00Z",
-            "zoned = 2020-02-27T12:00+01:00", "flags[1]", "flags[any]", "tags[2] = last", "pets[any].days[any] = 2020-03-01",
-            "maybe = 3", "dotted.name = 3");
+            "ratio = 0.5",
+            "ratio = 0.1",
+            "ratio > 0.1",
+            "rank < -95",
+            "admin",
+            "money = 1.5",
+            "money = 1.50",
+            "money <= 1.50",
+            "day = 2020-03-01",
+            "day > 2020-05-30",
+            "time < 02:00",
+            "stamp >= 2020-02-27T22:00",
+            "zoned < 2020-02-27T10:00Z",
+            "zoned = 2020-02-27T12:00+01:00",
+            "flags[1]",
+            "flags[any]",
+            "tags[2] = last",
+            "pets[any].days[any] = 2020-03-01",
+            "maybe = 3",
+            "dotted.name = 3");
 
     private static final IndexSpec[] INDEXES = Stream.of(
                     "age id score active name missing marks[any] tags[any] pet.kind pets[any].legs __key".split(" "),
                     "ratio money day time stamp zoned".split(" "))
             .flatMap(Arrays::stream)
-            .flatMap(attribute -> Stream.of(hash(attribute), sorted(attribute), sorted("name", "age"), hash("age", "name")))
+            .flatMap(attribute ->
+                    Stream.of(hash(attribute), sorted(attribute), sorted("name", "age"), hash("age", "name")))
             .toArray(IndexSpec[]::new);
 
     enum Colour {
@@ -97,9 +156,11 @@ class PredicateTest {
     void agreesWithHazelcast(int format, boolean indexed) {
         try (QueryRig rig = indexed ? new QueryRig(INDEXES) : new QueryRig()) {
             Map<Object, Object> entries = new HashMap<>();
-            IntStream.range(0, 100).forEach(n -> entries.put(n, Samples.inEachFormat(n).get(format)));
+            IntStream.range(0, 100)
+                    .forEach(n -> entries.put(n, Samples.inEachFormat(n).get(format)));
             entries.forEach(rig::put);
-            Stream.concat(EVERY_FORMAT.stream(), format == 0 ? Stream.of() : RECORDS.stream()).forEach(text -> check(rig, entries, () -> sql(text)));
+            Stream.concat(EVERY_FORMAT.stream(), format == 0 ? Stream.of() : RECORDS.stream())
+                    .forEach(text -> check(rig, entries, () -> sql(text)));
             check(rig, entries, () -> equal("age", 30.0f));
             check(rig, entries, () -> equal("age", BigDecimal.ONE));
             check(rig, entries, () -> in("score", 1L, 2, null));
@@ -114,8 +175,15 @@ class PredicateTest {
     @Test
     @SuppressWarnings("JavaUtilDate")
     void comparesPlainValues() {
-        List<IntFunction<Comparable<?>>> kinds = List.of(n -> (byte) n, n -> (char) ('a' + n), n -> n / 2f, n -> n % 2 == 0,
-                n -> "a-prefix-that-is-longer-than-an-index-keeps-" + n, n -> new UUID(n - 5, n), n -> new Date(n * 1000L), n -> BigInteger.TEN.pow(20).add(BigInteger.valueOf(n)));
+        List<IntFunction<Comparable<?>>> kinds = List.of(
+                n -> (byte) n,
+                n -> (char) ('a' + n),
+                n -> n / 2f,
+                n -> n % 2 == 0,
+                n -> "a-prefix-that-is-longer-than-an-index-keeps-" + n,
+                n -> new UUID(n - 5, n),
+                n -> new Date(n * 1000L),
+                n -> BigInteger.TEN.pow(20).add(BigInteger.valueOf(n)));
         for (IntFunction<Comparable<?>> kind : kinds) {
             try (QueryRig rig = new QueryRig(sorted("this"))) {
                 Map<Object, Object> entries = new HashMap<>();
@@ -135,8 +203,10 @@ class PredicateTest {
         try (QueryRig rig = new QueryRig()) {
             byte[] predicate = rig.classes.data(not(or(lessThan("age", 5), equal("age", 9))));
             byte[] ageless = rig.classes.data(new HazelcastJsonValue("{}"));
-            assertThat(rig.queries.query("map", predicate).matches(ageless, ageless)).isFalse();
-            assertThat(rig.queries.filter("map", predicate).matches(ageless, ageless)).isTrue();
+            assertThat(rig.queries.query("map", predicate).matches(ageless, ageless))
+                    .isFalse();
+            assertThat(rig.queries.filter("map", predicate).matches(ageless, ageless))
+                    .isTrue();
         }
     }
 
@@ -144,13 +214,20 @@ class PredicateTest {
     void findsThePartitionsOfKeys() {
         try (QueryRig rig = new QueryRig()) {
             for (Object key : List.of("k", 7L, Samples.json(1), Samples.compact(1), Samples.portable(1))) {
-                assertThat(rig.query(partitionPredicate(key, alwaysTrue())).partitions()).containsExactly(rig.rig.key(rig.classes.data(key)).partition());
+                assertThat(rig.query(partitionPredicate(key, alwaysTrue())).partitions())
+                        .containsExactly(rig.rig.key(rig.classes.data(key)).partition());
             }
-            int[] both = Stream.of("a", "b").mapToInt(key -> rig.rig.key(rig.classes.data(key)).partition()).sorted().distinct().toArray();
-            for (Set<String> keys : List.of(Set.of("a", "b"), new HashSet<>(Set.of("a", "b")), new TreeSet<>(Set.of("a", "b")))) {
+            int[] both = Stream.of("a", "b")
+                    .mapToInt(key -> rig.rig.key(rig.classes.data(key)).partition())
+                    .sorted()
+                    .distinct()
+                    .toArray();
+            for (Set<String> keys :
+                    List.of(Set.of("a", "b"), new HashSet<>(Set.of("a", "b")), new TreeSet<>(Set.of("a", "b")))) {
                 Query query = rig.query(multiPartitionPredicate(keys, equal("this", 1)));
                 assertThat(query.partitions()).isEqualTo(both);
-                assertThat(query.matches(rig.classes.data(0), rig.classes.data(1))).isTrue();
+                assertThat(query.matches(rig.classes.data(0), rig.classes.data(1)))
+                        .isTrue();
             }
             assertThat(rig.classes.calls).isZero();
         }
@@ -161,7 +238,8 @@ class PredicateTest {
         try (QueryRig rig = new QueryRig(sorted("age"), hash(Classes.LETTERS))) {
             IntStream.range(0, 4).forEach(n -> rig.put(n, new Bean(n)));
             rig.put(9, Samples.json(2));
-            assertThat(rig.query(equal("age", 2)).matchesInPlace(rig.classes.data(0), rig.classes.data(new Bean(2)))).isNull();
+            assertThat(rig.query(equal("age", 2)).matchesInPlace(rig.classes.data(0), rig.classes.data(new Bean(2))))
+                    .isNull();
             assertThat(rig.classes.calls).isZero();
 
             assertThat(rig.keys(equal("age", 2))).containsExactlyInAnyOrder(2, 9);
@@ -179,9 +257,12 @@ class PredicateTest {
     }
 
     /** Hazelcast's predicates remember the first type that they meet, so each entry gets a fresh one. */
-    private static void check(QueryRig rig, Map<Object, Object> entries, Supplier<Predicate<Object, Object>> predicate) {
+    private static void check(
+            QueryRig rig, Map<Object, Object> entries, Supplier<Predicate<Object, Object>> predicate) {
         List<Object> expected = entries.keySet().stream()
-                .filter(key -> predicate.get().apply(rig.classes.entry(rig.classes.data(key), rig.classes.data(entries.get(key)))))
+                .filter(key -> predicate
+                        .get()
+                        .apply(rig.classes.entry(rig.classes.data(key), rig.classes.data(entries.get(key)))))
                 .toList();
         assertThat(rig.keys(predicate.get())).as("%s", predicate.get()).containsExactlyInAnyOrderElementsOf(expected);
     }

@@ -1,36 +1,36 @@
 package io.filbert.query;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.nio.ByteBuffer;
+import static io.filbert.store.Serialized.asValue;
+import static io.filbert.store.Serialized.keyOf;
+import static io.filbert.store.Serialized.valueOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.query.Predicate;
+import io.filbert.map.Condition;
+import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;
 import io.filbert.map.Eviction;
 import io.filbert.map.GridMap;
 import io.filbert.map.IndexSpec;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.Outcome;
+import io.filbert.map.Write;
+import io.filbert.store.Key;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
-import java.util.function.Supplier;
-import java.util.UUID;
 import io.filbert.store.Value;
-import io.filbert.map.Write;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.filbert.store.Serialized.asValue;
-import static io.filbert.store.Serialized.keyOf;
-import static io.filbert.store.Serialized.valueOf;
-
-import com.hazelcast.query.Predicate;
-import io.filbert.map.Condition;
-import io.filbert.map.Effect;
-import io.filbert.store.Key;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** A member's maps and queries, used by one thread. Its one map is called "map". */
 final class QueryRig implements AutoCloseable, EffectConsumer {
@@ -135,7 +135,11 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
             MapShard shard = maps.shardOf(partition);
             long cursor = query.probe(shard, map(), new int[] {partition}, 1) == 0 ? Shard.END : Shard.START;
             while (cursor != Shard.END) {
-                cursor = query.step(shard, map(), partition, cursor,
+                cursor = query.step(
+                        shard,
+                        map(),
+                        partition,
+                        cursor,
                         entry -> {
                             action.accept(keyOf(entry), valueOf(entry));
                             return ++visited[0] % 5 != 0;
@@ -184,7 +188,8 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     }
 
     void destroy() {
-        IntStream.range(0, PARTITIONS).forEach(partition -> maps.shardOf(partition).clear(map(), partition, Effect.Kind.DESTROYED, null));
+        IntStream.range(0, PARTITIONS)
+                .forEach(partition -> maps.shardOf(partition).clear(map(), partition, Effect.Kind.DESTROYED, null));
     }
 
     @Override
@@ -201,7 +206,8 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     public void accept(GridMap map, Effect effect) {
         backup.nowMillis = nowMillis;
         ByteBuffer bytes = ByteBuffer.wrap(EffectFormat.encode(map, effect, () -> nowMillis));
-        assertThat(backup.maps.shardOf(effect.partition).replicator().apply(effect.partition, bytes)).isTrue();
+        assertThat(backup.maps.shardOf(effect.partition).replicator().apply(effect.partition, bytes))
+                .isTrue();
     }
 
     @Override

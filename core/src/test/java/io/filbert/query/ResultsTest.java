@@ -1,25 +1,26 @@
 package io.filbert.query;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.hazelcast.aggregation.Aggregator;
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.projection.Projections;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Aggregators, projections and pages, as Hazelcast's client decodes them. */
 class ResultsTest {
@@ -33,21 +34,41 @@ class ResultsTest {
     @ParameterizedTest
     @CsvSource({"0, 0", "0, 40", "1, 40", "2, 40"})
     void aggregatesLikeHazelcast(int format, int count) {
-        IntStream.range(0, count).forEach(n -> rig.put(n, Samples.inEachFormat(n).get(format)));
+        IntStream.range(0, count)
+                .forEach(n -> rig.put(n, Samples.inEachFormat(n).get(format)));
         List.<Aggregator<Object, ?>>of(
-                        Aggregators.count(), Aggregators.count("name"), Aggregators.count("marks[any]"), Aggregators.count("pet.kind"),
-                        Aggregators.integerSum("age"), Aggregators.integerAvg("marks[any]"), Aggregators.longSum("id"), Aggregators.longAvg("age"),
-                        Aggregators.doubleSum("score"), Aggregators.doubleAvg("age"), Aggregators.fixedPointSum("score"),
-                        Aggregators.floatingPointSum("pets[any].legs"), Aggregators.numberAvg("age"), Aggregators.comparableMax("name"),
-                        Aggregators.comparableMin("zoned"), Aggregators.comparableMax("ratio"), Aggregators.distinct("name"),
-                        Aggregators.distinct("tags[any]"), Aggregators.distinct("money"), Aggregators.maxBy("id"), Aggregators.minBy("score"))
+                        Aggregators.count(),
+                        Aggregators.count("name"),
+                        Aggregators.count("marks[any]"),
+                        Aggregators.count("pet.kind"),
+                        Aggregators.integerSum("age"),
+                        Aggregators.integerAvg("marks[any]"),
+                        Aggregators.longSum("id"),
+                        Aggregators.longAvg("age"),
+                        Aggregators.doubleSum("score"),
+                        Aggregators.doubleAvg("age"),
+                        Aggregators.fixedPointSum("score"),
+                        Aggregators.floatingPointSum("pets[any].legs"),
+                        Aggregators.numberAvg("age"),
+                        Aggregators.comparableMax("name"),
+                        Aggregators.comparableMin("zoned"),
+                        Aggregators.comparableMax("ratio"),
+                        Aggregators.distinct("name"),
+                        Aggregators.distinct("tags[any]"),
+                        Aggregators.distinct("money"),
+                        Aggregators.maxBy("id"),
+                        Aggregators.minBy("score"))
                 .forEach(this::check);
     }
 
     @Test
     void aggregatesBigNumbers() {
         IntStream.range(0, 8).forEach(n -> rig.put(BigInteger.TEN.pow(n * 5), BigDecimal.valueOf(n, n)));
-        List.<Aggregator<Object, ?>>of(Aggregators.bigDecimalSum(), Aggregators.bigDecimalAvg(), Aggregators.bigIntegerSum("__key"), Aggregators.bigIntegerAvg("__key"))
+        List.<Aggregator<Object, ?>>of(
+                        Aggregators.bigDecimalSum(),
+                        Aggregators.bigDecimalAvg(),
+                        Aggregators.bigIntegerSum("__key"),
+                        Aggregators.bigIntegerAvg("__key"))
                 .forEach(this::check);
         assertThatThrownBy(() -> check(Aggregators.longSum())).hasMessageContaining("to a sum of the kind 'long'");
     }
@@ -63,12 +84,28 @@ class ResultsTest {
     @ValueSource(ints = {1, 2})
     void projectsRecordsAndArrays(int format) {
         GenericRecord person = (GenericRecord) Samples.inEachFormat(5).get(format);
-        Object[] row = project(Projections.multiAttribute("rank", "pet", "pets[1]", "pets", "marks", "flags", "tags", "stamp", "none", "this", "__key"), person);
+        Object[] row = project(
+                Projections.multiAttribute(
+                        "rank", "pet", "pets[1]", "pets", "marks", "flags", "tags", "stamp", "none", "this", "__key"),
+                person);
         GenericRecord[] pets = person.getArrayOfGenericRecord("pets");
-        assertThat(row).containsExactly((short) -5, person.getGenericRecord("pet"), pets[1], Arrays.copyOf(pets, 2, Object[].class), new int[] {5},
-                new boolean[2], new String[] {"t2", null, "last"}, Samples.DAY.atTime(5, 0), null, person, "key");
-        assertThat(this.<Object>project(Projections.singleAttribute("pets[0]"), person)).isEqualTo(pets[0]);
-        assertThat(this.<Map.Entry<?, ?>>project(Projections.identity(), person).getValue()).isEqualTo(person);
+        assertThat(row)
+                .containsExactly(
+                        (short) -5,
+                        person.getGenericRecord("pet"),
+                        pets[1],
+                        Arrays.copyOf(pets, 2, Object[].class),
+                        new int[] {5},
+                        new boolean[2],
+                        new String[] {"t2", null, "last"},
+                        Samples.DAY.atTime(5, 0),
+                        null,
+                        person,
+                        "key");
+        assertThat(this.<Object>project(Projections.singleAttribute("pets[0]"), person))
+                .isEqualTo(pets[0]);
+        assertThat(this.<Map.Entry<?, ?>>project(Projections.identity(), person).getValue())
+                .isEqualTo(person);
     }
 
     @Test
@@ -82,14 +119,17 @@ class ResultsTest {
         IntStream.range(0, 23).forEach(n -> rig.put(n, "v" + (9 - n / 4)));
         Paging third = page(null, 1, 2, List.of());
         assertThat(keys(third)).containsExactly(15, 8, 9, 10, 11);
-        assertThat(third.anchors()).extracting(anchor -> rig.classes.<Object>object(anchor.key())).containsExactly(17, 14, 11);
+        assertThat(third.anchors())
+                .extracting(anchor -> rig.classes.<Object>object(anchor.key()))
+                .containsExactly(17, 14, 11);
         Paging last = page(null, 1, 4, third.anchors());
         assertThat(keys(last)).containsExactly(1, 2, 3);
         assertThat(last.anchors()).extracting(Paging.Anchor::page).containsExactly(0, 1, 2, 3);
         assertThat(keys(page(null, 1, 1, last.anchors()))).containsExactly(18, 19, 12, 13, 14);
         assertThat(keys(page(null, 1, 9, last.anchors()))).isEmpty();
         assertThat(keys(page(null, 0, 1, List.of()))).containsExactly(5, 6, 7, 8, 9);
-        byte[] descending = rig.classes.data(Map.Entry.<Integer, Object>comparingByKey().reversed());
+        byte[] descending =
+                rig.classes.data(Map.Entry.<Integer, Object>comparingByKey().reversed());
         assertThat(keys(page(descending, 2, 0, List.of()))).containsExactly(22, 21, 20, 19, 18);
 
         rig.put(99, Samples.json(1));
@@ -101,20 +141,26 @@ class ResultsTest {
     }
 
     private List<Object> keys(Paging paging) {
-        return paging.entries().stream().map(entry -> rig.classes.<Object>object(entry.key())).toList();
+        return paging.entries().stream()
+                .map(entry -> rig.classes.<Object>object(entry.key()))
+                .toList();
     }
 
     private <T> T project(Object projection, Object value) {
-        return rig.classes.object(rig.queries.projection("map", rig.classes.data(projection)).apply(rig.classes.data("key"), rig.classes.data(value)));
+        return rig.classes.object(rig.queries
+                .projection("map", rig.classes.data(projection))
+                .apply(rig.classes.data("key"), rig.classes.data(value)));
     }
 
     private byte[] aggregate(Aggregator<Object, ?> aggregator) {
-        return rig.gather(() -> rig.queries.aggregation("map", rig.classes.data(aggregator))).result();
+        return rig.gather(() -> rig.queries.aggregation("map", rig.classes.data(aggregator)))
+                .result();
     }
 
     private void check(Aggregator<Object, ?> aggregator) {
         Object actual = rig.classes.object(aggregate(aggregator));
-        rig.forEach(rig.queries.query("map", null), (key, value) -> aggregator.accumulate(rig.classes.entry(key, value)));
+        rig.forEach(
+                rig.queries.query("map", null), (key, value) -> aggregator.accumulate(rig.classes.entry(key, value)));
         assertThat(plain(actual)).as(aggregator.getClass().getSimpleName()).isEqualTo(plain(aggregator.aggregate()));
     }
 

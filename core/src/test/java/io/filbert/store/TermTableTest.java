@@ -1,15 +1,16 @@
 package io.filbert.store;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TermTableTest {
     private static final long[] LOWEST = {Long.MIN_VALUE, Long.MIN_VALUE, Long.MIN_VALUE};
@@ -21,8 +22,11 @@ class TermTableTest {
         Random random = new Random(seed);
         try (StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 12L * pageBytes, pageBytes, 1, 1)) {
             Shard shard = rig.store.shardOf(0);
-            List<TermTable> tables = Stream.generate(() -> shard.terms().newTable(width)).limit(5).toList();
-            List<List<long[]>> models = Stream.<List<long[]>>generate(ArrayList::new).limit(5).toList();
+            List<TermTable> tables = Stream.generate(() -> shard.terms().newTable(width))
+                    .limit(5)
+                    .toList();
+            List<List<long[]>> models =
+                    Stream.<List<long[]>>generate(ArrayList::new).limit(5).toList();
             int refusals = 0;
             for (int step = 0; step < 120_000; step++) {
                 int which = (int) Math.sqrt(random.nextInt(25));
@@ -38,17 +42,20 @@ class TermTableTest {
                         refusals++;
                     }
                 } else if (!model.isEmpty()) {
-                    assertThat(table.remove(model.remove(random.nextInt(model.size())), 0)).isTrue();
+                    assertThat(table.remove(model.remove(random.nextInt(model.size())), 0))
+                            .isTrue();
                 }
                 if (step % 500 == 0) {
                     rig.settle(true);
-                    assertThat(table.contains(row, 0)).isEqualTo(Collections.binarySearch(model, row, Arrays::compare) >= 0);
+                    assertThat(table.contains(row, 0))
+                            .isEqualTo(Collections.binarySearch(model, row, Arrays::compare) >= 0);
                     checkRange(table, model, row, random.longs(width, -40, 40).toArray());
                     checkRange(table, model, Arrays.copyOf(LOWEST, width), Arrays.copyOf(HIGHEST, width));
                 }
             }
             assertThat(refusals).isPositive();
-            assertThat(rig.store.indexBytes()).isEqualTo(tables.stream().mapToLong(TermTable::bytes).sum());
+            assertThat(rig.store.indexBytes())
+                    .isEqualTo(tables.stream().mapToLong(TermTable::bytes).sum());
             tables.forEach(shard.terms()::drop);
             rig.checkAllFreed();
         }
@@ -58,7 +65,8 @@ class TermTableTest {
     void smallTablesShareAPage() {
         try (StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 32 << 10, 1, 1)) {
             for (long i = 0; i < 271; i++) {
-                assertThat(rig.store.shardOf(0).terms().newTable(2).add(new long[] {i, i}, 0)).isTrue();
+                assertThat(rig.store.shardOf(0).terms().newTable(2).add(new long[] {i, i}, 0))
+                        .isTrue();
             }
             assertThat(rig.store.indexBytes()).isEqualTo(271 * 64);
             assertThat(rig.indexHeap.pagesInUse()).isOne();
