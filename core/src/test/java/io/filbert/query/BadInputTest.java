@@ -114,8 +114,7 @@ class BadInputTest {
     @Test
     void boundingChangesNoRegularExpression() {
         String[] parts =
-                ("a b . * + ? ( ) ) (?: (?= (?<! (?i) (?<n> | [ ] [^ ^ $ {2} {1,} \\ \\Q \\E \\p{L} \\b \\1 \\x{61} \\c } && -")
-                        .split(" ");
+                "a b . * + ? ( ) ) (?: (?= (?<! (?i) (?<n> | [ ] [^ ^ $ {2} {1,} \\ \\Q \\E \\p{L} \\b \\1 \\x{61} \\c } && -".split(" ", -1);
         Random random = new Random(1);
         int matched = 0;
         for (int round = 0; round < 30_000; round++) {

@@ -35,6 +35,7 @@ final class Classes implements UserCode, SchemaService {
         return service.toData(object).toByteArray();
     }
 
+    @SuppressWarnings("TypeParameterUnusedInFormals")
     <T> T object(byte[] data) {
         return data == null ? null : service.toObject(new HeapData(data));
     }

@@ -1,8 +1,6 @@
 package io.filbert.query;
 
-import static io.filbert.store.Serialized.asValue;
-import static io.filbert.store.Serialized.keyOf;
-import static io.filbert.store.Serialized.valueOf;
+import io.filbert.store.Serialized;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.query.Predicate;
@@ -104,12 +102,12 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
 
     /** A null value removes the key. */
     Outcome write(byte[] key, byte[] value, long ttlMillis) {
-        Put put = new Put(rig.key(key), value == null ? null : asValue(value), ttlMillis);
+        Put put = new Put(rig.key(key), value == null ? null : Serialized.asValue(value), ttlMillis);
         return reclaiming(() -> maps.shardOf(put.key.partition()).write(map(), put, null));
     }
 
     Outcome rewrite(byte[] key, byte[] value) {
-        Put put = new Put(rig.key(key), asValue(value), 0);
+        Put put = new Put(rig.key(key), Serialized.asValue(value), 0);
         return reclaiming(() -> maps.shardOf(put.key.partition()).rewrite(map(), put));
     }
 
@@ -141,12 +139,12 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
                         partition,
                         cursor,
                         entry -> {
-                            action.accept(keyOf(entry), valueOf(entry));
+                            action.accept(Serialized.keyOf(entry), Serialized.valueOf(entry));
                             return ++visited[0] % 5 != 0;
                         },
                         entry -> {
-                            if (query.matches(keyOf(entry), valueOf(entry))) {
-                                action.accept(keyOf(entry), valueOf(entry));
+                            if (query.matches(Serialized.keyOf(entry), Serialized.valueOf(entry))) {
+                                action.accept(Serialized.keyOf(entry), Serialized.valueOf(entry));
                             }
                             return true;
                         });
@@ -167,7 +165,7 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
             T part = fresh.get();
             maps.shardOf(partition).scan(map(), partition, Shard.START, entry -> {
                 if (!part.add(entry)) {
-                    part.add(keyOf(entry), valueOf(entry));
+                    part.add(Serialized.keyOf(entry), Serialized.valueOf(entry));
                 }
                 return true;
             });

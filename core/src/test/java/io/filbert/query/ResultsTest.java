@@ -146,6 +146,7 @@ class ResultsTest {
                 .toList();
     }
 
+    @SuppressWarnings("TypeParameterUnusedInFormals")
     private <T> T project(Object projection, Object value) {
         return rig.classes.object(rig.queries
                 .projection("map", rig.classes.data(projection))
