@@ -14,6 +14,8 @@ final class Index {
     private static final int GROW_ABOVE_PERCENT = 90;
     private static final int SHRINK_BELOW_PERCENT = 55;
     private static final int RESIZE_TO_PERCENT = 80;
+    private static final int READ_AHEAD_SLOTS = 48;
+    private static final int CACHE_LINE_BYTES = 64;
 
     /** A cursor is the top bits of a hash: enough for the deepest prefix and its tag. */
     private static final int CURSOR_BITS = Table.MAX_DEPTH + Segment.TAG_BITS;
@@ -179,6 +181,7 @@ final class Index {
             // A cursor that a deeper segment made, on another member, can lie inside one of our tags.
             boolean insideTag = from << (depth + Segment.TAG_BITS) != 0;
             int lastTag = -1;
+            int touchedUpTo = 0;
             for (int position = Segment.seek(buffer, base, handle, firstTag); position < capacity; position++) {
                 long slot = Segment.get(buffer, base, handle, position);
                 if (slot == 0) {
@@ -187,6 +190,11 @@ final class Index {
                 if (!wantsMore && Segment.tag(slot) != lastTag) {
                     long tagStart = (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - depth);
                     return (segmentStart | tagStart) >>> CURSOR_SHIFT;
+                }
+                // Not at the first tag, which is all that a lookup by cursor wants.
+                if (lastTag > firstTag && position >= touchedUpTo) {
+                    touchedUpTo = Math.min(capacity, position + READ_AHEAD_SLOTS);
+                    touchRecords(handle, position, touchedUpTo);
                 }
                 lastTag = Segment.tag(slot);
                 record.load(Segment.record(slot)).words().moveTo(handle, position);
@@ -219,6 +227,25 @@ final class Index {
         table.freedUpTo += 1 << (table.depth() - Segment.depth(handle));
         segments.free(handle);
         return table.freedUpTo == table.directory.length;
+    }
+
+    /** A scan meets records in no order of address, so their cache misses are made to overlap. */
+    private void touchRecords(long handle, int from, int to) {
+        ByteBuffer slots = bufferOf(handle);
+        int base = baseOf(handle);
+        int sum = 0;
+        for (int position = from; position < to; position++) {
+            long slot = Segment.get(slots, base, handle, position);
+            if (slot != 0) {
+                ByteBuffer buffer = records.buffer(Segment.record(slot));
+                int at = Math.min(records.offset(Segment.record(slot)), buffer.limit() - 3 * CACHE_LINE_BYTES);
+                sum += buffer.get(at)
+                        + buffer.get(at + CACHE_LINE_BYTES)
+                        + buffer.get(at + 2 * CACHE_LINE_BYTES)
+                        + buffer.get(at + 3 * CACHE_LINE_BYTES - 1);
+            }
+        }
+        touched = sum;
     }
 
     private boolean resize(Table table, long hash, int words, int width) {
