@@ -75,7 +75,8 @@
     <dependency>
       <groupId>com.hazelcast</groupId>
       <artifactId>hazelcast</artifactId>
-      <scope>test</scope>
+      <!-- The adapter for user code is compiled against it. It is never shipped: operators supply their own. -->
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.hazelcast</groupId>

@@ -78,6 +78,11 @@ public final class MessageReader {
         return buffer.getInt(start + Frames.PARTITION_OFFSET);
     }
 
+    /** Whether the fixed part has at least so many bytes. */
+    public boolean hasFixed(int bytes) {
+        return fixedStart + bytes <= fixedEnd;
+    }
+
     public byte fixedByte(int position) {
         return buffer.get(fixed(position, 1));
     }

@@ -124,6 +124,10 @@ public enum MessageType {
     PARTITION_FORGET_TOPIC(0xf02300),
     PARTITION_NEAR_CACHE_METADATA(0xf02400),
     PARTITION_EVICT_ALL(0xf00700),
+    PARTITION_QUERY(0xf05000),
+    PARTITION_TASK(0xf05100),
+    PARTITION_ADD_INDEX(0xf05200),
+    PARTITION_PROCESS(0xf05300),
 
     /** Filbert's own too: holds a place in the queue of a locked key. */
     PARTITION_AWAIT_LOCK(0xf03000),

@@ -3,6 +3,7 @@ package io.filbert.server;
 import io.filbert.map.MapRefusedException;
 import io.filbert.map.MapSettings;
 import io.filbert.server.config.ConfigException;
+import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.SplitBrainProtection;
@@ -19,15 +20,16 @@ record MapSettingsByName(MapBlocks blocks) implements Function<String, MapSettin
             throw new MapRefusedException(String.valueOf(e.getMessage()));
         }
         return new MapSettings(
-                block.backupCount(),
-                block.asyncBackupCount(),
-                minimumMembers(block, false),
-                minimumMembers(block, true),
-                block.mergePolicy(),
-                block.timeToLive().toMillis(),
-                block.maxIdle().toMillis(),
-                block.perEntryStats(),
-                block.eviction());
+                        block.backupCount(),
+                        block.asyncBackupCount(),
+                        minimumMembers(block, false),
+                        minimumMembers(block, true),
+                        block.mergePolicy(),
+                        block.timeToLive().toMillis(),
+                        block.maxIdle().toMillis(),
+                        block.perEntryStats(),
+                        block.eviction())
+                .withIndexes(block.indexes().stream().map(IndexConfig::toSpec).toList());
     }
 
     private static int minimumMembers(MapConfig block, boolean write) {

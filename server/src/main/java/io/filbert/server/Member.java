@@ -3,6 +3,7 @@ package io.filbert.server;
 import io.filbert.cluster.Routing;
 import io.filbert.map.Maps;
 import io.filbert.memory.Topology;
+import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.cluster.Clustering;
 import io.filbert.server.config.HostPort;
@@ -18,6 +19,7 @@ import io.filbert.server.metrics.StatusReport;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
 import io.filbert.server.request.AddedMapConfigs;
+import io.filbert.server.request.Claims;
 import io.filbert.server.request.Membership;
 import io.filbert.server.request.Presence;
 import io.filbert.server.request.RoutedOwnership;
@@ -28,6 +30,8 @@ import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
 import io.filbert.server.tier.Capacities;
 import io.filbert.server.tier.Movers;
+import io.filbert.server.usercode.QueryBridge;
+import io.filbert.server.usercode.UserClasses;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -79,6 +83,9 @@ public final class Member implements AutoCloseable {
                 clock,
                 clustering.backupFeed(routing, clock).andThen(events.emitter()));
         Schemas schemas = new Schemas(clustering::publishSchema);
+        UserClasses userClasses = new UserClasses(config, schemas);
+        closers.push(userClasses::close);
+        Queries queries = new Queries(maps, schemas::get, new QueryBridge(userClasses, blocks));
         AddedMapConfigs mapConfigs = new AddedMapConfigs(
                 blocks,
                 maps,
@@ -96,10 +103,14 @@ public final class Member implements AutoCloseable {
                 events,
                 schemas,
                 mapConfigs,
+                queries,
+                userClasses,
+                new Claims(maps),
                 budget);
         workers.start(
                 services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
         services.presence().start(workers.all().get(0));
+        services.claims().start(workers.all().get(0));
 
         closers.push(new Movers(memory.store(), config.workers().count())::close);
         Capacities capacities = new Capacities(maps, new RoutedOwnership(System::nanoTime, routing), memory.setAside());

@@ -4,16 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
-import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.client.config.RoutingMode;
-import com.hazelcast.config.IndexType;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent;
 import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.IMap;
-import com.hazelcast.map.listener.EntryAddedListener;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
-import com.hazelcast.projection.Projections;
 import com.hazelcast.query.Predicates;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
@@ -23,12 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -68,23 +66,9 @@ final class UnsupportedCallsIT {
 
     Stream<Arguments> unsupportedCalls() {
         HazelcastInstance instance = client.instance();
-        EntryAddedListener<String, String> listener = event -> {};
         return Stream.of(
-                call(
-                        "entry listener with a predicate",
-                        "listener.*predicate",
-                        () -> map.addEntryListener(listener, Predicates.alwaysTrue(), true)),
-                call(
-                        "key listener with a predicate",
-                        "listener.*predicate",
-                        () -> map.addEntryListener(listener, Predicates.alwaysTrue(), "k", true)),
-                call("keySet by predicate", "predicate", () -> map.keySet(Predicates.equal("this", "v"))),
-                call("values by predicate", "predicate", () -> map.values(Predicates.sql("this = v"))),
-                call("paging", "paging", () -> map.entrySet(Predicates.pagingPredicate(5))),
-                call("removeAll", "removeAll", () -> map.removeAll(Predicates.alwaysTrue())),
-                call("aggregate", "aggregat", () -> map.aggregate(Aggregators.count())),
-                call("project", "project", () -> map.project(Projections.identity())),
-                call("addIndex", "index", () -> map.addIndex(IndexType.HASH, "this")),
+                call("loadAll of keys", "loadGivenKeys", () -> map.loadAll(Set.of("k"), true)),
+                call("removeInterceptor", "interceptor", () -> map.removeInterceptor("x")),
                 call("loadAll", "load", () -> map.loadAll(true)),
                 call("queue", "queue", () -> instance.getQueue("x").offer(1)),
                 call(
@@ -113,7 +97,7 @@ final class UnsupportedCallsIT {
 
     Stream<Arguments> entryProcessors() {
         EntryProcessor<String, String, String> processor = entry -> entry.setValue("x");
-        String name = "processor|execute|submit";
+        String name = "UnsupportedCallsIT.*user-code.directory";
         return Stream.of(
                 call("executeOnKey", name, () -> map.executeOnKey("k", processor)),
                 call("executeOnKeys", name, () -> map.executeOnKeys(Set.of("k"), processor)),
@@ -134,6 +118,17 @@ final class UnsupportedCallsIT {
     void entryProcessorsGetASerializationError(String name, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .satisfies(thrown -> assertFailure(thrown, HazelcastSerializationException.class, name));
+    }
+
+    @Test
+    @Timeout(20)
+    void aQueryOnValuesOfAnUnknownClassNamesIt() {
+        IMap<String, Object> objects = client.map("unsupported-objects");
+        objects.set("k", new AtomicLong());
+        assertThatThrownBy(() -> objects.keySet(Predicates.equal("value", 0)))
+                .satisfies(thrown -> assertFailure(
+                        thrown, HazelcastSerializationException.class, "AtomicLong.*user-code.directory"));
+        objects.destroy();
     }
 
     /** The client wraps some errors, so this looks through the causes. */

@@ -87,11 +87,22 @@ class ArchitectureTest {
     }
 
     @Test
-    void nothingUsesUnsafeOrHazelcast() {
+    void nothingUsesUnsafe() {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("(sun\\.misc|jdk\\.internal\\.misc)\\.Unsafe|com\\.hazelcast\\..*")
+                .haveNameMatching("(sun\\.misc|jdk\\.internal\\.misc)\\.Unsafe")
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheAdapterUsesHazelcastAndNothingLinksIt() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.filbert.server.usercode.hazelcast")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("com.hazelcast..", "io.filbert.server.usercode.hazelcast")
                 .check(MAIN);
     }
 

@@ -23,7 +23,8 @@ import org.junit.jupiter.api.TestInstance;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PermissionsTest {
     private static final int DENIED = 64;
-    private static final List<String> ACTIONS = List.of("create", "destroy", "read", "put", "remove", "lock", "listen");
+    private static final List<String> ACTIONS =
+            List.of("create", "destroy", "read", "put", "remove", "lock", "listen", "index", "aggregate", "projection");
 
     /** By words in a type's name, the first that fits. These are the actions that Hazelcast's members ask for. */
     private static final List<String> RULES = List.of(
@@ -33,6 +34,10 @@ class PermissionsTest {
             "LISTENER=listen",
             "LOCK=lock",
             "MAP_CONFIG=config",
+            "EXECUTE|SUBMIT=put,remove",
+            "ADD_INDEX=index",
+            "AGGREGATE=aggregate",
+            "PROJECT=projection",
             "REMOVE|DELETE|EVICT|CLEAR|SET_TTL=remove",
             "PUT|MAP_SET|REPLACE|FLUSH=put",
             ".=read");
@@ -87,22 +92,22 @@ class PermissionsTest {
             Reply toNobody = call("nobody", type);
             Reply toAdmin = call("admin", type);
             assertThat(toAdmin.errorCode()).as("%s for an admin", type).isNotEqualTo(DENIED);
-            if (FREE.matcher(type.name()).matches()
-                    || toAdmin.errorCode() == Reply.UNSUPPORTED_OPERATION
-                    || type.name().matches("MAP_(EXECUTE|SUBMIT).*")) {
+            if (FREE.matcher(type.name()).matches() || toNobody.errorCode() == Reply.UNSUPPORTED_OPERATION) {
                 assertThat(toNobody.errorCode()).as(type.name()).isEqualTo(toAdmin.errorCode());
                 continue;
             }
-            String action = RULES.stream()
+            String actions = RULES.stream()
                     .map(rule -> rule.split("=", -1))
                     .filter(rule ->
                             Pattern.compile(rule[0]).matcher(type.name()).find())
                     .findFirst()
                     .orElseThrow()[1];
             assertThat(toNobody.errorCode()).as("%s for nobody", type).isEqualTo(DENIED);
-            assertThat(call("no-" + action, type).errorCode())
-                    .as("%s without %s", type, action)
-                    .isEqualTo(DENIED);
+            for (String action : actions.split(",", -1)) {
+                assertThat(call("no-" + action, type).errorCode())
+                        .as("%s without %s", type, action)
+                        .isEqualTo(DENIED);
+            }
         }
     }
 

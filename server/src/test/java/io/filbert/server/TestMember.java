@@ -163,6 +163,7 @@ public final class TestMember implements AutoCloseable {
                 config.maps(),
                 config.cluster(),
                 config.security(),
+                config.userCode(),
                 config.gracefulShutdown(),
                 config.gracefulShutdownMaxWait());
     }

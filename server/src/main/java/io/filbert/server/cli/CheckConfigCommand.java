@@ -6,6 +6,7 @@ import io.filbert.server.MemberMemory;
 import io.filbert.server.config.ConfigWriter;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.security.Tls;
+import io.filbert.server.usercode.UserClasses;
 import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -40,6 +41,7 @@ final class CheckConfigCommand implements Runnable {
             new Tls(config.network().tls()).close();
         }
         MemberMemory.check(config);
+        UserClasses.check(config);
         UnifiedHeap.check(config.memory().heap(), warning -> err.println("warning: " + warning));
 
         out.print(ConfigWriter.toYaml(config));

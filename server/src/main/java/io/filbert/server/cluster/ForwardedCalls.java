@@ -7,6 +7,7 @@ import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.request.Caller;
 import io.filbert.server.request.Envelope;
 import io.filbert.server.request.Presence;
+import io.filbert.server.request.QueryCall;
 import io.filbert.server.request.Session;
 import io.filbert.server.request.Worker;
 import java.nio.ByteBuffer;
@@ -37,6 +38,10 @@ final class ForwardedCalls implements Calls {
         }
         Session session = worker.ownSession();
         Buffer message = budget.copyOfRequest(request, request.position() + Envelope.HEADER_BYTES, request.limit());
+        if (QueryCall.isTurn(message)) {
+            QueryCall.serveTurn(worker, message, reply::answer);
+            return;
+        }
         session.submit(partition, message, Envelope.client(request), new Caller() {
             @Override
             public void replied(Buffer answer) {

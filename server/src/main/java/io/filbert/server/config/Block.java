@@ -2,10 +2,12 @@ package io.filbert.server.config;
 
 import io.filbert.server.config.Problems.Place;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The values read from a whole file, or from one repeated section of it, such as a map's. */
@@ -55,6 +57,20 @@ final class Block {
     /** Where the key was written, or else where this block starts. */
     Place placeOf(Key<?> key) {
         return places.getOrDefault(key, place);
+    }
+
+    /** Where the first value was given whose key's path begins like this. */
+    @Nullable
+    Place firstPlaceUnder(String path) {
+        return Stream.concat(
+                        places.entrySet().stream()
+                                .filter(entry -> entry.getKey().path.startsWith(path))
+                                .map(Map.Entry::getValue),
+                        blocks.entrySet().stream()
+                                .filter(entry -> entry.getKey().path.startsWith(path))
+                                .map(entry -> entry.getValue().get(0).place))
+                .min(Comparator.comparingInt(Place::line))
+                .orElse(null);
     }
 
     /** The key's value; null if it is missing or was refused. */

@@ -10,6 +10,7 @@ import io.filbert.memory.HeapSpec.Strategy;
 import io.filbert.memory.MemoryException;
 import io.filbert.memory.Topology;
 import io.filbert.memory.WorkerPlacement;
+import io.filbert.protocol.RequestException;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.lang.management.ManagementFactory;
@@ -47,6 +48,7 @@ final class ConfigBuilder {
                 maps(),
                 cluster(),
                 SecurityBuilder.build(root, problems),
+                Keys.USER_CODE.read(root, problems),
                 root.get(Keys.SHUTDOWN_POLICY, "GRACEFUL").equals("GRACEFUL"),
                 Duration.ofSeconds(root.get(Keys.SHUTDOWN_WAIT_SECONDS, 600)));
     }
@@ -176,7 +178,9 @@ final class ConfigBuilder {
                     Duration.ofSeconds(block.get(Keys.TTL_SECONDS, 0)),
                     Duration.ofSeconds(block.get(Keys.MAX_IDLE_SECONDS, 0)),
                     block.get(Keys.PER_ENTRY_STATS, false),
-                    evictionOf(block));
+                    evictionOf(block),
+                    indexesOf(block),
+                    extractorsOf(block));
             if (map.backupCount() + map.asyncBackupCount() > MapConfig.MAX_BACKUP_COUNT) {
                 problems.error(
                         block.placeOf(Keys.ASYNC_BACKUPS),
@@ -186,6 +190,37 @@ final class ConfigBuilder {
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);
+    }
+
+    private List<IndexConfig> indexesOf(Block map) {
+        List<IndexConfig> indexes = new ArrayList<>();
+        for (Block block : map.blocks(Keys.INDEXES)) {
+            IndexConfig index = new IndexConfig(
+                    block.get(Keys.INDEX_TYPE, "SORTED").equals("SORTED"), block.get(Keys.INDEX_ATTRIBUTES, List.of()));
+            try {
+                index.toSpec();
+                indexes.add(index);
+            } catch (RequestException e) {
+                problems.error(block.placeOf(Keys.INDEX_ATTRIBUTES), String.valueOf(e.getMessage()));
+            }
+        }
+        return indexes;
+    }
+
+    private Map<String, String> extractorsOf(Block map) {
+        Map<String, String> extractors = new LinkedHashMap<>();
+        for (Block block : map.blocks(Keys.EXTRACTORS)) {
+            if (!root.has(Keys.USER_CODE.directory)) {
+                problems.error(block.place, "an extractor needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
+            } else if (!block.has(Keys.EXTRACTOR_CLASS)) {
+                problems.error(
+                        block.place, "names no class; write it as " + block.name + ": {extractor-class-name: a.B}");
+            } else if (!block.name.matches("[a-zA-Z0-9]\\w*") || block.name.equals("this")) {
+                problems.error(block.place, "cannot be an attribute's name; use letters, digits and _");
+            }
+            extractors.put(block.name, block.get(Keys.EXTRACTOR_CLASS, ""));
+        }
+        return extractors;
     }
 
     private Eviction evictionOf(Block map) {

@@ -3,6 +3,7 @@ package io.filbert.server.config;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.HeapSpec.Directory;
 import io.filbert.memory.HeapSpec.Mode;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ public final class ConfigWriter {
         }
         writer.cluster(config.cluster());
         writer.put(Keys.SECURITY.section, SecurityWriter.section(config.security()));
+        Keys.USER_CODE.write(config.userCode(), writer::put);
         writer.put(Keys.SHUTDOWN_POLICY, config.gracefulShutdown() ? "GRACEFUL" : "TERMINATE");
         writer.put(Keys.SHUTDOWN_WAIT_SECONDS, config.gracefulShutdownMaxWait().toSeconds());
         DumpSettings settings = DumpSettings.builder()
@@ -118,6 +120,18 @@ public final class ConfigWriter {
         put(Keys.EVICTION_SIZE.path, name, map.eviction().size());
         put(Keys.PER_ENTRY_STATS.path, name, map.perEntryStats());
         put(Keys.STATISTICS.path, name, map.statisticsEnabled());
+        if (!map.indexes().isEmpty()) {
+            put(
+                    Keys.INDEXES.path,
+                    name,
+                    map.indexes().stream().map(ConfigWriter::index).toList());
+        }
+        if (!map.extractors().isEmpty()) {
+            Map<String, Object> attributes = new LinkedHashMap<>();
+            map.extractors()
+                    .forEach((attribute, type) -> attributes.put(attribute, Map.of(Keys.EXTRACTOR_CLASS.name(), type)));
+            put(Keys.EXTRACTORS.path.replaceFirst("/\\*$", ""), name, attributes);
+        }
         SplitBrainProtection rule = map.splitBrainProtection();
         if (rule != null) {
             put(Keys.PROTECTION_REF.path, name, rule.name());
@@ -125,6 +139,13 @@ public final class ConfigWriter {
             put(Keys.MINIMUM_SIZE.path, rule.name(), rule.minimumClusterSize());
             put(Keys.PROTECT_ON.path, rule.name(), rule.protectOn().name());
         }
+    }
+
+    private static Map<String, Object> index(IndexConfig index) {
+        Map<String, Object> item = new LinkedHashMap<>();
+        item.put(Keys.INDEX_TYPE.name(), index.sorted() ? "SORTED" : "HASH");
+        item.put(Keys.INDEX_ATTRIBUTES.name(), new ArrayList<>(index.attributes()));
+        return item;
     }
 
     private void cluster(ClusterConfig cluster) {
@@ -144,7 +165,7 @@ public final class ConfigWriter {
     /** Sets the value at a path of {@link Keys}, with {@code blockName} for its wildcard. */
     @SuppressWarnings("unchecked") // Sections are made only here.
     private void put(String path, String blockName, Object value) {
-        String[] steps = path.split("/", -1);
+        String[] steps = path.replaceFirst("/" + Key.ITEM + "$", "").split("/", -1);
         Map<String, Object> section = root;
         for (int i = 0; i < steps.length - 1; i++) {
             String step = steps[i].equals(Key.ANY) ? blockName : steps[i];

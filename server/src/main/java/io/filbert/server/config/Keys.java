@@ -79,6 +79,12 @@ final class Keys {
     static final Key<Eviction.Policy> EVICTION_POLICY = key("map/*/eviction/eviction-policy", oneOf(List.of(Eviction.Policy.values())));
     static final Key<Eviction.Limit> MAX_SIZE_POLICY = key("map/*/eviction/max-size-policy", oneOf(List.of(Eviction.Limit.values())));
     static final Key<Integer> EVICTION_SIZE = key("map/*/eviction/size", integer(0, Integer.MAX_VALUE));
+    static final Key<Void> INDEXES = blocks("map/*/indexes/-");
+    static final Key<String> INDEX_TYPE = key("map/*/indexes/-/type", oneOf(List.of("SORTED", "HASH", "BITMAP")));
+    static final Key<String> INDEX_NAME = key("map/*/indexes/-/name", Values::text);
+    static final Key<List<String>> INDEX_ATTRIBUTES = key("map/*/indexes/-/attributes", listOf(text -> text));
+    static final Key<Void> EXTRACTORS = blocks("map/*/attributes/*");
+    static final Key<String> EXTRACTOR_CLASS = shorthand("map/*/attributes/*/extractor-class-name", Values::text);
     static final Key<Boolean> PER_ENTRY_STATS = key("map/*/per-entry-stats-enabled", Values::flag);
     static final Key<Boolean> STATISTICS = key("map/*/statistics-enabled", Values::flag);
 
@@ -102,17 +108,18 @@ final class Keys {
     static final SecurityKeys SECURITY = new SecurityKeys();
     static final TlsKeys TLS = new TlsKeys();
     static final TierKeys TIERS = new TierKeys();
+    static final UserCodeKeys USER_CODE = new UserCodeKeys();
 
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
-        noEffect("", "crdt-replication dynamic-configuration local-device sql jet serialization", "");
+        noEffect("", "crdt-replication dynamic-configuration local-device sql jet", "");
         noEffect("", "queue multimap replicatedmap cache list set reliable-topic ringbuffer pn-counter", "Filbert serves maps only");
         noEffect("", "topic", "topics need no settings");
         noEffect("", "flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps only");
         noEffect("", "executor-service durable-executor-service scheduled-executor-service", "Filbert serves maps only");
         noEffect("config-replacers/", "fail-if-value-missing", "a variable without a value is always refused");
         noEffect("network/join/", "auto-detection", "without tcp-ip or kubernetes, a member stays alone and keeps no backups");
-        noEffect("map/*/", "indexes", "Filbert has no queries");
+        noEffect("map/*/indexes/-/", "bitmap-index-options btree-index", "");
         noEffect("cp-subsystem/", "*", "");
         noEffect("network/", "outbound-ports reuse-address failure-detector memcache-protocol tpc-socket", "");
         noEffect("network/", "rest-api", "the health routes are always on");
@@ -127,7 +134,8 @@ final class Keys {
         unsupported("config-replacers/", "replacers", "give the values as ${...} variables from the environment");
         unsupported("", "persistence hot-restart-persistence", "remove it; entries do not outlive the cluster");
         unsupported("", "advanced-network", "use 'network': clients and HTTP share one port");
-        unsupported("", "listeners user-code-deployment user-code-namespaces", "remove it; a member runs no user code");
+        unsupported("", "listeners", "remove it, and listen from a client");
+        unsupported("", "user-code-deployment user-code-namespaces", "put the jars in user-code.directory; clients cannot upload code");
         unsupported("", "wan-replication lite-member data-connection rest auditlog", "remove it");
         unsupported("cp-subsystem/", "cp-member-count persistence-enabled", "remove it");
         unsupported("network/", "symmetric-encryption socket-interceptor", "use network.ssl and security");
@@ -136,8 +144,8 @@ final class Keys {
         unsupported("network/join/tcp-ip/", "required-member", "put it in member-list");
         unsupported("network/join/kubernetes/", "service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
         unsupported("native-memory/", "disk-tier", "remove it");
-        unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy; a member runs no user code");
-        unsupported("map/*/", "map-store entry-listeners partition-lost-listeners attributes partition-strategy", "remove it; a member runs no user code");
+        unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
+        unsupported("map/*/", "map-store entry-listeners partition-lost-listeners partition-strategy", "remove it; a member runs user code for entry processors and queries only");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
         unsupported("map/*/", "query-caches event-journal tiered-store wan-replication-ref", "remove it");
         unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");

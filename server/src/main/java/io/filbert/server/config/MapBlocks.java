@@ -37,6 +37,9 @@ public final class MapBlocks {
      */
     public MapConfig read(String name, String keys) {
         StringBuilder yaml = new StringBuilder("filbert: {map: {? " + quote(name) + " : " + keys + "}, ");
+        if (config.userCode().directory() != null) {
+            yaml.append("user-code: {directory: .}, ");
+        }
         yaml.append("split-brain-protection: {");
         config.cluster()
                 .protections()

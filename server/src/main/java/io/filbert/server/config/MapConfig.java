@@ -3,6 +3,10 @@ package io.filbert.server.config;
 import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param splitBrainProtection null when the block names none, or one that is switched off
  * @param timeToLive zero for forever, like {@code maxIdle}
+ * @param extractors the class of each custom attribute
  */
 public record MapConfig(
         int backupCount,
@@ -20,12 +25,29 @@ public record MapConfig(
         Duration timeToLive,
         Duration maxIdle,
         boolean perEntryStats,
-        Eviction eviction) {
+        Eviction eviction,
+        List<IndexConfig> indexes,
+        Map<String, String> extractors) {
 
     /** The most backups of both kinds together. */
     public static final int MAX_BACKUP_COUNT = 6;
 
     /** What a map gets when no block applies to it. */
     public static final MapConfig DEFAULT = new MapConfig(
-            1, 0, null, MergePolicy.PUT_IF_ABSENT, true, Duration.ZERO, Duration.ZERO, false, Eviction.NONE);
+            1,
+            0,
+            null,
+            MergePolicy.PUT_IF_ABSENT,
+            true,
+            Duration.ZERO,
+            Duration.ZERO,
+            false,
+            Eviction.NONE,
+            List.of(),
+            Map.of());
+
+    public MapConfig {
+        indexes = List.copyOf(indexes);
+        extractors = Collections.unmodifiableMap(new TreeMap<>(extractors));
+    }
 }

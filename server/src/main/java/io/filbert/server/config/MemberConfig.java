@@ -20,6 +20,7 @@ public record MemberConfig(
         MapConfigs maps,
         ClusterConfig cluster,
         SecurityConfig security,
+        UserCodeConfig userCode,
         boolean gracefulShutdown,
         Duration gracefulShutdownMaxWait) {
 

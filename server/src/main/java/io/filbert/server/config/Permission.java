@@ -33,7 +33,7 @@ public record Permission(
         }
     }
 
-    /** What may be done to a map or a topic. The last four guard only calls that a member refuses anyway. */
+    /** What may be done to a map or a topic. Interceptors are refused anyway. */
     public enum Action {
         ALL,
         CREATE,

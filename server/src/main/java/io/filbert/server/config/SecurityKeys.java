@@ -46,7 +46,7 @@ final class SecurityKeys {
     final List<Rule> rules = Arrays.stream(Kind.values()).map(Rule::of).toList();
 
     SecurityKeys() {
-        noEffect("security/", "client-block-unmapped-actions", "a member runs no user code");
+        noEffect("security/", "client-block-unmapped-actions", "a call without a permission of its own is always refused");
         noEffect(PERMISSIONS, "on-join-operation", "each member applies the permissions in its own file");
         noEffect(PERMISSIONS, "transaction queue multimap replicatedmap cache list set reliable-topic ring-buffer ringbuffer pn-counter flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps and topics only");
         noEffect(PERMISSIONS, "lock atomic-long atomic-reference countdown-latch semaphore cpmap executor-service durable-executor-service scheduled-executor", "Filbert serves maps and topics only");
@@ -54,8 +54,8 @@ final class SecurityKeys {
 
         unsupported(REALM + "authentication/", "ldap kerberos jaas tls", "list the users under authentication.simple");
         unsupported(REALM + "identity/", "kerberos token credentials-factory", "use identity.username-password");
-        unsupported(REALM, "access-control-service", "remove it; a member runs no user code");
-        unsupported("security/", "client-permission-policy security-interceptors", "write the rules under client-permissions; a member runs no user code");
+        unsupported(REALM, "access-control-service", "remove it");
+        unsupported("security/", "client-permission-policy security-interceptors", "write the rules under client-permissions");
     }
     // spotless:on
 

@@ -129,7 +129,8 @@ final class TlsKeys {
     private static String factory(Node node) {
         String name = Values.text(node);
         if (!name.matches("com\\.hazelcast\\..*\\.(BasicSSLContextFactory|OpenSSLEngineFactory)")) {
-            throw new BadValue("a member runs no user code; remove it, and name the key files under properties");
+            throw new BadValue(
+                    "a member loads no factory of yours; remove it, and name the key files under properties");
         }
         return name;
     }

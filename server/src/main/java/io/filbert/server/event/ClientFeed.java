@@ -1,5 +1,7 @@
 package io.filbert.server.event;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
@@ -10,6 +12,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.buffer.Outbox;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,7 +56,8 @@ public final class ClientFeed {
             Consumer<MessageWriter> writer,
             long messageBytes,
             long cost,
-            @Nullable Event event) {}
+            @Nullable Event event,
+            @Nullable EntryFilter filter) {}
 
     private final EventHub hub;
     private final Outlet outlet;
@@ -72,6 +76,18 @@ public final class ClientFeed {
     /** Confined to the worker. */
     private boolean closed;
 
+    /** Of the first event in the queue, if its listener has a predicate. Confined to the worker. */
+    private Verdict verdict = Verdict.UNASKED;
+
+    private enum Verdict {
+        UNASKED,
+        ASKING,
+        /** User code is at work, and draining goes on when it has ended. */
+        AWAITED,
+        WRITE,
+        SKIP
+    }
+
     /** The side of the feed that other threads use. */
     final class Inlet implements Receiver {
         @Override
@@ -83,12 +99,16 @@ public final class ClientFeed {
             long bytes = EventMessages.bytesOf(listener, event);
             return bytes <= EventMemory.MAX_EVENT_BYTES
                     && add(new Delivery(
-                            writer -> EventMessages.write(listener, event, writer), bytes, event.cost(), event));
+                            writer -> EventMessages.write(listener, event, writer),
+                            bytes,
+                            event.cost(),
+                            event,
+                            event.keyBytes > 0 ? listener.filter : null));
         }
 
         /** Takes a small message that is no {@link Event}. */
         boolean offer(Consumer<MessageWriter> writer) {
-            return add(new Delivery(writer, 0, Event.OBJECT_COST_BYTES, null));
+            return add(new Delivery(writer, 0, Event.OBJECT_COST_BYTES, null, null));
         }
 
         @Override
@@ -130,8 +150,9 @@ public final class ClientFeed {
             Subject subject,
             int interest,
             boolean localOnly,
-            @Nullable ByteBuffer key) {
-        Listener listener = new Listener(inlet, subject, interest, localOnly, key, type, correlationId);
+            @Nullable ByteBuffer key,
+            @Nullable EntryFilter filter) {
+        Listener listener = new Listener(inlet, subject, interest, localOnly, key, filter, type, correlationId);
         hub.subscriptions.addForClient(listener);
         if (localOnly || subject.kind() == Subject.Kind.CLUSTER) {
             confirm(listener, correlationId);
@@ -184,8 +205,16 @@ public final class ClientFeed {
             discardAll();
         }
         for (int written = 0; !queue.isEmpty() || !stale.isEmpty(); written++) {
-            if (written == MAX_EVENTS_PER_TURN || !writeNext()) {
-                outlet.postAfter(written == MAX_EVENTS_PER_TURN ? 0 : RETRY_MILLIS, drain);
+            if (written < MAX_EVENTS_PER_TURN && !judgeFirst()) {
+                return;
+            }
+            if (verdict == Verdict.SKIP) {
+                verdict = Verdict.UNASKED;
+                release(queue.remove());
+                continue;
+            }
+            if (written >= MAX_EVENTS_PER_TURN || !writeNext()) {
+                outlet.postAfter(written >= MAX_EVENTS_PER_TURN ? 0 : RETRY_MILLIS, drain);
                 return;
             }
             out.endMessage();
@@ -194,6 +223,33 @@ public final class ClientFeed {
         scheduled.set(false);
         if (!queue.isEmpty() || !stale.isEmpty()) {
             schedule();
+        }
+    }
+
+    /** Returns false if the verdict on the first event has to be waited for. */
+    private boolean judgeFirst() {
+        Delivery first = queue.peek();
+        if (verdict == Verdict.UNASKED && first != null && first.filter != null) {
+            Event event = requireNonNull(first.event);
+            verdict = Verdict.ASKING;
+            first.filter.test(event.copyOfKey(), event.copyOfLastValue(), this::takeVerdict);
+            verdict = verdict == Verdict.ASKING ? Verdict.AWAITED : verdict;
+        }
+        return verdict != Verdict.AWAITED;
+    }
+
+    private void takeVerdict(Optional<Boolean> matches) {
+        if (closed) {
+            drain();
+            return;
+        }
+        boolean awaited = verdict == Verdict.AWAITED;
+        verdict = matches.orElse(false) ? Verdict.WRITE : Verdict.SKIP;
+        if (matches.isEmpty()) {
+            hub.memory.countDropped();
+        }
+        if (awaited) {
+            drain();
         }
     }
 
@@ -208,10 +264,12 @@ public final class ClientFeed {
             hub.writeInvalidateAll(listener, out);
             return true;
         }
-        if (!makeRoom(queue.element().messageBytes)) {
+        // An event that came after the last verdict was asked for waits for the next turn.
+        if ((queue.element().filter != null && verdict != Verdict.WRITE) || !makeRoom(queue.element().messageBytes)) {
             return false;
         }
         Delivery delivery = queue.remove();
+        verdict = Verdict.UNASKED;
         delivery.writer.accept(out);
         release(delivery);
         return true;
@@ -228,6 +286,7 @@ public final class ClientFeed {
 
     private void discardAll() {
         stale.clear();
+        verdict = Verdict.UNASKED;
         for (Delivery delivery; (delivery = queue.poll()) != null; ) {
             release(delivery);
         }

@@ -139,6 +139,21 @@ final class Event {
         return requireNonNull(view);
     }
 
+    byte[] copyOfKey() {
+        return copy(0, keyBytes);
+    }
+
+    /** The new value, or the old one of an entry that has gone. */
+    byte[] copyOfLastValue() {
+        return copy(keyBytes, valueBytes > 0 ? valueBytes : oldValueBytes);
+    }
+
+    private byte[] copy(int offset, int length) {
+        byte[] bytes = new byte[length];
+        view().get(offset, bytes);
+        return bytes;
+    }
+
     /** The data for a link, which takes a reference of its own to keep it. */
     ByteBuf slice(boolean withValues) {
         return requireNonNull(data).slice(0, bytes(withValues));

@@ -13,8 +13,10 @@ public final class EventMessages {
     static void write(Listener listener, Event event, MessageWriter out) {
         listener.beginEvent(out, 0, event.partition);
         switch (listener.type) {
-            case MAP_ADD_ENTRY_LISTENER, MAP_ADD_ENTRY_LISTENER_TO_KEY ->
-                writeEntry(event, listener.wantsValues(event), out);
+            case MAP_ADD_ENTRY_LISTENER,
+                    MAP_ADD_ENTRY_LISTENER_TO_KEY,
+                    MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE,
+                    MAP_ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE -> writeEntry(event, listener.showsValues(event), out);
             case MAP_ADD_NEAR_CACHE_INVALIDATION_LISTENER -> {
                 out.putUuid(event.source).putUuid(event.partitionUuid).putLong(event.sequence);
                 writeData(event, 0, event.keyBytes, out);
@@ -46,7 +48,7 @@ public final class EventMessages {
 
     /** About the length of the message. */
     static long bytesOf(Listener listener, Event event) {
-        boolean withValues = listener.wantsValues(event);
+        boolean withValues = listener.showsValues(event);
         boolean twice =
                 withValues && event.subject.kind() == Subject.Kind.MAP && (event.types & EventTypes.MERGED) != 0;
         return (long) event.bytes(withValues) + (twice ? event.valueBytes : 0);

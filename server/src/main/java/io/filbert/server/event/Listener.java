@@ -24,6 +24,10 @@ public final class Listener {
     /** The request that registered it. */
     final MessageType type;
 
+    /** With a predicate, its interest is in values whether or not its client's is. */
+    final @Nullable EntryFilter filter;
+
+    private final boolean hidesValues;
     private final long correlationId;
 
     Listener(
@@ -32,11 +36,14 @@ public final class Listener {
             int interest,
             boolean localOnly,
             @Nullable ByteBuffer key,
+            @Nullable EntryFilter filter,
             MessageType type,
             long correlationId) {
         this.receiver = receiver;
         this.subject = subject;
-        this.interest = interest;
+        this.interest = filter == null ? interest : EventTypes.entryInterest(interest, true);
+        this.filter = filter;
+        hidesValues = this.interest != interest;
         this.localOnly = localOnly;
         this.key = key;
         this.type = type;
@@ -57,5 +64,9 @@ public final class Listener {
 
     boolean wantsValues(Event event) {
         return EventTypes.wantsValues(interest, event.types);
+    }
+
+    boolean showsValues(Event event) {
+        return wantsValues(event) && !hidesValues;
     }
 }

@@ -245,7 +245,7 @@ final class Peers {
             int interest = in.getInt();
             Listener listener = before.remove(subject);
             if (listener == null) {
-                listener = new Listener(peer, subject, interest, true, null, MessageType.UNKNOWN, 0);
+                listener = new Listener(peer, subject, interest, true, null, null, MessageType.UNKNOWN, 0);
                 subscriptions.add(listener);
             } else if (listener.interest != interest) {
                 subscriptions.changeInterest(listener, interest);

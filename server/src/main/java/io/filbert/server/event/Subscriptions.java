@@ -66,7 +66,7 @@ final class Subscriptions {
             throw full("listeners for " + MAX_SUBJECTS + " maps and topics");
         }
         if (keyBytes + keyBytesOf(listener) > MAX_KEY_BYTES) {
-            throw full((MAX_KEY_BYTES >> 20) + " MiB of listeners' keys");
+            throw full((MAX_KEY_BYTES >> 20) + " MiB of listeners' keys and predicates");
         }
         keyBytes += keyBytesOf(listener);
         ofClients.put(listener.id, listener);
@@ -134,7 +134,8 @@ final class Subscriptions {
     }
 
     private static int keyBytesOf(Listener listener) {
-        return listener.key == null ? 0 : listener.key.remaining();
+        return (listener.key == null ? 0 : listener.key.remaining())
+                + (listener.filter == null ? 0 : listener.filter.bytes());
     }
 
     private static RequestException full(String limit) {

@@ -77,6 +77,7 @@ public final class Workers implements AutoCloseable {
             seats.put(loop, seat);
             workers.add(seat.worker);
         }
+        workers.forEach(worker -> worker.setTeam(workers));
         List<Shard> shards = services.maps().store().shards();
         for (int i = 0; stayAtHome && i < workers.size(); i++) {
             int own = i;

@@ -14,4 +14,9 @@ public interface Caller {
     default boolean takeBack() {
         return false;
     }
+
+    /** Whether its request waits on this member if its key is locked. If not, the reply says that it is. */
+    default boolean waitsHere() {
+        return false;
+    }
 }

@@ -71,7 +71,7 @@ final class Dispatcher implements Consumer<Request> {
         out = worker.outbox;
         replies = new Replies(worker, backlog, sink);
         inbox = new Inbox(worker, replies::flush);
-        keyCalls = new KeyCalls(out);
+        keyCalls = new KeyCalls(services, out);
         partitionCalls = new PartitionCalls(services.maps(), out);
         eventCalls = new EventCalls(services, out);
     }
@@ -140,6 +140,9 @@ final class Dispatcher implements Consumer<Request> {
             } else if (!isAbandoned(parked, request)) {
                 boolean behind = parked.waiter == null && isBehindWaiter(request);
                 attempt = behind ? Attempt.LOCKED_OUT : attempt(request, parked.caller, last);
+                parked.behindProcessor = request.behindProcessor;
+            } else if (parked.caller != null && parked.caller.waitsHere()) {
+                replies.error(request.correlationId, Failures.outcomeUnknown(), parked.caller);
             }
             worker.evictor.settle();
             if (attempt == Attempt.STALLED) {
@@ -160,6 +163,7 @@ final class Dispatcher implements Consumer<Request> {
     void forwardAnswered(Lane lane, Buffer reply) {
         Parked parked = lane.requests.remove();
         if (LockPoll.saysLocked(reply)) {
+            parked.behindProcessor = LockPoll.saysBehindProcessor(reply);
             reply.release();
             lockWaits().add(parked);
         } else {
@@ -220,7 +224,7 @@ final class Dispatcher implements Consumer<Request> {
                     await(outcome, lane(partition));
                     return Attempt.STALLED;
                 }
-                if (caller == null) {
+                if (caller == null || caller.waitsHere()) {
                     return Attempt.LOCKED_OUT;
                 }
                 LockPoll.serve(this, request, shard, caller);
@@ -259,6 +263,7 @@ final class Dispatcher implements Consumer<Request> {
             }
             return outcome;
         } catch (RuntimeException failure) {
+            services.claims().releaseIfProcessor(request);
             out.rewind(mark);
             replies.error(request.correlationId, Failures.toError(failure), null);
             return Outcome.SKIPPED;
@@ -357,6 +362,7 @@ final class Dispatcher implements Consumer<Request> {
         Parked parked = new Parked(copy.chargeTo(backlog.requests), client, null);
         parked.sampleStartNanos = request.sampleStartNanos;
         parked.progress = request.progress;
+        parked.behindProcessor = request.behindProcessor;
         worker.stats.countParked();
         return parked;
     }
@@ -366,6 +372,7 @@ final class Dispatcher implements Consumer<Request> {
         request.wrap(parked.bytes.bytes, parked.bytes.start, parked.bytes.end);
         request.sampleStartNanos = parked.sampleStartNanos;
         request.progress = parked.progress;
+        request.caller = parked.caller;
         request.setClient(parked.client);
         return request;
     }

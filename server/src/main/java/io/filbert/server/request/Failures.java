@@ -3,7 +3,10 @@ package io.filbert.server.request;
 import io.filbert.map.LockBudget;
 import io.filbert.map.MapRefusedException;
 import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.BufferBudget;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +28,13 @@ final class Failures {
         }
         LOG.error("A request failed", failure);
         return new RequestException(ErrorCode.GENERAL, "Internal error; see the member's log: " + failure);
+    }
+
+    /** The error as a whole message. Callable from any thread. */
+    static Buffer toReply(BufferBudget budget, long correlationId, RequestException error) {
+        HeapMessageWriter out = new HeapMessageWriter();
+        out.error(correlationId, error);
+        return budget.copyOfReply(out.buffer(), 0, out.position());
     }
 
     static RequestException outOfMemory(String where) {

@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Guard {
     /** What a type asks for. That of a map or a topic has the name as its first frame. */
-    private record Need(Kind kind, Action action) {}
+    private record Need(Kind kind, Action action, @Nullable Action secondAction) {
+        Need(Kind kind, Action action) {
+            this(kind, action, null);
+        }
+    }
 
     private static final Need NOTHING = new Need(Kind.ALL, Action.ALL);
     private static final Map<MessageType, Need> NEEDS = new EnumMap<>(MessageType.class);
@@ -34,11 +38,18 @@ final class Guard {
         need(NOTHING, "MAP_", "FETCH_NEAR_CACHE_INVALIDATION_METADATA");
         need(new Need(Kind.CONFIG, Action.ALL), "DYNAMIC_CONFIG_", "ADD_MAP_CONFIG");
         onMap(Action.READ, "GET GET_ALL GET_ENTRY_VIEW CONTAINS_KEY CONTAINS_VALUE SIZE IS_EMPTY KEY_SET VALUES ENTRY_SET FETCH_KEYS FETCH_ENTRIES");
+        onMap(Action.READ, "KEY_SET_WITH_PREDICATE VALUES_WITH_PREDICATE ENTRIES_WITH_PREDICATE FETCH_WITH_QUERY");
+        onMap(Action.READ, "KEY_SET_WITH_PAGING_PREDICATE VALUES_WITH_PAGING_PREDICATE ENTRIES_WITH_PAGING_PREDICATE");
+        onMap(Action.AGGREGATE, "AGGREGATE AGGREGATE_WITH_PREDICATE");
+        onMap(Action.PROJECTION, "PROJECT PROJECT_WITH_PREDICATE");
+        onMap(Action.INDEX, "ADD_INDEX");
+        need(new Need(Kind.MAP, Action.PUT, Action.REMOVE), "MAP_", "EXECUTE_ON_KEY SUBMIT_TO_KEY EXECUTE_ON_KEYS EXECUTE_ON_ALL_KEYS EXECUTE_WITH_PREDICATE");
         onMap(Action.PUT, "PUT PUT_WITH_MAX_IDLE SET SET_WITH_MAX_IDLE PUT_TRANSIENT PUT_TRANSIENT_WITH_MAX_IDLE PUT_IF_ABSENT PUT_IF_ABSENT_WITH_MAX_IDLE");
-        onMap(Action.PUT, "TRY_PUT REPLACE REPLACE_IF_SAME PUT_ALL FLUSH");
-        onMap(Action.REMOVE, "REMOVE REMOVE_IF_SAME DELETE TRY_REMOVE EVICT EVICT_ALL CLEAR SET_TTL");
+        onMap(Action.PUT, "TRY_PUT REPLACE REPLACE_IF_SAME PUT_ALL REPLACE_ALL FLUSH");
+        onMap(Action.REMOVE, "REMOVE REMOVE_IF_SAME DELETE TRY_REMOVE EVICT EVICT_ALL CLEAR REMOVE_ALL SET_TTL");
         onMap(Action.LOCK, "LOCK TRY_LOCK UNLOCK FORCE_UNLOCK IS_LOCKED");
         onMap(Action.LISTEN, "ADD_ENTRY_LISTENER ADD_ENTRY_LISTENER_TO_KEY REMOVE_ENTRY_LISTENER ADD_NEAR_CACHE_INVALIDATION_LISTENER");
+        onMap(Action.LISTEN, "ADD_ENTRY_LISTENER_WITH_PREDICATE ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE");
         onMap(Action.LISTEN, "ADD_PARTITION_LOST_LISTENER REMOVE_PARTITION_LOST_LISTENER");
         need(new Need(Kind.TOPIC, Action.PUBLISH), "TOPIC_", "PUBLISH PUBLISH_ALL");
         need(new Need(Kind.TOPIC, Action.LISTEN), "TOPIC_", "ADD_MESSAGE_LISTENER REMOVE_MESSAGE_LISTENER");
@@ -64,7 +75,7 @@ final class Guard {
         if (need == null) {
             checkObjects(request);
         } else if (need.kind == Kind.MAP) {
-            checkMap(request.message, need.action);
+            checkMap(request.message, need);
         } else if (need.kind == Kind.TOPIC) {
             require(Kind.TOPIC, request.nextName(), need.action);
         } else if (need.kind == Kind.CONFIG && !access.allows(Kind.CONFIG)) {
@@ -72,13 +83,20 @@ final class Guard {
         }
     }
 
-    private void checkMap(MessageReader message, Action action) {
+    private void checkMap(MessageReader message, Need need) {
         message.nextBytes();
         if (!name.set(message.buffer(), message.frameOffset(), message.frameLength())
                 .equals(lastMap)) {
             allowedOnLastMap.clear();
             lastMap = new MapName().set(message.buffer(), message.frameOffset(), message.frameLength());
         }
+        checkLastMap(need.action);
+        if (need.secondAction != null) {
+            checkLastMap(need.secondAction);
+        }
+    }
+
+    private void checkLastMap(Action action) {
         if (!allowedOnLastMap.contains(action)) {
             require(Kind.MAP, name.decode(), action);
             allowedOnLastMap.add(action);
@@ -98,7 +116,7 @@ final class Guard {
                     }
                 }
             }
-            default -> throw Unsupported.errorFor(request.type, request.message.type());
+            default -> throw RequestException.unsupported(MessageType.describe(request.message.type()));
         }
     }
 

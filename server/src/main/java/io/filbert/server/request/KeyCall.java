@@ -35,6 +35,11 @@ enum KeyCall {
     TRY_REMOVE(MessageType.MAP_TRY_REMOVE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
     EVICT(MessageType.MAP_EVICT, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
 
+    // These have the processor before the key; see ProcessorCalls.
+    EXECUTE(MessageType.MAP_EXECUTE_ON_KEY, Action.PROCESS, Condition.ALWAYS, Answer.VALUE, 0),
+    SUBMIT(MessageType.MAP_SUBMIT_TO_KEY, Action.PROCESS, Condition.ALWAYS, Answer.VALUE, 0),
+    PROCESS(MessageType.PARTITION_PROCESS, Action.PROCESS, Condition.ALWAYS, Answer.VALUE, 0),
+
     // These have fixed parts of their own; see LockCalls and LockPoll.
     LOCK(MessageType.MAP_LOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
     TRY_LOCK(MessageType.MAP_TRY_LOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.SUCCESS, 0),
@@ -51,7 +56,8 @@ enum KeyCall {
         CHANGE_LOCK,
         STORE,
         SET_TTL,
-        REMOVE
+        REMOVE,
+        PROCESS
     }
 
     /** What the response carries. */
@@ -113,6 +119,11 @@ enum KeyCall {
     /** Whether it must not overtake a call of its thread that waits for the same key. */
     boolean staysInLine() {
         return isWrite() && this != FORCE_UNLOCK;
+    }
+
+    /** Whether it waits for an entry processor that works on its key. */
+    boolean waitsForProcessors() {
+        return staysInLine() && this != UNLOCK;
     }
 
     int expiryPosition() {

@@ -16,20 +16,29 @@ final class KeyCalls {
     private static final long NOT_KEPT = -1;
 
     private final Outbox out;
+    private final Claims claims;
+    private final ProcessorCalls processorCalls;
     private final Predicate<EntryRecord> valueWriter;
 
-    KeyCalls(Outbox out) {
+    KeyCalls(Services services, Outbox out) {
         this.out = out;
+        claims = services.claims();
+        processorCalls = new ProcessorCalls(services, out);
         valueWriter = entry -> writeValue(entry, out);
     }
 
     /** The reply is complete if the outcome is {@code APPLIED} or {@code SKIPPED}; otherwise the caller discards it. */
     Outcome execute(KeyCall call, Request request, GridMap map, MapShard shard) {
+        if (call.action == KeyCall.Action.PROCESS) {
+            return processorCalls.execute(request, map, shard);
+        }
         out.beginResponse(call.type, request.correlationId);
         int bareLength = out.position();
         Outcome outcome;
         if (call.action == KeyCall.Action.READ) {
             outcome = read(call, request, map, shard);
+        } else if (call.waitsForProcessors() && !claims.letsPass(request)) {
+            outcome = Outcome.LOCKED;
         } else if (call.action == KeyCall.Action.CHANGE_LOCK || call.action == KeyCall.Action.READ_LOCK) {
             outcome = LockCalls.execute(call, request, map, shard.locks());
         } else if (map.usesLocks() && !shard.locks().letsWrite(map, request.key, request.holder())) {

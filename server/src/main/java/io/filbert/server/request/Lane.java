@@ -28,6 +28,7 @@ final class Lane implements Runnable, Routing.ForwardCallback {
         final @Nullable Caller caller;
         long sampleStartNanos;
         int progress;
+        boolean behindProcessor;
 
         /** Set once it has had to wait for a lock. */
         LockWaits.@Nullable Waiter waiter;

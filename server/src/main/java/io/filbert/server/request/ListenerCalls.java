@@ -3,13 +3,18 @@ package io.filbert.server.request;
 import io.filbert.cluster.ClusterMember;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import io.filbert.query.Query;
+import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.event.ClientFeed;
+import io.filbert.server.event.EntryFilter;
 import io.filbert.server.event.EventTypes;
 import io.filbert.server.event.Subject;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Serves one connection's calls that add and remove listeners. Its listeners end with it. */
@@ -31,6 +36,8 @@ final class ListenerCalls implements ClientFeed.Outlet {
     boolean execute(Request request) {
         switch (request.type) {
             case MAP_ADD_ENTRY_LISTENER, MAP_ADD_ENTRY_LISTENER_TO_KEY -> addEntryListener(request);
+            case MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE, MAP_ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE ->
+                addFilteredListener(request);
             case MAP_ADD_NEAR_CACHE_INVALIDATION_LISTENER ->
                 listen(request, Subject.map(mapName(request)), EventTypes.NEAR_CACHE_INTEREST, Integer.BYTES, null);
             case TOPIC_ADD_MESSAGE_LISTENER ->
@@ -92,10 +99,44 @@ final class ListenerCalls implements ClientFeed.Outlet {
     private void listen(
             Request request, Subject subject, int interest, int localOnlyPosition, @Nullable ByteBuffer key) {
         boolean localOnly = request.message.fixedByte(localOnlyPosition) != 0;
+        feed().listen(request.type, request.correlationId, subject, interest, localOnly, key, null);
+    }
+
+    private void addFilteredListener(Request request) {
+        MessageReader message = request.message;
+        MessageType type = request.type;
+        long correlationId = request.correlationId;
+        String map = mapName(request);
+        ByteBuffer key = type == MessageType.MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE ? null : ClientFeed.nextKey(message);
+        byte[] predicate = Copies.nextData(message);
+        int interest = EventTypes.entryInterest(message.fixedInt(1), message.fixedByte(0) != 0);
+        boolean localOnly = message.fixedByte(1 + Integer.BYTES) != 0;
+        Consumer<RequestException> onFailure = error -> session.dispatcher.replies.error(correlationId, error, null);
+        Consumer<Query> then = query -> {
+            try {
+                if (!session.isClosed()) {
+                    EntryFilter filter = new PredicateFilter(session, map, query, predicate.length);
+                    feed().listen(type, correlationId, Subject.map(map), interest, localOnly, key, filter);
+                }
+            } catch (RequestException full) {
+                onFailure.accept(full);
+            }
+        };
+        int cost = Backlog.FREE_BYTES + predicate.length;
+        session.backlog.requests.accept(cost);
+        SideWork.run(
+                session,
+                predicate.length > QueryPlan.MAX_QUICK_BYTES,
+                () -> services.queries().filter(map, predicate),
+                then.andThen(query -> session.backlog.requests.accept(-cost)),
+                onFailure.andThen(error -> session.backlog.requests.accept(-cost)));
+    }
+
+    private ClientFeed feed() {
         if (feed == null) {
             feed = new ClientFeed(services.events(), this, out, session.backlog);
         }
-        feed.listen(request.type, request.correlationId, subject, interest, localOnly, key);
+        return feed;
     }
 
     /** The client names the member that it wants to hear from, which is reached through one of its partitions. */

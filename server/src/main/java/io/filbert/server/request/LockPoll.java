@@ -18,10 +18,10 @@ import java.util.function.BiConsumer;
  *
  * <pre>
  * request:  | thread: 8 | patience in ms: 8 | map name | key |
- * response: | try now: 1 |
+ * response: | try now: 1 | behind a processor: 1 |
  * </pre>
  *
- * The same response is the owner's answer to a forwarded request whose key is locked.
+ * The same response is the owner's answer to a forwarded request whose key is locked, or has an entry processor at work.
  */
 final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
     /** After a poll that was refused or lost. */
@@ -43,6 +43,7 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
     /** On the owner, under the lock: answers another member's poll, or says that its request has to wait. */
     static void serve(Dispatcher dispatcher, Request request, MapShard shard, Caller caller) {
         long correlationId = request.correlationId;
+        boolean behindProcessor = request.behindProcessor;
         Locks.Listener listener = tryNow -> dispatcher.post(() -> {
             int mark = dispatcher.worker.outbox.position();
             dispatcher
@@ -50,13 +51,13 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
                     .outbox
                     .beginResponse(MessageType.PARTITION_AWAIT_LOCK, correlationId)
                     .putBoolean(tryNow)
+                    .putBoolean(behindProcessor)
                     .endMessage();
             caller.replied(dispatcher.replies.cut(mark));
         });
         if (request.type != MessageType.PARTITION_AWAIT_LOCK) {
             listener.answer(false);
-        } else if (!shard.locks()
-                .await(request.map(), request.key, request.holder(), request.timeoutMillis, listener)) {
+        } else if (!await(dispatcher.worker, request, shard, request.timeoutMillis, listener)) {
             dispatcher.worker.after(PAUSE_MILLIS, () -> listener.answer(true));
         }
     }
@@ -66,13 +67,19 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
         return reply.bytes.getInt(reply.start + Frames.TYPE_OFFSET) == MessageType.PARTITION_AWAIT_LOCK.id() + 1;
     }
 
+    /** Of a reply that {@link #saysLocked}. */
+    static boolean saysBehindProcessor(Buffer reply) {
+        MessageReader message = new MessageReader().wrapResponse(reply.bytes, reply.start, reply.end);
+        return message.hasFixed(2) && message.fixedByte(1) != 0;
+    }
+
     void start(Request request, long patienceMillis) {
         MapShard shard = dispatcher.worker.services.maps().shardOf(partition);
         dispatcher.worker.wake();
         synchronized (shard.shard()) {
             switch (routing.route(partition, dispatcher.worker.nowNanos)) {
                 case SERVE -> {
-                    if (!shard.locks().await(request.map(), request.key, request.holder(), patienceMillis, this)) {
+                    if (!await(dispatcher.worker, request, shard, patienceMillis, this)) {
                         tryAfterPause();
                     }
                 }
@@ -108,6 +115,12 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
     public void unknown() {
         // The request stays here: sent to an owner that has died, its outcome would be unknown too.
         dispatcher.worker.after(PAUSE_MILLIS, () -> answer(false));
+    }
+
+    private static boolean await(
+            Worker worker, Request request, MapShard shard, long patienceMillis, Locks.Listener listener) {
+        return worker.services.claims().await(request, worker, listener)
+                || shard.locks().await(request.map(), request.key, request.holder(), patienceMillis, listener);
     }
 
     private void tryAfterPause() {

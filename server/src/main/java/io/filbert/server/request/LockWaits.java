@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * to have run: it can time out or be dropped here, and it outlives a migration and the owner's death.
  *
  * <p>The later writes of the same thread to the same key wait behind it, in a <em>line</em>.
+ *
+ * <p>Requests wait for entry processors in the same way (see {@link Claims}). Since a processor ends without any client's
+ * help, its line stays in the backlog, and takes its thread's reads too.
  */
 final class LockWaits {
     private final Dispatcher dispatcher;
@@ -35,7 +38,14 @@ final class LockWaits {
         static LineId of(Request request) {
             ByteBuffer key = ByteBuffer.allocate(request.key.length());
             request.key.copyTo(key, 0);
-            return new LineId(key, request.thread);
+            return new LineId(key, threadOf(request));
+        }
+
+        /** That of a read is not decoded, since nothing else needs it. */
+        private static long threadOf(Request request) {
+            return isRead(request.type) && request.message.hasFixed(Long.BYTES)
+                    ? request.message.fixedLong(0)
+                    : request.thread;
         }
     }
 
@@ -48,6 +58,8 @@ final class LockWaits {
 
         @Nullable
         LockPoll poll;
+
+        boolean behindProcessor;
 
         Line(String mapName, LineId id, int partition) {
             this.mapName = mapName;
@@ -95,11 +107,12 @@ final class LockWaits {
     /** Whether a decoded request has to wait behind an earlier one of its thread. */
     boolean hasLineFor(Request request) {
         KeyCall call = KeyCall.of(request.type);
-        if (call == null || !call.staysInLine() || lines.isEmpty()) {
+        if (call == null || lines.isEmpty() || !(call.staysInLine() || isRead(request.type))) {
             return false;
         }
         Map<LineId, Line> ofMap = lines.get(request.mapName());
-        return ofMap != null && ofMap.containsKey(LineId.of(request));
+        Line line = ofMap == null ? null : ofMap.get(LineId.of(request));
+        return line != null && (line.behindProcessor || !isRead(request.type));
     }
 
     /** Takes a request that is in no lane, and has found its key locked or has a line to join. */
@@ -110,6 +123,7 @@ final class LockWaits {
             if (known.timedOut || dispatcher.isClosed()) {
                 giveUp(known);
             } else {
+                setCause(known.line, parked.behindProcessor);
                 poll(known.line);
             }
             return;
@@ -117,7 +131,7 @@ final class LockWaits {
         Request request = dispatcher.decode(parked);
         if (request.error != null || dispatcher.isClosed() || !budget.take(parked.bytes.length())) {
             dispatcher.replies.error(
-                    request.correlationId, request.error != null ? request.error : budget.exceeded(), null);
+                    request.correlationId, request.error != null ? request.error : budget.exceeded(), parked.caller);
             parked.bytes.release();
             return;
         }
@@ -126,7 +140,12 @@ final class LockWaits {
         Waiter waiter = new Waiter(line, parked, request);
         line.waiters.add(waiter);
         parked.waiter = waiter;
-        parked.bytes.chargeTo(null);
+        if (line.waiters.size() == 1) {
+            line.behindProcessor = parked.behindProcessor;
+        }
+        if (!line.behindProcessor) {
+            parked.bytes.chargeTo(null);
+        }
         // The time that a lock is held says nothing about the member.
         parked.sampleStartNanos = 0;
         if (waiter.timeoutMillis >= 0) {
@@ -169,7 +188,7 @@ final class LockWaits {
                 .toList();
         for (Waiter waiter : all) {
             if (!waiter.inLane) {
-                end(waiter);
+                giveUp(waiter);
             }
         }
     }
@@ -191,8 +210,31 @@ final class LockWaits {
                     .putBoolean(false)
                     .endMessage();
             dispatcher.replies.flushIfLarge();
+        } else if (waiter.parked.caller != null) {
+            dispatcher.replies.error(waiter.correlationId, Failures.outcomeUnknown(), waiter.parked.caller);
         }
         end(waiter);
+    }
+
+    private void setCause(Line line, boolean behindProcessor) {
+        boolean nowBehindLock = line.behindProcessor && !behindProcessor;
+        line.behindProcessor = behindProcessor;
+        for (Waiter waiter : nowBehindLock ? List.copyOf(line.waiters) : List.<Waiter>of()) {
+            if (isRead(waiter.type)) {
+                // Reads wait for no lock.
+                line.waiters.remove(waiter);
+                budget.give(waiter.parked.bytes.length());
+                waiter.parked.waiter = null;
+                dispatcher.enqueue(line.partition, waiter.parked);
+            } else {
+                // The unlock may have to come in by this connection.
+                waiter.parked.bytes.chargeTo(null);
+            }
+        }
+    }
+
+    private static boolean isRead(MessageType type) {
+        return requireNonNull(KeyCall.of(type)).action == KeyCall.Action.READ;
     }
 
     private void retry(Line line) {

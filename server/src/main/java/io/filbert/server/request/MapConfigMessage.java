@@ -2,8 +2,12 @@ package io.filbert.server.request;
 
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapBlocks;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 
 /**
  * A client's {@code addMapConfig}, as the block that a file would have for it.
@@ -12,6 +16,9 @@ import java.util.StringJoiner;
  */
 record MapConfigMessage(String name, String keys) {
     private static final int MAX_TEXT_BYTES = 1024;
+    private static final int MAX_LIST_CHARS = 16 << 10;
+    private static final int MAX_INDEX_ATTRIBUTES = 255;
+    private static final int SORTED_INDEX = 0;
 
     // The fixed part: four ints, read-backup-data, the merge's batch size, statistics, the metadata policy, and this.
     private static final int STATISTICS_POSITION = 21;
@@ -44,8 +51,8 @@ record MapConfigMessage(String name, String keys) {
             message.skipToEnd();
         }
         refuseSet(message, "WAN replication");
-        refuseItems(message, "indexes");
-        refuseItems(message, "attribute extractors");
+        keys.add("indexes: " + items(message, new StringJoiner(", ", "[", "]"), MapConfigMessage::index));
+        keys.add("attributes: " + items(message, new StringJoiner(", ", "{", "}"), MapConfigMessage::attribute));
         refuseItems(message, "query caches");
         refuseSet(message, "a partitioning strategy");
         refuseSet(message, "a partitioning strategy");
@@ -64,6 +71,53 @@ record MapConfigMessage(String name, String keys) {
             refuseItems(message, "partitioning attributes");
         }
         return new MapConfigMessage(name, keys.toString());
+    }
+
+    /** Reads an index's configuration. Its name and its options for bitmaps and B-trees change no answer. */
+    static IndexConfig readIndex(MessageReader message) {
+        message.begin();
+        boolean sorted = message.nextInt() == SORTED_INDEX;
+        if (!message.skipNull()) {
+            message.nextBytes();
+        }
+        IndexConfig index = new IndexConfig(sorted, readAttributes(message));
+        message.skipToEnd();
+        return index;
+    }
+
+    static List<String> readAttributes(MessageReader message) {
+        List<String> attributes = new ArrayList<>();
+        for (message.begin(); !message.skipEnd(); ) {
+            if (attributes.size() == MAX_INDEX_ATTRIBUTES) {
+                throw RequestException.malformed("an index of more than " + MAX_INDEX_ATTRIBUTES + " attributes");
+            }
+            attributes.add(message.nextString(MAX_TEXT_BYTES));
+        }
+        return attributes;
+    }
+
+    private static StringJoiner items(MessageReader message, StringJoiner items, Function<MessageReader, String> item) {
+        if (!message.skipNull()) {
+            for (message.begin(); !message.skipEnd(); ) {
+                if (items.add(item.apply(message)).length() > MAX_LIST_CHARS) {
+                    throw RequestException.malformed("too many indexes or attributes");
+                }
+            }
+        }
+        return items;
+    }
+
+    private static String index(MessageReader message) {
+        IndexConfig index = readIndex(message);
+        return "{type: " + (index.sorted() ? "SORTED" : "HASH") + ", attributes: "
+                + index.attributes().stream().map(MapBlocks::quote).toList() + "}";
+    }
+
+    private static String attribute(MessageReader message) {
+        message.begin();
+        String keys = "? " + text(message) + " : {extractor-class-name: " + text(message) + "}";
+        message.skipToEnd();
+        return keys;
     }
 
     private static String eviction(MessageReader message) {

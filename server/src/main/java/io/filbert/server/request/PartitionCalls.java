@@ -7,6 +7,7 @@ import io.filbert.map.Maps;
 import io.filbert.map.Outcome;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.EntryRecord;
 import java.util.EnumSet;
@@ -16,6 +17,7 @@ import java.util.Set;
 final class PartitionCalls {
     private static final Set<MessageType> WRITES = EnumSet.of(
             MessageType.MAP_PUT_ALL,
+            MessageType.PARTITION_ADD_INDEX,
             MessageType.PARTITION_CLEAR,
             MessageType.PARTITION_EVICT_ALL,
             MessageType.PARTITION_DESTROY);
@@ -24,6 +26,7 @@ final class PartitionCalls {
             MessageType.MAP_FETCH_KEYS,
             MessageType.MAP_FETCH_ENTRIES,
             MessageType.PARTITION_FILLED_MAPS,
+            MessageType.PARTITION_TASK,
             MessageType.PARTITION_SIZE,
             MessageType.PARTITION_SCAN,
             MessageType.PARTITION_CONTAINS_VALUE);
@@ -56,11 +59,20 @@ final class PartitionCalls {
             case PARTITION_EVICT_ALL -> clear(request, shard, Effect.Kind.EVICTED_ALL);
             case PARTITION_DESTROY -> destroy(request, shard);
             case PARTITION_FILLED_MAPS -> filledMaps();
+            case PARTITION_ADD_INDEX -> IndexBuild.step(request, shard, out);
+            case PARTITION_TASK -> runTask(request, shard);
             case PARTITION_SIZE -> size(request);
             default -> throw new IllegalArgumentException(request.type.label());
         };
         out.endMessage();
         return outcome;
+    }
+
+    private Outcome runTask(Request request, MapShard shard) {
+        if (request.caller instanceof ShardTask task) {
+            return task.run(request, shard, out);
+        }
+        throw RequestException.malformed("a task was forwarded");
     }
 
     private Outcome getAll(Request request, GridMap map, MapShard shard) {

@@ -50,6 +50,13 @@ final class Request implements Write {
 
     long timeoutMillis;
 
+    /** Whether it has been locked out by an entry processor, its own included, rather than by a lock. */
+    boolean behindProcessor;
+
+    /** Of a request that is executed from its parked copy. */
+    @Nullable
+    Caller caller;
+
     private long ttlMillis;
     private long maxIdleMillis;
 
@@ -70,6 +77,7 @@ final class Request implements Write {
         error = null;
         sampleStartNanos = 0;
         progress = 0;
+        behindProcessor = false;
         ttlMillis = MAP_DEFAULT;
         maxIdleMillis = MAP_DEFAULT;
     }
@@ -221,6 +229,9 @@ final class Request implements Write {
     }
 
     private void decode(KeyCall call) {
+        if (call.action == KeyCall.Action.PROCESS) {
+            nextValue(value);
+        }
         nextKey();
         if (call.condition == Condition.IF_EQUAL) {
             nextValue(expected);

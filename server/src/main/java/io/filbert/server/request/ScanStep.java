@@ -57,21 +57,27 @@ final class ScanStep {
         return position < 0;
     }
 
-    /** Serves {@code fetchKeys} and {@code fetchEntries}. */
-    Outcome fetch(Request request, MapShard shard, Store store) {
-        MessageReader message = request.message;
-        entriesLeft = Math.min(message.fixedInt(0), MAX_FETCH_ENTRIES);
-        bytesLeft = MAX_FETCH_BYTES;
+    /** Reads the position that an iterator has sent. */
+    static long nextPosition(MessageReader message) {
         message.nextBytes();
         if (message.frameLength() < Long.BYTES) {
             throw RequestException.malformed("an iterator without a position");
         }
         // The ints are little-endian, with the index first.
         long pair = message.buffer().getLong(message.frameOffset() + message.frameLength() - Long.BYTES);
+        return Long.rotateLeft(pair, Integer.SIZE);
+    }
+
+    /** Serves {@code fetchKeys} and {@code fetchEntries}. */
+    Outcome fetch(Request request, MapShard shard, Store store) {
+        MessageReader message = request.message;
+        entriesLeft = Math.min(message.fixedInt(0), MAX_FETCH_ENTRIES);
+        bytesLeft = MAX_FETCH_BYTES;
+        long position = nextPosition(message);
         int parts = request.type == MessageType.MAP_FETCH_KEYS ? KEYS : KEYS | VALUES;
         int positionAt = out.frameOf(Long.BYTES);
         out.begin();
-        long next = write(request, shard, store, Long.rotateLeft(pair, Integer.SIZE), parts);
+        long next = write(request, shard, store, position, parts);
         out.end().buffer().putLong(positionAt, Long.rotateLeft(next, Integer.SIZE));
         return outOfBuffer ? Outcome.NEEDS_BUFFER : Outcome.APPLIED;
     }
@@ -130,7 +136,7 @@ final class ScanStep {
         return entriesLeft > 0 && bytesLeft > 0;
     }
 
-    private static long toPosition(long cursor, Store store) {
+    static long toPosition(long cursor, Store store) {
         if (cursor == Shard.END) {
             return -1;
         }
@@ -138,7 +144,7 @@ final class ScanStep {
         return (cursor >>> LOW_CURSOR_BITS) << Integer.SIZE | low << SEED_BITS | seedMark(store);
     }
 
-    private static long toCursor(long position, Store store) {
+    static long toCursor(long position, Store store) {
         if (position >>> Integer.SIZE == Integer.MAX_VALUE) {
             return Shard.START;
         }

@@ -7,10 +7,13 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
+import io.filbert.server.usercode.Adapter;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -18,11 +21,13 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The Compact schemas that clients have sent, kept for as long as the cluster lives. Thread-safe. */
-public final class Schemas {
+public final class Schemas implements Adapter.SchemaStore {
     static final int MAX_BYTES = 32 << 20;
 
     /** What a schema costs on the Java heap beside its bytes. */
     private static final int OVERHEAD_BYTES = 256;
+
+    private static final long PUBLISH_SECONDS = 60;
 
     /** Stores an encoded schema on every member, by their {@link #add}, and then names those members. */
     public interface Publisher {
@@ -43,8 +48,15 @@ public final class Schemas {
         }
     }
 
-    @Nullable
-    Schema get(long id) {
+    @Override
+    public void put(Schema schema) {
+        CompletableFuture<List<UUID>> stored = new CompletableFuture<>();
+        publish(List.of(schema), (members, bytes) -> stored.complete(members));
+        stored.orTimeout(PUBLISH_SECONDS, TimeUnit.SECONDS).join();
+    }
+
+    @Override
+    public @Nullable Schema get(long id) {
         byte[] encoded = byId.get(id);
         return encoded == null ? null : decode(encoded);
     }

@@ -2,9 +2,11 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.Routing;
 import io.filbert.map.Maps;
+import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.event.EventHub;
 import io.filbert.server.security.Users;
+import io.filbert.server.usercode.UserClasses;
 
 /** The member-wide parts that requests use. */
 public record Services(
@@ -18,4 +20,7 @@ public record Services(
         EventHub events,
         Schemas schemas,
         AddedMapConfigs mapConfigs,
+        Queries queries,
+        UserClasses userClasses,
+        Claims claims,
         BufferBudget budget) {}

@@ -2,6 +2,7 @@ package io.filbert.server.request;
 
 import io.filbert.protocol.FramingException;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.security.Access;
@@ -28,6 +29,7 @@ public final class Session implements Consumer<Request> {
 
     private final ClientCalls clientCalls;
     private final WholeMapCalls wholeMapCalls;
+    private final QueryCalls queryCalls;
     private final ObjectCalls objectCalls;
     private final ListenerCalls listenerCalls;
     private final Runnable disconnect;
@@ -54,6 +56,7 @@ public final class Session implements Consumer<Request> {
         dispatcher = new Dispatcher(worker, backlog, sink);
         clientCalls = new ClientCalls(this);
         wholeMapCalls = new WholeMapCalls(this);
+        queryCalls = new QueryCalls(this);
         objectCalls = new ObjectCalls(this);
         listenerCalls = new ListenerCalls(this);
     }
@@ -184,9 +187,10 @@ public final class Session implements Consumer<Request> {
         try {
             if (!clientCalls.execute(request)
                     && !wholeMapCalls.execute(request)
+                    && !queryCalls.execute(request)
                     && !objectCalls.execute(request)
                     && !listenerCalls.execute(request)) {
-                throw Unsupported.errorFor(request.type, request.message.type());
+                throw RequestException.unsupported(MessageType.describe(request.message.type()));
             }
         } catch (RuntimeException failure) {
             // Handlers read all their parameters before they write, so the outbox holds no half of a reply.

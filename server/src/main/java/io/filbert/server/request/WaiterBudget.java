@@ -42,7 +42,7 @@ public final class WaiterBudget {
     RequestException exceeded() {
         return new RequestException(
                 ErrorCode.OVERLOAD,
-                "The key is locked, and at most " + MAX_WAITERS + " calls, of " + (maxBytes >> 20)
-                        + " MiB together, can wait for locks on one member; this call was not executed");
+                "At most " + MAX_WAITERS + " calls, of " + (maxBytes >> 20)
+                        + " MiB together, can wait for locks and entry processors on one member; this call was not executed");
     }
 }

@@ -5,6 +5,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
 import java.net.InetAddress;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -42,6 +43,7 @@ public final class Worker {
     /** By shard: the worker that enters it for this one. Empty when this one enters them all. */
     private Worker[] delegates = new Worker[0];
 
+    private List<Worker> team = List.of(this);
     private @Nullable Session ownSession;
 
     public Worker(Services services, ScheduledExecutorService loop, IntSupplier currentNode) {
@@ -75,6 +77,15 @@ public final class Worker {
     /** Says, before the first request, which worker enters each shard for this one. */
     public void delegateTo(Worker[] byShard) {
         delegates = byShard.clone();
+    }
+
+    /** Names all the member's workers, before the first request. */
+    public void setTeam(List<Worker> all) {
+        team = List.copyOf(all);
+    }
+
+    List<Worker> team() {
+        return team;
     }
 
     /** Reads the clock. Called whenever the thread takes up new work, which is after that work has arrived. */

@@ -5,8 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.hazelcast.config.IndexConfig;
-import com.hazelcast.config.IndexType;
+import com.hazelcast.config.EventJournalConfig;
 import com.hazelcast.config.InvalidConfigurationException;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.map.IMap;
@@ -68,10 +67,10 @@ final class ExpiryIT {
                 .hasMessageContaining("'tokens', which has entries");
         assertThatThrownBy(() -> config.addMapConfig(new MapConfig("x").setSplitBrainProtectionName("none")))
                 .hasMessageContaining("there is no rule 'none'");
-        assertThatThrownBy(() ->
-                        config.addMapConfig(new MapConfig("x").addIndexConfig(new IndexConfig(IndexType.HASH, "a"))))
+        assertThatThrownBy(() -> config.addMapConfig(
+                        new MapConfig("x").setEventJournalConfig(new EventJournalConfig().setEnabled(true))))
                 .isInstanceOf(UnsupportedOperationException.class)
-                .hasMessageContaining("indexes");
+                .hasMessageContaining("event journal");
     }
 
     private static void assertUnmoved(Map<Integer, Long> after, Map<Integer, Long> before) {

@@ -25,6 +25,7 @@ public final class MemberSpec {
     private String dnsJoin = "";
     private String network = "";
     private String settings = "";
+    private String userClassPath = "";
 
     private MemberSpec(boolean hazelcast) {
         this.hazelcast = hazelcast;
@@ -44,6 +45,20 @@ public final class MemberSpec {
     public MemberSpec settings(String yaml) {
         settings += yaml.indent(2);
         return this;
+    }
+
+    /**
+     * Gives the member these classes and those nested in them, and lets them be deserialized.
+     *
+     * @param serialization further keys of that section, unindented
+     */
+    public MemberSpec userCode(String serialization, Class<?>... classes) {
+        Path directory = UserJars.directoryWith(Path.of(hazelcastJar()), classes);
+        userClassPath = ":" + directory.resolve(UserJars.NAME);
+        String names = Stream.of(classes).map(Class::getName).collect(joining(", "));
+        return settings((hazelcast ? "" : "user-code: {directory: " + directory + "}\n")
+                + "serialization:\n  java-serialization-filter: {whitelist: {prefix: [" + names + "]}}\n"
+                + serialization.indent(2));
     }
 
     /** Adds keys to the {@code network} section. */
@@ -151,7 +166,7 @@ public final class MemberSpec {
                     "-Dhazelcast.shutdownhook.policy=GRACEFUL",
                     "-Dhazelcast.config=" + config,
                     "-cp",
-                    hazelcastJar(),
+                    hazelcastJar() + userClassPath,
                     "com.hazelcast.core.server.HazelcastMemberStarter"));
         } else {
             if (Runtime.version().feature() >= 23) {

@@ -94,7 +94,9 @@ class ConfigReaderTest {
                         Duration.ZERO,
                         Duration.ZERO,
                         false,
-                        Eviction.NONE));
+                        Eviction.NONE,
+                        List.of(),
+                        Map.of()));
         assertThat(config.cluster().zone()).isEqualTo("east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(4);

@@ -10,6 +10,7 @@ import io.filbert.map.MergePolicy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import net.jqwik.api.Arbitraries;
@@ -40,7 +41,9 @@ class MapConfigsTest {
                             Duration.ZERO,
                             Duration.ZERO,
                             false,
-                            Eviction.NONE));
+                            Eviction.NONE,
+                            List.of(),
+                            Map.of()));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

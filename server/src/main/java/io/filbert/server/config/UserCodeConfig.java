@@ -1,0 +1,72 @@
+package io.filbert.server.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The operator's classes, and how objects of them are read and written.
+ *
+ * @param directory null if there are none; nothing else then has an effect
+ * @param threads for calls on one key; calls on many get as many again
+ */
+public record UserCodeConfig(
+        @Nullable Path directory, int threads, AllowList allowList, Serializers serializers, Options options) {
+    /** The setting that errors name. */
+    public static final String DIRECTORY_KEY = "user-code.directory";
+
+    /** Classes by name, by package, and by the start of their name. */
+    public record Names(List<String> classes, List<String> packages, List<String> prefixes) {
+        boolean contains(String className) {
+            return classes.contains(className)
+                    || packages.contains(className.substring(0, Math.max(0, className.lastIndexOf('.'))))
+                    || prefixes.stream().anyMatch(className::startsWith);
+        }
+    }
+
+    /** The classes that serialized data may name. */
+    public record AllowList(boolean defaultsDisabled, Names allowed, Names denied) {
+        public static final String KEY = "serialization.java-serialization-filter";
+
+        /** Values only. Hazelcast's own default admits all of java and javax, where known attack chains begin. */
+        private static final Names DEFAULTS = new Names(
+                List.of(
+                        "java.lang.invoke.SerializedLambda",
+                        "java.net.URI",
+                        "java.sql.Date",
+                        "java.sql.Time",
+                        "java.sql.Timestamp",
+                        "com.hazelcast.core.HazelcastJsonValue"),
+                List.of("java.lang", "java.math", "java.util"),
+                List.of("java.time.", "java.util.concurrent.", "com.hazelcast.query.impl.predicates."));
+
+        public boolean allows(String className) {
+            return !denied.contains(className)
+                    && (allowed.contains(className) || (!defaultsDisabled && DEFAULTS.contains(className)));
+        }
+    }
+
+    /**
+     * The names of classes that read and write others.
+     *
+     * @param byType by the name of the class that they serialize
+     */
+    public record Serializers(
+            Map<Integer, String> dataSerializableFactories,
+            Map<Integer, String> portableFactories,
+            Map<String, String> byType,
+            @Nullable String global,
+            List<String> compactSerializers,
+            List<String> compactClasses) {}
+
+    /** Hazelcast's switches of the same names. */
+    public record Options(
+            int portableVersion,
+            boolean littleEndian,
+            boolean compression,
+            boolean sharedObject,
+            boolean checkClassDefinitions,
+            boolean overrideDefaultSerializers,
+            boolean globalOverridesJava) {}
+}

@@ -1,0 +1,52 @@
+package io.filbert.server.request;
+
+import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.MessageReader;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.Value;
+import org.jspecify.annotations.Nullable;
+
+/** Serialized keys and values, copied to the Java heap for code that runs without a lock. */
+final class Copies {
+    private Copies() {}
+
+    static byte[] keyOf(EntryRecord entry) {
+        byte[] copy = new byte[entry.keyLength()];
+        entry.copyKey(HeapMessageWriter.littleEndian(copy), 0);
+        return copy;
+    }
+
+    static byte[] valueOf(EntryRecord entry) {
+        byte[] copy = new byte[entry.valueLength()];
+        entry.copyValue(HeapMessageWriter.littleEndian(copy), 0);
+        return copy;
+    }
+
+    static byte[] of(Key key) {
+        byte[] copy = new byte[key.length()];
+        key.copyTo(HeapMessageWriter.littleEndian(copy), 0);
+        return copy;
+    }
+
+    static byte[] of(Value value) {
+        byte[] copy = new byte[value.length()];
+        value.copyTo(HeapMessageWriter.littleEndian(copy), 0);
+        return copy;
+    }
+
+    static byte[] nextData(MessageReader message) {
+        message.nextData();
+        return ofFrame(message);
+    }
+
+    static byte @Nullable [] nextDataOrNull(MessageReader message) {
+        return message.skipNull() ? null : nextData(message);
+    }
+
+    static byte[] ofFrame(MessageReader message) {
+        byte[] copy = new byte[message.frameLength()];
+        message.buffer().get(message.frameOffset(), copy);
+        return copy;
+    }
+}

@@ -1,0 +1,133 @@
+package io.filbert.server.request;
+
+import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.query.Accumulator;
+import io.filbert.query.Aggregation;
+import io.filbert.query.Paging;
+import io.filbert.server.buffer.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Answers an aggregation or a paging query, from the members' partial results. */
+final class MergingSink implements QueryCall.Sink {
+    /** More than this is not merged on a worker. */
+    private static final int MAX_QUICK_BYTES = 16 << 10;
+
+    /** Partial results are merged on the way whenever they have grown by this much, and doubled. */
+    private static final int MERGE_BYTES = 4 << 20;
+
+    private final Session session;
+    private final QueryPlan plan;
+    private final MessageType type;
+    private final long correlationId;
+    private final Runnable onEnd;
+
+    /** Only for its error. */
+    private final Rows failure;
+
+    private List<byte[]> partials = new ArrayList<>();
+    private long bytes;
+    private long mergeAtBytes = MERGE_BYTES;
+
+    MergingSink(Session session, QueryPlan plan, MessageType type, long correlationId, Runnable onEnd) {
+        this.session = session;
+        this.plan = plan;
+        this.type = type;
+        this.correlationId = correlationId;
+        this.onEnd = onEnd;
+        failure = new Rows(session, correlationId);
+    }
+
+    @Override
+    public void take(Findings findings, Runnable resume) {
+        findings.partials.forEach(this::add);
+        if (bytes < mergeAtBytes) {
+            resume.run();
+            return;
+        }
+        List<byte[]> due = partials;
+        partials = new ArrayList<>();
+        bytes = 0;
+        Consumer<byte[]> then = merged -> {
+            add(merged);
+            mergeAtBytes = MERGE_BYTES + 2L * merged.length;
+            resume.run();
+        };
+        SideWork.run(session, true, () -> merge(due).partial(), then, error -> {
+            failure.fail(error);
+            resume.run();
+        });
+    }
+
+    @Override
+    public boolean isSatisfied() {
+        return failure.hasFailed();
+    }
+
+    @Override
+    public void fail(Buffer error) {
+        failure.fail(error);
+    }
+
+    @Override
+    public void end() {
+        if (failure.respondIfFailed()) {
+            onEnd.run();
+            return;
+        }
+        Consumer<HeapMessageWriter> then = response -> {
+            Buffer reply = session.services.budget().copyOfReply(response.buffer(), 0, response.position());
+            session.dispatcher.replies.deliver(reply, null);
+            onEnd.run();
+        };
+        SideWork.run(session, bytes > MAX_QUICK_BYTES, this::response, then, error -> {
+            session.dispatcher.replies.error(correlationId, error, null);
+            onEnd.run();
+        });
+    }
+
+    private void add(byte[] partial) {
+        partials.add(partial);
+        bytes += partial.length;
+    }
+
+    private Accumulator merge(List<byte[]> parts) {
+        Accumulator whole = plan.newAccumulator();
+        parts.forEach(whole::merge);
+        return whole;
+    }
+
+    private HeapMessageWriter response() {
+        HeapMessageWriter out = new HeapMessageWriter();
+        out.beginResponse(type, correlationId);
+        Accumulator whole = merge(partials);
+        if (whole instanceof Paging page) {
+            writePage(page, out);
+        } else {
+            byte[] result = ((Aggregation) whole).result();
+            if (result == null) {
+                out.nullFrame();
+            } else {
+                out.bytes(result);
+            }
+        }
+        out.endMessage();
+        return out;
+    }
+
+    private void writePage(Paging page, MessageWriter out) {
+        out.begin();
+        for (Paging.Entry entry : page.entries()) {
+            if (type != MessageType.MAP_VALUES_WITH_PAGING_PREDICATE) {
+                out.bytes(entry.key());
+            }
+            if (type != MessageType.MAP_KEY_SET_WITH_PAGING_PREDICATE) {
+                out.bytes(entry.value());
+            }
+        }
+        QueryMessage.writeAnchors(out.end(), page.anchors());
+    }
+}

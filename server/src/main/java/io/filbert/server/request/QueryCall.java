@@ -1,0 +1,208 @@
+package io.filbert.server.request;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.Routing;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.request.Findings.Place;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * Walks a map for a client's query: gives each member a {@link QueryTurn} on its partitions, passes the findings on, and
+ * sends what is unfinished to whoever owns it then. Each partition is in one turn at a time and goes on from its cursor,
+ * so it counts exactly once. A turn changes nothing, so one that is lost is simply repeated. Turns pass the lanes by,
+ * and hold up no other request. Confined to the connection's worker.
+ *
+ * <pre>
+ * PARTITION_QUERY: | places, as in {@link Findings} | the client's request, as one frame |
+ * </pre>
+ */
+public final class QueryCall {
+    private static final long RETRY_MILLIS = 10;
+
+    /** What becomes of the findings. */
+    interface Sink {
+        /** Takes the rows and partial results out, and runs {@code resume} once it is ready for more. */
+        void take(Findings findings, Runnable resume);
+
+        /** Whether the rest of the walk would be of no use. */
+        boolean isSatisfied();
+
+        /** Takes an error message over. */
+        void fail(Buffer error);
+
+        /** Called once, after every {@code resume}. */
+        void end();
+    }
+
+    private final Session session;
+    private final Services services;
+    private final QueryPlan plan;
+    private final byte[] request;
+    private final long correlationId;
+    private final Sink sink;
+
+    /** The groups of places that are being walked, waited for, or taken by the sink. */
+    private int open;
+
+    QueryCall(Session session, QueryPlan plan, byte[] request, long correlationId, Sink sink) {
+        this.session = session;
+        this.plan = plan;
+        this.request = request;
+        this.correlationId = correlationId;
+        this.sink = sink;
+        services = session.services;
+    }
+
+    public static boolean isTurn(Buffer forwarded) {
+        return forwarded.length() >= Frames.REQUEST_HEADER_BYTES
+                && forwarded.bytes.getInt(forwarded.start + Frames.TYPE_OFFSET) == MessageType.PARTITION_QUERY.id();
+    }
+
+    /** Runs the turn that another member asks for, and releases its message. */
+    public static void serveTurn(Worker worker, Buffer forwarded, Consumer<byte[]> answer) {
+        Session session = worker.ownSession();
+        MessageReader message = new MessageReader().wrapRequest(forwarded.bytes, forwarded.start, forwarded.end);
+        long correlationId = message.correlationId();
+        Consumer<Findings> onEnd = findings -> send(worker, findings, answer);
+        Consumer<RequestException> onFailure = error ->
+                onEnd.accept(Findings.ofError(Failures.toReply(worker.services.budget(), correlationId, error)));
+        try {
+            List<Place> places = new ArrayList<>();
+            Findings.readPlaces(message, worker.services.maps().store().partitionCount(), places);
+            message.nextBytes();
+            Request request = new Request(worker.services.maps());
+            request.wrap(message.buffer(), message.frameOffset(), message.frameOffset() + message.frameLength());
+            QueryMessage query = requireNonNull(QueryMessage.read(request, worker.services.maps()));
+            Consumer<QueryPlan> then = plan -> new QueryTurn(session, plan, correlationId, places, onEnd).start();
+            QueryPlan.compile(session, request, query, then, onFailure);
+        } catch (RuntimeException failure) {
+            onFailure.accept(Failures.toError(failure));
+        } finally {
+            forwarded.release();
+        }
+    }
+
+    void start(long cursor) {
+        List<Place> places = new ArrayList<>();
+        for (int partition : plan.partitions(services.maps().store().partitionCount())) {
+            places.add(new Place(partition, cursor));
+        }
+        open = 1;
+        distribute(places);
+    }
+
+    private static void send(Worker worker, Findings findings, Consumer<byte[]> answer) {
+        int bytes = findings.error != null ? 0 : (int) findings.bytes();
+        if (worker.services.budget().tryHeapCopy(bytes, () -> answer.accept(findings.encode()))) {
+            findings.release();
+        } else {
+            worker.after(RETRY_MILLIS, () -> send(worker, findings, answer));
+        }
+    }
+
+    /** Ends one group, and begins one for each owner of its places. */
+    private void distribute(List<Place> places) {
+        if (session.isClosed()) {
+            sink.fail(Failures.toReply(services.budget(), correlationId, Failures.outcomeUnknown()));
+        }
+        if (!places.isEmpty() && !sink.isSatisfied()) {
+            List<ClusterMember> owners = services.membership().current().view().owners();
+            Map<UUID, List<Place>> byOwner = new HashMap<>();
+            places.forEach(
+                    place -> byOwner.computeIfAbsent(owners.get(place.partition).id(), owner -> new ArrayList<>())
+                            .add(place));
+            open += byOwner.size();
+            session.worker.wake();
+            byOwner.values().forEach(this::beginTurn);
+        }
+        if (--open == 0) {
+            sink.end();
+        }
+    }
+
+    /** The first place decides where the turn goes. So even by a view that is out of date, each turn gets on. */
+    private void beginTurn(List<Place> places) {
+        int partition = places.get(0).partition;
+        Routing routing = services.routing();
+        synchronized (services.maps().shardOf(partition).shard()) {
+            Routing.Route route = routing.route(partition, session.worker.nowNanos);
+            if (route != Routing.Route.SERVE) {
+                Runnable forward = () -> routing.forward(partition, encode(places), new Forwarded(places));
+                if (route == Routing.Route.WAIT || !services.budget().tryHeapCopy(request.length, forward)) {
+                    retry(places);
+                }
+                return;
+            }
+        }
+        new QueryTurn(session, plan, correlationId, places, this::take).start();
+    }
+
+    private void take(Findings findings) {
+        Buffer error = findings.error;
+        if (error != null) {
+            findings.error = null;
+            findings.release();
+            sink.fail(error);
+            distribute(List.of());
+        } else if (findings.rows.isEmpty() && !findings.unfinished.isEmpty()) {
+            // The turn may have found its partitions on the move.
+            sink.take(findings, () -> session.worker.after(1, () -> resume(findings.unfinished)));
+        } else {
+            sink.take(findings, () -> distribute(findings.unfinished));
+        }
+    }
+
+    private void retry(List<Place> places) {
+        session.worker.after(RETRY_MILLIS, () -> resume(places));
+    }
+
+    private void resume(List<Place> places) {
+        session.dispatcher.post(() -> distribute(places));
+    }
+
+    private byte[] encode(List<Place> places) {
+        HeapMessageWriter out = new HeapMessageWriter();
+        Findings.writePlaces(
+                out.beginRequest(MessageType.PARTITION_QUERY, correlationId, places.get(0).partition), places);
+        out.bytes(request).endMessage();
+        return Envelope.wrap(new MessageReader().wrapRequest(out.buffer(), 0, out.position()), null);
+    }
+
+    private final class Forwarded implements Routing.ForwardCallback {
+        private final List<Place> places;
+
+        Forwarded(List<Place> places) {
+            this.places = places;
+        }
+
+        @Override
+        public void answered(ByteBuffer response) {
+            Buffer reply = services.budget().copyOfReply(response, response.position(), response.limit());
+            session.dispatcher.post(
+                    () -> take(Findings.decode(reply, services.maps().store().partitionCount())));
+        }
+
+        @Override
+        public void notExecuted() {
+            retry(places);
+        }
+
+        @Override
+        public void unknown() {
+            retry(places);
+        }
+    }
+}

@@ -1,0 +1,308 @@
+package io.filbert.server.request;
+
+import io.filbert.cluster.Routing;
+import io.filbert.map.GridMap;
+import io.filbert.map.MapShard;
+import io.filbert.map.Outcome;
+import io.filbert.protocol.Data;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.protocol.RequestException;
+import io.filbert.query.Accumulator;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.server.request.Findings.Place;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Shard;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's part in a {@link QueryTurn}. It enters a shard as a keyed request and walks its partitions, for a slice of
+ * time between two rounds of I/O. Entries that need user code are copied, and decided on another thread before it goes
+ * on. One thread at a time uses it.
+ *
+ * <p>A request ends with the first step that has produced anything. So whatever makes the dispatcher discard its reply
+ * and execute it afresh loses no rows of a step whose cursor has moved on.
+ */
+final class QueryWalker implements ShardTask {
+    private static final long SLICE_NANOS = 400_000;
+    private static final int MAX_STEP_BYTES = 128 << 10;
+    private static final int MAX_STEP_UNDECIDED = 512;
+
+    private final QueryTurn turn;
+    private final QueryPlan plan;
+    private final Session session;
+    private final Routing routing;
+    private final Predicate<EntryRecord> onMatch = this::onMatch;
+    private final Predicate<EntryRecord> onUndecided = this::onUndecided;
+
+    /** Keys and values in turn. */
+    private final List<byte[]> undecided = new ArrayList<>();
+
+    private Deque<Place> places = new ArrayDeque<>(0);
+    private boolean probed;
+    private @Nullable Accumulator accumulator;
+    private long sliceEndNanos;
+
+    // Of the current step.
+    private Outbox out;
+    private int rows;
+    private long bytes;
+    private boolean outOfBuffer;
+
+    QueryWalker(QueryTurn turn, Session session) {
+        this.turn = turn;
+        this.session = session;
+        plan = turn.plan;
+        routing = session.services.routing();
+        out = session.worker.outbox;
+    }
+
+    void start() {
+        if (!plan.accumulates()) {
+            beginSlice();
+            return;
+        }
+        Consumer<Accumulator> then = fresh -> {
+            accumulator = fresh;
+            beginSlice();
+        };
+        SideWork.run(session, false, plan::newAccumulator, then, this::fail);
+    }
+
+    @Override
+    public Outcome run(Request request, MapShard shard, Outbox outbox) {
+        out = outbox;
+        GridMap map = request.map();
+        if (!probed && map.hasIndexes()) {
+            probe(request, shard);
+        }
+        probed = true;
+        while (!places.isEmpty()) {
+            Place place = places.element();
+            if (!serves(place, request)) {
+                turn.handBack(List.of(places.remove()));
+                continue;
+            }
+            rows = 0;
+            bytes = 0;
+            outOfBuffer = false;
+            long next = plan.query.step(shard, map, place.partition, place.cursor, onMatch, onUndecided);
+            if (outOfBuffer) {
+                undecided.clear();
+                return Outcome.NEEDS_BUFFER;
+            }
+            awaitCommit(place, request);
+            place.cursor = next;
+            places.remove();
+            if (next != Shard.END && plan.message.output() == QueryMessage.Output.TARGETS) {
+                places.addLast(place);
+            } else if (next != Shard.END) {
+                places.addFirst(place);
+            }
+            if (bytes > 0 || System.nanoTime() - sliceEndNanos >= 0) {
+                break;
+            }
+        }
+        out.end();
+        return Outcome.APPLIED;
+    }
+
+    @Override
+    public void replied(Buffer reply) {
+        if (new MessageReader()
+                .wrapResponse(reply.bytes, reply.start, reply.end)
+                .isError()) {
+            undecided.clear();
+            turn.fail(reply);
+        } else if (reply.length() > Frames.RESPONSE_HEADER_BYTES + Frames.HEADER_BYTES) {
+            reply.start += Frames.RESPONSE_HEADER_BYTES;
+            reply.end -= Frames.HEADER_BYTES;
+            turn.addRows(reply);
+        } else {
+            reply.release();
+        }
+        session.dispatcher.post(undecided.isEmpty() ? this::goOn : this::decideElsewhere);
+    }
+
+    @Override
+    public boolean takeBack() {
+        turn.handBack(List.of(places.remove()));
+        session.dispatcher.post(this::goOn);
+        return true;
+    }
+
+    private void beginSlice() {
+        sliceEndNanos = System.nanoTime() + SLICE_NANOS;
+        enter();
+    }
+
+    private void goOn() {
+        if (System.nanoTime() - sliceEndNanos < 0) {
+            enter();
+        } else {
+            turn.recruit();
+            session.worker.afterIo(() -> session.dispatcher.post(this::beginSlice));
+        }
+    }
+
+    private void enter() {
+        if (turn.hasEnough() || (places.isEmpty() && !takeShard())) {
+            end();
+            return;
+        }
+        Outbox outbox = session.worker.outbox;
+        int mark = outbox.position();
+        int partition = places.element().partition;
+        outbox.beginRequest(MessageType.PARTITION_TASK, turn.correlationId, partition)
+                .string(plan.message.map())
+                .endMessage();
+        session.submit(partition, outbox.cutRequest(mark), null, this);
+    }
+
+    private boolean takeShard() {
+        Deque<Place> next = turn.takeShard();
+        if (next != null) {
+            places = next;
+            probed = false;
+        }
+        return next != null;
+    }
+
+    private void end() {
+        turn.handBack(places);
+        if (accumulator == null) {
+            turn.endOne();
+            return;
+        }
+        Consumer<byte[]> then = partial -> {
+            turn.addPartial(partial);
+            turn.endOne();
+        };
+        SideWork.run(session, false, accumulator::partial, then, this::fail);
+    }
+
+    private void fail(RequestException error) {
+        turn.fail(error);
+        turn.endOne();
+    }
+
+    /** Drops the partitions in which the indexes have nothing. */
+    private void probe(Request request, MapShard shard) {
+        int[] partitions = new int[places.size()];
+        int count = 0;
+        for (Iterator<Place> each = places.iterator(); each.hasNext(); ) {
+            Place place = each.next();
+            if (serves(place, request)) {
+                partitions[count++] = place.partition;
+                awaitCommit(place, request);
+            } else {
+                each.remove();
+                turn.handBack(List.of(place));
+            }
+        }
+        BitSet needed = new BitSet();
+        for (int i = plan.query.probe(shard, request.map(), partitions, count); i > 0; i--) {
+            needed.set(partitions[i - 1]);
+        }
+        places.removeIf(place -> !needed.get(place.partition));
+    }
+
+    private boolean serves(Place place, Request request) {
+        return place.partition == request.partition
+                || routing.route(place.partition, turn.startNanos) == Routing.Route.SERVE;
+    }
+
+    /** The dispatcher sees to the request's own partition. */
+    private void awaitCommit(Place place, Request request) {
+        if (place.partition != request.partition && !routing.isCommitted(place.partition)) {
+            turn.awaitCommit(routing, place.partition, request.minimumMembers());
+        }
+    }
+
+    private boolean onMatch(EntryRecord entry) {
+        if (accumulator != null) {
+            return accumulator.add(entry) || onUndecided(entry);
+        }
+        int before = out.position();
+        if (plan.projection != null) {
+            byte[] projected = plan.projection.apply(entry);
+            if (projected == null) {
+                return onUndecided(entry);
+            }
+            outOfBuffer |= !out.reserve(projected.length);
+            if (!outOfBuffer) {
+                writeProjected(out, projected);
+            }
+        } else {
+            outOfBuffer = outOfBuffer
+                    || (plan.returnsKeys() && !KeyCalls.writeKey(entry, out))
+                    || (plan.returnsValues() && !KeyCalls.writeValue(entry, out));
+        }
+        return spend(out.position() - before) && !outOfBuffer;
+    }
+
+    private boolean onUndecided(EntryRecord entry) {
+        undecided.add(Copies.keyOf(entry));
+        undecided.add(Copies.valueOf(entry));
+        return spend((long) entry.keyLength() + entry.valueLength()) && undecided.size() < 2 * MAX_STEP_UNDECIDED;
+    }
+
+    private boolean spend(long rowBytes) {
+        bytes += rowBytes;
+        return ++rows < plan.rowsPerStep && bytes < MAX_STEP_BYTES;
+    }
+
+    private void decideElsewhere() {
+        Consumer<HeapMessageWriter> then = found -> {
+            if (found.position() > 0) {
+                turn.addRows(session.services.budget().copyOfReply(found.buffer(), 0, found.position()));
+            }
+            goOn();
+        };
+        SideWork.run(session, true, this::decide, then, this::fail);
+    }
+
+    private HeapMessageWriter decide() {
+        HeapMessageWriter found = new HeapMessageWriter();
+        for (int i = 0; i < undecided.size(); i += 2) {
+            byte[] key = undecided.get(i);
+            byte[] value = undecided.get(i + 1);
+            if (!plan.query.matches(key, value)) {
+                continue;
+            }
+            if (accumulator != null) {
+                accumulator.add(key, value);
+            } else if (plan.projection != null) {
+                writeProjected(found, plan.projection.apply(key, value));
+            }
+            if (plan.returnsKeys()) {
+                found.bytes(key);
+            }
+            if (plan.returnsValues()) {
+                found.bytes(value);
+            }
+        }
+        undecided.clear();
+        return found;
+    }
+
+    private static void writeProjected(MessageWriter rows, byte[] projected) {
+        if (Data.type(HeapMessageWriter.littleEndian(projected), 0) == 0) {
+            rows.nullFrame();
+        } else {
+            rows.bytes(projected);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package io.filbert.server.request;
+
+import io.filbert.map.MapShard;
+import io.filbert.map.Outcome;
+import io.filbert.server.buffer.Outbox;
+
+/**
+ * The caller of a {@code PARTITION_TASK}: a keyed read that is code of this member's rather than a message. It is parked
+ * and held like any other, and never forwarded.
+ */
+interface ShardTask extends Caller {
+    /** Adds to the reply that has been begun, under the shard's lock. The contract is that of {@link KeyCalls}. */
+    Outcome run(Request request, MapShard shard, Outbox out);
+}

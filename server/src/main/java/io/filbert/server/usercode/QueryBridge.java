@@ -1,0 +1,88 @@
+package io.filbert.server.usercode;
+
+import io.filbert.protocol.Data;
+import io.filbert.query.UserCode;
+import io.filbert.server.config.ConfigException;
+import io.filbert.server.config.MapBlocks;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gives queries the operator's classes, and sees to it that those run on their own threads only. */
+public final class QueryBridge implements UserCode {
+    private final UserClasses classes;
+    private final MapBlocks blocks;
+
+    public QueryBridge(UserClasses classes, MapBlocks blocks) {
+        this.classes = classes;
+        this.blocks = blocks;
+    }
+
+    @Override
+    public boolean hasExtractor(String map, String name) {
+        return extractorsOf(map).containsKey(name);
+    }
+
+    @Override
+    public @Nullable Object attribute(String map, byte[] data, String path) {
+        return adapterFor(data).attribute(extractorsOf(map), data, path);
+    }
+
+    @Override
+    public @Nullable Object read(ByteBuffer object) {
+        byte[] data = new byte[Data.TYPE_OFFSET + object.remaining()];
+        object.get(object.position(), data, Data.TYPE_OFFSET, object.remaining());
+        return adapterFor(data).read(object);
+    }
+
+    @Override
+    public byte[] serialize(Object value) {
+        return adapter().serialize(value);
+    }
+
+    @Override
+    public boolean test(String map, Object predicate, byte[] key, byte[] value) {
+        return adapter().test(extractorsOf(map), predicate, key, value);
+    }
+
+    @Override
+    public int compare(String map, Object comparator, byte[] key1, byte[] value1, byte[] key2, byte[] value2) {
+        return adapter().compare(extractorsOf(map), comparator, key1, value1, key2, value2);
+    }
+
+    @Override
+    public byte @Nullable [] project(String map, Object projection, byte[] key, byte[] value) {
+        return adapter().project(extractorsOf(map), projection, key, value);
+    }
+
+    @Override
+    public boolean isInstance(byte[] data, String className) {
+        return adapterFor(data).isInstance(data, className);
+    }
+
+    private Adapter adapterFor(byte[] data) {
+        if (!classes.isPresent()) {
+            throw classes.missing("The class", data);
+        }
+        return adapter();
+    }
+
+    private Adapter adapter() {
+        if (!UserThreads.isCurrent()) {
+            throw new NeedsUserThread();
+        }
+        return classes.adapter();
+    }
+
+    private Map<String, String> extractorsOf(String map) {
+        if (!classes.isPresent()) {
+            return Map.of();
+        }
+        try {
+            return blocks.current().forName(map).extractors();
+        } catch (ConfigException ambiguous) {
+            // Such a map is refused wherever it is named.
+            return Map.of();
+        }
+    }
+}

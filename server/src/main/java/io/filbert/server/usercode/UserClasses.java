@@ -1,0 +1,138 @@
+package io.filbert.server.usercode;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.protocol.RequestException;
+import io.filbert.protocol.Schema;
+import io.filbert.server.StartupException;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.UserCodeConfig;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The operator's classes, if there are any, and the threads on which they run. Thread-safe. */
+public final class UserClasses implements AutoCloseable {
+    private static final String HAZELCAST_CLASS = "com/hazelcast/map/EntryProcessor.class";
+
+    private final Adapter.SchemaStore schemas;
+    private final @Nullable UserClassLoader loader;
+    private final @Nullable Adapter adapter;
+    private final UserThreads forOneKey;
+    private final UserThreads forManyKeys;
+
+    /**
+     * Loads the classes that the configuration names.
+     *
+     * @throws StartupException if it cannot
+     */
+    public UserClasses(MemberConfig config, Adapter.SchemaStore schemas) {
+        this.schemas = schemas;
+        Path directory = config.userCode().directory();
+        loader = directory == null ? null : new UserClassLoader(jarsIn(directory));
+        adapter = loader == null ? null : openAdapter(config, loader, schemas);
+        ClassLoader context = loader == null ? ClassLoader.getPlatformClassLoader() : loader;
+        forOneKey = new UserThreads("filbert-user", config.userCode().threads(), context);
+        forManyKeys = new UserThreads("filbert-user-bulk", config.userCode().threads(), context);
+    }
+
+    /** Throws the {@link StartupException} that starting would. */
+    public static void check(MemberConfig config) {
+        Adapter.SchemaStore none = new Adapter.SchemaStore() {
+            @Override
+            public @Nullable Schema get(long id) {
+                return null;
+            }
+
+            @Override
+            public void put(Schema schema) {
+                throw new IllegalStateException("there is no cluster");
+            }
+        };
+        new UserClasses(config, none).close();
+    }
+
+    public boolean isPresent() {
+        return adapter != null;
+    }
+
+    /** Only for the tasks of {@link #threads}, and only if {@link #isPresent}. */
+    public Adapter adapter() {
+        return requireNonNull(adapter);
+    }
+
+    /** Calls on many keys have their own, so that they never hold up a call on one. */
+    public Executor threads(boolean manyKeys) {
+        return manyKeys ? forManyKeys : forOneKey;
+    }
+
+    public int threadCount() {
+        return forManyKeys.getMaximumPoolSize();
+    }
+
+    /** Hazelcast's error for an object whose class is not there. Spring Session 4 falls back only on this. */
+    public RequestException missing(String use, byte[] serialized) {
+        return UserErrors.missing(use + " " + ClassNames.of(serialized, schemas));
+    }
+
+    @Override
+    public void close() {
+        forOneKey.shutdownNow();
+        forManyKeys.shutdownNow();
+        try {
+            if (loader != null) {
+                loader.close();
+            }
+        } catch (IOException e) {
+            LoggerFactory.getLogger(UserClasses.class).warn("Cannot close the jars of user code: {}", e.toString());
+        }
+    }
+
+    private static URL[] jarsIn(Path directory) {
+        try (Stream<Path> files = Files.list(directory)) {
+            List<URL> jars = new ArrayList<>();
+            for (Path file : files.sorted().toList()) {
+                if (file.toString().endsWith(".jar")) {
+                    jars.add(file.toUri().toURL());
+                }
+            }
+            return jars.toArray(URL[]::new);
+        } catch (IOException e) {
+            throw new StartupException(UserCodeConfig.DIRECTORY_KEY + ": cannot list " + directory + ": " + e);
+        }
+    }
+
+    private static Adapter openAdapter(MemberConfig config, UserClassLoader loader, Adapter.SchemaStore schemas) {
+        String setting = UserCodeConfig.DIRECTORY_KEY + ": ";
+        if (loader.findResource(HAZELCAST_CLASS) == null) {
+            throw new StartupException(setting + config.userCode().directory()
+                    + " lacks Hazelcast's jar; copy the one that your classes were built with there");
+        }
+        UserThreads.boundDeserialization();
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
+        thread.setContextClassLoader(loader);
+        try {
+            Adapter opened = loader.loadClass(UserClassLoader.ADAPTER_PACKAGE + "HazelcastAdapter")
+                    .asSubclass(Adapter.class)
+                    .getConstructor(UserCodeConfig.class, Adapter.SchemaStore.class)
+                    .newInstance(config.userCode(), schemas);
+            config.maps()
+                    .blocks()
+                    .values()
+                    .forEach(map -> map.extractors().values().forEach(opened::loadExtractor));
+            return opened;
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            throw new StartupException(setting + "cannot load the configured classes: " + UserErrors.rootOf(e));
+        } finally {
+            thread.setContextClassLoader(before);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package io.filbert.server.usercode.hazelcast;
+
+import com.hazelcast.config.AttributeConfig;
+import com.hazelcast.core.ReadOnly;
+import com.hazelcast.internal.nio.BufferObjectDataInput;
+import com.hazelcast.internal.serialization.InternalSerializationService;
+import com.hazelcast.internal.serialization.impl.HeapData;
+import com.hazelcast.map.EntryProcessor;
+import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
+import com.hazelcast.projection.Projection;
+import com.hazelcast.query.Predicate;
+import com.hazelcast.query.extractor.ValueExtractor;
+import com.hazelcast.query.impl.CachedQueryEntry;
+import com.hazelcast.query.impl.getters.Extractors;
+import com.hazelcast.query.impl.getters.MultiResult;
+import io.filbert.client.internal.serial.SchemaStore;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.RequestException;
+import io.filbert.query.UserCode;
+import io.filbert.server.config.UserCodeConfig;
+import io.filbert.server.usercode.Adapter;
+import io.filbert.server.usercode.Processed;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Runs classes that were written against Hazelcast's API. */
+public final class HazelcastAdapter implements Adapter {
+    private final ClassGate gate;
+    private final InternalSerializationService serialization;
+
+    /** By the extractor classes of a map block, so their number is bounded. */
+    private final Map<Map<String, String>, Extractors> extractorsByClasses = new ConcurrentHashMap<>();
+
+    public HazelcastAdapter(UserCodeConfig settings, SchemaStore schemas) {
+        gate = new ClassGate(settings.allowList());
+        serialization = Serialization.open(settings, gate, schemas);
+        gate.arm();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // A wrong type fails in the processor, as it would in Hazelcast.
+    public Processed process(byte[] processor, byte[] key, byte @Nullable [] value, Lock lock) {
+        EntryProcessor<Object, Object, Object> code = asCode(read(processor), EntryProcessor.class);
+        boolean readOnly = code instanceof ReadOnly;
+        if (lock == Lock.OF_ANOTHER && !readOnly) {
+            return Processed.NOT_RUN;
+        }
+        ProcessedEntry entry = new ProcessedEntry(this, key, value, lock != Lock.NONE);
+        Processed outcome = entry.outcome(code.process(entry));
+        if (readOnly && outcome.change() != Processed.Change.NONE) {
+            throw new UnsupportedOperationException(
+                    "The entry processor " + code.getClass().getName() + " is ReadOnly, but has changed its entry");
+        }
+        return outcome;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public Processed replace(byte[] function, byte[] key, byte[] value) {
+        BiFunction<Object, Object, Object> code = asCode(read(function), BiFunction.class);
+        ProcessedEntry entry = new ProcessedEntry(this, key, value, false);
+        entry.setValue(code.apply(entry.getKey(), entry.getValue()));
+        return entry.outcome(null);
+    }
+
+    @Override
+    public void loadExtractor(String className) {
+        try {
+            if (!ValueExtractor.class.isAssignableFrom(Class.forName(className, false, gate.getParent()))) {
+                throw new IllegalArgumentException(className + " is no ValueExtractor");
+            }
+        } catch (ClassNotFoundException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    @Override
+    public @Nullable Object attribute(Map<String, String> extractors, byte[] data, String path) {
+        Object found = extractorsOf(extractors).extract(new HeapData(data), path, null);
+        return found instanceof MultiResult<?> many
+                ? new UserCode.Many(many.getResults(), many.isNullEmptyTarget())
+                : found;
+    }
+
+    @Override
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
+    public @Nullable Object read(ByteBuffer object) {
+        BufferObjectDataInput in = serialization.createObjectDataInput(object.array());
+        in.position(object.position());
+        Object read = serialization.readObject(in);
+        object.position(in.position());
+        return read;
+    }
+
+    @Override
+    public byte[] serialize(Object value) {
+        return serialization.toData(value).toByteArray();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public boolean test(Map<String, String> extractors, Object predicate, byte[] key, byte[] value) {
+        return asCode(predicate, Predicate.class).apply(entryOf(extractors, key, value));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public int compare(
+            Map<String, String> extractors, Object comparator, byte[] key1, byte[] value1, byte[] key2, byte[] value2) {
+        return asCode(comparator, Comparator.class)
+                .compare(entryOf(extractors, key1, value1), entryOf(extractors, key2, value2));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public byte @Nullable [] project(Map<String, String> extractors, Object projection, byte[] key, byte[] value) {
+        return write(asCode(projection, Projection.class).transform(entryOf(extractors, key, value)));
+    }
+
+    @Override
+    public boolean isInstance(byte[] data, String className) {
+        Object value = read(data);
+        return value != null && isOrExtends(value.getClass(), className);
+    }
+
+    @Nullable
+    Object read(byte[] serialized) {
+        return serialization.toObject(new HeapData(serialized));
+    }
+
+    byte @Nullable [] write(@Nullable Object object) {
+        return object == null ? null : serialize(object);
+    }
+
+    private Map.Entry<Object, Object> entryOf(Map<String, String> extractors, byte[] key, byte[] value) {
+        return new CachedQueryEntry<>(serialization, new HeapData(key), new HeapData(value), extractorsOf(extractors));
+    }
+
+    private Extractors extractorsOf(Map<String, String> classes) {
+        return extractorsByClasses.computeIfAbsent(classes, unused -> {
+            // A client may have named them, in addMapConfig.
+            classes.values().forEach(this::loadExtractor);
+            List<AttributeConfig> attributes = new ArrayList<>();
+            classes.forEach((name, className) -> attributes.add(new AttributeConfig(name, className)));
+            return Extractors.newBuilder(serialization)
+                    .setAttributeConfigs(attributes)
+                    .setClassLoader(gate.getParent())
+                    .build();
+        });
+    }
+
+    private static boolean isOrExtends(@Nullable Class<?> type, String name) {
+        return type != null
+                && (type.getName().equals(name)
+                        || isOrExtends(type.getSuperclass(), name)
+                        || Arrays.stream(type.getInterfaces()).anyMatch(each -> isOrExtends(each, name)));
+    }
+
+    private <T> T asCode(@Nullable Object code, Class<T> type) {
+        if (code instanceof GenericRecord record) {
+            // A Compact or Portable object becomes this when its class is missing or not allowed.
+            throw new RequestException(
+                    ErrorCode.SERIALIZATION,
+                    "The class of " + record + " has to be in the member's " + UserCodeConfig.DIRECTORY_KEY
+                            + ", and allowed by its " + UserCodeConfig.AllowList.KEY);
+        }
+        if (code == null || !type.isInstance(code)) {
+            throw RequestException.malformed("no " + type.getSimpleName() + " was given");
+        }
+        // Hazelcast's own factories make objects by number, past the gate, and some of those do more than users may.
+        if (code.getClass().getName().startsWith("com.hazelcast.")) {
+            gate.check(code.getClass().getName());
+        }
+        return type.cast(code);
+    }
+}

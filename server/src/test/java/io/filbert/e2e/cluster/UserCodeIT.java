@@ -1,0 +1,185 @@
+package io.filbert.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.hazelcast.aggregation.Aggregators;
+import com.hazelcast.config.AttributeConfig;
+import com.hazelcast.config.IndexConfig;
+import com.hazelcast.config.IndexType;
+import com.hazelcast.config.MapConfig;
+import com.hazelcast.map.IMap;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import com.hazelcast.query.Predicates;
+import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.Heard;
+import io.filbert.e2e.usercode.Supplied;
+import io.filbert.e2e.usercode.Supplied.Add;
+import io.filbert.e2e.usercode.UserCodeContract;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** User code on two members. One client sends everything to the first, which forwards half of it. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+final class UserCodeIT extends UserCodeContract {
+    private static final int KEYS = 2000;
+
+    private Cluster cluster;
+    private Client client;
+    private Client other;
+
+    @BeforeAll
+    void start() {
+        String denied =
+                "-Dhz.serialization.java-serialization-filter.blacklist.class=" + Supplied.Forbidden.class.getName();
+        cluster = Cluster.of(3, () -> withClasses(Cluster.patient()).jvmOptions(denied));
+        cluster.start(0, 1);
+        cluster.awaitSafe(0, 1);
+        client = cluster.clientOf(0);
+        other = cluster.smartClient(0);
+    }
+
+    @AfterAll
+    void stop() {
+        cluster.close();
+    }
+
+    @Override
+    protected Client client() {
+        return client;
+    }
+
+    @Override
+    protected Client other() {
+        return other;
+    }
+
+    @Test
+    void aSlowProcessorHoldsUpOnlyWritesToItsKeyAndRunsOnce(@TempDir Path directory) throws IOException {
+        IMap<Integer, Integer> map = numbers(KEYS);
+        IMap<Integer, Integer> rival = other.map(map.getName());
+        Path started = directory.resolve("started");
+        Path allowed = directory.resolve("allowed");
+        List<CompletableFuture<Integer>> slow = IntStream.range(0, 6)
+                .mapToObj(key -> map.submitToKey(key, new Supplied.AddWhenTold(started.toString(), allowed.toString()))
+                        .toCompletableFuture())
+                .toList();
+        Heard.soon().until(() -> Files.exists(started) && Files.size(started) == 6);
+
+        CompletableFuture<Integer> put = rival.putAsync(0, 50).toCompletableFuture();
+        // These cover the partitions of the slow ones.
+        Set<Integer> others = IntStream.range(6, KEYS).boxed().collect(Collectors.toSet());
+        assertThat(map.executeOnKeys(others, new Add(1))).hasSize(KEYS - 6);
+        assertThat(map.getAll(others)).hasSize(KEYS - 6);
+        assertThat(rival.get(1)).isEqualTo(1);
+        assertThat(put).isNotDone();
+        Files.createFile(allowed);
+
+        assertThat(slow).map(CompletableFuture::join).containsExactly(1, 2, 3, 4, 5, 6);
+        assertThat(put.join()).isEqualTo(1);
+        assertThat(started).hasSize(6);
+    }
+
+    @Test
+    void aProcessorRunsAgainIfPutAllHasChangedItsEntry(@TempDir Path directory) throws IOException {
+        IMap<Integer, Integer> map = numbers(1);
+        Path started = directory.resolve("started");
+        Path allowed = directory.resolve("allowed");
+        var slow = map.submitToKey(0, new Supplied.AddWhenTold(started.toString(), allowed.toString()));
+        Heard.soon().until(() -> Files.exists(started));
+        other.map(map.getName()).putAll(Map.of(0, 40));
+        Files.createFile(allowed);
+        assertThat(slow.toCompletableFuture().join()).isEqualTo(41);
+    }
+
+    @Test
+    void callsOnManyKeysWaitForLocksAndTestThePredicateAgain() {
+        IMap<Integer, Integer> map = numbers(10);
+        IMap<Integer, Integer> locker = other.map(map.getName());
+        IntStream.range(0, 6).forEach(locker::lock);
+        var removal = CompletableFuture.runAsync(() -> map.removeAll(Predicates.lessThan("this", 8)));
+        Heard.soon().until(() -> locker.size() == 8);
+        for (int key = 0; key < 6; key++) {
+            locker.set(key, key % 2 == 0 ? 100 : -1);
+        }
+        assertThat(removal).isNotDone();
+        IntStream.range(0, 6).forEach(locker::unlock);
+        removal.join();
+        assertThat(map.keySet()).containsExactlyInAnyOrder(0, 2, 4, 8, 9);
+    }
+
+    @Test
+    void onlyAllowedClassesAreDeserialized() {
+        IMap<Integer, Integer> map = numbers(1);
+        assertThatThrownBy(() -> map.executeOnKey(0, new Supplied.Echo(new File[] {new File("x")})))
+                .isInstanceOf(HazelcastSerializationException.class)
+                .hasMessageContainingAll("java.io.File", "java-serialization-filter");
+        assertThatThrownBy(() -> map.executeOnKey(0, new Supplied.Forbidden()))
+                .isInstanceOf(HazelcastSerializationException.class)
+                .hasMessageContainingAll("Forbidden", "java-serialization-filter");
+        assertThatThrownBy(() -> map.executeOnKey(0, new Supplied.Echo(new Absent())))
+                .isInstanceOf(HazelcastSerializationException.class)
+                .hasMessageContaining("user-code.directory");
+        List<Object> plain = List.of(Instant.EPOCH, Locale.UK, new TreeMap<>(Map.of(1, Duration.ZERO)));
+        assertThat(map.executeOnKey(0, new Supplied.Echo(plain))).isEqualTo(plain);
+        assertThat(map.get(0)).isZero();
+    }
+
+    @Test
+    void aClientAddsIndexesAndExtractorsByConfiguration() {
+        client.instance()
+                .getConfig()
+                .addMapConfig(new MapConfig("added*")
+                        .addIndexConfig(new IndexConfig(IndexType.SORTED, "age", "name"))
+                        .addAttributeConfig(new AttributeConfig("l", Supplied.Letters.class.getName())));
+        IMap<Integer, Supplied.Person> map = newMap("added");
+        IntStream.range(0, 20).forEach(age -> map.set(age, person(age)));
+        assertThat(map.keySet(Predicates.sql("l = '3' and age > 3"))).containsExactly(13);
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void eachEntryCountsOnceWhileAMemberJoinsAndBackupsHaveTheEffects() {
+        IMap<Integer, Integer> map = numbers(KEYS);
+        map.addIndex(IndexType.SORTED, "this");
+        cluster.launch(2);
+        var joined = CompletableFuture.runAsync(() -> cluster.awaitSafe(0, 1, 2));
+        int rounds = 0;
+        do {
+            assertThat(map.executeOnEntries(new Add(1), Predicates.greaterEqual("this", 0)))
+                    .hasSize(KEYS);
+            rounds++;
+            for (int i = 0; i < 20; i++) {
+                assertThat(map.values(Predicates.lessThan("this", rounds + 50))).hasSize(50);
+                assertThat(map.<Long>aggregate(Aggregators.count())).isEqualTo(KEYS);
+            }
+        } while (!joined.isDone());
+        joined.join();
+        map.executeOnEntries(new Add(1));
+        cluster.member(1).close();
+
+        int added = rounds + 1;
+        assertThat(map.entrySet(Predicates.greaterEqual("this", added)))
+                .hasSize(KEYS)
+                .allMatch(entry -> entry.getValue() == entry.getKey() + added);
+    }
+}
