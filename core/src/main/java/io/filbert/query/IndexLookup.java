@@ -75,6 +75,17 @@ final class IndexLookup implements Lookup {
         return filled;
     }
 
+    @Override
+    public void expect(Indexes indexes, GridMap map, int partition) {
+        PartitionIndex index = indexes.find(map, partition, indexer);
+        for (int i = 0; index != null && i < index.tableCount(); i++) {
+            long[][] bounds = boundsFor(index.signature(i), index.table(i).width());
+            for (int pair = 0; bounds != null && pair < bounds.length; pair += 2) {
+                index.table(i).expect(bounds[pair]);
+            }
+        }
+    }
+
     private long @Nullable [][] boundsFor(long signature, int width) {
         Searches[] known = cached;
         for (Searches searches : known) {

@@ -19,6 +19,9 @@ interface Lookup {
      */
     int collect(Indexes indexes, GridMap map, int partition, long[] target, int size, int limit);
 
+    /** See {@link TermTable#expect}. */
+    void expect(Indexes indexes, GridMap map, int partition);
+
     /** For OR: the candidates of all parts. */
     record Union(List<Lookup> parts, int cost) implements Lookup {
         @Override
@@ -28,6 +31,13 @@ interface Lookup {
                 filled = parts.get(i).collect(indexes, map, partition, target, filled, limit);
             }
             return filled;
+        }
+
+        @Override
+        public void expect(Indexes indexes, GridMap map, int partition) {
+            for (int i = 0; i < parts.size(); i++) {
+                parts.get(i).expect(indexes, map, partition);
+            }
         }
     }
 
@@ -49,6 +59,11 @@ interface Lookup {
                 }
             }
             return best;
+        }
+
+        @Override
+        public void expect(Indexes indexes, GridMap map, int partition) {
+            parts.get(0).expect(indexes, map, partition);
         }
     }
 }

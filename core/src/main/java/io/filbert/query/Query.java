@@ -29,6 +29,7 @@ public final class Query {
     private static final int SELECTIVITY_DIVISOR = 4;
 
     private static final int FEW = 16;
+    private static final long[] NO_ROOM = {};
 
     private final String mapName;
     private final Node root;
@@ -139,15 +140,17 @@ public final class Query {
      * They all belong to the shard, whose lock the caller holds. It reads no entry.
      */
     public int probe(MapShard shard, GridMap map, int[] shardPartitions, int count) {
-        Lookup lookup = lookupFor(map);
-        long[] candidates = readings.get().candidates();
+        Lookup planned = lookupFor(map);
+        Lookup lookup = planned == null || planned.cost() > FEW ? null : planned;
+        for (int i = 0; lookup != null && i < count; i++) {
+            lookup.expect(shard.indexes(), map, shardPartitions[i]);
+        }
+        shard.shard().terms().touchExpected();
         int kept = 0;
         for (int i = 0; i < count; i++) {
             int partition = shardPartitions[i];
-            if (map.keyspace().size(partition) > 0
-                    && (lookup == null
-                            || lookup.cost() > FEW
-                            || lookup.collect(shard.indexes(), map, partition, candidates, 0, 0) != 0)) {
+            // With no room for a candidate, the first one ends the search.
+            if ((lookup == null || lookup.collect(shard.indexes(), map, partition, NO_ROOM, 0, 0) != 0) && map.keyspace().size(partition) > 0) {
                 shardPartitions[kept++] = partition;
             }
         }

@@ -1,5 +1,6 @@
 package io.filbert.store;
 
+import java.nio.ByteBuffer;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
@@ -16,6 +17,8 @@ public final class TermHeap {
 
     private static final int MAX_LEAF_BYTES = 2048;
     private static final int DEMOLITION_STEP_LEAVES = 1024;
+    private static final int MAX_EXPECTED = 64;
+    private static final int CACHE_LINE_BYTES = 64;
 
     final Space space;
     final Slabs slabs;
@@ -31,6 +34,12 @@ public final class TermHeap {
     private final ArrayDeque<TermTable> dropped = new ArrayDeque<>();
 
     private long droppedBytes;
+
+    private final long[] expected = new long[MAX_EXPECTED];
+    private int expectedCount;
+
+    /** Receives loads that are made only to warm the cache, so that the compiler keeps them. */
+    int touched;
 
     TermHeap(Space space, SizeClasses sizes, int homeNode) {
         this.space = space;
@@ -63,6 +72,27 @@ public final class TermHeap {
     /** After a refused write: leaves none of the pages that it has opened. */
     public void trim() {
         slabs.trim();
+    }
+
+    /** Loads what the searches of several tables will need, so that their cache misses overlap. */
+    public void touchExpected() {
+        int sum = 0;
+        for (int i = 0; i < expectedCount; i++) {
+            ByteBuffer buffer = space.buffer(expected[i]);
+            int at = space.offset(expected[i]);
+            sum += buffer.get(Math.max(0, at - CACHE_LINE_BYTES))
+                    + buffer.get(at)
+                    + buffer.get(Math.min(buffer.limit() - 1, at + CACHE_LINE_BYTES));
+        }
+        touched = sum;
+        expectedCount = 0;
+    }
+
+    void expect(long address) {
+        expected[expectedCount++] = address;
+        if (expectedCount == MAX_EXPECTED) {
+            touchExpected();
+        }
     }
 
     boolean upkeep(boolean urgent) {

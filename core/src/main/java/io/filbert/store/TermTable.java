@@ -129,6 +129,14 @@ public final class TermTable {
         return filled;
     }
 
+    /** Has the next {@link TermHeap#touchExpected} load the place where a search for this row is likely to end. */
+    public void expect(long[] row) {
+        if (leaves > 0) {
+            int leaf = leafFor(row, 0);
+            heap.expect(address(leaf) + HEADER_BYTES + (long) guess(leaf, row[0]) * rowBytes);
+        }
+    }
+
     void freeLastLeaves(int most) {
         for (int left = Math.min(most, leaves); left > 0; left--) {
             removeLeaf(leaves - 1);
