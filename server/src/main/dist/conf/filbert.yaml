@@ -34,6 +34,11 @@ filbert:
       # Entries go when memory runs short.
       eviction: {eviction-policy: TINY_LFU}
 
+  # For entry processors and Spring Session: your jars and Hazelcast's, and the classes that may be deserialized.
+  # user-code: {directory: /opt/filbert/user-code}
+  # serialization:
+  #   java-serialization-filter: {whitelist: {prefix: [com.acme.]}}
+
   security:
     enabled: false
     realms:

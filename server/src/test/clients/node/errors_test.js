@@ -3,7 +3,7 @@
 
 const assert = require('node:assert/strict');
 const { afterEach, beforeEach, describe, it } = require('node:test');
-const { HazelcastSerializationError, Predicates, UnsupportedOperationError } = require('hazelcast-client');
+const { HazelcastSerializationError, UnsupportedOperationError } = require('hazelcast-client');
 const { connect } = require('./support');
 
 describe('an error', () => {
@@ -32,8 +32,7 @@ describe('an error', () => {
 
   it('names an unsupported call', async () => {
     const calls = [
-      [/index/i, () => map.addIndex({ attributes: ['a'] })],
-      [/predicate/i, () => map.valuesWithPredicate(Predicates.alwaysTrue())],
+      [/load/i, () => map.loadAll()],
       [/queue/i, async () => (await client.getQueue('x')).offer(1)],
     ];
     for (const [name, call] of calls) {

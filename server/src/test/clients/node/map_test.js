@@ -4,6 +4,7 @@
 const assert = require('node:assert/strict');
 const { randomBytes, randomUUID } = require('node:crypto');
 const { after, afterEach, before, beforeEach, describe, it } = require('node:test');
+const { Aggregators, Predicates } = require('hazelcast-client');
 const Long = require('long');
 const { Person, connect } = require('./support');
 
@@ -91,6 +92,14 @@ describe('a map', () => {
     const view = await map.getEntryView('k');
     assert.deepEqual([view.key, view.value, view.version.toNumber()], ['k', 'b', 1]);
     assert.ok(view.ttl.equals(Long.MAX_VALUE));
+  });
+
+  it('answers queries on plain objects', async () => {
+    await map.putAll([...Array(20).keys()].map((age) => [age, { age }]));
+    await map.addIndex({ attributes: ['age'] });
+    assert.deepEqual((await map.valuesWithPredicate(Predicates.equal('age', 7))).toArray(), [{ age: 7 }]);
+    assert.equal((await map.aggregateWithPredicate(Aggregators.count(), Predicates.lessThan('age', 4))).toNumber(), 4);
+    assert.deepEqual(await map.keySetWithPredicate(Predicates.paging(Predicates.greaterThan('age', 9), 2)), [10, 11]);
   });
 
   it('gives a second client the Compact schema', async () => {

@@ -2,7 +2,6 @@
 
 import unittest
 
-from hazelcast import predicate
 from hazelcast.errors import HazelcastSerializationError, NativeOutOfMemoryError, UnsupportedOperationError
 
 from support import connect
@@ -28,8 +27,7 @@ class ErrorsTest(unittest.TestCase):
 
     def test_unsupported_calls(self):
         calls = {
-            "index": lambda: self.map.add_index(["a"]),
-            "predicate": lambda: self.map.values(predicate.true()),
+            "load": lambda: self.map.load_all(),
             "queue": lambda: self.client.get_queue("x").offer(1).result(),
         }
         for name, call in calls.items():

@@ -3,6 +3,7 @@
 import unittest
 import uuid
 
+from hazelcast import aggregator, predicate, projection
 from hazelcast.core import HazelcastJsonValue
 
 from support import Person, connect
@@ -83,6 +84,19 @@ class MapTest(unittest.TestCase):
         self.map.set("k", "b")
         view = self.map.get_entry_view("k")
         self.assertEqual((view.key, view.value, view.version, view.ttl), ("k", "b", 1, FOREVER))
+
+    def test_queries(self):
+        self.map.put_all({age: Person(f"p{age}", age) for age in range(20)})
+        self.map.add_index(["age"])
+        self.assertEqual(self.map.values(predicate.sql("age = 7")), [Person("p7", 7)])
+        self.assertEqual(self.map.aggregate(aggregator.int_sum("age"), predicate.less("age", 4)), 6)
+        self.assertEqual(self.map.project(projection.single_attribute("name"), predicate.equal("age", 3)), ["p3"])
+        pages = predicate.paging(predicate.greater("age", 9), 3)
+        self.assertEqual(self.map.key_set(pages), [10, 11, 12])
+        pages.next_page()
+        self.assertEqual(self.map.key_set(pages), [13, 14, 15])
+        self.map.remove_all(predicate.like("name", "p1%"))
+        self.assertEqual(self.map.size(), 9)
 
     def test_a_second_client_fetches_the_compact_schema(self):
         self.map.set("k", Person("Åse", 7))

@@ -229,7 +229,7 @@ public final class ClientFeed {
     /** Returns false if the verdict on the first event has to be waited for. */
     private boolean judgeFirst() {
         Delivery first = queue.peek();
-        if (verdict == Verdict.UNASKED && first != null && first.filter != null) {
+        if (verdict == Verdict.UNASKED && first != null && first.filter != null && first.filter.isReady()) {
             Event event = requireNonNull(first.event);
             verdict = Verdict.ASKING;
             first.filter.test(event.copyOfKey(), event.copyOfLastValue(), this::takeVerdict);
@@ -264,7 +264,7 @@ public final class ClientFeed {
             hub.writeInvalidateAll(listener, out);
             return true;
         }
-        // An event that came after the last verdict was asked for waits for the next turn.
+        // An event without a verdict yet waits for the next turn.
         if ((queue.element().filter != null && verdict != Verdict.WRITE) || !makeRoom(queue.element().messageBytes)) {
             return false;
         }

@@ -1,15 +1,10 @@
 package io.filbert.server.request;
 
-import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
-import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Serves {@code keySet}, {@code values}, {@code entrySet} or {@code containsValue}: walks every partition in {@link
@@ -30,13 +25,11 @@ final class MapScan {
     private final Buffer wanted;
 
     /** The steps' replies, cut down to their items. */
-    private final List<Buffer> pieces = new ArrayList<>();
+    private final Rows rows;
 
-    private long resultBytes;
     private int nextPartition;
     private int walking;
     private boolean found;
-    private @Nullable Buffer error;
 
     MapScan(Session session, Request request, String mapName, Runnable onFinish) {
         this.session = session;
@@ -45,6 +38,7 @@ final class MapScan {
         out = session.worker.outbox;
         type = request.type;
         correlationId = request.correlationId;
+        rows = new Rows(session, correlationId);
         MessageReader message = request.message;
         if (isSearch()) {
             message.nextData();
@@ -73,7 +67,7 @@ final class MapScan {
     }
 
     private void step(int partition, long position) {
-        if (found || error != null || session.isClosed()) {
+        if (found || rows.hasFailed() || session.isClosed()) {
             endWalk();
             return;
         }
@@ -90,7 +84,7 @@ final class MapScan {
     private void take(int partition, Buffer reply) {
         reply.chargeTo(null);
         if (reader.wrapResponse(reply.bytes, reply.start, reply.end).isError()) {
-            fail(reply);
+            rows.fail(reply);
             endWalk();
             return;
         }
@@ -109,28 +103,8 @@ final class MapScan {
         reply.end -= ScanStep.bytesAfterItems();
         if (reply.length() == 0) {
             reply.release();
-            return;
-        }
-        pieces.add(reply);
-        resultBytes += reply.length();
-        if (resultBytes > Outbox.MAX_REPLY_BYTES) {
-            fail(Outbox.resultTooLarge());
-        } else if (resultBytes > Backlog.FREE_BYTES && session.services.budget().isTight()) {
-            // Scans that waited here, each holding half a result, could wait for each other for ever.
-            fail(new RequestException(
-                    ErrorCode.OVERLOAD, "The member's network buffers are full; try again, or use an iterator"));
-        }
-    }
-
-    private void fail(RequestException failure) {
-        session.dispatcher.replies.error(correlationId, failure, this::fail);
-    }
-
-    private void fail(Buffer reply) {
-        if (error == null) {
-            error = reply.chargeTo(null);
         } else {
-            reply.release();
+            rows.add(reply);
         }
     }
 
@@ -139,16 +113,10 @@ final class MapScan {
             return;
         }
         wanted.release();
-        Replies replies = session.dispatcher.replies;
-        if (error != null) {
-            pieces.forEach(Buffer::release);
-            replies.deliver(error, null);
-        } else if (isSearch()) {
+        if (!isSearch()) {
+            rows.respond(type, rest -> {});
+        } else if (!rows.respondIfFailed()) {
             out.beginResponse(type, correlationId).putBoolean(found).endMessage();
-        } else {
-            out.beginResponse(type, correlationId).begin();
-            pieces.forEach(piece -> replies.deliver(piece, null));
-            out.end().endMessage();
         }
         onFinish.run();
     }

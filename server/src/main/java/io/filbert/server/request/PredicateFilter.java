@@ -16,12 +16,23 @@ record PredicateFilter(Session session, String map, Query query, int bytes) impl
     private static final RareWarning FAILURES = new RareWarning(LoggerFactory.getLogger(PredicateFilter.class));
 
     @Override
+    public boolean isReady() {
+        return session.services.userClasses().hasRoomForCopies();
+    }
+
+    @Override
     public void test(byte[] key, byte[] value, Consumer<Optional<Boolean>> then) {
-        boolean isLong = (long) key.length + value.length > MAX_QUICK_BYTES;
-        SideWork.run(session, isLong, () -> Optional.of(query.matches(key, value)), then, error -> {
-            String problem = MapBlocks.quote(map + ": " + error.getMessage());
-            FAILURES.warn("Dropping an event, because its listener's predicate has failed on map " + problem);
-            then.accept(Optional.empty());
-        });
+        long copiedBytes = (long) key.length + value.length;
+        session.services.userClasses().countCopies(copiedBytes);
+        Consumer<Optional<Boolean>> end = verdict -> {
+            session.services.userClasses().countCopies(-copiedBytes);
+            then.accept(verdict);
+        };
+        SideWork.run(
+                session, copiedBytes > MAX_QUICK_BYTES, () -> Optional.of(query.matches(key, value)), end, error -> {
+                    String problem = MapBlocks.quote(map + ": " + error.getMessage());
+                    FAILURES.warn("Dropping an event, because its listener's predicate has failed on map " + problem);
+                    end.accept(Optional.empty());
+                });
     }
 }

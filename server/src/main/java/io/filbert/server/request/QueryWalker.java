@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueryWalker implements ShardTask {
     private static final long SLICE_NANOS = 400_000;
+    private static final long AWAIT_ROOM_MILLIS = 10;
     private static final int MAX_STEP_BYTES = 128 << 10;
     private static final int MAX_STEP_UNDECIDED = 512;
 
@@ -100,7 +101,7 @@ final class QueryWalker implements ShardTask {
             outOfBuffer = false;
             long next = plan.query.step(shard, map, place.partition, place.cursor, onMatch, onUndecided);
             if (outOfBuffer) {
-                undecided.clear();
+                dropUndecided();
                 return Outcome.NEEDS_BUFFER;
             }
             awaitCommit(place, request);
@@ -124,7 +125,7 @@ final class QueryWalker implements ShardTask {
         if (new MessageReader()
                 .wrapResponse(reply.bytes, reply.start, reply.end)
                 .isError()) {
-            undecided.clear();
+            dropUndecided();
             turn.fail(reply);
         } else if (reply.length() > Frames.RESPONSE_HEADER_BYTES + Frames.HEADER_BYTES) {
             reply.start += Frames.RESPONSE_HEADER_BYTES;
@@ -153,13 +154,17 @@ final class QueryWalker implements ShardTask {
             enter();
         } else {
             turn.recruit();
-            session.worker.afterIo(() -> session.dispatcher.post(this::beginSlice));
+            session.worker.inTurn(() -> session.dispatcher.post(this::beginSlice));
         }
     }
 
     private void enter() {
         if (turn.hasEnough() || (places.isEmpty() && !takeShard())) {
             end();
+            return;
+        }
+        if (!session.services.userClasses().hasRoomForCopies()) {
+            session.worker.after(AWAIT_ROOM_MILLIS, () -> session.dispatcher.post(this::beginSlice));
             return;
         }
         Outbox outbox = session.worker.outbox;
@@ -194,6 +199,7 @@ final class QueryWalker implements ShardTask {
     }
 
     private void fail(RequestException error) {
+        dropUndecided();
         turn.fail(error);
         turn.endOne();
     }
@@ -256,7 +262,15 @@ final class QueryWalker implements ShardTask {
     private boolean onUndecided(EntryRecord entry) {
         undecided.add(Copies.keyOf(entry));
         undecided.add(Copies.valueOf(entry));
+        session.services.userClasses().countCopies((long) entry.keyLength() + entry.valueLength());
         return spend((long) entry.keyLength() + entry.valueLength()) && undecided.size() < 2 * MAX_STEP_UNDECIDED;
+    }
+
+    private void dropUndecided() {
+        session.services
+                .userClasses()
+                .countCopies(-undecided.stream().mapToLong(copy -> copy.length).sum());
+        undecided.clear();
     }
 
     private boolean spend(long rowBytes) {
@@ -294,7 +308,7 @@ final class QueryWalker implements ShardTask {
                 found.bytes(value);
             }
         }
-        undecided.clear();
+        dropUndecided();
         return found;
     }
 

@@ -60,7 +60,7 @@ final class Rows {
     }
 
     void fail(RequestException failure) {
-        fail(Failures.toReply(session.services.budget(), correlationId, failure));
+        session.dispatcher.replies.error(correlationId, failure, this::fail);
     }
 
     /** Takes an error message over. */
@@ -77,7 +77,6 @@ final class Rows {
     /** Sends the error, if there is one, and says whether there was. */
     boolean respondIfFailed() {
         if (error != null) {
-            session.worker.stats.countError();
             session.dispatcher.replies.deliver(error, null);
         }
         return error != null;

@@ -5,7 +5,9 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.Shard;
 import java.net.InetAddress;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -45,6 +47,9 @@ public final class Worker {
 
     private List<Worker> team = List.of(this);
     private @Nullable Session ownSession;
+
+    /** One for each walk that is under way. The first is due after the next round of I/O. */
+    private final Queue<Runnable> slices = new ArrayDeque<>();
 
     public Worker(Services services, ScheduledExecutorService loop, IntSupplier currentNode) {
         this.services = services;
@@ -106,6 +111,22 @@ public final class Worker {
     /** Runs a task after the sockets have had their turn, so that work in many steps delays no request for long. */
     public void afterIo(Runnable task) {
         after(0, task);
+    }
+
+    /** Like {@link #afterIo}, but such tasks take turns: however many there are, one runs between two rounds of I/O. */
+    void inTurn(Runnable slice) {
+        slices.add(slice);
+        if (slices.size() == 1) {
+            afterIo(this::runSlice);
+        }
+    }
+
+    private void runSlice() {
+        Runnable slice = slices.remove();
+        if (!slices.isEmpty()) {
+            afterIo(this::runSlice);
+        }
+        slice.run();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task's failure is logged.

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,10 @@ import org.slf4j.LoggerFactory;
 public final class UserClasses implements AutoCloseable {
     private static final String HAZELCAST_CLASS = "com/hazelcast/map/EntryProcessor.class";
 
+    /** What queries and listeners may have copied to the Java heap for user code. A step that crosses it still ends. */
+    private static final long MAX_COPIED_BYTES = 64 << 20;
+
+    private final AtomicLong copiedBytes = new AtomicLong();
     private final Adapter.SchemaStore schemas;
     private final @Nullable UserClassLoader loader;
     private final @Nullable Adapter adapter;
@@ -71,6 +76,15 @@ public final class UserClasses implements AutoCloseable {
     /** Calls on many keys have their own, so that they never hold up a call on one. */
     public Executor threads(boolean manyKeys) {
         return manyKeys ? forManyKeys : forOneKey;
+    }
+
+    public boolean hasRoomForCopies() {
+        return copiedBytes.get() < MAX_COPIED_BYTES;
+    }
+
+    /** Counts copies that are made, or with a negative number, dropped. */
+    public void countCopies(long bytes) {
+        copiedBytes.addAndGet(bytes);
     }
 
     public int threadCount() {
