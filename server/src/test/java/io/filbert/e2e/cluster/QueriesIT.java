@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The ways of queries between two members that have no user code. One client sends everything to the first. */
 @EndToEnd
 final class QueriesIT {
-    private static final int KEYS = 20_000;
+    private static final int KEYS = 6000;
 
     private Cluster cluster;
     private Client client;
@@ -137,6 +137,6 @@ final class QueriesIT {
     }
 
     private static HazelcastJsonValue json(int number) {
-        return new HazelcastJsonValue("{\"n\": " + number + ", \"text\": \"" + "x".repeat(200) + "\"}");
+        return new HazelcastJsonValue("{\"n\": " + number + ", \"text\": \"" + "x".repeat(600) + "\"}");
     }
 }
