@@ -20,17 +20,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Findings {
-    /** A partition, and how far it has been walked. */
-    static final class Place {
-        final int partition;
-        long cursor;
-
-        Place(int partition, long cursor) {
-            this.partition = partition;
-            this.cursor = cursor;
-        }
-    }
-
     private static final int PLACE_BYTES = Integer.BYTES + Long.BYTES;
 
     /** Frames of keys, values or projections. Whoever takes one out has to release it. */
@@ -53,7 +42,7 @@ final class Findings {
 
     static void writePlaces(MessageWriter out, List<Place> places) {
         out.frame();
-        places.forEach(place -> out.putInt(place.partition).putLong(place.cursor));
+        places.forEach(place -> out.putInt(place.partition()).putLong(place.cursor()));
     }
 
     static void readPlaces(MessageReader message, int partitionCount, List<Place> places) {
@@ -62,7 +51,7 @@ final class Findings {
         for (int at = message.frameOffset(); at + PLACE_BYTES <= end; at += PLACE_BYTES) {
             Place place =
                     new Place(message.buffer().getInt(at), message.buffer().getLong(at + Integer.BYTES));
-            if (place.partition < 0 || place.partition >= partitionCount || !Shard.isCursor(place.cursor)) {
+            if (place.partition() < 0 || place.partition() >= partitionCount || !Shard.isCursor(place.cursor())) {
                 throw RequestException.malformed("a query's place is out of range");
             }
             places.add(place);

@@ -2,7 +2,7 @@ package io.filbert.server.request;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.ClusterView;
 import io.filbert.cluster.Routing;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
@@ -10,14 +10,12 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
-import io.filbert.server.request.Findings.Place;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Walks a map for a client's query: gives each member a {@link QueryTurn} on its partitions, passes the findings on, and
@@ -86,7 +84,7 @@ public final class QueryCall {
             Request request = new Request(worker.services.maps());
             request.wrap(message.buffer(), message.frameOffset(), message.frameOffset() + message.frameLength());
             QueryMessage query = requireNonNull(QueryMessage.read(request, worker.services.maps()));
-            Consumer<QueryPlan> then = plan -> new QueryTurn(session, plan, correlationId, places, onEnd).start();
+            Consumer<QueryPlan> then = plan -> QueryTurn.start(session, plan, correlationId, places, onEnd);
             QueryPlan.compile(session, request, query, then, onFailure);
         } catch (RuntimeException failure) {
             onFailure.accept(Failures.toError(failure));
@@ -96,12 +94,15 @@ public final class QueryCall {
     }
 
     void start(long cursor) {
-        List<Place> places = new ArrayList<>();
-        for (int partition : plan.partitions(services.maps().store().partitionCount())) {
-            places.add(new Place(partition, cursor));
-        }
         open = 1;
-        distribute(places);
+        int[] partitions = plan.partitions();
+        if (partitions == null) {
+            begin(session.worker.firstPlaces.of(view(), services.maps().store()));
+        } else {
+            distribute(IntStream.of(partitions)
+                    .mapToObj(partition -> new Place(partition, cursor))
+                    .toList());
+        }
     }
 
     private static void send(Worker worker, Findings findings, Consumer<byte[]> answer) {
@@ -113,41 +114,54 @@ public final class QueryCall {
         }
     }
 
-    /** Ends one group, and begins one for each owner of its places. */
     private void distribute(List<Place> places) {
+        begin(places.isEmpty() ? List.of() : FirstPlaces.byOwner(places, view()));
+    }
+
+    /** Ends one group, and begins those that follow from it. */
+    private void begin(Collection<List<Place>> groups) {
         if (session.isClosed()) {
             sink.fail(Failures.toReply(services.budget(), correlationId, Failures.outcomeUnknown()));
         }
-        if (!places.isEmpty() && !sink.isSatisfied()) {
-            List<ClusterMember> owners = services.membership().current().view().owners();
-            Map<UUID, List<Place>> byOwner = new HashMap<>();
-            places.forEach(
-                    place -> byOwner.computeIfAbsent(owners.get(place.partition).id(), owner -> new ArrayList<>())
-                            .add(place));
-            open += byOwner.size();
+        if (!groups.isEmpty() && !sink.isSatisfied()) {
+            open += groups.size();
             session.worker.wake();
-            byOwner.values().forEach(this::beginTurn);
+            // The other members get their turns first, to work at the same time.
+            List<List<Place>> own = new ArrayList<>(1);
+            for (List<Place> places : groups) {
+                if (!passOn(places)) {
+                    own.add(places);
+                }
+            }
+            own.forEach(places -> QueryTurn.start(session, plan, correlationId, places, this::take));
         }
         if (--open == 0) {
             sink.end();
         }
     }
 
-    /** The first place decides where the turn goes. So even by a view that is out of date, each turn gets on. */
-    private void beginTurn(List<Place> places) {
-        int partition = places.get(0).partition;
+    /**
+     * Returns false if the turn is this member's. The first place decides that, so even by a view that is out of date,
+     * each turn gets on.
+     */
+    private boolean passOn(List<Place> places) {
+        int partition = places.get(0).partition();
         Routing routing = services.routing();
         synchronized (services.maps().shardOf(partition).shard()) {
             Routing.Route route = routing.route(partition, session.worker.nowNanos);
-            if (route != Routing.Route.SERVE) {
-                Runnable forward = () -> routing.forward(partition, encode(places), new Forwarded(places));
-                if (route == Routing.Route.WAIT || !services.budget().tryHeapCopy(request.length, forward)) {
-                    retry(places);
-                }
-                return;
+            if (route == Routing.Route.SERVE) {
+                return false;
             }
+            Runnable forward = () -> routing.forward(partition, encode(places), new Forwarded(places));
+            if (route == Routing.Route.WAIT || !services.budget().tryHeapCopy(request.length, forward)) {
+                retry(places);
+            }
+            return true;
         }
-        new QueryTurn(session, plan, correlationId, places, this::take).start();
+    }
+
+    private ClusterView view() {
+        return services.membership().current().view();
     }
 
     private void take(Findings findings) {
@@ -176,7 +190,11 @@ public final class QueryCall {
     private byte[] encode(List<Place> places) {
         HeapMessageWriter out = new HeapMessageWriter();
         Findings.writePlaces(
-                out.beginRequest(MessageType.PARTITION_QUERY, correlationId, places.get(0).partition), places);
+                out.beginRequest(
+                        MessageType.PARTITION_QUERY,
+                        correlationId,
+                        places.get(0).partition()),
+                places);
         out.bytes(request).endMessage();
         return Envelope.wrap(new MessageReader().wrapRequest(out.buffer(), 0, out.position()), null);
     }

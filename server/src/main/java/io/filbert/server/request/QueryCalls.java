@@ -1,5 +1,6 @@
 package io.filbert.server.request;
 
+import io.filbert.map.GridMap;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
@@ -78,7 +79,7 @@ final class QueryCalls {
 
     private void processKeys(Request request) {
         MessageReader in = request.message;
-        String map = services.maps().get(request.nextMapName()).name();
+        GridMap map = services.maps().get(request.nextMapName());
         QueryMessage message = new QueryMessage(Output.TARGETS, map, null, Copies.nextData(in), null, null);
         requireClasses(request.type, message);
         in.begin();

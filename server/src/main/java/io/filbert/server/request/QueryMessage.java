@@ -1,5 +1,6 @@
 package io.filbert.server.request;
 
+import io.filbert.map.GridMap;
 import io.filbert.map.Maps;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.MessageReader;
@@ -15,13 +16,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A client's call that walks a map with a predicate, as read from its request.
  *
+ * @param gridMap as it was then; it may have been retired since
  * @param code the projection, aggregator, comparator, processor or function, if it has one
  * @param partitions null for all
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record QueryMessage(
         Output output,
-        String map,
+        GridMap gridMap,
         byte @Nullable [] predicate,
         byte @Nullable [] code,
         int @Nullable [] partitions,
@@ -48,7 +50,7 @@ record QueryMessage(
             return null;
         }
         MessageReader message = request.message;
-        String map = maps.get(request.nextMapName()).name();
+        GridMap map = maps.get(request.nextMapName());
         if (output == Output.PAGE) {
             return readPaging(message, map, maps.store().partitionCount());
         }
@@ -71,6 +73,10 @@ record QueryMessage(
             default -> Copies.nextData(message);
         };
         return new QueryMessage(output, map, predicate, code, partitions, null);
+    }
+
+    String map() {
+        return gridMap.name();
     }
 
     /** Writes the anchors with which the response to a paging call ends. */
@@ -97,7 +103,7 @@ record QueryMessage(
         };
     }
 
-    private static QueryMessage readPaging(MessageReader message, String map, int partitionCount) {
+    private static QueryMessage readPaging(MessageReader message, GridMap map, int partitionCount) {
         message.begin();
         int size = message.nextInt();
         if (message.frameLength() <= 2 * Integer.BYTES) {

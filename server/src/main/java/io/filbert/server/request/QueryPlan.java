@@ -9,7 +9,7 @@ import io.filbert.query.Projection;
 import io.filbert.query.Queries;
 import io.filbert.query.Query;
 import io.filbert.server.request.QueryMessage.Output;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -94,15 +94,20 @@ final class QueryPlan {
                 || (message.output() == Output.TARGETS && message.predicate() != null);
     }
 
-    int[] partitions(int partitionCount) {
+    /** An iterator's caller waits for the first rows. */
+    boolean isForIterator() {
+        return projection != null && message.partitions() != null;
+    }
+
+    /** Null for all. */
+    int @Nullable [] partitions() {
         int[] ofMessage = message.partitions();
         int[] ofPredicate = query.partitions();
-        IntStream all = ofMessage == null ? IntStream.range(0, partitionCount) : IntStream.of(ofMessage);
-        if (ofPredicate == null) {
-            return all.toArray();
+        if (ofMessage == null || ofPredicate == null) {
+            return ofMessage == null ? ofPredicate : ofMessage;
         }
-        BitSet wanted = new BitSet();
-        IntStream.of(ofPredicate).forEach(wanted::set);
-        return all.filter(wanted::get).toArray();
+        return IntStream.of(ofMessage)
+                .filter(partition -> Arrays.binarySearch(ofPredicate, partition) >= 0)
+                .toArray();
     }
 }

@@ -6,7 +6,6 @@ import io.filbert.cluster.Routing;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.server.request.Findings.Place;
 import io.filbert.store.Store;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * One member's work on a query, until it has walked the partitions that it was given or has enough to report. It hands
  * back those that it does not own, so it needs no part in migrations: a cursor means the same on every member.
  *
- * <p>A {@link QueryWalker} takes the partitions of one shard at a time. A query that an index answers ends within its
- * first slice, on the worker where it began. Any other gets a walker on further workers too. Thread-safe.
+ * <p>What a {@link QuickPass} leaves is taken by a {@link QueryWalker}, the partitions of one shard at a time. If that
+ * needs more than one slice, further workers get a walker too. Thread-safe.
  */
 final class QueryTurn {
     /** The walkers end their steps once they have found this much, or the turn has taken this long. */
@@ -36,37 +35,49 @@ final class QueryTurn {
     final QueryPlan plan;
     final long correlationId;
     private final Session session;
-    private final boolean endsAtFirstRow;
     private final Consumer<Findings> onEnd;
     final long startNanos = System.nanoTime();
 
     // Guarded by this.
     private final Deque<Deque<Place>> byShard = new ArrayDeque<>();
-    private final Findings findings = new Findings();
+    private final Findings findings;
     private long foundBytes;
     private boolean recruited;
 
     /** The walkers at work, and the commits that are awaited. */
     private int open = 1;
 
-    /** {@code onEnd} is called on the session's worker. */
-    QueryTurn(Session session, QueryPlan plan, long correlationId, List<Place> places, Consumer<Findings> onEnd) {
+    private QueryTurn(
+            Session session,
+            QueryPlan plan,
+            long correlationId,
+            List<Place> places,
+            Findings findings,
+            Consumer<Findings> onEnd) {
+        this.findings = findings;
         this.session = session;
         this.plan = plan;
         this.correlationId = correlationId;
         this.onEnd = onEnd;
-        // An iterator's caller waits for its batch.
-        endsAtFirstRow = plan.projection != null && plan.message.partitions() != null;
         Store store = session.services.maps().store();
         List<Deque<Place>> groups = new ArrayList<>();
         store.shards().forEach(shard -> groups.add(new ArrayDeque<>()));
         places.forEach(
-                place -> groups.get(store.shardOf(place.partition).number()).add(place));
+                place -> groups.get(store.shardOf(place.partition()).number()).add(place));
         groups.stream().filter(group -> !group.isEmpty()).forEach(byShard::add);
     }
 
-    void start() {
-        session.dispatcher.post(new QueryWalker(this, session)::start);
+    /** {@code onEnd} is called on the session's worker, and possibly before this returns. */
+    static void start(
+            Session session, QueryPlan plan, long correlationId, List<Place> places, Consumer<Findings> onEnd) {
+        Findings findings = new Findings();
+        List<Place> left = QuickPass.run(session.worker, plan, places, findings);
+        if (left.isEmpty()) {
+            onEnd.accept(findings);
+        } else {
+            QueryTurn turn = new QueryTurn(session, plan, correlationId, left, findings, onEnd);
+            session.dispatcher.post(new QueryWalker(turn, session)::start);
+        }
     }
 
     synchronized @Nullable Deque<Place> takeShard() {
@@ -75,7 +86,7 @@ final class QueryTurn {
 
     synchronized boolean hasEnough() {
         return findings.error != null
-                || foundBytes >= (endsAtFirstRow ? 1 : ENOUGH_BYTES)
+                || foundBytes >= (plan.isForIterator() ? 1 : ENOUGH_BYTES)
                 || System.nanoTime() - startNanos > ENOUGH_NANOS;
     }
 

@@ -4,27 +4,21 @@ import io.filbert.cluster.Routing;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
-import io.filbert.protocol.Data;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
-import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.Accumulator;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.server.request.Findings.Place;
-import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,38 +30,27 @@ import org.jspecify.annotations.Nullable;
  * and execute it afresh loses no rows of a step whose cursor has moved on.
  */
 final class QueryWalker implements ShardTask {
-    private static final long SLICE_NANOS = 400_000;
+    static final long SLICE_NANOS = 400_000;
     private static final long AWAIT_ROOM_MILLIS = 10;
-    private static final int MAX_STEP_BYTES = 128 << 10;
-    private static final int MAX_STEP_UNDECIDED = 512;
 
     private final QueryTurn turn;
     private final QueryPlan plan;
     private final Session session;
     private final Routing routing;
-    private final Predicate<EntryRecord> onMatch = this::onMatch;
-    private final Predicate<EntryRecord> onUndecided = this::onUndecided;
-
-    /** Keys and values in turn. */
-    private final List<byte[]> undecided = new ArrayList<>();
 
     private Deque<Place> places = new ArrayDeque<>(0);
     private boolean probed;
     private @Nullable Accumulator accumulator;
     private long sliceEndNanos;
 
-    // Of the current step.
-    private Outbox out;
-    private int rows;
-    private long bytes;
-    private boolean outOfBuffer;
+    private QueryStep step;
 
     QueryWalker(QueryTurn turn, Session session) {
         this.turn = turn;
         this.session = session;
         plan = turn.plan;
         routing = session.services.routing();
-        out = session.worker.outbox;
+        step = new QueryStep(session.worker, plan, null);
     }
 
     void start() {
@@ -77,14 +60,14 @@ final class QueryWalker implements ShardTask {
         }
         Consumer<Accumulator> then = fresh -> {
             accumulator = fresh;
+            step = new QueryStep(session.worker, plan, fresh);
             beginSlice();
         };
         SideWork.run(session, false, plan::newAccumulator, then, this::fail);
     }
 
     @Override
-    public Outcome run(Request request, MapShard shard, Outbox outbox) {
-        out = outbox;
+    public Outcome run(Request request, MapShard shard, Outbox out) {
         GridMap map = request.map();
         if (!probed && map.hasIndexes()) {
             probe(request, shard);
@@ -96,23 +79,19 @@ final class QueryWalker implements ShardTask {
                 turn.handBack(List.of(places.remove()));
                 continue;
             }
-            rows = 0;
-            bytes = 0;
-            outOfBuffer = false;
-            long next = plan.query.step(shard, map, place.partition, place.cursor, onMatch, onUndecided);
-            if (outOfBuffer) {
-                dropUndecided();
+            long next = step.take(shard, map, place.partition(), place.cursor(), out);
+            if (step.wasOutOfBuffer()) {
+                step.dropUndecided();
                 return Outcome.NEEDS_BUFFER;
             }
             awaitCommit(place, request);
-            place.cursor = next;
             places.remove();
             if (next != Shard.END && plan.message.output() == QueryMessage.Output.TARGETS) {
-                places.addLast(place);
+                places.addLast(new Place(place.partition(), next));
             } else if (next != Shard.END) {
-                places.addFirst(place);
+                places.addFirst(new Place(place.partition(), next));
             }
-            if (bytes > 0 || System.nanoTime() - sliceEndNanos >= 0) {
+            if (step.hasProduced() || System.nanoTime() - sliceEndNanos >= 0) {
                 break;
             }
         }
@@ -125,7 +104,7 @@ final class QueryWalker implements ShardTask {
         if (new MessageReader()
                 .wrapResponse(reply.bytes, reply.start, reply.end)
                 .isError()) {
-            dropUndecided();
+            step.dropUndecided();
             turn.fail(reply);
         } else if (reply.length() > Frames.RESPONSE_HEADER_BYTES + Frames.HEADER_BYTES) {
             reply.start += Frames.RESPONSE_HEADER_BYTES;
@@ -134,7 +113,7 @@ final class QueryWalker implements ShardTask {
         } else {
             reply.release();
         }
-        session.dispatcher.post(undecided.isEmpty() ? this::goOn : this::decideElsewhere);
+        session.dispatcher.post(step.hasUndecided() ? this::decideElsewhere : this::goOn);
     }
 
     @Override
@@ -169,7 +148,7 @@ final class QueryWalker implements ShardTask {
         }
         Outbox outbox = session.worker.outbox;
         int mark = outbox.position();
-        int partition = places.element().partition;
+        int partition = places.element().partition();
         outbox.beginRequest(MessageType.PARTITION_TASK, turn.correlationId, partition)
                 .string(plan.message.map())
                 .endMessage();
@@ -199,7 +178,7 @@ final class QueryWalker implements ShardTask {
     }
 
     private void fail(RequestException error) {
-        dropUndecided();
+        step.dropUndecided();
         turn.fail(error);
         turn.endOne();
     }
@@ -211,7 +190,7 @@ final class QueryWalker implements ShardTask {
         for (Iterator<Place> each = places.iterator(); each.hasNext(); ) {
             Place place = each.next();
             if (serves(place, request)) {
-                partitions[count++] = place.partition;
+                partitions[count++] = place.partition();
                 awaitCommit(place, request);
             } else {
                 each.remove();
@@ -222,60 +201,19 @@ final class QueryWalker implements ShardTask {
         for (int i = plan.query.probe(shard, request.map(), partitions, count); i > 0; i--) {
             needed.set(partitions[i - 1]);
         }
-        places.removeIf(place -> !needed.get(place.partition));
+        places.removeIf(place -> !needed.get(place.partition()));
     }
 
     private boolean serves(Place place, Request request) {
-        return place.partition == request.partition
-                || routing.route(place.partition, turn.startNanos) == Routing.Route.SERVE;
+        return place.partition() == request.partition
+                || routing.route(place.partition(), turn.startNanos) == Routing.Route.SERVE;
     }
 
     /** The dispatcher sees to the request's own partition. */
     private void awaitCommit(Place place, Request request) {
-        if (place.partition != request.partition && !routing.isCommitted(place.partition)) {
-            turn.awaitCommit(routing, place.partition, request.minimumMembers());
+        if (place.partition() != request.partition && !routing.isCommitted(place.partition())) {
+            turn.awaitCommit(routing, place.partition(), request.minimumMembers());
         }
-    }
-
-    private boolean onMatch(EntryRecord entry) {
-        if (accumulator != null) {
-            return accumulator.add(entry) || onUndecided(entry);
-        }
-        int before = out.position();
-        if (plan.projection != null) {
-            byte[] projected = plan.projection.apply(entry);
-            if (projected == null) {
-                return onUndecided(entry);
-            }
-            outOfBuffer |= !out.reserve(projected.length);
-            if (!outOfBuffer) {
-                writeProjected(out, projected);
-            }
-        } else {
-            outOfBuffer = outOfBuffer
-                    || (plan.returnsKeys() && !KeyCalls.writeKey(entry, out))
-                    || (plan.returnsValues() && !KeyCalls.writeValue(entry, out));
-        }
-        return spend(out.position() - before) && !outOfBuffer;
-    }
-
-    private boolean onUndecided(EntryRecord entry) {
-        undecided.add(Copies.keyOf(entry));
-        undecided.add(Copies.valueOf(entry));
-        session.services.userClasses().countCopies((long) entry.keyLength() + entry.valueLength());
-        return spend((long) entry.keyLength() + entry.valueLength()) && undecided.size() < 2 * MAX_STEP_UNDECIDED;
-    }
-
-    private void dropUndecided() {
-        session.services
-                .userClasses()
-                .countCopies(-undecided.stream().mapToLong(copy -> copy.length).sum());
-        undecided.clear();
-    }
-
-    private boolean spend(long rowBytes) {
-        bytes += rowBytes;
-        return ++rows < plan.rowsPerStep && bytes < MAX_STEP_BYTES;
     }
 
     private void decideElsewhere() {
@@ -285,38 +223,6 @@ final class QueryWalker implements ShardTask {
             }
             goOn();
         };
-        SideWork.run(session, true, this::decide, then, this::fail);
-    }
-
-    private HeapMessageWriter decide() {
-        HeapMessageWriter found = new HeapMessageWriter();
-        for (int i = 0; i < undecided.size(); i += 2) {
-            byte[] key = undecided.get(i);
-            byte[] value = undecided.get(i + 1);
-            if (!plan.query.matches(key, value)) {
-                continue;
-            }
-            if (accumulator != null) {
-                accumulator.add(key, value);
-            } else if (plan.projection != null) {
-                writeProjected(found, plan.projection.apply(key, value));
-            }
-            if (plan.returnsKeys()) {
-                found.bytes(key);
-            }
-            if (plan.returnsValues()) {
-                found.bytes(value);
-            }
-        }
-        dropUndecided();
-        return found;
-    }
-
-    private static void writeProjected(MessageWriter rows, byte[] projected) {
-        if (Data.type(HeapMessageWriter.littleEndian(projected), 0) == 0) {
-            rows.nullFrame();
-        } else {
-            rows.bytes(projected);
-        }
+        SideWork.run(session, true, step::decide, then, this::fail);
     }
 }

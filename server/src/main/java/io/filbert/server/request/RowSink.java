@@ -22,7 +22,9 @@ final class RowSink implements QueryCall.Sink {
     @Override
     public void take(Findings findings, Runnable resume) {
         findings.rows.forEach(rows::add);
-        cursor = findings.unfinished.isEmpty() ? Shard.END : findings.unfinished.get(0).cursor;
+        cursor = findings.unfinished.isEmpty()
+                ? Shard.END
+                : findings.unfinished.get(0).cursor();
         resume.run();
     }
 

@@ -32,6 +32,7 @@ public final class Worker {
     /** For requests that are executed one at a time, from their parked copy. */
     final Request parkedRequest;
 
+    final FirstPlaces firstPlaces = new FirstPlaces();
     final RequestStats stats = new RequestStats();
 
     /** The time and the NUMA node at the last {@link #wake}. */

@@ -23,11 +23,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Queries in a cluster that the test plays. The map has one entry in each partition. */
 @ParameterizedClass
-@EnumSource(TestMember.Layout.class)
+@CsvSource({"ONE_WORKER, false", "ONE_WORKER, true", "ON_NODE_0, false", "ON_NODE_1, true"})
 class QueryTurnsTest {
     private static final int OUTCOME_UNKNOWN = 52;
 
@@ -38,7 +38,7 @@ class QueryTurnsTest {
     private final Connection client;
     private final int partition;
 
-    QueryTurnsTest(TestMember.Layout layout) throws IOException {
+    QueryTurnsTest(TestMember.Layout layout, boolean indexed) throws IOException {
         member = new TestMember(layout, 64, 256);
         client = member.connect();
         partition = member.partition(40);
@@ -46,6 +46,24 @@ class QueryTurnsTest {
                 .mapToObj(p -> set(p, key(p, p), value(4, p)))
                 .toList());
         client.receiveAll(TestMember.PARTITIONS);
+        if (indexed) {
+            Frame begin = Frame.marker(Wire.BEGIN_STRUCTURE);
+            Frame end = Frame.marker(Wire.END_STRUCTURE);
+            Frame sorted = Frame.of(new byte[Integer.BYTES]);
+            client.call(Calls.request(
+                            MessageType.MAP_ADD_INDEX,
+                            0,
+                            -1,
+                            Frame.of(Calls.MAP),
+                            begin,
+                            sorted,
+                            Frame.of("i"),
+                            begin,
+                            Frame.of("__key"),
+                            end,
+                            end))
+                    .requireSuccess();
+        }
     }
 
     @AfterEach
