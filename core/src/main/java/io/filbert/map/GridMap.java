@@ -33,6 +33,9 @@ public final class GridMap {
     /** Those of the settings, then those added since. Replaced as a whole, under the lock of {@link Maps}. */
     volatile Indexer[] indexers = {};
 
+    /** By shard, each guarded by its shard and made on first use. */
+    final ShardIndex[][] shardIndexes;
+
     private final String name;
     private final MapSettings settings;
     private final Keyspace keyspace;
@@ -69,6 +72,7 @@ public final class GridMap {
         hasMeta = !settings.isPlain();
         nameBytes = name.getBytes(UTF_8);
         counters = new Counters[shardCount];
+        shardIndexes = new ShardIndex[shardCount][];
     }
 
     public String name() {

@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import java.util.stream.Stream;
+import java.util.List;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
@@ -61,14 +63,24 @@ public final class Indexes {
                         .noneMatch(index -> index.indexer.spec().equals(spec) && !index.isBuilt());
     }
 
-    /** A partition's part of an index, or null if the map no longer has that index. */
-    public @Nullable PartitionIndex find(GridMap map, int partition, Indexer indexer) {
-        for (PartitionIndex index : of(map, partition)) {
-            if (index.indexer.equals(indexer)) {
-                return index;
+    /** This shard's rows of one of a map's indexes. */
+    public ShardIndex rowsOf(GridMap map, Indexer indexer) {
+        ShardIndex[] known = map.shardIndexes[shard.number()];
+        for (int i = 0; known != null && i < known.length; i++) {
+            if (known[i].indexer.equals(indexer)) {
+                return known[i];
             }
         }
-        return null;
+        ShardIndex index = new ShardIndex(map, indexer, shard.terms());
+        for (int partition = 0; partition < maps.store().partitionCount(); partition++) {
+            if (maps.shardOf(partition).equals(mapShard) && map.keyspace().size(partition) > 0) {
+                index.unbuilt.set(partition);
+            }
+        }
+        List<Indexer> current = List.of(map.indexers);
+        Stream<ShardIndex> kept = known == null ? Stream.empty() : Arrays.stream(known).filter(other -> current.contains(other.indexer));
+        map.shardIndexes[shard.number()] = Stream.concat(kept, Stream.of(index)).toArray(ShardIndex[]::new);
+        return index;
     }
 
     /** Does a step of each build that a failover or full memory has left unfinished, if there is room now. */
@@ -151,7 +163,7 @@ public final class Indexes {
         }
     }
 
-    /** Forgets a partition's rows. If it still has entries, its indexes have to be built again. */
+    /** Forgets a partition's rows. */
     void drop(GridMap map, int partition) {
         PartitionIndex[] indexes = map.indexesIn(partition);
         if (indexes.length > 0) {
@@ -185,7 +197,7 @@ public final class Indexes {
                 i -> Arrays.stream(old)
                         .filter(index -> index.indexer.equals(indexers[i]))
                         .findAny()
-                        .orElseGet(() -> new PartitionIndex(indexers[i], shard.terms(), empty)));
+                        .orElseGet(() -> new PartitionIndex(rowsOf(map, indexers[i]), partition, empty)));
         Arrays.stream(old)
                 .filter(index -> !Arrays.asList(indexes).contains(index))
                 .forEach(PartitionIndex::discard);
@@ -230,7 +242,7 @@ public final class Indexes {
         if (!addAll(indexes)) {
             return false;
         }
-        index.builtUpTo = next;
+        index.advanceTo(next);
         return true;
     }
 

@@ -1,9 +1,10 @@
 package io.filbert.query;
 
+import io.filbert.store.TermHits;
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexer;
 import io.filbert.map.Indexes;
-import io.filbert.map.PartitionIndex;
+import io.filbert.map.ShardIndex;
 import io.filbert.map.Terms;
 import io.filbert.protocol.RequestException;
 import io.filbert.store.TermTable;
@@ -56,34 +57,26 @@ final class IndexLookup implements Lookup {
     }
 
     @Override
-    public int collect(Indexes indexes, GridMap map, int partition, long[] target, int size, int limit) {
-        PartitionIndex index = indexes.find(map, partition, indexer);
-        if (index == null || !index.isBuilt()) {
-            return TermTable.TOO_MANY;
-        }
-        int filled = size;
-        for (int i = 0; i < index.tableCount() && filled != TermTable.TOO_MANY; i++) {
+    public boolean collect(Indexes indexes, GridMap map, TermHits hits) {
+        ShardIndex index = indexes.rowsOf(map, indexer);
+        for (int i = 0; i < index.tableCount(); i++) {
             TermTable table = index.table(i);
             long[][] bounds = boundsFor(index.signature(i), table.width());
             if (bounds == null) {
-                return TermTable.TOO_MANY;
+                return false;
             }
-            for (int pair = 0; pair < bounds.length && filled != TermTable.TOO_MANY; pair += 2) {
-                filled = table.collect(bounds[pair], bounds[pair + 1], target, filled, limit);
+            for (int pair = 0; pair < bounds.length; pair += 2) {
+                if (!table.collect(bounds[pair], bounds[pair + 1], hits)) {
+                    return false;
+                }
             }
         }
-        return filled;
+        return true;
     }
 
     @Override
-    public void expect(Indexes indexes, GridMap map, int partition) {
-        PartitionIndex index = indexes.find(map, partition, indexer);
-        for (int i = 0; index != null && i < index.tableCount(); i++) {
-            long[][] bounds = boundsFor(index.signature(i), index.table(i).width());
-            for (int pair = 0; bounds != null && pair < bounds.length; pair += 2) {
-                index.table(i).expect(bounds[pair]);
-            }
-        }
+    public boolean isBuilding(Indexes indexes, GridMap map, int partition) {
+        return indexes.rowsOf(map, indexer).isBuilding(partition);
     }
 
     private long @Nullable [][] boundsFor(long signature, int width) {
@@ -150,10 +143,9 @@ final class IndexLookup implements Lookup {
             at += words;
             hash = IndexRow.combine(hash, span.hash);
         }
-        if (!chosen.isEmpty()
-                && equalities.size() == indexer.spec().attributes().size()) {
-            low[width - 1] = hash & ~Terms.CURSOR_MASK;
-            high[width - 1] = hash | Terms.CURSOR_MASK;
+        if (!chosen.isEmpty() && !indexer.spec().sorted()) {
+            low[0] = hash;
+            high[0] = hash;
         }
         bounds.add(low);
         bounds.add(high);

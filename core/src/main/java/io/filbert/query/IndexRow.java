@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds an index's row from the values of its attributes (see {@link Terms}). The signature has the code of each
- * value's family, the first on top. A sorted index begins with each value's <em>order words</em>: none for null, the
- * first 24 bytes of a string, and one long for anything else.
+ * value's family, the first on top. A hash index has one word, the hash of all values. A sorted one has each value's
+ * <em>order words</em>: none for null, the first 24 bytes and the hash of a string, and one long for anything else.
  *
  * <p>Order words and hashes lose detail, but never put a smaller value after a larger. So a lookup finds all the entries
  * that match and perhaps a few more, and each is tested.
@@ -27,7 +27,8 @@ final class IndexRow implements Sink {
     /** Those of later attributes are cut off. */
     static final int MAX_ORDER_WORDS = TermTable.MAX_WIDTH - 1;
 
-    private static final int TEXT_WORDS = 3;
+    private static final int PREFIX_WORDS = 3;
+    private static final int TEXT_WORDS = PREFIX_WORDS + 1;
 
     /** An entry with more values than this is a candidate for every lookup instead. */
     private static final int MAX_ROWS_PER_ENTRY = 1024;
@@ -35,7 +36,6 @@ final class IndexRow implements Sink {
     private final long[] order = new long[TEXT_WORDS * IndexSpec.MAX_ATTRIBUTES];
     private int orderWords;
     private long signature;
-    private long hash;
 
     private boolean sorted;
     private int values;
@@ -61,11 +61,17 @@ final class IndexRow implements Sink {
         }
 
         static Span between(Family family, @Nullable Cell from, @Nullable Cell to) {
-            return new Span(wordsOf(family, from, Long.MIN_VALUE), wordsOf(family, to, Long.MAX_VALUE), 0);
+            Span span = new Span(wordsOf(family, from, Long.MIN_VALUE), wordsOf(family, to, Long.MAX_VALUE), 0);
+            if (family == Family.TEXT) {
+                // Strings with one prefix are in no order.
+                span.low[PREFIX_WORDS] = Long.MIN_VALUE;
+                span.high[PREFIX_WORDS] = Long.MAX_VALUE;
+            }
+            return span;
         }
 
         static Span startingWith(String prefix) {
-            String last = prefix + String.valueOf(Character.MAX_VALUE).repeat(TEXT_WORDS * Long.BYTES);
+            String last = prefix + String.valueOf(Character.MAX_VALUE).repeat(PREFIX_WORDS * Long.BYTES);
             return between(Family.TEXT, Cell.of(prefix), Cell.of(last));
         }
 
@@ -119,10 +125,12 @@ final class IndexRow implements Sink {
         }
         Family family = cell.family == Family.NESTED_JSON ? Family.NULL : cell.family;
         signature = signature << Family.CODE_BITS | family.code();
-        hash = combine(hash, cell.hash());
         if (sorted) {
             writeOrder(family, cell, order, orderWords);
             orderWords += orderWords(family);
+        } else {
+            order[0] = combine(orderWords == 0 ? 0 : order[0], cell.hash());
+            orderWords = 1;
         }
         if (eachTo != null) {
             addTo(eachTo);
@@ -131,14 +139,13 @@ final class IndexRow implements Sink {
     }
 
     private void addTo(Terms terms) {
-        terms.add(signature, order, Math.min(orderWords, MAX_ORDER_WORDS), hash);
+        terms.add(signature, order, Math.min(orderWords, MAX_ORDER_WORDS));
         clear();
     }
 
     private void clear() {
         orderWords = 0;
         signature = 0;
-        hash = 0;
     }
 
     /** A number may be of the other family, as the end of a range. */
@@ -179,8 +186,9 @@ final class IndexRow implements Sink {
 
     /** A unit below 0x80 is one byte, one below 0x4000 two that begin with the bits 10, and any other 0xc0 and two. */
     private static void writeText(Cell value, long[] words, int at) {
-        Arrays.fill(words, at, at + TEXT_WORDS, Long.MIN_VALUE);
-        int end = TEXT_WORDS * Long.BYTES;
+        Arrays.fill(words, at, at + PREFIX_WORDS, Long.MIN_VALUE);
+        words[at + PREFIX_WORDS] = value.hash();
+        int end = PREFIX_WORDS * Long.BYTES;
         for (int i = 0, written = 0; i < value.textLength && written < end; i++) {
             char unit = value.text[i];
             int length = unit < 0x80 ? 1 : unit < 0x4000 ? 2 : 3;

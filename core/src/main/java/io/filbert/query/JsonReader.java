@@ -130,7 +130,7 @@ final class JsonReader extends UTF8StreamJsonParser {
         if (_currToken != JsonToken.START_OBJECT) {
             return false;
         }
-        while (!nextFieldName(step.json)) {
+        for (skipPlainMembers(step); !nextFieldName(step.json); skipPlainMembers(step)) {
             if (_currToken != JsonToken.FIELD_NAME) {
                 return false;
             }
@@ -139,6 +139,18 @@ final class JsonReader extends UTF8StreamJsonParser {
         }
         nextToken();
         return true;
+    }
+
+    /** The parser expects a comma before any member but the first that it sees. */
+    private void skipPlainMembers(AttributePath.Step step) throws IOException {
+        if (_tokenIncomplete) {
+            _skipString();
+        }
+        int commas = _currToken == JsonToken.START_OBJECT ? 0 : 1;
+        if (commas == 0 || (_inputPtr < _inputEnd && _inputBuffer[_inputPtr] == ',')) {
+            int comma = PlainMembers.skip(_inputBuffer, _inputPtr + commas, _inputEnd, step.utf8);
+            _inputPtr = comma == PlainMembers.NONE ? _inputPtr : comma + 1 - commas;
+        }
     }
 
     private boolean findItem(int index) throws IOException {

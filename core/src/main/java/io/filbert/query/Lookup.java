@@ -2,42 +2,47 @@ package io.filbert.query;
 
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexes;
-import io.filbert.store.TermTable;
 import java.util.List;
+import io.filbert.store.TermHits;
 
 /** A way to find candidates for a predicate through a map's indexes. Thread-safe. */
 interface Lookup {
     /** A partition with more is scanned instead. */
     int MAX_CANDIDATES = 8192;
 
-    /** About how many searches it makes in each partition. */
+    /** About how many searches it makes. */
     int cost();
 
-    /**
-     * Appends the last words of rows to the first {@code size} elements of the target. Returns the new size, or {@link
-     * TermTable#TOO_MANY} if that would be above the limit or an index cannot serve here.
-     */
-    int collect(Indexes indexes, GridMap map, int partition, long[] target, int size, int limit);
+    /** Adds the candidates in a shard, and returns false if they are too many or an index cannot serve. */
+    boolean collect(Indexes indexes, GridMap map, TermHits hits);
 
-    /** See {@link TermTable#expect}. */
-    void expect(Indexes indexes, GridMap map, int partition);
+    /** Whether an index that it uses lacks some of a partition's entries. */
+    boolean isBuilding(Indexes indexes, GridMap map, int partition);
+
+    private static boolean isAnyBuilding(List<Lookup> parts, Indexes indexes, GridMap map, int partition) {
+        for (int i = 0; i < parts.size(); i++) {
+            if (parts.get(i).isBuilding(indexes, map, partition)) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     /** For OR: the candidates of all parts. */
     record Union(List<Lookup> parts, int cost) implements Lookup {
         @Override
-        public int collect(Indexes indexes, GridMap map, int partition, long[] target, int size, int limit) {
-            int filled = size;
-            for (int i = 0; i < parts.size() && filled != TermTable.TOO_MANY; i++) {
-                filled = parts.get(i).collect(indexes, map, partition, target, filled, limit);
+        public boolean collect(Indexes indexes, GridMap map, TermHits hits) {
+            for (int i = 0; i < parts.size(); i++) {
+                if (!parts.get(i).collect(indexes, map, hits)) {
+                    return false;
+                }
             }
-            return filled;
+            return true;
         }
 
         @Override
-        public void expect(Indexes indexes, GridMap map, int partition) {
-            for (int i = 0; i < parts.size(); i++) {
-                parts.get(i).expect(indexes, map, partition);
-            }
+        public boolean isBuilding(Indexes indexes, GridMap map, int partition) {
+            return isAnyBuilding(parts, indexes, map, partition);
         }
     }
 
@@ -47,23 +52,28 @@ interface Lookup {
         private static final int FEW = 2;
 
         @Override
-        public int collect(Indexes indexes, GridMap map, int partition, long[] target, int size, int limit) {
-            int best = TermTable.TOO_MANY;
-            for (int i = 0; i < parts.size() && (best == TermTable.TOO_MANY || best - size > FEW); i++) {
-                int from = best == TermTable.TOO_MANY ? size : best;
-                int ownLimit = best == TermTable.TOO_MANY ? limit : Math.min(target.length, 2 * best - size - 1);
-                int end = parts.get(i).collect(indexes, map, partition, target, from, ownLimit);
-                if (end != TermTable.TOO_MANY) {
-                    System.arraycopy(target, from, target, size, end - from);
-                    best = size + end - from;
+        public boolean collect(Indexes indexes, GridMap map, TermHits hits) {
+            int start = hits.size;
+            int limit = hits.limit;
+            int fewest = -1;
+            for (int i = 0; i < parts.size() && (fewest < 0 || fewest > FEW); i++) {
+                // Each try goes behind the best so far, and has to beat it.
+                int from = start + Math.max(0, fewest);
+                hits.size = from;
+                hits.limit = fewest < 0 ? limit : Math.min(hits.words.length, from + fewest - 1);
+                if (parts.get(i).collect(indexes, map, hits)) {
+                    fewest = hits.size - from;
+                    System.arraycopy(hits.words, from, hits.words, start, fewest);
                 }
             }
-            return best;
+            hits.size = start + Math.max(0, fewest);
+            hits.limit = limit;
+            return fewest >= 0;
         }
 
         @Override
-        public void expect(Indexes indexes, GridMap map, int partition) {
-            parts.get(0).expect(indexes, map, partition);
+        public boolean isBuilding(Indexes indexes, GridMap map, int partition) {
+            return isAnyBuilding(parts, indexes, map, partition);
         }
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the indexes that can serve a predicate. Which of several is best is decided in each partition. */
 final class Planner {
-    /** The most searches of a partition that one index, or the alternatives of an AND, may add up to. */
+    /** The most searches that one index, or the alternatives of an AND, may add up to. */
     private static final int MAX_COST = 4096;
 
     private Planner() {}

@@ -1,12 +1,13 @@
 package io.filbert.query;
 
+import java.util.BitSet;
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexer;
 import io.filbert.map.MapShard;
 import io.filbert.map.Terms;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
-import io.filbert.store.TermTable;
+import io.filbert.store.TermHits;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -29,7 +30,11 @@ public final class Query {
     private static final int SELECTIVITY_DIVISOR = 4;
 
     private static final int FEW = 16;
-    private static final long[] NO_ROOM = {};
+
+    /** The rows of a shard's partitions lie mixed, and a step may pass so many to find those of its own. */
+    private static final int MAX_ROWS_PASSED = 128 << 10;
+
+    private static final int MAX_PROBE_COST = 512;
 
     private final String mapName;
     private final Node root;
@@ -120,16 +125,9 @@ public final class Query {
                 Math.max(FEW, Math.min(Lookup.MAX_CANDIDATES, map.keyspace().size(partition) / SELECTIVITY_DIVISOR));
         if (lookup != null && lookup.cost() <= limit && Shard.isCursor(cursor)) {
             shard.indexes().resumeBuilds(map, partition);
-            long[] candidates = readings.get().candidates();
-            int count = lookup.collect(shard.indexes(), map, partition, candidates, 0, (int) limit);
-            if (count != TermTable.TOO_MANY) {
-                return visit(
-                        shard,
-                        map,
-                        partition,
-                        candidates,
-                        keepFrom(cursor, candidates, count),
-                        new Step(visitor, undecided));
+            TermHits hits = readings.get().hits().reset((int) limit, MAX_ROWS_PASSED, Terms.PARTITION_MASK, Terms.tagOf(partition, 0));
+            if (!lookup.isBuilding(shard.indexes(), map, partition) && lookup.collect(shard.indexes(), map, hits)) {
+                return visit(shard, map, partition, hits.words, keepFrom(cursor, hits.words, hits.size), new Step(visitor, undecided));
             }
         }
         return shard.scan(map, partition, cursor, new Step(visitor, undecided));
@@ -140,17 +138,19 @@ public final class Query {
      * They all belong to the shard, whose lock the caller holds. It reads no entry.
      */
     public int probe(MapShard shard, GridMap map, int[] shardPartitions, int count) {
-        Lookup planned = lookupFor(map);
-        Lookup lookup = planned == null || planned.cost() > FEW ? null : planned;
-        for (int i = 0; lookup != null && i < count; i++) {
-            lookup.expect(shard.indexes(), map, shardPartitions[i]);
+        Lookup lookup = lookupFor(map);
+        TermHits hits = readings.get().hits().reset(Lookup.MAX_CANDIDATES, MAX_ROWS_PASSED, 0, 0);
+        if (lookup != null && (lookup.cost() > MAX_PROBE_COST || !lookup.collect(shard.indexes(), map, hits))) {
+            lookup = null;
         }
-        shard.shard().terms().touchExpected();
+        BitSet named = new BitSet(map.keyspace().partitionCount());
+        for (int i = 0; i < hits.size; i++) {
+            named.set(Terms.partitionOf(hits.words[i]));
+        }
         int kept = 0;
         for (int i = 0; i < count; i++) {
             int partition = shardPartitions[i];
-            // With no room for a candidate, the first one ends the search.
-            if ((lookup == null || lookup.collect(shard.indexes(), map, partition, NO_ROOM, 0, 0) != 0) && map.keyspace().size(partition) > 0) {
+            if ((lookup == null || named.get(partition) || lookup.isBuilding(shard.indexes(), map, partition)) && map.keyspace().size(partition) > 0) {
                 shardPartitions[kept++] = partition;
             }
         }

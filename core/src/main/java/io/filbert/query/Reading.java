@@ -1,5 +1,6 @@
 package io.filbert.query;
 
+import io.filbert.store.TermHits;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.protocol.Data;
@@ -43,7 +44,7 @@ final class Reading {
     private final Document key = new Document();
     private final Document value = new Document();
     private @Nullable JsonReader json;
-    private long[] candidates = {};
+    private @Nullable TermHits hits;
 
     private String map = "";
     private @Nullable EntryRecord entry;
@@ -174,11 +175,11 @@ final class Reading {
         }
     }
 
-    long[] candidates() {
-        if (candidates.length == 0) {
-            candidates = new long[2 * Lookup.MAX_CANDIDATES];
+    TermHits hits() {
+        if (hits == null) {
+            hits = new TermHits(2 * Lookup.MAX_CANDIDATES);
         }
-        return candidates;
+        return hits;
     }
 
     RequestException malformed(boolean ofKey, String problem) {

@@ -1,6 +1,6 @@
 package io.filbert.store;
 
-import java.nio.ByteBuffer;
+import java.util.function.LongPredicate;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
@@ -15,10 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class TermHeap {
     static final int MIN_LEAF_BYTES = 64;
 
-    private static final int MAX_LEAF_BYTES = 2048;
+    private static final int MAX_LEAF_BYTES = 4096;
     private static final int DEMOLITION_STEP_LEAVES = 1024;
-    private static final int MAX_EXPECTED = 64;
-    private static final int CACHE_LINE_BYTES = 64;
+    private static final int SWEEP_STEP_LEAVES = 64;
 
     final Space space;
     final Slabs slabs;
@@ -35,11 +34,11 @@ public final class TermHeap {
 
     private long droppedBytes;
 
-    private final long[] expected = new long[MAX_EXPECTED];
-    private int expectedCount;
+    /** Each table at most once. */
+    private final ArrayDeque<TermTable> sweeping = new ArrayDeque<>();
 
-    /** Receives loads that are made only to warm the cache, so that the compiler keeps them. */
-    int touched;
+    /** About what those sweeps had to free when they were asked for. */
+    private long sweptBytes;
 
     TermHeap(Space space, SizeClasses sizes, int homeNode) {
         this.space = space;
@@ -69,37 +68,33 @@ public final class TermHeap {
         }
     }
 
+    /** Has upkeep remove the rows whose last long is not to be kept, which take about so many bytes. */
+    public void sweep(TermTable table, LongPredicate keep, long bytes) {
+        table.sweepsAgain = table.keep != null;
+        if (table.keep == null) {
+            sweeping.add(table);
+        }
+        table.keep = keep;
+        sweptBytes += bytes;
+    }
+
     /** After a refused write: leaves none of the pages that it has opened. */
     public void trim() {
         slabs.trim();
     }
 
-    /** Loads what the searches of several tables will need, so that their cache misses overlap. */
-    public void touchExpected() {
-        int sum = 0;
-        for (int i = 0; i < expectedCount; i++) {
-            ByteBuffer buffer = space.buffer(expected[i]);
-            int at = space.offset(expected[i]);
-            sum += buffer.get(Math.max(0, at - CACHE_LINE_BYTES))
-                    + buffer.get(at)
-                    + buffer.get(Math.min(buffer.limit() - 1, at + CACHE_LINE_BYTES));
-        }
-        touched = sum;
-        expectedCount = 0;
-    }
-
-    void expect(long address) {
-        expected[expectedCount++] = address;
-        if (expectedCount == MAX_EXPECTED) {
-            touchExpected();
-        }
-    }
-
     boolean upkeep(boolean urgent) {
-        if (dropped.isEmpty()) {
+        if (!dropped.isEmpty()) {
+            demolishStep();
+        } else if (!sweeping.isEmpty()) {
+            TermTable table = sweeping.remove();
+            if (!table.sweep(SWEEP_STEP_LEAVES)) {
+                sweeping.add(table);
+            }
+            sweptBytes = sweeping.isEmpty() ? 0 : sweptBytes;
+        } else {
             return slabs.compact(urgent, Slabs.STEP_BYTES, mover);
         }
-        demolishStep();
         return true;
     }
 
@@ -108,7 +103,7 @@ public final class TermHeap {
     }
 
     long reclaimableBytes() {
-        return droppedBytes + slabs.spareBytes();
+        return droppedBytes + sweptBytes + slabs.spareBytes();
     }
 
     private void demolishStep() {

@@ -1,11 +1,14 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import java.util.function.LongPredicate;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * A sorted multiset of rows, each a fixed number of longs: the storage of a secondary index in one partition. Guarded
- * by the partition's shard. It is a B+ tree of two levels, whose root lies on the Java heap at 16 bytes for each leaf.
+ * A sorted multiset of rows, each a fixed number of longs: the storage of a secondary index in one shard, which
+ * guards it. It is a B+ tree of two levels, whose root lies on the Java heap at 16 bytes for each leaf.
  *
  * <pre>
  * leaf:   | table id: 4 | unused: 4 | rows ...
@@ -17,15 +20,20 @@ import java.util.Arrays;
 public final class TermTable {
     public static final int MAX_WIDTH = 8;
 
-    /** From {@link #collect}. */
-    public static final int TOO_MANY = -1;
-
     private static final long ABSENT = -1;
     private static final int HEADER_BYTES = Long.BYTES;
     private static final int COUNT_BITS = 16;
     private static final int COUNT_MASK = (1 << COUNT_BITS) - 1;
 
     final int id;
+
+    /** Says by a row's last long whether a sweep keeps it. Null unless one is under way. */
+    @Nullable LongPredicate keep;
+
+    /** Whether rows that the sweep has passed may have to go too. */
+    boolean sweepsAgain;
+
+    private int nextToSweep;
 
     private final TermHeap heap;
     private final int width;
@@ -104,37 +112,63 @@ public final class TermTable {
         return true;
     }
 
-    /**
-     * Appends the last long of each row from {@code low} to {@code high}, both included, to the first {@code size}
-     * elements of the target. Returns the new size, or {@link #TOO_MANY} if that would be above the limit.
-     */
-    public int collect(long[] low, long[] high, long[] target, int size, int limit) {
+    /** Adds the rows from {@code low} to {@code high}, both included. Returns false if that would pass a bound. */
+    public boolean collect(long[] low, long[] high, TermHits hits) {
         if (leaves == 0) {
-            return size;
+            return true;
         }
-        int filled = size;
         int leaf = leafFor(low, 0);
-        for (int place = placeFor(leaf, low, 0); leaf < leaves; leaf++, place = 0) {
+        int place = placeFor(leaf, low, 0);
+        // The leaves before this one lie wholly in the range.
+        int last = leaf + 1 < leaves && root[2 * leaf + 2] <= high[0] ? leafFor(high, 0) : leaf;
+        if ((long) (last - leaf - 1) * capacity() / 2 > hits.rowsLeft) {
+            return false;
+        }
+        for (; leaf < leaves && hits.rowsLeft >= 0; leaf++, place = 0) {
             ByteBuffer buffer = buffer(leaf);
             for (int at = offset(leaf, place), end = offset(leaf, count(leaf)); at < end; at += rowBytes) {
-                if (compare(buffer, at, high, 0) > 0) {
-                    return filled;
+                if (leaf >= last && compare(buffer, at, high, 0) > 0) {
+                    return true;
                 }
-                if (filled >= limit) {
-                    return TOO_MANY;
+                long word = buffer.getLong(at + rowBytes - Long.BYTES);
+                if ((word & hits.mask) == hits.wanted) {
+                    if (hits.size >= hits.limit) {
+                        return false;
+                    }
+                    hits.words[hits.size++] = word;
                 }
-                target[filled++] = buffer.getLong(at + rowBytes - Long.BYTES);
             }
+            hits.rowsLeft -= count(leaf) - place;
         }
-        return filled;
+        return leaf == leaves;
     }
 
-    /** Has the next {@link TermHeap#touchExpected} load the place where a search for this row is likely to end. */
-    public void expect(long[] row) {
-        if (leaves > 0) {
-            int leaf = leafFor(row, 0);
-            heap.expect(address(leaf) + HEADER_BYTES + (long) guess(leaf, row[0]) * rowBytes);
+    /** Removes the unwanted rows of so many leaves, and returns true if that ends the sweep. */
+    boolean sweep(int most) {
+        LongPredicate wanted = requireNonNull(keep);
+        for (int left = most; left > 0 && nextToSweep < leaves; left--) {
+            int leaf = nextToSweep++;
+            ByteBuffer buffer = buffer(leaf);
+            int to = offset(leaf, 0);
+            int end = offset(leaf, count(leaf));
+            for (int at = to; at < end; at += rowBytes) {
+                if (wanted.test(buffer.getLong(at + rowBytes - Long.BYTES))) {
+                    for (int i = 0; i < rowBytes; i += Long.BYTES, to += Long.BYTES) {
+                        buffer.putLong(to, buffer.getLong(at + i));
+                    }
+                }
+            }
+            if (to < end) {
+                addRows(leaf, (to - end) / rowBytes);
+                shrink(leaf);
+            }
         }
+        if (nextToSweep >= leaves) {
+            nextToSweep = 0;
+            keep = sweepsAgain ? keep : null;
+            sweepsAgain = false;
+        }
+        return keep == null;
     }
 
     void freeLastLeaves(int most) {
@@ -292,6 +326,8 @@ public final class TermTable {
 
     private void removeLeaf(int leaf) {
         heap.slabs.free(address(leaf));
+        // Its rows may have gone to the leaf before, and those behind it move up.
+        nextToSweep = Math.max(0, leaf <= nextToSweep ? nextToSweep - 1 : nextToSweep);
         System.arraycopy(root, 2 * leaf + 2, root, 2 * leaf, 2 * (--leaves - leaf));
         if (8 * (leaves + 1) < root.length) {
             root = Arrays.copyOf(root, 4 * (leaves + 1));

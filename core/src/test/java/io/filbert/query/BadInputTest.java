@@ -1,5 +1,9 @@
 package io.filbert.query;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import java.util.Set;
+import java.io.IOException;
 import static com.hazelcast.query.Predicates.alwaysTrue;
 import static com.hazelcast.query.Predicates.between;
 import static com.hazelcast.query.Predicates.equal;
@@ -158,6 +162,25 @@ class BadInputTest {
     }
 
     @Test
+    void skippingJsonMembersHidesNoErrorOfTheParser() {
+        Random random = new Random(4);
+        String marks = "\"\\,: .-0e9{}[]tz\n\u00e9";
+        String good = "{\"a\":-10.5, \"bb\": \"some text\",\"c\":true,\"d\":[0],\"e\":null,\"f\":\"\\\"\",\"g\":0,\"h\":false,\"z\":7,\"padding\":1}";
+        Query query = rig.query(equal("z", 7));
+        Set<String> outcomes = new HashSet<>();
+        for (int round = 0; round < 20_000; round++) {
+            StringBuilder json = new StringBuilder(good);
+            int at = 1 + random.nextInt(good.indexOf('z'));
+            json.replace(at, at + random.nextInt(3), random.nextBoolean() ? "" : String.valueOf(marks.charAt(random.nextInt(marks.length()))));
+            byte[] value = rig.classes.data(new HazelcastJsonValue(json.toString()));
+            String outcome = fails(() -> query.matches(value, value)) == 1 ? "error" : String.valueOf(query.matches(value, value));
+            assertThat(outcome).as("%s", json).isEqualTo(askJackson(json.toString()));
+            outcomes.add(outcome);
+        }
+        assertThat(outcomes).hasSize(3);
+    }
+
+    @Test
     void damagedRequestsGiveOnlyErrors() {
         Random random = new Random(3);
         UserCode none = (UserCode) java.lang.reflect.Proxy.newProxyInstance(
@@ -185,6 +208,22 @@ class BadInputTest {
                     queries.aggregation("map", damage(aggregator, 0, random)).add(value, value));
         }
         assertThat(failures).isBetween(1000, 19_000);
+    }
+
+    private static String askJackson(String json) {
+        try (JsonParser parser = new JsonFactory().createParser(json.getBytes(UTF_8))) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                parser.nextToken();
+                if (name.equals("z")) {
+                    return String.valueOf(parser.skipChildren().getText().equals("7"));
+                }
+                parser.skipChildren();
+            }
+            return "false";
+        } catch (IOException e) {
+            return "error";
+        }
     }
 
     private static byte[] damage(byte[] data, int from, Random random) {

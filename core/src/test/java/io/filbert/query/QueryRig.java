@@ -1,5 +1,6 @@
 package io.filbert.query;
 
+import io.filbert.store.TermHits;
 import io.filbert.store.Serialized;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -174,15 +175,15 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
         return all;
     }
 
-    /** How many entries the indexes name for a predicate, or -1 if it takes a scan. */
+    /** How many entries the indexes name for a predicate after upkeep, or -1 if it takes a scan. */
     int candidates(Predicate<?, ?> predicate) {
         Lookup lookup = query(predicate).lookupFor(map());
-        long[] target = new long[1 << 16];
-        int size = lookup == null ? -1 : 0;
-        for (int partition = 0; partition < PARTITIONS && size >= 0; partition++) {
-            size = lookup.collect(maps.shardOf(partition).indexes(), map(), partition, target, size, target.length);
-        }
-        return size;
+        reclaiming(() -> Outcome.NEEDS_ROOM);
+        TermHits hits = new TermHits(1 << 16).reset(1 << 16, Integer.MAX_VALUE, 0, 0);
+        boolean served = lookup != null
+                && IntStream.range(0, PARTITIONS).noneMatch(partition -> lookup.isBuilding(maps.shardOf(partition).indexes(), map(), partition))
+                && rig.store.shards().stream().allMatch(shard -> lookup.collect(maps.shardOf(shard).indexes(), map(), hits));
+        return served ? hits.size : -1;
     }
 
     void destroy() {

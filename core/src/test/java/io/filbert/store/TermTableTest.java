@@ -62,6 +62,35 @@ class TermTableTest {
     }
 
     @Test
+    void aSweepMissesNoRowWhileTheTableChanges() {
+        Random random = new Random(5);
+        try (StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 4 << 20, 4096, 1, 1)) {
+            Shard shard = rig.store.shardOf(0);
+            TermTable table = shard.terms().newTable(2);
+            List<long[]> kept = new ArrayList<>();
+            for (int i = 0; i < 30_000; i++) {
+                long[] row = {random.nextInt(5000), random.nextInt(4)};
+                table.add(row, 0);
+                if (row[1] < 2) {
+                    kept.add(row);
+                }
+            }
+            shard.terms().sweep(table, word -> word < 3, 0);
+            for (int step = 0; shard.upkeep(true); step++) {
+                if (step == 10) {
+                    shard.terms().sweep(table, word -> word < 2, 0);
+                }
+                for (int i = 0; i < 100 && step < 200; i++) {
+                    long[] row = {random.nextInt(5000), 0};
+                    assertThat(table.remove(kept.set(random.nextInt(kept.size()), row), 0) && table.add(row, 0)).isTrue();
+                }
+            }
+            kept.sort(Arrays::compare);
+            checkRange(table, kept, Arrays.copyOf(LOWEST, 2), Arrays.copyOf(HIGHEST, 2));
+        }
+    }
+
+    @Test
     void smallTablesShareAPage() {
         try (StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 32 << 10, 1, 1)) {
             for (long i = 0; i < 271; i++) {
@@ -78,11 +107,12 @@ class TermTableTest {
                 .filter(row -> Arrays.compare(row, low) >= 0 && Arrays.compare(row, high) <= 0)
                 .mapToLong(row -> row[row.length - 1])
                 .toArray();
-        long[] found = new long[expected.length];
-        assertThat(table.collect(low, high, found, 0, found.length)).isEqualTo(found.length);
-        assertThat(found).isEqualTo(expected);
-        if (found.length > 0) {
-            assertThat(table.collect(low, high, found, 0, found.length - 1)).isEqualTo(TermTable.TOO_MANY);
+        TermHits hits = new TermHits(expected.length);
+        assertThat(table.collect(low, high, hits.reset(expected.length, 4 * model.size(), 0, 0))).isTrue();
+        assertThat(hits.size).isEqualTo(expected.length);
+        assertThat(hits.words).isEqualTo(expected);
+        if (expected.length > 0) {
+            assertThat(table.collect(low, high, hits.reset(expected.length - 1, model.size(), 0, 0))).isFalse();
         }
     }
 }

@@ -1,0 +1,102 @@
+package io.filbert.query;
+
+import java.nio.ByteOrder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Recognizes the plainest members of a JSON object, so that the parser need not look up their names and decode their
+ * values only to drop them. Such a member has an ASCII name without escapes, and as its value a string like that, a
+ * short number without an exponent, or a literal. All else, right or wrong, is left to the parser.
+ */
+final class PlainMembers {
+    static final int NONE = -1;
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long ONES = 0x0101010101010101L;
+    private static final long TOP_BITS = 0x8080808080808080L;
+    private static final int MAX_RUN = 512;
+
+    private static final byte[] TRUE = "true".getBytes(UTF_8);
+    private static final byte[] FALSE = "false".getBytes(UTF_8);
+    private static final byte[] NULL = "null".getBytes(UTF_8);
+
+    private PlainMembers() {}
+
+    /**
+     * Passes the members from a position on that are plain, have another name and are followed by a further one. Returns
+     * the position of the comma after the last, or {@link #NONE}.
+     */
+    static int skip(byte[] json, int from, int end, byte[] wantedName) {
+        int comma = NONE;
+        for (int at = afterSpace(json, from, end); is(json, at, end, '"'); ) {
+            int nameEnd = closingQuote(json, at + 1, end);
+            if (nameEnd == NONE || (nameEnd - at - 1 == wantedName.length && startsWith(json, at + 1, end, wantedName)) || !is(json, nameEnd + 1, end, ':')) {
+                break;
+            }
+            int valueEnd = endOfValue(json, afterSpace(json, nameEnd + 2, end), end);
+            if (valueEnd == NONE || !is(json, valueEnd, end, ',')) {
+                break;
+            }
+            at = afterSpace(json, valueEnd + 1, end);
+            comma = is(json, at, end, '"') ? valueEnd : comma;
+        }
+        return comma;
+    }
+
+    private static int endOfValue(byte[] json, int at, int end) {
+        if (at >= end) {
+            return NONE;
+        }
+        byte first = json[at];
+        if (first == '"') {
+            int quote = closingQuote(json, at + 1, end);
+            return quote == NONE ? NONE : quote + 1;
+        }
+        if (first > '9') {
+            byte[] literal = first == 't' ? TRUE : first == 'f' ? FALSE : NULL;
+            return startsWith(json, at, end, literal) ? at + literal.length : NONE;
+        }
+        int digits = first == '-' ? at + 1 : at;
+        int whole = is(json, digits, end, '0') ? digits + 1 : endOfDigits(json, digits, end);
+        return whole != NONE && is(json, whole, end, '.') ? endOfDigits(json, whole + 1, end) : whole;
+    }
+
+    private static int endOfDigits(byte[] json, int from, int end) {
+        int at = from;
+        while (at < end && json[at] >= '0' && json[at] <= '9') {
+            at++;
+        }
+        return at == from || at - from > MAX_RUN ? NONE : at;
+    }
+
+    /** Looks at eight bytes at a time for the first quote, backslash, control character or byte beyond ASCII. */
+    private static int closingQuote(byte[] json, int from, int end) {
+        for (int at = from; at + Long.BYTES <= end && at - from <= MAX_RUN; at += Long.BYTES) {
+            long word = (long) LONGS.get(json, at);
+            long special = (word | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES) | (word - ONES * ' ')) & TOP_BITS;
+            if (special != 0) {
+                int found = at + Long.numberOfTrailingZeros(special) / Byte.SIZE;
+                return json[found] == '"' ? found : NONE;
+            }
+        }
+        return NONE;
+    }
+
+    private static int afterSpace(byte[] json, int from, int end) {
+        return is(json, from, end, ' ') ? from + 1 : from;
+    }
+
+    private static boolean startsWith(byte[] json, int at, int end, byte[] text) {
+        int i = 0;
+        while (i < text.length && is(json, at + i, end, text[i])) {
+            i++;
+        }
+        return i == text.length;
+    }
+
+    private static boolean is(byte[] json, int at, int end, int wanted) {
+        return at < end && json[at] == wanted;
+    }
+}
