@@ -1,7 +1,5 @@
 package io.filbert.map;
 
-import java.util.stream.Stream;
-import java.util.List;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
@@ -9,7 +7,9 @@ import io.filbert.store.Shard;
 import io.filbert.store.TermTable;
 import io.filbert.store.Value;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +78,8 @@ public final class Indexes {
             }
         }
         List<Indexer> current = List.of(map.indexers);
-        Stream<ShardIndex> kept = known == null ? Stream.empty() : Arrays.stream(known).filter(other -> current.contains(other.indexer));
+        Stream<ShardIndex> kept =
+                known == null ? Stream.empty() : Arrays.stream(known).filter(other -> current.contains(other.indexer));
         map.shardIndexes[shard.number()] = Stream.concat(kept, Stream.of(index)).toArray(ShardIndex[]::new);
         return index;
     }

@@ -1,8 +1,8 @@
 package io.filbert.map;
 
-import java.util.Arrays;
 import io.filbert.store.TermHeap;
 import io.filbert.store.TermTable;
+import java.util.Arrays;
 import java.util.BitSet;
 
 /**

@@ -1,12 +1,12 @@
 package io.filbert.query;
 
-import io.filbert.store.TermHits;
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexer;
 import io.filbert.map.Indexes;
 import io.filbert.map.ShardIndex;
 import io.filbert.map.Terms;
 import io.filbert.protocol.RequestException;
+import io.filbert.store.TermHits;
 import io.filbert.store.TermTable;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -80,10 +80,11 @@ final class JsonReader extends UTF8StreamJsonParser {
         _nextToken = null;
         _tokenIncomplete = false;
         try {
+            int first = followPlainMembers(path.steps);
             if (nextToken() == null) {
-                throw reading.malformed(path.isOfKey, "its JSON is empty");
+                throw reading.malformed(path.isOfKey, "its JSON is empty or cut short");
             }
-            boolean stopped = walk(path.steps, 0, false, sink, reading);
+            boolean stopped = walk(path.steps, first, false, sink, reading);
             reading.spend((long) WORK_PER_BYTE * _inputPtr);
             return stopped;
         } catch (IOException e) {
@@ -96,6 +97,23 @@ final class JsonReader extends UTF8StreamJsonParser {
                 nameSourceBytes += _inputPtr;
             }
         }
+    }
+
+    /** Parsing can begin at a member's value, which a comma or a brace follows. */
+    @Override
+    protected void _reportMissingRootWS(int next) {}
+
+    /** Moves the start of parsing along the path for as long as that is plain, and returns how many steps that was. */
+    private int followPlainMembers(AttributePath.Step[] steps) {
+        int step = 0;
+        for (; step < steps.length && steps[step].index == AttributePath.Step.NAME; step++) {
+            int value = PlainMembers.find(_inputBuffer, _inputPtr, _inputEnd, steps[step].utf8);
+            if (value == PlainMembers.NONE) {
+                break;
+            }
+            _inputPtr = value;
+        }
+        return step;
     }
 
     /** Starts at the current value. What is missing is null, except under {@code [any]}, where it is nothing. */

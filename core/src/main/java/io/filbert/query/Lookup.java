@@ -2,8 +2,8 @@ package io.filbert.query;
 
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexes;
-import java.util.List;
 import io.filbert.store.TermHits;
+import java.util.List;
 
 /** A way to find candidates for a predicate through a map's indexes. Thread-safe. */
 interface Lookup {

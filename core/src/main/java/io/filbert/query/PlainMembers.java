@@ -1,9 +1,10 @@
 package io.filbert.query;
 
-import java.nio.ByteOrder;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /**
  * Recognizes the plainest members of a JSON object, so that the parser need not look up their names and decode their
@@ -32,7 +33,9 @@ final class PlainMembers {
         int comma = NONE;
         for (int at = afterSpace(json, from, end); is(json, at, end, '"'); ) {
             int nameEnd = closingQuote(json, at + 1, end);
-            if (nameEnd == NONE || (nameEnd - at - 1 == wantedName.length && startsWith(json, at + 1, end, wantedName)) || !is(json, nameEnd + 1, end, ':')) {
+            if (nameEnd == NONE
+                    || (nameEnd - at - 1 == wantedName.length && startsWith(json, at + 1, end, wantedName))
+                    || !is(json, nameEnd + 1, end, ':')) {
                 break;
             }
             int valueEnd = endOfValue(json, afterSpace(json, nameEnd + 2, end), end);
@@ -43,6 +46,20 @@ final class PlainMembers {
             comma = is(json, at, end, '"') ? valueEnd : comma;
         }
         return comma;
+    }
+
+    /** The position of a member's value, if an object begins here and only plain members come before; or {@link #NONE}. */
+    static int find(byte[] json, int object, int end, byte[] name) {
+        if (!is(json, object, end, '{')) {
+            return NONE;
+        }
+        int quote = afterSpace(json, Math.max(object, skip(json, object + 1, end, name)) + 1, end);
+        int nameEnd = quote + 1 + name.length;
+        boolean found = is(json, quote, end, '"')
+                && closingQuote(json, quote + 1, end) == nameEnd
+                && is(json, nameEnd + 1, end, ':')
+                && startsWith(json, quote + 1, end, name);
+        return found ? afterSpace(json, nameEnd + 2, end) : NONE;
     }
 
     private static int endOfValue(byte[] json, int at, int end) {
@@ -75,7 +92,9 @@ final class PlainMembers {
     private static int closingQuote(byte[] json, int from, int end) {
         for (int at = from; at + Long.BYTES <= end && at - from <= MAX_RUN; at += Long.BYTES) {
             long word = (long) LONGS.get(json, at);
-            long special = (word | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES) | (word - ONES * ' ')) & TOP_BITS;
+            long special =
+                    (word | ((word ^ (ONES * '"')) - ONES) | ((word ^ (ONES * '\\')) - ONES) | (word - ONES * ' '))
+                            & TOP_BITS;
             if (special != 0) {
                 int found = at + Long.numberOfTrailingZeros(special) / Byte.SIZE;
                 return json[found] == '"' ? found : NONE;

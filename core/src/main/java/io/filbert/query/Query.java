@@ -1,6 +1,5 @@
 package io.filbert.query;
 
-import java.util.BitSet;
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexer;
 import io.filbert.map.MapShard;
@@ -9,6 +8,7 @@ import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
 import io.filbert.store.TermHits;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -125,9 +125,17 @@ public final class Query {
                 Math.max(FEW, Math.min(Lookup.MAX_CANDIDATES, map.keyspace().size(partition) / SELECTIVITY_DIVISOR));
         if (lookup != null && lookup.cost() <= limit && Shard.isCursor(cursor)) {
             shard.indexes().resumeBuilds(map, partition);
-            TermHits hits = readings.get().hits().reset((int) limit, MAX_ROWS_PASSED, Terms.PARTITION_MASK, Terms.tagOf(partition, 0));
+            TermHits hits = readings.get()
+                    .hits()
+                    .reset((int) limit, MAX_ROWS_PASSED, Terms.PARTITION_MASK, Terms.tagOf(partition, 0));
             if (!lookup.isBuilding(shard.indexes(), map, partition) && lookup.collect(shard.indexes(), map, hits)) {
-                return visit(shard, map, partition, hits.words, keepFrom(cursor, hits.words, hits.size), new Step(visitor, undecided));
+                return visit(
+                        shard,
+                        map,
+                        partition,
+                        hits.words,
+                        keepFrom(cursor, hits.words, hits.size),
+                        new Step(visitor, undecided));
             }
         }
         return shard.scan(map, partition, cursor, new Step(visitor, undecided));
@@ -150,7 +158,8 @@ public final class Query {
         int kept = 0;
         for (int i = 0; i < count; i++) {
             int partition = shardPartitions[i];
-            if ((lookup == null || named.get(partition) || lookup.isBuilding(shard.indexes(), map, partition)) && map.keyspace().size(partition) > 0) {
+            if ((lookup == null || named.get(partition) || lookup.isBuilding(shard.indexes(), map, partition))
+                    && map.keyspace().size(partition) > 0) {
                 shardPartitions[kept++] = partition;
             }
         }

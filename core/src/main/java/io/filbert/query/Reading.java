@@ -1,6 +1,5 @@
 package io.filbert.query;
 
-import io.filbert.store.TermHits;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.protocol.Data;
@@ -9,6 +8,7 @@ import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
+import io.filbert.store.TermHits;
 import io.filbert.store.Value;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;

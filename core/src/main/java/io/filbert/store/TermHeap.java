@@ -1,11 +1,11 @@
 package io.filbert.store;
 
-import java.util.function.LongPredicate;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**

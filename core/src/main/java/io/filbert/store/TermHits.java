@@ -1,7 +1,5 @@
 package io.filbert.store;
 
-
-
 /** The last longs of the rows that searches of {@link TermTable term tables} have found, with the searches' bounds. */
 public final class TermHits {
     public final long[] words;

@@ -1,10 +1,11 @@
 package io.filbert.store;
 
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import java.util.function.LongPredicate;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sorted multiset of rows, each a fixed number of longs: the storage of a secondary index in one shard, which
@@ -28,7 +29,8 @@ public final class TermTable {
     final int id;
 
     /** Says by a row's last long whether a sweep keeps it. Null unless one is under way. */
-    @Nullable LongPredicate keep;
+    @Nullable
+    LongPredicate keep;
 
     /** Whether rows that the sweep has passed may have to go too. */
     boolean sweepsAgain;

@@ -1,9 +1,5 @@
 package io.filbert.query;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import java.util.Set;
-import java.io.IOException;
 import static com.hazelcast.query.Predicates.alwaysTrue;
 import static com.hazelcast.query.Predicates.between;
 import static com.hazelcast.query.Predicates.equal;
@@ -18,17 +14,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.projection.Projections;
 import com.hazelcast.query.Predicate;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.RequestException;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -118,7 +118,8 @@ class BadInputTest {
     @Test
     void boundingChangesNoRegularExpression() {
         String[] parts =
-                "a b . * + ? ( ) ) (?: (?= (?<! (?i) (?<n> | [ ] [^ ^ $ {2} {1,} \\ \\Q \\E \\p{L} \\b \\1 \\x{61} \\c } && -".split(" ", -1);
+                "a b . * + ? ( ) ) (?: (?= (?<! (?i) (?<n> | [ ] [^ ^ $ {2} {1,} \\ \\Q \\E \\p{L} \\b \\1 \\x{61} \\c } && -"
+                        .split(" ", -1);
         Random random = new Random(1);
         int matched = 0;
         for (int round = 0; round < 30_000; round++) {
@@ -164,16 +165,23 @@ class BadInputTest {
     @Test
     void skippingJsonMembersHidesNoErrorOfTheParser() {
         Random random = new Random(4);
-        String marks = "\"\\,: .-0e9{}[]tz\n\u00e9";
-        String good = "{\"a\":-10.5, \"bb\": \"some text\",\"c\":true,\"d\":[0],\"e\":null,\"f\":\"\\\"\",\"g\":0,\"h\":false,\"z\":7,\"padding\":1}";
+        String marks = "\"\\,: .-0e9{}[]ty\n\u00e9";
+        String good =
+                "{\"a\":-10.5, \"bb\": \"some text\",\"c\":true,\"d\":[0],\"e\":null,\"f\":\"\\\"\",\"g\":0,\"h\":false,\"z\":7,\"padding\":1}";
+        String plain = "{\"a\":-10.5, \"bb\": \"some text\",\"c\":true,\"e\":null,\"z\":7,\"padding\":1}";
         Query query = rig.query(equal("z", 7));
         Set<String> outcomes = new HashSet<>();
         for (int round = 0; round < 20_000; round++) {
-            StringBuilder json = new StringBuilder(good);
-            int at = 1 + random.nextInt(good.indexOf('z'));
-            json.replace(at, at + random.nextInt(3), random.nextBoolean() ? "" : String.valueOf(marks.charAt(random.nextInt(marks.length()))));
+            StringBuilder json = new StringBuilder(round % 2 == 0 ? good : plain);
+            int at = 1 + random.nextInt(json.indexOf("z"));
+            json.replace(
+                    at,
+                    at + random.nextInt(3),
+                    random.nextBoolean() ? "" : String.valueOf(marks.charAt(random.nextInt(marks.length()))));
             byte[] value = rig.classes.data(new HazelcastJsonValue(json.toString()));
-            String outcome = fails(() -> query.matches(value, value)) == 1 ? "error" : String.valueOf(query.matches(value, value));
+            String outcome = fails(() -> query.matches(value, value)) == 1
+                    ? "error"
+                    : String.valueOf(query.matches(value, value));
             assertThat(outcome).as("%s", json).isEqualTo(askJackson(json.toString()));
             outcomes.add(outcome);
         }

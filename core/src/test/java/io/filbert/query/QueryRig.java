@@ -1,7 +1,5 @@
 package io.filbert.query;
 
-import io.filbert.store.TermHits;
-import io.filbert.store.Serialized;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.query.Predicate;
@@ -20,8 +18,10 @@ import io.filbert.map.MergePolicy;
 import io.filbert.map.Outcome;
 import io.filbert.map.Write;
 import io.filbert.store.Key;
+import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
+import io.filbert.store.TermHits;
 import io.filbert.store.Value;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -181,8 +181,11 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
         reclaiming(() -> Outcome.NEEDS_ROOM);
         TermHits hits = new TermHits(1 << 16).reset(1 << 16, Integer.MAX_VALUE, 0, 0);
         boolean served = lookup != null
-                && IntStream.range(0, PARTITIONS).noneMatch(partition -> lookup.isBuilding(maps.shardOf(partition).indexes(), map(), partition))
-                && rig.store.shards().stream().allMatch(shard -> lookup.collect(maps.shardOf(shard).indexes(), map(), hits));
+                && IntStream.range(0, PARTITIONS)
+                        .noneMatch(partition ->
+                                lookup.isBuilding(maps.shardOf(partition).indexes(), map(), partition))
+                && rig.store.shards().stream()
+                        .allMatch(shard -> lookup.collect(maps.shardOf(shard).indexes(), map(), hits));
         return served ? hits.size : -1;
     }
 

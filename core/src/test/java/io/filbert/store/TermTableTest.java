@@ -82,7 +82,8 @@ class TermTableTest {
                 }
                 for (int i = 0; i < 100 && step < 200; i++) {
                     long[] row = {random.nextInt(5000), 0};
-                    assertThat(table.remove(kept.set(random.nextInt(kept.size()), row), 0) && table.add(row, 0)).isTrue();
+                    assertThat(table.remove(kept.set(random.nextInt(kept.size()), row), 0) && table.add(row, 0))
+                            .isTrue();
                 }
             }
             kept.sort(Arrays::compare);
@@ -108,11 +109,13 @@ class TermTableTest {
                 .mapToLong(row -> row[row.length - 1])
                 .toArray();
         TermHits hits = new TermHits(expected.length);
-        assertThat(table.collect(low, high, hits.reset(expected.length, 4 * model.size(), 0, 0))).isTrue();
+        assertThat(table.collect(low, high, hits.reset(expected.length, 4 * model.size(), 0, 0)))
+                .isTrue();
         assertThat(hits.size).isEqualTo(expected.length);
         assertThat(hits.words).isEqualTo(expected);
         if (expected.length > 0) {
-            assertThat(table.collect(low, high, hits.reset(expected.length - 1, model.size(), 0, 0))).isFalse();
+            assertThat(table.collect(low, high, hits.reset(expected.length - 1, model.size(), 0, 0)))
+                    .isFalse();
         }
     }
 }
