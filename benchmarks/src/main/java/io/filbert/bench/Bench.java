@@ -26,6 +26,7 @@ public final class Bench implements Callable<Integer> {
         STORE,
         IMAP,
         CLIENT,
+        QUERY,
         ALLOCATOR,
         NUMA,
         TIERS,
@@ -42,6 +43,7 @@ public final class Bench implements Callable<Integer> {
                 case STORE -> new StoreSuite(rig).run();
                 case IMAP -> new IMapSuite(rig).run();
                 case CLIENT -> new ClientSuite(rig).run();
+                case QUERY -> new QuerySuite(rig).run();
                 case ALLOCATOR -> new AllocatorSuite(rig).run();
                 case NUMA -> new NumaSuite(rig).run();
                 case TIERS -> new TierSuite(rig).run();

@@ -44,7 +44,7 @@ final class Options {
             names = "--entries",
             paramLabel = "N",
             converter = Positive.class,
-            description = "footprint: the number of entries. Default: 10000000.")
+            description = "footprint, query: the number of entries. Default: 10000000 and 1000000.")
     int entries;
 
     @Option(
