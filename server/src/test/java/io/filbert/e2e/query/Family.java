@@ -1,0 +1,56 @@
+package io.filbert.e2e.query;
+
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.List;
+import java.util.Locale;
+
+import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
+/** The entries of one map, and the attributes that they have or lack. No member has a class for any of them. */
+record Family(String name, IntFunction<Object> keys, Function<Dice, Object> values, List<Attribute> attributes) {
+    static final int KEYS = 120;
+
+    static List<Family> structured() {
+        return List.of(
+                new Family("json", key -> key, JsonValues::draw, JsonValues.ATTRIBUTES),
+                new Family("compact", key -> "k" + key, CompactValues::draw, CompactValues.ATTRIBUTES),
+                new Family("portable", key -> (long) key, PortableValues::draw, PortableValues.ATTRIBUTES),
+                new Family(
+                        "compact keys",
+                        key -> GenericRecordBuilder.compact("key")
+                                .setInt32("shelf", key % 12)
+                                .setInt64("place", key / 12)
+                                .build(),
+                        Domain.TEXT::draw,
+                        List.of(
+                                new Attribute("__key.shelf", Domain.INT),
+                                new Attribute("__key.place", Domain.LONG),
+                                new Attribute("this", Domain.TEXT))));
+    }
+
+    static Family of(Domain domain) {
+        Attribute value = new Attribute("this", domain);
+        return new Family(
+                domain.name().toLowerCase(Locale.ROOT),
+                key -> key - 20,
+                domain::draw,
+                List.of(value, value, value, new Attribute("__key", Domain.INT)));
+    }
+
+    Object key(Dice dice) {
+        return keys.apply(dice.below(KEYS));
+    }
+
+    boolean hasSortableKeys() {
+        return keys.apply(0) instanceof Comparable;
+    }
+
+    boolean hasPlainValues() {
+        return attributes.stream().anyMatch(attribute -> attribute.path().equals("this"));
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,190 @@
+package io.filbert.e2e.query;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.function.Function;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.hazelcast.aggregation.Aggregator;
+import com.hazelcast.aggregation.Aggregators;
+import com.hazelcast.client.impl.proxy.ClientMapProxy;
+import com.hazelcast.map.IMap;
+import com.hazelcast.projection.Projection;
+import com.hazelcast.projection.Projections;
+import com.hazelcast.query.PagingPredicate;
+import com.hazelcast.query.Predicate;
+import com.hazelcast.query.Predicates;
+/** Draws the calls that read a map through a condition. */
+final class Questions {
+    /** All choices have been made, so it asks every map the same. */
+    record Question(String text, Function<IMap<Object, Object>, List<String>> ask) {}
+
+    private interface Aggregation extends Function<String, Aggregator<Map.Entry<Object, Object>, ?>> {}
+
+    private final Dice dice;
+    private final Family family;
+    private final Conditions conditions;
+    private final ToIntFunction<Object> partitionOf;
+
+    Questions(Dice dice, Family family, Conditions conditions, ToIntFunction<Object> partitionOf) {
+        this.dice = dice;
+        this.family = family;
+        this.conditions = conditions;
+        this.partitionOf = partitionOf;
+    }
+
+    static Question keys(Condition where) {
+        return new Question("keySet " + where, map -> Answers.unordered(map.keySet(where.predicate())));
+    }
+
+    Question draw(Condition condition) {
+        Condition where = dice.oneIn(8) ? conditions.inPartitions(condition) : condition;
+        return switch (dice.below(12)) {
+            case 0 -> new Question("values " + where, map -> Answers.unordered(map.values(where.predicate())));
+            case 1 -> new Question("entrySet " + where, map -> Answers.unordered(map.entrySet(where.predicate())));
+            case 2, 3 -> family.hasSortableKeys() ? pages(condition) : keys(where);
+            case 4, 5, 6 -> aggregation(where);
+            case 7 -> projection(where);
+            case 8 -> iteration(condition);
+            case 9 -> dice.oneIn(4) ? mistake() : keys(where);
+            default -> keys(where);
+        };
+    }
+
+    /** What has to fail, at least if the attribute is there and is a number. */
+    private Question mistake() {
+        String path = conditions.attribute().path();
+        String sql = path + dice.among(List.of(" = 'no number'", " > 'no number'", " like '1%'"));
+        return keys(new Condition("sql(" + sql + ")", Predicates.sql(sql)));
+    }
+
+    /** Walks forwards, backwards and past the end, so that the anchors are made and used. */
+    private Question pages(Condition where) {
+        int size = dice.between(1, 25);
+        int kind = dice.below(family.hasPlainValues() ? 3 : 2);
+        List<Integer> pages = dice.several(1, 4, () -> dice.below(5));
+        Set<Object> keys = dice.oneIn(6) ? new HashSet<>(dice.several(20, 40, () -> family.key(dice))) : null;
+        String call = List.of("keySet", "entrySet", "values").get(kind);
+        String text = call + " pages " + pages + " of " + size + (keys == null ? "" : " in partitions of " + keys);
+        return new Question(text + " " + where, map -> {
+            PagingPredicate<Object, Object> paging = Predicates.pagingPredicate(where.predicate(), size);
+            Predicate<Object, Object> sent = keys == null ? paging : Predicates.multiPartitionPredicate(keys, paging);
+            List<String> lines = new ArrayList<>();
+            for (int page : pages) {
+                paging.setPage(page);
+                Collection<?> items = kind == 0 ? map.keySet(sent) : kind == 1 ? map.entrySet(sent) : map.values(sent);
+                items.forEach(item -> lines.add(lines.size() + ", page " + page + ": " + Answers.show(item)));
+            }
+            return lines;
+        });
+    }
+
+    private Question aggregation(Condition condition) {
+        Attribute attribute = conditions.attribute();
+        Map<String, Aggregation> choices = aggregations(attribute);
+        String name = dice.among(List.copyOf(choices.keySet()));
+        boolean everywhere = dice.oneIn(5);
+        String path = attribute.path();
+        Condition where = name.endsWith("Sum") || name.endsWith("Avg") ? withoutNulls(path) : condition;
+        UnaryOperator<Object> plain = attribute.domain() == Domain.MIXED ? Answers::byValue : value -> value;
+        return new Question(name + "(" + path + ") " + (everywhere ? "" : where), map -> {
+            var aggregator = choices.get(name).apply(path);
+            Object result = everywhere ? map.aggregate(aggregator) : map.aggregate(aggregator, where.predicate());
+            if (result instanceof Map.Entry<?, ?> entry) {
+                // Any of the entries that tie may be chosen, so this compares what it was chosen for.
+                assertThat(entry.getValue()).isEqualTo(map.get(entry.getKey()));
+                result = map.project(
+                        Projections.singleAttribute(path), Predicates.equal("__key", (Comparable<?>) entry.getKey()));
+            }
+            return result instanceof Collection<?> items
+                    ? Answers.unordered(items.stream().map(plain).toList())
+                    : List.of(Answers.show(name.startsWith("comparable") ? plain.apply(result) : result));
+        });
+    }
+
+    private Condition withoutNulls(String path) {
+        Condition other = conditions.draw();
+        return new Condition(
+                path + " != null and " + other, Predicates.and(Predicates.notEqual(path, null), other.predicate()));
+    }
+
+    private Map<String, Aggregation> aggregations(Attribute attribute) {
+        Map<String, Aggregation> all = new LinkedHashMap<>();
+        all.put("countAll", path -> Aggregators.count());
+        all.put("count", Aggregators::count);
+        all.put("distinct", Aggregators::distinct);
+        all.put("comparableMax", Aggregators::comparableMax);
+        all.put("comparableMin", Aggregators::comparableMin);
+        if (family.hasSortableKeys() && !attribute.isMany()) {
+            all.put("maxBy", Aggregators::maxBy);
+            all.put("minBy", Aggregators::minBy);
+        }
+        if (attribute.domain().addsUpExactly()) {
+            all.put("fixedPointSum", Aggregators::fixedPointSum);
+            all.put("floatingPointSum", Aggregators::floatingPointSum);
+            all.put("numberAvg", Aggregators::numberAvg);
+        }
+        switch (attribute.domain()) {
+            case INT -> putBoth(all, "integer", Aggregators::integerSum, Aggregators::integerAvg);
+            case LONG -> putBoth(all, "long", Aggregators::longSum, Aggregators::longAvg);
+            case DOUBLE -> putBoth(all, "double", Aggregators::doubleSum, Aggregators::doubleAvg);
+            case DECIMAL -> putBoth(all, "bigDecimal", Aggregators::bigDecimalSum, Aggregators::bigDecimalAvg);
+            case BIG_INTEGER -> putBoth(all, "bigInteger", Aggregators::bigIntegerSum, Aggregators::bigIntegerAvg);
+            default -> {}
+        }
+        return all;
+    }
+
+    private static void putBoth(Map<String, Aggregation> all, String type, Aggregation sum, Aggregation average) {
+        all.put(type + "Sum", sum);
+        all.put(type + "Avg", average);
+    }
+
+    private Question projection(Condition where) {
+        List<String> paths = paths();
+        boolean everywhere = dice.oneIn(5);
+        return new Question(
+                "project" + paths + " " + (everywhere ? "" : where),
+                map -> Answers.unordered(
+                        everywhere ? map.project(onto(paths)) : map.project(onto(paths), where.predicate())));
+    }
+
+    private Question iteration(Condition where) {
+        List<String> paths = paths();
+        int fetchSize = dice.between(1, 3);
+        List<Integer> partitions = dice.several(5, 5, () -> partitionOf.applyAsInt(family.key(dice)));
+        return new Question("iterator" + paths + " over " + partitions + " " + where, map -> {
+            List<Object> items = new ArrayList<>();
+            for (int partition : partitions) {
+                ((ClientMapProxy<Object, Object>) map)
+                        .iterator(fetchSize, partition, onto(paths), where.predicate())
+                        .forEachRemaining(items::add);
+            }
+            return Answers.unordered(items);
+        });
+    }
+
+    /** The client refuses to project onto {@code [any]}. */
+    private List<String> paths() {
+        return Stream.generate(conditions::attribute)
+                .filter(attribute -> !attribute.isMany())
+                .map(Attribute::path)
+                .limit(dice.below(4))
+                .toList();
+    }
+
+    private static Projection<Map.Entry<Object, Object>, ?> onto(List<String> paths) {
+        return switch (paths.size()) {
+            case 0 -> Projections.identity();
+            case 1 -> Projections.singleAttribute(paths.get(0));
+            default -> Projections.multiAttribute(paths.toArray(String[]::new));
+        };
+    }
+}
