@@ -4,6 +4,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.filbert.client.listener.MapListener;
 import io.filbert.client.listener.MapPartitionLostListener;
+import io.filbert.client.query.Aggregator;
+import io.filbert.client.query.IndexConfig;
+import io.filbert.client.query.IndexType;
+import io.filbert.client.query.Predicate;
+import io.filbert.client.query.Projection;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Iterator;
@@ -209,6 +214,64 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     /** Like {@link #iterator()}, with about so many entries in each request. */
     Iterator<Map.Entry<K, V>> iterator(int fetchSize);
 
+    /** Returns the keys of the entries that match, as a read-only copy. */
+    Set<K> keySet(Predicate<K, V> predicate);
+
+    /** Returns the values of the entries that match, as a read-only copy. */
+    Collection<V> values(Predicate<K, V> predicate);
+
+    /** Returns the entries that match, as a read-only copy. */
+    Set<Map.Entry<K, V>> entrySet(Predicate<K, V> predicate);
+
+    /** Removes the entries that match. It is not atomic: after a failure, some may be removed. */
+    void removeAll(Predicate<K, V> predicate);
+
+    /** Aggregates all entries. */
+    <R> @Nullable R aggregate(Aggregator<? super Map.Entry<K, V>, R> aggregator);
+
+    /** Aggregates the entries that match. */
+    <R> @Nullable R aggregate(Aggregator<? super Map.Entry<K, V>, R> aggregator, Predicate<K, V> predicate);
+
+    /** Returns a result for each entry, which is null for a missing attribute. */
+    <R> Collection<R> project(Projection<? super Map.Entry<K, V>, R> projection);
+
+    /** Like {@link #project(Projection)}, for the entries that match. */
+    <R> Collection<R> project(Projection<? super Map.Entry<K, V>, R> projection, Predicate<K, V> predicate);
+
+    /** Like {@link #project(Projection, Predicate)}, but fetches about so many results at a time, as they are needed. */
+    <R> Iterator<R> iterator(
+            int fetchSize, Projection<? super Map.Entry<K, V>, R> projection, Predicate<K, V> predicate);
+
+    /** Adds an index, unless it is there. It changes no answer. */
+    void addIndex(IndexConfig indexConfig);
+
+    /** Like {@link #addIndex(IndexConfig)}. */
+    default void addIndex(IndexType type, String... attributes) {
+        addIndex(new IndexConfig(type, attributes));
+    }
+
+    /**
+     * Has a key's owner run an entry processor on it, atomically, and returns the result. The processor is serialized
+     * like a value, and the member must be able to read it as a {@code com.hazelcast.map.EntryProcessor}.
+     */
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    <R> @Nullable R executeOnKey(K key, Object entryProcessor);
+
+    /** Does an {@link #executeOnKey} without waiting for it. */
+    <R> CompletionStage<@Nullable R> submitToKey(K key, Object entryProcessor);
+
+    /** Like {@link #executeOnKey} for each key, and returns the results that are not null. */
+    <R> Map<K, R> executeOnKeys(Set<K> keys, Object entryProcessor);
+
+    /** Does an {@link #executeOnKeys} without waiting for it. */
+    <R> CompletionStage<Map<K, R>> submitToKeys(Set<K> keys, Object entryProcessor);
+
+    /** Like {@link #executeOnKeys}, for all entries. */
+    <R> Map<K, R> executeOnEntries(Object entryProcessor);
+
+    /** Like {@link #executeOnKeys}, for the entries that match. */
+    <R> Map<K, R> executeOnEntries(Object entryProcessor, Predicate<K, V> predicate);
+
     /** Locks a key for this thread, waiting for as long as that takes, and through interrupts. Locks are reentrant. */
     void lock(K key);
 
@@ -239,6 +302,12 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
 
     /** Adds a listener for one key, and returns its id. */
     UUID addEntryListener(MapListener listener, K key, boolean includeValue);
+
+    /** Adds a listener for the entries whose new value matches, or whose old one does when they go. Returns its id. */
+    UUID addEntryListener(MapListener listener, Predicate<K, V> predicate, boolean includeValue);
+
+    /** Like {@link #addEntryListener(MapListener, Predicate, boolean)}, for one key unless that is null. */
+    UUID addEntryListener(MapListener listener, Predicate<K, V> predicate, @Nullable K key, boolean includeValue);
 
     /** Removes a listener, and returns whether it was there. */
     boolean removeEntryListener(UUID id);

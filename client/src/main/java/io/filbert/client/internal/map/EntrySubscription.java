@@ -17,18 +17,22 @@ import io.filbert.client.listener.MapEvictedListener;
 import io.filbert.client.listener.MapListener;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A user's listener on a map or on one of its keys. */
+/** A user's listener on a map or on one of its keys, with or without a predicate. */
 final class EntrySubscription implements Subscription {
     private static final int COUNT_POSITION = Integer.BYTES + Frames.UUID_BYTES;
 
     private final MapCalls calls;
     private final byte @Nullable [] key;
+    private final byte @Nullable [] predicate;
     private final boolean includeValue;
 
     /** By the protocol's bit for the type. */
@@ -52,9 +56,15 @@ final class EntrySubscription implements Subscription {
             implements MapEvent {}
 
     @SuppressWarnings({"unchecked", "rawtypes"}) // Only the user knows what the map holds.
-    EntrySubscription(MapCalls calls, MapListener listener, byte @Nullable [] key, boolean includeValue) {
+    EntrySubscription(
+            MapCalls calls,
+            MapListener listener,
+            byte @Nullable [] key,
+            byte @Nullable [] predicate,
+            boolean includeValue) {
         this.calls = calls;
         this.key = key;
+        this.predicate = predicate;
         this.includeValue = includeValue;
         if (listener instanceof EntryAddedListener added) {
             onEntry(1, EntryEventType.ADDED, added::entryAdded);
@@ -87,11 +97,12 @@ final class EntrySubscription implements Subscription {
 
     @Override
     public Call toRegister(boolean localOnly) {
-        Call call =
-                new Call(key == null ? MessageType.MAP_ADD_ENTRY_LISTENER : MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY);
+        Call call = new Call(messageType());
         int types = handlers.keySet().stream().reduce(0, (some, bit) -> some | bit);
         call.request.putBoolean(includeValue).putInt(types).putBoolean(localOnly);
-        return key == null ? calls.named(call) : calls.named(call).add(key);
+        MessageWriter request = calls.named(call).request;
+        Stream.of(key, predicate).filter(Objects::nonNull).forEach(request::bytes);
+        return call;
     }
 
     @Override
@@ -105,6 +116,15 @@ final class EntrySubscription implements Subscription {
         if (handler != null) {
             calls.invoker.threads.deliver(event, () -> handler.accept(event));
         }
+    }
+
+    private MessageType messageType() {
+        if (predicate == null) {
+            return key == null ? MessageType.MAP_ADD_ENTRY_LISTENER : MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY;
+        }
+        return key == null
+                ? MessageType.MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE
+                : MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE;
     }
 
     private void onEntry(int bit, EntryEventType type, Consumer<EntryEvent<Object, Object>> listener) {

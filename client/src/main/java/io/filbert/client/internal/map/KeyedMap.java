@@ -16,8 +16,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The calls of an {@link IMap} that read or write one entry. {@link RemoteMap} adds the others. */
-abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits RemoteMap {
+/** The calls of an {@link IMap} that read or write one entry. Its subclasses add the others. */
+abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     private static final long MAP_DEFAULT = -1;
 
     final MapCalls calls;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.query.Predicate;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageType;
@@ -45,6 +46,15 @@ final class MapCalls {
 
     byte[] value(Object value) {
         return maps.serialization.toData(requireNonNull(value, "a value must not be null"));
+    }
+
+    /** For the calls that cannot page. */
+    byte[] predicate(Predicate<?, ?> predicate) {
+        requireNonNull(predicate, "a predicate must not be null");
+        if ((predicate instanceof InPartitions<?, ?> some ? some.target() : predicate) instanceof Paging) {
+            throw new IllegalArgumentException("A paging predicate is for keySet, values and entrySet only");
+        }
+        return value(predicate instanceof InPartitions<?, ?> some ? some.toSend() : predicate);
     }
 
     int partitionOf(byte[] key) {

@@ -8,6 +8,7 @@ import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
 import io.filbert.client.listener.MapListener;
 import io.filbert.client.listener.MapPartitionLostListener;
+import io.filbert.client.query.Predicate;
 import io.filbert.protocol.MessageType;
 import java.util.Collection;
 import java.util.Iterator;
@@ -22,7 +23,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of an {@link IMap} on many entries, on locks and on listeners. */
-final class RemoteMap<K, V> extends KeyedMap<K, V> {
+final class RemoteMap<K, V> extends QueriedMap<K, V> {
     private static final int USUAL_FETCH_SIZE = 1000;
 
     private final KeyLocks locks;
@@ -191,13 +192,30 @@ final class RemoteMap<K, V> extends KeyedMap<K, V> {
 
     @Override
     public UUID addEntryListener(MapListener listener, boolean includeValue) {
-        return invoker.subscriptions.add(new EntrySubscription(calls, requireNonNull(listener), null, includeValue));
+        return invoker.subscriptions.add(
+                new EntrySubscription(calls, requireNonNull(listener), null, null, includeValue));
     }
 
     @Override
     public UUID addEntryListener(MapListener listener, K key, boolean includeValue) {
         return invoker.subscriptions.add(
-                new EntrySubscription(calls, requireNonNull(listener), calls.key(key), includeValue));
+                new EntrySubscription(calls, requireNonNull(listener), calls.key(key), null, includeValue));
+    }
+
+    @Override
+    public UUID addEntryListener(MapListener listener, Predicate<K, V> predicate, boolean includeValue) {
+        return addEntryListener(listener, predicate, null, includeValue);
+    }
+
+    @Override
+    public UUID addEntryListener(
+            MapListener listener, Predicate<K, V> predicate, @Nullable K key, boolean includeValue) {
+        return invoker.subscriptions.add(new EntrySubscription(
+                calls,
+                requireNonNull(listener),
+                key == null ? null : calls.key(key),
+                calls.predicate(predicate),
+                includeValue));
     }
 
     @Override

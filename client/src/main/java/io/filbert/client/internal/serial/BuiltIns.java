@@ -337,7 +337,7 @@ final class BuiltIns {
         }
     }
 
-    private static List<Object> readItems(Input in) {
+    static List<Object> readItems(Input in) {
         List<Object> items = new ArrayList<>();
         for (int left = in.readCount(Integer.SIZE); left > 0; left--) {
             items.add(in.readObject());

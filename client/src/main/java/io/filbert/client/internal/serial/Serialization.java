@@ -45,8 +45,12 @@ public final class Serialization {
         Compact records = new Compact(settings, schemas);
         compact = new Codec<>(Data.TYPE_COMPACT, records::write, in -> records.read(in, null));
         java = new JavaSerialization(settings.allowedClasses());
+        byClass.put(Identified.class, Identified.CODEC);
         settings.serializers().forEach((type, serializer) -> custom.put(type, adapt(serializer)));
-        Stream.of(BuiltIns.BY_CLASS.values(), custom.values(), List.of(compact, java.serializable, java.externalizable))
+        Stream.of(
+                        BuiltIns.BY_CLASS.values(),
+                        custom.values(),
+                        List.of(compact, java.serializable, java.externalizable, Identified.CODEC))
                 .flatMap(Collection::stream)
                 .forEach(codec -> byTypeId.put(codec.typeId(), codec));
     }
@@ -170,7 +174,6 @@ public final class Serialization {
     private static String whyUnknown(int typeId) {
         String format = switch (typeId) {
             case -1 -> "Portable";
-            case -2 -> "DataSerializable";
             case -110 -> ".NET serialization";
             case -120 -> "Python's pickle";
             case -140 -> "Go's gob";

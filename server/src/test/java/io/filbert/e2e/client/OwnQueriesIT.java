@@ -1,0 +1,11 @@
+package io.filbert.e2e.client;
+
+import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.e2e.harness.SharedMembers;
+
+final class OwnQueriesIT extends OwnQueriesContract {
+    @Override
+    MemberProcess member() {
+        return SharedMembers.filbert();
+    }
+}
