@@ -1,16 +1,17 @@
 package io.filbert.e2e.query;
 
+import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
+import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
 import java.math.BigDecimal;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
-import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
+import java.util.stream.IntStream;
+
 /** Compact values of several schemas, short and long enough for offsets of one and of two bytes. */
 final class CompactValues {
     static final List<Attribute> ATTRIBUTES = List.of(

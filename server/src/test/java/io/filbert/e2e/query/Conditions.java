@@ -1,14 +1,15 @@
 package io.filbert.e2e.query;
 
-import java.util.ArrayList;
+import com.hazelcast.query.Predicate;
+import com.hazelcast.query.Predicates;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
-import com.hazelcast.query.Predicate;
-import com.hazelcast.query.Predicates;
+
 /** Draws predicates over the attributes of a family, as objects and as SQL strings. */
 final class Conditions {
     private static final List<String> LIKES =
@@ -163,9 +164,15 @@ final class Conditions {
         return path
                 + switch (dice.below(6)) {
                     case 0 -> not + word(" between ") + literal(domain) + word(" and ") + literal(domain);
-                    case 1 -> not + word(" in (") + String.join("," + space, dice.several(1, 3, () -> literal(domain))) + ")";
-                    case 2 -> space + dice.among(List.of("=", "!=")) + space + (dice.oneIn(2) ? "null" : literal(domain));
-                    default -> space + dice.among(List.of("=", "==", "!=", "<>", "<", "<=", ">", ">=")) + space + literal(domain);
+                    case 1 ->
+                        not + word(" in (") + String.join("," + space, dice.several(1, 3, () -> literal(domain))) + ")";
+                    case 2 ->
+                        space + dice.among(List.of("=", "!=")) + space + (dice.oneIn(2) ? "null" : literal(domain));
+                    default ->
+                        space
+                                + dice.among(List.of("=", "==", "!=", "<>", "<", "<=", ">", ">="))
+                                + space
+                                + literal(domain);
                 };
     }
 

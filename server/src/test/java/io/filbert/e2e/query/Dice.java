@@ -1,10 +1,10 @@
 package io.filbert.e2e.query;
 
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The seeded source of every choice in a run. */
 final class Dice {

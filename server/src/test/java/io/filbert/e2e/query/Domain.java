@@ -2,14 +2,14 @@ package io.filbert.e2e.query;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.function.Function;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
-import java.util.UUID;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
 
 /** The values of an attribute. They are few, so that predicates match and results tie. */
 enum Domain {
@@ -31,9 +31,30 @@ enum Domain {
     BOOLEAN(dice -> dice.oneIn(2)),
     CHAR(dice -> (char) dice.between('a', 'f')),
     TEXT(dice -> dice.among(List.of(
-            "", "a", "ab", "abc", "Abc", "ABC", "b", "ba", "a b", "a%", "a_c", "a.c", "it's", "say \"a\"", "a\nc",
-            "10", "9", "true", "Ärger", "ärger", "\uff5e", "\ud83d\ude00",
-            "a long text, of which only the very end differs: 1", "a long text, of which only the very end differs: 2"))),
+            "",
+            "a",
+            "ab",
+            "abc",
+            "Abc",
+            "ABC",
+            "b",
+            "ba",
+            "a b",
+            "a%",
+            "a_c",
+            "a.c",
+            "it's",
+            "say \"a\"",
+            "a\nc",
+            "10",
+            "9",
+            "true",
+            "Ärger",
+            "ärger",
+            "\uff5e",
+            "\ud83d\ude00",
+            "a long text, of which only the very end differs: 1",
+            "a long text, of which only the very end differs: 2"))),
     ID(dice -> new UUID(dice.between(-1, 1), dice.between(-2, 2))),
     DATE(dice -> LocalDate.of(2023, 12, 28).plusDays(dice.below(8))),
     TIME(dice -> LocalTime.of(dice.below(3), 30, 0, dice.below(3))),

@@ -1,11 +1,11 @@
 package io.filbert.e2e.query;
 
-import java.util.function.Function;
-import java.util.function.IntFunction;
+import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 
-import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
 /** The entries of one map, and the attributes that they have or lack. No member has a class for any of them. */
 record Family(String name, IntFunction<Object> keys, Function<Dice, Object> values, List<Attribute> attributes) {
     static final int KEYS = 120;

@@ -1,9 +1,10 @@
 package io.filbert.e2e.query;
 
+import com.hazelcast.core.HazelcastJsonValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import com.hazelcast.core.HazelcastJsonValue;
+
 /** JSON objects whose members come in any order, with any spacing, and may be null or missing. */
 final class JsonValues {
     /** Hazelcast refuses a path into an array after {@code [any]} in JSON. */
@@ -31,24 +32,37 @@ final class JsonValues {
     static Object draw(Dice dice) {
         return new HazelcastJsonValue(object(
                 dice,
-                "count", scalar(dice, Domain.LONG),
-                "price", scalar(dice, Domain.DOUBLE),
-                "mixed", scalar(dice, Domain.MIXED),
-                "huge", scalar(dice, Domain.EXTREME),
-                "name", scalar(dice, Domain.TEXT),
-                "open", scalar(dice, Domain.BOOLEAN),
-                "part", part(dice),
-                "sizes", array(dice, () -> scalar(dice, Domain.LONG)),
-                "tags", array(dice, () -> scalar(dice, Domain.TEXT)),
-                "parts", array(dice, () -> part(dice))));
+                "count",
+                scalar(dice, Domain.LONG),
+                "price",
+                scalar(dice, Domain.DOUBLE),
+                "mixed",
+                scalar(dice, Domain.MIXED),
+                "huge",
+                scalar(dice, Domain.EXTREME),
+                "name",
+                scalar(dice, Domain.TEXT),
+                "open",
+                scalar(dice, Domain.BOOLEAN),
+                "part",
+                part(dice),
+                "sizes",
+                array(dice, () -> scalar(dice, Domain.LONG)),
+                "tags",
+                array(dice, () -> scalar(dice, Domain.TEXT)),
+                "parts",
+                array(dice, () -> part(dice))));
     }
 
     private static String part(Dice dice) {
         return object(
                 dice,
-                "count", scalar(dice, Domain.LONG),
-                "name", scalar(dice, Domain.TEXT),
-                "sizes", array(dice, () -> scalar(dice, Domain.LONG)));
+                "count",
+                scalar(dice, Domain.LONG),
+                "name",
+                scalar(dice, Domain.TEXT),
+                "sizes",
+                array(dice, () -> scalar(dice, Domain.LONG)));
     }
 
     private static String object(Dice dice, String... namesAndValues) {
@@ -57,7 +71,8 @@ final class JsonValues {
         for (int i = 0; i < namesAndValues.length; i += 2) {
             if (!dice.oneIn(8)) {
                 String value = dice.oneIn(10) ? "null" : namesAndValues[i + 1];
-                members.add(dice.below(members.size() + 1), '"' + namesAndValues[i] + "\"" + space + ":" + space + value);
+                members.add(
+                        dice.below(members.size() + 1), '"' + namesAndValues[i] + "\"" + space + ":" + space + value);
             }
         }
         return "{" + space + String.join("," + space, members) + space + "}";

@@ -1,15 +1,16 @@
 package io.filbert.e2e.query;
 
-import java.math.BigDecimal;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import com.hazelcast.nio.serialization.ClassDefinition;
 import com.hazelcast.nio.serialization.ClassDefinitionBuilder;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+
 /** Portable values of two classes, one of which lacks most fields. */
 @SuppressWarnings({"removal", "deprecation"}) // Portable is deprecated, and still in use.
 final class PortableValues {

@@ -1,19 +1,20 @@
 package io.filbert.e2e.query;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.filbert.e2e.harness.Client;
-import org.junit.jupiter.api.DynamicTest;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.Heard;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.e2e.harness.SharedMembers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Random data and random queries get the same answers from Filbert as from a Hazelcast member. See {@link Trial}. */
 @EndToEnd
@@ -25,7 +26,11 @@ final class QueryDifferentialIT {
     @TestFactory
     Stream<DynamicTest> onOneMember() {
         Stream<Family> plain = Stream.of(Domain.MIXED, Domain.TEXT).map(Family::of);
-        return trials(SharedMembers.filbert(), Stream.concat(Family.structured().stream(), plain).toList(), 1, 6);
+        return trials(
+                SharedMembers.filbert(),
+                Stream.concat(Family.structured().stream(), plain).toList(),
+                1,
+                6);
     }
 
     @TestFactory
@@ -34,9 +39,16 @@ final class QueryDifferentialIT {
         List<MemberSpec> specs = List.of(MemberSpec.filbert(), MemberSpec.filbert());
         List<String> seeds = specs.stream().map(MemberSpec::address).toList();
         List<MemberProcess> members = specs.stream()
-                .map(spec -> spec.clusterName("differential-" + specs.get(0).port()).seeds(seeds).start())
+                .map(spec -> spec.clusterName("differential-" + specs.get(0).port())
+                        .seeds(seeds)
+                        .start())
                 .toList();
-        Heard.soon().until(() -> members.get(0).http("/hazelcast/health/cluster-size").body().strip().equals("2"));
+        Heard.soon()
+                .until(() -> members.get(0)
+                        .http("/hazelcast/health/cluster-size")
+                        .body()
+                        .strip()
+                        .equals("2"));
         List<Family> families = new ArrayList<>(Family.structured());
         Stream.of(Domain.values()).map(Family::of).forEach(families::add);
         return trials(members.get(0), families, 3, 15).onClose(() -> members.forEach(MemberProcess::close));
@@ -50,8 +62,10 @@ final class QueryDifferentialIT {
                         .mapToObj(i -> DynamicTest.dynamicTest(family + ", seed " + (SEED + i), () -> {
                             try (Trial trial = new Trial(hazelcast, filbert, family, SEED + i)) {
                                 // A structured value has many more attributes to cover.
-List<String> mismatches = trial.run(family.hasPlainValues() ? rounds : 3 * rounds);
-assertThat(mismatches).withFailMessage("%s:%n%s", family, String.join("\n", mismatches)).isEmpty();
+                                List<String> mismatches = trial.run(family.hasPlainValues() ? rounds : 3 * rounds);
+                                assertThat(mismatches)
+                                        .withFailMessage("%s:%n%s", family, String.join("\n", mismatches))
+                                        .isEmpty();
                             }
                         })))
                 .onClose(hazelcast::close)

@@ -1,17 +1,7 @@
 package io.filbert.e2e.query;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.ToIntFunction;
-import java.util.function.UnaryOperator;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.hazelcast.aggregation.Aggregator;
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.client.impl.proxy.ClientMapProxy;
@@ -21,6 +11,18 @@ import com.hazelcast.projection.Projections;
 import com.hazelcast.query.PagingPredicate;
 import com.hazelcast.query.Predicate;
 import com.hazelcast.query.Predicates;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 /** Draws the calls that read a map through a condition. */
 final class Questions {
     /** All choices have been made, so it asks every map the same. */

@@ -1,26 +1,28 @@
 package io.filbert.e2e.query;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.config.IndexConfig;
+import com.hazelcast.config.IndexType;
+import com.hazelcast.core.EntryEvent;
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.impl.MapListenerAdapter;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
-import java.util.ArrayList;
 import io.filbert.e2e.harness.Client;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
+import io.filbert.e2e.query.Questions.Question;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.stream.Stream;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import com.hazelcast.config.IndexConfig;
-import com.hazelcast.config.IndexType;
-import com.hazelcast.map.IMap;
-import com.hazelcast.map.impl.MapListenerAdapter;
-import com.hazelcast.core.EntryEvent;
-import io.filbert.e2e.query.Questions.Question;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
+
 /**
  * Four maps with the same history: on Hazelcast and on Filbert, each without and with indexes. Hazelcast's map without
  * indexes gives the right answers. Its own indexes sometimes change an answer, as with pages within partitions. That is
@@ -56,7 +58,7 @@ final class Trial implements AutoCloseable {
             return failure instanceof NullPointerException
                     || failure instanceof ClassCastException
                     || failure instanceof HazelcastSerializationException
- || String.valueOf(failure).contains("must not be encoded");
+                    || String.valueOf(failure).contains("must not be encoded");
         }
     }
 
@@ -199,7 +201,8 @@ final class Trial implements AutoCloseable {
 
     /** Replaces the last mismatch by that of the smallest part that has one. */
     private void narrow(Condition where) {
-        for (Condition part : Stream.concat(where.parts().stream(), Stream.of(where)).toList()) {
+        for (Condition part :
+                Stream.concat(where.parts().stream(), Stream.of(where)).toList()) {
             if (!compare(Questions.keys(part))) {
                 mismatches.remove(mismatches.size() - 2);
                 if (!part.equals(where)) {

@@ -1,0 +1,208 @@
+package io.filbert.e2e.cluster;
+
+import java.util.ArrayList;
+import java.util.Base64;
+import org.junit.jupiter.api.BeforeAll;
+import io.filbert.e2e.harness.Checkout;
+import io.filbert.e2e.harness.Commands;
+import java.time.Duration;
+import io.filbert.e2e.harness.EndToEnd;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.filbert.e2e.harness.Ports;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+/** Two instances of {@code examples/spring-session}, a Spring Boot application written for Hazelcast, on two members. */
+@EndToEnd
+@Tag("all")
+@Tag("long")
+final class SpringSessionIT {
+    private static final String PASSWORD = "open-sesame";
+
+    /** Spring Session's own format for sessions, which its manual recommends. */
+    private static final String SERIALIZER = """
+            serializers:
+              - type-class: org.springframework.session.MapSession
+                class-name: org.springframework.session.hazelcast.HazelcastSessionSerializer
+            """;
+
+    private Path project;
+
+    @BeforeAll
+    void build() {
+        project = Checkout.newWorkDirectory("spring-session");
+        Commands.run("cp", "-r", Checkout.root().resolve("examples/spring-session") + "/.", project.toString());
+        Commands.run(Duration.ofMinutes(2), Map.of(), List.of("env", "-C", project.toString(), "mvn", "-B", "-q", "compile"));
+    }
+
+    @ParameterizedTest(name = "with its own serializer: {0}")
+    @ValueSource(booleans = {false, true})
+    void sessionsAreSharedAndOutliveAMember(boolean serializer) throws Exception {
+        String serializers = serializer ? SERIALIZER.indent(2) : "";
+        String settings = Files.readString(project.resolve("filbert.yaml"))
+                .replace("filbert:\n", "")
+                .replaceAll("(?m)^  ", "")
+                .replace("target/lib", project.resolve("target/lib").toString())
+                .replace("serialization:\n", "serialization:\n" + serializers);
+        try (Cluster cluster = Cluster.of(2, settings)) {
+            cluster.startAll();
+            Path clientConfig = Files.writeString(
+                    project.resolve("client.yaml"),
+                    Files.readString(project.resolve("hazelcast-client.yaml"))
+                                    .replace("dev", cluster.member(0).clusterName())
+                                    .replace("127.0.0.1:5701", cluster.member(0).address())
+                                    .replace("127.0.0.1:5702", cluster.member(1).address())
+                            + (serializer ? "  serialization:\n" + serializers.indent(2) : ""));
+            try (Instance one = new Instance(clientConfig);
+                    Instance other = new Instance(clientConfig)) {
+                one.awaitReady();
+                other.awaitReady();
+                use(cluster, one, other);
+            }
+        }
+    }
+
+    private static void use(Cluster cluster, Instance one, Instance other) throws Exception {
+        Browser bob = Browser.loggedIn("bob", one);
+        // Enough that each member owns some.
+        List<Browser> anns = new ArrayList<>();
+        for (int i = 0; i < 16; i++) {
+            Browser ann = Browser.loggedIn("ann", one);
+            ann.post(one, "/", "note=first");
+            ann.post(one, "/", "note=" + i);
+            assertThat(ann.get(other, "/").body()).isEqualTo("ann: " + i);
+            anns.add(ann);
+        }
+        assertFound(anns, other);
+        assertFound(List.of(bob), other);
+
+        cluster.member(0).kill();
+        cluster.awaitSafe(1);
+        for (int i = 0; i < anns.size(); i++) {
+            assertThat(anns.get(i).get(one, "/").body()).isEqualTo("ann: " + i);
+            anns.get(i).post(other, "/", "note=later");
+            assertThat(anns.get(i).get(one, "/").body()).isEqualTo("ann: later");
+        }
+        assertFound(anns, one);
+
+        Browser idle = anns.remove(0);
+        idle.post(one, "/timeout", "seconds=1");
+        Cluster.eventually().until(() -> other.log().contains("SessionExpiredEvent " + idle.sessionId));
+        assertThat(idle.get(other, "/").statusCode()).isEqualTo(401);
+
+        Browser leaving = anns.remove(0);
+        leaving.post(one, "/logout", "");
+        Cluster.eventually().until(() -> other.log().contains("SessionDeletedEvent " + leaving.sessionId));
+        assertThat(leaving.get(other, "/").statusCode()).isEqualTo(401);
+
+        assertFound(anns, other);
+        assertFound(List.of(bob), one);
+        assertThat(one.log() + other.log()).doesNotContain("HazelcastSerializationException", " ERROR ");
+    }
+
+    private static void assertFound(List<Browser> ofOneUser, Instance instance) throws Exception {
+        String json = ofOneUser.get(0).get(instance, "/sessions").body();
+        assertThat(json.replaceAll("[\\[\\]\"]", "").split(","))
+                .containsExactlyInAnyOrderElementsOf(ofOneUser.stream().map(browser -> browser.sessionId).toList());
+    }
+
+    private final class Instance implements AutoCloseable {
+        private final int port = Ports.reserve();
+        private final Path logFile = project.resolve("application-" + port + ".log");
+        private final Process process;
+
+        Instance(Path clientConfig) throws IOException {
+            process = new ProcessBuilder(
+                            Commands.java(),
+                            "-XX:TieredStopAtLevel=1",
+                            "-Dhazelcast.phone.home.enabled=false",
+                            "-cp",
+                            "target/classes:target/lib/*",
+                            "example.Notes",
+                            "--server.port=" + port,
+                            "--password=" + PASSWORD,
+                            "--spring.hazelcast.config=file:" + clientConfig)
+                    .directory(project.toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(logFile.toFile())
+                    .start();
+        }
+
+        void awaitReady() {
+            Cluster.eventually()
+                    .failFast("it exited; see " + logFile, () -> !process.isAlive())
+                    .until(() -> log().contains("Started Notes"));
+        }
+
+        String log() throws IOException {
+            return Files.readString(logFile);
+        }
+
+        @Override
+        public void close() {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+
+    /** Keeps the session's cookie even when told to drop it, so that only the members can end a session. */
+    private static final class Browser {
+        private static final HttpClient HTTP =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+
+        private String cookie = "SESSION=";
+        private String sessionId;
+
+        static Browser loggedIn(String user, Instance instance) throws Exception {
+            Browser browser = new Browser();
+            HttpResponse<String> form = browser.get(instance, "/login");
+            browser.takeCookie(form);
+            Matcher token = Pattern.compile("name=\"_csrf\"[^>]* value=\"([^\"]+)").matcher(form.body());
+            assertThat(token.find()).as(form.body()).isTrue();
+            String fields = "username=" + user + "&password=" + PASSWORD + "&_csrf=" + token.group(1);
+            browser.takeCookie(browser.submit(instance, "/login", fields));
+            return browser;
+        }
+
+        HttpResponse<String> get(Instance instance, String path) throws Exception {
+            return HTTP.send(request(instance, path).build(), HttpResponse.BodyHandlers.ofString());
+        }
+
+        void post(Instance instance, String path, String fields) throws Exception {
+            submit(instance, path, "_csrf=" + get(instance, "/csrf").body() + "&" + fields);
+        }
+
+        private HttpResponse<String> submit(Instance instance, String path, String fields) throws Exception {
+            HttpResponse<String> response = HTTP.send(
+                    request(instance, path)
+                            .header("Content-Type", "application/x-www-form-urlencoded")
+                            .POST(HttpRequest.BodyPublishers.ofString(fields))
+                            .build(),
+                    HttpResponse.BodyHandlers.ofString());
+            assertThat(response.statusCode()).as("%s; see %s", path, instance.logFile).isLessThan(400);
+            return response;
+        }
+
+        private HttpRequest.Builder request(Instance instance, String path) {
+            return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + instance.port + path))
+                    .timeout(Duration.ofSeconds(30))
+                    .header("Cookie", cookie);
+        }
+
+        private void takeCookie(HttpResponse<String> response) {
+            cookie = response.headers().firstValue("Set-Cookie").orElseThrow().replaceAll(";.*", "");
+            sessionId = new String(Base64.getDecoder().decode(cookie.substring("SESSION=".length())), UTF_8);
+        }
+    }
+}
