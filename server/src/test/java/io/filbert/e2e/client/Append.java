@@ -1,0 +1,55 @@
+package io.filbert.e2e.client;
+
+import io.filbert.e2e.harness.Checkout;
+import java.nio.file.Files;
+import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.e2e.harness.MemberSpec;
+import java.nio.file.Path;
+import java.io.Serializable;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.hazelcast.core.Hazelcast;
+import java.util.spi.ToolProvider;
+/** A client's stand-in for an entry processor. The real class, of the same name, exists only on {@link #member}. */
+public record Append(String suffix) implements Serializable {
+    private static final String SOURCE = """
+            package io.filbert.e2e.client;
+
+            public record Append(String suffix) implements com.hazelcast.map.EntryProcessor<Object, String, String>,
+                    java.util.function.BiFunction<Object, String, String> {
+                public String process(java.util.Map.Entry<Object, String> entry) {
+                    String old = entry.getValue();
+                    entry.setValue(apply(entry.getKey(), old));
+                    return old;
+                }
+
+                public String apply(Object key, String value) {
+                    return value == null ? suffix : value + suffix;
+                }
+            }
+            """;
+
+    private static MemberProcess member;
+
+    /** A member with the real class as its user code, started on first use. */
+    public static synchronized MemberProcess member() throws Exception {
+        if (member == null) {
+            Path work = Checkout.newWorkDirectory("append");
+            Path jars = Files.createDirectory(work.resolve("jars"));
+            Path hazelcast = Path.of(Hazelcast.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+            Files.createSymbolicLink(jars.resolve("hazelcast.jar"), hazelcast);
+            run("javac", "-proc:none", "-cp", hazelcast, "-d", work, Files.writeString(work.resolve("Append.java"), SOURCE));
+            run("jar", "cf", jars.resolve("append.jar"), "-C", work, "io");
+            member = MemberSpec.filbert()
+                    .settings("user-code: {directory: " + jars + "}")
+                    .settings("serialization: {java-serialization-filter: {whitelist: {prefix: [io.filbert.e2e.]}}}")
+                    .start();
+        }
+        return member;
+    }
+
+    private static void run(String tool, Object... arguments) {
+        String[] words = Stream.of(arguments).map(Object::toString).toArray(String[]::new);
+        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, words)).isZero();
+    }
+}
