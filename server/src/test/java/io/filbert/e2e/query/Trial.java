@@ -53,9 +53,13 @@ final class Trial implements AutoCloseable {
             return lines.equals(other.lines);
         }
 
-        /** Hazelcast trips over a sum of nulls, pages of mixed types and some projections. Any answer will do then. */
+        /**
+         * Hazelcast trips over a sum of nulls, an average whose digits never end, pages of mixed types and some
+         * projections. Filbert's two maps then only have to agree.
+         */
         boolean isAccident() {
             return failure instanceof NullPointerException
+                    || failure instanceof ArithmeticException
                     || failure instanceof ClassCastException
                     || failure instanceof HazelcastSerializationException
                     || String.valueOf(failure).contains("must not be encoded");
