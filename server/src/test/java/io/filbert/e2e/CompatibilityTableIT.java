@@ -1,31 +1,7 @@
 package io.filbert.e2e;
 
-import io.filbert.e2e.client.Append;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.filbert.e2e.harness.Checkout;
-import io.filbert.e2e.harness.Client;
-import java.util.Collections;
-import io.filbert.e2e.harness.EndToEnd;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.lang.reflect.Method;
-import java.util.regex.Pattern;
-import io.filbert.e2e.harness.RawClient;
-import io.filbert.e2e.harness.Reply;
-import java.util.Set;
-import io.filbert.e2e.harness.SharedMembers;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import java.net.URI;
-import java.util.UUID;
-import io.filbert.e2e.harness.Wire;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.client.impl.protocol.ClientMessage;
 import com.hazelcast.client.impl.protocol.codec.MapLockCodec;
@@ -40,9 +16,35 @@ import com.hazelcast.internal.util.IterationType;
 import com.hazelcast.projection.Projections;
 import com.hazelcast.query.Predicates;
 import com.hazelcast.query.impl.predicates.PagingPredicateImpl;
+import io.filbert.e2e.client.Append;
+import io.filbert.e2e.harness.Checkout;
+import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.RawClient;
+import io.filbert.e2e.harness.Reply;
+import io.filbert.e2e.harness.SharedMembers;
+import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
+import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.jar.JarFile;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** Sends every Map request that Hazelcast's jar has a codec for, and holds the answers against the manual's table. */
 @EndToEnd
 final class CompatibilityTableIT {
@@ -50,7 +52,8 @@ final class CompatibilityTableIT {
     private static final String NEEDS_CLASSES = "Works with user code";
     private static final String REFUSED = "Refused";
     private static final int SERIALIZATION_ERROR = 21;
-    private static final Pattern CODEC = Pattern.compile("com/hazelcast/client/impl/protocol/codec/Map(\\w+)Codec\\.class");
+    private static final Pattern CODEC =
+            Pattern.compile("com/hazelcast/client/impl/protocol/codec/Map(\\w+)Codec\\.class");
     private static final SerializationService SERIALIZATION = new DefaultSerializationServiceBuilder().build();
     private static final Data KEY = SERIALIZATION.toData("key");
     private static final Data VALUE = SERIALIZATION.toData("value");
@@ -91,17 +94,28 @@ final class CompatibilityTableIT {
                 .takeWhile(line -> !line.startsWith("#"))
                 .filter(line -> line.startsWith("|"))
                 .map(line -> line.split("\\|", -1))
-                .forEach(cells -> Pattern.compile("`(\\w+)`").matcher(cells[3]).results().forEach(name ->
-                        assertThat(statuses.put(name.group(1), cells[2].strip())).as("a second %s", name.group()).isNull()));
+                .forEach(cells -> Pattern.compile("`(\\w+)`")
+                        .matcher(cells[3])
+                        .results()
+                        .forEach(name -> assertThat(statuses.put(name.group(1), cells[2].strip()))
+                                .as("a second %s", name.group())
+                                .isNull()));
         return statuses;
     }
 
     /** By the message's name in the protocol. */
     private static Map<String, Class<?>> codecs() throws Exception {
         Map<String, Class<?>> codecs = new TreeMap<>();
-        URI location = MapPutCodec.class.getProtectionDomain().getCodeSource().getLocation().toURI();
+        URI location = MapPutCodec.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI();
         try (JarFile jar = new JarFile(new File(location))) {
-            for (Matcher file : jar.stream().map(entry -> CODEC.matcher(entry.getName())).filter(Matcher::matches).toList()) {
+            for (Matcher file : jar.stream()
+                    .map(entry -> CODEC.matcher(entry.getName()))
+                    .filter(Matcher::matches)
+                    .toList()) {
                 String name = file.group(1);
                 codecs.put(
                         Character.toLowerCase(name.charAt(0)) + name.substring(1),

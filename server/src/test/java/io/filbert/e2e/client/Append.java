@@ -1,15 +1,17 @@
 package io.filbert.e2e.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.core.Hazelcast;
 import io.filbert.e2e.harness.Checkout;
-import java.nio.file.Files;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
-import java.nio.file.Path;
 import java.io.Serializable;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.hazelcast.core.Hazelcast;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+
 /** A client's stand-in for an entry processor. The real class, of the same name, exists only on {@link #member}. */
 public record Append(String suffix) implements Serializable {
     private static final String SOURCE = """
@@ -36,9 +38,20 @@ public record Append(String suffix) implements Serializable {
         if (member == null) {
             Path work = Checkout.newWorkDirectory("append");
             Path jars = Files.createDirectory(work.resolve("jars"));
-            Path hazelcast = Path.of(Hazelcast.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+            Path hazelcast = Path.of(Hazelcast.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
             Files.createSymbolicLink(jars.resolve("hazelcast.jar"), hazelcast);
-            run("javac", "-proc:none", "-cp", hazelcast, "-d", work, Files.writeString(work.resolve("Append.java"), SOURCE));
+            run(
+                    "javac",
+                    "-proc:none",
+                    "-cp",
+                    hazelcast,
+                    "-d",
+                    work,
+                    Files.writeString(work.resolve("Append.java"), SOURCE));
             run("jar", "cf", jars.resolve("append.jar"), "-C", work, "io");
             member = MemberSpec.filbert()
                     .settings("user-code: {directory: " + jars + "}")
@@ -50,6 +63,7 @@ public record Append(String suffix) implements Serializable {
 
     private static void run(String tool, Object... arguments) {
         String[] words = Stream.of(arguments).map(Object::toString).toArray(String[]::new);
-        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, words)).isZero();
+        assertThat(ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, words))
+                .isZero();
     }
 }

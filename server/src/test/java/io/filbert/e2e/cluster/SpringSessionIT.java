@@ -1,29 +1,31 @@
 package io.filbert.e2e.cluster;
 
-import java.util.ArrayList;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeAll;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.filbert.e2e.harness.Checkout;
 import io.filbert.e2e.harness.Commands;
-import java.time.Duration;
 import io.filbert.e2e.harness.EndToEnd;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Tag;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 import io.filbert.e2e.harness.Ports;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Two instances of {@code examples/spring-session}, a Spring Boot application written for Hazelcast, on two members. */
 @EndToEnd
 @Tag("all")
@@ -44,7 +46,10 @@ final class SpringSessionIT {
     void build() {
         project = Checkout.newWorkDirectory("spring-session");
         Commands.run("cp", "-r", Checkout.root().resolve("examples/spring-session") + "/.", project.toString());
-        Commands.run(Duration.ofMinutes(2), Map.of(), List.of("env", "-C", project.toString(), "mvn", "-B", "-q", "compile"));
+        Commands.run(
+                Duration.ofMinutes(2),
+                Map.of(),
+                List.of("env", "-C", project.toString(), "mvn", "-B", "-q", "compile"));
     }
 
     @ParameterizedTest(name = "with its own serializer: {0}")
@@ -115,7 +120,8 @@ final class SpringSessionIT {
     private static void assertFound(List<Browser> ofOneUser, Instance instance) throws Exception {
         String json = ofOneUser.get(0).get(instance, "/sessions").body();
         assertThat(json.replaceAll("[\\[\\]\"]", "").split(","))
-                .containsExactlyInAnyOrderElementsOf(ofOneUser.stream().map(browser -> browser.sessionId).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        ofOneUser.stream().map(browser -> browser.sessionId).toList());
     }
 
     private final class Instance implements AutoCloseable {
@@ -158,8 +164,10 @@ final class SpringSessionIT {
 
     /** Keeps the session's cookie even when told to drop it, so that only the members can end a session. */
     private static final class Browser {
-        private static final HttpClient HTTP =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+        private static final HttpClient HTTP = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build();
 
         private String cookie = "SESSION=";
         private String sessionId;
@@ -168,7 +176,8 @@ final class SpringSessionIT {
             Browser browser = new Browser();
             HttpResponse<String> form = browser.get(instance, "/login");
             browser.takeCookie(form);
-            Matcher token = Pattern.compile("name=\"_csrf\"[^>]* value=\"([^\"]+)").matcher(form.body());
+            Matcher token =
+                    Pattern.compile("name=\"_csrf\"[^>]* value=\"([^\"]+)").matcher(form.body());
             assertThat(token.find()).as(form.body()).isTrue();
             String fields = "username=" + user + "&password=" + PASSWORD + "&_csrf=" + token.group(1);
             browser.takeCookie(browser.submit(instance, "/login", fields));
@@ -190,7 +199,9 @@ final class SpringSessionIT {
                             .POST(HttpRequest.BodyPublishers.ofString(fields))
                             .build(),
                     HttpResponse.BodyHandlers.ofString());
-            assertThat(response.statusCode()).as("%s; see %s", path, instance.logFile).isLessThan(400);
+            assertThat(response.statusCode())
+                    .as("%s; see %s", path, instance.logFile)
+                    .isLessThan(400);
             return response;
         }
 
