@@ -224,7 +224,7 @@ final class Cell {
             return Double.compare((double) whole, real);
         }
         if (real < 0x1p63) {
-            return real <= -0x1p63 ? 1 : Long.compare(whole, (long) real);
+            return real < -0x1p63 ? 1 : Long.compare(whole, (long) real);
         }
         return -1;
     }

@@ -89,9 +89,8 @@ final class Coercion {
     @SuppressWarnings("JavaUtilDate")
     private static @Nullable Object fromNumber(Number number, Cell given, Family family) {
         return switch (family) {
-            case INTEGRAL -> given.isWhole() ? (Object) given.whole() : number;
-            case FLOATING ->
-                given.family.isNumber() && given.compareTo(Cell.of(given.real())) == 0 ? (Object) given.real() : number;
+            case INTEGRAL -> castsBack(given) ? (Object) given.whole() : number;
+            case FLOATING -> castsBack(given) ? (Object) given.real() : number;
             case BOOLEAN -> number.intValue() != 0;
             case CHAR -> (char) number.intValue();
             case BIG_INTEGER ->
@@ -105,6 +104,13 @@ final class Coercion {
             case OFFSET_DATE_TIME -> moment(number);
             default -> null;
         };
+    }
+
+    /** Whether a long and a double stand for each other. As in Hazelcast, 2^63 and the greatest long do. */
+    private static boolean castsBack(Cell number) {
+        return number.family == Family.INTEGRAL
+                ? (long) number.real() == number.bits
+                : number.family == Family.FLOATING && Double.compare((double) number.whole(), number.real()) == 0;
     }
 
     private static OffsetDateTime moment(Number epochMillis) {

@@ -154,12 +154,19 @@ final class Input {
         int from = in.position() + Integer.BYTES;
         ByteArrayInputStream bytes = new ByteArrayInputStream(Document.arrayOf(in), from, in.limit() - from);
         try (ObjectInputStream stream = new ObjectInputStream(bytes)) {
-            stream.setObjectInputFilter(JDK_SETS);
+            // Sets that share their member sets can take for ever to hash, however shallow the stream is. Each has an
+            // array.
+            int[] arrays = {0};
+            stream.setObjectInputFilter(step -> step.arrayLength() >= 0 && ++arrays[0] > 1
+                    ? ObjectInputFilter.Status.REJECTED
+                    : JDK_SETS.checkInput(step));
             Object set = stream.readObject();
             in.position(in.limit() - bytes.available());
             return set;
         } catch (IOException | ClassNotFoundException | RuntimeException notOfPlainKeys) {
             return object();
+        } catch (StackOverflowError holdsItself) {
+            throw Errors.invalid("The keys of a multi-partition predicate contain themselves");
         }
     }
 

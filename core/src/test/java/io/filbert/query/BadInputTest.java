@@ -23,14 +23,18 @@ import com.hazelcast.query.Predicate;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.RequestException;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -93,6 +97,25 @@ class BadInputTest {
         byte[] large = rig.classes.data(new HazelcastJsonValue("{\"b\": \"" + "x".repeat(1 << 20) + "\"}"));
         assertThatThrownBy(() -> compileSql("a or ".repeat(9000) + "a").matches(large, large))
                 .hasMessageContaining("too many conditions");
+    }
+
+    @Test
+    void partitionKeysThatTakeForEverToHashAreNotReadByTheMember() {
+        // Each set holds the two before it, and is written after them, so that the stream is shallow.
+        List<Set<Object>> sets =
+                Stream.<Set<Object>>generate(HashSet::new).limit(100).toList();
+        IntStream.range(0, sets.size()).forEach(i -> sets.get(i).add(i));
+        Set<Object> keys = Collections.unmodifiableSet(new LinkedHashSet<>(sets));
+        for (int i = sets.size() - 1; i > 1; i--) {
+            sets.get(i).addAll(sets.subList(i - 2, i));
+        }
+        byte[] predicate = rig.classes.data(multiPartitionPredicate(keys, alwaysTrue()));
+        UserCode none = (UserCode) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {UserCode.class}, (proxy, method, arguments) -> {
+                    throw Errors.invalid("needs user code");
+                });
+        assertThatThrownBy(() -> new Queries(rig.maps, rig.classes::schema, none).query("map", predicate))
+                .hasMessage("needs user code");
     }
 
     @Test
