@@ -143,7 +143,8 @@ final class CompatibilityTableIT {
         List<String> names = parameterNames(codec);
         Object[] arguments = new Object[encoder.getParameterCount()];
         Arrays.setAll(arguments, i -> argument(names.get(i), encoder.getParameterTypes()[i], codec));
-        boolean keyed = !Collections.disjoint(names, Set.of("key", "keys", "entries", "iterationPointers", "minSize"))
+        boolean keyed = !Collections.disjoint(
+                        names, Set.of("key", "keys", "entries", "iterationPointers", "minSize", "function"))
                 && !codec.getSimpleName().matches(".*(Listener|ExecuteOnKeys).*");
         return send(client, (ClientMessage) encoder.invoke(null, arguments), keyed);
     }
@@ -190,6 +191,10 @@ final class CompatibilityTableIT {
         for (ClientMessage.Frame frame = request.getStartFrame(); frame != null; frame = frame.next) {
             frames.add(Frame.of(frame.flags, frame.content));
         }
-        return client.call(frames);
+        Reply reply = client.call(frames);
+        while ((reply.frames().get(0).flags() & ClientMessage.IS_EVENT_FLAG) != 0) {
+            reply = client.receive();
+        }
+        return reply;
     }
 }

@@ -143,7 +143,8 @@ final class Trial implements AutoCloseable {
             Object key = family.key(dice);
             Object value = family.values().apply(dice);
             Consumer<IMap<Object, Object>> change = switch (dice.below(8)) {
-                case 0 -> map -> map.delete(key);
+                // Not delete, for which Hazelcast tests a listener's predicate on null.
+                case 0 -> map -> map.remove(key);
                 case 1 -> map -> map.evict(key);
                 case 2 -> map -> map.replace(key, value);
                 default -> map -> map.set(key, value);
@@ -159,7 +160,7 @@ final class Trial implements AutoCloseable {
                     .atMost(Duration.ofSeconds(15))
                     .until(() -> actual.answer().isLike(expected.answer()));
         } catch (ConditionTimeoutException e) {
-            mismatches.add("listener " + where + difference(expected.answer(), actual.answer()));
+            throw new AssertionError("listener " + where + difference(expected.answer(), actual.answer()), e);
         }
         reference.removeEntryListener(first);
         indexed.removeEntryListener(second);
