@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,7 @@ public final class Claims {
     private static final int MAX_IDLE_SWEEPS = 3;
 
     private static final long AWAIT_ROOM_MILLIS = 50;
+    private static final long AWAIT_OUTCOMES_NANOS = 5_000_000;
 
     private final Maps maps;
 
@@ -43,6 +45,9 @@ public final class Claims {
     private final @Nullable Map<Id, Claim>[] byPartition;
 
     private final AtomicLong jobBytes = new AtomicLong();
+
+    /** The part of those that is in outcomes, whose size is not known when a job is admitted. */
+    private final AtomicLong outcomeBytes = new AtomicLong();
 
     private record Id(String map, ByteBuffer key) {
         static Id of(Request request) {
@@ -69,6 +74,9 @@ public final class Claims {
         final Map<Ticket, Locks.Listener> waiting = new LinkedHashMap<>();
 
         int idleSweeps;
+
+        /** How many outcomes of the holder have been of no use. */
+        int discarded;
 
         Claim(Ticket holder) {
             this.holder = holder;
@@ -147,14 +155,26 @@ public final class Claims {
         Claim claim = claims.computeIfAbsent(Id.of(request), id -> new Claim(Ticket.of(request)));
         setJob(claim, job);
         threads.execute(() -> {
+            // Outcomes are stored or swept without the help of these threads.
+            while (outcomeBytes.get() >= MAX_JOB_BYTES
+                    && !Thread.currentThread().isInterrupted()) {
+                LockSupport.parkNanos(AWAIT_OUTCOMES_NANOS);
+            }
             Runnable finish = job.run();
             synchronized (maps.shardOf(partition).shard()) {
-                long before = job.bytes();
+                count(job, -1);
                 finish.run();
-                jobBytes.addAndGet(job.bytes() - before);
+                count(job, 1);
                 callHolder(claim);
             }
         });
+    }
+
+    /** Drops the request's finished job, whose room the next one may need. Returns how often that has happened. */
+    int discardJob(Request request) {
+        Claim claim = requireNonNull(find(request));
+        setJob(claim, null);
+        return ++claim.discarded;
     }
 
     /** Gives up the request's claim, if it has one and no job of it runs. */
@@ -176,13 +196,15 @@ public final class Claims {
     /** Takes a poll, as {@link Locks#await} does. Returns false if the key's lock is what it has to wait for. */
     boolean await(Request request, Worker worker, Locks.Listener listener) {
         Claim claim = find(request);
+        boolean isNext = claim == null
+                ? !maps.shardOf(request.partition).locks().isLocked(request.map(), request.key)
+                : claim.job == null && claim.holder.equals(Ticket.of(request));
+        if (isNext && !hasRoomForJob()) {
+            worker.after(AWAIT_ROOM_MILLIS, () -> listener.answer(true));
+            return true;
+        }
         if (claim == null) {
-            boolean lacksRoom =
-                    !hasRoomForJob() && !maps.shardOf(request.partition).locks().isLocked(request.map(), request.key);
-            if (lacksRoom) {
-                worker.after(AWAIT_ROOM_MILLIS, () -> listener.answer(true));
-            }
-            return lacksRoom;
+            return false;
         }
         Locks.Listener earlier = claim.waiting.put(Ticket.of(request), listener);
         if (earlier != null) {
@@ -201,6 +223,7 @@ public final class Claims {
 
     private void passOn(int partition, Id id, Claim claim) {
         setJob(claim, null);
+        claim.discarded = 0;
         if (!claim.waiting.isEmpty()) {
             claim.holder = claim.waiting.keySet().iterator().next();
             callHolder(claim);
@@ -214,9 +237,17 @@ public final class Claims {
     }
 
     private void setJob(Claim claim, @Nullable ProcessorJob job) {
-        jobBytes.addAndGet((job == null ? 0 : job.bytes()) - (claim.job == null ? 0 : claim.job.bytes()));
+        count(claim.job, -1);
+        count(job, 1);
         claim.job = job;
         claim.idleSweeps = 0;
+    }
+
+    private void count(@Nullable ProcessorJob job, int sign) {
+        if (job != null) {
+            jobBytes.addAndGet(sign * (job.copiedBytes() + job.outcomeBytes()));
+            outcomeBytes.addAndGet(sign * job.outcomeBytes());
+        }
     }
 
     private static void callHolder(Claim claim) {

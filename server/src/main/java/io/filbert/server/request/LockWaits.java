@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The later writes of the same thread to the same key wait behind it, in a <em>line</em>.
  *
  * <p>Requests wait for entry processors in the same way (see {@link Claims}). Since a processor ends without any client's
- * help, its line stays in the backlog, and takes its thread's reads too.
+ * help, its line stays in the backlog instead of taking from the {@link WaiterBudget}, and takes its thread's reads too.
  */
 final class LockWaits {
     private final Dispatcher dispatcher;
@@ -82,6 +82,7 @@ final class LockWaits {
         private final long startNanos = System.nanoTime();
         private @Nullable Future<?> timer;
         private boolean inLane;
+        private boolean inBudget;
         private boolean timedOut;
         private boolean ended;
 
@@ -122,6 +123,8 @@ final class LockWaits {
             known.inLane = false;
             if (known.timedOut || dispatcher.isClosed()) {
                 giveUp(known);
+            } else if (!parked.behindProcessor && !leaveBacklog(known)) {
+                refuse(known);
             } else {
                 setCause(known.line, parked.behindProcessor);
                 poll(known.line);
@@ -129,7 +132,7 @@ final class LockWaits {
             return;
         }
         Request request = dispatcher.decode(parked);
-        if (request.error != null || dispatcher.isClosed() || !budget.take(parked.bytes.length())) {
+        if (request.error != null || dispatcher.isClosed()) {
             dispatcher.replies.error(
                     request.correlationId, request.error != null ? request.error : budget.exceeded(), parked.caller);
             parked.bytes.release();
@@ -143,8 +146,9 @@ final class LockWaits {
         if (line.waiters.size() == 1) {
             line.behindProcessor = parked.behindProcessor;
         }
-        if (!line.behindProcessor) {
-            parked.bytes.chargeTo(null);
+        if (!line.behindProcessor && !leaveBacklog(waiter)) {
+            refuse(waiter);
+            return;
         }
         // The time that a lock is held says nothing about the member.
         parked.sampleStartNanos = 0;
@@ -166,7 +170,9 @@ final class LockWaits {
         if (waiter.timer != null) {
             waiter.timer.cancel(false);
         }
-        budget.give(waiter.parked.bytes.length());
+        if (waiter.inBudget) {
+            budget.give(waiter.parked.bytes.length());
+        }
         waiter.parked.bytes.release();
         if (line.waiters.isEmpty()) {
             line.poll = null;
@@ -223,14 +229,26 @@ final class LockWaits {
             if (isRead(waiter.type)) {
                 // Reads wait for no lock.
                 line.waiters.remove(waiter);
-                budget.give(waiter.parked.bytes.length());
                 waiter.parked.waiter = null;
                 dispatcher.enqueue(line.partition, waiter.parked);
-            } else {
-                // The unlock may have to come in by this connection.
-                waiter.parked.bytes.chargeTo(null);
+            } else if (!leaveBacklog(waiter)) {
+                refuse(waiter);
             }
         }
+    }
+
+    /** For a wait for a lock, whose unlock may have to come in by this connection. Returns false if too many wait. */
+    private boolean leaveBacklog(Waiter waiter) {
+        if (!waiter.inBudget && budget.take(waiter.parked.bytes.length())) {
+            waiter.inBudget = true;
+            waiter.parked.bytes.chargeTo(null);
+        }
+        return waiter.inBudget;
+    }
+
+    private void refuse(Waiter waiter) {
+        dispatcher.replies.error(waiter.correlationId, budget.exceeded(), waiter.parked.caller);
+        end(waiter);
     }
 
     private static boolean isRead(MessageType type) {

@@ -53,7 +53,7 @@ final class ProcessorCalls {
         }
         boolean mayWrite = !map.usesLocks() || shard.locks().letsWrite(map, request.key, request.holder());
         Outcome outcome =
-                job == null ? begin(request, step, shard, mayWrite, 0) : finish(request, step, shard, mayWrite, job);
+                job == null ? begin(request, step, shard, mayWrite) : finish(request, step, shard, mayWrite, job);
         // A request that fails gives its claim up in the dispatcher, and one that is parked keeps it.
         if (outcome == Outcome.APPLIED || outcome == Outcome.LOCKED) {
             claims.release(request);
@@ -61,7 +61,7 @@ final class ProcessorCalls {
         return outcome;
     }
 
-    private Outcome begin(Request request, ProcessorStep step, MapShard shard, boolean mayWrite, int earlierRuns) {
+    private Outcome begin(Request request, ProcessorStep step, MapShard shard, boolean mayWrite) {
         GridMap map = request.map();
         boolean locked = map.usesLocks() && shard.locks().isLocked(map, request.key);
         EntryRecord entry = shard.peek(map, request.key);
@@ -74,7 +74,7 @@ final class ProcessorCalls {
         }
         if (claims.hasRoomForJob()) {
             Lock lock = !mayWrite ? Lock.OF_ANOTHER : locked ? Lock.OF_CALLER : Lock.NONE;
-            ProcessorJob job = new ProcessorJob(services, request, step, entry, lock, earlierRuns);
+            ProcessorJob job = new ProcessorJob(services, request, step, entry, lock);
             claims.begin(request, job, services.userClasses().threads(request.type.isInternal()));
         }
         return awaitProcessor(request);
@@ -96,13 +96,13 @@ final class ProcessorCalls {
             return Outcome.LOCKED;
         }
         if (made.change() == Processed.Change.AWAIT_LOCK || !job.saw(shard.peek(request.map(), request.key))) {
-            if (job.earlierRuns + 1 == MAX_RUNS) {
+            if (claims.discardJob(request) == MAX_RUNS) {
                 throw new RequestException(
                         ErrorCode.OVERLOAD,
                         "The entry was changed under its processor " + MAX_RUNS
                                 + " times; the processor has had no effect");
             }
-            return begin(request, step, shard, true, job.earlierRuns + 1);
+            return begin(request, step, shard, true);
         }
         Outcome outcome = store(request, shard, made);
         // If the entry has expired in this very instant, it has done so after the processor.

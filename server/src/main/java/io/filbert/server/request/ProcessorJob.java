@@ -17,9 +17,6 @@ final class ProcessorJob {
     /** Charged on top of its bytes, so that the bound on those also bounds the number of jobs. */
     private static final int OBJECT_COST_BYTES = 1024;
 
-    /** How often its request has been run before, on values that were changed meanwhile. */
-    final int earlierRuns;
-
     private final Services services;
     private final Kind kind;
     private final String map;
@@ -38,16 +35,9 @@ final class ProcessorJob {
         REMOVE
     }
 
-    ProcessorJob(
-            Services services,
-            Request request,
-            ProcessorStep step,
-            @Nullable EntryRecord entry,
-            Lock lock,
-            int earlierRuns) {
+    ProcessorJob(Services services, Request request, ProcessorStep step, @Nullable EntryRecord entry, Lock lock) {
         this.services = services;
         this.lock = lock;
-        this.earlierRuns = earlierRuns;
         kind = step.kind();
         predicate = step.predicate();
         map = request.mapName();
@@ -93,9 +83,12 @@ final class ProcessorJob {
         return entry.hasValue(new Value().wrap(HeapMessageWriter.littleEndian(value), 0, value.length));
     }
 
-    long bytes() {
-        long given = (long) code.length + key.length + lengthOf(value) + lengthOf(predicate);
-        return OBJECT_COST_BYTES + given + (outcome == null ? 0 : outcome.bytes());
+    long copiedBytes() {
+        return (long) OBJECT_COST_BYTES + code.length + key.length + lengthOf(value) + lengthOf(predicate);
+    }
+
+    long outcomeBytes() {
+        return outcome == null ? 0 : outcome.bytes();
     }
 
     private Processed process() {

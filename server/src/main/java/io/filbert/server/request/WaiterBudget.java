@@ -43,6 +43,6 @@ public final class WaiterBudget {
         return new RequestException(
                 ErrorCode.OVERLOAD,
                 "At most " + MAX_WAITERS + " calls, of " + (maxBytes >> 20)
-                        + " MiB together, can wait for locks and entry processors on one member; this call was not executed");
+                        + " MiB together, can wait for locks on one member; this call was not executed");
     }
 }

@@ -11,6 +11,7 @@ import com.hazelcast.config.MapConfig;
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import com.hazelcast.query.Predicates;
+import com.hazelcast.query.QueryException;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.Heard;
 import io.filbert.e2e.usercode.Supplied;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,11 +106,62 @@ final class UserCodeIT extends UserCodeContract {
         IMap<Integer, Integer> map = numbers(1);
         Path started = directory.resolve("started");
         Path allowed = directory.resolve("allowed");
-        var slow = map.submitToKey(0, new Supplied.AddWhenTold(started.toString(), allowed.toString()));
+        // The first outcome takes all the room that the second run needs.
+        var slow = map.submitToKey(
+                0, new Supplied.Padded(new Supplied.AddWhenTold(started.toString(), allowed.toString()), 64 << 20));
         Heard.soon().until(() -> Files.exists(started));
         other.map(map.getName()).putAll(Map.of(0, 40));
         Files.createFile(allowed);
-        assertThat(slow.toCompletableFuture().join()).isEqualTo(41);
+        assertThat(slow.toCompletableFuture().join().length).isEqualTo(64 << 20);
+        assertThat(map.get(0)).isEqualTo(41);
+    }
+
+    @Test
+    @Tag("long")
+    void floodsOfProcessorsAreSlowedAndNotRefused(@TempDir Path directory) throws IOException {
+        IMap<Integer, Integer> map = numbers(0);
+        IntStream.range(0, 50_000)
+                .mapToObj(i -> map.submitToKey(i % 10_000, new Add(1)).toCompletableFuture())
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(map.values()).hasSize(10_000).containsOnly(5);
+
+        // Together these are more than may wait for locks on one member.
+        Path allowed = directory.resolve("allowed");
+        var held = new Supplied.AddWhenTold(directory.resolve("started").toString(), allowed.toString());
+        List<IMap<Integer, Integer>> rivals = IntStream.range(0, 8)
+                .mapToObj(i -> cluster.clientOf(0).<Integer, Integer>map(map.getName()))
+                .toList();
+        List<CompletableFuture<Integer>> calls = IntStream.range(0, 24_000)
+                .mapToObj(key -> rivals.get(key % 8).submitToKey(key, held).toCompletableFuture())
+                .toList();
+        assertThat(rivals).map(IMap::size).containsOnly(10_000);
+        Files.createFile(allowed);
+        calls.forEach(CompletableFuture::join);
+        assertThat(map.<Long>aggregate(Aggregators.integerSum())).isEqualTo(74_000);
+    }
+
+    @Test
+    @Tag("long")
+    void resultsThatExceedTheHeapTogetherWaitForRoom() {
+        IMap<Integer, Integer> map = numbers(0);
+        List<CompletableFuture<Integer>> lengths = IntStream.range(0, 1500)
+                .mapToObj(key -> map.submitToKey(key, new Supplied.Padded(new Add(1), 1 << 20))
+                        .thenApply(result -> result.length)
+                        .toCompletableFuture())
+                .toList();
+        assertThat(lengths).map(CompletableFuture::join).containsOnly(1 << 20);
+        assertThat(map.values()).hasSize(1500).containsOnly(1);
+    }
+
+    @Test
+    void anAttributeCannotReachTheMembersClassLoader() {
+        IMap<Integer, Supplied.Person> map = newMap("people");
+        map.set(1, person(1));
+        for (String path : List.of("class.classLoader.close", "role.declaringClass.classLoader.close")) {
+            assertThatThrownBy(() -> map.keySet(Predicates.equal(path, null))).isInstanceOf(QueryException.class);
+        }
+        assertThat(map.keySet(Predicates.equal("age", 1))).containsExactly(1);
     }
 
     @Test

@@ -61,6 +61,16 @@ public final class Supplied {
         }
     }
 
+    /** Returns so many bytes in place of another's result. */
+    public record Padded(EntryProcessor<Integer, Integer, Integer> inner, int bytes)
+            implements EntryProcessor<Integer, Integer, byte[]> {
+        @Override
+        public byte[] process(Map.Entry<Integer, Integer> entry) {
+            inner.process(entry);
+            return new byte[bytes];
+        }
+    }
+
     public record Peek(boolean writes) implements EntryProcessor<Integer, Integer, Integer>, ReadOnly {
         @Override
         public Integer process(Map.Entry<Integer, Integer> entry) {
