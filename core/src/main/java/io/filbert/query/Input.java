@@ -108,6 +108,16 @@ final class Input {
                 : reading.userCode().read(in);
     }
 
+    /** An object of a user's class, such as a predicate, or null. */
+    @Nullable
+    Object code(String what) {
+        int type = in.getInt(in.position());
+        if (type != Types.NULL && Types.isScalar(type)) {
+            throw Errors.invalid("The plain value " + Errors.quote(object()) + " is no " + what);
+        }
+        return object();
+    }
+
     /** The next object, serialized on its own. */
     byte[] data() {
         int type = in.getInt(in.position());

@@ -70,7 +70,7 @@ final class PredicateParser {
             case INSTANCE_OF -> new InstanceOf(required(in.string()));
             case FALSE -> Conditions.FALSE;
             case TRUE -> Conditions.TRUE;
-            case Input.NOT_BUILT_IN -> new Node.Custom(required(in.object()));
+            case Input.NOT_BUILT_IN -> new Node.Custom(required(in.code("predicate")));
             case PAGING ->
                 throw Errors.invalid(
                         "A paging predicate serves only keySet, values and entrySet, and cannot be nested");

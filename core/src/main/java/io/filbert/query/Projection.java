@@ -31,7 +31,7 @@ public final class Projection {
             case SINGLE -> single(checked(paths.apply(in.string())));
             case MULTIPLE -> multiple(in, paths);
             case IDENTITY -> reading -> Output.entry(reading.copy(true), reading.copy(false));
-            case Input.NOT_BUILT_IN -> custom(in.object());
+            case Input.NOT_BUILT_IN -> custom(in.code("projection"));
             default -> throw RequestException.unsupported("the projection with class id " + classId);
         };
     }

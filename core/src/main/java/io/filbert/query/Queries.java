@@ -80,7 +80,7 @@ public final class Queries {
             List<Paging.Anchor> anchors) {
         Optional<Object> order = comparator == null
                 ? Optional.empty()
-                : parse(map, comparator, "comparator", in -> Optional.ofNullable(in.object()));
+                : parse(map, comparator, "comparator", in -> Optional.ofNullable(in.code("comparator")));
         return new Paging(map, readings, order.orElse(null), iterationType, page, pageSize, anchors);
     }
 

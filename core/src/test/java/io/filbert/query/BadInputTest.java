@@ -85,6 +85,15 @@ class BadInputTest {
     }
 
     @Test
+    void aPlainValueIsNoCode() {
+        byte[] five = rig.classes.data(5);
+        assertThatThrownBy(() -> rig.queries.query("map", five)).hasMessageEndingWith("'5' is no predicate");
+        assertThatThrownBy(() -> rig.queries.projection("map", five)).hasMessageEndingWith("'5' is no projection");
+        assertThatThrownBy(() -> rig.queries.paging("map", five, 0, 0, 1, List.of()))
+                .hasMessageEndingWith("'5' is no comparator");
+    }
+
+    @Test
     void predicatesAreBounded() {
         for (String text : List.of("(".repeat(100_000), "not ".repeat(200) + "a", "a or ".repeat(20_000) + "a")) {
             assertThatThrownBy(() -> compileSql(text)).hasMessageContaining("nested 128 deep");

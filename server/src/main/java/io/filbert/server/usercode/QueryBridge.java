@@ -68,6 +68,9 @@ public final class QueryBridge implements UserCode {
     }
 
     private Adapter adapter() {
+        if (!classes.isPresent()) {
+            throw UserErrors.missing("A class that this query needs");
+        }
         if (!UserThreads.isCurrent()) {
             throw new NeedsUserThread();
         }
