@@ -30,7 +30,7 @@ typedef struct {
 } Buf;
 typedef struct {
     uint64_t key, sent_ns, id;
-    bool get, delete, pending;
+    bool get, delete, pending, missed;
 } Request;
 typedef struct {
     int fd;
@@ -61,7 +61,7 @@ static struct {
     uint32_t port, conns, depth, maps, value_min, value_max, pid;
     uint64_t keys, ops, seed, shift;
     double gets, deletes, zipf, warmup, duration, rate;
-    bool put, json, preload, read_back, no_misses, some_partitions;
+    bool put, json, preload, read_back, fill_misses, no_misses, some_partitions;
 } opt = {.cluster = "dev",
          .map = "load",
          .conns = 1,

@@ -4,7 +4,7 @@
 #include "common.h"
 
 enum { SUB_BITS = 7, BUCKETS = 64 << SUB_BITS }; /* log-linear histogram, under 1% error */
-static struct { uint64_t ops, gets, max_ns, histogram[BUCKETS]; } measured;
+static struct { uint64_t ops, gets, misses, max_ns, histogram[BUCKETS]; } measured;
 static uint64_t misses, errors, wrong; /* these include the warm-up */
 
 static void record_latency(uint64_t ns) {

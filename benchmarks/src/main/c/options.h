@@ -21,6 +21,7 @@ static const char USAGE[] =
     "  --json          values are like JSON and compress; otherwise they are noise\n"
     "  --maps N        spread the keys over so many maps (1; Hazelcast)\n"
     "  --rate N        open loop: N requests a second, each timed from when it was due\n"
+    "  --fill-misses   a get that finds nothing is followed by a set of its key, as in a cache\n"
     "  --read-back     only read every key once, in order\n"
     "  --partitions L  use only the keys of these partitions, such as 0,5,7 (Hazelcast)\n"
     "  --preload       only write every key once, in order\n"
@@ -62,7 +63,7 @@ static void parse_options(int argc, char **argv) {
                                             {"partitions", 1, 0, 'T'}, {"shift", 1, 0, 'S'},
                                             {"json", 0, 0, 'j'},       {"rate", 1, 0, 'r'},
                                             {"read-back", 0, 0, 'b'},  {"maps", 1, 0, 'N'},
-                                            {0}};
+                                            {"fill-misses", 0, 0, 'F'}, {0}};
     const char *protocol = "hazelcast";
     for (int c, index = 0; (c = getopt_long(argc, argv, "", OPTIONS, &index)) != -1;) {
         const char *name = OPTIONS[index].name;
@@ -84,6 +85,9 @@ static void parse_options(int argc, char **argv) {
                 break;
             case 'b':
                 opt.preload = opt.read_back = true;
+                break;
+            case 'F':
+                opt.fill_misses = true;
                 break;
             case 'j':
                 opt.json = true;

@@ -62,5 +62,21 @@
         </includes>
       </unpackOptions>
     </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>com.github.luben:zstd-jni</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>linux/amd64/*.so</include>
+          <include>linux/aarch64/*.so</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
   </dependencySets>
 </assembly>

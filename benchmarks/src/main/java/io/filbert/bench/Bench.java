@@ -30,6 +30,7 @@ public final class Bench implements Callable<Integer> {
         ALLOCATOR,
         NUMA,
         TIERS,
+        DISK,
         TRACES,
         SOAK,
         CLUSTER;
@@ -47,6 +48,7 @@ public final class Bench implements Callable<Integer> {
                 case ALLOCATOR -> new AllocatorSuite(rig).run();
                 case NUMA -> new NumaSuite(rig).run();
                 case TIERS -> new TierSuite(rig).run();
+                case DISK -> new DiskSuite(rig).run();
                 case TRACES -> new TraceSuite(rig).run();
                 case SOAK -> new SoakSuite(rig).run();
                 case CLUSTER -> new ClusterSuite(rig).run();

@@ -18,6 +18,7 @@ final class Launch {
     private final Product product;
     private final List<String> yaml = new ArrayList<>();
     private final List<String> jvmFlags = new ArrayList<>();
+    private final List<String> options = new ArrayList<>();
     private CpuSet cpus = CpuSet.EMPTY;
     private List<Integer> peerPorts = List.of();
 
@@ -40,6 +41,12 @@ final class Launch {
     /** Adds a line under the root key of Filbert's file. */
     Launch yaml(String line) {
         yaml.add(line);
+        return this;
+    }
+
+    /** Adds to memcached's command line. A later option replaces an earlier one. */
+    Launch options(String... words) {
+        options.addAll(List.of(words));
         return this;
     }
 
@@ -67,6 +74,7 @@ final class Launch {
         List<Object> words = new ArrayList<>();
         words.add(rig.program(product).orElseThrow());
         words.addAll(arguments(port));
+        words.addAll(options);
         ProcessBuilder builder = rig.command(cpus, words);
         Map<String, String> environment = builder.environment();
         // The user's JAVA_OPTS are for Filbert alone.

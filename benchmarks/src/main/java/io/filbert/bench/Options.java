@@ -44,7 +44,7 @@ final class Options {
             names = "--entries",
             paramLabel = "N",
             converter = Positive.class,
-            description = "footprint, query: the number of entries. Default: 10000000 and 1000000.")
+            description = "footprint, tiers, disk, query: the number of entries.")
     int entries;
 
     @Option(
@@ -92,6 +92,13 @@ final class Options {
             paramLabel = "PART",
             description = "cluster: any of backups, failover and rebalance. Default: all.")
     List<ClusterSuite.Part> parts = new ArrayList<>();
+
+    @Option(
+            names = "--disk",
+            paramLabel = "DIRECTORY",
+            description = "disk: where the files go. Default: beside the logs.")
+    @Nullable
+    Path disk;
 
     @Option(names = "--valkey", paramLabel = "FILE", description = "Default: valkey-server on the PATH.")
     @Nullable

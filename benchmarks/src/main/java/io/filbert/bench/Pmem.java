@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The directories for PMEM kinds. Whenever they are used, the report says what they really are. */
 final class Pmem {
@@ -14,6 +15,11 @@ final class Pmem {
 
     /** The user's directories, or else so many ordinary ones. Without libmemkind there are none. */
     static List<Path> directories(Rig rig, int ordinaryCount) throws IOException {
+        return directories(rig, ordinaryCount, null);
+    }
+
+    /** {@code usual} stands in for the ordinary ones if it exists. A PMEM kind leaves no file there. */
+    static List<Path> directories(Rig rig, int ordinaryCount, @Nullable Path usual) throws IOException {
         if (!MemoryKind.isMemkindAvailable()) {
             rig.report().paragraph("PMEM kinds are skipped: install libmemkind (apt-get install libmemkind0).");
             return List.of();
@@ -26,7 +32,8 @@ final class Pmem {
             directories.add(given.toRealPath());
         }
         while (rig.options().directories.isEmpty() && directories.size() < ordinaryCount) {
-            directories.add(Files.createDirectory(rig.file("not-pmem")));
+            directories.add(
+                    usual != null && Files.isWritable(usual) ? usual : Files.createDirectory(rig.file("not-pmem")));
         }
         return directories;
     }

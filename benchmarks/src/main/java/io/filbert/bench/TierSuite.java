@@ -18,8 +18,7 @@ final class TierSuite {
     private enum Setup {
         DRAM("DRAM alone"),
         PMEM("PMEM kind alone"),
-        TIERS("DRAM tier"),
-        FOREGROUND("DRAM tier, no background demotion");
+        TIERS("DRAM tier");
 
         final String title;
 
@@ -53,7 +52,7 @@ final class TierSuite {
     }
 
     void run() throws IOException, InterruptedException {
-        List<Path> directories = Pmem.directories(rig, 1);
+        List<Path> directories = Pmem.directories(rig, 1, Path.of("/dev/shm"));
         if (directories.isEmpty()) {
             return;
         }
@@ -66,7 +65,10 @@ final class TierSuite {
                 Server server = launch(setup, directories.get(0)).start();
                 servers.put(setup, server);
                 load(server).preload();
-                load(server).with("--ops", options.scale(8 * keys, 1000)).measure(600);
+                // Long enough to compile everything, and for heat to settle.
+                load(server)
+                        .with("--ops", options.scale((setup == Setup.TIERS ? 8 : 3) * keys, 1000))
+                        .measure(600);
             }
             compareSpeed();
             measurePlacement(requireNonNull(servers.get(Setup.TIERS)));
@@ -85,9 +87,8 @@ final class TierSuite {
             launch.yaml("  persistent-memory: {directories: ['"
                     + directory.toString().replace("'", "''") + "']}");
         }
-        if (setup == Setup.TIERS || setup == Setup.FOREGROUND) {
-            launch.yaml("  dram-tier: {capacity: " + dataMib / 5 + " MB"
-                    + (setup == Setup.TIERS ? "}" : ", low-free-percentage: 0}"));
+        if (setup == Setup.TIERS) {
+            launch.yaml("  dram-tier: {capacity: " + dataMib / 5 + " MB}");
         }
         return launch;
     }

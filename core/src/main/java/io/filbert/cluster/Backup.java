@@ -41,7 +41,7 @@ final class Backup {
             return false;
         }
         byte[] kept = totalBackups >= nextIndex ? PeerMessage.copyOf(effect) : null;
-        Replicas.Result result = partition.context.store.apply(partition.id, effect);
+        Replicas.Result result = partition.context.store.applyNext(partition.id, effect);
         behind = result != Replicas.Result.APPLIED;
         if (result == Replicas.Result.FULL) {
             partition.report(Report.Kind.NO_ROOM, partition.context.self);

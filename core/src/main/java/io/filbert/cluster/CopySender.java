@@ -75,6 +75,9 @@ final class CopySender {
                 return;
             }
             Replicas.Chunk chunk = context.store.copy(partition.id, cursor, from, to, context.settings.chunkBytes());
+            if (chunk.isPending()) {
+                return;
+            }
             cursor = chunk.nextCursor();
             if (chunk.length() > 0 || cursor != Replicas.END) {
                 send(chunk.effects(), chunk.length());

@@ -144,12 +144,16 @@ final class DataPlane {
 
     private void onWindowOpened() {
         forEach(partition -> {
-            Migration migration = partition.owner == null ? null : partition.owner.migration();
-            if (migration != null) {
-                migration.tick(0);
-            }
+            resumeCopy(partition);
             partition.wake();
         });
+    }
+
+    private static void resumeCopy(Partition partition) {
+        Migration migration = partition.owner == null ? null : partition.owner.migration();
+        if (migration != null) {
+            migration.tick(0);
+        }
     }
 
     /** For any thread. */
@@ -165,6 +169,7 @@ final class DataPlane {
             if (partition.learner != null) {
                 partition.learner.retry();
             }
+            resumeCopy(partition);
         });
     }
 

@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +20,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Merger {
     private static final Logger LOG = LoggerFactory.getLogger(Merger.class);
+
+    private static final long DISK_PAUSE_NANOS = 100_000;
 
     /** One range of maps in one partition. */
     private static final class Walk {
@@ -102,10 +105,17 @@ final class Merger {
 
     private void offerNextChunk(Walk walk) {
         while (walk.chunk.nextCursor() != Replicas.END) {
+            Replicas.Chunk chunk;
             synchronized (context.store.lock(walk.partition)) {
-                walk.chunk = context.store.copy(
+                chunk = context.store.copy(
                         walk.partition, walk.chunk.nextCursor(), walk.from, walk.to, context.settings.chunkBytes());
             }
+            if (chunk.isPending()) {
+                // A member that has lost serves nobody, so this thread can wait for its disk.
+                LockSupport.parkNanos(DISK_PAUSE_NANOS);
+                continue;
+            }
+            walk.chunk = chunk;
             if (walk.chunk.length() > 0) {
                 walk.patienceNanos = context.settings.pingNanos();
                 offers.put(++lastOffer, walk);

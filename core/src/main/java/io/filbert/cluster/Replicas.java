@@ -29,13 +29,25 @@ public interface Replicas {
 
     /** Put effects, back to back in the first {@code length} bytes of an array that the store will not touch again. */
     @SuppressWarnings("ArrayRecordComponent") // Handed on without a copy, and never compared.
-    record Chunk(byte[] effects, int length, long nextCursor) {}
+    record Chunk(byte[] effects, int length, long nextCursor) {
+        /** Stands for one that is still being read from a disk. The member says that it has room when it has been. */
+        public static final Chunk PENDING = new Chunk(new byte[0], -1, 0);
+
+        boolean isPending() {
+            return length < 0;
+        }
+    }
 
     /** The monitor that guards the partition. Always the same object; called without a lock. */
     Object lock(int partition);
 
     /** Applies one effect, or a chunk of them, on a replica. The buffer is valid during the call only. */
     Result apply(int partition, ByteBuffer effects);
+
+    /** Likewise for the next effect of a backup, which has had all the earlier ones exactly once. */
+    default Result applyNext(int partition, ByteBuffer effect) {
+        return apply(partition, effect);
+    }
 
     /**
      * Reads the entries from a cursor on, stopping once it has about {@code maxBytes}. An entry that is present

@@ -123,7 +123,7 @@ final class Effects {
         return true;
     }
 
-    private boolean isWanted(GridMap map, int partition) {
+    boolean isWanted(GridMap map, int partition) {
         return consumer.interest(map, partition) != EffectConsumer.Interest.NONE;
     }
 

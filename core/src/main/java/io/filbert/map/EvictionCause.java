@@ -13,7 +13,9 @@ public enum EvictionCause {
     /** The member's memory was full, or nearly. */
     MEMORY_FULL,
     /** A member that keeps the entry's backup was short of memory. */
-    BACKUP_FULL;
+    BACKUP_FULL,
+    /** It had to leave memory, and was not admitted to the disk tier. */
+    NOT_ADMITTED;
 
     /** The value of the metric's label, which is public API. */
     public String label() {

@@ -107,6 +107,12 @@ public final class Evictor {
         return busy;
     }
 
+    /** Evicts a few of the coldest entries, whatever is free. Returns false if none went. */
+    boolean evictSome() {
+        order.of(EvictionCause.MEMORY_FULL);
+        return evictAnywhere(Long.MAX_VALUE, SPARE_VICTIMS);
+    }
+
     /** Does one bounded step for a write of this serialized size that found no room here, even after compaction. */
     public Progress makeRoom(int bytes) {
         if (!headroom.canEvict()) {

@@ -34,6 +34,18 @@ public final class Expirer {
                     shard.remove(map, entry, Effect.Kind.EXPIRED);
                 }
             }
+
+            @Override
+            public boolean needsEntries(Keyspace keyspace, int partition) {
+                return shard.needsEntryToRemove(maps.of(keyspace), partition);
+            }
+
+            @Override
+            public void reapUnread(Keyspace keyspace, int partition, long place, long address) {
+                GridMap map = maps.of(keyspace);
+                map.counters(shard.shard().number()).expirations +=
+                        shard.discard(map, partition, place, address) ? 1 : 0;
+            }
         });
     }
 }

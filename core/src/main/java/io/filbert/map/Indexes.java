@@ -96,14 +96,10 @@ public final class Indexes {
 
     /** Visits the entries that a row names, unless they have expired. That is nearly always one. */
     public void visit(GridMap map, int partition, long cursor, Consumer<EntryRecord> visitor) {
-        long seed = maps.store().hashSeed();
-        // A scan never parts entries with one cursor, so it can stop at once.
-        shard.scan(map.keyspace(), partition, cursor, entry -> {
-            if (TermTable.cursorOf(entry.keyHash(seed)) == cursor
-                    && (!map.hasMeta || !mapShard.isExpired(entry) || mapShard.isLocked(map, entry))) {
+        shard.scanner().visit(map.keyspace(), partition, cursor, entry -> {
+            if (!map.hasMeta || !mapShard.isExpired(entry) || mapShard.isLocked(map, entry)) {
                 visitor.accept(entry);
             }
-            return false;
         });
     }
 
@@ -123,7 +119,7 @@ public final class Indexes {
     long put(GridMap map, Key key, Value value, long version, EntryMeta meta) {
         PartitionIndex[] indexes = of(map, key.partition());
         long cursor = TermTable.cursorOf(key.hash(maps.store().hashSeed()));
-        EntryRecord old = shard.find(map.keyspace(), key);
+        EntryRecord old = known(shard.find(map.keyspace(), key));
         added.size = 0;
         removed.size = 0;
         for (int i = 0; i < indexes.length; i++) {
@@ -153,7 +149,7 @@ public final class Indexes {
         long cursor = TermTable.cursorOf(key.hash(maps.store().hashSeed()));
         removed.size = 0;
         for (int i = 0; i < indexes.length; i++) {
-            if (indexes[i].covers(cursor)) {
+            if (indexes[i].covers(cursor) && known(old) != null) {
                 noteRemoval(indexes[i], i, cursor, old);
             }
         }
@@ -206,6 +202,11 @@ public final class Indexes {
         return indexes;
     }
 
+    /** The rows of an entry that the disk has lost cannot be found. They stay, and name nothing or a wrong candidate. */
+    private static @Nullable EntryRecord known(@Nullable EntryRecord entry) {
+        return entry == null || entry.isUnknown() ? null : entry;
+    }
+
     private void noteChange(
             PartitionIndex index, int which, long cursor, @Nullable EntryRecord old, Key key, Value value) {
         int addedBefore = added.size;
@@ -235,11 +236,17 @@ public final class Indexes {
         long seed = maps.store().hashSeed();
         long[] work = {0};
         added.size = 0;
-        long next = shard.scan(map.keyspace(), partition, index.builtUpTo, entry -> {
-            index.indexer.addTerms(entry, added.begin(which, TermTable.cursorOf(entry.keyHash(seed))));
-            work[0] += Math.max(entry.valueLength(), BUILD_STEP_BYTES / BUILD_STEP_ENTRIES);
-            return work[0] < (long) steps * BUILD_STEP_BYTES && added.size < steps * BUILD_STEP_WORDS;
-        });
+        long next = shard.scanner()
+                .scan(
+                        map.keyspace(),
+                        partition,
+                        index.builtUpTo,
+                        entry -> {
+                            index.indexer.addTerms(entry, added.begin(which, TermTable.cursorOf(entry.keyHash(seed))));
+                            work[0] += Math.max(entry.valueLength(), BUILD_STEP_BYTES / BUILD_STEP_ENTRIES);
+                            return work[0] < (long) steps * BUILD_STEP_BYTES && added.size < steps * BUILD_STEP_WORDS;
+                        },
+                        unreadable -> {});
         if (!addAll(indexes)) {
             return false;
         }

@@ -2,6 +2,7 @@ package io.filbert.map;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.store.DiskFault;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
@@ -87,7 +88,9 @@ public final class MapShard {
     public @Nullable EntryRecord use(GridMap map, Key key) {
         EntryRecord entry = peek(map, key);
         if (entry != null) {
-            shard.noteRead(map.keyspace(), key);
+            if (shard.noteRead(map.keyspace(), key)) {
+                map.recount(key.partition());
+            }
             if (map.hasMeta) {
                 noteUse(map, key, entry);
             }
@@ -146,6 +149,23 @@ public final class MapShard {
 
     /** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
     public Outcome writeAdmitted(GridMap map, Write write) {
+        try {
+            return storeOrRemove(map, write, true);
+        } catch (DiskFault fault) {
+            if (fault.overloaded) {
+                throw fault;
+            }
+            // Or an entry that the disk has lost could never be replaced.
+            write.key().assume(Key.Assumption.UNREADABLE);
+            try {
+                return storeOrRemove(map, write, false);
+            } finally {
+                write.key().assume(Key.Assumption.NONE);
+            }
+        }
+    }
+
+    private Outcome storeOrRemove(GridMap map, Write write, boolean oldIsReadable) {
         Key key = write.key();
         Value value = write.value();
         if (value == null) {
@@ -153,14 +173,19 @@ public final class MapShard {
             if (old == null) {
                 return Outcome.SKIPPED;
             }
-            remove(map, key, old, write.isEviction() ? Effect.Kind.EVICTED : Effect.Kind.REMOVED, write.client());
+            remove(
+                    map,
+                    key,
+                    oldIsReadable ? old : null,
+                    write.isEviction() ? Effect.Kind.EVICTED : Effect.Kind.REMOVED,
+                    write.client());
             map.counters(shard.number()).removes++;
             return Outcome.APPLIED;
         }
         boolean plain = !map.hasMeta && write.ttlMillis() <= 0 && write.maxIdleMillis() <= 0;
         EntryRecord old = plain && !effects.wantOldValues(map, key.partition()) ? null : peek(map, key);
         EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
-        return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
+        return put(map, key, value, newMeta, oldIsReadable ? old : null, Effect.Kind.UPDATED, write.client());
     }
 
     /** Gives an entry a new time-to-live, counted from now, and keeps its max-idle. */
@@ -285,6 +310,24 @@ public final class MapShard {
         }
     }
 
+    void evict(GridMap map, EntryRecord entry, EvictionCause cause, int usage) {
+        map.usage().evicted(entry.keyHash(maps.store().hashSeed()), usage);
+        map.holdings().countEviction(cause);
+        remove(map, entry, Effect.Kind.EVICTED);
+    }
+
+    /** Whether removing an entry takes its key or its value. Otherwise one on disk goes without being read. */
+    boolean needsEntryToRemove(GridMap map, int partition) {
+        return effects.isWanted(map, partition) || map.locksIn(partition) != null || map.hasIndexes();
+    }
+
+    /** Removes an entry on disk without reading it, and so without an effect. */
+    boolean discard(GridMap map, int partition, long place, long address) {
+        boolean removed = shard.discard(map.keyspace(), partition, place, address);
+        map.recount(partition);
+        return removed;
+    }
+
     /** Removes a key without an effect. */
     void erase(GridMap map, Key key) {
         if (map.hasIndexes()) {
@@ -315,7 +358,7 @@ public final class MapShard {
         return entries;
     }
 
-    private void remove(GridMap map, Key key, EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
+    private void remove(GridMap map, Key key, @Nullable EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
         byte[] oldValue = effects.oldValue(map, key.partition(), entry);
         erase(map, key);
         if (kind == Effect.Kind.EXPIRED) {

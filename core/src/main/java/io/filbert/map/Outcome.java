@@ -13,6 +13,8 @@ public enum Outcome {
     NEEDS_WINDOW,
     /** The caller had nowhere to put the old value. */
     NEEDS_BUFFER,
+    /** An entry has to be read from the disk first. */
+    NEEDS_DISK,
     /** A backup has no room for it. */
     BACKUP_FULL
 }

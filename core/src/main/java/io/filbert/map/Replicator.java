@@ -3,6 +3,9 @@ package io.filbert.map;
 import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
+import io.filbert.store.Key;
+import io.filbert.store.OnDisk;
+import io.filbert.store.Scanner;
 import io.filbert.store.Shard;
 import io.filbert.store.SlotWords;
 import java.nio.ByteBuffer;
@@ -29,6 +32,9 @@ public final class Replicator {
         public byte[] effects;
         public int length;
         public long nextCursor = Shard.END;
+
+        /** The entries left out because the disk has lost them. */
+        public int unreadable;
 
         private ByteBuffer view;
 
@@ -83,6 +89,17 @@ public final class Replicator {
 
     /** Applies an owner's effects. Returns false at the first that has no room; offering them all again is harmless. */
     public boolean apply(int partition, ByteBuffer effects) {
+        return apply(partition, effects, false);
+    }
+
+    /**
+     * Likewise. With {@code inStep}, the partition is just as its owner's was before these effects. Then they tell which
+     * keys are present, and an entry on disk need not be read to be replaced.
+     */
+    public boolean apply(int partition, ByteBuffer effects, boolean inStep) {
+        if (!inStep) {
+            fetchKeys(effects);
+        }
         reader.wrap(effects);
         while (reader.next()) {
             if (reader.kind == EffectFormat.RELEASE) {
@@ -93,6 +110,8 @@ public final class Replicator {
                 throw new IllegalArgumentException("An effect has a key of another partition");
             }
             GridMap map = reader.map();
+            boolean present = inStep && !map.hasIndexes() && (reader.kind != EffectFormat.PUT || reader.version > 0);
+            reader.key.assume(present ? Key.Assumption.PRESENT : Key.Assumption.UNREADABLE);
             switch (reader.kind) {
                 case EffectFormat.PUT -> {
                     if (shard.store(map, reader.key, reader.value, reader.version, reader.meta) == Shard.NO_ROOM) {
@@ -129,6 +148,7 @@ public final class Replicator {
      * @return {@link Outcome#APPLIED}, or why an entry could not be written
      */
     public Outcome merge(ByteBuffer effects, int sideSize) {
+        fetchKeys(effects);
         reader.wrap(effects);
         while (reader.next()) {
             if (reader.kind == EffectFormat.INDEX) {
@@ -146,7 +166,9 @@ public final class Replicator {
                     || (sideSize > 0 && sideSize < map.settings().minMembersToWrite())) {
                 continue;
             }
+            reader.key.assume(Key.Assumption.UNREADABLE);
             EntryRecord old = shard.peek(map, reader.key);
+            old = old == null || old.isUnknown() ? null : old;
             if (old != null && !policy.replaces(reader.meta, old.readMeta(meta))) {
                 continue;
             }
@@ -161,7 +183,7 @@ public final class Replicator {
         return Outcome.APPLIED;
     }
 
-    /** Copies about {@code maxBytes} of a partition, map after map. The first cursor is 0. */
+    /** Copies about {@code maxBytes} of a partition, map after map. The first cursor is 0. May throw {@link OnDisk}. */
     public Copy copy(int partition, long cursor, int from, int to, int maxBytes) {
         Copy copy = new Copy();
         if (cursor == 0) {
@@ -187,8 +209,16 @@ public final class Replicator {
                 // Locks go first and together, so that a clear in the middle of the copy spares their entries.
                 copy.addHeld(shard.locks().table.all(map, partition), maps.clock(), maxBytes);
             }
-            long next = shard.shard().scan(map.keyspace(), partition, start, add);
-            if (copy.length >= maxBytes) {
+            long next;
+            try {
+                next = shard.shard().scanner().scan(map.keyspace(), partition, start, add, fault -> copy.unreadable++);
+            } catch (OnDisk onDisk) {
+                if (id == cursorId) {
+                    throw onDisk;
+                }
+                next = Shard.START;
+            }
+            if (copy.length >= maxBytes || next != Shard.END) {
                 copy.nextCursor = next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
                 break;
             }
@@ -214,6 +244,23 @@ public final class Replicator {
                     : 0;
         }
         return bytes;
+    }
+
+    /** Has all the keys' entries read from the disk at once, since the effects are offered again from their start. */
+    private void fetchKeys(ByteBuffer effects) {
+        if (maps.store().disk() == null) {
+            return;
+        }
+        Scanner scanner = shard.shard().scanner();
+        try {
+            for (reader.wrap(effects.duplicate()); reader.next(); ) {
+                if (reader.hasKey() && maps.shardOf(reader.key.partition()) == shard) {
+                    scanner.want(reader.map().keyspace(), reader.key);
+                }
+            }
+        } finally {
+            scanner.requireWanted();
+        }
     }
 
     private static boolean isIn(GridMap map, int from, int to) {

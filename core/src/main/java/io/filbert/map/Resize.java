@@ -45,6 +45,7 @@ public final class Resize {
     private final long oldBytes;
     private final long targetBytes;
     private long progressMillis;
+    private long writtenBytes;
 
     /** Throws {@link RefusedException} if entries that may not be evicted would not fit. */
     public Resize(Maps maps, Ownership ownership, Tier tier, long capacityBytes) {
@@ -55,7 +56,7 @@ public final class Resize {
         oldBytes = tier.capacityBytes();
         targetBytes = capacityBytes;
         progressMillis = maps.nowMillis();
-        long totalBytes = store.capacityBytes() - oldBytes + targetBytes;
+        long totalBytes = store.capacityBytes() - tier.usableBytes(oldBytes) + tier.usableBytes(targetBytes);
         long keptBytes = bytesThatMustStay();
         long roomBytes =
                 totalBytes - totalBytes / OPEN_PAGES_DIVISOR - maps.headroom().leastFreeBytes();
@@ -72,8 +73,12 @@ public final class Resize {
         long freeBytes =
                 Math.min(spareBytes, store.unusedBytes() - maps.headroom().leastFreeBytes());
         if (targetBytes >= capacityBytes - Math.max(0, freeBytes)) {
-            end(targetBytes);
-            return State.DONE;
+            setCapacity(targetBytes);
+            if (tier.giveBack()) {
+                end(targetBytes);
+                return State.DONE;
+            }
+            return awaitCleaning();
         }
         store.setShrinking(tier);
         if (freeBytes >= store.pageBytes()) {
@@ -81,13 +86,30 @@ public final class Resize {
             progressMillis = maps.nowMillis();
             return State.BUSY;
         }
+        checkPatience();
+        boolean vacated = spareBytes < store.pageBytes() ? store.vacate(tier) : store.reclaim();
+        // Entries do not return from the disk in bulk, so free memory is of no use to it.
+        boolean evicted = evictor.upkeep() || (tier == store.disk() && evictor.evictSome());
+        return evicted || vacated ? State.BUSY : State.WAITING;
+    }
+
+    /** A disk's entries have to leave the end of its file, which counts as progress for as long as it is written. */
+    private State awaitCleaning() {
+        if (tier.stats().writtenBytes() != writtenBytes) {
+            writtenBytes = tier.stats().writtenBytes();
+            progressMillis = maps.nowMillis();
+        }
+        checkPatience();
+        return State.WAITING;
+    }
+
+    private void checkPatience() {
         if (maps.nowMillis() - progressMillis > PATIENCE_MILLIS) {
+            long capacityBytes = tier.capacityBytes();
             cancel();
             throw new RefusedException("The " + tier.name() + " tier could not be brought below "
                     + mebibytes(capacityBytes) + ": what is left can be neither moved nor evicted");
         }
-        boolean vacated = spareBytes < store.pageBytes() ? store.vacate(tier) : store.reclaim();
-        return evictor.upkeep() || vacated ? State.BUSY : State.WAITING;
     }
 
     /** Gives up, and goes back to the old capacity. */

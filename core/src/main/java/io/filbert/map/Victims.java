@@ -1,7 +1,11 @@
 package io.filbert.map;
 
+import io.filbert.store.DiskFault;
 import io.filbert.store.EntryRecord;
+import io.filbert.store.OnDisk;
 import io.filbert.store.Sampler;
+import io.filbert.store.SlotWords;
+import java.util.ArrayDeque;
 
 /**
  * Picks and evicts one map's entries, for one thread that holds no lock. It samples a slice of one partition after
@@ -40,6 +44,11 @@ final class Victims implements Sampler.Visitor {
     /** From {@link #evict}. */
     static final long NONE = -1;
 
+    /** From evicting one victim: it has to be read first. */
+    private static final long DEFERRED = -2;
+
+    private static final int MAX_AWAITED = 256;
+    private static final int MAX_AWAITED_BYTES = 2 << 20;
     private static final int POOL_SIZE = 16;
     private static final int SLICE_ENTRIES = 32;
 
@@ -57,6 +66,13 @@ final class Victims implements Sampler.Visitor {
     private int count;
 
     private int nextPartition;
+
+    /** Victims on disk whose keys are being read, the oldest first. */
+    private final ArrayDeque<Awaited> awaited = new ArrayDeque<>(0);
+
+    private long awaitedBytes;
+
+    private record Awaited(int partition, long place, long address, int usage, OnDisk fetch) {}
 
     // Of the sampling that is going on.
     private int capacity;
@@ -76,16 +92,30 @@ final class Victims implements Sampler.Visitor {
         if (order.onlyPartition != Order.ANY_PARTITION) {
             count = 0;
         }
+        while (!awaited.isEmpty() && awaited.element().fetch.isFetched()) {
+            Awaited victim = awaited.remove();
+            awaitedBytes -= victim.fetch.expectedBytes();
+            boolean suits = order.onlyPartition == Order.ANY_PARTITION || order.onlyPartition == victim.partition;
+            long freedBytes = suits ? evict(victim.partition, victim.place, victim.address, victim.usage) : NONE;
+            victim.fetch.release();
+            if (freedBytes != NONE) {
+                return Math.max(freedBytes, NONE);
+            }
+        }
+        boolean deferred = awaited.size() >= MAX_AWAITED || awaitedBytes >= MAX_AWAITED_BYTES;
         // What is left in the pool, then a quick sample, then one that reads the records so as to skip what must stay.
-        for (int attempt = 0; attempt < 4 && isDue(); attempt++) {
+        for (int attempt = 0; attempt < 4 && !deferred && isDue(); attempt++) {
             if (attempt > 0 && !refill(attempt > 1)) {
                 break;
             }
             while (count > 0) {
-                long freedBytes = evict(--count);
-                if (freedBytes != NONE) {
+                count--;
+                long freedBytes = evict(partitions[count], places[count], addresses[count], usages[count]);
+                if (freedBytes >= 0) {
                     return freedBytes;
                 }
+                // A warmer entry must not go in the place of one that is only slow to read.
+                deferred |= freedBytes == DEFERRED;
             }
         }
         return NONE;
@@ -97,7 +127,7 @@ final class Victims implements Sampler.Visitor {
         if (count == capacity && rank <= ranks[0]) {
             return;
         }
-        if (careful) {
+        if (careful && !Sampler.isOnDisk(address)) {
             MapShard shard = maps.shardOf(partition);
             EntryRecord entry = shard.shard().sampler().find(map.keyspace(), partition, place, address);
             if (entry == null || mustStay(shard, entry)) {
@@ -161,27 +191,44 @@ final class Victims implements Sampler.Visitor {
         return seen;
     }
 
-    private long evict(int victim) {
-        int from = partitions[victim];
+    private long evict(int from, long place, long address, int usage) {
         MapShard shard = maps.shardOf(from);
         synchronized (shard.shard()) {
             if (!isDue() || !mayEvictFrom(shard, from)) {
                 return NONE;
             }
-            EntryRecord entry = shard.shard().sampler().find(map.keyspace(), from, places[victim], addresses[victim]);
-            if (entry == null || entry.words().usage() != usages[victim] || mustStay(shard, entry)) {
+            Sampler sampler = shard.shard().sampler();
+            SlotWords words = sampler.wordsOf(map.keyspace(), from, place, address);
+            if (words == null || words.usage() != usage) {
                 return NONE;
             }
-            if (order.cause == EvictionCause.PER_NODE && !map.holdings().claimExcess(from)) {
+            EntryRecord entry = null;
+            try {
+                if (!Sampler.isOnDisk(address) || shard.needsEntryToRemove(map, from)) {
+                    entry = sampler.find(map.keyspace(), from, place, address);
+                }
+            } catch (OnDisk onDisk) {
+                awaited.add(new Awaited(from, place, address, usage, onDisk));
+                awaitedBytes += onDisk.expectedBytes();
+                onDisk.fetch(() -> {});
+                return DEFERRED;
+            } catch (DiskFault fault) {
+                if (fault.overloaded) {
+                    return NONE;
+                }
+            }
+            if ((entry != null && mustStay(shard, entry))
+                    || (order.cause == EvictionCause.PER_NODE && !map.holdings().claimExcess(from))) {
                 return NONE;
             }
             long bytesBefore = map.keyspace().bytes(from);
-            if (shard.isExpired(entry)) {
+            if (entry == null) {
+                map.holdings().countEviction(order.cause);
+                shard.discard(map, from, place, address);
+            } else if (shard.isExpired(entry)) {
                 shard.remove(map, entry, Effect.Kind.EXPIRED);
             } else {
-                map.usage().evicted(entry.keyHash(maps.store().hashSeed()), usages[victim]);
-                map.holdings().countEviction(order.cause);
-                shard.remove(map, entry, Effect.Kind.EVICTED);
+                shard.evict(map, entry, order.cause, usage);
             }
             order.lastPartition = from;
             return Math.max(0, bytesBefore - map.keyspace().bytes(from));

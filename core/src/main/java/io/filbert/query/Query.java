@@ -5,6 +5,7 @@ import io.filbert.map.Indexer;
 import io.filbert.map.MapShard;
 import io.filbert.map.Terms;
 import io.filbert.store.EntryRecord;
+import io.filbert.store.Scanner;
 import io.filbert.store.Shard;
 import io.filbert.store.TermHits;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ public final class Query {
 
     private static final int ENTRY_WORK = 96;
     private static final int CANDIDATE_WORK = 256;
+    private static final int READ_AHEAD_BYTES = 128 << 10;
 
     /** An index serves a partition only if it names at most this part of the entries, or very few. */
     private static final int SELECTIVITY_DIVISOR = 4;
@@ -207,10 +209,20 @@ public final class Query {
     }
 
     private static long visit(MapShard shard, GridMap map, int partition, long[] candidates, int count, Step step) {
+        Scanner scanner = shard.shard().scanner();
         for (int i = 0; i < count; i++) {
             step.reading.work += CANDIDATE_WORK;
             if (!step.wantsMore) {
                 return candidates[i];
+            }
+            if (!scanner.isAtHand(map.keyspace(), partition, candidates[i])) {
+                if (i > 0) {
+                    return candidates[i];
+                }
+                for (int ahead = 0, bytes = 0; ahead < count && bytes < READ_AHEAD_BYTES; ahead++) {
+                    bytes += scanner.want(map.keyspace(), partition, candidates[ahead]);
+                }
+                scanner.requireWanted();
             }
             shard.indexes().visit(map, partition, candidates[i], step);
         }

@@ -168,6 +168,25 @@ public final class EntryRecord {
         return this;
     }
 
+    /** Whether it is an entry on disk that was not read: see {@link Key#assume}. */
+    public boolean isUnknown() {
+        return keyspaceId == 0;
+    }
+
+    /** Stands for an entry on disk that was not read. */
+    void loadUnknown() {
+        keyspaceId = 0;
+        flags = 0;
+        keyBytes = 0;
+        valueBytes = 0;
+        version = 0;
+    }
+
+    static int keyspaceIdAt(ByteBuffer buffer, int offset) {
+        int low = buffer.get(offset + 1);
+        return low >= 0 ? low : (low & 0x7f) | buffer.get(offset + 2) << 7;
+    }
+
     long address() {
         return address;
     }
@@ -229,6 +248,40 @@ public final class EntryRecord {
         return target;
     }
 
+    /** The size of the loaded record without a chain, as it is on disk. */
+    int flatBytes() {
+        return at - space.offset(address) + keyBytes + valueBytes;
+    }
+
+    void copyFlat(ByteBuffer target, int offset) {
+        int headerBytes = at - space.offset(address);
+        target.put(offset, space.buffer(address), space.offset(address), headerBytes)
+                .put(offset, (byte) (flags & ~CHAINED));
+        copyBody(0, keyBytes + valueBytes, target, offset + headerBytes);
+    }
+
+    /** Copies the loaded record, which came from disk, to memory. Returns its address there, or {@link Space#NULL}. */
+    long copyTo(Slabs tier, long keyHash, int partition) {
+        int headerBytes = at - space.offset(address);
+        boolean chained = flatBytes() > tier.maxSlotBytes();
+        long target = tier.allocate(chained ? headerBytes + CHAIN_STUB_BYTES : flatBytes());
+        long firstPiece =
+                chained && target != Space.NULL ? chains.allocate(target, (long) keyBytes + valueBytes) : Space.NULL;
+        if (target == Space.NULL || (chained && firstPiece == Space.NULL)) {
+            if (target != Space.NULL) {
+                tier.free(target);
+            }
+            return Space.NULL;
+        }
+        space.copy(address, target, chained ? headerBytes : flatBytes());
+        if (chained) {
+            space.buffer(target).put(space.offset(target), (byte) (flags | CHAINED));
+            writeStub(space.buffer(target), space.offset(target) + headerBytes, keyHash, partition, firstPiece);
+            chains.write(firstPiece, 0, space.buffer(address), at, keyBytes + valueBytes);
+        }
+        return target;
+    }
+
     /**
      * Stores an entry and returns its address, or {@link Space#NULL} with nothing changed. If {@code replacing}, the
      * loaded record is the entry's old copy, which is then either overwritten or freed.
@@ -279,8 +332,7 @@ public final class EntryRecord {
                 newVersion,
                 (chained ? CHAINED : 0) | (extrasBytes == 0 ? 0 : HAS_EXTRAS));
         if (chained) {
-            buffer.putLong(at, keyHash).putInt(at + CHAIN_PARTITION_OFFSET, key.partition);
-            Chains.writeLink(buffer, at + CHAIN_LINK_OFFSET, firstPiece);
+            writeStub(buffer, at, keyHash, key.partition, firstPiece);
             chains.write(firstPiece, 0, key.buffer, key.bodyOffset, key.bodyBytes);
             chains.write(firstPiece, key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
         } else {
@@ -291,9 +343,14 @@ public final class EntryRecord {
         return target;
     }
 
+    private static void writeStub(ByteBuffer buffer, int offset, long keyHash, int partition, long firstPiece) {
+        buffer.putLong(offset, keyHash).putInt(offset + CHAIN_PARTITION_OFFSET, partition);
+        Chains.writeLink(buffer, offset + CHAIN_LINK_OFFSET, firstPiece);
+    }
+
     /** Whether the loaded record stands alone in a slot of the size that the given bytes would get. */
     private boolean fillsSlotFor(int bytes) {
-        int ownBytes = at - space.offset(address) + keyBytes + valueBytes;
+        int ownBytes = flatBytes();
         return !isChained()
                 && (ownBytes == bytes || slabs.main.slotBytesFor(ownBytes) == slabs.main.slotBytesFor(bytes));
     }

@@ -1,9 +1,12 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds one shard's expired entries without reading any other record. Guarded by that shard's lock.
@@ -20,6 +23,12 @@ public final class ExpirySweep {
 
         /** Gets each expired entry, and may remove that one. If it stays, the next sweep offers it again. */
         void reap(Keyspace keyspace, EntryRecord entry);
+
+        /** Whether an entry on disk has to be read before it is removed. */
+        boolean needsEntries(Keyspace keyspace, int partition);
+
+        /** Gets one that need not or cannot be read, for {@link Shard#discard}. */
+        void reapUnread(Keyspace keyspace, int partition, long place, long address);
     }
 
     static final long NOT_DUE = Long.MAX_VALUE;
@@ -27,13 +36,16 @@ public final class ExpirySweep {
     /** What a step may do, in units of about a nanosecond. */
     private static final int STEP_WORK = 300_000;
 
+    private static final int MAX_FETCH_BYTES = 4 << 20;
     private static final int TABLE_WORK = 50;
     private static final int SEGMENT_WORK = 2000;
     private static final int ENTRY_WORK = 500;
 
     private final Space space;
     private final EntryRecord record;
+    private final @Nullable DiskEntries disk;
     private final long[] expired;
+    private final long[] places;
 
     /** The tables that have had a deadline; dropped ones leave when a sweep meets them. */
     private final List<Table> tables = new ArrayList<>();
@@ -41,7 +53,9 @@ public final class ExpirySweep {
     private int nextTable;
     private int work;
 
-    ExpirySweep(Space space, EntryRecord record, int maxSlots) {
+    ExpirySweep(Space space, EntryRecord record, @Nullable DiskEntries disk, int maxSlots) {
+        this.disk = disk;
+        places = new long[maxSlots];
         this.space = space;
         this.record = record;
         expired = new long[maxSlots];
@@ -62,7 +76,7 @@ public final class ExpirySweep {
         table.earliestDeadline = Math.min(table.earliestDeadline, deadline);
     }
 
-    /** Does one bounded step of a sweep over all tables. Returns false when that sweep has ended. */
+    /** Does one bounded step of a sweep over all tables. Returns false when that sweep has ended. May throw {@link OnDisk}. */
     public boolean step(long nowMillis, Reaper reaper) {
         for (work = 0; work < STEP_WORK; work += TABLE_WORK) {
             if (nextTable >= tables.size()) {
@@ -102,6 +116,8 @@ public final class ExpirySweep {
         ByteBuffer buffer = space.buffer(Segment.address(handle));
         int base = space.offset(Segment.address(handle));
         SlotWords words = record.words();
+        long segmentStart = ((long) table.sweptUpTo << (Integer.SIZE - table.depth()) << Integer.SIZE)
+                & ~(-1L >>> Segment.depth(handle));
         long earliest = NOT_DUE;
         int count = 0;
         for (int position = 0; position < Segment.capacity(handle); position++) {
@@ -109,7 +125,8 @@ public final class ExpirySweep {
             words.moveTo(handle, position);
             long deadline = slot == 0 ? SlotWords.NEVER : words.deadline();
             if (deadline != SlotWords.NEVER && deadline < nowMillis) {
-                expired[count++] = Segment.record(slot);
+                places[count] = Segment.place(segmentStart, handle, slot);
+                expired[count++] = Segment.reference(slot);
             } else if (deadline != SlotWords.NEVER) {
                 earliest = Math.min(earliest, deadline);
             }
@@ -117,12 +134,48 @@ public final class ExpirySweep {
         // Removing moves slots but no other record, so the addresses hold.
         long sizeAfter = table.size - count;
         int span = 1 << (table.depth() - Segment.depth(handle));
-        for (int i = 0; i < count; i++) {
-            reaper.reap(table.keyspace, record.load(expired[i]));
-        }
+        reap(table, count, reaper);
         int first = table.sweptUpTo & -span;
         Arrays.fill(table.deadlines, first, first + span, table.size > sizeAfter ? nowMillis : earliest);
         table.sweptUpTo = first + span - 1;
         work += SEGMENT_WORK + count * ENTRY_WORK;
+    }
+
+    /** Offers the expired entries that are at hand, and then has the others fetched. */
+    private void reap(Table table, int count, Reaper reaper) {
+        boolean needsEntries = disk != null && reaper.needsEntries(table.keyspace, table.partition);
+        boolean stayedOnDisk = false;
+        int missing = 0;
+        for (int i = 0; i < count; i++) {
+            if (!DiskSlot.is(expired[i])) {
+                reaper.reap(table.keyspace, record.load(expired[i]));
+            } else if (!needsEntries) {
+                reaper.reapUnread(table.keyspace, table.partition, places[i], expired[i]);
+            } else if (requireNonNull(disk).isAtHand(places[i], expired[i])) {
+                long sizeBefore = table.size;
+                reapFetched(table, i, reaper);
+                stayedOnDisk |= table.size == sizeBefore;
+            } else {
+                places[missing] = places[i];
+                expired[missing++] = expired[i];
+            }
+        }
+        // Entries that stay, as locked ones do, would be fetched again and again.
+        if (missing > 0 && !stayedOnDisk) {
+            for (int i = 0, bytes = 0; i < missing && bytes < MAX_FETCH_BYTES; i++) {
+                bytes += requireNonNull(disk).want(places[i], expired[i]);
+            }
+            throw requireNonNull(disk).missing();
+        }
+    }
+
+    private void reapFetched(Table table, int entry, Reaper reaper) {
+        try {
+            reaper.reap(table.keyspace, requireNonNull(disk).load(places[entry], expired[entry]));
+        } catch (DiskFault fault) {
+            if (!fault.overloaded) {
+                reaper.reapUnread(table.keyspace, table.partition, places[entry], expired[entry]);
+            }
+        }
     }
 }

@@ -57,7 +57,7 @@ final class Hand {
         for (int capacity = Segment.capacity(handle); position < capacity; position++) {
             long slot = Segment.get(buffer, base, handle, position);
             if (slot != 0) {
-                long place = segmentStart | (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - depth);
+                long place = Segment.place(segmentStart, handle, slot);
                 // Stopping within one tag could leave the hand where it was.
                 if (place != lastPlace && (slotsLeft <= 0 || !visitor.wantsMore())) {
                     hash = place;

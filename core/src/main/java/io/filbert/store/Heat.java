@@ -4,7 +4,7 @@ package io.filbert.store;
  * The bits of an index slot that tiers use. They lie in DRAM, so counting a read writes nothing to its record.
  *
  * <pre>
- * | tag: 16 | heat: 4 | 0 | 0 | 0 | queued: 1 | record: 40 |
+ * | tag: 16 | heat: 4 | 0 | leaving: 1 | was read: 1 | queued: 1 | record: 40 |
  * </pre>
  *
  * Heat counts an entry's uses, and is halved now and then. It is a frequency and not a recency because under a skewed
@@ -16,13 +16,20 @@ final class Heat {
     /** It waits for promotion. */
     static final long QUEUED = 1L << 40;
 
+    static final long WAS_READ = 1L << 41;
+
+    /** It is being written to the disk. */
+    static final long LEAVING = 1L << 42;
+
     private static final int SHIFT = 44;
     private static final long MASK = (LEVELS - 1L) << SHIFT;
 
-    /** What a slot keeps when its record moves or is replaced. */
-    static final long LASTING = MASK;
-
     private Heat() {}
+
+    /** What a slot keeps when its record moves or is replaced. The heat has the same place in a {@link DiskSlot}. */
+    static long lasting(long slot) {
+        return slot & (DiskSlot.is(slot) ? MASK : MASK | WAS_READ);
+    }
 
     static int of(long slot) {
         return (int) ((slot & MASK) >>> SHIFT);

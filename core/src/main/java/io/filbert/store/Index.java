@@ -1,7 +1,10 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
-import java.util.function.Predicate;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, adds and removes records in the tables of one shard, guarded by that shard's lock.
@@ -14,29 +17,25 @@ final class Index {
     private static final int GROW_ABOVE_PERCENT = 90;
     private static final int SHRINK_BELOW_PERCENT = 55;
     private static final int RESIZE_TO_PERCENT = 80;
-    private static final int READ_AHEAD_SLOTS = 48;
-    private static final int CACHE_LINE_BYTES = 64;
-
-    /** A cursor is the top bits of a hash: enough for the deepest prefix and its tag. */
-    private static final int CURSOR_BITS = Table.MAX_DEPTH + Segment.TAG_BITS;
-
-    private static final int CURSOR_SHIFT = Long.SIZE - CURSOR_BITS;
 
     private final Space space;
     private final Space records;
     private final SegmentHeap segments;
     private final EntryRecord record;
+    private final @Nullable DiskEntries disk;
     private final long[] scratch;
 
     /** Where the last successful lookup ended. */
     private long foundSegment;
 
     private int foundPosition;
+    private boolean foundOnDisk;
 
     /** Receives loads that are made only to warm the cache, so that the compiler keeps them. */
     int touched;
 
-    Index(Space space, Space records, SegmentHeap segments, EntryRecord record) {
+    Index(Space space, Space records, SegmentHeap segments, EntryRecord record, @Nullable DiskEntries disk) {
+        this.disk = disk;
         this.space = space;
         this.records = records;
         this.segments = segments;
@@ -53,31 +52,41 @@ final class Index {
         return handle != Space.NULL;
     }
 
-    /** If the key is present, loads its record and remembers its slot. */
+    /** If the key is present, loads its record and remembers its slot. May throw {@link OnDisk} or {@link DiskFault}. */
     boolean find(Table table, Key key, long hash) {
         long handle = Table.segmentFor(table.directory, hash);
         ByteBuffer buffer = bufferOf(handle);
         int base = baseOf(handle);
         int capacity = Segment.capacity(handle);
         int tag = Segment.tagOfHash(hash, Segment.depth(handle));
+        int onDisk = 0;
         for (int position = Segment.seek(buffer, base, handle, tag); position < capacity; position++) {
             long slot = Segment.get(buffer, base, handle, position);
             if (slot == 0 || Segment.tag(slot) != tag) {
                 break;
             }
-            if (record.load(Segment.record(slot)).hasKey(key)) {
-                foundSegment = handle;
-                foundPosition = position;
-                record.words().moveTo(handle, position);
-                return true;
+            if (DiskSlot.is(slot)) {
+                onDisk += DiskSlot.matches(slot, hash) ? 1 : 0;
+            } else if (record.load(Segment.record(slot)).hasKey(key)) {
+                return found(handle, position, false);
             }
         }
-        return false;
+        return onDisk > 0 && findOnDisk(handle, key, hash, onDisk);
+    }
+
+    /** Whether the entry that {@link #find} found last is on disk. */
+    boolean foundOnDisk() {
+        return foundOnDisk;
     }
 
     /** Points the slot that was found last at another copy of its record. */
     void replaceFound(long newRecord) {
         setFoundSlot(Segment.withRecord(foundSlot(), newRecord));
+    }
+
+    SlotWords foundWords() {
+        record.words().moveTo(foundSegment, foundPosition);
+        return record.words();
     }
 
     long foundSlot() {
@@ -110,8 +119,8 @@ final class Index {
         replaceFound(to);
     }
 
-    /** Like {@link #find}, for the slot that names this record, which is not read. */
-    boolean findRecord(Table table, long hash, long address) {
+    /** Like {@link #find}, for the slot with this {@link Segment#reference}, whose record is not read. */
+    boolean findRecord(Table table, long hash, long reference) {
         foundSegment = Table.segmentFor(table.directory, hash);
         ByteBuffer buffer = bufferOf(foundSegment);
         int base = baseOf(foundSegment);
@@ -122,7 +131,7 @@ final class Index {
             if (slot == 0 || Segment.tag(slot) != tag) {
                 break;
             }
-            if (Segment.record(slot) == address) {
+            if (Segment.reference(slot) == reference) {
                 return true;
             }
         }
@@ -163,89 +172,51 @@ final class Index {
         table.size++;
     }
 
-    /**
-     * Visits records in the order of their hashes, from the cursor on, until the visitor returns false. Records with
-     * the same tag are never parted, so a few more may follow. Returns where to go on, or {@link Shard#END}.
-     */
-    long scan(Table table, long cursor, long seed, Predicate<EntryRecord> visitor) {
-        boolean wantsMore = true;
-        long from = cursor << CURSOR_SHIFT;
-        do {
-            long handle = Table.segmentFor(table.directory, from);
-            ByteBuffer buffer = bufferOf(handle);
-            int base = baseOf(handle);
-            int capacity = Segment.capacity(handle);
-            int depth = Segment.depth(handle);
-            long segmentStart = from & ~(-1L >>> depth);
-            int firstTag = Segment.tagOfHash(from, depth);
-            // A cursor that a deeper segment made, on another member, can lie inside one of our tags.
-            boolean insideTag = from << (depth + Segment.TAG_BITS) != 0;
-            int lastTag = -1;
-            int touchedUpTo = 0;
-            for (int position = Segment.seek(buffer, base, handle, firstTag); position < capacity; position++) {
-                long slot = Segment.get(buffer, base, handle, position);
-                if (slot == 0) {
-                    continue;
-                }
-                if (!wantsMore && Segment.tag(slot) != lastTag) {
-                    long tagStart = (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - depth);
-                    return (segmentStart | tagStart) >>> CURSOR_SHIFT;
-                }
-                // Not at the first tag, which is all that a lookup by cursor wants.
-                if (lastTag > firstTag && position >= touchedUpTo) {
-                    touchedUpTo = Math.min(capacity, position + READ_AHEAD_SLOTS);
-                    touchRecords(handle, position, touchedUpTo);
-                }
-                lastTag = Segment.tag(slot);
-                record.load(Segment.record(slot)).words().moveTo(handle, position);
-                if (!insideTag || lastTag != firstTag || Long.compareUnsigned(record.keyHash(seed), from) >= 0) {
-                    wantsMore &= visitor.test(record);
-                }
-            }
-            from = (from | (-1L >>> depth)) + 1;
-        } while (from != 0);
-        return Shard.END;
+    private boolean found(long handle, int position, boolean onDisk) {
+        foundSegment = handle;
+        foundPosition = position;
+        foundOnDisk = onDisk;
+        record.words().moveTo(handle, position);
+        return true;
     }
 
-    /** Frees up to {@code maxRecords} records of a dropped table, or one segment. Returns true when none is left. */
-    boolean demolish(Table table, int maxRecords, long maxBytes, RecordSlabs slabs) {
-        long handle = table.directory[table.freedUpTo];
+    /** Looks at the slots on disk that have the key's fingerprint. Nearly always there is one, and it is the key's. */
+    private boolean findOnDisk(long handle, Key key, long hash, int count) {
+        DiskEntries entries = requireNonNull(disk);
         ByteBuffer buffer = bufferOf(handle);
         int base = baseOf(handle);
-        long stopAtBytes = slabs.usedBytes() - maxBytes;
-        int freed = 0;
-        for (int position = 0; position < Segment.capacity(handle); position++) {
-            long slot = Segment.get(buffer, base, handle, position);
-            if (slot != 0) {
-                if (freed++ == maxRecords || slabs.usedBytes() < stopAtBytes) {
-                    return false;
+        int[] positions = new int[count];
+        long[] slots = new long[count];
+        int position = Segment.seek(buffer, base, handle, Segment.tagOfHash(hash, Segment.depth(handle)));
+        for (int i = 0; i < count; position++) {
+            positions[i] = position;
+            slots[i] = Segment.get(buffer, base, handle, position);
+            i += DiskSlot.is(slots[i]) && DiskSlot.matches(slots[i], hash) ? 1 : 0;
+        }
+        if (count == 1 && key.assumption == Key.Assumption.PRESENT) {
+            record.loadUnknown();
+            return found(handle, positions[0], true);
+        }
+        if (count > 1) {
+            Arrays.stream(slots).forEach(slot -> entries.want(hash, slot));
+            entries.requireWanted();
+        }
+        DiskFault fault = null;
+        for (int i = 0; i < count; i++) {
+            try {
+                if (entries.load(hash, slots[i]).hasKey(key)) {
+                    return found(handle, positions[i], true);
                 }
-                record.load(Segment.record(slot)).free();
-                Segment.set(buffer, base, handle, position, 0);
+            } catch (DiskFault unreadable) {
+                fault = unreadable;
+                position = positions[i];
             }
         }
-        table.freedUpTo += 1 << (table.depth() - Segment.depth(handle));
-        segments.free(handle);
-        return table.freedUpTo == table.directory.length;
-    }
-
-    /** A scan meets records in no order of address, so their cache misses are made to overlap. */
-    private void touchRecords(long handle, int from, int to) {
-        ByteBuffer slots = bufferOf(handle);
-        int base = baseOf(handle);
-        int sum = 0;
-        for (int position = from; position < to; position++) {
-            long slot = Segment.get(slots, base, handle, position);
-            if (slot != 0) {
-                ByteBuffer buffer = records.buffer(Segment.record(slot));
-                int at = Math.min(records.offset(Segment.record(slot)), buffer.limit() - 3 * CACHE_LINE_BYTES);
-                sum += buffer.get(at)
-                        + buffer.get(at + CACHE_LINE_BYTES)
-                        + buffer.get(at + 2 * CACHE_LINE_BYTES)
-                        + buffer.get(at + 3 * CACHE_LINE_BYTES - 1);
-            }
+        if (fault != null && (fault.overloaded || key.assumption == Key.Assumption.NONE)) {
+            throw fault;
         }
-        touched = sum;
+        record.loadUnknown();
+        return fault != null && found(handle, position, true);
     }
 
     private boolean resize(Table table, long hash, int words, int width) {
@@ -263,7 +234,7 @@ final class Index {
     private boolean split(Table table, long hash, long seed) {
         long old = Table.segmentFor(table.directory, hash);
         int depth = Segment.depth(old) + 1;
-        if (depth > Table.MAX_DEPTH) {
+        if (depth > (disk == null ? Table.MAX_DEPTH : DiskSlot.MAX_DEPTH)) {
             return false;
         }
         int count = extract(old);
@@ -282,26 +253,30 @@ final class Index {
             segments.free(low);
             return false;
         }
-        retag(0, middle, depth, seed);
-        retag(middle, count, depth, seed);
+        retag(0, middle, hash, depth, seed);
+        retag(middle, count, hash, depth, seed);
         install(table, prefix, low, 0, middle);
         install(table, prefix + 1, high, middle, count);
         segments.free(old);
         return true;
     }
 
-    /** A deeper segment's tags hold one more bit of the hash, for which the keys have to be read. */
-    private void retag(int from, int to, int depth, long seed) {
+    /** A deeper segment's tags hold one more bit of the hash, for which the keys in memory have to be read. */
+    private void retag(int from, int to, long anyHash, int depth, long seed) {
+        long oldStart = anyHash & ~(-1L >>> (depth - 1));
         int step = Segment.MAX_WIDTH;
         int sum = 0;
         for (int i = from * step; i < to * step; i += step) {
             long address = Segment.record(scratch[i]);
-            sum += records.buffer(address).get(records.offset(address));
+            sum += DiskSlot.is(scratch[i]) ? 0 : records.buffer(address).get(records.offset(address));
         }
         touched = sum;
         for (int i = from * step; i < to * step; i += step) {
-            long address = Segment.record(scratch[i]);
-            int tag = Segment.tagOfHash(record.load(address).keyHash(seed), depth);
+            long known = oldStart | (long) Segment.tag(scratch[i]) << (Long.SIZE - Segment.TAG_BITS - depth + 1);
+            long hash = DiskSlot.is(scratch[i])
+                    ? DiskSlot.hashOf(DiskSlot.fingerprint(known, scratch[i]))
+                    : record.load(Segment.record(scratch[i])).keyHash(seed);
+            int tag = Segment.tagOfHash(hash, depth);
             scratch[i] = Segment.withTag(scratch[i], tag);
             // Only slots whose old tags were equal can be out of order.
             for (int place = i; place > from * step && Segment.tag(scratch[place - step]) > tag; place -= step) {
@@ -337,9 +312,5 @@ final class Index {
 
     private static int prefix(long hash, int depth) {
         return (int) (hash >>> Integer.SIZE >>> (Integer.SIZE - depth));
-    }
-
-    static boolean isCursor(long cursor) {
-        return cursor >>> CURSOR_BITS == 0;
     }
 }

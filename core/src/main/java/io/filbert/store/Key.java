@@ -5,12 +5,24 @@ import java.nio.ByteBuffer;
 
 /** A reusable view of a serialized key that lies in the caller's little-endian buffer, with its partition and hash. */
 public final class Key {
+    /** When an entry on disk that has the key's fingerprint is taken for the key's without being read. */
+    public enum Assumption {
+        NONE,
+        /** The key is known to have an entry, so it is that one if no other could be. */
+        PRESENT,
+        /** The entry is to be overwritten or removed, and it has proved unreadable. */
+        UNREADABLE
+    }
+
     ByteBuffer buffer = Bytes.NONE;
     int shape;
     int bodyOffset;
     int bodyBytes;
     int explicitPartitionHash;
     int partition;
+
+    /** See {@link #assume}. */
+    Assumption assumption = Assumption.NONE;
 
     private long hash;
     private long hashSeed;
@@ -29,6 +41,11 @@ public final class Key {
         partition = Data.partition(buffer, offset, length, store.partitionCount());
         rehash(store.hashSeed());
         return this;
+    }
+
+    /** Holds until it is changed again. An entry found that way has its {@link SlotWords}, and is otherwise empty. */
+    public void assume(Assumption newAssumption) {
+        assumption = newAssumption;
     }
 
     public int partition() {

@@ -56,6 +56,11 @@ abstract class Outflow implements Hand.Visitor {
         return true;
     }
 
+    /** Whether the other shards hold far more of the tier, so that what is cold here may well be hot there. */
+    final boolean holdsLittle() {
+        return source.usedBytes() * source.tier.allocators.size() * 2 < source.tier.sum(Slabs::usedBytes);
+    }
+
     final void noteAged(long slot) {
         if (holds(slot)) {
             ofAging.count(Heat.of(slot));
@@ -67,6 +72,6 @@ abstract class Outflow implements Hand.Visitor {
     }
 
     private boolean holds(long slot) {
-        return slabs.at(Segment.record(slot)) == source;
+        return !DiskSlot.is(slot) && (slot & Heat.LEAVING) == 0 && slabs.at(Segment.record(slot)) == source;
     }
 }

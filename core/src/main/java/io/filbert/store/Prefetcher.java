@@ -82,7 +82,7 @@ public final class Prefetcher {
             int tag = Segment.tagOfHash(hashes[i], Segment.depth(handle));
             int position = Segment.seek(buffer, base, handle, tag);
             long slot = position < capacity ? Segment.get(buffer, base, handle, position) : 0;
-            if (slot != 0 && Segment.tag(slot) == tag) {
+            if (slot != 0 && Segment.tag(slot) == tag && !DiskSlot.is(slot)) {
                 addresses[found++] = Segment.record(slot);
             }
         }

@@ -1,5 +1,7 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,14 +14,18 @@ import org.jspecify.annotations.Nullable;
 public final class Sampler {
     /** Sees sampled entries, and may only call {@link #find} meanwhile. */
     public interface Visitor {
-        /** {@code place} and {@code address} together name the entry for {@link #find}. */
+        /** {@code place} and {@code address} together name the entry for {@link #find} and {@link Shard#discard}. */
         void visit(int usage, long place, long address);
     }
 
     private final Space space;
+    private final Index index;
     private final EntryRecord record;
+    private final @Nullable DiskEntries disk;
 
-    Sampler(Space space, EntryRecord record) {
+    Sampler(Space space, Index index, EntryRecord record, @Nullable DiskEntries disk) {
+        this.index = index;
+        this.disk = disk;
         this.space = space;
         this.record = record;
     }
@@ -37,27 +43,22 @@ public final class Sampler {
         return wanted;
     }
 
-    /** A sampled entry; null if it is gone, and at times if it has only moved. */
-    public @Nullable EntryRecord find(Keyspace keyspace, int partition, long place, long address) {
+    public static boolean isOnDisk(long address) {
+        return DiskSlot.is(address);
+    }
+
+    /** What a sampled entry's slot keeps; null if the entry is gone, and at times if it has only moved. */
+    public @Nullable SlotWords wordsOf(Keyspace keyspace, int partition, long place, long address) {
         Table table = keyspace.tables[partition];
-        if (table == null) {
+        return table != null && index.findRecord(table, place, address) ? index.foundWords() : null;
+    }
+
+    /** Likewise the entry itself. For one on disk, it may throw {@link OnDisk} or {@link DiskFault}. */
+    public @Nullable EntryRecord find(Keyspace keyspace, int partition, long place, long address) {
+        if (wordsOf(keyspace, partition, place, address) == null) {
             return null;
         }
-        long handle = Table.segmentFor(table.directory, place);
-        ByteBuffer buffer = space.buffer(Segment.address(handle));
-        int base = space.offset(Segment.address(handle));
-        int tag = Segment.tagOfHash(place, Segment.depth(handle));
-        for (int position = Segment.seek(buffer, base, handle, tag); position < Segment.capacity(handle); position++) {
-            long slot = Segment.get(buffer, base, handle, position);
-            if (slot == 0 || Segment.tag(slot) != tag) {
-                break;
-            }
-            if (Segment.record(slot) == address) {
-                record.load(address).words().moveTo(handle, position);
-                return record;
-            }
-        }
-        return null;
+        return isOnDisk(address) ? requireNonNull(disk).load(place, address) : record.load(address);
     }
 
     /** Moves the hand on within its segment, and returns how many entries are still to be shown. */
@@ -73,7 +74,7 @@ public final class Sampler {
         for (; position < Segment.capacity(handle); position++) {
             long slot = Segment.get(buffer, base, handle, position);
             if (slot != 0) {
-                long place = segmentStart | (long) Segment.tag(slot) << (Long.SIZE - Segment.TAG_BITS - depth);
+                long place = Segment.place(segmentStart, handle, slot);
                 // Stopping within one tag could leave the hand where it was.
                 if (left <= 0 && place != table.hand) {
                     table.hand = place;
@@ -81,7 +82,7 @@ public final class Sampler {
                 }
                 table.hand = place;
                 words.moveTo(handle, position);
-                visitor.visit(words.usage(), place, Segment.record(slot));
+                visitor.visit(words.usage(), place, Segment.reference(slot));
                 left--;
             }
         }

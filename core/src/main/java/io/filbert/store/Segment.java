@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
  * </pre>
  *
  * The tag is the 16 hash bits after the prefix, which has {@code depth} bits. A record is named by its address in
- * words, plus one, which reaches 4 TiB. Only tiers use the {@link Heat}. In a segment whose width is above 1, each slot is followed by the {@link
+ * words, plus one, which reaches 4 TiB. Only tiers use the {@link Heat}, or make a slot a {@link DiskSlot}. In a segment whose width is above 1, each slot is followed by the {@link
  * SlotWords} of its entry.
  *
  * <p>Slots are kept in the order of their tags, with no empty slot between an entry and its home (ordered hash tables:
@@ -86,7 +86,22 @@ final class Segment {
 
     /** The same slot for another copy of its record. */
     static long withRecord(long slot, long record) {
-        return slot(tag(slot), record) | (slot & Heat.LASTING);
+        return slot(tag(slot), record) | Heat.lasting(slot);
+    }
+
+    /** The same slot for an entry that is now on disk. */
+    static long withReference(long slot, long diskReference) {
+        return (slot ^ DiskSlot.reference(slot)) | diskReference;
+    }
+
+    /** What names an entry within its table: its record's address, or its place on disk. */
+    static long reference(long slot) {
+        return DiskSlot.is(slot) ? DiskSlot.reference(slot) : record(slot);
+    }
+
+    /** The bits of a slot's hash that its segment and its tag tell. */
+    static long place(long segmentStart, long handle, long slot) {
+        return segmentStart | (long) tag(slot) << (TAG_SHIFT - depth(handle));
     }
 
     static long withTag(long slot, int tag) {

@@ -3,13 +3,18 @@ package io.filbert.store;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.memory.PageHeap;
-import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A group of partitions with allocators of their own. The logic is single-threaded: callers hold this object's monitor,
  * and never that of two shards.
+ *
+ * <p>With a disk tier, whatever takes a key or scans may throw {@link OnDisk} or {@link DiskFault}, with nothing changed.
  */
 public final class Shard {
     /** The cursor before the first entry. Cursors depend only on key hashes, so they survive resizing and migration. */
@@ -27,50 +32,31 @@ public final class Shard {
     /** From {@link #put}: the keyspace is retired, and nothing has changed. */
     public static final long RETIRED = -2;
 
-    // What one step of upkeep may do; each is a few tenths of a millisecond.
-    private static final int DEMOLITION_STEP_RECORDS = 1024;
-    private static final int DEMOLITION_STEP_BYTES = 4 << 20;
+    /** Null if the store has one tier. */
+    final @Nullable Tiering tiering;
 
     private final Store store;
     private final int number;
     private final int homeNode;
-    private final Space records;
     private final RecordSlabs slabs;
     private final SegmentHeap segments;
     private final TermHeap terms;
     private final EntryRecord record;
     private final Index index;
+    private final Scanner scanner;
     private final Relocator relocator;
+    private final Demolition demolition;
     private final ExpirySweep expirySweep;
     private final Sampler sampler;
+    private final Accesses accesses;
+    private final @Nullable DiskEntries disk;
 
-    /** Null if the store has one tier. */
-    private final @Nullable Tiering tiering;
-
-    /** Dropped tables whose memory is yet to be freed. They count against the capacity, which bounds this queue. */
-    private final ArrayDeque<Table> dropped = new ArrayDeque<>();
-
-    private long droppedBytes;
-
-    private final int[] regionNodes;
-
-    /** For each region: local, then remote accesses. */
-    private final long[] accesses;
-
-    private int callerNode = PageHeap.ANY_NODE;
-
-    Shard(
-            Store store,
-            int number,
-            int homeNode,
-            Space records,
-            Space indexes,
-            SizeClasses sizes,
-            @Nullable DramTier dramTier) {
+    Shard(Store store, int number, int homeNode, SizeClasses sizes) {
         this.store = store;
         this.number = number;
         this.homeNode = homeNode;
-        this.records = records;
+        Space records = store.records;
+        Space indexes = store.indexes;
         slabs = new RecordSlabs(records, indexes, sizes, homeNode);
         records.main.allocators.add(slabs.main);
         if (slabs.hasTwoTiers()) {
@@ -80,13 +66,15 @@ public final class Shard {
         terms = new TermHeap(indexes, sizes, homeNode);
         Chains chains = new Chains(records, slabs);
         record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
-        expirySweep = new ExpirySweep(indexes, record, segments.maxWords());
-        sampler = new Sampler(indexes, record);
-        index = new Index(indexes, records, segments, record);
+        disk = store.disk == null ? null : store.disk.open(records, record, number);
+        index = new Index(indexes, records, segments, record, disk);
+        scanner = new Scanner(store, indexes, record, disk);
         relocator = new Relocator(store, index, chains, record);
-        tiering = dramTier == null ? null : new Tiering(dramTier.settings(), indexes, slabs, index, record, relocator);
-        regionNodes = records.regionSockets();
-        accesses = new long[2 * regionNodes.length];
+        demolition = new Demolition(indexes, segments, slabs, record, disk);
+        expirySweep = new ExpirySweep(indexes, record, disk, segments.maxWords());
+        sampler = new Sampler(indexes, index, record, disk);
+        accesses = new Accesses(records);
+        tiering = store.tiers().size() == 1 ? null : new Tiering(store, slabs, index, record, relocator, disk);
     }
 
     public int number() {
@@ -100,7 +88,7 @@ public final class Shard {
 
     /** Names the node that the thread in the shard runs on, for counting local and remote accesses. */
     public void enteredFrom(int node) {
-        callerNode = node;
+        accesses.callerNode = node;
     }
 
     /** Returns a view of the key's entry that is valid until the shard is next used. Writes nothing to the entry. */
@@ -109,15 +97,19 @@ public final class Shard {
         if (table == null || !index.find(table, key, key.hash(store.hashSeed()))) {
             return null;
         }
-        countAccess(record.isChained() ? record.firstPiece() : record.address());
+        if (!index.foundOnDisk()) {
+            accesses.count(record.isChained() ? record.firstPiece() : record.address());
+        }
         return record;
     }
 
-    /** Says that a client has read the entry that {@link #find} has just returned, which may earn it a faster tier. */
-    public void noteRead(Keyspace keyspace, Key key) {
-        if (tiering != null) {
-            tiering.noteRead(requireNonNull(keyspace.tables[key.partition]), key.hash(store.hashSeed()));
-        }
+    /**
+     * Says that a client has read the entry that {@link #find} has just returned, which may earn it a faster tier.
+     * Returns true if that has changed the keyspace's bytes.
+     */
+    public boolean noteRead(Keyspace keyspace, Key key) {
+        return tiering != null
+                && tiering.noteRead(requireNonNull(keyspace.tables[key.partition]), key.hash(store.hashSeed()));
     }
 
     /** Stores an entry that has only a key, a value and a version. */
@@ -132,7 +124,7 @@ public final class Shard {
             return putFirst(keyspace, key, value, version, meta);
         }
         long result = put(table, key, value, version, meta, null);
-        if (result == NO_ROOM && tiering != null) {
+        if (result == NO_ROOM && tiering != null && slabs.hasTwoTiers()) {
             for (int tries = 1; result == NO_ROOM && tiering.demoteForWrite(tries); tries++) {
                 result = put(table, key, value, version, meta, null);
             }
@@ -154,18 +146,20 @@ public final class Shard {
             present = present && index.find(table, key, hash);
         }
         long newVersion = version != NEXT_VERSION ? version : present ? record.version() + 1 : 0;
-        long oldAddress = present ? record.address() : Space.NULL;
+        boolean inMemory = present && !index.foundOnDisk();
+        long oldAddress = inMemory ? record.address() : Space.NULL;
         long bytesBefore = slabs.usedBytes();
         Slabs tier = tiering == null
                 ? slabs.main
                 : givenTier != null ? givenTier : tiering.place(hash, present, version != NEXT_VERSION);
-        long address = record.store(tier, table.keyspace.id, key, hash, value, newVersion, meta, present);
+        long address = record.store(tier, table.keyspace.id, key, hash, value, newVersion, meta, inMemory);
         if (address == Space.NULL) {
             return NO_ROOM;
         }
         if (address != oldAddress) {
             table.bytes += slabs.usedBytes() - bytesBefore;
             if (present) {
+                forgetIfOnDisk(table, !inMemory);
                 index.replaceFound(address);
             } else {
                 index.insert(table, hash, address);
@@ -178,7 +172,7 @@ public final class Shard {
         if (meta.deadline != SlotWords.NEVER) {
             expirySweep.note(table, hash, meta.deadline);
         }
-        countAccess(record.storedBody);
+        accesses.count(record.storedBody);
         return newVersion;
     }
 
@@ -189,17 +183,48 @@ public final class Shard {
         if (table == null || !index.find(table, key, hash)) {
             return false;
         }
-        long bytesBefore = slabs.usedBytes();
-        record.free();
-        table.bytes += slabs.usedBytes() - bytesBefore;
-        index.removeFound(table, hash);
-        if (tiering != null) {
-            tiering.noteRemoval();
+        if (!index.foundOnDisk()) {
+            long bytesBefore = slabs.usedBytes();
+            record.free();
+            table.bytes += slabs.usedBytes() - bytesBefore;
         }
-        if (table.size == 0) {
-            clear(keyspace, key.partition);
-        }
+        removeFound(table, hash, index.foundOnDisk());
         return true;
+    }
+
+    /** Removes an entry on disk that a {@link Sampler} or a sweep has named, without reading it, if it is still there. */
+    public boolean discard(Keyspace keyspace, int partition, long place, long address) {
+        Table table = keyspace.tables[partition];
+        long hash = DiskSlot.hashOf(DiskSlot.fingerprint(place, address));
+        if (table == null || !index.findRecord(table, hash, address)) {
+            return false;
+        }
+        removeFound(table, hash, true);
+        return true;
+    }
+
+    /** Likewise for all of a partition's entries on disk that cannot be these keys'. Returns their number. */
+    public long discardAllBut(Keyspace keyspace, int partition, LongStream keyHashes) {
+        Table table = keyspace.tables[partition];
+        if (table == null || disk == null) {
+            return 0;
+        }
+        Set<Integer> kept = keyHashes.mapToObj(DiskSlot::fingerprintOf).collect(Collectors.toSet());
+        Picks picks = new Picks(2 * segments.maxWords());
+        Hand hand = new Hand(store.indexes, List.of(table));
+        long sizeBefore = table.size;
+        for (boolean ended = false; !ended && !table.isDropped(); picks.truncate(0)) {
+            ended = hand.advance(segments.maxWords(), (unused, place, slot) -> {
+                if (DiskSlot.is(slot) && !kept.contains(DiskSlot.fingerprint(place, slot))) {
+                    picks.add(table, place, Segment.reference(slot));
+                }
+                return slot;
+            });
+            for (int i = 0; i < picks.count; i++) {
+                discard(keyspace, partition, picks.hashes[i], picks.references[i]);
+            }
+        }
+        return sizeBefore - table.size;
     }
 
     /** Removes a partition's entries at once and returns their number. {@link #upkeep} frees their memory. */
@@ -212,25 +237,21 @@ public final class Shard {
         if (tiering != null) {
             tiering.remove(table);
         }
-        dropped.addFirst(table);
-        droppedBytes += table.bytes;
-        if (table.size <= 1) {
-            // Tables that come and go with a single key must not pile up between two rounds of upkeep.
-            demolishStep();
-        }
+        demolition.add(table);
         return table.size;
     }
 
     /**
-     * Visits a partition's entries from the cursor on, until the visitor returns false; a few more may follow. Returns
+     * Visits a partition's entries from the cursor on, until the visitor returns false; a few more may follow, or
+     * fewer if the next is on disk. Returns
      * where to go on, or {@link #END}. An entry that is present throughout a walk is visited exactly once.
      */
     public long scan(Keyspace keyspace, int partition, long cursor, Predicate<EntryRecord> visitor) {
-        if (!isCursor(cursor)) {
-            throw new IllegalArgumentException("not a cursor: " + cursor);
-        }
-        Table table = keyspace.tables[partition];
-        return table == null ? END : index.scan(table, cursor, store.hashSeed(), visitor);
+        return scanner.scan(keyspace, partition, cursor, visitor, null);
+    }
+
+    public Scanner scanner() {
+        return scanner;
     }
 
     public ExpirySweep expirySweep() {
@@ -247,7 +268,7 @@ public final class Shard {
 
     /** Whether a scan can go on from this number. */
     public static boolean isCursor(long cursor) {
-        return Index.isCursor(cursor);
+        return Scanner.isCursor(cursor);
     }
 
     /**
@@ -256,32 +277,30 @@ public final class Shard {
      */
     public boolean upkeep(boolean urgent) {
         // Dropped tables come first: compaction finds a record through its keyspace, which has forgotten them.
-        if (!dropped.isEmpty()) {
-            demolishStep();
-            return true;
-        }
-        return slabs.compact(urgent, relocator) || segments.trim() || terms.upkeep(urgent);
+        return demolition.step() || slabs.compact(urgent, relocator) || segments.trim() || terms.upkeep(urgent);
     }
 
-    /** Does one bounded step of moving entries between tiers, and returns true if there is more to do at once. */
-    public boolean moveBetweenTiers() {
-        return tiering != null && (dropped.isEmpty() ? tiering.step(store.shrinking != records.main) : upkeep(false));
+    /** Does one bounded step of moving entries between memory tiers, and returns true if there is more to do at once. */
+    boolean moveBetweenTiers() {
+        return tiering != null && (demolition.step() || tiering.step());
     }
 
-    /** Does one bounded step towards freeing a tier's pages, and returns false if there was nothing to do. */
+    Spill spill() {
+        return requireNonNull(requireNonNull(tiering).spill);
+    }
+
+    /** Does one bounded step towards freeing a memory tier's pages, and returns false if there was nothing to do. */
     boolean vacate(Tier tier, boolean mayMove) {
-        if (!dropped.isEmpty()) {
-            return upkeep(true);
-        }
-        Slabs own = tier == records.main ? slabs.main : slabs.fast;
-        return mayMove
-                ? tiering != null && tiering.vacate(tier)
-                : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim() || terms.upkeep(true);
+        Slabs own = tier == slabs.main.tier ? slabs.main : slabs.fast;
+        return demolition.step()
+                || (mayMove
+                        ? tiering != null && tiering.vacate(tier)
+                        : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim() || terms.upkeep(true));
     }
 
     /** About what upkeep could free. May be read without the lock. */
     long reclaimableBytes() {
-        return droppedBytes + slabs.spareBytes() + terms.reclaimableBytes();
+        return demolition.bytes + slabs.spareBytes() + terms.reclaimableBytes();
     }
 
     long recordBytes() {
@@ -293,7 +312,7 @@ public final class Shard {
     }
 
     long accesses(int region, boolean local) {
-        return accesses[2 * region + (local ? 0 : 1)];
+        return accesses.of(region, local);
     }
 
     private long putFirst(Keyspace keyspace, Key key, Value value, long version, EntryMeta meta) {
@@ -324,18 +343,20 @@ public final class Shard {
         return NO_ROOM;
     }
 
-    private void demolishStep() {
-        long bytesBefore = slabs.usedBytes() + segments.usedBytes();
-        if (index.demolish(dropped.getFirst(), DEMOLITION_STEP_RECORDS, DEMOLITION_STEP_BYTES, slabs)) {
-            dropped.removeFirst();
+    private void removeFound(Table table, long hash, boolean onDisk) {
+        forgetIfOnDisk(table, onDisk);
+        index.removeFound(table, hash);
+        if (tiering != null) {
+            tiering.noteRemoval();
         }
-        droppedBytes += slabs.usedBytes() + segments.usedBytes() - bytesBefore;
+        if (table.size == 0) {
+            clear(table.keyspace, table.partition);
+        }
     }
 
-    /** A chain counts where it begins. Its record is only a stub, and a page holds thousands of those. */
-    private void countAccess(long address) {
-        int region = regionNodes.length == 1 ? 0 : records.regionOf(address);
-        int node = regionNodes[region];
-        accesses[2 * region + (node == callerNode || node == PageHeap.ANY_NODE ? 0 : 1)]++;
+    private void forgetIfOnDisk(Table table, boolean onDisk) {
+        if (onDisk) {
+            requireNonNull(disk).forget(table, index.foundSlot());
+        }
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * all shards.
  *
  * <pre>
- * | [fast heap] | main heap |        each as large as it can ever grow
+ * | [fast heap] | main heap | [windows] |        each heap as large as it can ever grow
  * </pre>
  */
 final class Space {
@@ -40,7 +40,7 @@ final class Space {
     /** Slab pages by number. Each element belongs to the shard that holds the page. */
     private final @Nullable Page[] pages;
 
-    Space(PageHeap heap, @Nullable PageHeap fastHeap) {
+    Space(PageHeap heap, @Nullable PageHeap fastHeap, int windows) {
         this.heap = heap;
         pageBytes = heap.pageBytes();
         pageShift = Integer.numberOfTrailingZeros(pageBytes);
@@ -51,7 +51,16 @@ final class Space {
         fast = fastHeap == null ? main : new MemoryTier(fastHeap, 0);
         long end = main.start + extentOf(heap);
         pages = new Page[Math.toIntExact(end >>> pageShift)];
-        blocks = new ByteBuffer[(int) (end >>> blockShift)];
+        blocks = new ByteBuffer[(int) (end >>> blockShift) + windows];
+    }
+
+    /** A window stands for one buffer of any size, which holds one record. */
+    long windowAddress(int window) {
+        return (long) (blocks.length - 1 - window) << blockShift;
+    }
+
+    void setWindow(long address, ByteBuffer buffer) {
+        blocks[(int) (address >>> blockShift)] = buffer;
     }
 
     ByteBuffer buffer(long address) {

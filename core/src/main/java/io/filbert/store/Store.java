@@ -6,9 +6,11 @@ import io.filbert.memory.PageHeap;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All of a member's entries: keyspaces, cut into partitions, which are grouped into {@link Shard shards}. */
@@ -19,8 +21,16 @@ public final class Store {
     /** 2^32 divided by the golden ratio. */
     private static final long GOLDEN = 0x9e3779b9L;
 
+    /** With a disk tier, entries start to leave memory when less is free than this, and stop at twice as much. */
+    private static final int LOW_FREE_PERCENT = 2;
+
+    private static final int MIN_FREE_PAGES = 4;
+
     final Space records;
     final Space indexes;
+    final DramTier.Settings dramSettings;
+    final @Nullable DiskTier disk;
+    final @Nullable Admission admission;
 
     /** The tier that is being made smaller, so that no entry is demoted into it. */
     volatile @Nullable Tier shrinking;
@@ -44,14 +54,15 @@ public final class Store {
      * @param homeNodes one element per shard: the NUMA node on which it allocates, or {@link PageHeap#ANY_NODE}
      */
     public Store(PageHeap recordHeap, PageHeap indexHeap, int partitionCount, int[] homeNodes, long hashSeed) {
-        this(recordHeap, indexHeap, null, partitionCount, homeNodes, hashSeed);
+        this(recordHeap, indexHeap, null, null, partitionCount, homeNodes, hashSeed);
     }
 
-    /** Makes a store that may have DRAM in front of its record heap. */
+    /** Makes a store that may have DRAM in front of its record heap, and a disk behind it. */
     public Store(
             PageHeap recordHeap,
             PageHeap indexHeap,
             @Nullable DramTier dramTier,
+            @Nullable DiskTier disk,
             int partitionCount,
             int[] homeNodes,
             long hashSeed) {
@@ -62,12 +73,19 @@ public final class Store {
             throw new IllegalArgumentException("the index heap must be DRAM, with the record heap's page size");
         }
         this.hashSeed = hashSeed;
-        records = new Space(recordHeap, dramTier == null ? null : dramTier.heap());
-        indexes = indexHeap == recordHeap ? records : new Space(indexHeap, null);
-        tiers = dramTier == null ? List.of(records.main) : List.of(records.fast, records.main);
+        records = new Space(recordHeap, dramTier == null ? null : dramTier.heap(), homeNodes.length);
+        indexes = indexHeap == recordHeap ? records : new Space(indexHeap, null, 0);
+        this.disk = disk;
+        dramSettings = dramTier == null ? DramTier.Settings.DEFAULT : dramTier.settings();
+        admission = disk == null ? null : new Admission(this, disk);
+        tiers = Stream.<@Nullable Tier>of(records.fast, records.main, disk)
+                .filter(Objects::nonNull)
+                .distinct()
+                .map(Objects::requireNonNull)
+                .toList();
         SizeClasses sizes = new SizeClasses(recordHeap.pageBytes());
         shards = new Shard[homeNodes.length];
-        Arrays.setAll(shards, i -> new Shard(this, i, homeNodes[i], records, indexes, sizes, dramTier));
+        Arrays.setAll(shards, i -> new Shard(this, i, homeNodes[i], sizes));
         // Golden-ratio steps spread any run or stride of partitions evenly, whichever of them this member owns.
         shardByPartition = new Shard[partitionCount];
         Arrays.setAll(shardByPartition, p -> shards[(int) ((((p * GOLDEN) & 0xffffffffL) * shards.length) >>> 32)]);
@@ -149,14 +167,41 @@ public final class Store {
      * Returns false if neither is possible. The caller holds no shard's lock.
      */
     public boolean vacate(Tier tier) {
-        return inEachShard(shard -> shard.vacate(tier, false)) || inEachShard(shard -> shard.vacate(tier, true));
+        return tier != disk
+                && (inEachShard(shard -> shard.vacate(tier, false)) || inEachShard(shard -> shard.vacate(tier, true)));
+    }
+
+    public @Nullable DiskTier disk() {
+        return disk;
+    }
+
+    /** Changes whenever memory has been freed for the disk's sake. */
+    public long spillCount() {
+        return disk == null ? 0 : disk.progress.get();
+    }
+
+    /** Asks for entries to go to the disk for a write of this size that found no room. Returns false if that is in vain. */
+    public boolean spillFor(int bytes) {
+        long wantedBytes = bytes + bytes / 8L + (long) MIN_FREE_PAGES * pageBytes();
+        if (disk == null
+                || wantedBytes > records.main.capacityBytes()
+                || (!sharesIndexHeap() && indexes.freeBytes() < pageBytes())) {
+            return false;
+        }
+        // Room that has only just come may be taken by another write, so it is no sign that this one lacks something else.
+        if (records.main.freeBytes() < wantedBytes) {
+            disk.want(wantedBytes);
+        } else if (!disk.wasJustNeeded()) {
+            return false;
+        }
+        return Arrays.stream(shards).anyMatch(shard -> !shard.spill().stuck);
     }
 
     /** What all tiers together may hold. */
     public long capacityBytes() {
         long bytes = 0;
         for (int i = 0; i < tiers.size(); i++) {
-            bytes += tiers.get(i).capacityBytes();
+            bytes += tiers.get(i).usableBytes(tiers.get(i).capacityBytes());
         }
         return bytes;
     }
@@ -174,10 +219,11 @@ public final class Store {
         return records.pageBytes;
     }
 
-    /** The bytes of all tiers' pages that no shard holds. Takes no lock. */
+    /** The bytes of the pages that no shard holds, and the room on disk. Takes no lock. */
     public long unusedBytes() {
-        return records.heap.expectedFreeBytes()
+        long bytes = records.heap.expectedFreeBytes()
                 + (records.fast == records.main ? 0 : records.fast.heap.expectedFreeBytes());
+        return disk == null ? bytes : bytes + (indexesAreFull() ? 0 : Math.max(0, disk.unusedBytes()));
     }
 
     /** About how many bytes {@link #reclaim} could add to those. Takes no lock. */
@@ -206,6 +252,29 @@ public final class Store {
 
     Table table(int keyspaceId, int partition) {
         return requireNonNull(requireNonNull(keyspaces.get(keyspaceId)).tables[partition]);
+    }
+
+    @Nullable
+    Table findTable(int keyspaceId, int partition) {
+        Keyspace keyspace = keyspaces.get(keyspaceId);
+        return keyspace == null ? null : keyspace.tables[partition];
+    }
+
+    /** Whether entries should leave for the disk. */
+    boolean memoryIsShort() {
+        long lowBytes =
+                Math.max(records.main.capacityBytes() / 100 * LOW_FREE_PERCENT, (long) MIN_FREE_PAGES * pageBytes());
+        long wantedBytes = requireNonNull(disk).wantedBytes();
+        return records.main.isDraining(lowBytes + wantedBytes, 2 * lowBytes + wantedBytes);
+    }
+
+    /** Each entry on disk has a slot in memory, so room on disk is of no use once those have left little else. */
+    private boolean indexesAreFull() {
+        long otherBytes = indexes.main.unusedBytes();
+        long eighthBytes = indexes.main.capacityBytes() / 8;
+        return sharesIndexHeap()
+                && otherBytes < eighthBytes
+                && otherBytes + records.main.sum(Slabs::usedBytes) < eighthBytes;
     }
 
     private boolean inEachShard(Predicate<Shard> step) {

@@ -17,6 +17,11 @@ public interface Tier {
 
     long capacityBytes();
 
+    /** What entries may fill of a capacity. */
+    default long usableBytes(long capacityBytes) {
+        return capacityBytes;
+    }
+
     long maxCapacityBytes();
 
     /** What could be taken off the capacity now. */
@@ -24,6 +29,11 @@ public interface Tier {
 
     /** Moves no entry: see {@link Store#vacate}. */
     void resize(long capacityBytes);
+
+    /** Returns to the system what a smaller capacity has left over. Returns false if entries have yet to leave that. */
+    default boolean giveBack() {
+        return true;
+    }
 
     Stats stats();
 }

@@ -1,9 +1,12 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.store.DramTier.Interleave;
 import io.filbert.store.DramTier.NewEntries;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides in which tier each of a shard's entries lies. Guarded by that shard's lock.
@@ -32,6 +35,15 @@ final class Tiering implements Hand.Visitor {
     /** How often a write tries to demote before it goes to the main tier. */
     private static final int MAX_DEMOTIONS_PER_WRITE = 4;
 
+    /** Worth a step of their own. */
+    private static final int PROMOTION_BATCH = 64;
+
+    /** Null without a disk tier. */
+    final @Nullable Spill spill;
+
+    private final Store store;
+    private final @Nullable DiskEntries disk;
+    private final EntryRecord record;
     private final DramTier.Settings settings;
     private final RecordSlabs slabs;
     private final Index index;
@@ -45,6 +57,9 @@ final class Tiering implements Hand.Visitor {
     /** Of the keys' 65,536 lowest hash bits, those below this go to the fast tier. Negative unless interleaved. */
     private final int interleaveBelow;
 
+    /** Whether there are two memory tiers, and entries move between them. */
+    private final boolean ranks;
+
     /** Reads and writes that aging has not yet answered for. */
     private long uses;
 
@@ -53,26 +68,34 @@ final class Tiering implements Hand.Visitor {
     /** Whether the fast tier had more than its high watermark free at the last step. */
     private boolean fastHasRoom = true;
 
+    /** Likewise for the main tier, if there is a disk below it. */
+    private boolean mainHasRoom = true;
+
     /** Where {@link #place} last sent an entry. */
     private Slabs placed;
 
     Tiering(
-            DramTier.Settings settings,
-            Space indexes,
+            Store store,
             RecordSlabs slabs,
             Index index,
             EntryRecord record,
-            Relocator relocator) {
-        this.settings = settings;
+            Relocator relocator,
+            @Nullable DiskEntries disk) {
+        this.store = store;
         this.slabs = slabs;
         this.index = index;
+        this.record = record;
         this.relocator = relocator;
-        agingHand = new Hand(indexes, tables);
-        demotion = new Transfer(slabs, slabs.fast, new Hand(indexes, tables), record);
-        evacuation = new Transfer(slabs, slabs.main, new Hand(indexes, tables), record);
+        this.disk = disk;
+        settings = store.dramSettings;
+        agingHand = new Hand(store.indexes, tables);
+        demotion = new Transfer(slabs, slabs.fast, new Hand(store.indexes, tables), record);
+        evacuation = new Transfer(slabs, slabs.main, new Hand(store.indexes, tables), record);
+        spill = disk == null ? null : new Spill(store, slabs, new Hand(store.indexes, tables), index, record, disk);
         promotions = new Promotions(index, record, slabs);
         Interleave ratio = settings.interleave();
         interleaveBelow = ratio == null ? -1 : (ratio.dram() << Short.SIZE) / (ratio.dram() + ratio.other());
+        ranks = slabs.hasTwoTiers() && ratio == null;
         placed = slabs.main;
     }
 
@@ -94,25 +117,31 @@ final class Tiering implements Hand.Visitor {
         entries--;
     }
 
-    /** Counts a read of the entry that was found last. */
-    void noteRead(Table table, long hash) {
+    /** Counts a read of the entry that was found last. Returns true if that has come back from the disk. */
+    boolean noteRead(Table table, long hash) {
         long before = index.foundSlot();
         long slot = Heat.add(before, 1);
-        Slabs holder = slabs.at(Segment.record(slot));
-        holder.hits++;
         uses++;
-        if (holder != slabs.fast && isHot(Heat.of(slot))) {
-            slot = promotions.offer(table, hash, slot);
+        if (DiskSlot.is(slot)) {
+            slot = readFromDisk(table, hash, slot);
+        } else {
+            Slabs holder = slabs.at(Segment.record(slot));
+            holder.hits++;
+            slot |= Heat.WAS_READ;
+            if (holder != slabs.fast && isHot(Heat.of(slot))) {
+                slot = promotions.offer(table, hash, slot);
+            }
         }
         if (slot != before) {
             index.setFoundSlot(slot);
         }
+        return DiskSlot.is(before) && !DiskSlot.is(slot);
     }
 
     /** Counts a write, which has replaced the entry that was found last or added one. */
     void noteWrite(boolean replaced) {
         if (replaced) {
-            index.setFoundSlot(Heat.add(index.foundSlot(), WRITE_HEAT));
+            index.setFoundSlot(Heat.add(index.foundSlot(), WRITE_HEAT) & ~Heat.LEAVING);
         } else {
             entries++;
         }
@@ -131,7 +160,8 @@ final class Tiering implements Hand.Visitor {
             fast = (hash & 0xffff) < interleaveBelow;
         } else if (present) {
             long slot = index.foundSlot();
-            fast = slabs.at(Segment.record(slot)) == slabs.fast || isHot(Heat.of(slot) + WRITE_HEAT);
+            fast = (!DiskSlot.is(slot) && slabs.at(Segment.record(slot)) == slabs.fast)
+                    || isHot(Heat.of(slot) + WRITE_HEAT);
         } else {
             fast = !copied;
         }
@@ -144,8 +174,8 @@ final class Tiering implements Hand.Visitor {
 
     /** Demotes an entry for a write that found no room where it was placed. Returns false if it should go elsewhere. */
     boolean demoteForWrite(int failedTries) {
-        return placed == slabs.fast
-                && interleaveBelow < 0
+        return ranks
+                && placed == slabs.fast
                 && settings.newEntries() == NewEntries.DRAM
                 && failedTries <= MAX_DEMOTIONS_PER_WRITE
                 && demotion.step(1, STEP_SLOTS / MAX_DEMOTIONS_PER_WRITE);
@@ -156,60 +186,115 @@ final class Tiering implements Hand.Visitor {
         return slabs.otherThan(placed);
     }
 
+    /** Whether {@link #step} has a batch to do. It needs no lock. */
+    boolean isPressed() {
+        return promotions.count() >= PROMOTION_BATCH
+                || uses >= usesPerAgingStep()
+                || (ranks
+                        && slabs.fast.tier.isDraining(
+                                watermark(settings.lowFreePercent()), watermark(settings.highFreePercent())));
+    }
+
     /** Does one bounded step of background movement, and returns true if there is more to do at once. */
-    boolean step(boolean mayDemote) {
-        if (interleaveBelow >= 0) {
-            return false;
+    boolean step() {
+        boolean busy = ranks && balance();
+        if (disk != null) {
+            MemoryTier main = slabs.main.tier;
+            mainHasRoom = main.freeBytes() > main.capacityBytes() / 8;
+            busy |= main.unusedBytes() < main.capacityBytes() / 200 && slabs.main.compact(true, STEP_BYTES, relocator);
         }
-        MemoryTier tier = slabs.fast.tier;
-        long lowBytes = tier.capacityBytes() / 100 * settings.lowFreePercent();
-        long highBytes = tier.capacityBytes() / 100 * settings.highFreePercent();
-        boolean demoted = mayDemote && tier.isDraining(lowBytes, highBytes) && demotion.step(STEP_BYTES, STEP_SLOTS);
-        long freeBytes = tier.freeBytes();
-        fastHasRoom = freeBytes > 2 * highBytes + tier.capacityBytes() / 100;
-        if (demoted && freeBytes < lowBytes / 2) {
-            // What is left is for writes.
-            return true;
-        }
-        if (lowBytes == 0 && !fastHasRoom && mayDemote && promotions.hasQueued()) {
-            demotion.step(STEP_BYTES, STEP_SLOTS);
-        }
-        // Demotion frees slots, but an entry of another size needs a page.
-        boolean compacted = tier.unusedBytes() < lowBytes / 4 && slabs.fast.compact(true, STEP_BYTES, relocator);
-        boolean promoting = promotions.step(STEP_BYTES);
-        return age() || promoting || compacted || demoted;
+        return age() || busy;
     }
 
     /** Moves some entries out of a tier that is to shrink. Returns false if it cannot. */
     boolean vacate(Tier tier) {
-        return (tier == slabs.fast.tier ? demotion : evacuation).step(Slabs.STEP_BYTES, STEP_SLOTS);
+        return slabs.hasTwoTiers()
+                && (tier == slabs.fast.tier ? demotion : evacuation).step(Slabs.STEP_BYTES, STEP_SLOTS);
     }
 
     @Override
     public long visit(Table table, long place, long slot) {
         long aged = Heat.halve(slot);
         demotion.noteAged(aged);
+        if (spill != null) {
+            spill.noteAged(aged);
+        }
         return aged;
     }
 
+    /** Demotes and promotes between the memory tiers. */
+    private boolean balance() {
+        MemoryTier tier = slabs.fast.tier;
+        long lowBytes = watermark(settings.lowFreePercent());
+        long highBytes = watermark(settings.highFreePercent());
+        boolean mayDemote = store.shrinking != slabs.main.tier && !demotion.holdsLittle();
+        boolean demoted = mayDemote && tier.isDraining(lowBytes, highBytes) && demotion.step(STEP_BYTES, STEP_SLOTS);
+        long freeBytes = tier.freeBytes();
+        fastHasRoom = freeBytes > 2 * highBytes + watermark(1);
+        if (demoted && freeBytes < lowBytes / 2) {
+            // What is left is for writes.
+            return true;
+        }
+        if (lowBytes == 0 && !fastHasRoom && mayDemote && promotions.count() > 0) {
+            demotion.step(STEP_BYTES * Math.min(promotions.count(), PROMOTION_BATCH) / PROMOTION_BATCH / 2, STEP_SLOTS);
+        }
+        // Demotion frees slots, but an entry of another size needs a page.
+        boolean compacted = tier.unusedBytes() < lowBytes / 4 && slabs.fast.compact(true, STEP_BYTES, relocator);
+        return promotions.step(STEP_BYTES) || compacted || demoted;
+    }
+
+    private long watermark(int percent) {
+        return slabs.fast.tier.capacityBytes() / 100 * percent;
+    }
+
+    /** Its bytes are at hand only now, so a hot entry returns at once, if there is a free slot. */
+    private long readFromDisk(Table table, long hash, long slot) {
+        DiskEntries entries = requireNonNull(disk);
+        entries.hits++;
+        if (Heat.of(slot) < MIN_PROMOTION_HEAT
+                || (!mainHasRoom && Heat.of(slot) <= requireNonNull(spill).coldHeat + 1)) {
+            return slot;
+        }
+        long bytesBefore = slabs.usedBytes();
+        long address = record.copyTo(place(hash, true, false), hash, table.partition);
+        if (address == Space.NULL) {
+            return slot;
+        }
+        table.bytes += slabs.usedBytes() - bytesBefore;
+        entries.forget(table, slot);
+        entries.promotions++;
+        return Segment.withRecord(slot, address) | Heat.WAS_READ;
+    }
+
     private boolean isHot(int heat) {
-        return interleaveBelow < 0 && heat >= MIN_PROMOTION_HEAT && (fastHasRoom || heat > demotion.coldHeat + 1);
+        return ranks && heat >= MIN_PROMOTION_HEAT && (fastHasRoom || heat > demotion.coldHeat + 1);
     }
 
     /** Moves the aging hand on as far as the uses since the last call have earned. Returns true if it is behind. */
     private boolean age() {
-        long usesPerLap = Math.max(USES_PER_HALVING * slabs.fast.usedSlots(), entries / MAX_AGED_PER_USE) + 1;
-        double usesPerSlot = (double) usesPerLap / (entries + 1);
-        // Heat has four bits, so more laps than that would change nothing.
-        uses = Math.min(uses, 4 * usesPerLap);
-        int slots = (int) Math.min(STEP_SLOTS, entries / 8 + 1);
-        if (uses < slots * usesPerSlot) {
+        if (uses < usesPerAgingStep()) {
             return false;
         }
-        uses -= (long) (slots * usesPerSlot);
-        if (agingHand.advance(slots, this)) {
+        // Heat has four bits, so more laps than that would change nothing.
+        uses = Math.min(uses, 4 * usesPerLap()) - usesPerAgingStep();
+        if (agingHand.advance(slotsPerAgingStep(), this)) {
             demotion.endAgingLap();
+            if (spill != null) {
+                spill.endAgingLap();
+            }
         }
         return true;
+    }
+
+    private long usesPerLap() {
+        return Math.max(USES_PER_HALVING * slabs.fast.usedSlots(), entries / MAX_AGED_PER_USE) + 1;
+    }
+
+    private int slotsPerAgingStep() {
+        return (int) Math.min(STEP_SLOTS, entries / 8 + 1);
+    }
+
+    private long usesPerAgingStep() {
+        return 1 + usesPerLap() * slotsPerAgingStep() / (entries + 1);
     }
 }

@@ -23,6 +23,8 @@ final class Invariants {
     /** Sizes by address. */
     private final TreeMap<Long, Integer> segments = new TreeMap<>();
 
+    private long diskEntries;
+
     Invariants(StoreRig rig) {
         this.rig = rig;
         store = rig.store;
@@ -44,6 +46,7 @@ final class Invariants {
         rig.dropped.removeIf(table -> table.freedUpTo == table.directory.length);
         rig.dropped.forEach(this::collectDropped);
 
+        require(store.disk == null || store.disk.logStats().entries() == diskEntries, "the log knows its live entries");
         long indexBytes = checkSegmentsLieApart();
         long mainStart = store.records.main.start;
         long recordBytes = checkPages(rig.recordHeap, store.records, mainStart, recordSlots.tailSet(mainStart));
@@ -73,7 +76,11 @@ final class Invariants {
             checkOrder(slots, handle);
             int count = 0;
             for (long slot : slots) {
-                if (slot != 0) {
+                if (DiskSlot.is(slot)) {
+                    count++;
+                    bytes += store.disk.log.weightBytes(DiskSlot.page(slot));
+                    diskEntries++;
+                } else if (slot != 0) {
                     count++;
                     bytes += collectRecord(Segment.record(slot));
                     checkPlace(keyspace, partition, handle, slot);

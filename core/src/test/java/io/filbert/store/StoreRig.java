@@ -48,6 +48,18 @@ public final class StoreRig implements AutoCloseable {
             int partitions,
             long seed,
             DramTier.Settings tiers) {
+        this(memory, allBytes, indexBytes, geometry, partitions, seed, tiers, null);
+    }
+
+    private StoreRig(
+            Memory memory,
+            long allBytes,
+            long indexBytes,
+            Geometry geometry,
+            int partitions,
+            long seed,
+            DramTier.Settings tiers,
+            DiskTier disk) {
         long fastBytes = tiers == null ? 0 : Math.max(1, allBytes / 5 / geometry.pageBytes()) * geometry.pageBytes();
         long recordBytes = allBytes - fastBytes;
         fastHeap = tiers == null ? null : WatchedHeap.dram(fastBytes, geometry.pageBytes());
@@ -58,7 +70,18 @@ public final class StoreRig implements AutoCloseable {
         int[] homes = new int[geometry.shardCount()];
         Arrays.fill(homes, PageHeap.ANY_NODE);
         store = new Store(
-                recordHeap, indexHeap, tiers == null ? null : new DramTier(fastHeap, tiers), partitions, homes, seed);
+                recordHeap,
+                indexHeap,
+                tiers == null ? null : new DramTier(fastHeap, tiers),
+                disk,
+                partitions,
+                homes,
+                seed);
+    }
+
+    public static StoreRig withDisk(
+            Memory memory, long memoryBytes, Geometry geometry, int partitions, long seed, DiskTier disk) {
+        return new StoreRig(memory, memoryBytes, memoryBytes, geometry, partitions, seed, settingsOf(memory), disk);
     }
 
     private static DramTier.Settings settingsOf(Memory memory) {
@@ -88,6 +111,11 @@ public final class StoreRig implements AutoCloseable {
 
     public static StoreRig of(Memory memory, long capacityBytes, int pageBytes, int shards, int partitions) {
         return new StoreRig(memory, capacityBytes, capacityBytes, new Geometry(pageBytes, shards), partitions, 42);
+    }
+
+    /** Has the invariants cover a keyspace that a map has made. No dropped table may be left when they are checked. */
+    public void watch(Keyspace keyspace) {
+        keyspaces.add(keyspace);
     }
 
     public Key key(byte[] key) {
@@ -172,7 +200,7 @@ public final class StoreRig implements AutoCloseable {
     }
 
     /** Does all the upkeep there is. */
-    void settle(boolean urgent) {
+    public void settle(boolean urgent) {
         for (Shard shard : store.shards()) {
             synchronized (shard) {
                 for (int step = 0; shard.upkeep(urgent); step++) {
@@ -182,7 +210,7 @@ public final class StoreRig implements AutoCloseable {
         }
     }
 
-    void checkInvariants() {
+    public void checkInvariants() {
         new Invariants(this).check();
     }
 
@@ -191,6 +219,9 @@ public final class StoreRig implements AutoCloseable {
         settle(false);
         assertThat(store.recordBytes()).as("record bytes").isZero();
         assertThat(store.indexBytes()).as("index bytes").isZero();
+        assertThat(store.disk == null ? 0 : store.disk.log.liveBytes())
+                .as("bytes on disk")
+                .isZero();
         assertThat(recordHeap.pagesInUse()).as("record pages").isZero();
         assertThat(fastHeap == null ? 0 : fastHeap.pagesInUse())
                 .as("DRAM tier pages")

@@ -1,7 +1,9 @@
 package io.filbert.server;
 
 import io.filbert.cluster.Routing;
+import io.filbert.map.DiskAdmission;
 import io.filbert.map.Maps;
+import io.filbert.map.Ownership;
 import io.filbert.memory.Topology;
 import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
@@ -112,8 +114,12 @@ public final class Member implements AutoCloseable {
         services.presence().start(workers.all().get(0));
         services.claims().start(workers.all().get(0));
 
-        closers.push(new Movers(memory.store(), config.workers().count())::close);
-        Capacities capacities = new Capacities(maps, new RoutedOwnership(System::nanoTime, routing), memory.setAside());
+        Ownership ownership = new RoutedOwnership(System::nanoTime, routing);
+        closers.push(new Movers(
+                memory.store(),
+                new DiskAdmission(maps, ownership),
+                config.workers().count())::close);
+        Capacities capacities = new Capacities(maps, ownership, memory.setAside());
         closers.push(capacities::close);
         MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats);
         MetricsPage metrics = new MetricsPage(figures);

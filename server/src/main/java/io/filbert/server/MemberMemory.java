@@ -3,9 +3,11 @@ package io.filbert.server;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
+import io.filbert.server.config.DiskTierConfig;
 import io.filbert.server.config.DramTierConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.Sizes;
+import io.filbert.server.tier.OpenDisk;
 import io.filbert.server.tier.SetAside;
 import io.filbert.store.DramTier;
 import io.filbert.store.Geometry;
@@ -34,6 +36,7 @@ public record MemberMemory(
         UnifiedHeap recordHeap,
         UnifiedHeap indexHeap,
         @Nullable UnifiedHeap fastHeap,
+        @Nullable OpenDisk disk,
         SetAside setAside,
         boolean stayAtHome)
         implements AutoCloseable {
@@ -54,6 +57,7 @@ public record MemberMemory(
                 dramBytes(config) - metadataBytes,
                 dram ? spec.strategy() : dramStrategy,
                 List.of());
+        DiskTierConfig diskTier = config.memory().diskTier();
         UnifiedHeap records = UnifiedHeap.open(dram ? dramSpec : spec, geometry.pageBytes(), LOG::warn);
         UnifiedHeap indexes = dram ? records : UnifiedHeap.open(dramSpec, geometry.pageBytes(), LOG::warn);
 
@@ -63,12 +67,16 @@ public record MemberMemory(
             Stream.of(indexes, fast).filter(Objects::nonNull).forEach(heap -> touchAll(heap, homes));
         }
 
+        OpenDisk disk = diskTier == null
+                ? null
+                : OpenDisk.open(diskTier, config.workers().count());
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.setAll(homeNodes, shard -> homes[shard % homes.length]);
         Store store = new Store(
                 records,
                 indexes,
                 tier == null || fast == null ? null : new DramTier(fast, tier.settings()),
+                disk == null ? null : disk.tier(),
                 partitionCount,
                 homeNodes,
                 new SecureRandom().nextLong());
@@ -82,6 +90,7 @@ public record MemberMemory(
                 records,
                 indexes,
                 fast,
+                disk,
                 setAside,
                 homes.length > 1 && spec.strategy() == HeapSpec.Strategy.NUMA_AWARE);
     }
@@ -155,6 +164,15 @@ public record MemberMemory(
 
     /** One line for the start-up summary. */
     String describe(MemberConfig config) {
+        DiskTierConfig tier = config.memory().diskTier();
+        return tier == null || disk == null
+                ? describeMemory(config)
+                : describeMemory(config) + "; disk tier in " + tier.directory() + ", capacity "
+                        + Sizes.rounded(tier.settings().capacityBytes())
+                        + (disk.device().isDirect() ? ", direct I/O" : ", through the page cache");
+    }
+
+    private String describeMemory(MemberConfig config) {
         HeapSpec spec = config.memory().heap();
         String capacity = Sizes.rounded(spec.capacityBytes());
         if (spec.mode() == HeapSpec.Mode.DRAM) {
@@ -171,6 +189,9 @@ public record MemberMemory(
     /** Nobody may use the store any more. */
     @Override
     public void close() {
+        if (disk != null) {
+            disk.close();
+        }
         recordHeap.close();
         indexHeap.close();
         if (fastHeap != null) {

@@ -159,6 +159,7 @@ public final class TestMember implements AutoCloseable {
                         heap,
                         config.memory().indexCapacityBytes(),
                         config.memory().preTouch(),
+                        null,
                         null),
                 config.maps(),
                 config.cluster(),

@@ -49,7 +49,8 @@ final class FilbertEntries implements Entries {
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.fill(homeNodes, PageHeap.ANY_NODE);
         fast = Kind.DRAM.openHeap(directory, dramBytes, geometry.pageBytes());
-        store = new Store(records, indexes, tiers == null ? null : new DramTier(fast, tiers), PARTITIONS, homeNodes, 1);
+        store = new Store(
+                records, indexes, tiers == null ? null : new DramTier(fast, tiers), null, PARTITIONS, homeNodes, 1);
         keyspace = requireNonNull(store.addKeyspace());
         in = serialized(valueBytes);
         out = serialized(valueBytes);

@@ -2,17 +2,24 @@ package io.filbert.server.cluster;
 
 import io.filbert.cluster.Replicas;
 import io.filbert.map.Maps;
-import io.filbert.map.Outcome;
 import io.filbert.map.Replicator;
 import io.filbert.server.event.EventHub;
 import io.filbert.server.request.Worker;
+import io.filbert.store.DiskFault;
+import io.filbert.store.OnDisk;
 import io.filbert.store.Store;
 import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The member's maps, as the cluster logic sees them. */
 final class StoredReplicas implements Replicas {
+    private static final Logger LOG = LoggerFactory.getLogger(StoredReplicas.class);
+    private static final long OVERLOAD_PAUSE_MILLIS = 10;
+
     private final Store store;
     private final Supplier<Maps> maps;
     private final Supplier<EventHub> events;
@@ -23,6 +30,8 @@ final class StoredReplicas implements Replicas {
     // By partition, each under its lock.
     private final boolean[] awaitingRoom;
     private final boolean[] lastChance;
+    private final @Nullable OnDisk[] copyFetches;
+    private final @Nullable OnDisk[] writeFetches;
 
     /** {@code workerFor} names the worker that makes room for a partition. */
     StoredReplicas(
@@ -40,6 +49,8 @@ final class StoredReplicas implements Replicas {
         this.onRoom = onRoom;
         awaitingRoom = new boolean[store.partitionCount()];
         lastChance = new boolean[awaitingRoom.length];
+        copyFetches = new OnDisk[awaitingRoom.length];
+        writeFetches = new OnDisk[awaitingRoom.length];
     }
 
     @Override
@@ -49,24 +60,44 @@ final class StoredReplicas implements Replicas {
 
     @Override
     public Result apply(int partition, ByteBuffer effects) {
-        return replicator(partition).apply(partition, effects) ? applied(partition) : shortOfRoom(partition);
+        return apply(partition, effects, false);
+    }
+
+    @Override
+    public Result applyNext(int partition, ByteBuffer effect) {
+        return apply(partition, effect, true);
     }
 
     @Override
     public Result merge(int partition, ByteBuffer effects, int sideSize) {
-        Outcome outcome = replicator(partition).merge(effects, sideSize);
-        return switch (outcome) {
-            case APPLIED -> applied(partition);
-            case NEEDS_ROOM -> shortOfRoom(partition);
-            case NEEDS_WINDOW -> Result.SHORT_OF_ROOM;
-            default -> Result.FULL;
-        };
+        try {
+            return switch (replicator(partition).merge(effects, sideSize)) {
+                case APPLIED -> applied(partition);
+                case NEEDS_ROOM -> shortOfRoom(partition);
+                case NEEDS_WINDOW -> Result.SHORT_OF_ROOM;
+                default -> Result.FULL;
+            };
+        } catch (OnDisk | DiskFault notAtHand) {
+            return awaitDisk(partition, notAtHand);
+        }
     }
 
     @Override
     public Chunk copy(int partition, long cursor, int from, int to, int maxBytes) {
-        Replicator.Copy copy = replicator(partition).copy(partition, cursor, from, to, maxBytes);
-        return new Chunk(copy.effects, copy.length, copy.nextCursor);
+        try {
+            Replicator.Copy copy = replicator(partition).copy(partition, cursor, from, to, maxBytes);
+            if (copy.unreadable > 0) {
+                LOG.error(
+                        "A copy of partition {} lacks {} entries that the disk tier cannot read",
+                        partition,
+                        copy.unreadable);
+            }
+            release(copyFetches, partition);
+            return new Chunk(copy.effects, copy.length, copy.nextCursor);
+        } catch (OnDisk onDisk) {
+            fetch(copyFetches, partition, onDisk);
+            return Chunk.PENDING;
+        }
     }
 
     @Override
@@ -101,20 +132,62 @@ final class StoredReplicas implements Replicas {
         store.adoptHashSeed(seed);
     }
 
+    private Result apply(int partition, ByteBuffer effects, boolean inStep) {
+        try {
+            return replicator(partition).apply(partition, effects, inStep)
+                    ? applied(partition)
+                    : shortOfRoom(partition);
+        } catch (OnDisk | DiskFault notAtHand) {
+            return awaitDisk(partition, notAtHand);
+        }
+    }
+
+    /** The effects are offered again when there is room, which is also how the end of a read is told. */
+    private Result awaitDisk(int partition, RuntimeException notAtHand) {
+        if (notAtHand instanceof OnDisk onDisk) {
+            fetch(writeFetches, partition, onDisk);
+        } else {
+            release(writeFetches, partition);
+            workerFor.apply(partition).after(OVERLOAD_PAUSE_MILLIS, onRoom);
+        }
+        return Result.SHORT_OF_ROOM;
+    }
+
+    private void fetch(@Nullable OnDisk[] fetches, int partition, OnDisk onDisk) {
+        OnDisk earlier = fetches[partition];
+        if (earlier == null || earlier.isFetched()) {
+            release(fetches, partition);
+            fetches[partition] = onDisk;
+            onDisk.fetch(onRoom);
+        }
+    }
+
+    private static void release(@Nullable OnDisk[] fetches, int partition) {
+        OnDisk fetch = fetches[partition];
+        if (fetch != null) {
+            fetch.release();
+            fetches[partition] = null;
+        }
+    }
+
     private Result applied(int partition) {
+        release(writeFetches, partition);
         lastChance[partition] = false;
         return Result.APPLIED;
     }
 
     /** As for a client's write: the store is full only if another try fails after nothing more could be freed. */
     private Result shortOfRoom(int partition) {
+        int bytes = maps.get().shardOf(partition).refusedBytes();
         if (lastChance[partition]) {
             lastChance[partition] = false;
-            return Result.FULL;
+            if (!maps.get().store().spillFor(bytes)) {
+                return Result.FULL;
+            }
         }
         if (!awaitingRoom[partition]) {
             awaitingRoom[partition] = true;
-            workerFor.apply(partition).awaitRoom(maps.get().shardOf(partition).refusedBytes(), last -> {
+            workerFor.apply(partition).awaitRoom(bytes, last -> {
                 synchronized (lock(partition)) {
                     awaitingRoom[partition] = false;
                     lastChance[partition] = last;

@@ -130,7 +130,8 @@ final class ConfigBuilder {
                 heap,
                 mode == Mode.DRAM ? quarterBytes : root.get(Keys.INDEX_CAPACITY, quarterBytes),
                 root.get(Keys.PRE_TOUCH, false),
-                Keys.TIERS.dramTier(root, mode, problems));
+                Keys.TIERS.dramTier(root, mode, problems),
+                Keys.TIERS.diskTier(root, problems));
     }
 
     private List<Directory> directories() {

@@ -85,6 +85,7 @@ public final class ConfigReader {
         MemberConfig config = new ConfigBuilder(walker.root(), problems).build();
         if (checkHeap) {
             HeapCheck.run(config.memory().heap(), walker.root(), problems);
+            Keys.TIERS.checkDirectory(config.memory().diskTier(), walker.root(), problems);
         }
         return new Result(config, problems.warningsOrThrow());
     }

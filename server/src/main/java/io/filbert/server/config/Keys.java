@@ -143,7 +143,6 @@ final class Keys {
         unsupported("network/join/", "multicast aws gcp azure eureka discovery-strategies", "set enabled: false, and use tcp-ip.member-list or kubernetes.service-dns");
         unsupported("network/join/tcp-ip/", "required-member", "put it in member-list");
         unsupported("network/join/kubernetes/", "service-label-name service-label-value pod-label-name pod-label-value expose-externally", "name a headless service in service-dns");
-        unsupported("native-memory/", "disk-tier", "remove it");
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners partition-strategy", "remove it; a member runs user code for entry processors and queries only");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");

@@ -14,4 +14,5 @@ public record MemoryConfig(
         HeapSpec heap,
         long indexCapacityBytes,
         boolean preTouch,
-        @Nullable DramTierConfig dramTier) {}
+        @Nullable DramTierConfig dramTier,
+        @Nullable DiskTierConfig diskTier) {}

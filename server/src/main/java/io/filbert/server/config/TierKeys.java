@@ -6,9 +6,14 @@ import static io.filbert.server.config.Values.oneOf;
 import static io.filbert.server.config.Values.size;
 
 import io.filbert.memory.HeapSpec.Mode;
+import io.filbert.store.DiskTier;
 import io.filbert.store.DramTier;
 import io.filbert.store.DramTier.Interleave;
 import io.filbert.store.DramTier.NewEntries;
+import io.filbert.store.disk.FileDevice;
+import io.filbert.store.disk.Log;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
@@ -19,6 +24,8 @@ import org.snakeyaml.engine.v2.nodes.Node;
 /** The keys of the tiers under {@code native-memory}, in the manner of {@link Keys}, and their meaning. */
 final class TierKeys {
     private static final String DRAM = "native-memory/dram-tier/";
+    private static final String DISK = "native-memory/disk-tier/";
+    private static final long MIN_DISK_BYTES = 64 * Sizes.MIB;
     private static final Pattern RATIO = Pattern.compile("([1-9]\\d?|100)\\h*:\\h*([1-9]\\d?|100)");
 
     // spotless:off
@@ -28,6 +35,12 @@ final class TierKeys {
     private final Key<Integer> lowFree = key(DRAM + "low-free-percentage", integer(0, 50));
     private final Key<Integer> highFree = key(DRAM + "high-free-percentage", integer(0, 50));
     private final Key<Interleave> interleave = key(DRAM + "interleave", TierKeys::ratio);
+    private final Key<Path> directory = key(DISK + "directory", Values::path);
+    private final Key<Long> diskCapacity = key(DISK + "capacity", size(MIN_DISK_BYTES, Log.MAX_CAPACITY_BYTES));
+    private final Key<Boolean> diskOn = key(DISK + "enabled", Values::flag);
+    private final Key<Boolean> admissionControl = key(DISK + "admission-control", Values::flag);
+    private final Key<Long> dailyBudget = key(DISK + "daily-write-budget", size(Keys.MIN_CAPACITY_BYTES, 1024 * Sizes.TIB));
+    private final Key<Boolean> dictionary = key(DISK + "dictionary", Values::flag);
     // spotless:on
 
     /** Returns null if there is none, or after a mistake. */
@@ -63,7 +76,66 @@ final class TierKeys {
                                 root.get(newEntries, usual.newEntries()), low, high, root.find(interleave)));
     }
 
+    /** Likewise. */
+    @Nullable
+    DiskTierConfig diskTier(Block root, Problems problems) {
+        Key<?> first =
+                firstGiven(root, List.of(directory, diskCapacity, admissionControl, dailyBudget, dictionary, diskOn));
+        if (first == null || !root.get(diskOn, true)) {
+            return null;
+        }
+        if (!root.has(directory) || !root.has(diskCapacity)) {
+            problems.error(
+                    root.placeOf(first),
+                    "the disk tier needs a place and a size; add " + (root.has(directory) ? "capacity" : "directory"));
+        }
+        Path path = root.find(directory);
+        Long capacityBytes = root.find(diskCapacity);
+        return path == null || capacityBytes == null
+                ? null
+                : new DiskTierConfig(
+                        path,
+                        new DiskTier.Settings(
+                                capacityBytes,
+                                root.get(admissionControl, true),
+                                root.get(dailyBudget, 0L),
+                                root.get(dictionary, true)));
+    }
+
+    /** Asks whether this machine can provide the disk tier. Another member's lock shows only at the start. */
+    void checkDirectory(@Nullable DiskTierConfig disk, Block root, Problems problems) {
+        if (disk == null) {
+            return;
+        }
+        Path path = disk.directory();
+        long roomBytes = path.toFile().getUsableSpace()
+                + path.resolve(FileDevice.DATA_NAME).toFile().length();
+        if (!Files.isDirectory(path)) {
+            problems.error(
+                    root.placeOf(directory),
+                    path + (Files.exists(path) ? " is not a directory" : " does not exist; create it"));
+        } else if (!Files.isWritable(path)) {
+            problems.error(
+                    root.placeOf(directory), path + " is not writable by user " + System.getProperty("user.name"));
+        } else if (roomBytes < disk.settings().capacityBytes()) {
+            problems.warn(
+                    root.placeOf(diskCapacity),
+                    "the directory has room for only " + Sizes.rounded(roomBytes)
+                            + ", so writes will be refused early");
+        }
+    }
+
     void write(MemoryConfig memory, BiConsumer<Key<?>, Object> out) {
+        DiskTierConfig disk = memory.diskTier();
+        if (disk != null) {
+            out.accept(directory, disk.directory().toString());
+            out.accept(diskCapacity, Sizes.exact(disk.settings().capacityBytes()));
+            out.accept(admissionControl, disk.settings().admissionControl());
+            out.accept(dictionary, disk.settings().dictionary());
+            if (disk.settings().dailyWriteBytes() > 0) {
+                out.accept(dailyBudget, Sizes.exact(disk.settings().dailyWriteBytes()));
+            }
+        }
         DramTierConfig dram = memory.dramTier();
         if (dram != null) {
             out.accept(dramCapacity, Sizes.exact(dram.capacityBytes()));

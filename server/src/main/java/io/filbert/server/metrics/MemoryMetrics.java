@@ -5,7 +5,9 @@ import io.filbert.memory.UnifiedHeap;
 import io.filbert.memory.UnifiedHeap.RegionStats;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.store.DiskTier;
 import io.filbert.store.Tier;
+import io.filbert.store.disk.Log;
 import java.util.List;
 
 /** Reads the figures of a member's heaps and tiers for one scrape. */
@@ -27,6 +29,15 @@ record MemoryMetrics(MemberConfig config, MemberMemory memory) {
         }
         if (tiers.size() > 1) {
             tiers.forEach(tier -> addTier(samples, tier));
+        }
+        DiskTier disk = memory.store().disk();
+        if (disk != null) {
+            Log.Stats stats = disk.logStats();
+            samples.add(Metric.DISK_ENTRIES, stats.entries());
+            samples.add(Metric.DISK_PAGE_READS, stats.pageReads());
+            samples.add(Metric.DISK_RAW, stats.rawBytes());
+            samples.add(Metric.DISK_CLEANED, stats.cleanedBytes());
+            samples.add(Metric.DISK_ERRORS, stats.errors());
         }
     }
 

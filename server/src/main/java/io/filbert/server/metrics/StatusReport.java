@@ -150,6 +150,12 @@ public final class StatusReport implements Supplier<byte[]> {
                     figures.put("promotions", samples.get(Metric.TIER_PROMOTIONS, tier));
                     figures.put("demotions", samples.get(Metric.TIER_DEMOTIONS, tier));
                     figures.put("writtenBytes", samples.get(Metric.TIER_WRITTEN, tier));
+                    if (tier.equals("disk")) {
+                        figures.put("entries", samples.sum(Metric.DISK_ENTRIES));
+                        figures.put("uncompressedBytes", samples.sum(Metric.DISK_RAW));
+                        figures.put("cleaningBytes", samples.sum(Metric.DISK_CLEANED));
+                        figures.put("errors", samples.sum(Metric.DISK_ERRORS));
+                    }
                     return figures;
                 })
                 .toList();

@@ -1,7 +1,5 @@
 package io.filbert.server.request;
 
-import static java.util.Objects.requireNonNull;
-
 import io.filbert.cluster.Routing;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
@@ -13,6 +11,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.request.Lane.Parked;
+import io.filbert.store.OnDisk;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +54,9 @@ final class Dispatcher implements Consumer<Request> {
 
     private boolean closed;
 
+    /** What the last try has found to be on disk, until its request is parked. */
+    private @Nullable OnDisk missing;
+
     /** What has become of a request that was tried. */
     private enum Attempt {
         FINISHED,
@@ -89,10 +91,12 @@ final class Dispatcher implements Consumer<Request> {
             replies.error(request.correlationId, request.error, null);
         } else {
             Attempt attempt = isWaiting(request.partition)
-                    ? Attempt.STALLED
+                    ? pass(request)
                     : isBehindWaiter(request) ? Attempt.LOCKED_OUT : attempt(request, null, false);
             if (attempt == Attempt.STALLED) {
-                requireNonNull(lanes[request.partition]).requests.add(park(request));
+                Parked parked = park(request);
+                lane(request.partition).requests.add(parked);
+                fetchMissing(request, parked);
             } else if (attempt == Attempt.LOCKED_OUT) {
                 lockWaits().add(park(request));
             }
@@ -133,6 +137,9 @@ final class Dispatcher implements Consumer<Request> {
         worker.wake();
         boolean last = lastChance;
         for (Parked parked; (parked = lane.requests.peek()) != null; last = false) {
+            if (parked.fetching) {
+                return;
+            }
             Request request = decode(parked);
             Attempt attempt = Attempt.FINISHED;
             if (request.error != null) {
@@ -145,8 +152,13 @@ final class Dispatcher implements Consumer<Request> {
                 replies.error(request.correlationId, Failures.outcomeUnknown(), parked.caller);
             }
             worker.evictor.settle();
+            if (parked.fetch != null) {
+                parked.fetch.release();
+                parked.fetch = null;
+            }
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
+                fetchMissing(request, parked);
                 return;
             }
             lane.requests.remove();
@@ -210,9 +222,7 @@ final class Dispatcher implements Consumer<Request> {
             if (route != Routing.Route.SERVE || isFromEarlierLife()) {
                 return passOn(route, request, caller) ? Attempt.FINISHED : Attempt.STALLED;
             }
-            shard.shard().enteredFrom(worker.node);
             Outcome outcome = execute(request, shard, lastChance);
-            worker.evictor.collect(shard);
             if (outcome == Outcome.NEEDS_ROOM || outcome == Outcome.BACKUP_FULL) {
                 out.rewind(mark);
                 awaitRoom(outcome, request, shard.refusedBytes());
@@ -230,8 +240,7 @@ final class Dispatcher implements Consumer<Request> {
                 LockPoll.serve(this, request, shard, caller);
                 return Attempt.FINISHED;
             }
-            if (!routing.isCommitted(partition)) {
-                routing.awaitCommit(partition, new HeldReply(this, request, replies.cut(mark), caller));
+            if (holdUntilCommit(request, mark, caller)) {
                 return Attempt.FINISHED;
             }
         }
@@ -243,9 +252,53 @@ final class Dispatcher implements Consumer<Request> {
         return Attempt.FINISHED;
     }
 
+    /** Tries a request ahead of those for other keys that wait for the disk. If it cannot finish, it joins them. */
+    private Attempt pass(Request request) {
+        if (!lane(request.partition).letsPass(request.keyHash())
+                || isBehindWaiter(request)
+                || backlog.hasTooManyReplies()
+                || services.budget().isTight()) {
+            return Attempt.STALLED;
+        }
+        MapShard shard = services.maps().shardOf(request.partition);
+        int mark = out.position();
+        synchronized (shard.shard()) {
+            if (routing.route(request.partition, worker.nowNanos) != Routing.Route.SERVE || isFromEarlierLife()) {
+                return Attempt.STALLED;
+            }
+            Outcome outcome = execute(request, shard, false);
+            if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
+                out.rewind(mark);
+                return Attempt.STALLED;
+            }
+            if (!holdUntilCommit(request, mark, null)) {
+                worker.stats.endSample(request.type, request.sampleStartNanos);
+            }
+            return Attempt.FINISHED;
+        }
+    }
+
+    /** Returns false if the reply after the mark may leave now. Called under the lock. */
+    private boolean holdUntilCommit(Request request, int mark, @Nullable Caller caller) {
+        if (routing.isCommitted(request.partition)) {
+            return false;
+        }
+        routing.awaitCommit(request.partition, new HeldReply(this, request, replies.cut(mark), caller));
+        return true;
+    }
+
+    private void fetchMissing(Request request, Parked parked) {
+        parked.keyHash = request.keyHash();
+        if (missing != null) {
+            lane(request.partition).fetch(parked, missing);
+            missing = null;
+        }
+    }
+
     /** Leaves a reply, which may be an error, in the outbox; or says what the request waits for. */
     private Outcome execute(Request request, MapShard shard, boolean lastChance) {
         int mark = out.position();
+        shard.shard().enteredFrom(worker.node);
         try {
             checkProtection(request);
             KeyCall call = KeyCall.of(request.type);
@@ -258,15 +311,20 @@ final class Dispatcher implements Consumer<Request> {
                     && (lastChance || !services.maps().headroom().canEvict())) {
                 throw Failures.outOfMemory("a member that keeps a backup of this entry");
             }
-            if (outcome == Outcome.NEEDS_ROOM && lastChance) {
-                throw Failures.outOfMemory("the member that owns this entry");
+            if (outcome == Outcome.NEEDS_ROOM && lastChance && !services.maps().store().spillFor(shard.refusedBytes())) {
+                throw Failures.outOfMemory(services.maps().store().disk());
             }
             return outcome;
+        } catch (OnDisk onDisk) {
+            missing = onDisk;
+            return Outcome.NEEDS_DISK;
         } catch (RuntimeException failure) {
             services.claims().releaseIfProcessor(request);
             out.rewind(mark);
             replies.error(request.correlationId, Failures.toError(failure), null);
             return Outcome.SKIPPED;
+        } finally {
+            worker.evictor.collect(shard);
         }
     }
 
@@ -295,6 +353,7 @@ final class Dispatcher implements Consumer<Request> {
         switch (need) {
             case NEEDS_WINDOW -> routing.awaitChange(lane.partition, lane);
             case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
+            case NEEDS_DISK -> {} // The read begins once the request is parked.
             default -> throw new IllegalArgumentException(need.name());
         }
     }

@@ -7,6 +7,9 @@ import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
+import io.filbert.store.DiskFault;
+import io.filbert.store.DiskTier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +29,10 @@ final class Failures {
         if (failure instanceof LockBudget.ExceededException) {
             return new RequestException(ErrorCode.OVERLOAD, String.valueOf(failure.getMessage()));
         }
+        if (failure instanceof DiskFault fault) {
+            return new RequestException(
+                    fault.overloaded ? ErrorCode.OVERLOAD : ErrorCode.GENERAL, String.valueOf(fault.getMessage()));
+        }
         LOG.error("A request failed", failure);
         return new RequestException(ErrorCode.GENERAL, "Internal error; see the member's log: " + failure);
     }
@@ -35,6 +42,11 @@ final class Failures {
         HeapMessageWriter out = new HeapMessageWriter();
         out.error(correlationId, error);
         return budget.copyOfReply(out.buffer(), 0, out.position());
+    }
+
+    static RequestException outOfMemory(@Nullable DiskTier disk) {
+        return outOfMemory(
+                "the member that owns this entry" + (disk == null ? "" : ", and its disk tier " + disk.trouble()));
     }
 
     static RequestException outOfMemory(String where) {

@@ -2,6 +2,7 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.Routing;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.store.OnDisk;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.UUID;
@@ -11,8 +12,13 @@ import org.jspecify.annotations.Nullable;
  * The parked requests of one connection for one partition, in the order sent. Only the first is ever tried, and it waits
  * for one thing at a time; when that comes, {@link #run} is called, on any thread. A forwarded request waits for its
  * answer in the same way, which keeps it in order too. One that waits for a key lock leaves; see {@link LockWaits}.
+ *
+ * <p>While the first waits for the disk, a request for another key may pass it, or begin a read of its own.
  */
 final class Lane implements Runnable, Routing.ForwardCallback {
+    /** Bounds the search for a request with the same key. */
+    private static final int MAX_PASSED = 64;
+
     final int partition;
 
     /** Bounded by the connection's backlog. Confined to the dispatcher's worker. */
@@ -30,6 +36,15 @@ final class Lane implements Runnable, Routing.ForwardCallback {
         int progress;
         boolean behindProcessor;
 
+        /** Of its one key; 0 if it has several, or that is not known. */
+        long keyHash;
+
+        /** The entries on disk that its last try lacked, and whether they are still being read. */
+        @Nullable
+        OnDisk fetch;
+
+        boolean fetching;
+
         /** Set once it has had to wait for a lock. */
         LockWaits.@Nullable Waiter waiter;
 
@@ -44,6 +59,30 @@ final class Lane implements Runnable, Routing.ForwardCallback {
         this.dispatcher = dispatcher;
         this.services = services;
         this.partition = partition;
+    }
+
+    boolean letsPass(long keyHash) {
+        if (keyHash == 0 || requests.isEmpty() || !requests.element().fetching || requests.size() > MAX_PASSED) {
+            return false;
+        }
+        for (Parked parked : requests) {
+            if (parked.keyHash == 0 || parked.keyHash == keyHash) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Has what one of its requests lacks read from the disk. The lane goes on after that if the request is its first. */
+    void fetch(Parked parked, OnDisk onDisk) {
+        parked.fetch = onDisk;
+        parked.fetching = true;
+        onDisk.fetch(() -> dispatcher.post(() -> {
+            parked.fetching = false;
+            if (requests.peek() == parked) {
+                dispatcher.drain(this, false);
+            }
+        }));
     }
 
     @Override

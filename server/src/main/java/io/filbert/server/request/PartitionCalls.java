@@ -10,6 +10,7 @@ import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.EntryRecord;
+import io.filbert.store.Scanner;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -30,6 +31,9 @@ final class PartitionCalls {
             MessageType.PARTITION_SIZE,
             MessageType.PARTITION_SCAN,
             MessageType.PARTITION_CONTAINS_VALUE);
+
+    /** What a putAll reads from the disk at a time. */
+    private static final int MAX_REPLACED_BYTES = 1 << 20;
 
     private final Maps maps;
     private final Outbox out;
@@ -78,6 +82,7 @@ final class PartitionCalls {
     private Outcome getAll(Request request, GridMap map, MapShard shard) {
         out.begin();
         request.message.begin();
+        fetchFromDisk(request, shard, 0, Long.MAX_VALUE, false);
         while (!request.message.skipEnd()) {
             EntryRecord entry = shard.get(map, request.nextKey());
             if (entry != null && !(KeyCalls.writeKey(entry, out) && KeyCalls.writeValue(entry, out))) {
@@ -100,6 +105,7 @@ final class PartitionCalls {
         }
         Outcome outcome = shard.admit(map, request.partition, message.length());
         message.seek(firstEntry);
+        fetchFromDisk(request, shard, request.progress, MAX_REPLACED_BYTES, true);
         for (int entry = 0; outcome == Outcome.APPLIED && !message.skipEnd(); entry++) {
             request.nextKey();
             request.nextValue(request.value);
@@ -109,6 +115,28 @@ final class PartitionCalls {
             }
         }
         return outcome;
+    }
+
+    /** Has the entries of a list of keys read together, rather than with a try of the request for each. */
+    private void fetchFromDisk(Request request, MapShard shard, int firstKey, long maxBytes, boolean hasValues) {
+        if (maps.store().disk() == null) {
+            return;
+        }
+        MessageReader message = request.message;
+        Scanner scanner = shard.shard().scanner();
+        int start = message.position();
+        try {
+            for (long key = 0, bytes = 0; bytes < maxBytes && !message.skipEnd(); key++) {
+                request.nextKey();
+                bytes += key < firstKey ? 0 : scanner.want(request.map().keyspace(), request.key);
+                if (hasValues) {
+                    message.nextData();
+                }
+            }
+        } finally {
+            scanner.requireWanted();
+        }
+        message.seek(start);
     }
 
     /** The reply has the number of entries that went. */

@@ -141,6 +141,11 @@ final class Request implements Write {
         return requireNonNull(map).name();
     }
 
+    /** Tells the key of a decoded {@link KeyCall} from nearly all others; 0 for any other request. */
+    long keyHash() {
+        return KeyCall.of(type) == null ? 0 : key.hash(maps.store().hashSeed());
+    }
+
     Holder holder() {
         return new Holder(client != null ? client : NO_CLIENT, thread);
     }

@@ -1,19 +1,22 @@
 package io.filbert.server.request;
 
 import io.filbert.map.Evictor.Progress;
+import io.filbert.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A worker's writes that found the store short of room. While there are any, the worker has the shards compact or else
- * evicts, one step between two rounds of I/O, and tries the writes again after each. Only when neither can help a write
+ * A worker's writes that found the store short of room. While there are any, the worker has the shards compact, waits
+ * for entries to leave for the disk, or else evicts, one step between two rounds of I/O, and tries the writes again after each. Only when none of that can help a write
  * is it refused.
  */
 final class RoomWaiters {
     /** Between two tries of a write that waits for another member to evict. */
     private static final long AWAIT_MILLIS = 10;
 
-    private record Waiting(int bytes, Worker.RoomWaiter waiter) {}
+    private static final long DISK_MILLIS = 1;
+
+    private record Waiting(int bytes, long spillCount, Worker.RoomWaiter waiter) {}
 
     private final Worker worker;
     private List<Waiting> waiters = new ArrayList<>();
@@ -26,7 +29,7 @@ final class RoomWaiters {
         if (waiters.isEmpty()) {
             worker.afterIo(this::step);
         }
-        waiters.add(new Waiting(bytes, waiter));
+        waiters.add(new Waiting(bytes, worker.services.maps().store().spillCount(), waiter));
     }
 
     /** Takes a write for which one of its partition's backups has no room. */
@@ -41,8 +44,13 @@ final class RoomWaiters {
         List<Waiting> due = waiters;
         waiters = new ArrayList<>();
         worker.wake();
-        boolean freed = worker.services.maps().store().reclaim();
+        Store store = worker.services.maps().store();
+        boolean freed = store.reclaim();
         for (Waiting waiting : due) {
+            if (!freed && (store.spillFor(waiting.bytes) || store.spillCount() != waiting.spillCount)) {
+                worker.after(DISK_MILLIS, () -> waiting.waiter.retry(false));
+                continue;
+            }
             Progress progress = freed ? Progress.MADE : worker.evictor.makeRoom(waiting.bytes);
             freed = progress == Progress.MADE;
             retry(waiting.waiter, progress);

@@ -77,7 +77,11 @@ final class ScanStep {
         int parts = request.type == MessageType.MAP_FETCH_KEYS ? KEYS : KEYS | VALUES;
         int positionAt = out.frameOf(Long.BYTES);
         out.begin();
-        long next = write(request, shard, store, position, parts);
+        long next = position;
+        // A client takes an empty page for the last, and a scan can stop early before an entry on disk.
+        for (int start = out.position(); out.position() == start && !isEnd(next) && !outOfBuffer; ) {
+            next = write(request, shard, store, next, parts);
+        }
         out.end().buffer().putLong(positionAt, Long.rotateLeft(next, Integer.SIZE));
         return outOfBuffer ? Outcome.NEEDS_BUFFER : Outcome.APPLIED;
     }

@@ -2,6 +2,7 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.Routing;
 import io.filbert.map.MapShard;
+import io.filbert.store.OnDisk;
 import io.filbert.store.Shard;
 import java.util.function.BooleanSupplier;
 
@@ -48,14 +49,23 @@ public final class Upkeep {
             @Override
             public void run() {
                 boolean busy = false;
+                OnDisk missing = null;
                 try {
                     worker.wake();
                     synchronized (shard.shard()) {
                         shard.shard().enteredFrom(worker.node);
                         busy = step.getAsBoolean();
                     }
+                } catch (OnDisk onDisk) {
+                    missing = onDisk;
+                    onDisk.fetch(() -> worker.afterIo(() -> {
+                        run();
+                        onDisk.release();
+                    }));
                 } finally {
-                    worker.after(busy ? 0 : pauseMillis, this);
+                    if (missing == null) {
+                        worker.after(busy ? 0 : pauseMillis, this);
+                    }
                 }
             }
         });

@@ -28,7 +28,7 @@ public final class Movers implements AutoCloseable {
     private volatile boolean closed;
 
     /** Starts none if the store has one tier. */
-    public Movers(Store store, int workerCount) {
+    public Movers(Store store, Mover.Keeper keeper, int workerCount) {
         List<Shard> shards = store.shards();
         int count = store.tiers().size() == 1 ? 0 : Math.min(shards.size(), 1 + (workerCount - 1) / WORKERS_PER_MOVER);
         for (int i = 0; i < count; i++) {
@@ -37,7 +37,8 @@ public final class Movers implements AutoCloseable {
                     store,
                     shards.stream()
                             .filter(shard -> shard.number() % count == own)
-                            .toList());
+                            .toList(),
+                    keeper);
             Thread thread = new Thread(() -> run(mover), "filbert-mover-" + i);
             thread.setDaemon(true);
             threads.add(thread);
@@ -63,5 +64,6 @@ public final class Movers implements AutoCloseable {
                 pauseNanos = TimeUnit.SECONDS.toNanos(1);
             }
         }
+        mover.close();
     }
 }

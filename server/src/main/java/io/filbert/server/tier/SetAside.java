@@ -1,5 +1,6 @@
 package io.filbert.server.tier;
 
+import io.filbert.store.DiskTier;
 import io.filbert.store.Geometry;
 import io.filbert.store.Tier;
 import java.util.Map;
@@ -36,7 +37,9 @@ public final class SetAside {
 
     /** Pages keep their size, so open ones would take ever more of a small capacity. */
     long minBytes(Tier tier) {
-        return Math.min(capacityBytes(tier), geometry.minCapacityBytes());
+        return Math.min(
+                capacityBytes(tier),
+                tier instanceof DiskTier disk ? disk.minCapacityBytes() : geometry.minCapacityBytes());
     }
 
     long maxBytes(Tier tier) {

@@ -75,7 +75,7 @@ class ConfigMistakesTest {
                     native-memory: {capacity: 99999999999999 TB}  | too large
                     native-memory: {capacity: "1,5 GB"}           | not a size
                     native-memory: {capacity: {value: 4}}         | expected 'unit' and 'value'
-                    native-memory: {disk-tier: {capacity: 1G}}    | disk-tier: not supported
+                    native-memory: {disk-tier: {capacity: 1G}}    | add directory
                     native-memory: {dram-tier: {capacity: 1G}}    | stands in front of persistent-memory
                     native-memory: {persistent-memory: {directories: [/a]}, dram-tier: {new-entries: DRAM}}               | add capacity
                     native-memory: {persistent-memory: {directories: [/a]}, dram-tier: {capacity: 1G, interleave: "0:1"}} | not a ratio

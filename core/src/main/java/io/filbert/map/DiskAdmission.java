@@ -1,0 +1,33 @@
+package io.filbert.map;
+
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Keyspace;
+import io.filbert.store.Mover;
+
+/** Tells a {@link Mover} which entries may be evicted rather than written to the disk, and evicts them. */
+public record DiskAdmission(Maps maps, Ownership ownership) implements Mover.Keeper {
+    /** Backups are always written: only their owner may evict them. */
+    @Override
+    public boolean mayDrop(Keyspace keyspace, int partition) {
+        GridMap map = maps.of(keyspace);
+        return map.evicts()
+                && ownership.serves(partition)
+                && maps.shardOf(partition).admit(map, partition, 0) == Outcome.APPLIED;
+    }
+
+    @Override
+    public boolean drop(Keyspace keyspace, int partition, EntryRecord entry) {
+        GridMap map = maps.of(keyspace);
+        MapShard shard = maps.shardOf(partition);
+        if (shard.isLocked(map, entry)) {
+            return false;
+        }
+        shard.evict(map, entry, EvictionCause.NOT_ADMITTED, entry.words().usage());
+        return true;
+    }
+
+    @Override
+    public void recount(Keyspace keyspace, int partition) {
+        maps.of(keyspace).recount(partition);
+    }
+}

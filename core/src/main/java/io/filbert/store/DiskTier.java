@@ -1,0 +1,184 @@
+package io.filbert.store;
+
+import io.filbert.store.disk.Device;
+import io.filbert.store.disk.Fetcher;
+import io.filbert.store.disk.Log;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The lowest tier: a log on a disk, whose entries leave only their index slots in memory. Thread-safe. */
+public final class DiskTier implements Tier, AutoCloseable {
+    /**
+     * How the tier is used.
+     *
+     * @param admissionControl whether an entry that may be evicted has to promise another read to be written
+     * @param dailyWriteBytes above this rate, such entries are not written at all; 0 for no limit
+     */
+    public record Settings(long capacityBytes, boolean admissionControl, long dailyWriteBytes, boolean dictionary) {}
+
+    private static final long RETRY_MILLIS = 1000;
+    private static final long HOLD_MILLIS = 1000;
+
+    /** How long after its last try a write still counts as waiting. */
+    private static final long WANT_MILLIS = 50;
+
+    private static final long NEED_MILLIS = 500;
+
+    final Log log;
+    final Fetcher fetcher;
+    final Settings settings;
+    final LongSupplier clock;
+
+    /** One for each shard, all added while the store is built. */
+    private final List<DiskEntries> shards = new ArrayList<>();
+
+    /** Rises whenever memory was freed by writing or dropping entries. */
+    final AtomicLong progress = new AtomicLong();
+
+    final Set<OnDisk> unreleased = ConcurrentHashMap.newKeySet();
+
+    private volatile long retryAtMillis;
+    private volatile String lastFailure = "";
+    private volatile long wantedBytes;
+    private volatile long wantedUntilMillis;
+    private volatile long neededUntilMillis;
+
+    /** The readers' threads block on the device. */
+    public DiskTier(Device device, Settings settings, Executor readers, LongSupplier clock) {
+        this.settings = settings;
+        this.clock = clock;
+        log = new Log(device, settings.capacityBytes(), settings.dictionary());
+        fetcher = new Fetcher(log, readers, clock);
+    }
+
+    @Override
+    public String name() {
+        return "disk";
+    }
+
+    @Override
+    public long capacityBytes() {
+        return log.capacityBytes();
+    }
+
+    @Override
+    public long usableBytes(long capacityBytes) {
+        return log.usableBytes(capacityBytes);
+    }
+
+    public long minCapacityBytes() {
+        return log.minCapacityBytes();
+    }
+
+    @Override
+    public long maxCapacityBytes() {
+        return log.maxCapacityBytes();
+    }
+
+    @Override
+    public long unusedBytes() {
+        return log.usableBytes(log.capacityBytes()) - log.liveBytes();
+    }
+
+    @Override
+    public void resize(long capacityBytes) {
+        log.resize(capacityBytes);
+    }
+
+    @Override
+    public boolean giveBack() {
+        try {
+            return log.truncate();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public Stats stats() {
+        return new Stats(
+                log.liveBytes(),
+                shards.stream().mapToLong(shard -> shard.hits).sum(),
+                shards.stream().mapToLong(shard -> shard.promotions).sum(),
+                0,
+                log.stats().writtenBytes());
+    }
+
+    public Log.Stats logStats() {
+        return log.stats();
+    }
+
+    /** Why it takes no entries now, for an error message. */
+    public String trouble() {
+        return !lastFailure.isEmpty()
+                ? "cannot be written (" + lastFailure + ")"
+                : unusedBytes() <= 0 ? "is full" : "can take none of what is in memory";
+    }
+
+    /** No read may be under way. */
+    @Override
+    public void close() {
+        fetcher.close();
+    }
+
+    DiskEntries open(Space records, EntryRecord record, int shard) {
+        shards.add(new DiskEntries(this, records, record, shard));
+        return shards.get(shard);
+    }
+
+    void releaseForgotten() {
+        long beforeMillis = clock.getAsLong() - HOLD_MILLIS;
+        unreleased.forEach(fetch -> fetch.releaseIfFetchedBefore(beforeMillis));
+    }
+
+    /** Whether it is worth trying to write new entries. */
+    boolean takesEntries() {
+        return unusedBytes() > 0 && log.hasFreeSegment() && !isResting();
+    }
+
+    /** It is left alone for a moment after each failure. */
+    boolean isResting() {
+        return clock.getAsLong() < retryAtMillis;
+    }
+
+    boolean isFailing() {
+        return !lastFailure.isEmpty();
+    }
+
+    void noteWrite(@Nullable IOException failure) {
+        lastFailure = failure == null ? "" : String.valueOf(failure.getMessage());
+        if (failure != null) {
+            retryAtMillis = clock.getAsLong() + RETRY_MILLIS;
+        }
+    }
+
+    /** Says that a write waits for so much free memory. */
+    void want(long bytes) {
+        noteNeed();
+        if (bytes >= wantedBytes()) {
+            wantedBytes = bytes;
+            wantedUntilMillis = clock.getAsLong() + WANT_MILLIS;
+        }
+    }
+
+    void noteNeed() {
+        neededUntilMillis = clock.getAsLong() + NEED_MILLIS;
+    }
+
+    /** Whether memory has been short a moment ago. */
+    boolean wasJustNeeded() {
+        return clock.getAsLong() < neededUntilMillis;
+    }
+
+    long wantedBytes() {
+        return clock.getAsLong() > wantedUntilMillis ? 0 : wantedBytes;
+    }
+}

@@ -1,0 +1,182 @@
+package io.filbert.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.store.disk.Batch;
+import io.filbert.store.disk.BlockWriter;
+import io.filbert.store.disk.Cleaner;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A {@link Mover}'s work on the disk: cleans the log, and writes cold entries to it while memory is short. It holds a
+ * shard's lock to copy entries and to point their slots at the disk, and never for compression or I/O.
+ */
+final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DiskWriter.class);
+
+    // The last block of a batch is half padding.
+    private static final int MIN_BATCH_BYTES = 64 << 10;
+    private static final int MAX_BATCH_BYTES = 256 << 10;
+    private static final int BATCHES_PER_CAPACITY = 128;
+    private static final int COMMITS_PER_HOLD = 64;
+    private static final int STEPS_PER_RELEASE = 32;
+
+    /** Bounds the search for a batch in a shard whose entries are nearly all on disk. */
+    private static final int MAX_GATHERING_STEPS = 64;
+
+    // What a Spill needs while it gathers.
+    final Batch batch = new Batch();
+    final Picks picks = new Picks(Batch.MAX_ENTRIES);
+    final Mover.Keeper maps;
+    final Admission admission;
+    boolean writing;
+    long droppedBytes;
+
+    private final Store store;
+    private final DiskTier disk;
+    private final List<Shard> shards;
+    private final BlockWriter writer;
+    private final Cleaner cleaner;
+    private int nextShard;
+    private int steps;
+
+    DiskWriter(Store store, DiskTier disk, List<Shard> shards, Mover.Keeper maps) {
+        this.store = store;
+        this.disk = disk;
+        this.shards = shards;
+        this.maps = maps;
+        admission = requireNonNull(store.admission);
+        writer = new BlockWriter(disk.log);
+        cleaner = new Cleaner(disk.log);
+    }
+
+    /** Returns true if there is more to do at once. */
+    boolean step() {
+        if (++steps % STEPS_PER_RELEASE == 0) {
+            disk.releaseForgotten();
+        }
+        boolean cleaning = !disk.isResting() && cleaner.step(disk.clock.getAsLong(), this);
+        write(true);
+        if (!store.memoryIsShort()) {
+            shards.forEach(shard -> shard.spill().stuck = false);
+            return cleaning;
+        }
+        disk.noteNeed();
+        for (int tries = 0; tries < shards.size(); tries++) {
+            nextShard = (nextShard + 1) % shards.size();
+            boolean going = spill(shards.get(nextShard));
+            shards.get(nextShard).spill().stuck = !going && !cleaning;
+            if (going) {
+                return true;
+            }
+        }
+        return cleaning;
+    }
+
+    @Override
+    public void visit(int page, int fingerprint, int partition, ByteBuffer buffer, int offset, int recordBytes) {
+        long hash = DiskSlot.hashOf(fingerprint);
+        long reference = DiskSlot.reference(fingerprint, page);
+        Shard shard = store.shardOf(partition);
+        Table table;
+        synchronized (shard) {
+            table = store.findTable(EntryRecord.keyspaceIdAt(buffer, offset), partition);
+            if (table == null || !shard.spill().isLive(table, hash, reference)) {
+                return;
+            }
+        }
+        picks.add(table, hash, reference);
+        int at = batch.add(fingerprint, partition, recordBytes);
+        batch.buffer().put(at, buffer, offset, recordBytes);
+    }
+
+    @Override
+    public boolean wantsMore() {
+        return picks.room() >= Cleaner.MAX_BLOCK_ENTRIES && batch.length() < 4 * MAX_BATCH_BYTES;
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+        cleaner.close();
+    }
+
+    /** Returns false if the shard can free no memory now. */
+    private boolean spill(Shard shard) {
+        admission.refill();
+        writing = disk.takesEntries();
+        droppedBytes = 0;
+        // A full disk has entries evicted to make room, and those are colder than any here.
+        if ((!writing && !disk.isFailing()) || shard.spill().holdsLittle()) {
+            return false;
+        }
+        long batchBytes = Math.max(
+                MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, store.records.main.capacityBytes() / BATCHES_PER_CAPACITY));
+        boolean found = true;
+        for (int step = 0;
+                found && step < MAX_GATHERING_STEPS && picks.room() > 0 && batch.length() + droppedBytes < batchBytes;
+                step++) {
+            synchronized (shard) {
+                found = shard.spill().gather(this, (int) (batchBytes - batch.length()));
+            }
+        }
+        boolean gathered = batch.count() > 0;
+        boolean freed = write(false) || droppedBytes > 0;
+        if (freed) {
+            admission.grow();
+            disk.progress.incrementAndGet();
+        }
+        return freed || (found && !gathered);
+    }
+
+    /** Writes the batch and has its entries' slots follow. Returns true if any was written. */
+    private boolean write(boolean forCleaning) {
+        if (batch.count() == 0) {
+            return false;
+        }
+        boolean any = false;
+        try {
+            writer.write(batch, forCleaning);
+            disk.noteWrite(null);
+        } catch (IOException failure) {
+            if (!disk.isFailing()) {
+                LOG.error("The disk tier cannot be written, so entries stay in memory: {}", failure.toString());
+            }
+            disk.noteWrite(failure);
+        } finally {
+            for (int pick = 0; pick < picks.count; pick++) {
+                any |= batch.page(pick) != Batch.NO_PAGE;
+            }
+            for (int from = 0; from < picks.count; ) {
+                from = commit(from, forCleaning);
+            }
+            picks.truncate(0);
+            batch.clear();
+        }
+        return any;
+    }
+
+    /** Commits the next few entries that are in one shard, and returns where to go on. */
+    private int commit(int from, boolean forCleaning) {
+        Shard shard = store.shardOf(picks.table(from).partition);
+        int pick = from;
+        synchronized (shard) {
+            do {
+                int page = batch.page(pick);
+                if (forCleaning
+                        ? shard.spill().follow(picks, pick, page)
+                        : shard.spill().commit(picks, pick, page)) {
+                    maps.recount(picks.table(pick).keyspace, picks.table(pick).partition);
+                } else if (page != Batch.NO_PAGE) {
+                    disk.log.release(page);
+                }
+            } while (++pick < Math.min(picks.count, from + COMMITS_PER_HOLD)
+                    && store.shardOf(picks.table(pick).partition) == shard);
+        }
+        return pick;
+    }
+}

@@ -1,0 +1,7 @@
+package io.filbert.server.config;
+
+import io.filbert.store.DiskTier;
+import java.nio.file.Path;
+
+/** The disk behind memory. */
+public record DiskTierConfig(Path directory, DiskTier.Settings settings) {}

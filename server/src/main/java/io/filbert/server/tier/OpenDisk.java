@@ -1,0 +1,85 @@
+package io.filbert.server.tier;
+
+import io.filbert.memory.Affinity;
+import io.filbert.server.StartupException;
+import io.filbert.server.config.DiskTierConfig;
+import io.filbert.store.DiskTier;
+import io.filbert.store.disk.FileDevice;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A member's disk tier, with its file and the threads that read it. */
+public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers) implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenDisk.class);
+
+    /** Each blocks on one read, so this is the device's queue depth. */
+    private static final int MIN_READERS = 16;
+
+    private static final int READERS_PER_WORKER = 4;
+
+    /** Throws {@link StartupException} if the directory cannot be used. */
+    public static OpenDisk open(DiskTierConfig config, int workerCount) {
+        FileDevice device;
+        try {
+            device = FileDevice.open(config.directory());
+        } catch (IOException e) {
+            throw refusal(
+                    config.directory(), "cannot be used: " + (e.getClass() == IOException.class ? e.getMessage() : e));
+        }
+        ExecutorService readers = Executors.newFixedThreadPool(
+                Math.max(MIN_READERS, READERS_PER_WORKER * workerCount), OpenDisk::newReader);
+        try {
+            long startNanos = System.nanoTime();
+            DiskTier tier = new DiskTier(
+                    device,
+                    config.settings(),
+                    readers,
+                    () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+            return new OpenDisk(tier, device, readers);
+        } catch (LinkageError noZstd) {
+            close(device);
+            throw new StartupException("The disk tier cannot load zstd's native library: " + noZstd.getMessage());
+        }
+    }
+
+    @Override
+    public void close() {
+        readers.shutdown();
+        try {
+            if (readers.awaitTermination(10, TimeUnit.SECONDS)) {
+                tier.close();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        close(device);
+    }
+
+    private static void close(FileDevice device) {
+        try {
+            device.close();
+        } catch (IOException e) {
+            LOG.warn("The disk tier's file could not be removed: {}", e.toString());
+        }
+    }
+
+    private static StartupException refusal(Path directory, String why) {
+        return new StartupException("native-memory.disk-tier.directory " + directory + " " + why);
+    }
+
+    private static Thread newReader(Runnable work) {
+        Thread thread = new Thread(
+                () -> {
+                    Affinity.unpin(); // A worker starts it, and would pass on its own CPUs.
+                    work.run();
+                },
+                "filbert-disk");
+        thread.setDaemon(true);
+        return thread;
+    }
+}
