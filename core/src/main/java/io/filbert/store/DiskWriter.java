@@ -28,6 +28,12 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
     /** Bounds the search for a batch in a shard whose entries are nearly all on disk. */
     private static final int MAX_GATHERING_STEPS = 64;
 
+    private enum Result {
+        FREED,
+        SEARCHING,
+        NOTHING
+    }
+
     // What a Spill needs while it gathers.
     final Batch batch = new Batch();
     final Picks picks = new Picks(Batch.MAX_ENTRIES);
@@ -59,8 +65,12 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
         if (++steps % STEPS_PER_RELEASE == 0) {
             disk.releaseForgotten();
         }
-        boolean cleaning = !disk.isResting() && cleaner.step(disk.clock.getAsLong(), this);
-        write(true);
+        boolean cleaning;
+        try {
+            cleaning = !disk.isResting() && cleaner.step(disk.clock.getAsLong(), this);
+        } finally {
+            write(true);
+        }
         if (!store.memoryIsShort()) {
             shards.forEach(shard -> shard.spill().stuck = false);
             return cleaning;
@@ -68,9 +78,11 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
         disk.noteNeed();
         for (int tries = 0; tries < shards.size(); tries++) {
             nextShard = (nextShard + 1) % shards.size();
-            boolean going = spill(shards.get(nextShard));
-            shards.get(nextShard).spill().stuck = !going && !cleaning;
-            if (going) {
+            Spill spill = shards.get(nextShard).spill();
+            Result result = spill(shards.get(nextShard));
+            // A search that merely goes on is no news for a shard whose last one has found nothing.
+            spill.stuck = !cleaning && (result == Result.NOTHING || (result == Result.SEARCHING && spill.stuck));
+            if (result != Result.NOTHING && !spill.stuck) {
                 return true;
             }
         }
@@ -105,32 +117,40 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
         cleaner.close();
     }
 
-    /** Returns false if the shard can free no memory now. */
-    private boolean spill(Shard shard) {
+    private Result spill(Shard shard) {
         admission.refill();
         writing = disk.takesEntries();
         droppedBytes = 0;
         // A full disk has entries evicted to make room, and those are colder than any here.
         if ((!writing && !disk.isFailing()) || shard.spill().holdsLittle()) {
-            return false;
+            return Result.NOTHING;
         }
         long batchBytes = Math.max(
                 MIN_BATCH_BYTES, Math.min(MAX_BATCH_BYTES, store.records.main.capacityBytes() / BATCHES_PER_CAPACITY));
         boolean found = true;
-        for (int step = 0;
-                found && step < MAX_GATHERING_STEPS && picks.room() > 0 && batch.length() + droppedBytes < batchBytes;
-                step++) {
-            synchronized (shard) {
-                found = shard.spill().gather(this, (int) (batchBytes - batch.length()));
+        boolean gathered;
+        boolean written;
+        try {
+            for (int step = 0;
+                    found
+                            && step < MAX_GATHERING_STEPS
+                            && picks.room() > 0
+                            && batch.length() + droppedBytes < batchBytes;
+                    step++) {
+                synchronized (shard) {
+                    found = shard.spill().gather(this, (int) (batchBytes - batch.length()));
+                }
             }
+        } finally {
+            gathered = batch.count() > 0;
+            written = write(false);
         }
-        boolean gathered = batch.count() > 0;
-        boolean freed = write(false) || droppedBytes > 0;
-        if (freed) {
-            admission.grow();
-            disk.progress.incrementAndGet();
+        if (!written && droppedBytes == 0) {
+            return found && !gathered ? Result.SEARCHING : Result.NOTHING;
         }
-        return freed || (found && !gathered);
+        admission.grow();
+        disk.progress.incrementAndGet();
+        return Result.FREED;
     }
 
     /** Writes the batch and has its entries' slots follow. Returns true if any was written. */
@@ -151,8 +171,9 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
             for (int pick = 0; pick < picks.count; pick++) {
                 any |= batch.page(pick) != Batch.NO_PAGE;
             }
-            for (int from = 0; from < picks.count; ) {
-                from = commit(from, forCleaning);
+            // Newest first: an entry that was rewritten and gathered again has the same mark as its stale copy had.
+            for (int last = picks.count - 1; last >= 0; ) {
+                last = commit(last, forCleaning);
             }
             picks.truncate(0);
             batch.clear();
@@ -160,7 +181,7 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
         return any;
     }
 
-    /** Commits the next few entries that are in one shard, and returns where to go on. */
+    /** Commits a few entries of one shard, from this one backwards, and returns where to go on. */
     private int commit(int from, boolean forCleaning) {
         Shard shard = store.shardOf(picks.table(from).partition);
         int pick = from;
@@ -174,7 +195,7 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
                 } else if (page != Batch.NO_PAGE) {
                     disk.log.release(page);
                 }
-            } while (++pick < Math.min(picks.count, from + COMMITS_PER_HOLD)
+            } while (--pick > Math.max(-1, from - COMMITS_PER_HOLD)
                     && store.shardOf(picks.table(pick).partition) == shard);
         }
         return pick;

@@ -102,7 +102,8 @@ final class Spill extends Outflow {
             return slot;
         }
         if (current.maps.mayDrop(table.keyspace, table.partition)
-                && ((disk.tier.isFailing() && !current.writing) || !current.admission.admits(hash, bytes, (slot & Heat.WAS_READ) != 0))) {
+                && ((disk.tier.isFailing() && !current.writing)
+                        || !current.admission.admits(hash, bytes, (slot & Heat.WAS_READ) != 0))) {
             refused.add(table, hash, address);
         } else if (current.writing) {
             int offset = current.batch.add(DiskSlot.fingerprintOf(hash), table.partition, bytes);

@@ -188,7 +188,8 @@ public final class Store {
                 || (!sharesIndexHeap() && indexes.freeBytes() < pageBytes())) {
             return false;
         }
-        // Room that has only just come may be taken by another write, so it is no sign that this one lacks something else.
+        // Room that has only just come may be taken by another write, so it is no sign that this one lacks something
+        // else.
         if (records.main.freeBytes() < wantedBytes) {
             disk.want(wantedBytes);
         } else if (!disk.wasJustNeeded()) {

@@ -92,11 +92,12 @@ public final class BlockWriter implements AutoCloseable {
             flush(packedCount, forCleaning);
         } catch (IOException e) {
             log.errors.increment();
+            throw e;
+        } finally {
             for (int i = writtenCount; i < packedCount; i++) {
                 log.release(batch.pages[chosen[i]]);
                 batch.pages[chosen[i]] = Batch.NO_PAGE;
             }
-            throw e;
         }
     }
 

@@ -134,17 +134,19 @@ public final class Fetcher implements AutoCloseable {
                         ofBlock.get(next),
                         new Fetched(reader.record(ofBlock.get(next).fingerprint()), "", false));
             }
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | RuntimeException | OutOfMemoryError failure) {
             report(first, failure);
             for (; next < ofBlock.size(); next++) {
-                hold(ofBlock.get(next), new Fetched(null, String.valueOf(failure.getMessage()), false));
+                hold(
+                        ofBlock.get(next),
+                        new Fetched(null, String.valueOf(failure.getMessage()), failure instanceof OutOfMemoryError));
             }
         } finally {
             idleReaders.add(reader);
         }
     }
 
-    private void report(Place place, Exception failure) {
+    private void report(Place place, Throwable failure) {
         // Otherwise cleaning has moved the entry meanwhile, and nobody will look here.
         if (log.segmentOf(place.page()).generation == place.generation()) {
             log.errors.increment();

@@ -58,6 +58,8 @@ public final class Log {
     /** What cleaning may use. Until a shrink is done that is the old capacity, since all below the new may be taken. */
     private int cleaningLimit;
 
+    private boolean cleaning;
+
     /**
      * What has happened so far.
      *
@@ -193,6 +195,10 @@ public final class Log {
 
     /** Returns the segment that should be cleaned now, if any. It is the caller's until {@link #endCleaning}. */
     synchronized @Nullable LogSegment beginCleaning(long nowMillis) {
+        // Several at once could use up the free segments with none emptied.
+        if (cleaning) {
+            return null;
+        }
         boolean shortOfRoom = freeSegments() < 2 * CLEANING_SEGMENTS;
         LogSegment best = null;
         for (int number = taken.nextSetBit(shortOfRoom ? 0 : limit());
@@ -214,6 +220,7 @@ public final class Log {
             return null;
         }
         best.state = State.CLEANING;
+        cleaning = true;
         return best;
     }
 
@@ -222,6 +229,7 @@ public final class Log {
     }
 
     synchronized void endCleaning(LogSegment segment, long nowMillis) {
+        cleaning = false;
         segment.state = State.SEALED;
         segment.retryAtMillis = nowMillis + RETRY_MILLIS;
         freeIfEmpty(segment);

@@ -311,7 +311,9 @@ final class Dispatcher implements Consumer<Request> {
                     && (lastChance || !services.maps().headroom().canEvict())) {
                 throw Failures.outOfMemory("a member that keeps a backup of this entry");
             }
-            if (outcome == Outcome.NEEDS_ROOM && lastChance && !services.maps().store().spillFor(shard.refusedBytes())) {
+            if (outcome == Outcome.NEEDS_ROOM
+                    && lastChance
+                    && !services.maps().store().spillFor(shard.refusedBytes())) {
                 throw Failures.outOfMemory(services.maps().store().disk());
             }
             return outcome;

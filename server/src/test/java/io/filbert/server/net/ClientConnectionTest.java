@@ -17,6 +17,7 @@ import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -82,13 +83,20 @@ class ClientConnectionTest {
         Traffic traffic = new Traffic(random, 300);
         client.connectAndAuthenticate();
 
-        sendInRandomReads(
-                Calls.encode(IntStream.range(0, REQUESTS)
-                        .mapToObj(id -> traffic.mutate(traffic.request(id)))
-                        .toList()),
-                random);
+        List<List<Frame>> requests = IntStream.range(0, REQUESTS)
+                .mapToObj(id -> traffic.mutate(traffic.request(id)))
+                .toList();
 
-        assertEquals(REQUESTS, repliesById().size());
+        sendInRandomReads(Calls.encode(requests), random);
+
+        Map<Long, Reply> replies = repliesById();
+        assertThat(IntStream.range(0, REQUESTS)
+                        .filter(id -> !replies.containsKey((long) id))
+                        .mapToObj(id -> MessageType.describe(Integer.reverseBytes(
+                                ByteBuffer.wrap(requests.get(id).get(0).bytes()).getInt()))))
+                .as("without a reply")
+                .isEmpty();
+        assertEquals(REQUESTS, replies.size());
         assertTrue(client.isOpen());
         client.disconnect();
     }
@@ -169,7 +177,9 @@ class ClientConnectionTest {
         assertEquals(0, depth, "open structures");
         if (reply.errorCode() != Reply.NO_ERROR) {
             String text = new String(reply.frames().get(5).bytes(), UTF_8);
-            assertFalse(text.isEmpty() || text.contains("Internal error"), text);
+            assertFalse(
+                    text.isEmpty() || text.contains("Internal error"),
+                    reply.errorCode() + " to " + reply.correlationId() + ": " + text);
         }
     }
 }
