@@ -12,6 +12,8 @@ import java.util.BitSet;
  * partition's rows cannot be dropped at once. They are swept out later, and until then only name wrong candidates.
  */
 public final class ShardIndex {
+    public static final int ANY_PARTITION = -1;
+
     final Indexer indexer;
 
     /** The partitions that have entries which are not in it yet. */
@@ -34,7 +36,7 @@ public final class ShardIndex {
 
     /** Whether it lacks some of a partition's entries. */
     public boolean isBuilding(int partition) {
-        return unbuilt.get(partition);
+        return partition == ANY_PARTITION ? !unbuilt.isEmpty() : unbuilt.get(partition);
     }
 
     public int tableCount() {

@@ -9,7 +9,6 @@ import io.filbert.store.Scanner;
 import io.filbert.store.Shard;
 import io.filbert.store.TermHits;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +34,6 @@ public final class Query {
 
     /** The rows of a shard's partitions lie mixed, and a step may pass so many to find those of its own. */
     private static final int MAX_ROWS_PASSED = 128 << 10;
-
-    private static final int MAX_PROBE_COST = 512;
 
     private final String mapName;
     private final Node root;
@@ -131,41 +128,15 @@ public final class Query {
                     .hits()
                     .reset((int) limit, MAX_ROWS_PASSED, Terms.PARTITION_MASK, Terms.tagOf(partition, 0));
             if (!lookup.isBuilding(shard.indexes(), map, partition) && lookup.collect(shard.indexes(), map, hits)) {
-                return visit(
-                        shard,
-                        map,
-                        partition,
-                        hits.words,
-                        keepFrom(cursor, hits.words, hits.size),
-                        new Step(visitor, undecided));
+                return visit(shard, map, partition, cursor, hits.words, hits.size, visitor, undecided);
             }
         }
         return shard.scan(map, partition, cursor, new Step(visitor, undecided));
     }
 
-    /**
-     * Drops from the first {@code count} partitions those in which nothing can match, and returns how many are left.
-     * They all belong to the shard, whose lock the caller holds. It reads no entry.
-     */
-    public int probe(MapShard shard, GridMap map, int[] shardPartitions, int count) {
-        Lookup lookup = lookupFor(map);
-        TermHits hits = readings.get().hits().reset(Lookup.MAX_CANDIDATES, MAX_ROWS_PASSED, 0, 0);
-        if (lookup != null && (lookup.cost() > MAX_PROBE_COST || !lookup.collect(shard.indexes(), map, hits))) {
-            lookup = null;
-        }
-        BitSet named = new BitSet(map.keyspace().partitionCount());
-        for (int i = 0; i < hits.size; i++) {
-            named.set(Terms.partitionOf(hits.words[i]));
-        }
-        int kept = 0;
-        for (int i = 0; i < count; i++) {
-            int partition = shardPartitions[i];
-            if ((lookup == null || named.get(partition) || lookup.isBuilding(shard.indexes(), map, partition))
-                    && map.keyspace().size(partition) > 0) {
-                shardPartitions[kept++] = partition;
-            }
-        }
-        return kept;
+    /** Searches the indexes of a shard, whose lock the caller holds. It reads no entry. */
+    public Probe probe(MapShard shard, GridMap map) {
+        return new Probe(this, shard, map, readings.get().hits().reset(Lookup.MAX_CANDIDATES, MAX_ROWS_PASSED, 0, 0));
     }
 
     private @Nullable Boolean decide(Reading reading) {
@@ -208,7 +179,18 @@ public final class Query {
         return kept;
     }
 
-    private static long visit(MapShard shard, GridMap map, int partition, long[] candidates, int count, Step step) {
+    /** Does a step over the candidates that rows have named, and reorders those. */
+    long visit(
+            MapShard shard,
+            GridMap map,
+            int partition,
+            long cursor,
+            long[] candidates,
+            int rows,
+            Predicate<EntryRecord> visitor,
+            Predicate<EntryRecord> undecided) {
+        Step step = new Step(visitor, undecided);
+        int count = keepFrom(cursor, candidates, rows);
         Scanner scanner = shard.shard().scanner();
         for (int i = 0; i < count; i++) {
             step.reading.work += CANDIDATE_WORK;

@@ -33,10 +33,19 @@ public final class Prefetcher {
     }
 
     public void add(Keyspace keyspace, Key key) {
-        Table table = keyspace.tables[key.partition];
+        addHash(keyspace, key.partition, key.hash(store.hashSeed()));
+    }
+
+    /** Adds the entry that lies at a scan's cursor. */
+    public void add(Keyspace keyspace, int partition, long cursor) {
+        addHash(keyspace, partition, cursor << (Long.SIZE - Table.MAX_DEPTH - Segment.TAG_BITS));
+    }
+
+    private void addHash(Keyspace keyspace, int partition, long hash) {
+        Table table = keyspace.tables[partition];
         long[] directory = table == null ? null : table.directory;
         if (directory != null) {
-            hashes[count] = key.hash(store.hashSeed());
+            hashes[count] = hash;
             handles[count] = Table.segmentFor(directory, hashes[count]);
             count++;
         }

@@ -17,6 +17,7 @@ import io.filbert.map.Maps;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.Outcome;
 import io.filbert.map.Write;
+import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
@@ -130,25 +131,24 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     /** Walks the partitions that a probe leaves, stopping after every few matches. */
     void forEach(Query query, BiConsumer<byte[], byte[]> action) {
         int[] visited = {0};
+        java.util.function.Predicate<EntryRecord> visitor = entry -> {
+            action.accept(Serialized.keyOf(entry), Serialized.valueOf(entry));
+            return ++visited[0] % 5 != 0;
+        };
+        java.util.function.Predicate<EntryRecord> undecided = entry -> {
+            if (query.matches(Serialized.keyOf(entry), Serialized.valueOf(entry))) {
+                action.accept(Serialized.keyOf(entry), Serialized.valueOf(entry));
+            }
+            return true;
+        };
         for (int partition = 0; partition < PARTITIONS; partition++) {
             MapShard shard = maps.shardOf(partition);
-            long cursor = query.probe(shard, map(), new int[] {partition}, 1) == 0 ? Shard.END : Shard.START;
+            Probe probe = query.probe(shard, map());
+            long cursor = probe.narrow(new int[] {partition}, 1) == 0
+                    ? Shard.END
+                    : partition % 2 == 0 ? Shard.START : probe.step(partition, visitor, undecided);
             while (cursor != Shard.END) {
-                cursor = query.step(
-                        shard,
-                        map(),
-                        partition,
-                        cursor,
-                        entry -> {
-                            action.accept(Serialized.keyOf(entry), Serialized.valueOf(entry));
-                            return ++visited[0] % 5 != 0;
-                        },
-                        entry -> {
-                            if (query.matches(Serialized.keyOf(entry), Serialized.valueOf(entry))) {
-                                action.accept(Serialized.keyOf(entry), Serialized.valueOf(entry));
-                            }
-                            return true;
-                        });
+                cursor = query.step(shard, map(), partition, cursor, visitor, undecided);
             }
         }
     }

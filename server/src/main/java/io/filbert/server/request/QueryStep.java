@@ -6,6 +6,7 @@ import io.filbert.protocol.Data;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.query.Accumulator;
+import io.filbert.query.Probe;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.usercode.UserClasses;
 import io.filbert.store.EntryRecord;
@@ -46,11 +47,14 @@ final class QueryStep {
 
     /** Takes a step under the shard's lock, and returns the next cursor. */
     long take(MapShard shard, GridMap map, int partition, long cursor, Outbox outbox) {
-        out = outbox;
-        rows = 0;
-        bytes = 0;
-        outOfBuffer = false;
+        begin(outbox);
         return plan.query.step(shard, map, partition, cursor, onMatch, onUndecided);
+    }
+
+    /** Likewise, for the first step in a partition that has just been probed. */
+    long take(Probe probe, int partition, Outbox outbox) {
+        begin(outbox);
+        return probe.step(partition, onMatch, onUndecided);
     }
 
     /** If so, the last step's rows are incomplete, and it has to be taken again. */
@@ -95,6 +99,13 @@ final class QueryStep {
         }
         dropUndecided();
         return found;
+    }
+
+    private void begin(Outbox outbox) {
+        out = outbox;
+        rows = 0;
+        bytes = 0;
+        outOfBuffer = false;
     }
 
     private boolean onMatch(EntryRecord entry) {

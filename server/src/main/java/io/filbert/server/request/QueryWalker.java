@@ -198,7 +198,7 @@ final class QueryWalker implements ShardTask {
             }
         }
         BitSet needed = new BitSet();
-        for (int i = plan.query.probe(shard, request.map(), partitions, count); i > 0; i--) {
+        for (int i = plan.query.probe(shard, request.map()).narrow(partitions, count); i > 0; i--) {
             needed.set(partitions[i - 1]);
         }
         places.removeIf(place -> !needed.get(place.partition()));

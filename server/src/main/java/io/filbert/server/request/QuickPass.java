@@ -4,7 +4,9 @@ import io.filbert.cluster.Routing;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.query.Probe;
 import io.filbert.server.buffer.Outbox;
+import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,13 +43,18 @@ final class QuickPass {
     /** Adds the rows that it finds, and returns the places that are left. */
     static List<Place> run(Worker worker, QueryPlan plan, List<Place> places, Findings findings) {
         GridMap map = plan.message.gridMap();
-        boolean applies = map.hasIndexes() && !map.isRetired() && !plan.accumulates() && !plan.isForIterator();
+        boolean applies = map.hasIndexes()
+                && !map.isRetired()
+                && !plan.accumulates()
+                && !plan.isForIterator()
+                && worker.services.routing().memberCount() >= map.settings().minMembersToRead();
         return applies ? new QuickPass(worker, plan).run(places, findings) : places;
     }
 
     private List<Place> run(List<Place> places, Findings findings) {
         Maps maps = worker.services.maps();
         int[] partitions = new int[places.size()];
+        Prefetcher prefetcher = new Prefetcher(maps.store(), Probe.MAX_PREFETCHED);
         int next = 0;
         while (next < places.size() && !stopped) {
             MapShard shard = maps.shardOf(places.get(next).partition());
@@ -62,9 +69,11 @@ final class QuickPass {
                         left.add(place);
                     }
                 }
-                count = plan.query.probe(shard, map, partitions, count);
+                Probe probe = plan.query.probe(shard, map);
+                probe.prefetch(prefetcher);
+                count = probe.narrow(partitions, count);
                 for (int i = 0; i < count; i++) {
-                    walk(shard, partitions[i]);
+                    walk(probe, partitions[i]);
                 }
             }
         }
@@ -76,13 +85,11 @@ final class QuickPass {
     }
 
     private boolean isReady(int partition) {
-        return routing.route(partition, startNanos) == Routing.Route.SERVE
-                && routing.isCommitted(partition)
-                && routing.memberCount() >= map.settings().minMembersToRead();
+        return routing.route(partition, startNanos) == Routing.Route.SERVE && routing.isCommitted(partition);
     }
 
-    private void walk(MapShard shard, int partition) {
-        long cursor = stopped ? Shard.START : tryStep(shard, partition);
+    private void walk(Probe probe, int partition) {
+        long cursor = stopped ? Shard.START : tryStep(probe, partition);
         if (cursor != Shard.END) {
             left.add(new Place(partition, cursor));
         }
@@ -91,12 +98,12 @@ final class QuickPass {
                 || System.nanoTime() - startNanos > QueryWalker.SLICE_NANOS;
     }
 
-    private long tryStep(MapShard shard, int partition) {
+    private long tryStep(Probe probe, int partition) {
         int before = out.position();
         boolean whole;
         long cursor = Shard.START;
         try {
-            cursor = step.take(shard, map, partition, Shard.START, out);
+            cursor = step.take(probe, partition, out);
             whole = !step.wasOutOfBuffer() && !step.hasUndecided();
         } catch (RuntimeException metAgainByWalker) {
             whole = false;

@@ -184,6 +184,14 @@ public final class Supplied {
         }
     }
 
+    public static EntryProcessor<Integer, Person, Integer> birthday() {
+        return entry -> {
+            Person old = entry.getValue();
+            return entry.setValue(new Person(old.name(), old.age() + 1, old.role(), old.tags()))
+                    .age();
+        };
+    }
+
     public static Predicate<Integer, Person> ofEvenAge() {
         return entry -> entry.getValue().age() % 2 == 0;
     }
