@@ -112,6 +112,11 @@ public final class ScriptedRouting implements Routing {
         await(partition, replies + " replies are held", state -> state.held.size() == replies);
     }
 
+    /** For a query, which waits once for each look at the partition. */
+    public void awaitMoreHeldThan(int partition, int replies) {
+        await(partition, "more than " + replies + " replies are held", state -> state.held.size() > replies);
+    }
+
     public void awaitParked(int partition) {
         await(partition, "a request is parked", state -> !state.parked.isEmpty());
     }

@@ -88,7 +88,7 @@ class QueryTurnsTest {
     void aResultWaitsUntilWhatItShowsIsCommitted() throws IOException {
         Connection writer = uncommittedWrite();
         client.send(query(MessageType.MAP_KEY_SET_WITH_PREDICATE));
-        member.routing.awaitHeld(partition, 2);
+        member.routing.awaitMoreHeldThan(partition, 1);
         client.checkOnlyPingIsAnswered();
         member.routing.commit(partition);
         writer.receive(5).requireSuccess();
@@ -99,7 +99,7 @@ class QueryTurnsTest {
     void aResultThatShowsAnAbandonedWriteIsWithheld() throws IOException {
         uncommittedWrite();
         client.send(query(MessageType.MAP_VALUES_WITH_PREDICATE));
-        member.routing.awaitHeld(partition, 2);
+        member.routing.awaitMoreHeldThan(partition, 1);
         member.routing.abandon(partition);
         assertThat(client.receive(1).errorCode()).isEqualTo(OUTCOME_UNKNOWN);
     }
@@ -114,9 +114,7 @@ class QueryTurnsTest {
                 .requireSuccess();
         Connection remover = member.connect();
         remover.send(query(MessageType.MAP_REMOVE_ALL));
-        TestMember.await(
-                "one is left",
-                () -> client.call(Calls.onMap(MessageType.MAP_SIZE, 3)).firstInt() == 1);
+        TestMember.await("it waits", () -> member.services().waiters().waiters() == 1);
         remover.close();
         TestMember.await("it has ended", () -> member.bufferBytes() == 0);
         assertThat(client.call(get(4, locked)).value()).isEqualTo(value(4, partition));
