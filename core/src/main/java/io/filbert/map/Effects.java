@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
+
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
@@ -42,7 +44,7 @@ final class Effects {
             return null;
         }
         byte[] copy = new byte[old.valueLength()];
-        old.copyValue(EffectFormat.littleEndian(copy), 0);
+        old.copyValue(littleEndian(copy), 0);
         return copy;
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class GridMap {
     static final PartitionIndex[] NO_INDEXES = {};
 
-    /** A note for the events' consumer, so that it need not look for the listeners of a map that has none. */
+    /** The events' own note of when it last found no listener for this map, which spares each write a lookup. */
     public int unheardInGeneration;
 
     final MapName key;

@@ -25,13 +25,18 @@ public final class Headroom {
 
     private final Store store;
     private final LongSupplier clock;
+
+    /** The free memory that is aimed at, unless a map's limit or the reserve asks for more. */
     private volatile long baseBytes;
+
     private volatile LongSupplier reserveBytes = () -> 0;
 
     // As of the last survey.
     private volatile long minFreeBytes;
     private volatile long ownedBytes;
     private volatile long backupBytes;
+
+    /** Whether memory is short, and it is the turn of those who own this member's backups to evict. */
     private volatile boolean ownersGoFirst;
 
     private volatile long wantedBytes;
@@ -93,7 +98,7 @@ public final class Headroom {
         maps = Arrays.stream(maps).filter(map -> !map.isRetired()).toArray(GridMap[]::new);
     }
 
-    /** Adds up the maps. */
+    /** Refreshes the totals over all maps that have a policy, and decides whose turn it is to evict. */
     void survey() {
         long minFree = 0;
         long owned = 0;
@@ -156,6 +161,7 @@ public final class Headroom {
         return wantedBytes;
     }
 
+    /** The free memory that eviction works towards. */
     private long goalBytes() {
         return Math.max(minFreeBytes, baseBytes + reserveBytes.getAsLong());
     }

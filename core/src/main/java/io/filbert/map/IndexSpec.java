@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.BufferUnderflowException;
@@ -36,7 +37,7 @@ public record IndexSpec(boolean sorted, List<String> attributes) {
         int length =
                 1 + names.stream().mapToInt(name -> Short.BYTES + name.length).sum();
         byte[] bytes = new byte[length];
-        ByteBuffer target = EffectFormat.littleEndian(bytes).put((byte) (sorted ? 1 : 0));
+        ByteBuffer target = littleEndian(bytes).put((byte) (sorted ? 1 : 0));
         names.forEach(name -> target.putShort((short) name.length).put(name));
         return bytes;
     }

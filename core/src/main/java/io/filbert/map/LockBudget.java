@@ -7,9 +7,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * granted them already. Thread-safe; shards that ask at the same moment can each overdraw it by one.
  */
 public final class LockBudget {
-    public static final int MAX_LOCKS = 100_000;
+    static final int MAX_LOCKS = 100_000;
     public static final int MAX_KEY_BYTES = 64 << 10;
-    public static final int MAX_TOTAL_KEY_BYTES = 16 << 20;
+    static final int MAX_TOTAL_KEY_BYTES = 16 << 20;
 
     /** Callers beyond this many in the member's queues get no place, and have to ask again. */
     static final int MAX_LISTENERS = 50_000;

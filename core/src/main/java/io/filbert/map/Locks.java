@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.DiskFault;
@@ -243,7 +244,7 @@ public final class Locks {
                             entry -> {
                                 if (!covers(map, entry)) {
                                     byte[] key = new byte[entry.keyLength()];
-                                    entry.copyKey(EffectFormat.littleEndian(key), 0);
+                                    entry.copyKey(littleEndian(key), 0);
                                     keys.add(key);
                                 }
                                 return keys.size() < CLEAR_BATCH_ENTRIES;

@@ -88,7 +88,7 @@ public record MapSettings(
         return syncBackups + asyncBackups;
     }
 
-    public boolean keepsStatistics() {
+    boolean keepsStatistics() {
         return perEntryStats || mergePolicy.needsStatistics();
     }
 

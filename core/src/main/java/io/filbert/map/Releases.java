@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * The latest releases in a shard, by holder and key. A released lock is gone, but a client that missed a reply repeats its
- * call, possibly to a member that has only just copied the partition, and the first attempt may yet arrive after that.
- * Guarded by the shard's lock.
+ * The latest releases in a shard, by holder and key. A released lock is gone, but a client that missed a reply repeats
+ * its call, possibly to a member that has only just copied the partition, and the first attempt may yet arrive after
+ * that. Guarded by the shard's lock.
  */
 final class Releases {
     private static final int MAX_REMEMBERED = 1024;

@@ -1,6 +1,5 @@
 package io.filbert.map;
 
-import io.filbert.map.Releases.Release;
 import io.filbert.store.EntryMeta;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
@@ -9,8 +8,6 @@ import io.filbert.store.Scanner;
 import io.filbert.store.Shard;
 import io.filbert.store.SlotWords;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
@@ -27,57 +24,16 @@ public final class Replicator {
     private final EffectReader reader;
     private final EntryMeta meta = new EntryMeta();
 
-    /** Effects in the first {@code length} bytes of an array, and the cursor after them or {@link Shard#END}. */
-    public static final class Copy {
-        public byte[] effects;
-        public int length;
+    /** One chunk of a partition's copy. */
+    public static final class Copy extends EffectWriter {
+        /** Where the next chunk begins, or {@link Shard#END}. */
         public long nextCursor = Shard.END;
 
         /** The entries left out because the disk has lost them. */
         public int unreadable;
 
-        private ByteBuffer view;
-
-        private Copy() {
-            effects = new byte[0];
-            view = EffectFormat.littleEndian(effects);
-        }
-
-        private void add(GridMap map, EntryRecord entry, EntryMeta meta, LongSupplier clock, int maxBytes) {
-            int end = length + EffectFormat.bytesOf(map, entry, meta);
-            growTo(end, maxBytes);
-            EffectFormat.write(map, entry, meta, clock, view, length);
-            length = end;
-        }
-
-        private void add(Release release, int maxBytes) {
-            growTo(length + EffectFormat.RELEASE_BYTES, maxBytes);
-            EffectFormat.write(release, view, length);
-            length += EffectFormat.RELEASE_BYTES;
-        }
-
-        private void add(GridMap map, IndexSpec index, int maxBytes) {
-            byte[] effect = EffectFormat.encode(map, index);
-            growTo(length + effect.length, maxBytes);
-            view.put(length, effect);
-            length += effect.length;
-        }
-
-        private void addHeld(Collection<KeyLock> locks, LongSupplier clock, int maxBytes) {
-            growTo(length + locks.stream().mapToInt(EffectFormat::bytesOf).sum(), maxBytes);
-            for (KeyLock lock : locks) {
-                if (lock.state != null) {
-                    EffectFormat.write(lock, clock, view, length);
-                    length += EffectFormat.bytesOf(lock);
-                }
-            }
-        }
-
-        private void growTo(int end, int maxBytes) {
-            if (end > effects.length) {
-                effects = Arrays.copyOf(effects, Math.max(end, Math.min(32 * end, maxBytes + maxBytes / 16)));
-                view = EffectFormat.littleEndian(effects);
-            }
+        private Copy(LongSupplier clock, int maxBytes) {
+            super(clock, maxBytes);
         }
     }
 
@@ -185,9 +141,9 @@ public final class Replicator {
 
     /** Copies about {@code maxBytes} of a partition, map after map. The first cursor is 0. May throw {@link OnDisk}. */
     public Copy copy(int partition, long cursor, int from, int to, int maxBytes) {
-        Copy copy = new Copy();
+        Copy copy = new Copy(maps.clock(), maxBytes);
         if (cursor == 0) {
-            shard.locks().table.releases.in(partition).forEach(release -> copy.add(release, maxBytes));
+            shard.locks().table.releases.in(partition).forEach(copy::addRelease);
         }
         long cursorId = cursor >>> ID_SHIFT;
         for (GridMap map : maps.fromId((int) cursorId)) {
@@ -199,15 +155,15 @@ public final class Replicator {
             }
             long id = map.keyspace().id();
             Predicate<EntryRecord> add = entry -> {
-                copy.add(map, entry, entry.readMeta(meta), maps.clock(), maxBytes);
+                copy.addEntry(map, entry, entry.readMeta(meta));
                 return copy.length < maxBytes;
             };
             // Expired entries travel too, so that their new owner sends their events.
             long start = id == cursorId ? cursor ^ (id << ID_SHIFT) : Shard.START;
             if (start == Shard.START) {
-                map.addedIndexes().forEach(index -> copy.add(map, index, maxBytes));
+                map.addedIndexes().forEach(index -> copy.addIndex(map, index));
                 // Locks go first and together, so that a clear in the middle of the copy spares their entries.
-                copy.addHeld(shard.locks().table.all(map, partition), maps.clock(), maxBytes);
+                copy.addLocks(map, shard.locks().table.all(map, partition));
             }
             long next;
             try {

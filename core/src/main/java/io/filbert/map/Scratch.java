@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
+
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
 import io.filbert.store.Store;
@@ -34,7 +36,7 @@ final class Scratch {
 
     private ByteBuffer bufferFor(int length) {
         if (length > MAX_KEPT_BYTES) {
-            return EffectFormat.littleEndian(new byte[length]);
+            return littleEndian(new byte[length]);
         }
         if (kept.capacity() < length) {
             kept = ByteBuffer.allocateDirect(2 * length).order(ByteOrder.LITTLE_ENDIAN);

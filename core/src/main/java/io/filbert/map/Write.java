@@ -5,7 +5,10 @@ import io.filbert.store.Value;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A write to one key, as its caller asks for it. An interface, so that a decoded request can be one without a copy. */
+/**
+ * A write to one key, as its caller asks for it. An interface, so that a decoded request can be one without a copy. The
+ * defaults are those of a plain write by the member itself.
+ */
 public interface Write {
     /** A time-to-live or max-idle that stands for the map's own. 0 stands for "forever". */
     long MAP_DEFAULT = -1;
@@ -16,19 +19,30 @@ public interface Write {
     @Nullable
     Value value();
 
-    Condition condition();
+    default Condition condition() {
+        return Condition.ALWAYS;
+    }
 
     /** What {@link Condition#IF_EQUAL} compares with. */
-    Value expected();
+    default Value expected() {
+        throw new IllegalStateException("The write compares nothing");
+    }
 
-    long ttlMillis();
+    default long ttlMillis() {
+        return MAP_DEFAULT;
+    }
 
-    long maxIdleMillis();
+    default long maxIdleMillis() {
+        return MAP_DEFAULT;
+    }
 
     /** For a removal: whether it is called an eviction. */
-    boolean isEviction();
+    default boolean isEviction() {
+        return false;
+    }
 
     /** The client that asks, or null if the member itself does. */
-    @Nullable
-    UUID client();
+    default @Nullable UUID client() {
+        return null;
+    }
 }

@@ -2,7 +2,6 @@ package io.filbert.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
@@ -11,7 +10,6 @@ import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
 import io.filbert.store.Serialized;
 import io.filbert.store.Value;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -55,25 +53,5 @@ record CacheCall(String map, long key, Function<Site, Answer> body) {
         return Long.parseLong(new String(value, TEXT_OFFSET, value.length - TEXT_OFFSET, UTF_8).strip());
     }
 
-    private record Put(Key key, Value value, long ttlMillis, long maxIdleMillis) implements Write {
-        @Override
-        public Condition condition() {
-            return Condition.ALWAYS;
-        }
-
-        @Override
-        public Value expected() {
-            return value;
-        }
-
-        @Override
-        public boolean isEviction() {
-            return false;
-        }
-
-        @Override
-        public UUID client() {
-            return null;
-        }
-    }
+    private record Put(Key key, Value value, long ttlMillis, long maxIdleMillis) implements Write {}
 }

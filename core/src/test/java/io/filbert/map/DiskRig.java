@@ -1,6 +1,6 @@
 package io.filbert.map;
 
-import static io.filbert.map.EffectFormat.littleEndian;
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 import static io.filbert.store.Serialized.asValue;
 import static io.filbert.store.Serialized.number;
 import static org.assertj.core.api.Assertions.assertThat;

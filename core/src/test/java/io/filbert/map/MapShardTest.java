@@ -144,8 +144,9 @@ class MapShardTest {
         assertThat(ByteBuffer.wrap(effects.heard.get(1))).isEqualTo(expected.flip());
 
         EntryRecord entry = shard.peek(map, key);
-        byte[] copied = new byte[EffectFormat.bytesOf(map, entry, EntryMeta.NONE)];
-        EffectFormat.write(map, entry, EntryMeta.NONE, () -> 1, Serialized.littleEndian(copied), 0);
+        EffectWriter writer = new EffectWriter(() -> 1, 0);
+        writer.addEntry(map, entry, EntryMeta.NONE);
+        byte[] copied = writer.effects;
         assertThat(copied).isEqualTo(effects.heard.get(1));
     }
 

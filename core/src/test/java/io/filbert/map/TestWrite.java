@@ -2,7 +2,6 @@ package io.filbert.map;
 
 import io.filbert.store.Key;
 import io.filbert.store.Value;
-import java.util.UUID;
 
 /** A write built in a test. */
 record TestWrite(Key key, Value value, Condition condition, Value expected, long ttlMillis, long maxIdleMillis)
@@ -17,15 +16,5 @@ record TestWrite(Key key, Value value, Condition condition, Value expected, long
 
     TestWrite living(long newTtlMillis, long newMaxIdleMillis) {
         return new TestWrite(key, value, condition, expected, newTtlMillis, newMaxIdleMillis);
-    }
-
-    @Override
-    public boolean isEviction() {
-        return false;
-    }
-
-    @Override
-    public UUID client() {
-        return null;
     }
 }
