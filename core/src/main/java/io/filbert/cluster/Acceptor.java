@@ -11,8 +11,8 @@ final class Acceptor {
     private long promisedTerm;
     private int highestVersion;
     private @Nullable UUID promisedNode;
-    private @Nullable Table accepted;
-    private @Nullable Table committed;
+    private @Nullable PartitionTable accepted;
+    private @Nullable PartitionTable committed;
 
     long promisedTerm() {
         return promisedTerm;
@@ -25,13 +25,13 @@ final class Acceptor {
 
     /** The newest table that this member has agreed to, which may be the committed one. */
     @Nullable
-    Table accepted() {
+    PartitionTable accepted() {
         return accepted;
     }
 
     /** The table in force. */
     @Nullable
-    Table committed() {
+    PartitionTable committed() {
         return committed;
     }
 
@@ -49,8 +49,8 @@ final class Acceptor {
     }
 
     /** Accepts a table of the promised term unless it is a repeat. */
-    boolean accept(Table table) {
-        if (accepted != null && Table.BY_BALLOT.compare(table, accepted) <= 0) {
+    boolean accept(PartitionTable table) {
+        if (accepted != null && PartitionTable.BY_BALLOT.compare(table, accepted) <= 0) {
             return false;
         }
         accepted = table;
@@ -60,7 +60,7 @@ final class Acceptor {
 
     /** Puts the accepted table in force if it is the one named, and returns it unless it was in force already. */
     @Nullable
-    Table commit(long term, int version) {
+    PartitionTable commit(long term, int version) {
         if (accepted == null || accepted.term() != term || accepted.version() != version || isCommitted(accepted)) {
             return null;
         }
@@ -68,12 +68,12 @@ final class Acceptor {
         return committed;
     }
 
-    private boolean isCommitted(Table table) {
-        return committed != null && Table.BY_BALLOT.compare(table, committed) == 0;
+    private boolean isCommitted(PartitionTable table) {
+        return committed != null && PartitionTable.BY_BALLOT.compare(table, committed) == 0;
     }
 
     /** The table's version if it belongs to the promised term, else 0. */
-    int versionInTerm(@Nullable Table table) {
+    int versionInTerm(@Nullable PartitionTable table) {
         return table != null && table.term() == promisedTerm ? table.version() : 0;
     }
 

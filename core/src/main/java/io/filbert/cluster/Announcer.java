@@ -31,7 +31,7 @@ final class Announcer {
         return partitionsLost;
     }
 
-    void announce(@Nullable Table before, Table after, ClusterView view) {
+    void announce(@Nullable PartitionTable before, PartitionTable after, ClusterView view) {
         if (before == null || !before.members().equals(after.members())) {
             LOG.info("Members ({}): {}", after.members().size(), after.members());
         }

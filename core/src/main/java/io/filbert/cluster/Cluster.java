@@ -8,17 +8,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One member's cluster logic. Its methods come in three groups: those of {@link Routing}, called under a partition's
- * lock; those called on the control thread without a lock; and those for any thread.
+ * lock; those called on the control thread without a lock; and those for any thread. It does nothing until its first view.
  */
-public interface Cluster extends Routing {
+public final class Cluster implements Routing {
     /** Raised with any change to what members send each other, effects included. Only equal versions mix. */
-    int WIRE_VERSION = 2;
+    public static final int WIRE_VERSION = 2;
 
     /** How often {@link #tick} should be called. */
-    long TICK_MILLIS = 25;
+    public static final long TICK_MILLIS = 25;
 
     /** Takes the messages of one incoming connection, on one thread at a time and without a lock. */
-    interface PeerReader {
+    public interface PeerReader {
         /** Takes one whole message, between position and limit, of a big-endian buffer that is not kept. */
         void onMessage(ByteBuffer message);
 
@@ -26,47 +26,146 @@ public interface Cluster extends Routing {
         void endOfBatch();
     }
 
+    private final Context context;
+    private final ControlPlane control;
+    private final Lease lease;
+    private final Partition[] partitions;
+
+    /** Calls {@link Replicas#lock} and the clock, and no other port. */
+    public Cluster(Settings settings, ClusterMember self, Ports ports) {
+        this.context = new Context(settings, self, ports);
+        this.control = new ControlPlane(context);
+        this.lease = control.lease();
+        this.partitions = control.data().partitions;
+    }
+
+    @Override
+    public Route route(int partition, long nowNanos) {
+        return lease.isHeld(nowNanos) ? partitions[partition].route() : Route.WAIT;
+    }
+
+    @Override
+    public Admission admit(int partition, int bytes, int syncBackups, int asyncBackups) {
+        return owner(partition).admit(bytes, syncBackups + asyncBackups);
+    }
+
+    @Override
+    public boolean hasReceivers(int partition, int totalBackups) {
+        return owner(partition).hasReceivers(totalBackups);
+    }
+
+    @Override
+    public void append(int partition, byte[] effect, int syncBackups, int asyncBackups) {
+        owner(partition).append(effect, syncBackups, syncBackups + asyncBackups);
+    }
+
+    @Override
+    public long backupShortBytes(int partition, int totalBackups, int writeBytes) {
+        return owner(partition).backupShortBytes(totalBackups, writeBytes);
+    }
+
+    @Override
+    public boolean isCommitted(int partition) {
+        return owner(partition).isCommitted();
+    }
+
+    @Override
+    public void awaitCommit(int partition, CommitWaiter waiter) {
+        owner(partition).awaitCommit(waiter);
+    }
+
+    @Override
+    public void awaitChange(int partition, Runnable callback) {
+        partitions[partition].park(callback);
+    }
+
+    @Override
+    public void forward(int partition, byte[] request, ForwardCallback callback) {
+        Partition target = partitions[partition];
+        if (target.route() == Route.FORWARD) {
+            target.forwards.send(target.ownerMember(), request, callback);
+        } else {
+            callback.notExecuted();
+        }
+    }
+
+    @Override
+    public int memberCount() {
+        return control.memberCount;
+    }
+
     // On the control thread, without a lock.
 
     /** Takes the failure detector's view: the nodes, this one included, coordinator first. */
-    void onView(List<UUID> nodes);
+    public void onView(List<UUID> nodes) {
+        control.onView(nodes);
+    }
 
     /** Takes a message from {@link Links#sendControl}. */
-    void onControlMessage(UUID fromNode, byte[] message);
+    public void onControlMessage(UUID fromNode, byte[] message) {
+        control.mailbox().receive(fromNode, message);
+    }
 
     /** Drives time-outs, pings and repeats. */
-    void tick();
+    public void tick() {
+        control.tick();
+    }
 
     /** Stores a schema on every member, then gives their ids to the callback, on the control thread. */
-    void publishSchema(byte[] schema, Consumer<List<UUID>> callback);
+    public void publishSchema(byte[] schema, Consumer<List<UUID>> callback) {
+        control.schemas().publish(schema, callback);
+    }
 
     /** Raises the number of backups to keep, for a map that was configured after the start. */
-    void raiseBackupCount(int backupCount);
+    public void raiseBackupCount(int backupCount) {
+        control.raiseBackupCount(backupCount);
+    }
 
     /**
      * Hands everything over, then runs the callback on the control thread: once this member holds nothing, or no
      * staying member is left. The member can still forward afterwards. The caller sets the deadline.
      */
-    void leave(Runnable callback);
+    public void leave(Runnable callback) {
+        control.leave(callback);
+    }
 
     // On any thread, with or without a lock.
 
     /** Makes the reader for a connection from another process. */
-    PeerReader newReader(UUID fromNode);
+    public PeerReader newReader(UUID fromNode) {
+        return new LinkReader(fromNode, context, control);
+    }
 
     /** Says that messages to a process may have been lost, because a connection broke or could not be made. */
-    void onLinkReset(UUID node);
+    public void onLinkReset(UUID node) {
+        control.data().onLinkReset(node);
+    }
 
-    /** Says that the store has made what room it can after {@link Replicas.Result#SHORT_OF_ROOM}. */
-    void onRoom();
+    /** Says that the store has done what it can after a result that was short of room, or a pending chunk. */
+    public void onRoom() {
+        control.roomMade.run();
+    }
 
     /** This member in its present life. */
-    ClusterMember self();
+    public ClusterMember self() {
+        return context.self;
+    }
 
     /** The view for clients, or null while this member has not joined. */
-    @Nullable
-    ClusterView view();
+    public @Nullable ClusterView view() {
+        return control.view;
+    }
 
     /** Health and figures. */
-    ClusterStats stats();
+    public ClusterStats stats() {
+        return control.stats;
+    }
+
+    private Owner owner(int partition) {
+        Owner owner = partitions[partition].owner;
+        if (owner == null) {
+            throw new IllegalStateException("This member does not own partition " + partition);
+        }
+        return owner;
+    }
 }

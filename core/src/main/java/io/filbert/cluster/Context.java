@@ -1,6 +1,7 @@
 package io.filbert.cluster;
 
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What every part of one member's cluster logic needs: its settings, its ports and who it is. */
 final class Context {
@@ -29,5 +30,18 @@ final class Context {
     /** Queues a task for the control thread. */
     void post(Runnable task) {
         ports.control().execute(task);
+    }
+
+    /** Returns a trigger for any thread that queues the task for the control thread unless it is queued already. */
+    Runnable coalesced(Runnable task) {
+        AtomicBoolean queued = new AtomicBoolean();
+        return () -> {
+            if (queued.compareAndSet(false, true)) {
+                post(() -> {
+                    queued.set(false);
+                    task.run();
+                });
+            }
+        };
     }
 }

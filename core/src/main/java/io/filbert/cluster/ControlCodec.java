@@ -83,7 +83,7 @@ final class ControlCodec {
     private static void putPromise(WireWriter out, Promise promise) {
         TableCodec.putMember(out, promise.member());
         putStatus(out, promise.status());
-        Table accepted = promise.accepted();
+        PartitionTable accepted = promise.accepted();
         out.putBoolean(accepted != null);
         if (accepted != null) {
             TableCodec.putTable(out, accepted);

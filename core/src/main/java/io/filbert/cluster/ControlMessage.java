@@ -19,7 +19,7 @@ sealed interface ControlMessage {
     record Promise(
             ClusterMember member,
             Status status,
-            @Nullable Table accepted,
+            @Nullable PartitionTable accepted,
             int highestVersion,
             boolean inDoubt,
             boolean merging,
@@ -28,13 +28,13 @@ sealed interface ControlMessage {
             implements ControlMessage {}
 
     /** A table to accept. The first of a term carries every schema that any member of the view has. */
-    record Propose(Table table, List<ByteBuffer> schemas) implements ControlMessage {}
+    record Propose(PartitionTable table, List<ByteBuffer> schemas) implements ControlMessage {}
 
     /** Every member of that table has accepted it. */
     record Commit(long term, int version) implements ControlMessage {}
 
     /** To a member of the view that a committed table leaves out: offer your entries to this table's owners. */
-    record Merge(Table winner) implements ControlMessage {}
+    record Merge(PartitionTable winner) implements ControlMessage {}
 
     /**
      * All that a member has to tell its view's coordinator. Sent on each change and with each round of pings.

@@ -33,9 +33,12 @@ final class ControlPlane implements Mailbox.Receiver {
     private final Mailbox mailbox;
     private final Lease lease;
     private final Coordinator coordinator;
-    private final Schemas schemas;
+    private final SharedSchemas schemas;
     private final Merger merger;
     private final Announcer announcer;
+
+    /** Any thread runs it when the store has made room, or has read from its disk. */
+    final Runnable roomMade;
 
     /** Processes of another version, cluster name or partition count. They are treated as outside the view. */
     private final Set<UUID> strangers = new HashSet<>();
@@ -66,9 +69,10 @@ final class ControlPlane implements Mailbox.Receiver {
         this.lease = new Lease(context, acceptor);
         this.data = new DataPlane(context, this::sendStatus);
         this.coordinator = new Coordinator(context, mailbox);
-        this.schemas = new Schemas(context, mailbox, acceptor);
+        this.schemas = new SharedSchemas(context, mailbox, acceptor);
         this.merger = new Merger(context);
         this.announcer = new Announcer(context.ports.events(), context.settings.fewestBackups());
+        this.roomMade = context.coalesced(this::onRoom);
         this.backupCount = context.settings.backupCount();
         this.lastTickNanos = context.nowNanos();
         this.nextRoundNanos = lastTickNanos;
@@ -86,7 +90,7 @@ final class ControlPlane implements Mailbox.Receiver {
         return mailbox;
     }
 
-    Schemas schemas() {
+    SharedSchemas schemas() {
         return schemas;
     }
 
@@ -196,7 +200,7 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     private void onPropose(UUID node, Propose propose, long nowNanos) {
-        Table table = propose.table();
+        PartitionTable table = propose.table();
         if (!acceptor.hasPromised(node, table.term()) || !table.lists(context.self.id())) {
             return;
         }
@@ -205,7 +209,7 @@ final class ControlPlane implements Mailbox.Receiver {
         if (acceptor.accept(table) && table.version() == table.membersVersion()) {
             propose.schemas().forEach(schemas::add);
             data.meet(table.members());
-            Table committed = acceptor.committed();
+            PartitionTable committed = acceptor.committed();
             memberCount = committed == null
                     ? 0
                     : Math.min(committed.members().size(), table.members().size());
@@ -215,8 +219,8 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     private void commit(long term, int version, long nowNanos) {
-        Table before = acceptor.committed();
-        Table table = acceptor.commit(term, version);
+        PartitionTable before = acceptor.committed();
+        PartitionTable table = acceptor.commit(term, version);
         if (table == null) {
             return;
         }
@@ -242,8 +246,8 @@ final class ControlPlane implements Mailbox.Receiver {
         finishLeaving();
     }
 
-    private void onMerge(UUID node, Table winner, long nowNanos) {
-        Table accepted = acceptor.accepted();
+    private void onMerge(UUID node, PartitionTable winner, long nowNanos) {
+        PartitionTable accepted = acceptor.accepted();
         if (accepted == null || !acceptor.hasPromised(node, winner.term())) {
             return;
         }
@@ -252,6 +256,12 @@ final class ControlPlane implements Mailbox.Receiver {
             lease.suspend(true, nowNanos);
         }
         merger.offerTo(winner, acceptor.committed());
+        rejoinIfMerged();
+    }
+
+    private void onRoom() {
+        data.onRoom();
+        merger.onRoom();
         rejoinIfMerged();
     }
 
@@ -293,7 +303,7 @@ final class ControlPlane implements Mailbox.Receiver {
         if (leaveCallbacks.isEmpty()) {
             return;
         }
-        Table table = acceptor.committed();
+        PartitionTable table = acceptor.committed();
         ClusterMember self = context.self;
         if (table == null) {
             stopped = true;
@@ -320,7 +330,7 @@ final class ControlPlane implements Mailbox.Receiver {
         long nowNanos = context.nowNanos();
         lease.observe(nowNanos);
         lease.refresh(nowNanos);
-        Table current = tableOfView();
+        PartitionTable current = tableOfView();
         if (current != null) {
             lease.reviewDoubt(current, nowNanos);
         }
@@ -357,7 +367,7 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     private boolean canConfirm() {
-        Table accepted = acceptor.accepted();
+        PartitionTable accepted = acceptor.accepted();
         return accepted == null
                 || accepted.version() != accepted.membersVersion()
                 || lease.hasReleased(accepted, context.nowNanos());
@@ -377,8 +387,8 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     /** The table in force, if it lists just the view's members and no other term is in the making. */
-    private @Nullable Table tableOfView() {
-        Table table = acceptor.committed();
+    private @Nullable PartitionTable tableOfView() {
+        PartitionTable table = acceptor.committed();
         boolean matches = table != null
                 && acceptor.versionInTerm(table) != 0
                 && table.members().size() == nodes.size()
@@ -387,9 +397,9 @@ final class ControlPlane implements Mailbox.Receiver {
     }
 
     private void publishStats(long nowNanos) {
-        Table table = acceptor.committed();
+        PartitionTable table = acceptor.committed();
         boolean serving = table != null && lease.isHeld(nowNanos);
-        Table current = tableOfView();
+        PartitionTable current = tableOfView();
         boolean allPresent = current != null
                 && !lease.isInDoubt(nowNanos)
                 && lease.allAnsweredSince(current, nowNanos - context.settings.leaseNanos());

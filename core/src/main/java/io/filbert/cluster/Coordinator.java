@@ -41,7 +41,7 @@ final class Coordinator {
     private @Nullable TableEditor editor;
 
     private @Nullable Propose proposal;
-    private @Nullable Table committed;
+    private @Nullable PartitionTable committed;
 
     Coordinator(Context context, Mailbox mailbox) {
         this.context = context;
@@ -87,7 +87,7 @@ final class Coordinator {
         int highestVersion = 0;
         losers = new ArrayList<>();
         for (Promise promise : all) {
-            Table accepted = promise.accepted();
+            PartitionTable accepted = promise.accepted();
             if (accepted == null || survivors.contains(promise.member())) {
                 members.add(promise.member());
             } else {
@@ -100,7 +100,7 @@ final class Coordinator {
         propose(Objects.requireNonNull(editor.next(statuses.values())), List.copyOf(schemas));
     }
 
-    private void propose(Table table, List<ByteBuffer> schemas) {
+    private void propose(PartitionTable table, List<ByteBuffer> schemas) {
         proposal = new Propose(table, schemas);
         unconfirmed.clear();
         unconfirmed.addAll(nodesOf(table));
@@ -134,7 +134,7 @@ final class Coordinator {
         }
     }
 
-    private void commit(Table table) {
+    private void commit(PartitionTable table) {
         committed = table;
         proposal = null;
         mailbox.sendAll(nodesOf(table), new Commit(term, table.version()));
@@ -144,7 +144,7 @@ final class Coordinator {
 
     private void proposeChanges() {
         if (editor != null && proposal == null) {
-            Table next = editor.next(statuses.values());
+            PartitionTable next = editor.next(statuses.values());
             if (next != null) {
                 propose(next, List.of());
             }
@@ -173,7 +173,7 @@ final class Coordinator {
         proposeChanges();
     }
 
-    private static List<UUID> nodesOf(Table table) {
+    private static List<UUID> nodesOf(PartitionTable table) {
         return table.members().stream().map(ClusterMember::node).toList();
     }
 }

@@ -9,7 +9,6 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -36,7 +35,6 @@ final class DataPlane {
     private final Map<Integer, Report> reports = new ConcurrentSkipListMap<>();
     private final AtomicLong resets = new AtomicLong();
     private final Runnable reportsChanged;
-    private final Runnable roomMade;
     private int ownedCount;
     private int backupCount;
     private long lagNanos;
@@ -44,23 +42,9 @@ final class DataPlane {
     DataPlane(Context context, Runnable sendReports) {
         this.context = context;
         this.partitions = new Partition[context.settings.partitionCount()];
-        this.reportsChanged = coalesced(context, sendReports);
-        this.roomMade = coalesced(context, this::retryApplying);
-        this.window = new Window(context.settings.windowBytes(), coalesced(context, this::onWindowOpened));
+        this.reportsChanged = context.coalesced(sendReports);
+        this.window = new Window(context.settings.windowBytes(), context.coalesced(this::onWindowOpened));
         Arrays.setAll(partitions, id -> new Partition(id, context, this));
-    }
-
-    /** Returns a trigger for any thread that queues the task for the control thread unless it is queued already. */
-    private static Runnable coalesced(Context context, Runnable task) {
-        AtomicBoolean queued = new AtomicBoolean();
-        return () -> {
-            if (queued.compareAndSet(false, true)) {
-                context.post(() -> {
-                    queued.set(false);
-                    task.run();
-                });
-            }
-        };
     }
 
     private void forEach(Consumer<Partition> action) {
@@ -94,7 +78,7 @@ final class DataPlane {
         return Objects.requireNonNull(peers.get(listed.node()));
     }
 
-    void install(@Nullable Table before, Table table) {
+    void install(@Nullable PartitionTable before, PartitionTable table) {
         memberCount = table.members().size();
         ownedCount = 0;
         backupCount = 0;
@@ -156,12 +140,8 @@ final class DataPlane {
         }
     }
 
-    /** For any thread. */
+    /** Tries again whatever has waited for the store. */
     void onRoom() {
-        roomMade.run();
-    }
-
-    private void retryApplying() {
         forEach(partition -> {
             if (partition.backup != null) {
                 partition.backup.onRoom();

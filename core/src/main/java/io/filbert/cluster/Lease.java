@@ -72,7 +72,7 @@ final class Lease {
      * Ends the doubt if all members of a table that matches the view still list this one, a whole lease after the doubt
      * arose. Their first answers do not settle it: the failure detectors may be about to act on the silence.
      */
-    void reviewDoubt(Table table, long nowNanos) {
+    void reviewDoubt(PartitionTable table, long nowNanos) {
         long calmNanos = doubtStartNanos + context.settings.leaseNanos();
         if (isInDoubt(nowNanos) && nowNanos >= calmNanos && allAnsweredSince(table, calmNanos)) {
             endDoubt();
@@ -80,7 +80,7 @@ final class Lease {
     }
 
     /** Whether every other member of the table has granted a lease for a ping sent at that time or later. */
-    boolean allAnsweredSince(Table table, long sentNanos) {
+    boolean allAnsweredSince(PartitionTable table, long sentNanos) {
         for (ClusterMember member : table.members()) {
             if (!member.equals(context.self) && answeredPingNanos.getOrDefault(member.id(), NEVER) < sentNanos) {
                 return false;
@@ -97,7 +97,7 @@ final class Lease {
     /** Returns the answer to a ping, or null if the sender is a stranger. */
     @Nullable
     Pong onPing(Ping ping, long nowNanos) {
-        Table accepted = acceptor.accepted();
+        PartitionTable accepted = acceptor.accepted();
         if (accepted == null) {
             return null;
         }
@@ -129,7 +129,7 @@ final class Lease {
     }
 
     /** Whether every lease granted to a member that the table leaves out has ended. */
-    boolean hasReleased(Table table, long nowNanos) {
+    boolean hasReleased(PartitionTable table, long nowNanos) {
         grantEndNanos.values().removeIf(end -> end <= nowNanos);
         return grantEndNanos.keySet().stream().allMatch(table::lists);
     }
@@ -142,8 +142,8 @@ final class Lease {
 
     /** Works the lease out again. The accepted table counts too, as it may be in force elsewhere already. */
     void refresh(long nowNanos) {
-        Table committed = acceptor.committed();
-        Table accepted = acceptor.accepted();
+        PartitionTable committed = acceptor.committed();
+        PartitionTable accepted = acceptor.accepted();
         if (suspended || committed == null || accepted == null) {
             endNanos = NEVER;
             return;
@@ -153,7 +153,7 @@ final class Lease {
         answeredPingNanos.values().removeIf(sent -> nowNanos - sent > context.settings.leaseNanos());
     }
 
-    private long endUnder(Table table) {
+    private long endUnder(PartitionTable table) {
         List<ClusterMember> members = table.members();
         int needed = members.size() / 2;
         if (needed == 0) {

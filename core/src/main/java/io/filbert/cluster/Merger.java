@@ -2,11 +2,12 @@ package io.filbert.cluster;
 
 import io.filbert.cluster.ControlMessage.OfferResult;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,8 +21,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Merger {
     private static final Logger LOG = LoggerFactory.getLogger(Merger.class);
-
-    private static final long DISK_PAUSE_NANOS = 100_000;
 
     /** One range of maps in one partition. */
     private static final class Walk {
@@ -44,8 +43,12 @@ final class Merger {
     private final Context context;
     private final PeerMessage message;
     private final Deque<Walk> waiting = new ArrayDeque<>();
+
+    /** Those whose next chunk is being read from a disk. */
+    private final List<Walk> reading = new ArrayList<>();
+
     private final Map<Long, Walk> offers = new LinkedHashMap<>();
-    private @Nullable Table winner;
+    private @Nullable PartitionTable winner;
     private long lastOffer;
     private long refusedBytes;
 
@@ -59,23 +62,23 @@ final class Merger {
     }
 
     boolean isDone() {
-        return winner != null && waiting.isEmpty() && offers.isEmpty();
+        return winner != null && waiting.isEmpty() && reading.isEmpty() && offers.isEmpty();
     }
 
     /** Starts offering, or learns of newer owners. */
-    void offerTo(Table table, @Nullable Table own) {
+    void offerTo(PartitionTable table, @Nullable PartitionTable own) {
         if (winner == null && own != null) {
             chooseWalks(table, own);
         }
-        if (winner == null || Table.BY_BALLOT.compare(table, winner) > 0) {
+        if (winner == null || PartitionTable.BY_BALLOT.compare(table, winner) > 0) {
             winner = table;
         }
         startWalks();
     }
 
-    private void chooseWalks(Table table, Table own) {
+    private void chooseWalks(PartitionTable table, PartitionTable own) {
         boolean unrelated = !table.clusterId().equals(own.clusterId());
-        Table.Departure departure = table.departureOf(context.self.id());
+        PartitionTable.Departure departure = table.departureOf(context.self.id());
         boolean wentOn = departure == null || own.term() > departure.term();
         for (int p = 0; p < own.placements().size(); p++) {
             if (!own.placements().get(p).replicas().owner().equals(context.self)) {
@@ -93,8 +96,16 @@ final class Merger {
         }
     }
 
+    /** Goes on with the walks that have waited for the disk. */
+    void onRoom() {
+        List<Walk> due = List.copyOf(reading);
+        reading.clear();
+        due.forEach(this::offerNextChunk);
+        startWalks();
+    }
+
     private void startWalks() {
-        while (!waiting.isEmpty() && offers.size() < context.settings.migrationsPerMember()) {
+        while (!waiting.isEmpty() && offers.size() + reading.size() < context.settings.migrationsPerMember()) {
             if (offers.values().stream().mapToLong(walk -> walk.chunk.length()).sum()
                     > context.settings.windowBytes()) {
                 return;
@@ -111,9 +122,8 @@ final class Merger {
                         walk.partition, walk.chunk.nextCursor(), walk.from, walk.to, context.settings.chunkBytes());
             }
             if (chunk.isPending()) {
-                // A member that has lost serves nobody, so this thread can wait for its disk.
-                LockSupport.parkNanos(DISK_PAUSE_NANOS);
-                continue;
+                reading.add(walk);
+                return;
             }
             walk.chunk = chunk;
             if (walk.chunk.length() > 0) {
@@ -167,6 +177,7 @@ final class Merger {
         }
         winner = null;
         waiting.clear();
+        reading.clear();
         offers.clear();
         refusedBytes = 0;
     }

@@ -30,7 +30,7 @@ public interface Replicas {
     /** Put effects, back to back in the first {@code length} bytes of an array that the store will not touch again. */
     @SuppressWarnings("ArrayRecordComponent") // Handed on without a copy, and never compared.
     record Chunk(byte[] effects, int length, long nextCursor) {
-        /** Stands for one that is still being read from a disk. The member says that it has room when it has been. */
+        /** Stands for one that is still being read from a disk. {@link Cluster#onRoom} follows when it has been. */
         public static final Chunk PENDING = new Chunk(new byte[0], -1, 0);
 
         boolean isPending() {

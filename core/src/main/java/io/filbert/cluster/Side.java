@@ -14,20 +14,20 @@ import java.util.UUID;
  * Members of a view that can carry on from one table: it lists them all, and none has accepted a newer one. A view has
  * several sides after a split, after a pause, and when members that started together each founded a cluster.
  */
-record Side(Table table, List<Promise> promises) {
+record Side(PartitionTable table, List<Promise> promises) {
     /** Sorts the promises into sides, newest table first. Members that no table lists are in none. */
     static List<Side> of(Collection<Promise> promises) {
         List<Promise> rest = new ArrayList<>(promises);
         List<Side> sides = new ArrayList<>();
         while (true) {
-            Optional<Table> newest = rest.stream()
+            Optional<PartitionTable> newest = rest.stream()
                     .map(Promise::accepted)
                     .filter(Objects::nonNull)
-                    .max(Table.BY_BALLOT);
+                    .max(PartitionTable.BY_BALLOT);
             if (newest.isEmpty()) {
                 return sides;
             }
-            Table table = newest.get();
+            PartitionTable table = newest.get();
             List<Promise> listed =
                     rest.stream().filter(p -> table.lists(p.member().id())).toList();
             rest.removeIf(p -> table.lists(p.member().id()));
@@ -81,7 +81,7 @@ record Side(Table table, List<Promise> promises) {
             }
         }
         for (ClusterMember member : other.members()) {
-            Table.Departure departure = table.departureOf(member.id());
+            PartitionTable.Departure departure = table.departureOf(member.id());
             if (departure != null && departure.term() >= other.table.term()) {
                 return true;
             }

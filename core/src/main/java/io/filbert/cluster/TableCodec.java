@@ -35,7 +35,7 @@ final class TableCodec {
         return attributes;
     }
 
-    static void putTable(WireWriter out, Table table) {
+    static void putTable(WireWriter out, PartitionTable table) {
         List<ClusterMember> members = table.members();
         out.putAll(members, member -> putMember(out, member));
         out.putUuid(table.clusterId())
@@ -49,9 +49,9 @@ final class TableCodec {
         out.putAll(table.placements(), placement -> putPlacement(out, placement, members));
     }
 
-    static Table getTable(WireReader in) {
+    static PartitionTable getTable(WireReader in) {
         List<ClusterMember> members = in.getAll(() -> getMember(in));
-        return new Table(
+        return new PartitionTable(
                 in.getUuid(),
                 in.getLong(),
                 in.getLong(),
@@ -61,7 +61,7 @@ final class TableCodec {
                 in.getInt(),
                 members,
                 in.getAll(() -> members.get(in.getInt())),
-                in.getAll(() -> new Table.Departure(in.getUuid(), in.getLong(), in.getInt())),
+                in.getAll(() -> new PartitionTable.Departure(in.getUuid(), in.getLong(), in.getInt())),
                 in.getAll(() -> getPlacement(in, members)));
     }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the tables of one term. The first drops the dead and promotes their backups. Each one acts on the members'
- * reports and starts further migrations towards the {@link Planner}'s plan. Control thread only.
+ * reports and starts further migrations towards the {@link Balancer}'s plan. Control thread only.
  */
 final class TableEditor {
     private final Context context;
@@ -24,7 +24,7 @@ final class TableEditor {
     private final int firstVersion;
     private final List<ClusterMember> members = new ArrayList<>();
     private final List<ClusterMember> leaving = new ArrayList<>();
-    private final List<Table.Departure> departures = new ArrayList<>();
+    private final List<PartitionTable.Departure> departures = new ArrayList<>();
     private final Placement[] rows;
 
     /** Members that lately had no room, and partitions whose copy lately failed, with when to try them again. */
@@ -41,7 +41,12 @@ final class TableEditor {
     private boolean planIsStale = true;
 
     /** Starts from a base table, or founds a cluster if there is none. */
-    TableEditor(Context context, @Nullable Table base, long term, int firstVersion, List<ClusterMember> newMembers) {
+    TableEditor(
+            Context context,
+            @Nullable PartitionTable base,
+            long term,
+            int firstVersion,
+            List<ClusterMember> newMembers) {
         this.context = context;
         this.term = term;
         this.firstVersion = firstVersion;
@@ -59,7 +64,7 @@ final class TableEditor {
         newMembers.stream().filter(member -> !members.contains(member)).forEach(members::add);
     }
 
-    private void carryOver(Table base, List<ClusterMember> newMembers) {
+    private void carryOver(PartitionTable base, List<ClusterMember> newMembers) {
         departures.addAll(base.departures());
         List<ClusterMember> dead = new ArrayList<>();
         for (ClusterMember member : base.members()) {
@@ -67,11 +72,11 @@ final class TableEditor {
                 members.add(member);
             } else {
                 dead.add(member);
-                departures.add(new Table.Departure(member.id(), base.term(), base.version()));
+                departures.add(new PartitionTable.Departure(member.id(), base.term(), base.version()));
             }
         }
         departures
-                .subList(0, Math.max(0, departures.size() - Table.MAX_DEPARTURES))
+                .subList(0, Math.max(0, departures.size() - PartitionTable.MAX_DEPARTURES))
                 .clear();
         for (int p = 0; p < rows.length; p++) {
             Placement row = base.placements().get(p);
@@ -98,7 +103,7 @@ final class TableEditor {
 
     /** The next table, or null if it would say nothing new. The one before it must have been committed. */
     @Nullable
-    Table next(Collection<Status> statuses) {
+    PartitionTable next(Collection<Status> statuses) {
         long nowNanos = context.nowNanos();
         boolean changed = version == firstVersion;
         for (Status status : statuses) {
@@ -124,7 +129,7 @@ final class TableEditor {
             return null;
         }
         pending = nowPending;
-        return new Table(
+        return new PartitionTable(
                 clusterId,
                 hashSeed,
                 term,
@@ -181,7 +186,7 @@ final class TableEditor {
         }
         List<ClusterMember> staying = new ArrayList<>(members);
         staying.removeAll(leaving);
-        plan = Planner.plan(expected, staying.isEmpty() ? members : staying, fullUntilNanos.keySet(), backupCount);
+        plan = Balancer.plan(expected, staying.isEmpty() ? members : staying, fullUntilNanos.keySet(), backupCount);
         for (int p = 0; p < rows.length; p++) {
             if (rows[p].replicas().length() == 0) {
                 rows[p] = rows[p].settle(version, plan.get(p));

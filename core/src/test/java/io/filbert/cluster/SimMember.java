@@ -64,7 +64,7 @@ final class SimMember implements Calls, Events {
         cache = world.cacheClients == null ? null : new SimCache(this, world);
         Replicas replicas = cache == null ? store : cache;
         Calls calls = cache == null ? this : cache;
-        cluster = new ClusterNode(
+        cluster = new Cluster(
                 settings, self, new Ports(replicas, links, calls, this, this::post, this::nanos, world.clock.random));
         later(world.clock.upTo(TICK_NANOS), this::tick);
     }

@@ -6,6 +6,7 @@ import io.filbert.cluster.Routing.Admission;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ final class SimStore implements Replicas {
     private final Object[] shardLocks = {new Object(), new Object(), new Object()};
     private final List<NavigableMap<Integer, Integer>> partitions = new ArrayList<>();
     private final int[] roles;
+    private final BitSet reading = new BitSet();
     private long usedBytes;
     long capacityBytes = Long.MAX_VALUE / 2;
     long reserveBytes;
@@ -93,6 +95,18 @@ final class SimStore implements Replicas {
         return from <= total && total < to;
     }
 
+    /** A read ends only when simulated time has passed, so whoever waits for it in a loop waits for ever. */
+    private boolean isReadingFromDisk(int partition) {
+        if (!reading.get(partition) && shortOfRoomChance > 0 && world.clock.chance(shortOfRoomChance)) {
+            reading.set(partition);
+            member.later(world.clock.upTo(5 * Scheduler.MILLIS), () -> {
+                reading.clear(partition);
+                member.cluster.onRoom();
+            });
+        }
+        return reading.get(partition);
+    }
+
     private void checkLock(int partition) {
         for (int shard = 0; shard < shardLocks.length; shard++) {
             if (Thread.holdsLock(shardLocks[shard]) != (shard == partition % shardLocks.length)) {
@@ -126,6 +140,9 @@ final class SimStore implements Replicas {
     @Override
     public Chunk copy(int partition, long cursor, int from, int to, int maxBytes) {
         checkLock(partition);
+        if (isReadingFromDisk(partition)) {
+            return Chunk.PENDING;
+        }
         ByteBuffer out = ByteBuffer.allocate(maxBytes + 720);
         int visited = 0;
         for (Map.Entry<Integer, Integer> entry :

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.ClusterNode;
 import io.filbert.cluster.ClusterStats;
 import io.filbert.cluster.Links;
 import io.filbert.cluster.Ports;
@@ -96,7 +95,7 @@ public final class Clustering implements AutoCloseable {
                 config.maps().maxBackupCount(),
                 config.maps().minBackupCount(),
                 config.cluster().maxNoHeartbeat().toNanos());
-        cluster = new ClusterNode(
+        cluster = new Cluster(
                 settings,
                 describeSelf(config, address, group == null ? UUID.randomUUID() : group.node()),
                 new Ports(

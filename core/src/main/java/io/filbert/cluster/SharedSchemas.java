@@ -12,12 +12,13 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
- * The grow-only set of schemas that every member has. Control thread only.
+ * The grow-only set of schemas that every member has. A schema is just bytes here; the server spreads both Compact
+ * schemas and added map blocks this way. Control thread only.
  *
  * <p>A publication ends only while no new term is in the making. So a joiner cannot be missed: either the publisher had
  * the schema when it promised, and the term's first proposal carries it, or the publisher waits for the joiner too.
  */
-final class Schemas {
+final class SharedSchemas {
     private record Publication(ByteBuffer schema, Set<UUID> storedOnNodes, Consumer<List<UUID>> callback) {}
 
     private final Context context;
@@ -27,7 +28,7 @@ final class Schemas {
     private final Map<Long, Publication> publications = new LinkedHashMap<>();
     private long lastCall;
 
-    Schemas(Context context, Mailbox mailbox, Acceptor acceptor) {
+    SharedSchemas(Context context, Mailbox mailbox, Acceptor acceptor) {
         this.context = context;
         this.mailbox = mailbox;
         this.acceptor = acceptor;
@@ -65,7 +66,7 @@ final class Schemas {
     }
 
     private void advance(long call, boolean send) {
-        Table table = acceptor.committed();
+        PartitionTable table = acceptor.committed();
         Publication publication = publications.get(call);
         if (publication == null || table == null || acceptor.versionInTerm(table) == 0) {
             return;

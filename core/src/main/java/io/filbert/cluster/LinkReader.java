@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 
 /** Reads one incoming peer connection, and gathers the acknowledgements of a batch into one message. */
-final class Inbox implements Cluster.PeerReader {
+final class LinkReader implements Cluster.PeerReader {
     private final UUID node;
     private final Context context;
     private final ControlPlane control;
@@ -21,7 +21,7 @@ final class Inbox implements Cluster.PeerReader {
     private final int[] duePartitions;
     private int dueCount;
 
-    Inbox(UUID node, Context context, ControlPlane control) {
+    LinkReader(UUID node, Context context, ControlPlane control) {
         this.node = node;
         this.context = context;
         this.control = control;

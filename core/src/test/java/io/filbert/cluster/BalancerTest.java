@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PlannerTest {
+class BalancerTest {
     private static final int PARTITIONS = 271;
     private static final List<Lineup> EMPTY = Collections.nCopies(PARTITIONS, Lineup.NONE);
 
@@ -27,7 +27,7 @@ class PlannerTest {
     }
 
     private static List<Lineup> plan(List<Lineup> current, List<ClusterMember> members, int backups) {
-        return Planner.plan(current, members, Set.of(), backups);
+        return Balancer.plan(current, members, Set.of(), backups);
     }
 
     private static void assertEven(List<Lineup> plan, List<ClusterMember> members, int backups) {
@@ -154,7 +154,7 @@ class PlannerTest {
         List<ClusterMember> members = members(4);
         List<Lineup> before = plan(EMPTY, members.subList(0, 3), 1);
 
-        assertThat(Planner.plan(before, members, Set.of(members.get(3)), 1)).isEqualTo(before);
+        assertThat(Balancer.plan(before, members, Set.of(members.get(3)), 1)).isEqualTo(before);
     }
 
     @Test
@@ -163,6 +163,6 @@ class PlannerTest {
         List<Lineup> before = plan(EMPTY, members, 0);
         List<ClusterMember> staying = members.subList(0, 1);
 
-        assertThat(Planner.plan(before, staying, Set.copyOf(staying), 0)).isEqualTo(before);
+        assertThat(Balancer.plan(before, staying, Set.copyOf(staying), 0)).isEqualTo(before);
     }
 }

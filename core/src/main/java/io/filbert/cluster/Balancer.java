@@ -15,7 +15,7 @@ import java.util.Set;
  * what is in place, then evens the load by the cheapest moves, along augmenting paths where no direct move is allowed
  * (an optimal semi-matching: Harvey, Ladner, Lovász and Tamir, 2003). Planning from a plan changes nothing.
  */
-final class Planner {
+final class Balancer {
     private static final int NOBODY = -1;
     private static final int STAY_COST = 0;
     private static final int NEEDED_COPY_COST = 1;
@@ -43,7 +43,7 @@ final class Planner {
         List<Lineup> plan = new ArrayList<>(Collections.nCopies(current.size(), Lineup.NONE));
         int replicaCount = Math.min(backupCount + 1, members.size());
         for (int index = 0; index <= backupCount; index++) {
-            Planner planner = new Planner(members, index, current.size());
+            Balancer planner = new Balancer(members, index, current.size());
             for (int p = 0; p < current.size(); p++) {
                 planner.price(p, current.get(p), plan.get(p), full, replicaCount);
             }
@@ -63,7 +63,7 @@ final class Planner {
         return plan;
     }
 
-    private Planner(List<ClusterMember> members, int index, int partitionCount) {
+    private Balancer(List<ClusterMember> members, int index, int partitionCount) {
         this.members = members;
         this.index = index;
         this.allowed = new boolean[partitionCount][members.size()];

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param pending how many partitions are moving or still to move
  * @param departures the most recently dropped members, oldest first
  */
-record Table(
+record PartitionTable(
         UUID clusterId,
         long hashSeed,
         long term,
@@ -29,8 +29,8 @@ record Table(
     static final int MAX_DEPARTURES = 64;
 
     /** Orders tables by when they were proposed. */
-    static final Comparator<Table> BY_BALLOT =
-            Comparator.comparingLong(Table::term).thenComparingInt(Table::version);
+    static final Comparator<PartitionTable> BY_BALLOT =
+            Comparator.comparingLong(PartitionTable::term).thenComparingInt(PartitionTable::version);
 
     /** A dropped member, with the term and version of the last table that listed it. */
     record Departure(UUID id, long term, int version) {}
