@@ -15,9 +15,9 @@ final class Block {
     final String name;
     final Place place;
 
-    private final Map<Key<?>, Object> values = new HashMap<>();
-    private final Map<Key<?>, Place> places = new LinkedHashMap<>();
-    private final Map<Key<?>, List<Block>> blocks = new HashMap<>();
+    private final Map<ConfigKey<?>, Object> values = new HashMap<>();
+    private final Map<ConfigKey<?>, Place> places = new LinkedHashMap<>();
+    private final Map<ConfigKey<?>, List<Block>> blocks = new HashMap<>();
 
     Block(String name, Place place) {
         this.name = name;
@@ -25,37 +25,37 @@ final class Block {
     }
 
     /** Notes that the key was written, whether or not its value turns out to be valid. */
-    void mention(Key<?> key, Place at) {
+    void mention(ConfigKey<?> key, Place at) {
         places.put(key, at);
     }
 
-    <T> void set(Key<T> key, T value) {
+    <T> void set(ConfigKey<T> key, T value) {
         values.put(key, value);
     }
 
-    Block addBlock(Key<?> key, String blockName, Place at) {
+    Block addBlock(ConfigKey<?> key, String blockName, Place at) {
         Block block = new Block(blockName, at);
         blocks.computeIfAbsent(key, unused -> new ArrayList<>()).add(block);
         return block;
     }
 
-    boolean has(Key<?> key) {
+    boolean has(ConfigKey<?> key) {
         return places.containsKey(key);
     }
 
     /** A section without {@code enabled} is on when its main key is given. */
-    boolean isOn(Key<Boolean> enabled, Key<?> main) {
+    boolean isOn(ConfigKey<Boolean> enabled, ConfigKey<?> main) {
         return get(enabled, has(main));
     }
 
     /** Of two spellings of a key, the one that was read last. */
-    <T> Key<T> later(Key<T> one, Key<T> other) {
-        List<Key<?>> order = List.copyOf(places.keySet());
+    <T> ConfigKey<T> later(ConfigKey<T> one, ConfigKey<T> other) {
+        List<ConfigKey<?>> order = List.copyOf(places.keySet());
         return order.indexOf(one) > order.indexOf(other) ? one : other;
     }
 
     /** Where the key was written, or else where this block starts. */
-    Place placeOf(Key<?> key) {
+    Place placeOf(ConfigKey<?> key) {
         return places.getOrDefault(key, place);
     }
 
@@ -75,16 +75,16 @@ final class Block {
 
     /** The key's value; null if it is missing or was refused. */
     @SuppressWarnings("unchecked") // set() pairs each key with its own type.
-    <T> @Nullable T find(Key<T> key) {
+    <T> @Nullable T find(ConfigKey<T> key) {
         return (T) values.get(key);
     }
 
-    <T> T get(Key<T> key, T fallback) {
+    <T> T get(ConfigKey<T> key, T fallback) {
         T value = find(key);
         return value == null ? fallback : value;
     }
 
-    List<Block> blocks(Key<?> key) {
+    List<Block> blocks(ConfigKey<?> key) {
         return blocks.getOrDefault(key, List.of());
     }
 }

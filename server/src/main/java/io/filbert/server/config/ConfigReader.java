@@ -79,13 +79,12 @@ public final class ConfigReader {
         KeyWalker walker = new KeyWalker(problems);
         walker.readSettings(settings);
         walker.readSystemProperties(properties);
-        if ("true".equals(environment.get(CONTAINER_VARIABLE)) && !walker.root().has(Keys.BIND_ANY)) {
-            walker.root().set(Keys.BIND_ANY, true);
+        if ("true".equals(environment.get(CONTAINER_VARIABLE)) && !walker.root().has(Keys.NETWORK.bindAny)) {
+            walker.root().set(Keys.NETWORK.bindAny, true);
         }
-        MemberConfig config = new ConfigBuilder(walker.root(), problems).build();
+        MemberConfig config = Keys.read(walker.root(), problems);
         if (checkHeap) {
-            HeapCheck.run(config.memory().heap(), walker.root(), problems);
-            Keys.TIERS.checkDirectory(config.memory().diskTier(), walker.root(), problems);
+            Keys.MEMORY.check(config.memory(), walker.root(), problems);
         }
         return new Result(config, problems.warningsOrThrow());
     }

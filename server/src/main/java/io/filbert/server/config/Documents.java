@@ -111,7 +111,7 @@ final class Documents {
         }
     }
 
-    /** Hazelcast looks in the working directory. Its class path is, in a distribution, the directory of the main file. */
+    /** Hazelcast looks in the working directory, and its class path is the directory of the main file. */
     private static Path locate(String name, Path importer) {
         if (name.startsWith("classpath:")) {
             return importer.resolveSibling(name.replaceFirst("^classpath:/*", ""));

@@ -1,6 +1,6 @@
 package io.filbert.server.config;
 
-import io.filbert.server.config.Key.Role;
+import io.filbert.server.config.ConfigKey.Role;
 import io.filbert.server.config.Problems.Place;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 final class KeyWalker {
     private static final Place START = new Place("", 1, "");
 
-    private static final List<Key<?>> SKIPPED_WHEN_OFF = List.of(Keys.SECURITY.section, Keys.TLS.section);
+    private static final List<ConfigKey<?>> SKIPPED_WHEN_OFF = List.of(Keys.SECURITY.section, Keys.NETWORK.tls.section);
 
     private final Problems problems;
     private final Block root = new Block("", START);
@@ -44,10 +44,10 @@ final class KeyWalker {
 
     /** Reads the system properties that may also stand under {@code properties}. They beat the file. */
     void readSystemProperties(Map<String, String> properties) {
-        Map<String, Key<?>> known = Objects.requireNonNull(Keys.ROOT.children.get("properties")).children;
+        Map<String, ConfigKey<?>> known = Objects.requireNonNull(Keys.ROOT.children.get("properties")).children;
         properties.forEach((name, value) -> {
             Place place = new Place("-D" + name, 0, "");
-            Key<?> key = known.get(name);
+            ConfigKey<?> key = known.get(name);
             if (key != null && key.role == Role.VALUE) {
                 read(key, new ScalarNode(Tag.STR, value, ScalarStyle.PLAIN), place, root);
             } else if (name.startsWith("hazelcast.") && !name.equals(ConfigReader.CONFIG_PROPERTY)) {
@@ -56,7 +56,7 @@ final class KeyWalker {
         });
     }
 
-    private void read(Key<?> key, Node node, Place place, Block block) {
+    private void read(ConfigKey<?> key, Node node, Place place, Block block) {
         switch (key.role) {
             case SECTION -> readSection(key, node, place, block);
             case VALUE -> readValue(key, node, place, block);
@@ -73,7 +73,7 @@ final class KeyWalker {
         }
     }
 
-    private <T> void readValue(Key<T> key, Node node, Place place, Block block) {
+    private <T> void readValue(ConfigKey<T> key, Node node, Place place, Block block) {
         block.mention(key, place);
         try {
             if (Values.isEmpty(node)) {
@@ -85,11 +85,11 @@ final class KeyWalker {
         }
     }
 
-    private void readSection(Key<?> section, Node node, Place place, Block block) {
+    private void readSection(ConfigKey<?> section, Node node, Place place, Block block) {
         if (Values.isEmpty(node) || (SKIPPED_WHEN_OFF.contains(section) && Values.isOff(node))) {
             return;
         }
-        Key<?> item = section.children.get(Key.ITEM);
+        ConfigKey<?> item = section.children.get(ConfigKey.ITEM);
         if (item != null) {
             List<Node> items = node instanceof SequenceNode list ? list.getValue() : List.of(node);
             for (int i = 0; i < items.size(); i++) {
@@ -109,18 +109,18 @@ final class KeyWalker {
         }
     }
 
-    private void readEntries(Key<?> section, MappingNode mapping, Place place, Block block) {
+    private void readEntries(ConfigKey<?> section, MappingNode mapping, Place place, Block block) {
         Map<String, Integer> firstLines = new HashMap<>();
-        Key<?> enabled = section.children.get("enabled");
+        ConfigKey<?> enabled = section.children.get("enabled");
         // The keys under native-memory apply even when it says that it is off.
-        boolean switchedOff = enabled != null && enabled != Keys.NATIVE_ON && Values.isOff(mapping);
+        boolean switchedOff = enabled != null && enabled != Keys.MEMORY.enabled && Values.isOff(mapping);
         for (NodeTuple entry : mapping.getValue()) {
-            String name = section == Keys.TLS.properties
+            String name = section == Keys.NETWORK.tls.properties
                     ? Values.nameOf(entry).replace(TlsKeys.OLD_PREFIX, "")
                     : Values.nameOf(entry);
             Place at = place.child(entry.getKeyNode(), name);
             Integer firstLine = firstLines.putIfAbsent(name, at.line());
-            Key<?> key = section.children.getOrDefault(name, section.children.get(Key.ANY));
+            ConfigKey<?> key = section.children.getOrDefault(name, section.children.get(ConfigKey.ANY));
             if (firstLine != null) {
                 problems.error(at, "already given on line " + firstLine + "; keep one, or merge the two");
             } else if (entry.getKeyNode().getTag().equals(Variables.UNRESOLVED)) {
@@ -134,7 +134,7 @@ final class KeyWalker {
                                 + String.join(", ", namesIn(section)));
             } else if (key == null || isTypo(name, key, section)) {
                 problems.error(at, "unknown key; " + suggestion(name, section));
-            } else if (key.role == Role.SECTION && key.name().equals(Key.ANY)) {
+            } else if (key.role == Role.SECTION && key.name().equals(ConfigKey.ANY)) {
                 read(key, entry.getValueNode(), at, block.addBlock(key, name, at));
             } else if (!switchedOff
                     || key == enabled
@@ -145,24 +145,24 @@ final class KeyWalker {
     }
 
     /** A section that ignores unknown names must still not ignore a slip in a name that matters. */
-    private static boolean isTypo(String name, Key<?> key, Key<?> section) {
-        return key.name().equals(Key.ANY) && Spelling.closest(name, namesIn(section), 2) != null;
+    private static boolean isTypo(String name, ConfigKey<?> key, ConfigKey<?> section) {
+        return key.name().equals(ConfigKey.ANY) && Spelling.closest(name, namesIn(section), 2) != null;
     }
 
     /** A comma or a colon in a password makes a key of its end. */
-    private static boolean mayBeOfPassword(String name, Key<?> section) {
+    private static boolean mayBeOfPassword(String name, ConfigKey<?> section) {
         return namesIn(section).stream().anyMatch(known -> known.endsWith("assword"))
                 && Spelling.closest(name, namesIn(section)) == null;
     }
 
-    private static String suggestion(String name, Key<?> section) {
+    private static String suggestion(String name, ConfigKey<?> section) {
         String home = homeOf(name);
         String closest = Spelling.closest(name, section.children.keySet(), 1);
         if (closest == null && home != null) {
             return "it belongs under '" + home + "', so check the indentation";
         }
         closest = Spelling.closest(name, section.children.keySet());
-        if (closest != null && !closest.equals(Key.ANY)) {
+        if (closest != null && !closest.equals(ConfigKey.ANY)) {
             return "did you mean '" + closest + "'?";
         }
         return "the keys here are " + String.join(", ", namesIn(section));
@@ -170,9 +170,9 @@ final class KeyWalker {
 
     /** The outermost section that has a working key of this name. */
     private static @Nullable String homeOf(String name) {
-        Queue<Key<?>> sections = new ArrayDeque<>(List.of(Keys.ROOT));
+        Queue<ConfigKey<?>> sections = new ArrayDeque<>(List.of(Keys.ROOT));
         while (!sections.isEmpty() && !name.equals("enabled")) {
-            Key<?> section = sections.remove();
+            ConfigKey<?> section = sections.remove();
             if (namesIn(section).contains(name)) {
                 return section.path.isEmpty() ? "filbert" : section.dottedPath();
             }
@@ -182,15 +182,15 @@ final class KeyWalker {
     }
 
     /** The names in a section that do something. */
-    private static List<String> namesIn(Key<?> section) {
+    private static List<String> namesIn(ConfigKey<?> section) {
         return section.children.values().stream()
                 .filter(KeyWalker::works)
-                .map(Key::name)
+                .map(ConfigKey::name)
                 .filter(name -> name.length() > 1)
                 .toList();
     }
 
-    private static boolean works(Key<?> key) {
+    private static boolean works(ConfigKey<?> key) {
         return key.role == Role.VALUE || key.children.values().stream().anyMatch(KeyWalker::works);
     }
 }

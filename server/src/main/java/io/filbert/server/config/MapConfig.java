@@ -29,9 +29,6 @@ public record MapConfig(
         List<IndexConfig> indexes,
         Map<String, String> extractors) {
 
-    /** The most backups of both kinds together. */
-    public static final int MAX_BACKUP_COUNT = 6;
-
     /** What a map gets when no block applies to it. */
     public static final MapConfig DEFAULT = new MapConfig(
             1,

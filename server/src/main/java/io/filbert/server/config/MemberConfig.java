@@ -26,7 +26,7 @@ public record MemberConfig(
 
     /** What network buffers may take: 1 GiB, or a quarter of the memory if that is less, as in a small container. */
     public long networkBufferBytes() {
-        return Math.max(64 * Sizes.MIB, Math.min(ConfigBuilder.quarterOfMemoryBytes(), 1024 * Sizes.MIB));
+        return Math.max(64 * Sizes.MIB, Math.min(MemoryKeys.quarterOfMemoryBytes(), 1024 * Sizes.MIB));
     }
 
     /** What is allowed but unwise. */

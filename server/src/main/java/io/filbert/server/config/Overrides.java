@@ -1,6 +1,6 @@
 package io.filbert.server.config;
 
-import io.filbert.server.config.Key.Role;
+import io.filbert.server.config.ConfigKey.Role;
 import io.filbert.server.config.Problems.Place;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -56,13 +56,13 @@ final class Overrides {
 
     private void apply(String source, String[] words, String value, boolean warnIfUnknown) {
         Place place = new Place(source, 0, "");
-        List<Key<?>> keys = new ArrayList<>(List.of(Keys.ROOT));
+        List<ConfigKey<?>> keys = new ArrayList<>(List.of(Keys.ROOT));
         List<String> path = new ArrayList<>();
         for (int i = 1; i < words.length; i++) {
-            Key<?> section = keys.get(keys.size() - 1);
+            ConfigKey<?> section = keys.get(keys.size() - 1);
             boolean isProperty = section.path.equals("properties");
             String word = isProperty ? String.join(".", Arrays.copyOfRange(words, i, words.length)) : words[i];
-            Key<?> key = section.role == Role.SECTION ? childOf(section, word) : section;
+            ConfigKey<?> key = section.role == Role.SECTION ? childOf(section, word) : section;
             if (key == null) {
                 if (warnIfUnknown) {
                     problems.warn(place, "names no key that can be set this way, and has no effect");
@@ -70,7 +70,7 @@ final class Overrides {
                 return;
             }
             keys.add(key);
-            path.add(key == section || key.name().equals(Key.ANY) ? word.toLowerCase(Locale.ROOT) : key.name());
+            path.add(key == section || key.name().equals(ConfigKey.ANY) ? word.toLowerCase(Locale.ROOT) : key.name());
             if (isProperty) {
                 break;
             }
@@ -82,7 +82,7 @@ final class Overrides {
         set(source, keys, path, value);
     }
 
-    private void set(String source, List<Key<?>> keys, List<String> path, String value) {
+    private void set(String source, List<ConfigKey<?>> keys, List<String> path, String value) {
         MappingNode block = settings;
         for (int i = 0; i < path.size(); i++) {
             String plain = Spelling.plain(path.get(i));
@@ -106,7 +106,7 @@ final class Overrides {
     }
 
     /** A copy, because an alias may share the block with another key. */
-    private static MappingNode asBlock(@Nullable NodeTuple old, Key<?> key) {
+    private static MappingNode asBlock(@Nullable NodeTuple old, ConfigKey<?> key) {
         MappingNode block = Documents.emptyBlock();
         if (old != null && old.getValueNode() instanceof MappingNode existing) {
             block.getValue().addAll(existing.getValue());
@@ -123,11 +123,11 @@ final class Overrides {
         return block;
     }
 
-    private static @Nullable Key<?> childOf(Key<?> section, String word) {
+    private static @Nullable ConfigKey<?> childOf(ConfigKey<?> section, String word) {
         return section.children.values().stream()
                 .filter(key -> !word.isEmpty() && Spelling.plain(key.name()).equals(Spelling.plain(word)))
                 .findFirst()
-                .orElse(section.children.get(Key.ANY));
+                .orElse(section.children.get(ConfigKey.ANY));
     }
 
     private static Node scalar(String source, String text) {

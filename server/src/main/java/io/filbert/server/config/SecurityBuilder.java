@@ -101,7 +101,8 @@ final class SecurityBuilder {
         }
     }
 
-    private @Nullable User user(Block block, Key<String> nameKey, Key<Secret> passwordKey, List<String> roles) {
+    private @Nullable User user(
+            Block block, ConfigKey<String> nameKey, ConfigKey<Secret> passwordKey, List<String> roles) {
         if (!block.has(nameKey) || !block.has(passwordKey)) {
             problems.error(block.place, "needs both a username and a password");
         }
@@ -110,7 +111,7 @@ final class SecurityBuilder {
         return name == null || password == null ? null : new User(name, password, roles);
     }
 
-    private Realm realm(Key<String> reference) {
+    private Realm realm(ConfigKey<String> reference) {
         String name = root.find(reference);
         if (name != null && !realms.containsKey(name)) {
             String closest = Spelling.closest(name, realms.keySet());
@@ -153,7 +154,7 @@ final class SecurityBuilder {
                 block.get(rule.deny(), false));
     }
 
-    private void checkPattern(String pattern, Block block, Key<?> key) {
+    private void checkPattern(String pattern, Block block, ConfigKey<?> key) {
         if (pattern.indexOf('*') != pattern.lastIndexOf('*')) {
             problems.error(block.placeOf(key), "a pattern can have only one *; write a rule for each case");
         }

@@ -19,30 +19,30 @@ import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** The keys under {@code security}, in the manner of {@link Keys}. {@link SecurityBuilder} gives them their meaning. */
+/** The keys under {@code security}. {@link SecurityBuilder} gives them their meaning. */
 final class SecurityKeys {
     private static final String REALM = "security/realms/-/";
     private static final String SIMPLE = REALM + "authentication/simple/";
     private static final String PERMISSIONS = "security/client-permissions/";
 
     // spotless:off
-    final Key<Void> section = blocks("security");
-    final Key<Boolean> enabled = key("security/enabled", Values::flag);
+    final ConfigKey<Void> section = blocks("security");
+    final ConfigKey<Boolean> enabled = key("security/enabled", Values::flag);
 
-    final Key<Void> realms = blocks("security/realms/-");
-    final Key<String> realmName = key(REALM + "name", Values::text);
-    final Key<String> roleSeparator = key(SIMPLE + "role-separator", Values::text);
-    final Key<Void> users = blocks(SIMPLE + "users/-");
-    final Key<String> username = key(SIMPLE + "users/-/username", Values::text);
-    final Key<Secret> password = key(SIMPLE + "users/-/password", Secret::read);
-    final Key<List<String>> roles = key(SIMPLE + "users/-/roles", SecurityKeys::texts);
-    final Key<String> identityName = key(REALM + "identity/username-password/username", Values::text);
-    final Key<Secret> identityPassword = key(REALM + "identity/username-password/password", Secret::read);
+    final ConfigKey<Void> realms = blocks("security/realms/-");
+    final ConfigKey<String> realmName = key(REALM + "name", Values::text);
+    final ConfigKey<String> roleSeparator = key(SIMPLE + "role-separator", Values::text);
+    final ConfigKey<Void> users = blocks(SIMPLE + "users/-");
+    final ConfigKey<String> username = key(SIMPLE + "users/-/username", Values::text);
+    final ConfigKey<Secret> password = key(SIMPLE + "users/-/password", Secret::read);
+    final ConfigKey<List<String>> roles = key(SIMPLE + "users/-/roles", SecurityKeys::texts);
+    final ConfigKey<String> identityName = key(REALM + "identity/username-password/username", Values::text);
+    final ConfigKey<Secret> identityPassword = key(REALM + "identity/username-password/password", Secret::read);
 
-    final Key<String> clientRealm = key("security/client-authentication/realm", Values::text);
-    final Key<String> memberRealm = key("security/member-authentication/realm", Values::text);
+    final ConfigKey<String> clientRealm = key("security/client-authentication/realm", Values::text);
+    final ConfigKey<String> memberRealm = key("security/member-authentication/realm", Values::text);
 
-    final Key<Boolean> priorityGrant = key(PERMISSIONS + "priority-grant", Values::flag);
+    final ConfigKey<Boolean> priorityGrant = key(PERMISSIONS + "priority-grant", Values::flag);
     final List<Rule> rules = Arrays.stream(Kind.values()).map(Rule::of).toList();
 
     SecurityKeys() {
@@ -67,12 +67,12 @@ final class SecurityKeys {
      */
     record Rule(
             Kind kind,
-            Key<Void> items,
-            @Nullable Key<String> name,
-            Key<String> principal,
-            Key<List<String>> endpoints,
-            @Nullable Key<List<Action>> actions,
-            Key<Boolean> deny) {
+            ConfigKey<Void> items,
+            @Nullable ConfigKey<String> name,
+            ConfigKey<String> principal,
+            ConfigKey<List<String>> endpoints,
+            @Nullable ConfigKey<List<Action>> actions,
+            ConfigKey<Boolean> deny) {
 
         private static Rule of(Kind kind) {
             String item = PERMISSIONS + kind + "/-";

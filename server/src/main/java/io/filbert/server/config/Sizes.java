@@ -20,7 +20,6 @@ public final class Sizes {
 
     private Sizes() {}
 
-    /** Reads {@code 4 GB}, {@code 4G}, {@code 1.5 GiB}, {@code 4 GIGABYTES} or a number of bytes. */
     /** Reads a size as a file would give it, or throws {@link IllegalArgumentException}. */
     public static long parse(String text) {
         try {
@@ -30,6 +29,7 @@ public final class Sizes {
         }
     }
 
+    /** Reads {@code 4 GB}, {@code 4G}, {@code 1.5 GiB}, {@code 4 GIGABYTES} or a number of bytes. */
     static long parseBytes(String text) {
         Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
         if (size.matches()) {

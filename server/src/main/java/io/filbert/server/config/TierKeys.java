@@ -15,13 +15,12 @@ import io.filbert.store.disk.Log;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 
-/** The keys of the tiers under {@code native-memory}, in the manner of {@link Keys}, and their meaning. */
+/** The keys of the tiers under {@code native-memory}, and their meaning. */
 final class TierKeys {
     private static final String DRAM = "native-memory/dram-tier/";
     private static final String DISK = "native-memory/disk-tier/";
@@ -29,24 +28,24 @@ final class TierKeys {
     private static final Pattern RATIO = Pattern.compile("([1-9]\\d?|100)\\h*:\\h*([1-9]\\d?|100)");
 
     // spotless:off
-    private final Key<Long> dramCapacity = key(DRAM + "capacity", size(Keys.MIN_CAPACITY_BYTES, Keys.MAX_CAPACITY_BYTES));
-    private final Key<Boolean> dramOn = key(DRAM + "enabled", Values::flag);
-    private final Key<NewEntries> newEntries = key(DRAM + "new-entries", oneOf(List.of(NewEntries.values())));
-    private final Key<Integer> lowFree = key(DRAM + "low-free-percentage", integer(0, 50));
-    private final Key<Integer> highFree = key(DRAM + "high-free-percentage", integer(0, 50));
-    private final Key<Interleave> interleave = key(DRAM + "interleave", TierKeys::ratio);
-    private final Key<Path> directory = key(DISK + "directory", Values::path);
-    private final Key<Long> diskCapacity = key(DISK + "capacity", size(MIN_DISK_BYTES, Log.MAX_CAPACITY_BYTES));
-    private final Key<Boolean> diskOn = key(DISK + "enabled", Values::flag);
-    private final Key<Boolean> admissionControl = key(DISK + "admission-control", Values::flag);
-    private final Key<Long> dailyBudget = key(DISK + "daily-write-budget", size(Keys.MIN_CAPACITY_BYTES, 1024 * Sizes.TIB));
-    private final Key<Boolean> dictionary = key(DISK + "dictionary", Values::flag);
+    private final ConfigKey<Long> dramCapacity = key(DRAM + "capacity", size(MemoryKeys.MIN_CAPACITY_BYTES, MemoryKeys.MAX_CAPACITY_BYTES));
+    private final ConfigKey<Boolean> dramOn = key(DRAM + "enabled", Values::flag);
+    private final ConfigKey<NewEntries> newEntries = key(DRAM + "new-entries", oneOf(List.of(NewEntries.values())));
+    private final ConfigKey<Integer> lowFree = key(DRAM + "low-free-percentage", integer(0, 50));
+    private final ConfigKey<Integer> highFree = key(DRAM + "high-free-percentage", integer(0, 50));
+    private final ConfigKey<Interleave> interleave = key(DRAM + "interleave", TierKeys::ratio);
+    private final ConfigKey<Path> directory = key(DISK + "directory", Values::path);
+    private final ConfigKey<Long> diskCapacity = key(DISK + "capacity", size(MIN_DISK_BYTES, Log.MAX_CAPACITY_BYTES));
+    private final ConfigKey<Boolean> diskOn = key(DISK + "enabled", Values::flag);
+    private final ConfigKey<Boolean> admissionControl = key(DISK + "admission-control", Values::flag);
+    private final ConfigKey<Long> dailyBudget = key(DISK + "daily-write-budget", size(MemoryKeys.MIN_CAPACITY_BYTES, 1024 * Sizes.TIB));
+    private final ConfigKey<Boolean> dictionary = key(DISK + "dictionary", Values::flag);
     // spotless:on
 
     /** Returns null if there is none, or after a mistake. */
     @Nullable
     DramTierConfig dramTier(Block root, Mode mode, Problems problems) {
-        Key<?> first = firstGiven(root, List.of(dramCapacity, newEntries, lowFree, highFree, interleave, dramOn));
+        ConfigKey<?> first = firstGiven(root, List.of(dramCapacity, newEntries, lowFree, highFree, interleave, dramOn));
         if (first == null || !root.get(dramOn, true)) {
             return null;
         }
@@ -63,7 +62,7 @@ final class TierKeys {
         if (high < low) {
             problems.error(root.placeOf(highFree), "is below low-free-percentage; raise it to at least " + low);
         }
-        Key<?> unused = root.has(interleave) ? firstGiven(root, List.of(newEntries, lowFree, highFree)) : null;
+        ConfigKey<?> unused = root.has(interleave) ? firstGiven(root, List.of(newEntries, lowFree, highFree)) : null;
         if (unused != null) {
             problems.warn(root.placeOf(unused), "has no effect: interleaved entries do not move");
         }
@@ -79,7 +78,7 @@ final class TierKeys {
     /** Likewise. */
     @Nullable
     DiskTierConfig diskTier(Block root, Problems problems) {
-        Key<?> first =
+        ConfigKey<?> first =
                 firstGiven(root, List.of(directory, diskCapacity, admissionControl, dailyBudget, dictionary, diskOn));
         if (first == null || !root.get(diskOn, true)) {
             return null;
@@ -125,32 +124,32 @@ final class TierKeys {
         }
     }
 
-    void write(MemoryConfig memory, BiConsumer<Key<?>, Object> out) {
+    void write(MemoryConfig memory, ConfigWriter out) {
         DiskTierConfig disk = memory.diskTier();
         if (disk != null) {
-            out.accept(directory, disk.directory().toString());
-            out.accept(diskCapacity, Sizes.exact(disk.settings().capacityBytes()));
-            out.accept(admissionControl, disk.settings().admissionControl());
-            out.accept(dictionary, disk.settings().dictionary());
+            out.put(directory, disk.directory().toString());
+            out.put(diskCapacity, Sizes.exact(disk.settings().capacityBytes()));
+            out.put(admissionControl, disk.settings().admissionControl());
+            out.put(dictionary, disk.settings().dictionary());
             if (disk.settings().dailyWriteBytes() > 0) {
-                out.accept(dailyBudget, Sizes.exact(disk.settings().dailyWriteBytes()));
+                out.put(dailyBudget, Sizes.exact(disk.settings().dailyWriteBytes()));
             }
         }
         DramTierConfig dram = memory.dramTier();
         if (dram != null) {
-            out.accept(dramCapacity, Sizes.exact(dram.capacityBytes()));
+            out.put(dramCapacity, Sizes.exact(dram.capacityBytes()));
             Interleave ratio = dram.settings().interleave();
             if (ratio != null) {
-                out.accept(interleave, ratio.dram() + ":" + ratio.other());
+                out.put(interleave, ratio.dram() + ":" + ratio.other());
             } else {
-                out.accept(newEntries, dram.settings().newEntries().name());
-                out.accept(lowFree, dram.settings().lowFreePercent());
-                out.accept(highFree, dram.settings().highFreePercent());
+                out.put(newEntries, dram.settings().newEntries().name());
+                out.put(lowFree, dram.settings().lowFreePercent());
+                out.put(highFree, dram.settings().highFreePercent());
             }
         }
     }
 
-    private static @Nullable Key<?> firstGiven(Block root, List<Key<?>> keys) {
+    private static @Nullable ConfigKey<?> firstGiven(Block root, List<ConfigKey<?>> keys) {
         return keys.stream().filter(root::has).findFirst().orElse(null);
     }
 

@@ -16,7 +16,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 
-/** The keys under {@code network.ssl}, in the manner of {@link Keys}, and their meaning. */
+/** The keys under {@code network.ssl}, and their meaning. */
 final class TlsKeys {
     /** Hazelcast also takes the properties with this in front. */
     static final String OLD_PREFIX = "javax.net.ssl.";
@@ -25,26 +25,26 @@ final class TlsKeys {
     private static final List<String> STORE_TYPES = List.of("JKS", "PKCS12");
 
     // spotless:off
-    final Key<Void> section = blocks("network/ssl");
-    final Key<Void> properties = blocks("network/ssl/properties");
+    final ConfigKey<Void> section = blocks("network/ssl");
+    final ConfigKey<Void> properties = blocks("network/ssl/properties");
 
-    private final Key<Boolean> enabled = key("network/ssl/enabled", Values::flag);
-    private final Key<String> factory = key("network/ssl/factory-class-name", TlsKeys::factory);
-    private final Key<Path> keyStore = key(PROPERTY + "keyStore", Values::path);
-    private final Key<Secret> keyStorePassword = key(PROPERTY + "keyStorePassword", Secret::read);
-    private final Key<String> keyStoreType = key(PROPERTY + "keyStoreType", oneOf(STORE_TYPES));
-    private final Key<Path> trustStore = key(PROPERTY + "trustStore", Values::path);
-    private final Key<Secret> trustStorePassword = key(PROPERTY + "trustStorePassword", Secret::read);
-    private final Key<String> trustStoreType = key(PROPERTY + "trustStoreType", oneOf(STORE_TYPES));
-    private final Key<Path> keyFile = key(PROPERTY + "keyFile", Values::path);
-    private final Key<Secret> keyPassword = key(PROPERTY + "keyPassword", Secret::read);
-    private final Key<Path> chainFile = key(PROPERTY + "keyCertChainFile", Values::path);
-    private final Key<Path> trustFile = key(PROPERTY + "trustCertCollectionFile", Values::path);
-    private final Key<String> protocol = key(PROPERTY + "protocol", oneOf(List.of("TLS", "TLSv1.2", "TLSv1.3")));
-    private final Key<List<String>> cipherSuites = key(PROPERTY + "ciphersuites", listOf(name -> name));
-    private final Key<Mutual> mutual = key(PROPERTY + "mutualAuthentication", oneOf(List.of(Mutual.values())));
-    private final Key<Boolean> validateIdentity = key(PROPERTY + "validateIdentity", Values::flag);
-    private final Key<Duration> reloadPeriod = key(PROPERTY + "keyMaterialDuration", TlsKeys::duration);
+    private final ConfigKey<Boolean> enabled = key("network/ssl/enabled", Values::flag);
+    private final ConfigKey<String> factory = key("network/ssl/factory-class-name", TlsKeys::factory);
+    private final ConfigKey<Path> keyStore = key(PROPERTY + "keyStore", Values::path);
+    private final ConfigKey<Secret> keyStorePassword = key(PROPERTY + "keyStorePassword", Secret::read);
+    private final ConfigKey<String> keyStoreType = key(PROPERTY + "keyStoreType", oneOf(STORE_TYPES));
+    private final ConfigKey<Path> trustStore = key(PROPERTY + "trustStore", Values::path);
+    private final ConfigKey<Secret> trustStorePassword = key(PROPERTY + "trustStorePassword", Secret::read);
+    private final ConfigKey<String> trustStoreType = key(PROPERTY + "trustStoreType", oneOf(STORE_TYPES));
+    private final ConfigKey<Path> keyFile = key(PROPERTY + "keyFile", Values::path);
+    private final ConfigKey<Secret> keyPassword = key(PROPERTY + "keyPassword", Secret::read);
+    private final ConfigKey<Path> chainFile = key(PROPERTY + "keyCertChainFile", Values::path);
+    private final ConfigKey<Path> trustFile = key(PROPERTY + "trustCertCollectionFile", Values::path);
+    private final ConfigKey<String> protocol = key(PROPERTY + "protocol", oneOf(List.of("TLS", "TLSv1.2", "TLSv1.3")));
+    private final ConfigKey<List<String>> cipherSuites = key(PROPERTY + "ciphersuites", listOf(name -> name));
+    private final ConfigKey<Mutual> mutual = key(PROPERTY + "mutualAuthentication", oneOf(List.of(Mutual.values())));
+    private final ConfigKey<Boolean> validateIdentity = key(PROPERTY + "validateIdentity", Values::flag);
+    private final ConfigKey<Duration> reloadPeriod = key(PROPERTY + "keyMaterialDuration", TlsKeys::duration);
 
     TlsKeys() {
         noEffect(PROPERTY, "keyManagerAlgorithm trustManagerAlgorithm fipsMode forceCertValidation", "the JVM's defaults apply");
@@ -53,7 +53,7 @@ final class TlsKeys {
 
     /** Returns null if TLS is off, or after a mistake. */
     @Nullable
-    TlsConfig build(Block root, Problems problems) {
+    TlsConfig read(Block root, Problems problems) {
         if (!root.get(enabled, root.has(keyStore) || root.has(keyFile) || root.has(chainFile) || root.has(factory))) {
             return null;
         }
@@ -90,10 +90,10 @@ final class TlsKeys {
                         period == null || period.isNegative() ? null : period);
     }
 
-    void write(TlsConfig tls, BiConsumer<Key<?>, Object> out) {
-        BiConsumer<Key<?>, @Nullable Object> put = (key, value) -> {
+    void write(TlsConfig tls, ConfigWriter out) {
+        BiConsumer<ConfigKey<?>, @Nullable Object> put = (key, value) -> {
             if (value != null) {
-                out.accept(key, value instanceof Boolean || value instanceof List<?> ? value : value.toString());
+                out.put(key, value instanceof Boolean || value instanceof List<?> ? value : value.toString());
             }
         };
         put.accept(enabled, true);

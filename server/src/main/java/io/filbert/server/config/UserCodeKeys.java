@@ -17,12 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.nodes.Node;
 
-/** The keys under {@code user-code} and {@code serialization}, in the manner of {@link Keys}, and their meaning. */
+/** The keys under {@code user-code} and {@code serialization}, and their meaning. */
 final class UserCodeKeys {
     private static final String AT = "serialization/";
     private static final String FILTER = AT + "java-serialization-filter/";
@@ -30,24 +29,24 @@ final class UserCodeKeys {
     private static final int DEFAULT_THREADS = 32;
 
     // spotless:off
-    final Key<Path> directory = key("user-code/directory", Values::path);
-    private final Key<Integer> threads = key("user-code/threads", integer(1, 4096));
-    private final Key<Boolean> defaultsDisabled = key(FILTER + "defaults-disabled", Values::flag);
+    final ConfigKey<Path> directory = key("user-code/directory", Values::path);
+    private final ConfigKey<Integer> threads = key("user-code/threads", integer(1, 4096));
+    private final ConfigKey<Boolean> defaultsDisabled = key(FILTER + "defaults-disabled", Values::flag);
     private final NameKeys allowed = NameKeys.at(FILTER + "whitelist/");
     private final NameKeys denied = NameKeys.at(FILTER + "blacklist/");
     private final Pairs<Integer> dataFactories = Pairs.at("data-serializable-factories", "factory-id", integer(1, Integer.MAX_VALUE));
     private final Pairs<Integer> portableFactories = Pairs.at("portable-factories", "factory-id", integer(1, Integer.MAX_VALUE));
     private final Pairs<String> serializers = Pairs.at("serializers", "type-class", Values::text);
-    private final Key<String> global = key(AT + "global-serializer/class-name", Values::text);
-    private final Key<Boolean> globalOverridesJava = key(AT + "global-serializer/override-java-serialization", Values::flag);
+    private final ConfigKey<String> global = key(AT + "global-serializer/class-name", Values::text);
+    private final ConfigKey<Boolean> globalOverridesJava = key(AT + "global-serializer/override-java-serialization", Values::flag);
     private final Items compactSerializers = Items.at(COMPACT + "serializers", "serializer");
     private final Items compactClasses = Items.at(COMPACT + "classes", "class");
-    private final Key<Integer> portableVersion = key(AT + "portable-version", integer(0, Integer.MAX_VALUE));
-    private final Key<String> byteOrder = key(AT + "byte-order", oneOf(List.of("BIG_ENDIAN", "LITTLE_ENDIAN")));
-    private final Key<Boolean> compression = key(AT + "enable-compression", Values::flag);
-    private final Key<Boolean> sharedObject = key(AT + "enable-shared-object", Values::flag);
-    private final Key<Boolean> checkClassDefinitions = key(AT + "check-class-def-errors", Values::flag);
-    private final Key<Boolean> overrideDefaults = key(AT + "allow-override-default-serializers", Values::flag);
+    private final ConfigKey<Integer> portableVersion = key(AT + "portable-version", integer(0, Integer.MAX_VALUE));
+    private final ConfigKey<String> byteOrder = key(AT + "byte-order", oneOf(List.of("BIG_ENDIAN", "LITTLE_ENDIAN")));
+    private final ConfigKey<Boolean> compression = key(AT + "enable-compression", Values::flag);
+    private final ConfigKey<Boolean> sharedObject = key(AT + "enable-shared-object", Values::flag);
+    private final ConfigKey<Boolean> checkClassDefinitions = key(AT + "check-class-def-errors", Values::flag);
+    private final ConfigKey<Boolean> overrideDefaults = key(AT + "allow-override-default-serializers", Values::flag);
 
     UserCodeKeys() {
         noEffect(AT, "allow-unsafe", "");
@@ -56,7 +55,8 @@ final class UserCodeKeys {
     }
     // spotless:on
 
-    private record NameKeys(Key<List<String>> classes, Key<List<String>> packages, Key<List<String>> prefixes) {
+    private record NameKeys(
+            ConfigKey<List<String>> classes, ConfigKey<List<String>> packages, ConfigKey<List<String>> prefixes) {
         static NameKeys at(String section) {
             Function<Node, List<String>> texts = node ->
                     Values.isOff(node) ? List.of() : listOf(text -> text).apply(node);
@@ -69,15 +69,15 @@ final class UserCodeKeys {
                     root.get(classes, List.of()), root.get(packages, List.of()), root.get(prefixes, List.of()));
         }
 
-        void write(Names names, BiConsumer<Key<?>, Object> put) {
-            putUnlessEmpty(classes, names.classes(), put);
-            putUnlessEmpty(packages, names.packages(), put);
-            putUnlessEmpty(prefixes, names.prefixes(), put);
+        void write(Names names, ConfigWriter out) {
+            putUnlessEmpty(classes, names.classes(), out);
+            putUnlessEmpty(packages, names.packages(), out);
+            putUnlessEmpty(prefixes, names.prefixes(), out);
         }
     }
 
     /** A list whose items name a class and what it serves. */
-    private record Pairs<T>(Key<Void> items, Key<T> subject, Key<String> className) {
+    private record Pairs<T>(ConfigKey<Void> items, ConfigKey<T> subject, ConfigKey<String> className) {
         static <T> Pairs<T> at(String list, String subject, Function<Node, T> reader) {
             String item = AT + list + "/-";
             return new Pairs<>(
@@ -97,16 +97,16 @@ final class UserCodeKeys {
             return pairs;
         }
 
-        void write(Map<T, String> pairs, BiConsumer<Key<?>, Object> put) {
+        void write(Map<T, String> pairs, ConfigWriter out) {
             List<Map<String, Object>> list = new ArrayList<>();
             pairs.forEach(
                     (served, name) -> list.add(new TreeMap<>(Map.of(subject.name(), served, className.name(), name))));
-            putUnlessEmpty(items, list, put);
+            putUnlessEmpty(items, list, out);
         }
     }
 
     /** A list whose items name a class. */
-    private record Items(Key<Void> items, Key<String> className) {
+    private record Items(ConfigKey<Void> items, ConfigKey<String> className) {
         static Items at(String list, String name) {
             return new Items(blocks(list + "/-"), key(list + "/-/" + name, Values::text));
         }
@@ -117,11 +117,11 @@ final class UserCodeKeys {
                     .toList();
         }
 
-        void write(List<String> names, BiConsumer<Key<?>, Object> put) {
+        void write(List<String> names, ConfigWriter out) {
             putUnlessEmpty(
                     items,
                     names.stream().map(name -> Map.of(className.name(), name)).toList(),
-                    put);
+                    out);
         }
     }
 
@@ -153,37 +153,37 @@ final class UserCodeKeys {
         return config;
     }
 
-    void write(UserCodeConfig config, BiConsumer<Key<?>, Object> put) {
+    void write(UserCodeConfig config, ConfigWriter out) {
         if (config.directory() == null) {
             return;
         }
-        put.accept(directory, config.directory().toString());
-        put.accept(threads, config.threads());
-        put.accept(defaultsDisabled, config.allowList().defaultsDisabled());
-        allowed.write(config.allowList().allowed(), put);
-        denied.write(config.allowList().denied(), put);
+        out.put(directory, config.directory().toString());
+        out.put(threads, config.threads());
+        out.put(defaultsDisabled, config.allowList().defaultsDisabled());
+        allowed.write(config.allowList().allowed(), out);
+        denied.write(config.allowList().denied(), out);
         Serializers classes = config.serializers();
         Options options = config.options();
-        dataFactories.write(classes.dataSerializableFactories(), put);
-        portableFactories.write(classes.portableFactories(), put);
-        serializers.write(classes.byType(), put);
+        dataFactories.write(classes.dataSerializableFactories(), out);
+        portableFactories.write(classes.portableFactories(), out);
+        serializers.write(classes.byType(), out);
         if (classes.global() != null) {
-            put.accept(global, classes.global());
-            put.accept(globalOverridesJava, options.globalOverridesJava());
+            out.put(global, classes.global());
+            out.put(globalOverridesJava, options.globalOverridesJava());
         }
-        compactSerializers.write(classes.compactSerializers(), put);
-        compactClasses.write(classes.compactClasses(), put);
-        put.accept(portableVersion, options.portableVersion());
-        put.accept(byteOrder, options.littleEndian() ? "LITTLE_ENDIAN" : "BIG_ENDIAN");
-        put.accept(compression, options.compression());
-        put.accept(sharedObject, options.sharedObject());
-        put.accept(checkClassDefinitions, options.checkClassDefinitions());
-        put.accept(overrideDefaults, options.overrideDefaultSerializers());
+        compactSerializers.write(classes.compactSerializers(), out);
+        compactClasses.write(classes.compactClasses(), out);
+        out.put(portableVersion, options.portableVersion());
+        out.put(byteOrder, options.littleEndian() ? "LITTLE_ENDIAN" : "BIG_ENDIAN");
+        out.put(compression, options.compression());
+        out.put(sharedObject, options.sharedObject());
+        out.put(checkClassDefinitions, options.checkClassDefinitions());
+        out.put(overrideDefaults, options.overrideDefaultSerializers());
     }
 
-    private static void putUnlessEmpty(Key<?> key, List<?> list, BiConsumer<Key<?>, Object> put) {
+    private static void putUnlessEmpty(ConfigKey<?> key, List<?> list, ConfigWriter out) {
         if (!list.isEmpty()) {
-            put.accept(key, new ArrayList<>(list));
+            out.put(key, new ArrayList<>(list));
         }
     }
 }

@@ -1,6 +1,13 @@
 /**
- * Reads a member's YAML into immutable records. The YAML keys, all listed in {@code Keys}, are public API; the classes
+ * Reads a member's YAML into immutable records. The YAML keys, all reached from {@code Keys}, are public API; the classes
  * are not.
+ *
+ * <pre>
+ * Documents, Variables -> Overrides -> KeyWalker -> Block -> Keys.read -> MemberConfig -> ConfigWriter
+ * one YAML tree           HZ_*, -Dhz   typed values by key   defaults and rules           check-config
+ * </pre>
+ *
+ * Every step reports to {@code Problems} and goes on, so that one run shows all the mistakes.
  */
 @NullMarked
 package io.filbert.server.config;

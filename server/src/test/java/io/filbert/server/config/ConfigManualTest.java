@@ -41,8 +41,8 @@ class ConfigManualTest {
                         ConfigReader.read("example", yaml, Map.of()).warnings().isEmpty());
     }
 
-    private static Stream<Key<?>> working(Key<?> key) {
-        return key.role == Key.Role.VALUE
+    private static Stream<ConfigKey<?>> working(ConfigKey<?> key) {
+        return key.role == ConfigKey.Role.VALUE
                 ? Stream.of(key)
                 : key.children.values().stream().flatMap(ConfigManualTest::working);
     }

@@ -11,7 +11,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
  *
  * @param <T> the type of its value
  */
-final class Key<T> {
+final class ConfigKey<T> {
     /** In a path: any name. */
     static final String ANY = "*";
 
@@ -31,7 +31,7 @@ final class Key<T> {
     }
 
     final String path;
-    final Map<String, Key<?>> children = new LinkedHashMap<>();
+    final Map<String, ConfigKey<?>> children = new LinkedHashMap<>();
     final Role role;
     final @Nullable Function<Node, T> reader;
 
@@ -40,17 +40,17 @@ final class Key<T> {
 
     /** The child that a plain value stands for: {@code port: 5701} means {@code port: {port: 5701}}. */
     @Nullable
-    Key<?> shorthand;
+    ConfigKey<?> shorthand;
 
-    Key(String path, Role role, @Nullable Function<Node, T> reader, String advice) {
+    ConfigKey(String path, Role role, @Nullable Function<Node, T> reader, String advice) {
         this.path = path;
         this.role = role;
         this.reader = reader;
         this.advice = advice;
     }
 
-    static Key<Void> section(String path) {
-        return new Key<>(path, Role.SECTION, null, "");
+    static ConfigKey<Void> section(String path) {
+        return new ConfigKey<>(path, Role.SECTION, null, "");
     }
 
     String name() {
@@ -63,10 +63,10 @@ final class Key<T> {
     }
 
     /** Hangs the key below this root, making the sections on the way, and returns its parent. */
-    Key<?> add(Key<?> key) {
-        Key<?> parent = this;
+    ConfigKey<?> add(ConfigKey<?> key) {
+        ConfigKey<?> parent = this;
         for (int end = key.path.indexOf('/'); end >= 0; end = key.path.indexOf('/', end + 1)) {
-            Key<?> step = section(key.path.substring(0, end));
+            ConfigKey<?> step = section(key.path.substring(0, end));
             parent = parent.children.computeIfAbsent(step.name(), name -> step);
         }
         if (parent.children.put(key.name(), key) != null) {
