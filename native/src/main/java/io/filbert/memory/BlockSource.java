@@ -20,7 +20,7 @@ class BlockSource implements AutoCloseable {
 
     BlockSource(MemoryKind kind, long limitBytes, int blockBytes, long maxChunkBytes) {
         this.kind = kind;
-        this.limitBytes = Sizes.roundUp(limitBytes, blockBytes);
+        this.limitBytes = Units.roundUp(limitBytes, blockBytes);
         this.blockBytes = blockBytes;
         this.maxChunkBytes = maxChunkBytes;
     }

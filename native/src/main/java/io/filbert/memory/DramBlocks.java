@@ -1,15 +1,15 @@
 package io.filbert.memory;
 
-import static io.filbert.memory.Sizes.HUGE_PAGE_BYTES;
+import static io.filbert.memory.Units.HUGE_PAGE_BYTES;
 
 /** Blocks of DRAM, one huge page each. They take no memory until they are written. */
 final class DramBlocks extends BlockSource {
     /** Even if no two chunks merge, the default {@code vm.max_map_count} allows 4 TiB. */
-    private static final long CHUNK_BYTES = 64L * Sizes.MIB;
+    private static final long CHUNK_BYTES = 64L * Units.MIB;
 
     DramBlocks(long limitBytes, int numaNode) {
         super(
-                new DramKind(Sizes.roundUp(limitBytes, HUGE_PAGE_BYTES), numaNode),
+                new DramKind(Units.roundUp(limitBytes, HUGE_PAGE_BYTES), numaNode),
                 limitBytes,
                 HUGE_PAGE_BYTES,
                 CHUNK_BYTES);

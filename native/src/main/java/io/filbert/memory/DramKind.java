@@ -1,6 +1,6 @@
 package io.filbert.memory;
 
-import static io.filbert.memory.Sizes.HUGE_PAGE_BYTES;
+import static io.filbert.memory.Units.HUGE_PAGE_BYTES;
 
 /** DRAM: aligned mappings for huge pages, and libc's malloc for anything smaller than one. */
 final class DramKind extends MemoryKind {
@@ -14,7 +14,7 @@ final class DramKind extends MemoryKind {
         if (bytes < HUGE_PAGE_BYTES) {
             return Pages.malloc(bytes);
         }
-        long mappedBytes = Sizes.roundUp(bytes, HUGE_PAGE_BYTES);
+        long mappedBytes = Units.roundUp(bytes, HUGE_PAGE_BYTES);
         long address = Pages.map(mappedBytes, HUGE_PAGE_BYTES);
         if (address != NULL) {
             Pages.adviseHuge(address, mappedBytes, true);
@@ -31,7 +31,7 @@ final class DramKind extends MemoryKind {
         if (bytes < HUGE_PAGE_BYTES) {
             Pages.free(address);
         } else {
-            Pages.unmap(address, Sizes.roundUp(bytes, HUGE_PAGE_BYTES));
+            Pages.unmap(address, Units.roundUp(bytes, HUGE_PAGE_BYTES));
         }
     }
 

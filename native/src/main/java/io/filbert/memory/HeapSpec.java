@@ -35,6 +35,6 @@ public record HeapSpec(Mode mode, long capacityBytes, Strategy strategy, List<Di
 
     /** The size of this heap's blocks. */
     public int blockBytes() {
-        return mode == Mode.DRAM ? Sizes.HUGE_PAGE_BYTES : Sizes.MIB;
+        return mode == Mode.DRAM ? Units.HUGE_PAGE_BYTES : Units.MIB;
     }
 }

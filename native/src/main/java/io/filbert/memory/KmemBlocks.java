@@ -1,6 +1,6 @@
 package io.filbert.memory;
 
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.MIB;
 
 import io.filbert.memory.Topology.Node;
 import java.util.List;
@@ -21,7 +21,7 @@ final class KmemBlocks extends BlockSource {
     private final CpuSet nearCpus;
 
     KmemBlocks(long limitBytes, Node node, Topology topology) {
-        super(new KmemKind(Sizes.roundUp(limitBytes, MIB)), limitBytes, MIB, CHUNK_BYTES);
+        super(new KmemKind(Units.roundUp(limitBytes, MIB)), limitBytes, MIB, CHUNK_BYTES);
         this.node = node;
         this.topology = topology;
         nearCpus = nearCpus(node, KmemKind.nodes(topology), topology).intersect(Affinity.allowedCpus());
@@ -41,15 +41,14 @@ final class KmemBlocks extends BlockSource {
     void prepareChunk(long address, long bytes) {
         if (nearCpus.isEmpty()) {
             // No writer would choose this node: its socket has a second one, or is outside the process's cpuset.
-            long start = Sizes.roundDown(address, 4 * Sizes.KIB);
+            long start = Units.roundDown(address, 4 * Units.KIB);
             Pages.prefer(start, address + bytes - start, node.id());
         }
     }
 
     @Override
     boolean place(long address, int usedBytes) {
-        // Other processes may have taken what was free at the start. A quarter of the headroom absorbs the counter's
-        // lag.
+        // Others may have taken what was free at the start. A quarter of the headroom absorbs the counter's lag.
         if (topology.freeBytesNow(node.id()) < KmemKind.headroomBytes(node) * 3 / 4) {
             return false;
         }

@@ -1,7 +1,7 @@
 package io.filbert.memory;
 
-import static io.filbert.memory.Sizes.HUGE_PAGE_BYTES;
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.HUGE_PAGE_BYTES;
+import static io.filbert.memory.Units.MIB;
 
 import io.filbert.memory.Topology.Node;
 import java.util.List;
@@ -43,7 +43,7 @@ final class KmemKind extends MemoryKind {
     }
 
     static long budgetBytes(Node node) {
-        return Math.max(0, Sizes.roundDown(node.freeBytes() - headroomBytes(node), MIB));
+        return Math.max(0, Units.roundDown(node.freeBytes() - headroomBytes(node), MIB));
     }
 
     static void requireRoom(Topology topology, long capacityBytes) {
@@ -54,7 +54,7 @@ final class KmemKind extends MemoryKind {
         }
         long budgetBytes = nodes.stream().mapToLong(KmemKind::budgetBytes).sum();
         if (capacityBytes > budgetBytes) {
-            throw new MemoryException("A capacity of " + Sizes.format(capacityBytes) + " does not fit NUMA nodes "
+            throw new MemoryException("A capacity of " + Units.format(capacityBytes) + " does not fit NUMA nodes "
                     + nodeIds(topology) + ": less headroom for the kernel, they have " + budgetBytes / MIB
                     + " MiB free");
         }

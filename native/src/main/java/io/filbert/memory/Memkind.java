@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** The unchecked calls of memkind.c. They need {@link #load}. A kind or an address of 0 stands for failure. */
 final class Memkind {
     /** The smallest {@code max_size} that a PMEM kind accepts. */
-    static final long MIN_PMEM_BYTES = 16L * Sizes.MIB;
+    static final long MIN_PMEM_BYTES = 16L * Units.MIB;
 
     /** memkind's own way of naming the KMEM nodes. */
     static final String KMEM_NODES_VARIABLE = "MEMKIND_DAX_KMEM_NODES";

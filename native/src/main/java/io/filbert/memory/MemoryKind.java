@@ -153,7 +153,7 @@ public abstract sealed class MemoryKind implements AutoCloseable permits DramKin
     public final synchronized ByteBuffer view(long address) {
         Allocation allocation = find(address);
         if (allocation.bytes > Integer.MAX_VALUE) {
-            throw new IllegalArgumentException("A ByteBuffer cannot span " + Sizes.format(allocation.bytes));
+            throw new IllegalArgumentException("A ByteBuffer cannot span " + Units.format(allocation.bytes));
         }
         if (allocation.view == null) {
             allocation.view = Pages.view(address, (int) allocation.bytes);

@@ -1,7 +1,7 @@
 package io.filbert.memory;
 
 import static io.filbert.memory.PageHeap.ANY_NODE;
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.MIB;
 
 import io.filbert.memory.HeapSpec.Directory;
 import io.filbert.memory.HeapSpec.Strategy;
@@ -58,8 +58,8 @@ final class Mounts {
         long roomBytes =
                 roomByDevice.values().stream().mapToLong(Long::longValue).sum();
         if (roomBytes < spec.capacityBytes()) {
-            warnings.accept("The directories have room for " + Sizes.format(roomBytes) + ", less than the capacity of "
-                    + Sizes.format(spec.capacityBytes()) + ": writes will be refused early");
+            warnings.accept("The directories have room for " + Units.format(roomBytes) + ", less than the capacity of "
+                    + Units.format(spec.capacityBytes()) + ": writes will be refused early");
         }
         return plans;
     }
@@ -120,9 +120,9 @@ final class Mounts {
         long ownBytes = directory.capacityBytes();
         if (ownBytes != 0 && ownBytes < MIB) {
             throw new MemoryException("Directory " + directory.path() + " needs a capacity of at least 1 MiB, not "
-                    + Sizes.format(ownBytes));
+                    + Units.format(ownBytes));
         }
-        return ownBytes == 0 ? heapBytes : Math.min(heapBytes, Sizes.roundDown(ownBytes, MIB));
+        return ownBytes == 0 ? heapBytes : Math.min(heapBytes, Units.roundDown(ownBytes, MIB));
     }
 
     /**

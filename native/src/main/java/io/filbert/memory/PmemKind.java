@@ -10,7 +10,7 @@ final class PmemKind extends MemoryKind {
         super("PMEM " + directory, capacityBytes, numaNode);
         Memkind.load();
         // memkind would round the limit up.
-        long fileBytes = Math.max(Memkind.MIN_PMEM_BYTES, Sizes.roundDown(capacityBytes(), Sizes.HUGE_PAGE_BYTES));
+        long fileBytes = Math.max(Memkind.MIN_PMEM_BYTES, Units.roundDown(capacityBytes(), Units.HUGE_PAGE_BYTES));
         handle = Memkind.createPmem(directory, fileBytes);
         if (handle == 0) {
             throw new MemoryException("libmemkind cannot create a PMEM kind in " + directory);

@@ -63,7 +63,7 @@ final class RegionPages {
     /** Raises the limit, as far as the region has room. */
     void allowMore(long bytes) {
         synchronized (growthLock) {
-            long moreBytes = Math.max(0, Math.min(bytes, Sizes.roundDown(plan.maxBytes() - limitBytes, Sizes.MIB)));
+            long moreBytes = Math.max(0, Math.min(bytes, Units.roundDown(plan.maxBytes() - limitBytes, Units.MIB)));
             limitBytes += moreBytes;
             roomBytes += moreBytes;
             unopenedBytes += moreBytes;

@@ -26,8 +26,8 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
     /** The regions of a heap, or a {@link MemoryException}. */
     static List<RegionPlan> of(HeapSpec spec, Topology topology, Consumer<String> warnings) {
         if (spec.capacityBytes() <= 0 || spec.capacityBytes() > MAX_CAPACITY_BYTES) {
-            throw new MemoryException("The capacity must be above 0 and at most " + Sizes.format(MAX_CAPACITY_BYTES)
-                    + ", not " + Sizes.format(spec.capacityBytes()));
+            throw new MemoryException("The capacity must be above 0 and at most " + Units.format(MAX_CAPACITY_BYTES)
+                    + ", not " + Units.format(spec.capacityBytes()));
         }
         if (spec.mode() != Mode.MOUNTED && !spec.directories().isEmpty()) {
             throw new MemoryException("Mode " + spec.mode() + " uses no directories; remove them or use MOUNTED");
@@ -44,8 +44,8 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
         long machineBytes =
                 topology.nodes().stream().mapToLong(Node::totalBytes).sum();
         if (machineBytes > 0 && capacityBytes > machineBytes) {
-            warnings.accept("A DRAM capacity of " + Sizes.format(capacityBytes) + " exceeds the machine's "
-                    + Sizes.format(machineBytes) + ": the kernel may kill the process before the heap is full");
+            warnings.accept("A DRAM capacity of " + Units.format(capacityBytes) + " exceeds the machine's "
+                    + Units.format(machineBytes) + ": the kernel may kill the process before the heap is full");
         }
         List<Node> sockets = topology.cpuNodes().stream()
                 .filter(node -> node.totalBytes() > 0)
@@ -58,13 +58,13 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
         }
         // A node is a preference only, so nodes that are too small must not make the capacity unreachable.
         boolean fits = sockets.stream()
-                        .mapToLong(node -> Sizes.roundDown(node.totalBytes(), spec.blockBytes()))
+                        .mapToLong(node -> Units.roundDown(node.totalBytes(), spec.blockBytes()))
                         .sum()
                 >= capacityBytes + spec.blockBytes();
         List<RegionPlan> plans = new ArrayList<>();
         for (Node node : sockets) {
             long limitBytes = fits
-                    ? Math.min(capacityBytes, Sizes.roundDown(node.totalBytes(), spec.blockBytes()))
+                    ? Math.min(capacityBytes, Units.roundDown(node.totalBytes(), spec.blockBytes()))
                     : capacityBytes;
             Region region = new Region("dram", "dram-node" + node.id(), node.id());
             plans.add(new RegionPlan(

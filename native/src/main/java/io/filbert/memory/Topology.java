@@ -201,7 +201,7 @@ public final class Topology {
         if (start < 0 || end < 0) {
             return 0;
         }
-        return Long.parseLong(meminfo.substring(start + label.length(), end).strip()) * Sizes.KIB;
+        return Long.parseLong(meminfo.substring(start + label.length(), end).strip()) * Units.KIB;
     }
 
     private static String unescape(String field) {

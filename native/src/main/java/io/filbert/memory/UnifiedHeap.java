@@ -73,13 +73,13 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         this.pageBytes = pageBytes;
         blockBytes = spec.blockBytes();
         pagesPerBlock = blockBytes / pageBytes;
-        capacityBytes = Sizes.roundDown(spec.capacityBytes(), pageBytes);
+        capacityBytes = Units.roundDown(spec.capacityBytes(), pageBytes);
         unreservedBytes = new AtomicLong(capacityBytes);
         reservableBytes = capacityBytes;
         long roomBytes = plans.stream().mapToLong(RegionPlan::maxBytes).sum();
         long mostBytes = Math.min(Math.min(MAX_GROWTH * capacityBytes, roomBytes), (1L << 30) * pageBytes);
-        maxCapacityBytes = Math.max(capacityBytes, Sizes.roundDown(mostBytes, pageBytes));
-        blocks = new ByteBuffer[(int) (Sizes.roundUp(maxCapacityBytes, blockBytes) / blockBytes) + 1];
+        maxCapacityBytes = Math.max(capacityBytes, Units.roundDown(mostBytes, pageBytes));
+        blocks = new ByteBuffer[(int) (Units.roundUp(maxCapacityBytes, blockBytes) / blockBytes) + 1];
         blockAddresses = new long[blocks.length];
         Arrays.fill(blocks, NO_BLOCK);
         regionOfBlock = new byte[blocks.length];
@@ -103,14 +103,14 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     }
 
     static UnifiedHeap open(HeapSpec spec, int pageBytes, Topology topology, Consumer<String> warnings) {
-        if (Integer.bitCount(pageBytes) != 1 || pageBytes < Sizes.KIB || pageBytes > Sizes.MIB) {
+        if (Integer.bitCount(pageBytes) != 1 || pageBytes < Units.KIB || pageBytes > Units.MIB) {
             throw new IllegalArgumentException("A page must be a power of two from 1 KiB to 1 MiB, not " + pageBytes);
         }
         List<RegionPlan> plans = RegionPlan.of(spec, topology, warnings);
         long pages = spec.capacityBytes() / pageBytes;
         if (pages < 1 || pages > Integer.MAX_VALUE) {
-            throw new MemoryException("A capacity of " + Sizes.format(spec.capacityBytes()) + " is too "
-                    + (pages < 1 ? "small" : "large") + " for pages of " + Sizes.format(pageBytes));
+            throw new MemoryException("A capacity of " + Units.format(spec.capacityBytes()) + " is too "
+                    + (pages < 1 ? "small" : "large") + " for pages of " + Units.format(pageBytes));
         }
         return new UnifiedHeap(spec, pageBytes, topology, plans);
     }
@@ -147,17 +147,17 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     public synchronized void resize(long newCapacityBytes) {
         requireOpen();
         if (newCapacityBytes < pageBytes || newCapacityBytes > maxCapacityBytes) {
-            throw new IllegalArgumentException("The capacity must be from a page to " + Sizes.format(maxCapacityBytes));
+            throw new IllegalArgumentException("The capacity must be from a page to " + Units.format(maxCapacityBytes));
         }
         if (newCapacityBytes > reservableBytes) {
-            long moreBytes = Sizes.roundUp(newCapacityBytes - reservableBytes, blockBytes);
+            long moreBytes = Units.roundUp(newCapacityBytes - reservableBytes, blockBytes);
             reservableBytes += moreBytes;
             for (RegionPages region : regionPages) {
                 region.allowMore(moreBytes);
             }
             unreservedBytes.addAndGet(moreBytes);
         }
-        capacityBytes = Sizes.roundDown(newCapacityBytes, pageBytes);
+        capacityBytes = Units.roundDown(newCapacityBytes, pageBytes);
         if (isDram()) {
             discardExcess();
         }

@@ -2,8 +2,8 @@ package io.filbert.memory;
 
 import static io.filbert.memory.PageHeap.ANY_NODE;
 import static io.filbert.memory.PageHeap.NO_PAGE;
-import static io.filbert.memory.Sizes.KIB;
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.KIB;
+import static io.filbert.memory.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;

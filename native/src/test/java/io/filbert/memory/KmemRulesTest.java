@@ -1,6 +1,6 @@
 package io.filbert.memory;
 
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

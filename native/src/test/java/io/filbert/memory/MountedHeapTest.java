@@ -3,8 +3,8 @@ package io.filbert.memory;
 import static io.filbert.memory.HeapSpec.Strategy.NUMA_AWARE;
 import static io.filbert.memory.HeapSpec.Strategy.ROUND_ROBIN;
 import static io.filbert.memory.PageHeap.ANY_NODE;
-import static io.filbert.memory.Sizes.KIB;
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.KIB;
+import static io.filbert.memory.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,6 +1,6 @@
 package io.filbert.memory;
 
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.MIB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

@@ -1,7 +1,7 @@
 package io.filbert.memory;
 
 import static io.filbert.memory.PageHeap.ANY_NODE;
-import static io.filbert.memory.Sizes.MIB;
+import static io.filbert.memory.Units.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.memory.Topology.DaxMount;

@@ -13,8 +13,8 @@ import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.event.EventHub;
 import io.filbert.server.http.HttpGuard;
+import io.filbert.server.http.HttpPage;
 import io.filbert.server.http.HttpService;
-import io.filbert.server.http.Page;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
 import io.filbert.server.metrics.StatusReport;
@@ -127,7 +127,7 @@ public final class Member implements AutoCloseable {
         StatusReport status = new StatusReport(config.clusterName(), figures, clustering.cluster(), clustering::health);
         HttpService http = new HttpService(
                 clustering::health,
-                Page.all(metrics, status, capacities::report, capacities::change),
+                HttpPage.all(metrics, status, capacities::report, capacities::change),
                 new HttpGuard(users, tls != null));
         closers.push(http::close);
 

@@ -1,19 +1,15 @@
 package io.filbert.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.client.internal.net.Address;
 import io.filbert.server.config.ConfigException;
-import io.filbert.server.config.Sizes;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -57,68 +53,54 @@ final class CapacityCommand implements Callable<Integer> {
             throw new ConfigException("A capacity is one member's; give one --address at a time");
         }
         MemberHttp http = new MemberHttp(connection);
-        List<String> failures = new ArrayList<>();
-        for (Address address : http.addresses()) {
-            try {
-                http.fetch("GET", address, PATH);
-            } catch (IOException e) {
-                failures.add(address + " (" + e.getMessage() + ")");
-                continue;
-            }
-            try {
-                print(address, tier == null ? report(http, address) : change(http, address, tier));
-                return Main.EXIT_OK;
-            } catch (IOException e) {
-                throw new ConfigException(MapCommand.escape(address + ": " + e.getMessage()));
-            }
+        // A change that one member refuses must not be tried on the next.
+        Address member = http.askAny("No member answered", address -> {
+            http.get(address, PATH);
+            return address;
+        });
+        try {
+            print(member, tier == null ? http.get(member, PATH) : change(http, member, tier));
+            return Main.EXIT_OK;
+        } catch (IOException e) {
+            throw new ConfigException(Terminal.escape(member + ": " + e.getMessage()));
         }
-        throw new ConfigException(MapCommand.escape("No member answered; tried " + String.join(", ", failures)));
     }
 
-    private Map<String, Object> change(MemberHttp http, Address address, String name)
-            throws IOException, InterruptedException {
+    private Json change(MemberHttp http, Address address, String name) throws IOException, InterruptedException {
         String query =
                 "?tier=" + URLEncoder.encode(name, UTF_8) + "&size=" + URLEncoder.encode(String.join(" ", size), UTF_8);
-        Map<String, Object> report = JSON.std.mapFrom(http.fetch("PUT", address, PATH + query));
-        Object id = changeIn(report).get("id");
-        for (; "RUNNING".equals(changeIn(report).get("state")); report = report(http, address)) {
+        Json report = Json.parse(http.fetch("PUT", address, PATH + query));
+        String id = changeIn(report).text("id");
+        for (; changeIn(report).text("state").equals("RUNNING"); report = http.get(address, PATH)) {
             Thread.sleep(POLL_MILLIS);
         }
-        if (!Objects.equals(id, changeIn(report).get("id"))) {
+        if (!changeIn(report).text("id").equals(id)) {
             throw new IOException("another change came right after this one; run 'filbert capacity' to see the result");
         }
-        if (!"DONE".equals(changeIn(report).get("state"))) {
-            throw new IOException("refused. " + changeIn(report).get("reason"));
+        if (!changeIn(report).text("state").equals("DONE")) {
+            throw new IOException("refused. " + changeIn(report).text("reason"));
         }
         return report;
     }
 
-    private static Map<String, Object> report(MemberHttp http, Address address) throws IOException {
-        return JSON.std.mapFrom(http.fetch("GET", address, PATH));
+    /** Empty if the member has restarted meanwhile. */
+    private static Json changeIn(Json report) {
+        return report.fields().containsKey("change") ? report.object("change") : new Json(Map.of());
     }
 
-    private static Map<?, ?> changeIn(Map<String, Object> report) {
-        return (Map<?, ?>) report.getOrDefault("change", Map.of());
-    }
-
-    private void print(Address address, Map<String, Object> report) {
+    private void print(Address address, Json report) {
         PrintWriter out = spec.commandLine().getOut();
         String layout = "%-6s %12s %12s %12s%n";
         out.println("Member " + address);
         out.printf(layout, "TIER", "ENTRIES", "CAPACITY", "AT MOST");
-        for (Object item : (List<?>) requireNonNull(report.get("tiers"))) {
-            Map<?, ?> row = (Map<?, ?>) item;
+        for (Json row : report.objects("tiers").toList()) {
             out.printf(
                     layout,
-                    MapCommand.escape(String.valueOf(row.get("name"))),
-                    size(row, "usedBytes"),
-                    size(row, "capacityBytes"),
-                    size(row, "maxCapacityBytes"));
+                    row.text("name"),
+                    row.size("usedBytes"),
+                    row.size("capacityBytes"),
+                    row.size("maxCapacityBytes"));
         }
         out.flush();
-    }
-
-    private static String size(Map<?, ?> row, String name) {
-        return Sizes.rounded(((Number) requireNonNull(row.get(name))).longValue());
     }
 }

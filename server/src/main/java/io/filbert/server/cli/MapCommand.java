@@ -10,7 +10,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +26,6 @@ import picocli.CommandLine.Spec;
         synopsisSubcommandLabel = "COMMAND")
 final class MapCommand {
     private static final int EXIT_NO_ENTRY = 1;
-    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
     private static final String TYPES = "string (the default), int, long, double or json.";
 
     @Spec
@@ -120,7 +118,10 @@ final class MapCommand {
     @Command(description = "Print the keys, one on each line.")
     int keys(@Mixin MapOptions options) {
         return onMap(options, map -> {
-            map.keySet().stream().map(key -> escape(toText(key))).sorted().forEach(this::print);
+            map.keySet().stream()
+                    .map(key -> Terminal.escape(toText(key)))
+                    .sorted()
+                    .forEach(this::print);
             return Main.EXIT_OK;
         });
     }
@@ -148,7 +149,7 @@ final class MapCommand {
         return print(
                 System.console() == null
                         ? toText(value)
-                        : toText(value).lines().map(MapCommand::escape).collect(Collectors.joining("\n")));
+                        : toText(value).lines().map(Terminal::escape).collect(Collectors.joining("\n")));
     }
 
     private int print(Object line) {
@@ -157,7 +158,7 @@ final class MapCommand {
     }
 
     private int complain(String text, int status) {
-        spec.commandLine().getErr().println(escape(text));
+        spec.commandLine().getErr().println(Terminal.escape(text));
         return status;
     }
 
@@ -168,11 +169,5 @@ final class MapCommand {
         // Only this method prints an array of any kind.
         String wrapped = Arrays.deepToString(new Object[] {value});
         return wrapped.substring(1, wrapped.length() - 1);
-    }
-
-    static String escape(String text) {
-        return CONTROL.matcher(text)
-                .replaceAll(control -> "\\\\x"
-                        + HexFormat.of().toHexDigits((byte) control.group().charAt(0)));
     }
 }

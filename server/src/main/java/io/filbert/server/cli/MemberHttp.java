@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.HttpsURLConnection;
@@ -19,16 +20,29 @@ record MemberHttp(ConnectionOptions connection) {
     private static final int TIMEOUT_MILLIS = 10_000;
     private static final int MAX_BODY_BYTES = 32 << 20;
 
-    /** A member has answered, and said no. */
-    static final class RefusedException extends IOException {
-        private static final long serialVersionUID = 1;
-
-        RefusedException(int status, String line) {
-            super("status " + status + ": " + line);
-        }
+    /** What is done with one member. */
+    interface Question<T> {
+        T ask(Address address) throws IOException, InterruptedException;
     }
 
-    List<Address> addresses() {
+    /** Tries the addresses in turn. If none answers, the complaint is followed by what went wrong with each. */
+    <T> T askAny(String complaint, Question<T> question) throws InterruptedException {
+        List<String> failures = new ArrayList<>();
+        for (Address address : addresses()) {
+            try {
+                return question.ask(address);
+            } catch (IOException e) {
+                failures.add(address + " (" + e.getMessage() + ")");
+            }
+        }
+        throw new ConfigException(Terminal.escape(complaint + "; tried " + String.join(", ", failures)));
+    }
+
+    Json get(Address address, String path) throws IOException {
+        return Json.parse(fetch("GET", address, path));
+    }
+
+    private List<Address> addresses() {
         try {
             return (connection.addresses.isEmpty() ? List.of("127.0.0.1") : connection.addresses)
                     .stream().flatMap(text -> Address.parse(text).stream()).toList();
@@ -63,7 +77,8 @@ record MemberHttp(ConnectionOptions connection) {
         try (InputStream body = accepted ? http.getInputStream() : http.getErrorStream()) {
             String text = body == null ? "" : new String(body.readNBytes(MAX_BODY_BYTES), UTF_8);
             if (!accepted) {
-                throw new RefusedException(status, text.lines().findFirst().orElse(""));
+                throw new IOException(
+                        "status " + status + ": " + text.lines().findFirst().orElse(""));
             }
             return text;
         }

@@ -1,13 +1,9 @@
 package io.filbert.server.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import io.filbert.server.config.Sizes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -20,44 +16,9 @@ final class StatusText {
     private final Json now;
     private final List<String> lines = new ArrayList<>();
 
-    /** One object of a report. */
-    private record Json(Map<?, ?> fields) {
-        long number(String name) {
-            return ((Number) requireNonNull(fields.get(name))).longValue();
-        }
-
-        String count(String name) {
-            return String.format(Locale.ROOT, "%,d", number(name));
-        }
-
-        String size(String name) {
-            return Sizes.rounded(number(name));
-        }
-
-        String text(String name) {
-            return MapCommand.escape(String.valueOf(fields.get(name)));
-        }
-
-        boolean is(String name) {
-            return Boolean.TRUE.equals(fields.get(name));
-        }
-
-        Json object(String name) {
-            return new Json((Map<?, ?>) requireNonNull(fields.get(name)));
-        }
-
-        List<?> list(String name) {
-            return (List<?>) requireNonNull(fields.get(name));
-        }
-
-        Stream<Json> objects(String name) {
-            return list(name).stream().map(item -> new Json((Map<?, ?>) item));
-        }
-    }
-
-    StatusText(Map<String, Object> before, Map<String, Object> now) {
-        this.before = new Json(before);
-        this.now = new Json(now);
+    StatusText(Json before, Json now) {
+        this.before = before;
+        this.now = now;
     }
 
     String render() {
@@ -89,7 +50,7 @@ final class StatusText {
                                 region.size("usedBytes"),
                                 region.size("reservedBytes"),
                                 region.size("capacityBytes"))));
-        if (now.fields.get("tiers") instanceof List<?> tiers && !tiers.isEmpty()) {
+        if (now.fields().get("tiers") instanceof List<?> tiers && !tiers.isEmpty()) {
             table(
                     "TIER USED CAPACITY HITS PROMOTED DEMOTED WRITTEN",
                     now.objects("tiers")

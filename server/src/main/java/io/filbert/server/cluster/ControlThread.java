@@ -1,5 +1,6 @@
 package io.filbert.server.cluster;
 
+import io.filbert.server.thread.Daemons;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -15,19 +16,8 @@ final class ControlThread implements Executor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ControlThread.class);
     private static final Duration MAX_CLOSE_WAIT = Duration.ofSeconds(5);
 
-    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
-            1,
-            task -> {
-                Thread thread = new Thread(task, "filbert-control");
-                thread.setDaemon(true);
-                return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
-
-    ControlThread() {
-        // Started by a pinned worker, it would inherit that worker's CPUs.
-        executor.prestartCoreThread();
-    }
+    private final ScheduledThreadPoolExecutor executor =
+            new ScheduledThreadPoolExecutor(1, new Daemons("filbert-control"), new ThreadPoolExecutor.DiscardPolicy());
 
     /** Waits for a result of true, for at most so long. */
     static boolean await(CompletableFuture<Boolean> result, Duration maxWait) {

@@ -11,7 +11,6 @@ import io.filbert.store.Store;
 import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +29,8 @@ final class StoredReplicas implements Replicas {
     // By partition, each under its lock.
     private final boolean[] awaitingRoom;
     private final boolean[] lastChance;
-    private final @Nullable OnDisk[] copyFetches;
-    private final @Nullable OnDisk[] writeFetches;
+    private final Fetches copyFetches;
+    private final Fetches writeFetches;
 
     /** {@code workerFor} names the worker that makes room for a partition. */
     StoredReplicas(
@@ -49,8 +48,8 @@ final class StoredReplicas implements Replicas {
         this.onRoom = onRoom;
         awaitingRoom = new boolean[store.partitionCount()];
         lastChance = new boolean[awaitingRoom.length];
-        copyFetches = new OnDisk[awaitingRoom.length];
-        writeFetches = new OnDisk[awaitingRoom.length];
+        copyFetches = new Fetches(awaitingRoom.length, onRoom);
+        writeFetches = new Fetches(awaitingRoom.length, onRoom);
     }
 
     @Override
@@ -92,10 +91,10 @@ final class StoredReplicas implements Replicas {
                         partition,
                         copy.unreadable);
             }
-            release(copyFetches, partition);
+            copyFetches.release(partition);
             return new Chunk(copy.effects, copy.length, copy.nextCursor);
         } catch (OnDisk onDisk) {
-            fetch(copyFetches, partition, onDisk);
+            copyFetches.begin(partition, onDisk);
             return Chunk.PENDING;
         }
     }
@@ -145,33 +144,16 @@ final class StoredReplicas implements Replicas {
     /** The effects are offered again when there is room, which is also how the end of a read is told. */
     private Result awaitDisk(int partition, RuntimeException notAtHand) {
         if (notAtHand instanceof OnDisk onDisk) {
-            fetch(writeFetches, partition, onDisk);
+            writeFetches.begin(partition, onDisk);
         } else {
-            release(writeFetches, partition);
+            writeFetches.release(partition);
             workerFor.apply(partition).after(OVERLOAD_PAUSE_MILLIS, onRoom);
         }
         return Result.SHORT_OF_ROOM;
     }
 
-    private void fetch(@Nullable OnDisk[] fetches, int partition, OnDisk onDisk) {
-        OnDisk earlier = fetches[partition];
-        if (earlier == null || earlier.isFetched()) {
-            release(fetches, partition);
-            fetches[partition] = onDisk;
-            onDisk.fetch(onRoom);
-        }
-    }
-
-    private static void release(@Nullable OnDisk[] fetches, int partition) {
-        OnDisk fetch = fetches[partition];
-        if (fetch != null) {
-            fetch.release();
-            fetches[partition] = null;
-        }
-    }
-
     private Result applied(int partition) {
-        release(writeFetches, partition);
+        writeFetches.release(partition);
         lastChance[partition] = false;
         return Result.APPLIED;
     }

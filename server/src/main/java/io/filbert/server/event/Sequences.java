@@ -61,7 +61,7 @@ final class Sequences {
         out.putUuid(uuids.get(partition)).putLong(Math.max(1, sequences == null ? 0 : sequences.get(partition)));
     }
 
-    /** Writes the frames that answer a client's fetch: the sequences that are not 0, and the UUIDs, of owned partitions. */
+    /** Writes the answer to a client's fetch: the owned partitions' UUIDs, and their sequences other than 0. */
     void writeMetadata(MessageWriter out, Collection<String> maps) {
         out.begin();
         for (String map : maps) {

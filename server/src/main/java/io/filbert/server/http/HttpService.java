@@ -2,7 +2,7 @@ package io.filbert.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.memory.Affinity;
+import io.filbert.server.thread.Daemons;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -33,13 +33,13 @@ public final class HttpService implements AutoCloseable {
     private static final List<String> METHOD_STARTS = List.of("GET", "HEA", "POS", "PUT", "DEL", "OPT", "PAT");
 
     private final Supplier<Health> health;
-    private final Map<String, Page> pages;
+    private final Map<String, HttpPage> pages;
     private final HttpGuard guard;
     private final Semaphore scrapes = new Semaphore(MAX_SCRAPES);
-    private final ExecutorService renderer = Executors.newSingleThreadExecutor(HttpService::newRendererThread);
+    private final ExecutorService renderer = Executors.newSingleThreadExecutor(new Daemons("filbert-metrics"));
 
     /** {@code health} is called on workers, so it must not block. */
-    public HttpService(Supplier<Health> health, Map<String, Page> pages, HttpGuard guard) {
+    public HttpService(Supplier<Health> health, Map<String, HttpPage> pages, HttpGuard guard) {
         this.health = health;
         this.pages = pages;
         this.guard = guard;
@@ -66,7 +66,7 @@ public final class HttpService implements AutoCloseable {
         FullHttpResponse answer = path.startsWith(HealthRoutes.PREFIX)
                 ? HealthRoutes.answer(path.substring(HealthRoutes.PREFIX.length()), health.get())
                 : null;
-        Page page = pages.get(path);
+        HttpPage page = pages.get(path);
         boolean changes =
                 page != null && page.change() != null && request.method().equals(HttpMethod.PUT);
         FullHttpResponse refusal = answer == null ? guard.refusal(request, channel, changes) : null;
@@ -90,7 +90,7 @@ public final class HttpService implements AutoCloseable {
         }
     }
 
-    private static FullHttpResponse change(Page page, HttpRequest request) {
+    private static FullHttpResponse change(HttpPage page, HttpRequest request) {
         try {
             Map<String, String> parameters = new HashMap<>();
             new QueryStringDecoder(request.uri())
@@ -107,7 +107,7 @@ public final class HttpService implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the future that it was added to.
-    private void render(Page page, Channel channel, Consumer<FullHttpResponse> reply) {
+    private void render(HttpPage page, Channel channel, Consumer<FullHttpResponse> reply) {
         if (!scrapes.tryAcquire()) {
             reply.accept(Responses.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "Too many scrapes at once."));
             return;
@@ -128,16 +128,5 @@ public final class HttpService implements AutoCloseable {
                 channel.closeFuture().addListener(closed -> scrapes.release());
             }
         });
-    }
-
-    private static Thread newRendererThread(Runnable work) {
-        Thread thread = new Thread(
-                () -> {
-                    Affinity.unpin(); // A worker starts it, and would pass on its own CPUs.
-                    work.run();
-                },
-                "filbert-metrics");
-        thread.setDaemon(true);
-        return thread;
     }
 }

@@ -1,23 +1,19 @@
 package io.filbert.server.metrics;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.ClusterMember;
 import io.filbert.cluster.ClusterView;
 import io.filbert.map.EvictionCause;
 import io.filbert.server.config.HostPort;
 import io.filbert.server.http.Health;
+import io.filbert.server.http.JsonObject;
 import io.filbert.server.request.RequestStats;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -48,7 +44,7 @@ public final class StatusReport implements Supplier<byte[]> {
         Samples samples = new Samples();
         source.accept(samples);
         Health now = health.get();
-        Map<String, Object> report = new LinkedHashMap<>();
+        JsonObject report = new JsonObject();
         report.put("cluster", clusterName);
         report.put("address", addressOf(cluster.self()));
         report.put("version", String.valueOf(StatusReport.class.getPackage().getImplementationVersion()));
@@ -60,90 +56,66 @@ public final class StatusReport implements Supplier<byte[]> {
         report.put("mapCount", samples.sum(Metric.MAPS));
         report.put(
                 "migrations",
-                object(
-                        "queued",
-                        samples.sum(Metric.MIGRATION_QUEUE),
-                        "completed",
-                        samples.sum(Metric.MIGRATIONS),
-                        "partitionsLost",
-                        samples.sum(Metric.PARTITIONS_LOST)));
+                new JsonObject()
+                        .with("queued", samples.sum(Metric.MIGRATION_QUEUE))
+                        .with("completed", samples.sum(Metric.MIGRATIONS))
+                        .with("partitionsLost", samples.sum(Metric.PARTITIONS_LOST)));
         addMembers(report, now.state() == Health.NodeState.STARTING ? null : cluster.view());
         report.put("memory", memory(samples));
         report.put("tiers", tiers(samples));
         report.put("maps", maps(samples));
         report.put("requests", requests(samples));
-        try {
-            return JSON.std.asBytes(report);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return report.toBytes();
     }
 
-    private void addMembers(Map<String, Object> report, @Nullable ClusterView view) {
+    private void addMembers(JsonObject report, @Nullable ClusterView view) {
         List<ClusterMember> members = view == null ? List.of() : view.members();
         List<ClusterMember> owners = view == null ? List.of() : view.owners();
         report.put(
                 "members",
                 members.stream()
-                        .map(member -> object(
-                                "address",
-                                addressOf(member),
-                                "id",
-                                member.id().toString(),
-                                "zone",
-                                member.zone(),
-                                "self",
-                                member.equals(cluster.self()),
-                                "partitions",
-                                Collections.frequency(owners, member)))
+                        .map(member -> new JsonObject()
+                                .with("address", addressOf(member))
+                                .with("id", member.id().toString())
+                                .with("zone", member.zone())
+                                .with("self", member.equals(cluster.self()))
+                                .with("partitions", Collections.frequency(owners, member)))
                         .toList());
         report.put("owners", owners.stream().map(members::indexOf).toList());
     }
 
-    private static Map<String, Object> memory(Samples samples) {
+    private static JsonObject memory(Samples samples) {
         long recordBytes = samples.sum(Metric.RECORD_BYTES);
         long indexBytes = samples.sum(Metric.INDEX_BYTES);
         long pageBytes = samples.sum(Metric.REGION_USED);
-        List<Map<String, Object>> regions = new ArrayList<>();
+        List<JsonObject> regions = new ArrayList<>();
         for (String[] labels : samples.labelsOf(Metric.REGION_USED)) {
-            regions.add(object(
-                    "heap",
-                    labels[0],
-                    "kind",
-                    labels[1],
-                    "name",
-                    labels[2],
-                    "node",
-                    labels[3],
-                    "capacityBytes",
-                    samples.get(Metric.REGION_CAPACITY, labels),
-                    "reservedBytes",
-                    samples.get(Metric.REGION_RESERVED, labels),
-                    "usedBytes",
-                    samples.get(Metric.REGION_USED, labels),
-                    "overflows",
-                    samples.get(Metric.OVERFLOWS, labels)));
+            regions.add(new JsonObject()
+                    .with("heap", labels[0])
+                    .with("kind", labels[1])
+                    .with("name", labels[2])
+                    .with("node", labels[3])
+                    .with("capacityBytes", samples.get(Metric.REGION_CAPACITY, labels))
+                    .with("reservedBytes", samples.get(Metric.REGION_RESERVED, labels))
+                    .with("usedBytes", samples.get(Metric.REGION_USED, labels))
+                    .with("overflows", samples.get(Metric.OVERFLOWS, labels)));
         }
-        return object(
-                "capacityBytes",
-                samples.get(Metric.HEAP_CAPACITY, "main") + samples.get(Metric.HEAP_CAPACITY, "dram-tier"),
-                "usedBytes",
-                samples.get(Metric.HEAP_USED, "main") + samples.get(Metric.HEAP_USED, "dram-tier"),
-                "recordBytes",
-                recordBytes,
-                "indexBytes",
-                indexBytes,
-                "fragmentedBytes",
-                Math.max(0, pageBytes - recordBytes - indexBytes),
-                "regions",
-                regions);
+        return new JsonObject()
+                .with(
+                        "capacityBytes",
+                        samples.get(Metric.HEAP_CAPACITY, "main") + samples.get(Metric.HEAP_CAPACITY, "dram-tier"))
+                .with("usedBytes", samples.get(Metric.HEAP_USED, "main") + samples.get(Metric.HEAP_USED, "dram-tier"))
+                .with("recordBytes", recordBytes)
+                .with("indexBytes", indexBytes)
+                .with("fragmentedBytes", Math.max(0, pageBytes - recordBytes - indexBytes))
+                .with("regions", regions);
     }
 
-    private static List<Map<String, Object>> tiers(Samples samples) {
+    private static List<JsonObject> tiers(Samples samples) {
         return Stream.of("dram", "pmem", "disk")
                 .filter(tier -> samples.get(Metric.TIER_CAPACITY, tier) > 0)
                 .map(tier -> {
-                    Map<String, Object> figures = object("name", tier);
+                    JsonObject figures = new JsonObject().with("name", tier);
                     figures.put("capacityBytes", samples.get(Metric.TIER_CAPACITY, tier));
                     figures.put("usedBytes", samples.get(Metric.TIER_USED, tier));
                     figures.put("hits", samples.get(Metric.TIER_HITS, tier));
@@ -161,60 +133,41 @@ public final class StatusReport implements Supplier<byte[]> {
                 .toList();
     }
 
-    private static List<Map<String, Object>> maps(Samples samples) {
+    private static List<JsonObject> maps(Samples samples) {
         return samples.labelsOf(Metric.MAP_BYTES).stream()
                 .sorted(Comparator.comparingLong(name -> -samples.get(Metric.MAP_BYTES, name)))
-                .map(name -> object(
-                        "name",
-                        name[0],
-                        "entries",
-                        samples.get(Metric.MAP_ENTRIES, name),
-                        "ownedEntries",
-                        samples.get(Metric.MAP_OWNED_ENTRIES, name),
-                        "bytes",
-                        samples.get(Metric.MAP_BYTES, name),
-                        "hits",
-                        samples.get(Metric.MAP_HITS, name),
-                        "misses",
-                        samples.get(Metric.MAP_MISSES, name),
-                        "expirations",
-                        samples.get(Metric.MAP_EXPIRATIONS, name),
-                        "evictions",
-                        Arrays.stream(EvictionCause.values())
-                                .mapToLong(cause -> samples.get(Metric.MAP_EVICTIONS, name[0], cause.label()))
-                                .sum()))
+                .map(name -> new JsonObject()
+                        .with("name", name[0])
+                        .with("entries", samples.get(Metric.MAP_ENTRIES, name))
+                        .with("ownedEntries", samples.get(Metric.MAP_OWNED_ENTRIES, name))
+                        .with("bytes", samples.get(Metric.MAP_BYTES, name))
+                        .with("hits", samples.get(Metric.MAP_HITS, name))
+                        .with("misses", samples.get(Metric.MAP_MISSES, name))
+                        .with("expirations", samples.get(Metric.MAP_EXPIRATIONS, name))
+                        .with(
+                                "evictions",
+                                Arrays.stream(EvictionCause.values())
+                                        .mapToLong(cause -> samples.get(Metric.MAP_EVICTIONS, name[0], cause.label()))
+                                        .sum()))
                 .toList();
     }
 
-    private static Map<String, Object> requests(Samples samples) {
+    private static JsonObject requests(Samples samples) {
         long reads = 0;
         long writes = 0;
         for (String[] operation : samples.labelsOf(Metric.REQUESTS)) {
             reads += READS.matcher(operation[0]).matches() ? samples.get(Metric.REQUESTS, operation) : 0;
             writes += WRITES.matcher(operation[0]).matches() ? samples.get(Metric.REQUESTS, operation) : 0;
         }
-        return object(
-                "reads",
-                reads,
-                "writes",
-                writes,
-                "others",
-                samples.sum(Metric.REQUESTS) - reads - writes,
-                "errors",
-                samples.sum(Metric.REQUEST_ERRORS),
-                "latencyBuckets",
-                samples.buckets(Metric.REQUEST_DURATION, RequestStats.LATENCY_BUCKETS));
+        return new JsonObject()
+                .with("reads", reads)
+                .with("writes", writes)
+                .with("others", samples.sum(Metric.REQUESTS) - reads - writes)
+                .with("errors", samples.sum(Metric.REQUEST_ERRORS))
+                .with("latencyBuckets", samples.buckets(Metric.REQUEST_DURATION, RequestStats.LATENCY_BUCKETS));
     }
 
     private static String addressOf(ClusterMember member) {
         return new HostPort(member.host(), member.port()).toString();
-    }
-
-    private static Map<String, Object> object(Object... namesAndValues) {
-        Map<String, Object> object = new LinkedHashMap<>();
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            object.put((String) namesAndValues[i], namesAndValues[i + 1]);
-        }
-        return object;
     }
 }

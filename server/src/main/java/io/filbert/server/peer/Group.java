@@ -2,6 +2,7 @@ package io.filbert.server.peer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.server.thread.Daemons;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -65,9 +66,7 @@ public final class Group implements AutoCloseable {
     public Group(GroupPort port, GroupSettings settings) {
         this.port = port;
         tokens = new LinkTokens(port.node(), settings.wireVersion(), node -> send(node, new byte[] {TOKEN_REQUEST}));
-        thread = new Thread(() -> live(settings), "filbert-group");
-        thread.setDaemon(true);
-        thread.start();
+        thread = new Daemons("filbert-group").start(() -> live(settings));
     }
 
     public UUID node() {

@@ -3,6 +3,7 @@ package io.filbert.server.peer;
 import io.filbert.cluster.Cluster.PeerReader;
 import io.filbert.cluster.ClusterMember;
 import io.filbert.server.security.Tls;
+import io.filbert.server.thread.Daemons;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -13,7 +14,6 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -74,7 +74,7 @@ public final class PeerLinks implements AutoCloseable {
     private int nextLoop;
 
     /**
-     * Starts one thread, so it is not for a pinned caller. The callbacks run on workers, without a lock.
+     * The callbacks run on workers, without a lock.
      *
      * @param failureTimeout how long a handshake may take, or a link make no progress
      * @param onLinkReset is told, afterwards, that messages to a node may have been lost
@@ -103,9 +103,8 @@ public final class PeerLinks implements AutoCloseable {
                 0,
                 TimeUnit.SECONDS,
                 new ArrayBlockingQueue<>(MAX_WAITING_DIALS),
-                new DefaultThreadFactory("filbert-dialler", true),
+                new Daemons("filbert-dialler"),
                 new ThreadPoolExecutor.DiscardPolicy());
-        dialler.prestartCoreThread();
     }
 
     /** Takes over a connection whose preamble has been consumed. Its read buffers are not kept, so may be shared. */
@@ -149,11 +148,11 @@ public final class PeerLinks implements AutoCloseable {
         });
     }
 
-    public long sentBytes() {
+    long sentBytes() {
         return sentBytes.sum();
     }
 
-    public long receivedBytes() {
+    long receivedBytes() {
         return receivedBytes.sum();
     }
 

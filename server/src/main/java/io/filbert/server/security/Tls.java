@@ -8,8 +8,8 @@ import io.filbert.server.config.Secret;
 import io.filbert.server.config.TlsConfig;
 import io.filbert.server.config.TlsConfig.Mutual;
 import io.filbert.server.config.TlsConfig.Source;
+import io.filbert.server.thread.Daemons;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ import javax.net.ssl.SSLSocket;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A member's TLS, for all its connections. New key material applies to those that are opened afterwards. Thread-safe. */
+/** A member's TLS, for all its connections. New key material applies to those opened afterwards. Thread-safe. */
 public final class Tls implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
     private static final long MIN_RELOAD_MILLIS = 1000;
@@ -34,7 +34,7 @@ public final class Tls implements AutoCloseable {
 
     private final TlsConfig config;
     private final ScheduledExecutorService reloader =
-            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("filbert-tls", true));
+            Executors.newSingleThreadScheduledExecutor(new Daemons("filbert-tls"));
     private volatile SSLContext context;
 
     /** Of the files as they were last tried. Confined to the reloader. */

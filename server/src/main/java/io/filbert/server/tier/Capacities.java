@@ -1,18 +1,14 @@
 package io.filbert.server.tier;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.map.Maps;
 import io.filbert.map.Ownership;
 import io.filbert.map.Resize;
-import io.filbert.memory.Affinity;
 import io.filbert.server.config.Sizes;
+import io.filbert.server.http.JsonObject;
+import io.filbert.server.thread.Daemons;
 import io.filbert.store.Tier;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,6 +30,15 @@ public final class Capacities implements AutoCloseable {
     private record Change(long id, String tier, long capacityBytes, State state, String reason) {
         Change ended(State newState, String why) {
             return new Change(id, tier, capacityBytes, newState, why);
+        }
+
+        JsonObject toJson() {
+            return new JsonObject()
+                    .with("id", id)
+                    .with("tier", tier)
+                    .with("capacityBytes", capacityBytes)
+                    .with("state", state.name())
+                    .with("reason", reason);
         }
     }
 
@@ -76,39 +81,18 @@ public final class Capacities implements AutoCloseable {
         }
         Change change = new Change(latest.id + 1, tier.name(), bytes, State.RUNNING, "");
         latest = change;
-        thread = new Thread(() -> run(change, tier), "filbert-resize");
-        thread.setDaemon(true);
-        thread.start();
+        thread = new Daemons("filbert-resize").start(() -> run(change, tier));
     }
 
     /** The tiers and the latest change, as JSON. */
     public byte[] report() {
         Change change = latest;
-        Map<String, Object> report = new LinkedHashMap<>();
-        report.put(
-                "tiers",
-                maps.store().tiers().stream()
-                        .map(tier -> new TreeMap<>(Map.of(
-                                "name", tier.name(),
-                                "capacityBytes", setAside.capacityBytes(tier),
-                                "maxCapacityBytes", setAside.maxBytes(tier),
-                                "usedBytes", tier.stats().usedBytes())))
-                        .toList());
+        JsonObject report = new JsonObject()
+                .with("tiers", maps.store().tiers().stream().map(this::describe).toList());
         if (change.id > 0) {
-            report.put(
-                    "change",
-                    new TreeMap<>(Map.of(
-                            "id", change.id,
-                            "tier", change.tier,
-                            "capacityBytes", change.capacityBytes,
-                            "state", change.state.name(),
-                            "reason", change.reason)));
+            report.put("change", change.toJson());
         }
-        try {
-            return JSON.std.asBytes(report);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return report.toBytes();
     }
 
     /** Waits for a change to stop, since it uses the store's memory. */
@@ -116,20 +100,19 @@ public final class Capacities implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         if (thread != null) {
-            awaitEnd(thread);
+            Daemons.awaitEnd(thread);
         }
     }
 
-    /** A thread is never interrupted, since that would close a file that it is using. */
-    static void awaitEnd(Thread thread) {
-        LockSupport.unpark(thread);
-        while (thread.isAlive()) {
-            LockSupport.parkNanos(100_000);
-        }
+    private JsonObject describe(Tier tier) {
+        return new JsonObject()
+                .with("name", tier.name())
+                .with("capacityBytes", setAside.capacityBytes(tier))
+                .with("maxCapacityBytes", setAside.maxBytes(tier))
+                .with("usedBytes", tier.stats().usedBytes());
     }
 
     private void run(Change change, Tier tier) {
-        Affinity.unpin(); // A worker starts it, and would pass on its own CPUs.
         Resize resize = null;
         try {
             resize = new Resize(maps, ownership, tier, setAside.usableBytes(tier, change.capacityBytes));

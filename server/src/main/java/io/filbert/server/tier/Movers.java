@@ -1,5 +1,6 @@
 package io.filbert.server.tier;
 
+import io.filbert.server.thread.Daemons;
 import io.filbert.store.Mover;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
@@ -39,10 +40,7 @@ public final class Movers implements AutoCloseable {
                             .filter(shard -> shard.number() % count == own)
                             .toList(),
                     keeper);
-            Thread thread = new Thread(() -> run(mover), "filbert-mover-" + i);
-            thread.setDaemon(true);
-            threads.add(thread);
-            thread.start();
+            threads.add(new Daemons("filbert-mover-" + i).start(() -> run(mover)));
         }
     }
 
@@ -50,7 +48,7 @@ public final class Movers implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        threads.forEach(Capacities::awaitEnd);
+        threads.forEach(Daemons::awaitEnd);
     }
 
     private void run(Mover mover) {
@@ -59,7 +57,8 @@ public final class Movers implements AutoCloseable {
                 pauseNanos = mover.step()
                         ? BUSY_PAUSE_NANOS
                         : Math.max(MIN_IDLE_NANOS, Math.min(2 * pauseNanos, MAX_IDLE_NANOS));
-            } catch (RuntimeException failure) {
+            } catch (RuntimeException | Error failure) {
+                // Writers wait for this thread, so it has to outlive even a lack of heap.
                 LOG.error("Moving entries between tiers failed", failure);
                 pauseNanos = TimeUnit.SECONDS.toNanos(1);
             }

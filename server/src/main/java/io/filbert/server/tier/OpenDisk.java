@@ -1,8 +1,8 @@
 package io.filbert.server.tier;
 
-import io.filbert.memory.Affinity;
 import io.filbert.server.StartupException;
 import io.filbert.server.config.DiskTierConfig;
+import io.filbert.server.thread.Daemons;
 import io.filbert.store.DiskTier;
 import io.filbert.store.disk.FileDevice;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
                     config.directory(), "cannot be used: " + (e.getClass() == IOException.class ? e.getMessage() : e));
         }
         ExecutorService readers = Executors.newFixedThreadPool(
-                Math.max(MIN_READERS, READERS_PER_WORKER * workerCount), OpenDisk::newReader);
+                Math.max(MIN_READERS, READERS_PER_WORKER * workerCount), new Daemons("filbert-disk"));
         try {
             long startNanos = System.nanoTime();
             DiskTier tier = new DiskTier(
@@ -70,16 +70,5 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
 
     private static StartupException refusal(Path directory, String why) {
         return new StartupException("native-memory.disk-tier.directory " + directory + " " + why);
-    }
-
-    private static Thread newReader(Runnable work) {
-        Thread thread = new Thread(
-                () -> {
-                    Affinity.unpin(); // A worker starts it, and would pass on its own CPUs.
-                    work.run();
-                },
-                "filbert-disk");
-        thread.setDaemon(true);
-        return thread;
     }
 }

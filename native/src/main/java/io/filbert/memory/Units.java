@@ -2,15 +2,15 @@ package io.filbert.memory;
 
 import java.util.Locale;
 
-/** Sizes in bytes, and their form in messages. */
-final class Sizes {
+/** Units in bytes, and their form in messages. */
+final class Units {
     static final int KIB = 1 << 10;
     static final int MIB = 1 << 20;
     static final int HUGE_PAGE_BYTES = 2 * MIB;
 
     private static final String[] UNITS = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
 
-    private Sizes() {}
+    private Units() {}
 
     static long roundUp(long bytes, long powerOfTwo) {
         return (bytes + powerOfTwo - 1) & -powerOfTwo;

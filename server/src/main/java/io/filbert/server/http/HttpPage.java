@@ -16,33 +16,33 @@ import org.jspecify.annotations.Nullable;
  * @param change what an administrator's PUT does with its query's parameters, without blocking; it refuses them with
  *     {@link IllegalArgumentException} or {@link IllegalStateException}
  */
-public record Page(
+public record HttpPage(
         String contentType, Supplier<byte[]> body, @Nullable Consumer<Map<String, String>> change) {
     private static final String UTF_8_TEXT = "; charset=utf-8";
 
-    Page(String contentType, Supplier<byte[]> body) {
+    HttpPage(String contentType, Supplier<byte[]> body) {
         this(contentType, body, null);
     }
 
     /** All such routes, by their paths. */
-    public static Map<String, Page> all(
+    public static Map<String, HttpPage> all(
             Supplier<byte[]> metrics,
             Supplier<byte[]> status,
             Supplier<byte[]> capacities,
             Consumer<Map<String, String>> resize) {
         return Map.of(
-                "/metrics", new Page("text/plain; version=0.0.4" + UTF_8_TEXT, metrics),
-                "/status.json", new Page("application/json", status),
-                "/capacity", new Page("application/json", capacities, resize),
+                "/metrics", new HttpPage("text/plain; version=0.0.4" + UTF_8_TEXT, metrics),
+                "/status.json", new HttpPage("application/json", status),
+                "/capacity", new HttpPage("application/json", capacities, resize),
                 "/", resource("status.html", "text/html"),
                 "/status.css", resource("status.css", "text/css"),
                 "/status.js", resource("status.js", "text/javascript"),
                 "/icon.svg", resource("icon.svg", "image/svg+xml"));
     }
 
-    private static Page resource(String name, String type) {
-        return new Page(type + UTF_8_TEXT, () -> {
-            try (InputStream in = requireNonNull(Page.class.getResourceAsStream(name), name)) {
+    private static HttpPage resource(String name, String type) {
+        return new HttpPage(type + UTF_8_TEXT, () -> {
+            try (InputStream in = requireNonNull(HttpPage.class.getResourceAsStream(name), name)) {
                 return in.readAllBytes();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
