@@ -14,6 +14,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bin/bench",
         sortOptions = false,
+        abbreviateSynopsis = true,
         usageHelpWidth = 110,
         description = "Runs benchmarks and prints their results as Markdown. The methods are in docs/benchmarks.md.",
         footer = "%nThe exit status is 0 if every suite ran, whether or not it met its targets.")
@@ -97,6 +98,9 @@ public final class Bench implements Callable<Integer> {
                 Child.killDescendants();
             }
             Report.progress("%s took %.0f s", suite, Rig.secondsSince(startNanos));
+        }
+        if (suites.size() != 1) {
+            rig.report().summary();
         }
         Report.progress("the logs are in %s", rig.directory());
         return status;

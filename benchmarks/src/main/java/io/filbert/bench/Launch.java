@@ -19,16 +19,42 @@ final class Launch {
     private final List<String> yaml = new ArrayList<>();
     private final List<String> jvmFlags = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
-    private CpuSet cpus = CpuSet.EMPTY;
+    private String name;
+    private Variant variant = new Variant();
+    private Cores cores = new Cores(CpuSet.EMPTY, CpuSet.EMPTY);
     private List<Integer> peerPorts = List.of();
 
     Launch(Rig rig, Product product) {
         this.rig = rig;
         this.product = product;
+        name = product.toString();
+    }
+
+    Product product() {
+        return product;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** Tells it from others of its product. */
+    Launch called(String qualifier) {
+        name += ", " + qualifier;
+        return this;
+    }
+
+    Launch as(Variant variant) {
+        this.variant = variant;
+        return called(variant.name);
     }
 
     Launch on(CpuSet cpus) {
-        this.cpus = cpus;
+        return on(new Cores(cpus, CpuSet.EMPTY));
+    }
+
+    Launch on(Cores cores) {
+        this.cores = cores;
         return this;
     }
 
@@ -44,7 +70,7 @@ final class Launch {
         return this;
     }
 
-    /** Adds to memcached's command line. A later option replaces an earlier one. */
+    /** Adds to the command line of Valkey or memcached. A later option replaces an earlier one. */
     Launch options(String... words) {
         options.addAll(List.of(words));
         return this;
@@ -72,24 +98,25 @@ final class Launch {
     /** Returns at once. */
     Server spawn(int port) throws IOException {
         List<Object> words = new ArrayList<>();
-        words.add(rig.program(product).orElseThrow());
+        words.add(variant.program == null ? rig.program(product).orElseThrow() : variant.program.toAbsolutePath());
         words.addAll(arguments(port));
         words.addAll(options);
-        ProcessBuilder builder = rig.command(cpus, words);
+        ProcessBuilder builder = rig.command(cores.server(), words);
         Map<String, String> environment = builder.environment();
         // The user's JAVA_OPTS are for Filbert alone.
         String inherited = product == Product.FILBERT ? "JAVA_OPTS" : "HAZELCAST_OPTS";
-        environment.put("JAVA_OPTS", String.join(" ", jvmFlags) + " " + environment.getOrDefault(inherited, ""));
+        environment.put("JAVA_OPTS", String.join(" ", String.join(" ", jvmFlags), environment.getOrDefault(inherited, ""), variant.javaOpts));
         if (product == Product.HAZELCAST) {
             environment.put("HAZELCAST_JAR", hazelcastJar().toString());
             environment.put("TMPDIR", rig.directory().toString());
         }
         Path log = rig.file(product.name().toLowerCase(Locale.ROOT) + ".log");
         long launchNanos = System.nanoTime();
-        return new Server(rig, product, port, Child.start(builder, log), launchNanos);
+        return new Server(rig, product, name, port, cores.generator(), Child.start(builder, log), launchNanos);
     }
 
     private List<?> arguments(int port) throws IOException {
+        CpuSet cpus = cores.server();
         int threads = cpus.isEmpty() ? Runtime.getRuntime().availableProcessors() : cpus.size();
         return switch (product) {
             case FILBERT -> List.of("start", "--config", writeYaml(port));
@@ -107,14 +134,21 @@ final class Launch {
 
     private Path writeYaml(int port) throws IOException {
         List<String> lines = new ArrayList<>();
-        lines.add("filbert:");
-        lines.add("  network:");
-        lines.add("    port: {port: " + port + ", auto-increment: false}");
+        lines.add("network:");
+        lines.add("  port: {port: " + port + ", auto-increment: false}");
         if (!peerPorts.isEmpty()) {
-            lines.add("    join: {tcp-ip: {enabled: true, member-list: '" + peerList("127.0.0.1:") + "'}}");
+            lines.add("  join: {tcp-ip: {enabled: true, member-list: '" + peerList("127.0.0.1:") + "'}}");
         }
-        yaml.forEach(line -> lines.add("  " + line));
-        return Files.write(rig.file("filbert.yaml"), lines);
+        lines.addAll(yaml);
+        if (!variant.yaml.isEmpty()) {
+            // An imported file may add to the sections above.
+            lines.add("import: [" + writeUnderRoot(variant.yaml).getFileName() + "]");
+        }
+        return writeUnderRoot(lines);
+    }
+
+    private Path writeUnderRoot(List<String> lines) throws IOException {
+        return Files.writeString(rig.file("filbert.yaml"), "filbert:\n" + String.join("\n", lines).indent(2));
     }
 
     private String peerList(String prefix) {

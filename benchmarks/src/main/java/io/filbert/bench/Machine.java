@@ -26,7 +26,7 @@ final class Machine {
             }
         }
         command.add("bin/bench");
-        command.addAll(arguments);
+        arguments.forEach(word -> command.add(word.contains(" ") ? "'" + word + "'" : word));
         rig.report()
                 .paragraph(
                         """

@@ -1,11 +1,12 @@
 package io.filbert.bench;
 
-import io.filbert.memory.Affinity;
-import io.filbert.memory.CpuSet;
+import static io.filbert.bench.Product.FILBERT;
+import static io.filbert.bench.Product.HAZELCAST;
+import static io.filbert.bench.Product.MEMCACHED;
+import static io.filbert.bench.Product.VALKEY;
+
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The one-core comparison: each server on one CPU, and the same load from another. */
 final class NetworkSuite {
@@ -26,108 +27,79 @@ final class NetworkSuite {
             this.connections = connections;
             this.depth = depth;
         }
-    }
 
-    private record Contestant(
-            Server server, Series perCpuSecond, Series perSecond, Series p50, Series p99, Series generator) {
-        Contestant(Server server) {
-            this(server, new Series(), new Series(), new Series(), new Series(), new Series());
+        int keys(Options options) {
+            return options.scale(keys, keys / 50);
+        }
+
+        Load on(Server server) {
+            return server.load()
+                    .keys(keys(server.rig().options()))
+                    .with("--value", valueBytes, "--conns", connections, "--depth", depth);
+        }
+
+        String title() {
+            return Report.format("%,d B, %d x %d", valueBytes, connections, depth);
         }
     }
 
-    private static final double TARGET_RATIO = 8;
+    /** Filbert should be at least so many times as good as the peer. */
+    private record Goal(Workload workload, Product peer, double times) {}
+
+    private static final List<Goal> GOALS = List.of(
+            new Goal(Workload.PIPELINED, VALKEY, 2),
+            new Goal(Workload.PIPELINED, HAZELCAST, 10),
+            new Goal(Workload.MANY, VALKEY, 1),
+            new Goal(Workload.MANY, MEMCACHED, 1),
+            new Goal(Workload.SINGLE, VALKEY, 1),
+            new Goal(Workload.LARGE, VALKEY, 1.5));
 
     /** Hazelcast needs this long to compile its request path on one core. Filbert gets the same. */
     static final int JIT_SECONDS = 20;
 
+    private static final String OURS = FILBERT.toString();
+
     private final Rig rig;
     private final Options options;
-    private final CpuSet serverCpu;
-    private final CpuSet generatorCpu;
+    private final int rounds;
+    private final int seconds;
 
     NetworkSuite(Rig rig) {
         this.rig = rig;
         options = rig.options();
-        int[] cpus = Affinity.allowedCpus().stream().toArray();
-        serverCpu = CpuSet.of(cpus[0]);
-        generatorCpu = CpuSet.of(cpus[Math.min(1, cpus.length - 1)]);
+        rounds = options.rounds(5);
+        seconds = options.seconds(2);
     }
 
     void run() throws IOException, InterruptedException {
-        if (serverCpu.equals(generatorCpu)) {
-            throw new IOException("this suite needs two CPUs");
-        }
-        List<Workload> workloads = options.loads;
-        if (workloads.isEmpty()) {
-            workloads = options.full ? List.of(Workload.values()) : List.of(Workload.PIPELINED);
-        }
-        List<Server> servers = new ArrayList<>();
-        try {
-            for (Product product : rig.products(Product.values())) {
-                servers.add(new Launch(rig, product)
-                        .on(serverCpu)
-                        .hazelcastHeapMib(4096)
-                        .start());
+        Cores cores = Cores.oneEach();
+        try (Servers servers = new Servers()) {
+            for (Launch launch : rig.contestants(Product.values())) {
+                servers.start(launch.on(cores).hazelcastHeapMib(4096));
             }
             int storedValueBytes = 0;
-            for (Workload workload : workloads) {
-                for (Server server : servers) {
-                    Report.progress("network: warming up %s", server.product());
+            for (Workload workload : options.loads.isEmpty() ? List.of(Workload.values()) : options.loads) {
+                int jitSeconds = Math.max(1, options.warmUp(JIT_SECONDS) / (storedValueBytes == 0 ? 1 : 4));
+                for (Server server : servers.all()) {
+                    Report.progress("network: %s: warming up %s", workload.title(), server.name());
                     if (workload.valueBytes != storedValueBytes) {
-                        load(server, workload).with("--conns", 4, "--depth", 64).preload();
+                        workload.on(server).with("--conns", 4, "--depth", 64).preload();
                     }
-                    int jitSeconds = storedValueBytes == 0 ? JIT_SECONDS : JIT_SECONDS / 4;
-                    load(server, workload)
-                            .measure(options.scale(server.product().isJava() ? jitSeconds : 1, 1));
+                    workload.on(server).measure(server.product().isJava() ? jitSeconds : 1);
                 }
                 storedValueBytes = workload.valueBytes;
-                print(workload, measure(workload, servers));
-            }
-        } finally {
-            servers.forEach(Server::close);
-        }
-    }
-
-    private List<Contestant> measure(Workload workload, List<Server> servers) throws IOException, InterruptedException {
-        List<Contestant> contestants = servers.stream().map(Contestant::new).toList();
-        for (int round = 0; round < options.rounds(5); round++) {
-            Report.progress("network: round %d", round + 1);
-            for (Contestant contestant : Series.order(contestants, round)) {
-                Load.Result result = load(contestant.server, workload)
-                        .with("--seed", round + 2, "--warmup", 0.5)
-                        .measure(options.seconds(3));
-                contestant.perCpuSecond.add(result.get("ops_per_cpu_s") / 1000);
-                contestant.perSecond.add(result.get("ops_per_s") / 1000);
-                contestant.p50.add(result.get("p50_us"));
-                contestant.p99.add(result.get("p99_us"));
-                contestant.generator.add(result.get("client_cpu"));
+                print(workload, servers.all(), Rounds.run(rounds, seconds, servers.all(), workload::on));
             }
         }
-        return contestants;
     }
 
-    private Load load(Server server, Workload workload) {
-        return server.load()
-                .on(generatorCpu)
-                .keys(keys(workload))
-                .with("--value", workload.valueBytes, "--conns", workload.connections, "--depth", workload.depth);
-    }
-
-    private int keys(Workload workload) {
-        return options.scale(workload.keys, workload.keys / 50);
-    }
-
-    private void print(Workload workload, List<Contestant> contestants) {
+    private void print(Workload workload, List<Server> servers, Rounds results) throws IOException {
         Report report = rig.report();
         report.paragraph(
                 "%,d keys, values of %,d B, %d connections x %d in flight, half gets; %d rounds of %d s.",
-                keys(workload),
-                workload.valueBytes,
-                workload.connections,
-                workload.depth,
-                options.rounds(5),
-                options.seconds(3));
-        Optional<Series> filbert = efficiency(contestants, Product.FILBERT);
+                workload.keys(options), workload.valueBytes, workload.connections, workload.depth, rounds, seconds);
+        Results<String> efficiency = results.thousands("ops_per_cpu_s");
+        Results<String> p99 = results.figure("p99_us");
         Report.Table table = report.table(
                 "Server",
                 "k ops per CPU-second",
@@ -135,33 +107,31 @@ final class NetworkSuite {
                 "k ops/s",
                 "p50, us",
                 "p99, us",
+                "Filbert's ratio",
                 "Generator's CPU");
-        for (Contestant c : contestants) {
-            Product product = c.server.product();
-            Object ratio = filbert.isEmpty() || product == Product.FILBERT
-                    ? ""
-                    : filbert.get().over(c.perCpuSecond);
+        for (Server server : servers) {
+            String name = server.name();
             table.row(
-                    product,
-                    c.perCpuSecond,
-                    ratio,
-                    c.perSecond.median(),
-                    c.p50.median(),
-                    c.p99.median(),
-                    c.generator.median());
+                    name,
+                    efficiency.of(name),
+                    efficiency.ratio(OURS, name),
+                    results.thousands("ops_per_s").of(name).median(),
+                    results.figure("p50_us").of(name).median(),
+                    p99.of(name).median(),
+                    p99.ratio(OURS, name),
+                    results.figure("client_cpu").of(name).median());
         }
         table.print();
-        Optional<Series> hazelcast = efficiency(contestants, Product.HAZELCAST);
-        if (workload == Workload.PIPELINED && filbert.isPresent() && hazelcast.isPresent()) {
-            double ratio = filbert.get().over(hazelcast.get()).median();
-            report.target("at least 8 times Hazelcast's operations per CPU-second", ratio, ratio >= TARGET_RATIO);
+        for (Goal goal : GOALS) {
+            String peer = goal.peer.toString();
+            if (goal.workload == workload && workload == Workload.SINGLE) {
+                report.atMost(workload.title() + ": p99 over that of " + peer, p99.ratio(OURS, peer), 1 / goal.times);
+            } else if (goal.workload == workload) {
+                report.atLeast(
+                        workload.title() + ": operations per CPU-second over those of " + peer,
+                        efficiency.ratio(OURS, peer),
+                        goal.times);
+            }
         }
-    }
-
-    private static Optional<Series> efficiency(List<Contestant> contestants, Product product) {
-        return contestants.stream()
-                .filter(contestant -> contestant.server.product() == product)
-                .map(Contestant::perCpuSecond)
-                .findFirst();
     }
 }

@@ -1,5 +1,6 @@
 package io.filbert.bench;
 
+import picocli.CommandLine.ArgGroup;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ final class Options {
     @Option(names = "--quick", description = "Only show that the suites run. The figures mean nothing.")
     boolean quick;
 
-    @Option(names = "--full", description = "Add the slow parts: all network loads, and Hazelcast's footprint.")
+    @Option(names = "--full", description = "Add the slow parts: Hazelcast's footprint, and growth from empty.")
     boolean full;
 
     @Option(
@@ -34,10 +35,17 @@ final class Options {
     int seconds;
 
     @Option(
+            names = "--warm-up",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "network: the seconds of load that a JVM gets first. Default: 20.")
+    int warmUpSeconds;
+
+    @Option(
             names = "--loads",
             split = ",",
             paramLabel = "LOAD",
-            description = "network: any of pipelined (the default), many, single and large.")
+            description = "network: any of pipelined, many, single and large. Default: all.")
     List<NetworkSuite.Workload> loads = new ArrayList<>();
 
     @Option(
@@ -120,6 +128,16 @@ final class Options {
             usageHelp = true,
             description = "Show this help.")
     boolean help;
+
+    @ArgGroup(
+            exclusive = false,
+            multiplicity = "0..*",
+            heading = "%nMore Filberts for network. Each --variant begins another:%n")
+    List<Variant> variants = new ArrayList<>();
+
+    int warmUp(int usualSeconds) {
+        return choose(warmUpSeconds, usualSeconds, 1);
+    }
 
     int rounds(int usual) {
         return choose(rounds, usual, 1);

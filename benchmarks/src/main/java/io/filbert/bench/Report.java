@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Report {
     private final PrintStream out;
     private final boolean quick;
+    private final List<List<String>> verdicts = new ArrayList<>();
 
     Report(PrintStream out, boolean quick) {
         this.out = out;
@@ -20,7 +21,12 @@ final class Report {
 
     @FormatMethod
     static void progress(String format, Object... arguments) {
-        System.err.println("bench: " + String.format(Locale.ROOT, format, arguments));
+        System.err.println("bench: " + format(format, arguments));
+    }
+
+    @FormatMethod
+    static String format(String format, @Nullable Object... arguments) {
+        return String.format(Locale.ROOT, format, arguments);
     }
 
     /** About three digits, which is more than any of these measurements can repeat. */
@@ -35,7 +41,7 @@ final class Report {
 
     @FormatMethod
     void paragraph(String format, @Nullable Object... arguments) {
-        out.println(String.format(Locale.ROOT, format, arguments));
+        out.println(format(format, arguments));
         out.println();
     }
 
@@ -44,8 +50,36 @@ final class Report {
     }
 
     void target(String target, double measured, boolean met) {
+        judge(target, figure(measured), met);
+    }
+
+    /** Judges a cell from {@link Results#ratio}, unless that is empty. */
+    void atLeast(String what, Object ratio, double least) {
+        if (ratio instanceof Series series) {
+            judge(what + ", at least " + figure(least), series.withRange(), series.median() >= least);
+        }
+    }
+
+    void atMost(String what, Object ratio, double most) {
+        if (ratio instanceof Series series) {
+            judge(what + ", at most " + figure(most), series.withRange(), series.median() <= most);
+        }
+    }
+
+    /** Repeats the verdicts of the whole run in one table. */
+    void summary() {
+        if (!verdicts.isEmpty()) {
+            heading("targets");
+            Table table = table("Target", "Measured", "Verdict");
+            verdicts.forEach(table::add);
+            table.print();
+        }
+    }
+
+    private void judge(String target, String measured, boolean met) {
         String verdict = quick ? "not judged in a quick run" : met ? "**met**" : "**missed**";
-        paragraph("Target: %s. Measured: %s, %s.", target, figure(measured), verdict);
+        paragraph("Target: %s. Measured: %s, %s.", target, measured, verdict);
+        verdicts.add(List.of(target, measured, verdict));
     }
 
     final class Table {

@@ -100,6 +100,21 @@ final class Rig {
         return products;
     }
 
+    /** As {@link #products}, with Filbert's variants after it. */
+    List<Launch> contestants(Product... candidates) throws IOException {
+        List<Launch> launches = new ArrayList<>();
+        for (Product product : products(candidates)) {
+            launches.add(new Launch(this, product));
+            for (Variant variant : product == Product.FILBERT ? options.variants : List.<Variant>of()) {
+                launches.add(new Launch(this, product).as(variant));
+            }
+        }
+        if (launches.stream().map(Launch::name).distinct().count() < launches.size()) {
+            throw new IOException("two variants have the same name");
+        }
+        return launches;
+    }
+
     Optional<Path> program(Product product) {
         Optional<Path> program = switch (product) {
             case FILBERT -> Optional.of(root.resolve("bin/filbert"));

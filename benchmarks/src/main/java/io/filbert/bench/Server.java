@@ -1,5 +1,6 @@
 package io.filbert.bench;
 
+import io.filbert.memory.CpuSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A server process, and what can be learnt about it from outside. Closing kills it. */
-record Server(Rig rig, Product product, int port, Child process, long launchNanos) implements AutoCloseable {
+record Server(Rig rig, Product product, String name, int port, CpuSet loadCpus, Child process, long launchNanos) implements AutoCloseable {
     private static final int START_SECONDS = 120;
     private static final int READ_MILLIS = 30_000;
     private static final int POLL_MILLIS = 5;
@@ -24,7 +25,7 @@ record Server(Rig rig, Product product, int port, Child process, long launchNano
         while (!isListening() || !load().keys(1).with("--preload").start(log).succeeds()) {
             process.requireAlive();
             if (Rig.secondsSince(launchNanos) > START_SECONDS) {
-                throw new IOException(product + " gave no answer within " + START_SECONDS + " s");
+                throw new IOException(name + " gave no answer within " + START_SECONDS + " s");
             }
             Thread.sleep(POLL_MILLIS);
         }
@@ -32,7 +33,7 @@ record Server(Rig rig, Product product, int port, Child process, long launchNano
     }
 
     Load load() {
-        return new Load(this);
+        return new Load(this).on(loadCpus);
     }
 
     long residentBytes() throws IOException {
