@@ -58,8 +58,8 @@ typedef struct {
 static struct {
     const Protocol *protocol;
     const char *cluster, *map;
-    uint32_t port, conns, depth, maps, value_min, value_max, pid;
-    uint64_t keys, ops, seed, shift;
+    uint32_t port, conns, depth, maps, value_min, value_max, pid, ttl, hold;
+    uint64_t keys, ops, seed, shift, grow_from, parts_of;
     double gets, deletes, zipf, warmup, duration, rate;
     bool put, json, preload, read_back, fill_misses, no_misses, some_partitions;
 } opt = {.cluster = "dev",

@@ -4,20 +4,30 @@
 #include "common.h"
 
 enum { SUB_BITS = 7, BUCKETS = 64 << SUB_BITS }; /* log-linear histogram, under 1% error */
-static struct { uint64_t ops, gets, misses, max_ns, histogram[BUCKETS]; } measured;
+typedef struct {
+    uint64_t ops, gets, misses, max_ns, histogram[BUCKETS];
+} Tally;
+static Tally measured, part;           /* the latter for --parts-of */
 static uint64_t misses, errors, wrong; /* these include the warm-up */
 
-static void record_latency(uint64_t ns) {
+static void record_latency(Tally *t, uint64_t ns) {
     int shift = ns >> SUB_BITS ? 63 - __builtin_clzll(ns) - SUB_BITS : 0;
-    measured.histogram[((uint64_t) shift << SUB_BITS) + (ns >> shift)]++;
-    if (ns > measured.max_ns) measured.max_ns = ns;
+    t->histogram[((uint64_t) shift << SUB_BITS) + (ns >> shift)]++;
+    if (ns > t->max_ns) t->max_ns = ns;
+    t->ops++;
 }
 
-static double percentile_us(double share) {
+static double percentile_us(const Tally *t, double share) {
     uint64_t seen = 0, i = 0;
-    while ((seen += measured.histogram[i]) < share * measured.ops) i++;
+    while ((seen += t->histogram[i]) < share * t->ops) i++;
     int shift = i >> SUB_BITS ? (i >> SUB_BITS) - 1 : 0;
     return ((i - ((uint64_t) shift << SUB_BITS)) << shift) / 1e3;
+}
+
+static void end_part(uint64_t keys) {
+    printf("part part_keys=%" PRIu64 " part_p9999_us=%.1f part_max_us=%.1f\n", keys, percentile_us(&part, 0.9999),
+           part.max_ns / 1e3);
+    memset(&part, 0, sizeof part);
 }
 
 typedef struct {

@@ -21,6 +21,10 @@ static const char USAGE[] =
     "  --json          values are like JSON and compress; otherwise they are noise\n"
     "  --maps N        spread the keys over so many maps (1; Hazelcast)\n"
     "  --rate N        open loop: N requests a second, each timed from when it was due\n"
+    "  --grow-from N   with --rate: N keys are stored; each write adds the next, up to --keys\n"
+    "  --parts-of N    also print the latency of every N replies\n"
+    "  --ttl S         writes expire after so many seconds (0: never; not for memcached)\n"
+    "  --hold S        keep the connections open for so long after printing the result (0)\n"
     "  --fill-misses   a get that finds nothing is followed by a set of its key, as in a cache\n"
     "  --read-back     only read every key once, in order\n"
     "  --partitions L  use only the keys of these partitions, such as 0,5,7 (Hazelcast)\n"
@@ -63,6 +67,8 @@ static void parse_options(int argc, char **argv) {
                                             {"partitions", 1, 0, 'T'}, {"shift", 1, 0, 'S'},
                                             {"json", 0, 0, 'j'},       {"rate", 1, 0, 'r'},
                                             {"read-back", 0, 0, 'b'},  {"maps", 1, 0, 'N'},
+                                            {"grow-from", 1, 0, 'G'},  {"parts-of", 1, 0, 'O'},
+                                            {"ttl", 1, 0, 'L'},        {"hold", 1, 0, 'H'},
                                             {"fill-misses", 0, 0, 'F'}, {0}};
     const char *protocol = "hazelcast";
     for (int c, index = 0; (c = getopt_long(argc, argv, "", OPTIONS, &index)) != -1;) {
@@ -100,6 +106,18 @@ static void parse_options(int argc, char **argv) {
                 break;
             case 'r':
                 opt.rate = number(name, optarg, 1, 1e8);
+                break;
+            case 'G':
+                opt.grow_from = number(name, optarg, 1, 2e9);
+                break;
+            case 'O':
+                opt.parts_of = number(name, optarg, 1, 1e12);
+                break;
+            case 'L':
+                opt.ttl = number(name, optarg, 0, 1e6);
+                break;
+            case 'H':
+                opt.hold = number(name, optarg, 0, 3600);
                 break;
             case 'M':
                 opt.no_misses = true;
@@ -168,5 +186,8 @@ static void parse_options(int argc, char **argv) {
     if ((opt.put || opt.deletes || opt.some_partitions) && opt.protocol->encode != hz_encode)
         die(EXIT_USAGE, "--put, --deletes and --partitions are for hazelcast only");
     if (opt.preload && opt.some_partitions) die(EXIT_USAGE, "--preload takes no --partitions");
+    if (opt.ttl && starts(protocol, strlen(protocol), "memcached")) die(EXIT_USAGE, "--ttl is not for memcached");
+    if (opt.grow_from && (!opt.rate || opt.preload || opt.warmup || opt.grow_from >= opt.keys))
+        die(EXIT_USAGE, "--grow-from needs --rate and more --keys, and takes no --preload or --warmup");
     if (!opt.duration) opt.duration = opt.preload ? 600 : 10;
 }

@@ -33,11 +33,17 @@ static void add_sized_value(Buf *b, uint64_t key) {
 }
 
 static void resp_encode(Buf *b, const Request *r) {
-    add_text(b, r->get ? "*2\r\n$3\r\nGET\r\n$16\r\n" : "*3\r\n$3\r\nSET\r\n$16\r\n");
+    add_text(b, r->get ? "*2\r\n$3\r\nGET" : opt.ttl ? "*5\r\n$3\r\nSET" : "*3\r\n$3\r\nSET");
+    add_text(b, "\r\n$16\r\n");
     add_key(b, r->key);
     if (!r->get) {
         add_text(b, "\r\n$");
         add_sized_value(b, r->key);
+    }
+    if (!r->get && opt.ttl) {
+        char text[40];
+        snprintf(text, sizeof text, "\r\n$2\r\nEX\r\n$%d\r\n%u", snprintf(NULL, 0, "%u", opt.ttl), opt.ttl);
+        add_text(b, text);
     }
     add_text(b, "\r\n");
 }

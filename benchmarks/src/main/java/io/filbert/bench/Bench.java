@@ -22,9 +22,14 @@ public final class Bench implements Callable<Integer> {
     enum Suite {
         NETWORK,
         FOOTPRINT,
+        SIZES,
+        GROWTH,
+        SCALE,
+        HANDOFF,
         STARTUP,
         SHUTDOWN,
         STORE,
+        SHARING,
         IMAP,
         CLIENT,
         QUERY,
@@ -40,9 +45,14 @@ public final class Bench implements Callable<Integer> {
             switch (this) {
                 case NETWORK -> new NetworkSuite(rig).run();
                 case FOOTPRINT -> new FootprintSuite(rig).run();
+                case SIZES -> new SizesSuite(rig).run();
+                case GROWTH -> new GrowthSuite(rig).run();
+                case SCALE -> new ScaleSuite(rig).run();
+                case HANDOFF -> new HandoffSuite(rig).run();
                 case STARTUP -> new StartupSuite(rig).run();
                 case SHUTDOWN -> new ShutdownSuite(rig).run();
                 case STORE -> new StoreSuite(rig).run();
+                case SHARING -> new SharingSuite(rig).run();
                 case IMAP -> new IMapSuite(rig).run();
                 case CLIENT -> new ClientSuite(rig).run();
                 case QUERY -> new QuerySuite(rig).run();

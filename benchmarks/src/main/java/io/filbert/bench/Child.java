@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 final class Child implements AutoCloseable {
     private static final int LIMIT_SECONDS = 3600;
     private static final int EXIT_SECONDS = 30;
+    private static final int POLL_MILLIS = 20;
     private static final int TAIL_CHARS = 1500;
 
     /** Guarded by the class, so that no process starts behind the shutdown hook's back. */
@@ -80,6 +81,14 @@ final class Child implements AutoCloseable {
             throw failure();
         }
         return printed();
+    }
+
+    /** Waits until it has printed a line, and goes on running. */
+    void awaitOutput() throws IOException, InterruptedException {
+        while (!printed().contains("\n")) {
+            requireAlive();
+            Thread.sleep(POLL_MILLIS);
+        }
     }
 
     /** Sends SIGTERM, and waits for the exit. */

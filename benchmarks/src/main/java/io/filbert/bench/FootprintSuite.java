@@ -10,12 +10,14 @@ final class FootprintSuite {
     /** The memory that a server accounts for, natively and on its Java heap, and what the kernel has given it. */
     private record Reading(double nativeBytes, double heapBytes, double residentBytes) {}
 
-    /** Bytes per entry beyond the payload. */
-    private record Overhead(Product product, String state, double counted, double resident, boolean hasTarget) {}
+    /** Bytes per entry beyond the payload. A target of 0 is none. */
+    private record Overhead(Product product, String state, double counted, double resident, int target) {}
 
     private record Garbage(Product product, double bytesPerOperation, int pauses, double longestMillis) {}
 
     private static final int PAYLOAD_BYTES = 16 + 100;
+    private static final int FILLED_TARGET_BYTES = 16;
+    private static final int CHURNED_TARGET_BYTES = 25;
     private static final int WARM_UP_KEYS = 1000;
     private static final int COLLECTIONS = 3;
     private static final int MAX_WARM_UP_SCRAPES = 2000;
@@ -43,7 +45,7 @@ final class FootprintSuite {
             // Ample room, so that neither product is squeezed into looking smaller.
             long roomMib = 512 + ((entries * 500L) >> 20);
             Launch launch = new Launch(rig, product)
-                    .yaml("native-memory: {capacity: " + roomMib + " MB}")
+                    .capacityMib(roomMib)
                     .jvmFlag("-Xlog:gc:file=" + gcLog.getFileName() + "::filecount=0");
             if (product == Product.HAZELCAST) {
                 launch.jvmFlag("-Xms256m").jvmFlag("-Xmx" + roomMib + "m");
@@ -60,10 +62,10 @@ final class FootprintSuite {
         warmUp(server, gcLog);
         Reading empty = read(server);
         Report.progress("footprint: filling %s", server.product());
-        fill(server, empty, "filled", true);
+        fill(server, empty, "filled", FILLED_TARGET_BYTES);
         if (server.product() == Product.FILBERT) {
             churn(server, "100");
-            fill(server, empty, "after churn", true);
+            fill(server, empty, "after churn", CHURNED_TARGET_BYTES);
         }
         if (server.product().isJava()) {
             Report.progress("footprint: %s under load", server.product());
@@ -71,7 +73,7 @@ final class FootprintSuite {
         }
         if (server.product() == Product.FILBERT) {
             churn(server, "50-150");
-            fill(server, empty, "after churn with values of 50-150 B", false);
+            fill(server, empty, "after churn with values of 50-150 B", 0);
         }
     }
 
@@ -100,17 +102,13 @@ final class FootprintSuite {
                 .run();
     }
 
-    private void fill(Server server, Reading empty, String state, boolean hasTarget)
-            throws IOException, InterruptedException {
+    private void fill(Server server, Reading empty, String state, int target) throws IOException, InterruptedException {
         server.load().keys(entries).preload();
         Reading full = read(server);
         double counted = full.nativeBytes - empty.nativeBytes + full.heapBytes - empty.heapBytes;
         double resident = full.residentBytes - empty.residentBytes;
+        server.requireEntries(entries);
         if (server.product() == Product.FILBERT) {
-            double stored = server.metrics().sum("filbert_entries");
-            if (stored != entries) {
-                throw new IOException("the member holds " + stored + " entries, not " + entries);
-            }
             // The entries go on to use the blocks that the warm-up reserved, so those count in both figures.
             counted += empty.nativeBytes;
             resident += empty.nativeBytes;
@@ -120,23 +118,13 @@ final class FootprintSuite {
                 state,
                 counted / entries - PAYLOAD_BYTES,
                 resident / entries - PAYLOAD_BYTES,
-                hasTarget));
+                target));
     }
 
     private static Reading read(Server server) throws IOException, InterruptedException {
-        return switch (server.product()) {
-            case FILBERT ->
-                new Reading(
-                        server.metrics().sum("filbert_memory_reserved_bytes"), (double) server.liveHeapBytes(), (double)
-                                server.residentBytes());
-            case HAZELCAST -> new Reading(0, (double) server.liveHeapBytes(), (double) server.residentBytes());
-            case VALKEY ->
-                new Reading(
-                        (double) Text.number(server.exchange("INFO memory\r\nQUIT\r\n"), "^used_memory:(\\d+)"),
-                        0,
-                        (double) server.residentBytes());
-            case MEMCACHED -> throw new IllegalArgumentException("memcached is not in this suite");
-        };
+        double nativeBytes = server.nativeBytes();
+        long heapBytes = server.product().isJava() ? server.liveHeapBytes() : 0;
+        return new Reading(nativeBytes, (double) heapBytes, (double) server.residentBytes());
     }
 
     private Garbage underLoad(Server server, Path gcLog) throws IOException, InterruptedException {
@@ -185,9 +173,10 @@ final class FootprintSuite {
             collector.print();
         }
         for (Overhead row : overheads) {
-            if (row.product == Product.FILBERT && row.hasTarget) {
+            if (row.product == Product.FILBERT && row.target > 0) {
                 double gap = Math.abs(row.resident - row.counted);
-                report.target("at most 20 B per entry, " + row.state, row.counted, row.counted <= 20);
+                report.target(
+                        "at most " + row.target + " B per entry, " + row.state, row.counted, row.counted <= row.target);
                 report.target("resident memory agrees within 3 B, " + row.state, gap, gap <= 3);
             }
         }

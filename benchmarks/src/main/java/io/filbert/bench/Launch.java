@@ -81,6 +81,13 @@ final class Launch {
         return this;
     }
 
+    /** Caps the native memory of Filbert or memcached. Other products ignore it. */
+    Launch capacityMib(long mib) {
+        return product == Product.MEMCACHED
+                ? options("--memory-limit=" + mib)
+                : yaml("native-memory: {capacity: " + mib + " MB}");
+    }
+
     /** Fixes the size of Hazelcast's heap, which holds its entries. Other products ignore it. */
     Launch hazelcastHeapMib(long mib) {
         return product == Product.HAZELCAST
@@ -105,7 +112,10 @@ final class Launch {
         Map<String, String> environment = builder.environment();
         // The user's JAVA_OPTS are for Filbert alone.
         String inherited = product == Product.FILBERT ? "JAVA_OPTS" : "HAZELCAST_OPTS";
-        environment.put("JAVA_OPTS", String.join(" ", String.join(" ", jvmFlags), environment.getOrDefault(inherited, ""), variant.javaOpts));
+        environment.put(
+                "JAVA_OPTS",
+                String.join(
+                        " ", String.join(" ", jvmFlags), environment.getOrDefault(inherited, ""), variant.javaOpts));
         if (product == Product.HAZELCAST) {
             environment.put("HAZELCAST_JAR", hazelcastJar().toString());
             environment.put("TMPDIR", rig.directory().toString());
@@ -148,7 +158,9 @@ final class Launch {
     }
 
     private Path writeUnderRoot(List<String> lines) throws IOException {
-        return Files.writeString(rig.file("filbert.yaml"), "filbert:\n" + String.join("\n", lines).indent(2));
+        return Files.writeString(
+                rig.file("filbert.yaml"),
+                "filbert:\n" + String.join("\n", lines).indent(2));
     }
 
     private String peerList(String prefix) {

@@ -11,10 +11,18 @@ import java.util.List;
  * connections with 64 requests in flight each.
  */
 final class Load {
-    /** The line that gridload prints. */
+    /** What gridload prints. */
     record Result(String line) {
         double get(String name) throws IOException {
             return Double.parseDouble(Text.find(line, " " + name + "=([0-9.]+)"));
+        }
+
+        /** The lines that {@code --parts-of} adds. */
+        List<Result> parts() {
+            return line.lines()
+                    .filter(text -> text.startsWith("part "))
+                    .map(Result::new)
+                    .toList();
         }
     }
 

@@ -63,12 +63,14 @@ final class NetworkSuite {
     private final Options options;
     private final int rounds;
     private final int seconds;
+    private final Chart chart;
 
     NetworkSuite(Rig rig) {
         this.rig = rig;
         options = rig.options();
         rounds = options.rounds(5);
         seconds = options.seconds(2);
+        chart = new Chart(rig, "network", "Operations per second of the server's CPU time");
     }
 
     void run() throws IOException, InterruptedException {
@@ -91,6 +93,7 @@ final class NetworkSuite {
                 print(workload, servers.all(), Rounds.run(rounds, seconds, servers.all(), workload::on));
             }
         }
+        chart.drawBars("Ratio to " + OURS, "0.00");
     }
 
     private void print(Workload workload, List<Server> servers, Rounds results) throws IOException {
@@ -111,6 +114,12 @@ final class NetworkSuite {
                 "Generator's CPU");
         for (Server server : servers) {
             String name = server.name();
+            if (efficiency.has(OURS)) {
+                chart.bar(
+                        name,
+                        workload.title(),
+                        efficiency.of(name).over(efficiency.of(OURS)).median());
+            }
             table.row(
                     name,
                     efficiency.of(name),

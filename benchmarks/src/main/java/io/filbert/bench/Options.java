@@ -1,10 +1,10 @@
 package io.filbert.bench;
 
-import picocli.CommandLine.ArgGroup;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
@@ -24,6 +24,13 @@ final class Options {
             description = "The servers to measure, of filbert, hazelcast, valkey and memcached.")
     List<Product> only = new ArrayList<>();
 
+    @Option(
+            names = "--charts",
+            paramLabel = "DIRECTORY",
+            description = "network, sizes, growth, store: also draw the results there.")
+    @Nullable
+    Path charts;
+
     @Option(names = "--rounds", paramLabel = "N", converter = Positive.class, description = "Interleaved rounds.")
     int rounds;
 
@@ -38,7 +45,7 @@ final class Options {
             names = "--warm-up",
             paramLabel = "N",
             converter = Positive.class,
-            description = "network: the seconds of load that a JVM gets first. Default: 20.")
+            description = "network, growth, scale, handoff: the seconds of load that a JVM gets first.")
     int warmUpSeconds;
 
     @Option(
@@ -52,8 +59,15 @@ final class Options {
             names = "--entries",
             paramLabel = "N",
             converter = Positive.class,
-            description = "footprint, tiers, disk, query: the number of entries.")
+            description = "footprint, sizes, growth, tiers, disk, query: the number of entries.")
     int entries;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            converter = Positive.class,
+            description = "growth: requests a second. Default: 250000.")
+    int rate;
 
     @Option(
             names = "--threads",
@@ -74,7 +88,7 @@ final class Options {
             names = "--data-mib",
             paramLabel = "N",
             converter = Positive.class,
-            description = "numa, cluster: the size of all values. Default: 512 and 2048.")
+            description = "sizes, numa, cluster: the size of all values. Default: 512, 512 and 2048.")
     int dataMib;
 
     @Option(
@@ -132,7 +146,7 @@ final class Options {
     @ArgGroup(
             exclusive = false,
             multiplicity = "0..*",
-            heading = "%nMore Filberts for network. Each --variant begins another:%n")
+            heading = "%nMore Filberts for network and growth. Each --variant begins another:%n")
     List<Variant> variants = new ArrayList<>();
 
     int warmUp(int usualSeconds) {

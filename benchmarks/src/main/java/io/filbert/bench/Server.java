@@ -1,8 +1,8 @@
 package io.filbert.bench;
 
-import io.filbert.memory.CpuSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.filbert.memory.CpuSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -14,7 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A server process, and what can be learnt about it from outside. Closing kills it. */
-record Server(Rig rig, Product product, String name, int port, CpuSet loadCpus, Child process, long launchNanos) implements AutoCloseable {
+record Server(Rig rig, Product product, String name, int port, CpuSet loadCpus, Child process, long launchNanos)
+        implements AutoCloseable {
     private static final int START_SECONDS = 120;
     private static final int READ_MILLIS = 30_000;
     private static final int POLL_MILLIS = 5;
@@ -40,6 +41,29 @@ record Server(Rig rig, Product product, String name, int port, CpuSet loadCpus, 
         // Unlike the counters in "status", this walks the page tables and is exact.
         String rollup = Files.readString(Path.of("/proc/" + process.pid() + "/smaps_rollup"));
         return 1024 * Text.number(rollup, "Rss:\\s+(\\d+) kB");
+    }
+
+    /** The memory outside a Java heap that the server itself accounts for. */
+    double nativeBytes() throws IOException {
+        return switch (product) {
+            case FILBERT -> metrics().sum("filbert_memory_reserved_bytes");
+            case HAZELCAST -> 0;
+            case VALKEY -> valkeyInfo("used_memory:");
+            case MEMCACHED -> memcachedStat("total_malloced") + memcachedStat("hash_bytes");
+        };
+    }
+
+    /** Fails if entries were evicted or lost, which would make the server look small. Hazelcast is not asked. */
+    void requireEntries(long expected) throws IOException {
+        double held = switch (product) {
+            case FILBERT -> metrics().sum("filbert_entries");
+            case HAZELCAST -> (double) expected;
+            case VALKEY -> valkeyInfo("db0:keys=");
+            case MEMCACHED -> memcachedStat("curr_items");
+        };
+        if (held != (double) expected) {
+            throw new IOException(name + " holds " + held + " entries, not " + expected);
+        }
     }
 
     /** The bytes of the reachable Java objects. It costs a full collection. */
@@ -74,6 +98,14 @@ record Server(Rig rig, Product product, String name, int port, CpuSet loadCpus, 
     @Override
     public void close() {
         process.close();
+    }
+
+    private double valkeyInfo(String prefix) throws IOException {
+        return (double) Text.number(exchange("INFO\r\nQUIT\r\n"), "^" + prefix + "(\\d+)");
+    }
+
+    private double memcachedStat(String name) throws IOException {
+        return (double) Text.number(exchange("stats\r\nstats slabs\r\nquit\r\n"), "^STAT " + name + " (\\d+)");
     }
 
     private boolean isListening() {

@@ -24,6 +24,9 @@ final class StoreSuite {
             new Case("get", 10_000, 30_000),
             new Case("put", 10_000, 30_000));
 
+    /** With large values, every table waits for the same copy. */
+    private static final int TARGET_VALUE_BYTES = 100;
+
     private static final List<String> CHRONICLE_FLAGS = List.of(
             "-Dchronicle.analytics.disable=true",
             "-Dchronicle.announcer.disable=true",
@@ -76,9 +79,16 @@ final class StoreSuite {
         }
         rig.report().paragraph("One thread, random keys; %d rounds.", rounds);
         Report.Table report = rig.report().table("Operation", "Table", "ns", "Ratio to Filbert on DRAM");
+        Chart chart = new Chart(rig, "store", "The time of one call, in one process");
         for (Case work : CASES) {
             for (Table table : tables) {
                 Cell cell = new Cell(table, work);
+                if (table != Table.FILBERT_PMEM) {
+                    chart.bar(
+                            title(table, directory),
+                            work.toString(),
+                            nanos.of(cell).median());
+                }
                 report.row(
                         work,
                         title(table, directory),
@@ -87,11 +97,18 @@ final class StoreSuite {
             }
         }
         report.print();
+        for (Case work : CASES) {
+            if (work.valueBytes == TARGET_VALUE_BYTES) {
+                Object ratio = nanos.ratio(new Cell(Table.CHRONICLE_MAP, work), new Cell(Table.FILBERT_DRAM, work));
+                rig.report().atLeast(work + ": Chronicle Map's time over the store's", ratio, 2);
+            }
+        }
+        chart.drawBars("ns", "#,##0");
     }
 
     private static String title(Table table, List<Path> directory) throws IOException {
         return switch (table) {
-            case FILBERT_DRAM -> "Filbert, DRAM";
+            case FILBERT_DRAM -> "Filbert";
             case FILBERT_PMEM -> "Filbert, " + Pmem.label(directory);
             case CONCURRENT_HASH_MAP -> "ConcurrentHashMap";
             case CHRONICLE_MAP -> "Chronicle Map";

@@ -10,6 +10,13 @@ interface Entries extends AutoCloseable {
     /** Copies the whole value out, and returns its first eight bytes. The entry must be present. */
     long get(long number);
 
+    /** A {@link #get} that fails unless it finds the entry's own value. */
+    default void check(long number) {
+        if (get(number) != number) {
+            throw new IllegalStateException("wrong value for entry " + number);
+        }
+    }
+
     /** Copies in a value that begins with the number. */
     void put(long number);
 

@@ -17,7 +17,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Filbert's store, laid out as a member with eight workers would, and entered under the shard's monitor. */
+/** Filbert's store, laid out as a member would (with eight workers, unless told), and entered under the shard's monitor. */
 final class FilbertEntries implements Entries {
     private static final long CAPACITY_BYTES = 4L << 30;
     private static final int PARTITIONS = 271;
@@ -38,12 +38,17 @@ final class FilbertEntries implements Entries {
     private final ByteBuffer out;
 
     FilbertEntries(Kind kind, String directory, int valueBytes) {
-        this(kind, directory, valueBytes, CAPACITY_BYTES, null);
+        this(kind, directory, valueBytes, WORKERS, CAPACITY_BYTES, null);
     }
 
     private FilbertEntries(
-            Kind kind, String directory, int valueBytes, long dramBytes, DramTier.@Nullable Settings tiers) {
-        Geometry geometry = Geometry.of(dramBytes, WORKERS, 1, PARTITIONS);
+            Kind kind,
+            String directory,
+            int valueBytes,
+            int workers,
+            long dramBytes,
+            DramTier.@Nullable Settings tiers) {
+        Geometry geometry = Geometry.of(dramBytes, workers, 1, PARTITIONS);
         records = kind.openHeap(directory, CAPACITY_BYTES, geometry.pageBytes());
         indexes = records.isDram() ? records : Kind.DRAM.openHeap(directory, CAPACITY_BYTES, geometry.pageBytes());
         int[] homeNodes = new int[geometry.shardCount()];
@@ -56,8 +61,27 @@ final class FilbertEntries implements Entries {
         out = serialized(valueBytes);
     }
 
+    private FilbertEntries(FilbertEntries original) {
+        records = original.records;
+        indexes = original.indexes;
+        fast = original.fast;
+        store = original.store;
+        keyspace = original.keyspace;
+        in = serialized(original.in.capacity() - PREFIX_BYTES);
+        out = serialized(original.out.capacity() - PREFIX_BYTES);
+    }
+
+    static FilbertEntries forWorkers(int workers, int valueBytes) {
+        return new FilbertEntries(Kind.DRAM, ".", valueBytes, workers, CAPACITY_BYTES, null);
+    }
+
     static FilbertEntries tiered(String directory, int valueBytes, long dramBytes, DramTier.Settings settings) {
-        return new FilbertEntries(Kind.PMEM, directory, valueBytes, dramBytes, settings);
+        return new FilbertEntries(Kind.PMEM, directory, valueBytes, WORKERS, dramBytes, settings);
+    }
+
+    /** The same entries, through a key and buffers of its own. Only the original is closed. */
+    FilbertEntries forAnotherThread() {
+        return new FilbertEntries(this);
     }
 
     Store store() {

@@ -54,10 +54,7 @@ public class StoreBenchmark {
 
     @Benchmark
     public void get() {
-        int number = random.nextInt(keys);
-        if (entries.get(number) != number) {
-            throw new IllegalStateException("wrong value for entry " + number);
-        }
+        entries.check(random.nextInt(keys));
     }
 
     @Benchmark

@@ -36,6 +36,9 @@ public final class Workers implements AutoCloseable {
     /** What belongs to one event loop. */
     record Seat(Worker worker, ReadBuffer readBuffer) {}
 
+    /** Has one worker alone enter each shard. Only for {@code bin/bench handoff}, which measures what that costs. */
+    private static final boolean OWNER_THREADS = Boolean.getBoolean("filbert.internal.owner-threads");
+
     private final List<WorkerPlacement.Worker> plan;
     private final EventLoopGroup group;
     private final List<Worker> workers = new ArrayList<>();
@@ -85,6 +88,11 @@ public final class Workers implements AutoCloseable {
                     .delegateTo(shards.stream()
                             .map(shard -> isAtHome(own, shard) ? workers.get(own) : atHome(shard, own))
                             .toArray(Worker[]::new));
+        }
+        if (OWNER_THREADS) {
+            Worker[] owners =
+                    shards.stream().map(shard -> atHome(shard, shard.number())).toArray(Worker[]::new);
+            workers.forEach(worker -> worker.delegateTo(owners));
         }
         for (int i = 0; i < shards.size(); i++) {
             Shard shard = shards.get(i);

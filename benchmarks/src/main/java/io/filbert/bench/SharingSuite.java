@@ -1,0 +1,38 @@
+package io.filbert.bench;
+
+import io.filbert.bench.jmh.SharingBenchmark;
+import java.io.IOException;
+import java.util.List;
+
+/** What two threads lose by sharing a store, beside two that have one each. */
+final class SharingSuite {
+    private final Rig rig;
+
+    SharingSuite(Rig rig) {
+        this.rig = rig;
+    }
+
+    void run() throws IOException {
+        int rounds = rig.options().rounds(5);
+        int keys = rig.options().scale(2_000_000, 20_000);
+        Results<Boolean> perSecond = new Results<>();
+        for (int round = 0; round < rounds; round++) {
+            Report.progress("sharing: round %d", round + 1);
+            for (boolean shared : Series.order(List.of(true, false), round)) {
+                double nanos = new Fork(rig, SharingBenchmark.class, "getOrPut")
+                        .threads(SharingBenchmark.THREADS)
+                        .with("shared", shared)
+                        .with("keys", keys)
+                        .nanos(2000, 2);
+                perSecond.of(shared).add(SharingBenchmark.THREADS * 1e6 / nanos);
+            }
+        }
+        Report report = rig.report();
+        report.paragraph("Two threads, %,d entries of 16 + 100 B in all, half gets; %d rounds.", keys, rounds);
+        Report.Table table = report.table("Stores", "k ops/s of both threads");
+        table.row("One for both", perSecond.of(true));
+        table.row("One for each", perSecond.of(false));
+        table.print();
+        report.atLeast("two threads on one store over two on a store each", perSecond.ratio(true, false), 0.9);
+    }
+}
