@@ -53,7 +53,7 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.fill(homeNodes, PageHeap.ANY_NODE);
         Eviction eviction = new Eviction(policy, Eviction.Limit.PER_NODE, entries);
-        MapSettings settings = new MapSettings(0, 0, 0, 0, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction);
+        MapSettings settings = MapSettings.of(0, 0, eviction);
         maps = new Maps(new Store(heap, heap, PARTITIONS, homeNodes, 1), name -> settings, () -> 1, new Nobody());
         for (int partition = 0; partition < PARTITIONS; partition++) {
             maps.setOwned(partition, true);

@@ -24,64 +24,10 @@ public record MapSettings(
         indexes = indexes.stream().distinct().toList();
     }
 
-    /** Of a map without indexes. */
-    public MapSettings(
-            int syncBackups,
-            int asyncBackups,
-            int minMembersToRead,
-            int minMembersToWrite,
-            MergePolicy mergePolicy,
-            long ttlMillis,
-            long maxIdleMillis,
-            boolean perEntryStats,
-            Eviction eviction) {
-        this(
-                syncBackups,
-                asyncBackups,
-                minMembersToRead,
-                minMembersToWrite,
-                mergePolicy,
-                ttlMillis,
-                maxIdleMillis,
-                perEntryStats,
-                eviction,
-                List.of());
-    }
-
-    /** Of a map that never evicts. */
-    public MapSettings(
-            int syncBackups,
-            int asyncBackups,
-            int minMembersToRead,
-            int minMembersToWrite,
-            MergePolicy mergePolicy,
-            long ttlMillis,
-            long maxIdleMillis,
-            boolean perEntryStats) {
-        this(
-                syncBackups,
-                asyncBackups,
-                minMembersToRead,
-                minMembersToWrite,
-                mergePolicy,
-                ttlMillis,
-                maxIdleMillis,
-                perEntryStats,
-                Eviction.NONE);
-    }
-
-    public MapSettings withIndexes(List<IndexSpec> newIndexes) {
+    /** Of a map that has only backups, split-brain protection and eviction. */
+    public static MapSettings of(int syncBackups, int minMembers, Eviction eviction) {
         return new MapSettings(
-                syncBackups,
-                asyncBackups,
-                minMembersToRead,
-                minMembersToWrite,
-                mergePolicy,
-                ttlMillis,
-                maxIdleMillis,
-                perEntryStats,
-                eviction,
-                newIndexes);
+                syncBackups, 0, minMembers, minMembers, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction, List.of());
     }
 
     public int totalBackups() {

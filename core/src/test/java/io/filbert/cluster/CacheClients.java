@@ -70,7 +70,7 @@ final class CacheClients implements AutoCloseable {
         int backups = world.settings.backupCount();
         int minimum = world.minimumSize;
         Eviction eviction = map.equals(SimEvictions.MAP) ? SimEvictions.EVICTION : Eviction.NONE;
-        return new MapSettings(backups, 0, minimum, minimum, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction);
+        return MapSettings.of(backups, minimum, eviction);
     }
 
     long nextNumber() {

@@ -58,16 +58,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         store = rig.store;
         maps = new Maps(
                 store,
-                name -> new MapSettings(
-                        1,
-                        0,
-                        0,
-                        0,
-                        MergePolicy.PUT_IF_ABSENT,
-                        0,
-                        0,
-                        false,
-                        evictions.getOrDefault(name, Eviction.NONE)),
+                name -> MapSettings.of(1, 0, evictions.getOrDefault(name, Eviction.NONE)),
                 () -> nowMillis,
                 this);
         evictor = new Evictor(maps, Ownership.ALONE);

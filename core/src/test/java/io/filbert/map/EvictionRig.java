@@ -42,7 +42,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
         store = rig.store;
         maps = new Maps(
                 store,
-                name -> new MapSettings(1, 0, 0, 0, MergePolicy.PUT_IF_ABSENT, 0, 0, false, evictions.get(name)),
+                name -> MapSettings.of(1, 0, evictions.get(name)),
                 () -> nowMillis,
                 this);
         evictor = new Evictor(maps, this);

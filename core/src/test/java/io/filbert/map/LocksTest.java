@@ -18,7 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class LocksTest {
-    private static final MapSettings SETTINGS = new MapSettings(1, 0, 0, 0, MergePolicy.PUT_IF_ABSENT, 0, 0, false);
+    private static final MapSettings SETTINGS = MapSettings.of(1, 0, Eviction.NONE);
     private static final Holder ANN = new Holder(new UUID(1, 1), 1);
     private static final Holder ANN_TOO = new Holder(ANN.client(), 2);
     private static final Holder BOB = new Holder(new UUID(2, 2), 1);

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MapShardTest {
-    private static final MapSettings SETTINGS = new MapSettings(1, 0, 0, 0, MergePolicy.PUT_IF_ABSENT, 0, 0, false);
+    private static final MapSettings SETTINGS = MapSettings.of(1, 0, Eviction.NONE);
 
     private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 2);
     private final Recorder effects = new Recorder();

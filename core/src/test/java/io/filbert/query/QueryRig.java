@@ -46,32 +46,7 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     /** If set, it gets every effect. */
     QueryRig backup;
 
-    private record Put(Key key, Value value, long ttlMillis) implements Write {
-        @Override
-        public Condition condition() {
-            return Condition.ALWAYS;
-        }
-
-        @Override
-        public Value expected() {
-            return value;
-        }
-
-        @Override
-        public long maxIdleMillis() {
-            return MAP_DEFAULT;
-        }
-
-        @Override
-        public boolean isEviction() {
-            return false;
-        }
-
-        @Override
-        public UUID client() {
-            return null;
-        }
-    }
+    private record Put(Key key, Value value, long ttlMillis) implements Write {}
 
     QueryRig(IndexSpec... indexes) {
         this(new Classes(), StoreRig.Memory.DRAM, 16 << 20, Eviction.NONE, List.of(indexes));

@@ -28,8 +28,7 @@ record MapSettingsByName(MapBlocks blocks) implements Function<String, MapSettin
                         block.timeToLive().toMillis(),
                         block.maxIdle().toMillis(),
                         block.perEntryStats(),
-                        block.eviction())
-                .withIndexes(block.indexes().stream().map(IndexConfig::toSpec).toList());
+                        block.eviction(), block.indexes().stream().map(IndexConfig::toSpec).toList());
     }
 
     private static int minimumMembers(MapConfig block, boolean write) {

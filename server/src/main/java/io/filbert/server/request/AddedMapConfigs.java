@@ -67,54 +67,39 @@ public final class AddedMapConfigs {
     }
 
     void serve(Session session, Request request) {
-        Call call = new Call(session, request.correlationId, MapConfigMessage.read(request.message));
-        session.backlog.requests.accept(CALL_BYTES);
-        call.askOwners();
+        new Call(session, request).askOwners();
     }
 
     /** Gathers on the connection's worker, then decides on the control thread. */
-    private final class Call implements Caller {
+    private final class Call {
         private final Session session;
         private final long correlationId;
         private final MapConfigMessage message;
+        private final FanOut fanOut;
         private final Set<String> mapsWithEntries = new HashSet<>();
-        private int unanswered;
-        private boolean anyFailed;
 
-        Call(Session session, long correlationId, MapConfigMessage message) {
+        Call(Session session, Request request) {
             this.session = session;
-            this.correlationId = correlationId;
-            this.message = message;
+            correlationId = request.correlationId;
+            message = MapConfigMessage.read(request.message);
+            fanOut = new FanOut(session, request);
         }
 
         void askOwners() {
-            List<ClusterMember> owners =
-                    session.services.membership().current().view().owners();
-            int[] partitions =
-                    owners.stream().distinct().mapToInt(owners::indexOf).toArray();
-            unanswered = partitions.length;
-            Outbox out = session.worker.outbox;
-            for (int partition : partitions) {
-                int mark = out.position();
-                out.beginRequest(MessageType.PARTITION_FILLED_MAPS, correlationId, partition)
-                        .endMessage();
-                session.submit(partition, out.cutRequest(mark), session.client(), this);
-            }
-        }
-
-        @Override
-        public void replied(Buffer reply) {
-            session.dispatcher.post(() -> {
-                MessageReader names = new MessageReader().wrapResponse(reply.bytes, reply.start, reply.end);
-                anyFailed |= names.isError();
-                while (!names.isError() && names.hasNext()) {
-                    mapsWithEntries.add(names.nextString(ClientCalls.MAX_NAME_BYTES));
-                }
-                reply.release();
-                if (--unanswered == 0) {
+            session.backlog.requests.accept(CALL_BYTES);
+            fanOut.ask(MessageType.PARTITION_FILLED_MAPS, fanOut.onePartitionPerMember(), step -> {}, this::gather, () -> {
+                if (fanOut.hasFailed()) {
+                    answer(null);
+                } else {
                     control.execute(this::decide);
                 }
             });
+        }
+
+        private void gather(MessageReader names) {
+            while (names.hasNext()) {
+                mapsWithEntries.add(names.nextString(ClientCalls.MAX_NAME_BYTES));
+            }
         }
 
         private void decide() {
@@ -139,9 +124,7 @@ public final class AddedMapConfigs {
         }
 
         private void check(MapConfig block) {
-            if (anyFailed) {
-                throw Failures.outcomeUnknown();
-            }
+            
             if (blocks.named(message.name()) != null) {
                 throw conflict();
             }
@@ -161,16 +144,14 @@ public final class AddedMapConfigs {
             return invalid("There is another configuration named '" + message.name() + "' already");
         }
 
+        /** Without an error of its own, the answer is that of the owners. */
         private void answer(@Nullable RequestException error) {
             session.dispatcher.post(() -> {
                 session.backlog.requests.accept(-CALL_BYTES);
                 if (error != null) {
                     session.dispatcher.replies.error(correlationId, error, null);
                 } else {
-                    session.worker
-                            .outbox
-                            .beginResponse(MessageType.DYNAMIC_CONFIG_ADD_MAP_CONFIG, correlationId)
-                            .endMessage();
+                    fanOut.respond(response -> {});
                 }
             });
         }

@@ -145,25 +145,5 @@ final class ProcessorCalls {
             Key key,
             @Nullable Value value,
             long ttlMillis,
-            @Nullable UUID client) implements Write {
-        @Override
-        public Condition condition() {
-            return Condition.ALWAYS;
-        }
-
-        @Override
-        public Value expected() {
-            throw new IllegalStateException("it has no condition");
-        }
-
-        @Override
-        public long maxIdleMillis() {
-            return MAP_DEFAULT;
-        }
-
-        @Override
-        public boolean isEviction() {
-            return false;
-        }
-    }
+            @Nullable UUID client) implements Write {}
 }
