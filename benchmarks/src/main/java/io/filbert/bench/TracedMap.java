@@ -10,7 +10,6 @@ import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
-import io.filbert.map.MergePolicy;
 import io.filbert.map.Outcome;
 import io.filbert.map.Ownership;
 import io.filbert.map.Write;

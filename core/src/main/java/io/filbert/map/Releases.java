@@ -43,15 +43,15 @@ final class Releases {
         }
     }
 
-    private record Place(int partition, Holder holder, int mapHash, int keyHash) {}
+    private record Id(int partition, Holder holder, int mapHash, int keyHash) {}
 
     /** Oldest first. */
-    private final Map<Place, Release> releases = new LinkedHashMap<>();
+    private final Map<Id, Release> releases = new LinkedHashMap<>();
 
     void add(int partition, Release release) {
-        Place place = new Place(partition, release.holder, release.mapHash, release.keyHash);
-        releases.remove(place);
-        releases.put(place, release);
+        Id id = new Id(partition, release.holder, release.mapHash, release.keyHash);
+        releases.remove(id);
+        releases.put(id, release);
         if (releases.size() > MAX_REMEMBERED) {
             releases.remove(releases.keySet().iterator().next());
         }
@@ -59,7 +59,7 @@ final class Releases {
 
     /** The reference id of a holder's last release of a key, or the least long if none is remembered. */
     long lastReferenceId(int partition, Holder holder, int mapHash, int keyHash) {
-        Release last = releases.get(new Place(partition, holder, mapHash, keyHash));
+        Release last = releases.get(new Id(partition, holder, mapHash, keyHash));
         return last == null ? Long.MIN_VALUE : last.referenceId;
     }
 

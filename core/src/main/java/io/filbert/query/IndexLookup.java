@@ -18,10 +18,10 @@ final class IndexLookup implements Lookup {
     private static final int MAX_CACHED_SIGNATURES = 64;
 
     private final Indexer indexer;
-    private final List<Condition> equalities;
+    private final List<Criterion> equalities;
 
     /** All of which one value has to pass. */
-    private final List<Condition> ranges;
+    private final List<Criterion> ranges;
 
     private final int cost;
 
@@ -39,11 +39,11 @@ final class IndexLookup implements Lookup {
         }
     }
 
-    IndexLookup(Indexer indexer, List<Condition> equalities, List<Condition> ranges) {
+    IndexLookup(Indexer indexer, List<Criterion> equalities, List<Criterion> ranges) {
         this.indexer = indexer;
         this.equalities = equalities;
         this.ranges = ranges;
-        cost = equalities.stream().mapToInt(Condition::spanCount).reduce(1, Math::multiplyExact);
+        cost = equalities.stream().mapToInt(Criterion::spanCount).reduce(1, Math::multiplyExact);
     }
 
     /** Higher for a lookup that is likely to find less. */

@@ -7,7 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** {@code =} and {@code IN}. */
-final class OneOf extends Condition {
+final class OneOf extends Criterion {
     private final List<@Nullable Object> operands;
     private final boolean takesNull;
 

@@ -32,10 +32,10 @@ final class Planner {
     }
 
     private static @Nullable Lookup planAll(List<Node> parts, Indexer[] indexers) {
-        List<Condition> conditions = new ArrayList<>();
+        List<Criterion> conditions = new ArrayList<>();
         List<Lookup> nested = new ArrayList<>();
         for (Node part : parts) {
-            if (part instanceof Condition condition && condition.spanCount() > 0 && !condition.hasUserOperand) {
+            if (part instanceof Criterion condition && condition.spanCount() > 0 && !condition.hasUserOperand) {
                 conditions.add(condition);
             } else if (part instanceof Node.Any || part instanceof Node.All) {
                 Optional.ofNullable(plan(part, indexers)).ifPresent(nested::add);
@@ -57,16 +57,16 @@ final class Planner {
         return chosen.isEmpty() ? null : chosen.size() == 1 ? chosen.get(0) : new Lookup.Fewest(chosen, cost);
     }
 
-    private static @Nullable IndexLookup match(Indexer indexer, List<Condition> conditions) {
-        List<Condition> equalities = new ArrayList<>();
+    private static @Nullable IndexLookup match(Indexer indexer, List<Criterion> conditions) {
+        List<Criterion> equalities = new ArrayList<>();
         long cost = 1;
         for (String attribute : indexer.spec().attributes()) {
-            List<Condition> own = conditions.stream()
+            List<Criterion> own = conditions.stream()
                     .filter(condition -> condition.path.text.equals(attribute))
                     .toList();
-            Condition equality = own.stream()
-                    .filter(Condition::isEquality)
-                    .min(Comparator.comparingInt(Condition::spanCount))
+            Criterion equality = own.stream()
+                    .filter(Criterion::isEquality)
+                    .min(Comparator.comparingInt(Criterion::spanCount))
                     .orElse(null);
             if (equality != null && cost * equality.spanCount() <= MAX_COST) {
                 equalities.add(equality);
@@ -75,7 +75,7 @@ final class Planner {
             }
             // With several values, each condition may hold for another one, so their ranges cannot be intersected.
             boolean several = !own.isEmpty() && own.get(0).path.mayHaveSeveralValues();
-            List<Condition> ranges = own.stream()
+            List<Criterion> ranges = own.stream()
                     .filter(condition -> !condition.isEquality())
                     .limit(several ? 1 : own.size())
                     .toList();

@@ -34,9 +34,9 @@ final class PredicateParser {
     List<byte[]> partitionKeys;
 
     private final Input in;
-    private final Conditions make;
+    private final Criteria make;
 
-    PredicateParser(Input in, Conditions make) {
+    PredicateParser(Input in, Criteria make) {
         this.in = in;
         this.make = make;
     }
@@ -68,8 +68,8 @@ final class PredicateParser {
             case LIKE, ILIKE -> make.like(in.string(), in.string(), classId == ILIKE);
             case REGEX -> make.regex(in.string(), in.string());
             case INSTANCE_OF -> new InstanceOf(required(in.string()));
-            case FALSE -> Conditions.FALSE;
-            case TRUE -> Conditions.TRUE;
+            case FALSE -> Criteria.FALSE;
+            case TRUE -> Criteria.TRUE;
             case Input.NOT_BUILT_IN -> new Node.Custom(required(in.code("predicate")));
             case PAGING ->
                 throw Errors.invalid(
@@ -93,7 +93,7 @@ final class PredicateParser {
 
     private List<@Nullable Object> operands() {
         List<@Nullable Object> operands = new ArrayList<>();
-        for (int left = Conditions.checkOperands(in.count()); left > 0; left--) {
+        for (int left = Criteria.checkOperands(in.count()); left > 0; left--) {
             operands.add(in.object());
         }
         return operands;

@@ -50,7 +50,7 @@ public final class Queries {
 
     /** For calls that return a result. A null predicate matches everything. */
     public Query query(String map, byte @Nullable [] predicate) {
-        return predicate == null ? new Query(map, Conditions.TRUE, null, readings) : compile(map, predicate, true);
+        return predicate == null ? new Query(map, Criteria.TRUE, null, readings) : compile(map, predicate, true);
     }
 
     /** For listeners, {@code removeAll} and entry processors, where Hazelcast takes a NOT literally. */
@@ -86,7 +86,7 @@ public final class Queries {
 
     private Query compile(String map, byte[] predicate, boolean rewritesNot) {
         return parse(map, predicate, "predicate", in -> {
-            PredicateParser parser = new PredicateParser(in, new Conditions(name -> path(map, name), rewritesNot));
+            PredicateParser parser = new PredicateParser(in, new Criteria(name -> path(map, name), rewritesNot));
             Node root = parser.parse();
             List<byte[]> keys = parser.partitionKeys;
             int[] partitions = keys == null

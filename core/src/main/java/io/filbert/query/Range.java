@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code <}, {@code <=}, {@code >}, {@code >=} and {@code BETWEEN}. No null lies in a range. */
-final class Range extends Condition {
+final class Range extends Criterion {
     // Null for an open end.
     private final @Nullable Object from;
     private final @Nullable Object to;

@@ -26,15 +26,15 @@ final class SqlParser {
     private static final List<String> COMPARISONS = List.of("==", "!=", "<>", "<=", ">=", "=", "<", ">");
 
     private final String sql;
-    private final Conditions make;
+    private final Criteria make;
     private int at;
 
-    private SqlParser(String sql, Conditions make) {
+    private SqlParser(String sql, Criteria make) {
         this.sql = sql;
         this.make = make;
     }
 
-    static Node parse(String sql, Conditions make) {
+    static Node parse(String sql, Criteria make) {
         SqlParser parser = new SqlParser(sql, make);
         Node node = parser.or();
         if (parser.skipSpace() < sql.length()) {
@@ -114,7 +114,7 @@ final class SqlParser {
         List<@Nullable Object> items = new ArrayList<>();
         do {
             items.add(word(true));
-            Conditions.checkOperands(items.size());
+            Criteria.checkOperands(items.size());
         } while (take(","));
         expect(take(")"), "',' or ')'");
         return items;

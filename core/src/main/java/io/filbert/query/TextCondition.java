@@ -4,7 +4,7 @@ import io.filbert.protocol.RequestException;
 import java.util.stream.Stream;
 
 /** A pattern. Matching one value is bounded, so that none can hold up a shard. */
-abstract class TextCondition extends Condition {
+abstract class TextCondition extends Criterion {
     static final int MAX_PATTERN_CHARS = 4096;
 
     private static final int BASE_STEPS = 1 << 20;

@@ -1,7 +1,7 @@
 package io.filbert.store;
 
+import io.filbert.store.disk.DiskPlace;
 import io.filbert.store.disk.Fetcher.Fetched;
-import io.filbert.store.disk.Place;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -32,10 +32,10 @@ final class DiskEntries {
     private ByteBuffer window = Bytes.NONE;
 
     /** What the window holds. So an entry that an operation has found once, it finds again. */
-    private @Nullable Place shown;
+    private @Nullable DiskPlace shown;
 
-    private final Map<Place, Fetched> promised = new HashMap<>();
-    private final List<Place> wanted = new ArrayList<>();
+    private final Map<DiskPlace, Fetched> promised = new HashMap<>();
+    private final List<DiskPlace> wanted = new ArrayList<>();
     private boolean missesAny;
 
     DiskEntries(DiskTier tier, Space records, EntryRecord record, int shard) {
@@ -47,7 +47,7 @@ final class DiskEntries {
 
     /** If so, a {@link #load} that follows cannot miss it, whoever releases it meanwhile. */
     boolean isAtHand(long place, long slot) {
-        Place where = placeOf(place, slot);
+        DiskPlace where = placeOf(place, slot);
         Fetched fetched = tier.fetcher.get(where);
         if (fetched != null) {
             promised.put(where, fetched);
@@ -62,7 +62,7 @@ final class DiskEntries {
 
     /** Adds an entry to those that {@link #requireWanted} checks, and returns about its size. */
     int want(long place, long slot) {
-        Place where = placeOf(place, slot);
+        DiskPlace where = placeOf(place, slot);
         missesAny |= tier.fetcher.get(where) == null;
         wanted.add(where);
         return tier.log.entryBytes(where.page());
@@ -87,7 +87,7 @@ final class DiskEntries {
 
     /** Loads an entry into the shard's record, or throws {@link OnDisk} or {@link DiskFault}. */
     EntryRecord load(long place, long slot) {
-        Place where = placeOf(place, slot);
+        DiskPlace where = placeOf(place, slot);
         Fetched kept = promised.remove(where);
         if (!where.equals(shown)) {
             Fetched fetched = kept != null ? kept : tier.fetcher.get(where);
@@ -117,7 +117,7 @@ final class DiskEntries {
         table.bytes += bytes;
     }
 
-    private Place placeOf(long place, long slot) {
+    private DiskPlace placeOf(long place, long slot) {
         return tier.log.placeOf(DiskSlot.page(slot), DiskSlot.fingerprint(place, slot));
     }
 

@@ -2,9 +2,9 @@ package io.filbert.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.store.disk.Batch;
 import io.filbert.store.disk.BlockWriter;
 import io.filbert.store.disk.Cleaner;
+import io.filbert.store.disk.WriteBatch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -35,8 +35,8 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
     }
 
     // What a Spill needs while it gathers.
-    final Batch batch = new Batch();
-    final Picks picks = new Picks(Batch.MAX_ENTRIES);
+    final WriteBatch batch = new WriteBatch();
+    final Picks picks = new Picks(WriteBatch.MAX_ENTRIES);
     final Mover.Keeper maps;
     final Admission admission;
     boolean writing;
@@ -169,7 +169,7 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
             disk.noteWrite(failure);
         } finally {
             for (int pick = 0; pick < picks.count; pick++) {
-                any |= batch.page(pick) != Batch.NO_PAGE;
+                any |= batch.page(pick) != WriteBatch.NO_PAGE;
             }
             // Newest first: an entry that was rewritten and gathered again has the same mark as its stale copy had.
             for (int last = picks.count - 1; last >= 0; ) {
@@ -192,7 +192,7 @@ final class DiskWriter implements Cleaner.Visitor, AutoCloseable {
                         ? shard.spill().follow(picks, pick, page)
                         : shard.spill().commit(picks, pick, page)) {
                     maps.recount(picks.table(pick).keyspace, picks.table(pick).partition);
-                } else if (page != Batch.NO_PAGE) {
+                } else if (page != WriteBatch.NO_PAGE) {
                     disk.log.release(page);
                 }
             } while (--pick > Math.max(-1, from - COMMITS_PER_HOLD)

@@ -1,6 +1,6 @@
 package io.filbert.store;
 
-import io.filbert.store.disk.Place;
+import io.filbert.store.disk.DiskPlace;
 import java.util.List;
 
 /**
@@ -14,7 +14,7 @@ public final class OnDisk extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final transient DiskTier tier;
-    private final transient List<Place> places;
+    private final transient List<DiskPlace> places;
     private final long expectedBytes;
 
     // Guarded by this.
@@ -22,12 +22,12 @@ public final class OnDisk extends RuntimeException {
     private boolean released;
     private long fetchedAtMillis;
 
-    OnDisk(DiskTier tier, List<Place> places) {
+    OnDisk(DiskTier tier, List<DiskPlace> places) {
         super(null, null, false, false);
         this.tier = tier;
         this.places = places;
         long bytes = 0;
-        for (Place place : places) {
+        for (DiskPlace place : places) {
             bytes += tier.log.entryBytes(place.page());
         }
         expectedBytes = bytes;

@@ -46,9 +46,9 @@ final class RecordSlabs {
     }
 
     /** See {@link Slabs#compact}. */
-    boolean compact(boolean urgent, Slabs.Mover mover) {
-        return fast.compact(urgent, Slabs.STEP_BYTES, mover)
-                || (hasTwoTiers() && main.compact(urgent, Slabs.STEP_BYTES, mover));
+    boolean compact(boolean urgent, Slabs.Follower follower) {
+        return fast.compact(urgent, Slabs.STEP_BYTES, follower)
+                || (hasTwoTiers() && main.compact(urgent, Slabs.STEP_BYTES, follower));
     }
 
     void trim() {

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Repairs what points at a slot that compaction has moved: an index slot, or the neighbours in a chain. */
-final class Relocator implements Slabs.Mover {
+final class Relocator implements Slabs.Follower {
     private final Store store;
     private final Index index;
     private final Chains chains;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Slabs {
     /** Told of each slot that compaction has copied, so that whatever points at it can follow. */
-    interface Mover {
+    interface Follower {
         void moved(long from, long to);
     }
 
@@ -129,7 +129,7 @@ final class Slabs {
      * Moves about {@code maxBytes} out of a sparse page. When {@code urgent}, any page that can be emptied qualifies.
      * Returns false if there was nothing to do.
      */
-    boolean compact(boolean urgent, int maxBytes, Mover mover) {
+    boolean compact(boolean urgent, int maxBytes, Follower follower) {
         Page page = evacuating != null ? evacuating : startEvacuation(urgent);
         if (page == null) {
             return bitmaps != null && bitmaps.dropEmptyPages();
@@ -150,7 +150,7 @@ final class Slabs {
             long from = page.addressOf(nextSlotToEvacuate);
             long to = take(target);
             space.copy(from, to, slabClass.slotBytes);
-            mover.moved(from, to);
+            follower.moved(from, to);
             free(from);
         }
         return true;

@@ -2,7 +2,7 @@ package io.filbert.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.store.disk.Batch;
+import io.filbert.store.disk.WriteBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +60,7 @@ final class Spill extends Outflow {
         if (!picks.find(pick, index, Heat.LEAVING)) {
             return false;
         }
-        if (page == Batch.NO_PAGE) {
+        if (page == WriteBatch.NO_PAGE) {
             index.setFoundSlot(index.foundSlot() & ~Heat.LEAVING);
             return false;
         }
@@ -74,7 +74,7 @@ final class Spill extends Outflow {
 
     /** Like {@link #commit}, for an entry that cleaning has copied. */
     boolean follow(Picks picks, int pick, int page) {
-        if (page == Batch.NO_PAGE || !picks.find(pick, index, 0)) {
+        if (page == WriteBatch.NO_PAGE || !picks.find(pick, index, 0)) {
             return false;
         }
         disk.forget(picks.table(pick), picks.references[pick]);

@@ -27,7 +27,7 @@ public final class TermHeap {
     private final ArrayList<@Nullable TermTable> tables = new ArrayList<>();
 
     private final BitSet usedIds = new BitSet();
-    private final Slabs.Mover mover = this::moved;
+    private final Slabs.Follower follower = this::moved;
 
     /** Tables whose memory is yet to be freed. They count against the capacity, which bounds this queue. */
     private final ArrayDeque<TermTable> dropped = new ArrayDeque<>();
@@ -93,7 +93,7 @@ public final class TermHeap {
             }
             sweptBytes = sweeping.isEmpty() ? 0 : sweptBytes;
         } else {
-            return slabs.compact(urgent, Slabs.STEP_BYTES, mover);
+            return slabs.compact(urgent, Slabs.STEP_BYTES, follower);
         }
         return true;
     }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.filbert.cluster.CacheCall.Answer;
 import io.filbert.map.Eviction;
 import io.filbert.map.MapSettings;
-import io.filbert.map.MergePolicy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

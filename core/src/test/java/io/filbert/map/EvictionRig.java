@@ -40,11 +40,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
     EvictionRig(StoreRig.Memory memory) {
         rig = StoreRig.of(memory, CAPACITY_BYTES, 4 << 10, 4, PARTITIONS);
         store = rig.store;
-        maps = new Maps(
-                store,
-                name -> MapSettings.of(1, 0, evictions.get(name)),
-                () -> nowMillis,
-                this);
+        maps = new Maps(store, name -> MapSettings.of(1, 0, evictions.get(name)), () -> nowMillis, this);
         evictor = new Evictor(maps, this);
         own(partition -> true);
     }

@@ -252,6 +252,15 @@ class ExpiryTest {
     private static MapSettings settings(String policy, long maxIdleMillis) {
         boolean stats = policy.equals("per-entry-stats");
         return new MapSettings(
-                1, 0, 0, 0, stats ? MergePolicy.PUT_IF_ABSENT : MergePolicy.valueOf(policy), 0, maxIdleMillis, stats, Eviction.NONE, List.of());
+                1,
+                0,
+                0,
+                0,
+                stats ? MergePolicy.PUT_IF_ABSENT : MergePolicy.valueOf(policy),
+                0,
+                maxIdleMillis,
+                stats,
+                Eviction.NONE,
+                List.of());
     }
 }

@@ -3,7 +3,6 @@ package io.filbert.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.query.Predicate;
-import io.filbert.map.Condition;
 import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;
@@ -27,7 +26,6 @@ import io.filbert.store.Value;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

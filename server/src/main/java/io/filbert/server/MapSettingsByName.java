@@ -20,15 +20,16 @@ record MapSettingsByName(MapBlocks blocks) implements Function<String, MapSettin
             throw new MapRefusedException(String.valueOf(e.getMessage()));
         }
         return new MapSettings(
-                        block.backupCount(),
-                        block.asyncBackupCount(),
-                        minimumMembers(block, false),
-                        minimumMembers(block, true),
-                        block.mergePolicy(),
-                        block.timeToLive().toMillis(),
-                        block.maxIdle().toMillis(),
-                        block.perEntryStats(),
-                        block.eviction(), block.indexes().stream().map(IndexConfig::toSpec).toList());
+                block.backupCount(),
+                block.asyncBackupCount(),
+                minimumMembers(block, false),
+                minimumMembers(block, true),
+                block.mergePolicy(),
+                block.timeToLive().toMillis(),
+                block.maxIdle().toMillis(),
+                block.perEntryStats(),
+                block.eviction(),
+                block.indexes().stream().map(IndexConfig::toSpec).toList());
     }
 
     private static int minimumMembers(MapConfig block, boolean write) {

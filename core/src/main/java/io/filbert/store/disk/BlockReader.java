@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 /** Reads a log's blocks, checks them and decompresses them. One thread at a time uses an instance. */
 final class BlockReader implements AutoCloseable {
     /** The entries of the block that was read last, and the pages that it took. */
-    ByteBuffer entries = Device.newBuffer(Block.MAX_SHARED_BYTES);
+    ByteBuffer entries = Device.newBuffer(BlockFormat.MAX_SHARED_BYTES);
 
     int entriesBytes;
     int blockPages;
@@ -35,16 +35,16 @@ final class BlockReader implements AutoCloseable {
     /** Like {@link #read}, but reads so many pages if it does not have this one from the call before. */
     int readAhead(int page, int generation, int wantedPages) throws IOException {
         int pagesRead = page >= firstPage && page < firstPage + pageCount ? 0 : fill(page, wantedPages);
-        int stored = pages.getInt((page - firstPage) * Device.PAGE_BYTES + Block.STORED_OFFSET);
-        if (stored <= 0 || stored > Block.ENTRY_HEADER_BYTES + log.maxRecordBytes()) {
+        int stored = pages.getInt((page - firstPage) * Device.PAGE_BYTES + BlockFormat.STORED_OFFSET);
+        if (stored <= 0 || stored > BlockFormat.ENTRY_HEADER_BYTES + log.maxRecordBytes()) {
             throw damaged();
         }
-        blockPages = Device.pagesFor(Block.HEADER_BYTES + stored);
+        blockPages = Device.pagesFor(BlockFormat.HEADER_BYTES + stored);
         if (page + blockPages > firstPage + pageCount) {
             pagesRead += fill(page, Math.max(blockPages, wantedPages));
         }
         int at = (page - firstPage) * Device.PAGE_BYTES;
-        if (pages.getInt(at) != Block.checksum(pages, at, page, generation)) {
+        if (pages.getInt(at) != BlockFormat.checksum(pages, at, page, generation)) {
             throw damaged();
         }
         decompress(at, stored);
@@ -57,10 +57,10 @@ final class BlockReader implements AutoCloseable {
 
     /** The record with this fingerprint in the block that was read last. */
     byte[] record(int fingerprint) throws IOException {
-        for (int at = 0; at < entriesBytes; at += Block.entryBytes(entries, at)) {
+        for (int at = 0; at < entriesBytes; at += BlockFormat.entryBytes(entries, at)) {
             if (entries.getInt(at) == fingerprint) {
-                byte[] record = new byte[entries.getInt(at + Block.LENGTH_OFFSET)];
-                entries.get(at + Block.ENTRY_HEADER_BYTES, record);
+                byte[] record = new byte[entries.getInt(at + BlockFormat.LENGTH_OFFSET)];
+                entries.get(at + BlockFormat.ENTRY_HEADER_BYTES, record);
                 return record;
             }
         }
@@ -85,22 +85,22 @@ final class BlockReader implements AutoCloseable {
     }
 
     private void decompress(int at, int stored) throws IOException {
-        entriesBytes = pages.getInt(at + Block.RAW_OFFSET);
+        entriesBytes = pages.getInt(at + BlockFormat.RAW_OFFSET);
         if (entries.capacity() < entriesBytes) {
             entries = Device.newBuffer(Integer.highestOneBit(entriesBytes) * 2);
         }
-        int codec = pages.get(at + Block.CODEC_OFFSET);
-        if (codec == Block.UNCOMPRESSED) {
-            entries.put(0, pages, at + Block.HEADER_BYTES, stored);
+        int codec = pages.get(at + BlockFormat.CODEC_OFFSET);
+        if (codec == BlockFormat.UNCOMPRESSED) {
+            entries.put(0, pages, at + BlockFormat.HEADER_BYTES, stored);
             return;
         }
-        if (codec != Block.ZSTD && codec != dictionaryCodec) {
+        if (codec != BlockFormat.ZSTD && codec != dictionaryCodec) {
             withDictionary.loadDict(log.dictionaries.ofCodec(codec).forReading());
             dictionaryCodec = codec;
         }
         try {
-            ZstdDecompressCtx zstd = codec == Block.ZSTD ? plain : withDictionary;
-            if (zstd.decompressDirectByteBuffer(entries, 0, entriesBytes, pages, at + Block.HEADER_BYTES, stored)
+            ZstdDecompressCtx zstd = codec == BlockFormat.ZSTD ? plain : withDictionary;
+            if (zstd.decompressDirectByteBuffer(entries, 0, entriesBytes, pages, at + BlockFormat.HEADER_BYTES, stored)
                     != entriesBytes) {
                 throw damaged();
             }

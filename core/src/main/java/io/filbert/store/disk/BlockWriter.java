@@ -24,16 +24,16 @@ public final class BlockWriter implements AutoCloseable {
             .setContentSize(false)
             .setDictID(false);
     private final double[] ratios = new double[Integer.SIZE];
-    private int codec = Block.ZSTD;
+    private int codec = BlockFormat.ZSTD;
 
     /** The entries of one size class, and how many of them are in blocks or written. */
-    private final int[] chosen = new int[Batch.MAX_ENTRIES];
+    private final int[] chosen = new int[WriteBatch.MAX_ENTRIES];
 
     private int chosenCount;
     private int packedCount;
     private int writtenCount;
 
-    private ByteBuffer raw = Device.newBuffer(Block.MAX_SHARED_BYTES);
+    private ByteBuffer raw = Device.newBuffer(BlockFormat.MAX_SHARED_BYTES);
 
     /** Blocks for consecutive pages, which are written together. */
     private ByteBuffer run = Device.newBuffer(RUN_BYTES);
@@ -50,7 +50,7 @@ public final class BlockWriter implements AutoCloseable {
      * Writes what there is room for, and notes the page of each such entry. Those are live until they are released,
      * also if this throws.
      */
-    public void write(Batch batch, boolean forCleaning) throws IOException {
+    public void write(WriteBatch batch, boolean forCleaning) throws IOException {
         if (!forCleaning) {
             log.dictionaries.sample(batch);
         }
@@ -73,7 +73,7 @@ public final class BlockWriter implements AutoCloseable {
         zstd.close();
     }
 
-    private void writeClass(Batch batch, int sizeClass, boolean forCleaning) throws IOException {
+    private void writeClass(WriteBatch batch, int sizeClass, boolean forCleaning) throws IOException {
         chosenCount = 0;
         packedCount = 0;
         writtenCount = 0;
@@ -96,25 +96,25 @@ public final class BlockWriter implements AutoCloseable {
         } finally {
             for (int i = writtenCount; i < packedCount; i++) {
                 log.release(batch.pages[chosen[i]]);
-                batch.pages[chosen[i]] = Batch.NO_PAGE;
+                batch.pages[chosen[i]] = WriteBatch.NO_PAGE;
             }
         }
     }
 
     /** Returns false if the log has no room for it. */
-    private boolean addBlock(Batch batch, int sizeClass, boolean forCleaning) throws IOException {
+    private boolean addBlock(WriteBatch batch, int sizeClass, boolean forCleaning) throws IOException {
         int count = pack(batch, sizeClass);
         int at = runBytes;
-        int rawBytes = run.getInt(at + Block.RAW_OFFSET);
-        int pages = Device.pagesFor(Block.HEADER_BYTES + run.getInt(at + Block.STORED_OFFSET));
+        int rawBytes = run.getInt(at + BlockFormat.RAW_OFFSET);
+        int pages = Device.pagesFor(BlockFormat.HEADER_BYTES + run.getInt(at + BlockFormat.STORED_OFFSET));
         int blockBytes = pages * Device.PAGE_BYTES;
         boolean isLast = packedCount + count == chosenCount && pages == 1;
         int weightBytes = (int) (isLast ? rawBytes / ratios[sizeClass] : blockBytes) / count;
         int page = log.reserve(sizeClass, pages, count, Math.max(1, weightBytes), forCleaning);
-        if (page == Batch.NO_PAGE) {
+        if (page == WriteBatch.NO_PAGE) {
             return false;
         }
-        run.putInt(at, Block.checksum(run, at, page, log.segmentOf(page).generation));
+        run.putInt(at, BlockFormat.checksum(run, at, page, log.segmentOf(page).generation));
         log.rawBytes.add(forCleaning ? 0 : rawBytes);
         for (int i = 0; i < count; i++) {
             batch.pages[chosen[packedCount++]] = page;
@@ -129,10 +129,11 @@ public final class BlockWriter implements AutoCloseable {
     }
 
     /** Puts the next block at the end of the run, without its checksum, and returns the number of its entries. */
-    private int pack(Batch batch, int sizeClass) {
-        int count = countFitting(batch, (int)
-                Math.min(Block.PAGE_PAYLOAD_BYTES * Math.max(1, CAUTION * ratios[sizeClass]), Block.MAX_SHARED_BYTES));
-        int body = runBytes + Block.HEADER_BYTES;
+    private int pack(WriteBatch batch, int sizeClass) {
+        int count = countFitting(batch, (int) Math.min(
+                BlockFormat.PAGE_PAYLOAD_BYTES * Math.max(1, CAUTION * ratios[sizeClass]),
+                BlockFormat.MAX_SHARED_BYTES));
+        int body = runBytes + BlockFormat.HEADER_BYTES;
         while (true) {
             int rawBytes = gather(batch, count);
             int bound = (int) Zstd.compressBound(rawBytes);
@@ -141,22 +142,24 @@ public final class BlockWriter implements AutoCloseable {
             }
             int compressed = zstd.compressDirectByteBuffer(run, body, bound, raw, 0, rawBytes);
             ratios[sizeClass] += (Math.max(1, (double) rawBytes / compressed) - ratios[sizeClass]) / 8;
-            boolean savesPages =
-                    Device.pagesFor(Block.HEADER_BYTES + compressed) < Device.pagesFor(Block.HEADER_BYTES + rawBytes);
+            boolean savesPages = Device.pagesFor(BlockFormat.HEADER_BYTES + compressed)
+                    < Device.pagesFor(BlockFormat.HEADER_BYTES + rawBytes);
             int stored = savesPages ? compressed : rawBytes;
-            if (stored <= Block.PAGE_PAYLOAD_BYTES || count == 1) {
+            if (stored <= BlockFormat.PAGE_PAYLOAD_BYTES || count == 1) {
                 if (!savesPages) {
                     run.put(body, raw, 0, rawBytes);
                 }
-                run.putInt(runBytes + Block.STORED_OFFSET, stored).putInt(runBytes + Block.RAW_OFFSET, rawBytes);
-                run.put(runBytes + Block.CODEC_OFFSET, (byte) (savesPages ? codec : Block.UNCOMPRESSED));
+                run.putInt(runBytes + BlockFormat.STORED_OFFSET, stored)
+                        .putInt(runBytes + BlockFormat.RAW_OFFSET, rawBytes);
+                run.put(runBytes + BlockFormat.CODEC_OFFSET, (byte) (savesPages ? codec : BlockFormat.UNCOMPRESSED));
                 return count;
             }
-            count = Math.max(1, Math.min(count - 1, count * Block.PAGE_PAYLOAD_BYTES / Math.min(compressed, rawBytes)));
+            count = Math.max(
+                    1, Math.min(count - 1, count * BlockFormat.PAGE_PAYLOAD_BYTES / Math.min(compressed, rawBytes)));
         }
     }
 
-    private int countFitting(Batch batch, int maxBytes) {
+    private int countFitting(WriteBatch batch, int maxBytes) {
         int end = packedCount + 1;
         for (int bytes = batch.entryBytes(chosen[packedCount]); end < chosenCount; end++) {
             bytes += batch.entryBytes(chosen[end]);
@@ -167,7 +170,7 @@ public final class BlockWriter implements AutoCloseable {
         return end - packedCount;
     }
 
-    private boolean repeatsFingerprint(Batch batch, int position) {
+    private boolean repeatsFingerprint(WriteBatch batch, int position) {
         int fingerprint = batch.fingerprint(chosen[position]);
         for (int i = packedCount; i < position; i++) {
             if (batch.fingerprint(chosen[i]) == fingerprint) {
@@ -177,7 +180,7 @@ public final class BlockWriter implements AutoCloseable {
         return false;
     }
 
-    private int gather(Batch batch, int count) {
+    private int gather(WriteBatch batch, int count) {
         int length = 0;
         for (int i = packedCount; i < packedCount + count; i++) {
             int bytes = batch.entryBytes(chosen[i]);

@@ -15,7 +15,8 @@ public final class Cleaner implements AutoCloseable {
     }
 
     /** The most entries that a block can have. */
-    public static final int MAX_BLOCK_ENTRIES = Block.MAX_SHARED_BYTES / (Block.ENTRY_HEADER_BYTES + Integer.BYTES);
+    public static final int MAX_BLOCK_ENTRIES =
+            BlockFormat.MAX_SHARED_BYTES / (BlockFormat.ENTRY_HEADER_BYTES + Integer.BYTES);
 
     private static final int STEP_PAGES = 64;
 
@@ -76,14 +77,14 @@ public final class Cleaner implements AutoCloseable {
             return 1;
         }
         ByteBuffer entries = reader.entries;
-        for (int at = 0; at < reader.entriesBytes; at += Block.entryBytes(entries, at)) {
+        for (int at = 0; at < reader.entriesBytes; at += BlockFormat.entryBytes(entries, at)) {
             visitor.visit(
                     nextPage,
                     entries.getInt(at),
-                    entries.getShort(at + Block.PARTITION_OFFSET),
+                    entries.getShort(at + BlockFormat.PARTITION_OFFSET),
                     entries,
-                    at + Block.ENTRY_HEADER_BYTES,
-                    entries.getInt(at + Block.LENGTH_OFFSET));
+                    at + BlockFormat.ENTRY_HEADER_BYTES,
+                    entries.getInt(at + BlockFormat.LENGTH_OFFSET));
         }
         return reader.blockPages;
     }

@@ -45,11 +45,11 @@ final class Dictionaries {
     }
 
     Trained ofCodec(int codec) {
-        return trained.get(codec - Block.ZSTD - 1);
+        return trained.get(codec - BlockFormat.ZSTD - 1);
     }
 
     /** Sees what is written. Training takes a tenth of a second. */
-    synchronized void sample(Batch batch) {
+    synchronized void sample(WriteBatch batch) {
         seenBytes += batch.length();
         if (seenBytes < nextTrainingBytes) {
             return;
@@ -71,7 +71,7 @@ final class Dictionaries {
         nextTrainingBytes = Math.max(SECOND_TRAINING_BYTES, 4 * seenBytes);
         try {
             byte[] bytes = samples.trainSamples();
-            int codec = Block.ZSTD + 1 + trained.size();
+            int codec = BlockFormat.ZSTD + 1 + trained.size();
             trained.add(new Trained(codec, new ZstdDictCompress(bytes, LEVEL), new ZstdDictDecompress(bytes)));
         } catch (ZstdException nothingInCommon) {
             // Blocks go on as before.

@@ -52,7 +52,7 @@ public final class Fetcher implements AutoCloseable {
     private final Log log;
     private final Executor readers;
     private final LongSupplier clock;
-    private final ConcurrentHashMap<Place, Fetched> held = new ConcurrentHashMap<>();
+    private final ConcurrentHashMap<DiskPlace, Fetched> held = new ConcurrentHashMap<>();
     private final AtomicLong heldBytes = new AtomicLong();
 
     /** Calls that wait for {@link #heldBytes} to fall. Each is a parked request, which its connection bounds. */
@@ -67,29 +67,29 @@ public final class Fetcher implements AutoCloseable {
         this.clock = clock;
     }
 
-    public @Nullable Fetched get(Place place) {
+    public @Nullable Fetched get(DiskPlace place) {
         return held.get(place);
     }
 
     /** Runs {@code done} on some thread once all are held. They stay so until {@link #release}. Sorts the list. */
-    public void fetch(List<Place> places, Runnable done) {
-        places.sort(Comparator.comparingInt(Place::page));
+    public void fetch(List<DiskPlace> places, Runnable done) {
+        places.sort(Comparator.comparingInt(DiskPlace::page));
         Call call = new Call(places.size(), done);
         for (int from = 0, to; from < places.size(); from = to) {
-            Place first = places.get(from);
+            DiskPlace first = places.get(from);
             to = from + 1;
             while (to < places.size()
                     && places.get(to).page() == first.page()
                     && places.get(to).generation() == first.generation()) {
                 to++;
             }
-            List<Place> ofBlock = places.subList(from, to);
+            List<DiskPlace> ofBlock = places.subList(from, to);
             readers.execute(() -> call.readUnlessFull(ofBlock));
         }
     }
 
-    public void release(List<Place> places) {
-        for (Place place : places) {
+    public void release(List<DiskPlace> places) {
+        for (DiskPlace place : places) {
             held.computeIfPresent(place, (unused, fetched) -> {
                 if (--fetched.holders > 0) {
                     return fetched;
@@ -118,10 +118,10 @@ public final class Fetcher implements AutoCloseable {
         }
     }
 
-    private void read(List<Place> ofBlock) {
+    private void read(List<DiskPlace> ofBlock) {
         BlockReader idle = idleReaders.poll();
         BlockReader reader = idle != null ? idle : new BlockReader(log);
-        Place first = ofBlock.get(0);
+        DiskPlace first = ofBlock.get(0);
         int next = 0;
         try {
             try {
@@ -146,7 +146,7 @@ public final class Fetcher implements AutoCloseable {
         }
     }
 
-    private void report(Place place, Throwable failure) {
+    private void report(DiskPlace place, Throwable failure) {
         // Otherwise cleaning has moved the entry meanwhile, and nobody will look here.
         if (log.segmentOf(place.page()).generation == place.generation()) {
             log.errors.increment();
@@ -157,7 +157,7 @@ public final class Fetcher implements AutoCloseable {
         }
     }
 
-    private void hold(Place place, Fetched fresh) {
+    private void hold(DiskPlace place, Fetched fresh) {
         held.compute(place, (unused, earlier) -> {
             Fetched kept = earlier == null || (earlier.record == null && !fresh.overloaded) ? fresh : earlier;
             kept.holders = earlier == null ? 1 : earlier.holders + 1;
@@ -173,14 +173,14 @@ public final class Fetcher implements AutoCloseable {
         /** Guarded by this. */
         private boolean begun;
 
-        private final List<List<Place>> waiting = new ArrayList<>(0);
+        private final List<List<DiskPlace>> waiting = new ArrayList<>(0);
 
         Call(int places, Runnable done) {
             unread = new AtomicInteger(places);
             this.done = done;
         }
 
-        void readUnlessFull(List<Place> ofBlock) {
+        void readUnlessFull(List<DiskPlace> ofBlock) {
             if (!begin(ofBlock)) {
                 resumeDeferred();
                 return;
@@ -196,7 +196,7 @@ public final class Fetcher implements AutoCloseable {
         }
 
         /** A call that has begun never waits, or several could each hold a part and wait for the others. */
-        private synchronized boolean begin(List<Place> ofBlock) {
+        private synchronized boolean begin(List<DiskPlace> ofBlock) {
             if (!begun && (!waiting.isEmpty() || heldBytes.get() >= MAX_HELD_BYTES)) {
                 waiting.add(ofBlock);
                 if (waiting.size() == 1) {
@@ -209,7 +209,7 @@ public final class Fetcher implements AutoCloseable {
         }
 
         private void resume() {
-            List<List<Place>> blocks;
+            List<List<DiskPlace>> blocks;
             synchronized (this) {
                 blocks = List.copyOf(waiting);
                 waiting.clear();

@@ -145,8 +145,8 @@ public final class Log {
         return 1 << segmentOf(page).sizeClass;
     }
 
-    public Place placeOf(int page, int fingerprint) {
-        return new Place(page, segmentOf(page).generation, fingerprint);
+    public DiskPlace placeOf(int page, int fingerprint) {
+        return new DiskPlace(page, segmentOf(page).generation, fingerprint);
     }
 
     /** Says that an entry of this page is dead. */
@@ -168,7 +168,7 @@ public final class Log {
         return segment.number << segmentShift;
     }
 
-    /** Returns the first page for a block, whose entries are live from now on, or {@link Batch#NO_PAGE}. */
+    /** Returns the first page for a block, whose entries are live from now on, or {@link WriteBatch#NO_PAGE}. */
     synchronized int reserve(int sizeClass, int pages, int entries, int weightBytes, boolean forCleaning) {
         LogSegment segment = open[sizeClass];
         if (segment != null && segment.usedPages + pages > 1 << segmentShift) {
@@ -178,7 +178,7 @@ public final class Log {
         if (segment == null) {
             int number = taken.nextClearBit(0);
             if (forCleaning ? number >= cleaningLimit : !hasFreeSegment()) {
-                return Batch.NO_PAGE;
+                return WriteBatch.NO_PAGE;
             }
             taken.set(number);
             fileSegments = Math.max(fileSegments, number + 1);

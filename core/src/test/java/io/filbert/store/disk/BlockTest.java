@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class BlockTest {
     private final FaultyDevice device = new FaultyDevice();
     private final Log log = new Log(device, 64 << 20, true);
-    private final Batch batch = new Batch();
+    private final WriteBatch batch = new WriteBatch();
     private final List<byte[]> records = new ArrayList<>();
 
     @Test
@@ -35,7 +35,7 @@ class BlockTest {
                 assertThat(reader.record(i)).isEqualTo(records.get(i));
                 ByteBuffer page = Device.newBuffer(4096);
                 device.read(batch.page(i) * 4096L, page.slice(0, 4096));
-                assertThat(page.get(Block.CODEC_OFFSET)).isEqualTo((byte) Block.UNCOMPRESSED);
+                assertThat(page.get(BlockFormat.CODEC_OFFSET)).isEqualTo((byte) BlockFormat.UNCOMPRESSED);
             }
         }
     }
@@ -58,7 +58,7 @@ class BlockTest {
 
         try (BlockReader reader = new BlockReader(log)) {
             assertThatThrownBy(() -> reader.read(0, 1)).hasMessageContaining("checksum");
-            for (int position = 0; position < Block.HEADER_BYTES + batch.length(); position++) {
+            for (int position = 0; position < BlockFormat.HEADER_BYTES + batch.length(); position++) {
                 device.flipBit(position);
                 assertThatThrownBy(() -> reader.read(0, 0)).isInstanceOf(IOException.class);
                 device.flipBit(position);

@@ -1,6 +1,5 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.ClusterMember;
 import io.filbert.map.Maps;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.Frames;
@@ -8,14 +7,11 @@ import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
-import io.filbert.server.buffer.Buffer;
-import io.filbert.server.buffer.Outbox;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapConfigs;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.IntConsumer;
@@ -87,13 +83,14 @@ public final class AddedMapConfigs {
 
         void askOwners() {
             session.backlog.requests.accept(CALL_BYTES);
-            fanOut.ask(MessageType.PARTITION_FILLED_MAPS, fanOut.onePartitionPerMember(), step -> {}, this::gather, () -> {
-                if (fanOut.hasFailed()) {
-                    answer(null);
-                } else {
-                    control.execute(this::decide);
-                }
-            });
+            fanOut.ask(
+                    MessageType.PARTITION_FILLED_MAPS, fanOut.onePartitionPerMember(), step -> {}, this::gather, () -> {
+                        if (fanOut.hasFailed()) {
+                            answer(null);
+                        } else {
+                            control.execute(this::decide);
+                        }
+                    });
         }
 
         private void gather(MessageReader names) {
@@ -124,7 +121,7 @@ public final class AddedMapConfigs {
         }
 
         private void check(MapConfig block) {
-            
+
             if (blocks.named(message.name()) != null) {
                 throw conflict();
             }

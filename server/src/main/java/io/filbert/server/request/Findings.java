@@ -28,7 +28,7 @@ final class Findings {
     /** Of an aggregate or a page. */
     final List<byte[]> partials = new ArrayList<>();
 
-    final List<Place> unfinished = new ArrayList<>();
+    final List<PartitionCursor> unfinished = new ArrayList<>();
 
     /** A whole error message; if it is set, nothing else counts. */
     @Nullable
@@ -40,17 +40,17 @@ final class Findings {
         return findings;
     }
 
-    static void writePlaces(MessageWriter out, List<Place> places) {
+    static void writePlaces(MessageWriter out, List<PartitionCursor> places) {
         out.frame();
         places.forEach(place -> out.putInt(place.partition()).putLong(place.cursor()));
     }
 
-    static void readPlaces(MessageReader message, int partitionCount, List<Place> places) {
+    static void readPlaces(MessageReader message, int partitionCount, List<PartitionCursor> places) {
         message.nextBytes();
         int end = message.frameOffset() + message.frameLength();
         for (int at = message.frameOffset(); at + PLACE_BYTES <= end; at += PLACE_BYTES) {
-            Place place =
-                    new Place(message.buffer().getInt(at), message.buffer().getLong(at + Integer.BYTES));
+            PartitionCursor place = new PartitionCursor(
+                    message.buffer().getInt(at), message.buffer().getLong(at + Integer.BYTES));
             if (place.partition() < 0 || place.partition() >= partitionCount || !Shard.isCursor(place.cursor())) {
                 throw RequestException.malformed("a query's place is out of range");
             }

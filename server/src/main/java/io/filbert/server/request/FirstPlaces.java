@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** Where a query on a whole map begins, worked out once for each view. Confined to one worker. */
 final class FirstPlaces {
     private @Nullable ClusterView view;
-    private Collection<List<Place>> groups = List.of();
+    private Collection<List<PartitionCursor>> groups = List.of();
 
-    static Collection<List<Place>> byOwner(List<Place> places, ClusterView view) {
-        Map<UUID, List<Place>> byOwner = new HashMap<>();
+    static Collection<List<PartitionCursor>> byOwner(List<PartitionCursor> places, ClusterView view) {
+        Map<UUID, List<PartitionCursor>> byOwner = new HashMap<>();
         places.forEach(place -> byOwner.computeIfAbsent(
                         view.owners().get(place.partition()).id(), owner -> new ArrayList<>())
                 .add(place));
@@ -28,11 +28,11 @@ final class FirstPlaces {
 
     /** Within a group, the partitions of a shard stand together. The lists must not be changed. */
     @SuppressWarnings("ReferenceEquality") // Comparing two views would cost as much as grouping.
-    Collection<List<Place>> of(ClusterView current, Store store) {
+    Collection<List<PartitionCursor>> of(ClusterView current, Store store) {
         if (view != current) {
             view = current;
-            List<Place> all = IntStream.range(0, store.partitionCount())
-                    .mapToObj(partition -> new Place(partition, Shard.START))
+            List<PartitionCursor> all = IntStream.range(0, store.partitionCount())
+                    .mapToObj(partition -> new PartitionCursor(partition, Shard.START))
                     .sorted(Comparator.comparingInt(
                             place -> store.shardOf(place.partition()).number()))
                     .toList();

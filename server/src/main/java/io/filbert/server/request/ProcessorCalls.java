@@ -1,6 +1,5 @@
 package io.filbert.server.request;
 
-import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;

@@ -78,7 +78,7 @@ public final class QueryCall {
         Consumer<RequestException> onFailure = error ->
                 onEnd.accept(Findings.ofError(Failures.toReply(worker.services.budget(), correlationId, error)));
         try {
-            List<Place> places = new ArrayList<>();
+            List<PartitionCursor> places = new ArrayList<>();
             Findings.readPlaces(message, worker.services.maps().store().partitionCount(), places);
             message.nextBytes();
             Request request = new Request(worker.services.maps());
@@ -100,7 +100,7 @@ public final class QueryCall {
             begin(session.worker.firstPlaces.of(view(), services.maps().store()));
         } else {
             distribute(IntStream.of(partitions)
-                    .mapToObj(partition -> new Place(partition, cursor))
+                    .mapToObj(partition -> new PartitionCursor(partition, cursor))
                     .toList());
         }
     }
@@ -114,12 +114,12 @@ public final class QueryCall {
         }
     }
 
-    private void distribute(List<Place> places) {
+    private void distribute(List<PartitionCursor> places) {
         begin(places.isEmpty() ? List.of() : FirstPlaces.byOwner(places, view()));
     }
 
     /** Ends one group, and begins those that follow from it. */
-    private void begin(Collection<List<Place>> groups) {
+    private void begin(Collection<List<PartitionCursor>> groups) {
         if (session.isClosed()) {
             sink.fail(Failures.toReply(services.budget(), correlationId, Failures.outcomeUnknown()));
         }
@@ -127,8 +127,8 @@ public final class QueryCall {
             open += groups.size();
             session.worker.wake();
             // The other members get their turns first, to work at the same time.
-            List<List<Place>> own = new ArrayList<>(1);
-            for (List<Place> places : groups) {
+            List<List<PartitionCursor>> own = new ArrayList<>(1);
+            for (List<PartitionCursor> places : groups) {
                 if (!passOn(places)) {
                     own.add(places);
                 }
@@ -144,7 +144,7 @@ public final class QueryCall {
      * Returns false if the turn is this member's. The first place decides that, so even by a view that is out of date,
      * each turn gets on.
      */
-    private boolean passOn(List<Place> places) {
+    private boolean passOn(List<PartitionCursor> places) {
         int partition = places.get(0).partition();
         Routing routing = services.routing();
         synchronized (services.maps().shardOf(partition).shard()) {
@@ -179,15 +179,15 @@ public final class QueryCall {
         }
     }
 
-    private void retry(List<Place> places) {
+    private void retry(List<PartitionCursor> places) {
         session.worker.after(RETRY_MILLIS, () -> resume(places));
     }
 
-    private void resume(List<Place> places) {
+    private void resume(List<PartitionCursor> places) {
         session.dispatcher.post(() -> distribute(places));
     }
 
-    private byte[] encode(List<Place> places) {
+    private byte[] encode(List<PartitionCursor> places) {
         HeapMessageWriter out = new HeapMessageWriter();
         Findings.writePlaces(
                 out.beginRequest(
@@ -200,9 +200,9 @@ public final class QueryCall {
     }
 
     private final class Forwarded implements Routing.ForwardCallback {
-        private final List<Place> places;
+        private final List<PartitionCursor> places;
 
-        Forwarded(List<Place> places) {
+        Forwarded(List<PartitionCursor> places) {
             this.places = places;
         }
 

@@ -39,7 +39,7 @@ final class QueryTurn {
     final long startNanos = System.nanoTime();
 
     // Guarded by this.
-    private final Deque<Deque<Place>> byShard = new ArrayDeque<>();
+    private final Deque<Deque<PartitionCursor>> byShard = new ArrayDeque<>();
     private final Findings findings;
     private long foundBytes;
     private boolean recruited;
@@ -51,7 +51,7 @@ final class QueryTurn {
             Session session,
             QueryPlan plan,
             long correlationId,
-            List<Place> places,
+            List<PartitionCursor> places,
             Findings findings,
             Consumer<Findings> onEnd) {
         this.findings = findings;
@@ -60,7 +60,7 @@ final class QueryTurn {
         this.correlationId = correlationId;
         this.onEnd = onEnd;
         Store store = session.services.maps().store();
-        List<Deque<Place>> groups = new ArrayList<>();
+        List<Deque<PartitionCursor>> groups = new ArrayList<>();
         store.shards().forEach(shard -> groups.add(new ArrayDeque<>()));
         places.forEach(
                 place -> groups.get(store.shardOf(place.partition()).number()).add(place));
@@ -69,9 +69,13 @@ final class QueryTurn {
 
     /** {@code onEnd} is called on the session's worker, and possibly before this returns. */
     static void start(
-            Session session, QueryPlan plan, long correlationId, List<Place> places, Consumer<Findings> onEnd) {
+            Session session,
+            QueryPlan plan,
+            long correlationId,
+            List<PartitionCursor> places,
+            Consumer<Findings> onEnd) {
         Findings findings = new Findings();
-        List<Place> left = QuickPass.run(session.worker, plan, places, findings);
+        List<PartitionCursor> left = QuickPass.run(session.worker, plan, places, findings);
         if (left.isEmpty()) {
             onEnd.accept(findings);
         } else {
@@ -80,7 +84,7 @@ final class QueryTurn {
         }
     }
 
-    synchronized @Nullable Deque<Place> takeShard() {
+    synchronized @Nullable Deque<PartitionCursor> takeShard() {
         return byShard.poll();
     }
 
@@ -116,7 +120,7 @@ final class QueryTurn {
         findings.partials.add(partial);
     }
 
-    synchronized void handBack(Collection<Place> places) {
+    synchronized void handBack(Collection<PartitionCursor> places) {
         findings.unfinished.addAll(places);
     }
 

@@ -38,7 +38,7 @@ final class QueryWalker implements ShardTask {
     private final Session session;
     private final Routing routing;
 
-    private Deque<Place> places = new ArrayDeque<>(0);
+    private Deque<PartitionCursor> places = new ArrayDeque<>(0);
     private boolean probed;
     private @Nullable Accumulator accumulator;
     private long sliceEndNanos;
@@ -74,7 +74,7 @@ final class QueryWalker implements ShardTask {
         }
         probed = true;
         while (!places.isEmpty()) {
-            Place place = places.element();
+            PartitionCursor place = places.element();
             if (!serves(place, request)) {
                 turn.handBack(List.of(places.remove()));
                 continue;
@@ -87,9 +87,9 @@ final class QueryWalker implements ShardTask {
             awaitCommit(place, request);
             places.remove();
             if (next != Shard.END && plan.message.output() == QueryMessage.Output.TARGETS) {
-                places.addLast(new Place(place.partition(), next));
+                places.addLast(new PartitionCursor(place.partition(), next));
             } else if (next != Shard.END) {
-                places.addFirst(new Place(place.partition(), next));
+                places.addFirst(new PartitionCursor(place.partition(), next));
             }
             if (step.hasProduced() || System.nanoTime() - sliceEndNanos >= 0) {
                 break;
@@ -156,7 +156,7 @@ final class QueryWalker implements ShardTask {
     }
 
     private boolean takeShard() {
-        Deque<Place> next = turn.takeShard();
+        Deque<PartitionCursor> next = turn.takeShard();
         if (next != null) {
             places = next;
             probed = false;
@@ -187,8 +187,8 @@ final class QueryWalker implements ShardTask {
     private void probe(Request request, MapShard shard) {
         int[] partitions = new int[places.size()];
         int count = 0;
-        for (Iterator<Place> each = places.iterator(); each.hasNext(); ) {
-            Place place = each.next();
+        for (Iterator<PartitionCursor> each = places.iterator(); each.hasNext(); ) {
+            PartitionCursor place = each.next();
             if (serves(place, request)) {
                 partitions[count++] = place.partition();
                 awaitCommit(place, request);
@@ -204,13 +204,13 @@ final class QueryWalker implements ShardTask {
         places.removeIf(place -> !needed.get(place.partition()));
     }
 
-    private boolean serves(Place place, Request request) {
+    private boolean serves(PartitionCursor place, Request request) {
         return place.partition() == request.partition
                 || routing.route(place.partition(), turn.startNanos) == Routing.Route.SERVE;
     }
 
     /** The dispatcher sees to the request's own partition. */
-    private void awaitCommit(Place place, Request request) {
+    private void awaitCommit(PartitionCursor place, Request request) {
         if (place.partition() != request.partition && !routing.isCommitted(place.partition())) {
             turn.awaitCommit(routing, place.partition(), request.minimumMembers());
         }

@@ -27,7 +27,7 @@ final class QuickPass {
     private final QueryStep step;
     private final long startNanos = System.nanoTime();
     private final int mark;
-    private final List<Place> left = new ArrayList<>(0);
+    private final List<PartitionCursor> left = new ArrayList<>(0);
     private boolean stopped;
 
     private QuickPass(Worker worker, QueryPlan plan) {
@@ -41,7 +41,7 @@ final class QuickPass {
     }
 
     /** Adds the rows that it finds, and returns the places that are left. */
-    static List<Place> run(Worker worker, QueryPlan plan, List<Place> places, Findings findings) {
+    static List<PartitionCursor> run(Worker worker, QueryPlan plan, List<PartitionCursor> places, Findings findings) {
         GridMap map = plan.message.gridMap();
         boolean applies = map.hasIndexes()
                 && !map.isRetired()
@@ -51,7 +51,7 @@ final class QuickPass {
         return applies ? new QuickPass(worker, plan).run(places, findings) : places;
     }
 
-    private List<Place> run(List<Place> places, Findings findings) {
+    private List<PartitionCursor> run(List<PartitionCursor> places, Findings findings) {
         Maps maps = worker.services.maps();
         int[] partitions = new int[places.size()];
         Prefetcher prefetcher = new Prefetcher(maps.store(), Probe.MAX_PREFETCHED);
@@ -62,7 +62,7 @@ final class QuickPass {
                 shard.shard().enteredFrom(worker.node);
                 int count = 0;
                 for (; next < places.size() && maps.shardOf(places.get(next).partition()) == shard; next++) {
-                    Place place = places.get(next);
+                    PartitionCursor place = places.get(next);
                     if (place.cursor() == Shard.START && isReady(place.partition())) {
                         partitions[count++] = place.partition();
                     } else {
@@ -91,7 +91,7 @@ final class QuickPass {
     private void walk(Probe probe, int partition) {
         long cursor = stopped ? Shard.START : tryStep(probe, partition);
         if (cursor != Shard.END) {
-            left.add(new Place(partition, cursor));
+            left.add(new PartitionCursor(partition, cursor));
         }
         stopped = cursor != Shard.END
                 || out.position() - mark > MAX_BYTES

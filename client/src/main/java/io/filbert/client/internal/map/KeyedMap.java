@@ -64,7 +64,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
 
     @Override
     public @Nullable V put(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
-        return oldValue(store(Store.PUT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
+        return oldValue(store(PutCall.PUT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
     }
 
     @Override
@@ -81,7 +81,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     public CompletionStage<@Nullable V> putAsync(
             K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
         return invoker.async(
-                store(Store.PUT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)), calls::nextOrNull);
+                store(PutCall.PUT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)), calls::nextOrNull);
     }
 
     @Override
@@ -96,7 +96,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
 
     @Override
     public @Nullable V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
-        return oldValue(store(Store.PUT_IF_ABSENT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
+        return oldValue(store(PutCall.PUT_IF_ABSENT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
     }
 
     @Override
@@ -111,7 +111,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
 
     @Override
     public void set(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
-        invoker.call(store(Store.SET, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
+        invoker.call(store(PutCall.SET, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
     }
 
     @Override
@@ -128,7 +128,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     public CompletionStage<@Nullable Void> setAsync(
             K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
         return invoker.async(
-                store(Store.SET, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)), reply -> null);
+                store(PutCall.SET, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)), reply -> null);
     }
 
     @Override
@@ -138,7 +138,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
 
     @Override
     public void putTransient(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
-        invoker.call(store(Store.PUT_TRANSIENT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
+        invoker.call(store(PutCall.PUT_TRANSIENT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
     }
 
     @Override
@@ -250,7 +250,7 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
         forEach((key, seen) -> computeIfPresent(key, (same, old) -> requireNonNull(function.apply(key, old))));
     }
 
-    private Call store(Store kind, K key, V value, long ttlMillis, long maxIdleMillis) {
+    private Call store(PutCall kind, K key, V value, long ttlMillis, long maxIdleMillis) {
         byte[] data = calls.key(key);
         return reads.changing(data, kind.of(calls, data, calls.value(value), ttlMillis, maxIdleMillis));
     }

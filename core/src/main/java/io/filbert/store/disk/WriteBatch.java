@@ -3,7 +3,7 @@ package io.filbert.store.disk;
 import java.nio.ByteBuffer;
 
 /** Entries on their way to the log. Confined to one thread. */
-public final class Batch {
+public final class WriteBatch {
     /** The page of an entry that was not written. */
     public static final int NO_PAGE = -1;
 
@@ -19,15 +19,15 @@ public final class Batch {
     /** Returns where in {@link #buffer} the record is to be put. */
     public int add(int fingerprint, int partition, int recordBytes) {
         int start = length;
-        length += Block.ENTRY_HEADER_BYTES + recordBytes;
+        length += BlockFormat.ENTRY_HEADER_BYTES + recordBytes;
         if (length > bytes.capacity()) {
             bytes = Device.newBuffer(length + length / 2).put(0, bytes, 0, start);
         }
-        bytes.putInt(start, fingerprint).putShort(start + Block.PARTITION_OFFSET, (short) partition);
-        bytes.putInt(start + Block.LENGTH_OFFSET, recordBytes);
+        bytes.putInt(start, fingerprint).putShort(start + BlockFormat.PARTITION_OFFSET, (short) partition);
+        bytes.putInt(start + BlockFormat.LENGTH_OFFSET, recordBytes);
         offsets[count] = start;
         pages[count++] = NO_PAGE;
-        return start + Block.ENTRY_HEADER_BYTES;
+        return start + BlockFormat.ENTRY_HEADER_BYTES;
     }
 
     public ByteBuffer buffer() {
@@ -56,6 +56,6 @@ public final class Batch {
     }
 
     int entryBytes(int entry) {
-        return Block.entryBytes(bytes, offsets[entry]);
+        return BlockFormat.entryBytes(bytes, offsets[entry]);
     }
 }

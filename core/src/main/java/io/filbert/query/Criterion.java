@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A test of one attribute. If that has several values, it is enough that one passes. */
-abstract class Condition implements Node, Sink {
+abstract class Criterion implements Node, Sink {
     final AttributePath path;
 
     /** Whether an operand is of a user's class, whose methods are user code. */
     final boolean hasUserOperand;
 
-    Condition(AttributePath path, Stream<?> operands) {
+    Criterion(AttributePath path, Stream<?> operands) {
         this.path = path;
         hasUserOperand = operands.anyMatch(operand -> Cell.of(operand).family == Family.OTHER);
     }

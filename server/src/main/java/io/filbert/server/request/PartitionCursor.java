@@ -1,4 +1,4 @@
 package io.filbert.server.request;
 
 /** A partition, and how far a query has walked it. */
-record Place(int partition, long cursor) {}
+record PartitionCursor(int partition, long cursor) {}

@@ -14,7 +14,7 @@ import java.util.zip.CRC32C;
  * The checksum is a CRC32C that also covers the block's page and its segment's generation, so a block that was written
  * elsewhere or earlier fails it. No two entries of a block have the same fingerprint.
  */
-final class Block {
+final class BlockFormat {
     static final int STORED_OFFSET = 4;
     static final int RAW_OFFSET = 8;
     static final int CODEC_OFFSET = 12;
@@ -32,7 +32,7 @@ final class Block {
     static final int LENGTH_OFFSET = 6;
     static final int ENTRY_HEADER_BYTES = 10;
 
-    private Block() {}
+    private BlockFormat() {}
 
     static int entryBytes(ByteBuffer entries, int offset) {
         return ENTRY_HEADER_BYTES + entries.getInt(offset + LENGTH_OFFSET);

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the nodes of one predicate, whether it came as objects or as SQL, and keeps it within the limits. */
-final class Conditions {
+final class Criteria {
     static final Node TRUE = new Node.All(List.of());
     static final Node FALSE = new Node.Any(List.of());
 
@@ -22,7 +22,7 @@ final class Conditions {
     private int depth;
     private int nodes;
 
-    Conditions(Function<@Nullable String, AttributePath> paths, boolean rewritesNot) {
+    Criteria(Function<@Nullable String, AttributePath> paths, boolean rewritesNot) {
         this.paths = paths;
         this.rewritesNot = rewritesNot;
     }

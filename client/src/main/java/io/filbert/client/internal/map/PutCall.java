@@ -4,7 +4,7 @@ import io.filbert.client.internal.net.Call;
 import io.filbert.protocol.MessageType;
 
 /** The calls that store a value for a lifetime. Each has a second message type for when a max-idle is given. */
-enum Store {
+enum PutCall {
     PUT(MessageType.MAP_PUT, MessageType.MAP_PUT_WITH_MAX_IDLE),
     PUT_IF_ABSENT(MessageType.MAP_PUT_IF_ABSENT, MessageType.MAP_PUT_IF_ABSENT_WITH_MAX_IDLE),
     PUT_TRANSIENT(MessageType.MAP_PUT_TRANSIENT, MessageType.MAP_PUT_TRANSIENT_WITH_MAX_IDLE),
@@ -13,7 +13,7 @@ enum Store {
     private final MessageType plain;
     private final MessageType withMaxIdle;
 
-    Store(MessageType plain, MessageType withMaxIdle) {
+    PutCall(MessageType plain, MessageType withMaxIdle) {
         this.plain = plain;
         this.withMaxIdle = withMaxIdle;
     }
