@@ -24,11 +24,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A member with 16 MiB of memory and twice as much data. */
 @EndToEnd
+@Tag("long")
 final class QueriesOnDiskIT {
     private static final int KEYS = 4000;
 
