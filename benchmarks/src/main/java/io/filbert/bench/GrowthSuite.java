@@ -13,6 +13,7 @@ final class GrowthSuite {
     private static final int PARTS = 25;
     private static final int SMALLER = 10;
     private static final int JIT_SECONDS = 8;
+    private static final int MAX_SECONDS = 86_400;
     private static final String OURS = Product.FILBERT.toString();
 
     /** Enough that a request waits in the server, not in the generator, unless a stall is long. */
@@ -53,14 +54,18 @@ final class GrowthSuite {
 
     private void grow(Server server) throws IOException, InterruptedException {
         Report.progress("growth: filling %s", server.name());
-        fill(server, firstEntries);
+        // Otherwise the JIT compiler meets inserts at this pace only once they are timed.
+        int warmUpEntries = (int) Math.min(firstEntries, (long) rate * options.warmUp(JIT_SECONDS)) / 2;
+        fill(server, firstEntries - warmUpEntries);
+        growth(server, firstEntries - warmUpEntries, firstEntries).measure(MAX_SECONDS);
         long operations = 2L * (entries - firstEntries);
         Report.progress("growth: %s grows for %d s", server.name(), operations / rate);
-        Load.Result result = server.load()
-                .keys(entries)
-                .with("--grow-from", firstEntries, "--rate", rate, "--depth", DEPTH, "--parts-of", operations / PARTS)
-                .measure(86_400);
-        growths.put(server.name(), result);
+        Load load = growth(server, firstEntries, entries).with("--parts-of", operations / PARTS);
+        growths.put(server.name(), load.measure(MAX_SECONDS));
+    }
+
+    private Load growth(Server server, int from, int to) {
+        return server.load().keys(to).with("--grow-from", from, "--rate", rate, "--depth", DEPTH);
     }
 
     private void fill(Server server, int keys) throws IOException, InterruptedException {
