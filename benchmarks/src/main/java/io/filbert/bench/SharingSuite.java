@@ -15,11 +15,24 @@ final class SharingSuite {
     void run() throws IOException {
         int rounds = rig.options().rounds(5);
         int keys = rig.options().scale(2_000_000, 20_000);
+        Results<Boolean> single = measure("getOrPut", rounds, keys);
+        Results<Boolean> batches = measure("getOrPutInBatches", rounds, keys);
+        Report report = rig.report();
+        report.paragraph("Two threads, %,d entries of 16 + 100 B in all, half gets; %d rounds.", keys, rounds);
+        Report.Table table = report.table("Calls", "One store, k ops/s", "A store each, k ops/s", "Ratio");
+        table.row("One at a time", single.of(true), single.of(false), single.ratio(true, false));
+        table.row("In batches of 64", batches.of(true), batches.of(false), batches.ratio(true, false));
+        table.print();
+        report.atLeast("two threads on one store over two on a store each", single.ratio(true, false), 0.9);
+    }
+
+    /** By whether the store is shared. */
+    private Results<Boolean> measure(String method, int rounds, int keys) throws IOException {
         Results<Boolean> perSecond = new Results<>();
         for (int round = 0; round < rounds; round++) {
             Report.progress("sharing: round %d", round + 1);
             for (boolean shared : Series.order(List.of(true, false), round)) {
-                double nanos = new Fork(rig, SharingBenchmark.class, "getOrPut")
+                double nanos = new Fork(rig, SharingBenchmark.class, method)
                         .threads(SharingBenchmark.THREADS)
                         .with("shared", shared)
                         .with("keys", keys)
@@ -27,12 +40,6 @@ final class SharingSuite {
                 perSecond.of(shared).add(SharingBenchmark.THREADS * 1e6 / nanos);
             }
         }
-        Report report = rig.report();
-        report.paragraph("Two threads, %,d entries of 16 + 100 B in all, half gets; %d rounds.", keys, rounds);
-        Report.Table table = report.table("Stores", "k ops/s of both threads");
-        table.row("One for both", perSecond.of(true));
-        table.row("One for each", perSecond.of(false));
-        table.print();
-        report.atLeast("two threads on one store over two on a store each", perSecond.ratio(true, false), 0.9);
+        return perSecond;
     }
 }

@@ -61,12 +61,15 @@ final class StoreSuite {
             for (Case work : CASES) {
                 Report.progress("store: round %d: %s", round + 1, work);
                 for (Table table : Series.order(tables, round)) {
-                    Fork fork = new Fork(rig, StoreBenchmark.class, work.method)
+                    Fork fork = new Fork(
+                                    rig,
+                                    StoreBenchmark.class,
+                                    work.method + (table == Table.FILBERT_BATCHES ? "InBatches" : ""))
                             .with("table", table)
                             .with("valueBytes", work.valueBytes)
                             .with("keys", rig.options().scale(work.keys, work.keys / 100));
                     switch (table) {
-                        case FILBERT_DRAM -> {}
+                        case FILBERT_DRAM, FILBERT_BATCHES -> {}
                         case FILBERT_PMEM -> fork.with("directory", directory.get(0));
                         case CONCURRENT_HASH_MAP -> fork.jvmFlags(HEAP_FLAGS);
                         case CHRONICLE_MAP -> fork.jvmFlags(CHRONICLE_FLAGS);
@@ -109,6 +112,7 @@ final class StoreSuite {
     private static String title(Table table, List<Path> directory) throws IOException {
         return switch (table) {
             case FILBERT_DRAM -> "Filbert";
+            case FILBERT_BATCHES -> "Filbert, in batches of 64";
             case FILBERT_PMEM -> "Filbert, " + Pmem.label(directory);
             case CONCURRENT_HASH_MAP -> "ConcurrentHashMap";
             case CHRONICLE_MAP -> "Chronicle Map";

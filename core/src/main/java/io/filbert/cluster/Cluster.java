@@ -30,6 +30,8 @@ public final class Cluster implements Routing {
     private final ControlPlane control;
     private final Lease lease;
     private final Partition[] partitions;
+    private final Route[] routes;
+    private final boolean[] unreplicated;
 
     /** Calls {@link Replicas#lock} and the clock, and no other port. */
     public Cluster(Settings settings, ClusterMember self, Ports ports) {
@@ -37,21 +39,23 @@ public final class Cluster implements Routing {
         this.control = new ControlPlane(context);
         this.lease = control.lease();
         this.partitions = control.data().partitions;
+        this.routes = control.data().routes;
+        this.unreplicated = control.data().unreplicated;
     }
 
     @Override
     public Route route(int partition, long nowNanos) {
-        return lease.isHeld(nowNanos) ? partitions[partition].route() : Route.WAIT;
+        return lease.isHeld(nowNanos) ? routes[partition] : Route.WAIT;
     }
 
     @Override
     public Admission admit(int partition, int bytes, int syncBackups, int asyncBackups) {
-        return owner(partition).admit(bytes, syncBackups + asyncBackups);
+        return unreplicated[partition] ? Admission.GO : owner(partition).admit(bytes, syncBackups + asyncBackups);
     }
 
     @Override
     public boolean hasReceivers(int partition, int totalBackups) {
-        return owner(partition).hasReceivers(totalBackups);
+        return !unreplicated[partition] && owner(partition).hasReceivers(totalBackups);
     }
 
     @Override
@@ -66,7 +70,7 @@ public final class Cluster implements Routing {
 
     @Override
     public boolean isCommitted(int partition) {
-        return owner(partition).isCommitted();
+        return unreplicated[partition] || owner(partition).isCommitted();
     }
 
     @Override

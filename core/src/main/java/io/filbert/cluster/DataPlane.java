@@ -1,6 +1,7 @@
 package io.filbert.cluster;
 
 import io.filbert.cluster.ControlMessage.Ping;
+import io.filbert.cluster.Routing.Route;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -20,6 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class DataPlane {
     final Partition[] partitions;
+
+    // What every request asks, by partition and under its lock. Flat arrays stay in the cache; the objects do not.
+    final Route[] routes;
+
+    /** Whether it is owned here with no backup, no copy under way and nothing uncommitted. */
+    final boolean[] unreplicated;
+
     final Window window;
 
     /** Room promised to copies that are on their way here. */
@@ -42,6 +50,9 @@ final class DataPlane {
     DataPlane(Context context, Runnable sendReports) {
         this.context = context;
         this.partitions = new Partition[context.settings.partitionCount()];
+        this.routes = new Route[partitions.length];
+        this.unreplicated = new boolean[partitions.length];
+        Arrays.fill(routes, Route.WAIT);
         this.reportsChanged = context.coalesced(sendReports);
         this.window = new Window(context.settings.windowBytes(), context.coalesced(this::onWindowOpened));
         Arrays.setAll(partitions, id -> new Partition(id, context, this));

@@ -35,6 +35,7 @@ final class Owner {
 
     /** Starts an epoch. The log and its waiters carry over; everything not yet stable is sent again. */
     void begin(Placement placement) {
+        partition.data.unreplicated[partition.id] = false;
         cancelMigration();
         Lineup replicas = placement.replicas();
         streams = replicas.members().stream()
@@ -44,9 +45,11 @@ final class Owner {
         Lineup target = placement.target();
         migration = target == null ? null : new Migration(partition, replicas, target);
         advance();
+        partition.data.unreplicated[partition.id] = streams.length == 0 && target == null && isCommitted();
     }
 
     void close() {
+        partition.data.unreplicated[partition.id] = false;
         cancelMigration();
         for (EffectLog.Entry entry = committed.next; entry != null; entry = entry.next) {
             entry.finish(CommitWaiter::abandoned);

@@ -17,7 +17,6 @@ final class Partition {
     private final List<Runnable> parked = new ArrayList<>();
     private Placement placement = Placement.UNASSIGNED;
     private int index = -1;
-    private Route route = Route.WAIT;
 
     /** The highest sequence number applied here. A backup sees only the numbers of the maps that it holds. */
     long position;
@@ -51,7 +50,7 @@ final class Partition {
 
     /** Where requests go, provided that the member holds its lease. */
     Route route() {
-        return route;
+        return data.routes[id];
     }
 
     ClusterMember ownerMember() {
@@ -110,7 +109,7 @@ final class Partition {
     }
 
     private void beginRoles(ClusterMember self) {
-        route = placement.epoch() == 0 ? Route.WAIT : Route.FORWARD;
+        data.routes[id] = placement.epoch() == 0 ? Route.WAIT : Route.FORWARD;
         if (index == 0) {
             freeze(false);
             if (owner == null) {
@@ -140,7 +139,7 @@ final class Partition {
 
     /** Stops or resumes an owner's serving. */
     void freeze(boolean frozen) {
-        route = frozen || data.retired ? Route.WAIT : Route.SERVE;
+        data.routes[id] = frozen || data.retired ? Route.WAIT : Route.SERVE;
     }
 
     void report(Report.Kind kind, ClusterMember member) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.Keyspace;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -77,6 +78,10 @@ public final class GridMap {
 
     public String name() {
         return name;
+    }
+
+    public boolean isNamed(ByteBuffer buffer, int offset, int bytes) {
+        return key.matches(buffer, offset, bytes);
     }
 
     public MapSettings settings() {

@@ -34,7 +34,7 @@ public final class MapName {
         length = bytes;
         long mixed = bytes;
         for (int at = 0; at < bytes; at += Long.BYTES) {
-            long word = bytes - at >= Long.BYTES ? buffer.getLong(offset + at) : tail(buffer, offset + at, bytes - at);
+            long word = wordAt(buffer, offset + at, bytes - at);
             words[at / Long.BYTES] = word;
             mixed = Long.rotateLeft((mixed ^ word) * 0x9e3779b97f4a7c15L, 32);
         }
@@ -45,6 +45,15 @@ public final class MapName {
     public MapName set(String name) {
         byte[] bytes = name.getBytes(UTF_8);
         return set(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), 0, bytes.length);
+    }
+
+    /** Whether {@link #set} would make this name of these bytes. */
+    boolean matches(ByteBuffer buffer, int offset, int bytes) {
+        boolean same = bytes == length;
+        for (int at = 0; same && at < bytes; at += Long.BYTES) {
+            same = words[at / Long.BYTES] == wordAt(buffer, offset + at, bytes - at);
+        }
+        return same;
     }
 
     /** A copy that will never change, for use as a key. */
@@ -85,7 +94,10 @@ public final class MapName {
         return (length + Long.BYTES - 1) / Long.BYTES;
     }
 
-    private static long tail(ByteBuffer buffer, int offset, int bytes) {
+    private static long wordAt(ByteBuffer buffer, int offset, int bytes) {
+        if (bytes >= Long.BYTES) {
+            return buffer.getLong(offset);
+        }
         if (buffer.limit() - offset >= Long.BYTES) {
             return buffer.getLong(offset) & ((1L << (bytes * Byte.SIZE)) - 1);
         }

@@ -231,7 +231,9 @@ public final class MapShard {
     public Outcome clear(GridMap map, int partition, Effect.Kind kind, @Nullable UUID client) {
         Outcome admission = admit(map, partition, 0);
         boolean destroy = kind == Effect.Kind.DESTROYED;
-        if (admission == Outcome.APPLIED && (drop(map, partition, destroy) > 0 || destroy)) {
+        // A try that the disk has cut short may have dropped all but the locked entries, with no effect yet.
+        boolean mayHaveDropped = maps.store().disk() != null && map.keyspace().size(partition) > 0;
+        if (admission == Outcome.APPLIED && (drop(map, partition, destroy) > 0 || destroy || mayHaveDropped)) {
             effects.cleared(map, kind, partition, client);
         }
         return admission;

@@ -93,6 +93,11 @@ public final class Maps {
         return map != null && !map.isRetired() ? map : create(name);
     }
 
+    /** The map that has the name of one that may be retired. */
+    public GridMap current(GridMap map) {
+        return map.isRetired() ? get(map.key) : map;
+    }
+
     /** Like {@link #get}, but the map is then listed, and kept even while it is empty. Returns whether it was before. */
     public synchronized boolean declare(MapName name) {
         GridMap map = get(name);

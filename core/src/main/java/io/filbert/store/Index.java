@@ -59,7 +59,14 @@ final class Index {
         int base = baseOf(handle);
         int capacity = Segment.capacity(handle);
         int tag = Segment.tagOfHash(hash, Segment.depth(handle));
+        if (key.seenAt < capacity) {
+            long slot = Segment.get(buffer, base, handle, key.seenAt);
+            if (Segment.isRecord(slot, tag) && record.load(Segment.record(slot)).hasKey(key)) {
+                return found(handle, key.seenAt, false);
+            }
+        }
         int onDisk = 0;
+        touched = (int) Segment.touch(buffer, base, handle, tag);
         for (int position = Segment.seek(buffer, base, handle, tag); position < capacity; position++) {
             long slot = Segment.get(buffer, base, handle, position);
             if (slot == 0 || Segment.tag(slot) != tag) {
@@ -67,7 +74,12 @@ final class Index {
             }
             if (DiskSlot.is(slot)) {
                 onDisk += DiskSlot.matches(slot, hash) ? 1 : 0;
-            } else if (record.load(Segment.record(slot)).hasKey(key)) {
+                continue;
+            }
+            // Or the miss on the value would begin only when the header has come.
+            touched = records.touch(Segment.record(slot));
+            if (record.load(Segment.record(slot)).hasKey(key)) {
+                key.seenAt = position;
                 return found(handle, position, false);
             }
         }

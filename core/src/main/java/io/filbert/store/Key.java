@@ -14,12 +14,17 @@ public final class Key {
         UNREADABLE
     }
 
+    static final int NOT_SEEN = Integer.MAX_VALUE;
+
     ByteBuffer buffer = Bytes.NONE;
     int shape;
     int bodyOffset;
     int bodyBytes;
     int explicitPartitionHash;
     int partition;
+
+    /** Where in its index segment the key was last seen, or {@link #NOT_SEEN}. Only a hint. */
+    int seenAt = NOT_SEEN;
 
     /** See {@link #assume}. */
     Assumption assumption = Assumption.NONE;
@@ -33,6 +38,7 @@ public final class Key {
         if (this.buffer != buffer) {
             this.buffer = buffer;
         }
+        seenAt = NOT_SEEN;
         shape = Shapes.ofKey(buffer, offset, length);
         int prefixBytes = Shapes.prefixBytes(shape);
         bodyOffset = offset + prefixBytes;

@@ -1,18 +1,21 @@
 package io.filbert.store;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** A set of keys apart from all others, with one table for each partition that holds any. */
 public final class Keyspace {
     private static final int RETIRED = -1;
+    private static final AtomicIntegerFieldUpdater<Keyspace> TABLE_COUNT =
+            AtomicIntegerFieldUpdater.newUpdater(Keyspace.class, "tableCount");
 
     final int id;
 
     /** Each element is guarded by its partition's shard. */
     final @Nullable Table[] tables;
 
-    private final AtomicInteger tableCount = new AtomicInteger();
+    /** A field and not an AtomicInteger, since every request reads it. */
+    private volatile int tableCount;
 
     Keyspace(int id, int partitionCount) {
         this.id = id;
@@ -30,7 +33,7 @@ public final class Keyspace {
 
     /** A retired keyspace is empty and takes no more entries. */
     public boolean isRetired() {
-        return tableCount.get() == RETIRED;
+        return tableCount == RETIRED;
     }
 
     /** Exact under the partition's lock, and otherwise a recent figure. */
@@ -51,20 +54,20 @@ public final class Keyspace {
     }
 
     public void unpin() {
-        tableCount.decrementAndGet();
+        TABLE_COUNT.decrementAndGet(this);
     }
 
     boolean retireIfEmpty() {
-        return tableCount.compareAndSet(0, RETIRED);
+        return TABLE_COUNT.compareAndSet(this, 0, RETIRED);
     }
 
     /** Counts a table that is about to be added. Returns false if the keyspace is retired. */
     boolean countTable() {
-        return tableCount.getAndUpdate(count -> count == RETIRED ? RETIRED : count + 1) != RETIRED;
+        return TABLE_COUNT.getAndUpdate(this, count -> count == RETIRED ? RETIRED : count + 1) != RETIRED;
     }
 
     void removeTable(int partition) {
         tables[partition] = null;
-        tableCount.decrementAndGet();
+        TABLE_COUNT.decrementAndGet(this);
     }
 }

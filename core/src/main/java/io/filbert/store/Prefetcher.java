@@ -1,20 +1,26 @@
 package io.filbert.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the index slots and records of a batch of keys into the cache before the batch is executed, so that their
  * misses overlap instead of following one another. Each stage is a short loop of independent loads.
  *
  * <p>It takes no lock and may see any mix of old and new state. That is harmless: blocks stay mapped, every position
- * is checked, and nothing that it reads is used. One thread uses an instance.
+ * is checked, and what it finds is only a hint. One thread uses an instance.
  */
 public final class Prefetcher {
-    private static final int CACHE_LINE_BYTES = 64;
+    private static final long NO_TABLE = 0;
 
     private final Store store;
     private final Space indexes;
     private final Space records;
+    private final @Nullable Keyspace[] keyspaces;
+    private final @Nullable Key[] keys;
+    private final int[] partitions;
     private final long[] hashes;
     private final long[] handles;
     private final long[] addresses;
@@ -27,34 +33,29 @@ public final class Prefetcher {
         this.store = store;
         indexes = store.indexes;
         records = store.records;
+        keyspaces = new Keyspace[maxKeys];
+        keys = new Key[maxKeys];
+        partitions = new int[maxKeys];
         hashes = new long[maxKeys];
         handles = new long[maxKeys];
         addresses = new long[maxKeys];
     }
 
+    /** {@link #run} leaves in the key where its slot is. */
     public void add(Keyspace keyspace, Key key) {
-        addHash(keyspace, key.partition, key.hash(store.hashSeed()));
+        add(keyspace, key, key.partition, key.hash(store.hashSeed()));
     }
 
     /** Adds the entry that lies at a scan's cursor. */
     public void add(Keyspace keyspace, int partition, long cursor) {
-        addHash(keyspace, partition, cursor << (Long.SIZE - Table.MAX_DEPTH - Segment.TAG_BITS));
-    }
-
-    private void addHash(Keyspace keyspace, int partition, long hash) {
-        Table table = keyspace.tables[partition];
-        long[] directory = table == null ? null : table.directory;
-        if (directory != null) {
-            hashes[count] = hash;
-            handles[count] = Table.segmentFor(directory, hashes[count]);
-            count++;
-        }
+        add(keyspace, null, partition, cursor << (Long.SIZE - Table.MAX_DEPTH - Segment.TAG_BITS));
     }
 
     /** Touches what the added keys need, and forgets them. */
     public void run() {
         try {
             if (count > 1) {
+                findSegments();
                 touchSlots();
                 touchRecords(findRecords());
             }
@@ -65,18 +66,35 @@ public final class Prefetcher {
         count = 0;
     }
 
+    private void add(Keyspace keyspace, @Nullable Key key, int partition, long hash) {
+        // Storing a reference costs a collector barrier, and both are often the same as in the last batch.
+        if (keyspaces[count] != keyspace) {
+            keyspaces[count] = keyspace;
+        }
+        if (keys[count] != key) {
+            keys[count] = key;
+        }
+        partitions[count] = partition;
+        hashes[count++] = hash;
+    }
+
+    private void findSegments() {
+        for (int i = 0; i < count; i++) {
+            Table table = requireNonNull(keyspaces[i]).tables[partitions[i]];
+            long[] directory = table == null ? null : table.directory;
+            handles[i] = directory == null ? NO_TABLE : Table.segmentFor(directory, hashes[i]);
+        }
+    }
+
     private void touchSlots() {
         long sum = 0;
         for (int i = 0; i < count; i++) {
             long handle = handles[i];
-            long segment = Segment.address(handle);
-            int capacity = Segment.capacity(handle);
-            int home = Segment.home(Segment.tagOfHash(hashes[i], Segment.depth(handle)), handle);
-            ByteBuffer buffer = indexes.buffer(segment);
-            int base = indexes.offset(segment);
-            // A run often reaches into the next cache line.
-            sum += Segment.get(buffer, base, handle, home)
-                    + Segment.get(buffer, base, handle, Math.min(home + 6, capacity - 1));
+            if (handle != NO_TABLE) {
+                long segment = Segment.address(handle);
+                int tag = Segment.tagOfHash(hashes[i], Segment.depth(handle));
+                sum += Segment.touch(indexes.buffer(segment), indexes.offset(segment), handle, tag);
+            }
         }
         touched = sum;
     }
@@ -85,14 +103,20 @@ public final class Prefetcher {
         int found = 0;
         for (int i = 0; i < count; i++) {
             long handle = handles[i];
+            if (handle == NO_TABLE) {
+                continue;
+            }
             ByteBuffer buffer = indexes.buffer(Segment.address(handle));
             int base = indexes.offset(Segment.address(handle));
-            int capacity = Segment.capacity(handle);
             int tag = Segment.tagOfHash(hashes[i], Segment.depth(handle));
             int position = Segment.seek(buffer, base, handle, tag);
-            long slot = position < capacity ? Segment.get(buffer, base, handle, position) : 0;
-            if (slot != 0 && Segment.tag(slot) == tag && !DiskSlot.is(slot)) {
+            long slot = position < Segment.capacity(handle) ? Segment.get(buffer, base, handle, position) : 0;
+            if (Segment.isRecord(slot, tag)) {
                 addresses[found++] = Segment.record(slot);
+                Key key = keys[i];
+                if (key != null) {
+                    key.seenAt = position;
+                }
             }
         }
         return found;
@@ -101,12 +125,7 @@ public final class Prefetcher {
     private void touchRecords(int found) {
         long sum = 0;
         for (int i = 0; i < found; i++) {
-            ByteBuffer buffer = records.buffer(addresses[i]);
-            int offset = records.offset(addresses[i]);
-            int last = buffer.limit() - 1;
-            sum += buffer.get(offset)
-                    + buffer.get(Math.min(offset + CACHE_LINE_BYTES, last))
-                    + buffer.get(Math.min(offset + 2 * CACHE_LINE_BYTES - 1, last));
+            sum += records.touch(addresses[i]);
         }
         touched = sum;
     }

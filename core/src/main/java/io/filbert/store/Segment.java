@@ -7,13 +7,13 @@ import java.nio.ByteBuffer;
  *
  * <pre>
  * segment: | count: 4 | place: 4 | prefix: 4 | unused: 4 | slot | slot | ...
- * slot:    | tag: 16 | heat: 8   | record: 40 |                     0 when empty
+ * slot:    | tag: 16 | tiers: 8  | record: 40 |                     0 when empty
  * handle:  | width: 2 | depth: 5 | capacity: 12 | address: 44 |     what a directory holds
  * </pre>
  *
  * The tag is the 16 hash bits after the prefix, which has {@code depth} bits. A record is named by its address in
- * words, plus one, which reaches 4 TiB. Only tiers use the {@link Heat}, or make a slot a {@link DiskSlot}. In a segment whose width is above 1, each slot is followed by the {@link
- * SlotWords} of its entry.
+ * words, plus one, which reaches 4 TiB. Tiers keep the {@link Heat} in their eight bits, and can make a slot a {@link
+ * DiskSlot}. In a segment whose width is above 1, each slot is followed by the {@link SlotWords} of its entry.
  *
  * <p>Slots are kept in the order of their tags, with no empty slot between an entry and its home (ordered hash tables:
  * Amble and Knuth, 1974). So a miss ends as early as a hit, a segment can be resized without reading a key, there are no
@@ -135,6 +135,17 @@ final class Segment {
 
     static int count(ByteBuffer buffer, int base) {
         return buffer.getInt(base + COUNT_OFFSET);
+    }
+
+    /** Whether a slot is in use, has this tag and points into memory. */
+    static boolean isRecord(long slot, int tag) {
+        return slot != 0 && tag(slot) == tag && !DiskSlot.is(slot);
+    }
+
+    /** Starts loading the two cache lines in which a tag's run nearly always lies. The result means nothing. */
+    static long touch(ByteBuffer buffer, int base, long handle, int tag) {
+        int home = home(tag, handle);
+        return get(buffer, base, handle, home) + get(buffer, base, handle, Math.min(home + 4, capacity(handle) - 1));
     }
 
     /** The position at which the slots with this tag begin, or would. It can be one past the last slot. */

@@ -243,8 +243,8 @@ public final class Shard {
 
     /**
      * Visits a partition's entries from the cursor on, until the visitor returns false; a few more may follow, or
-     * fewer if the next is on disk. Returns
-     * where to go on, or {@link #END}. An entry that is present throughout a walk is visited exactly once.
+     * fewer if the next is on disk. Returns where to go on, or {@link #END}. An entry that is present throughout a walk
+     * is visited exactly once.
      */
     public long scan(Keyspace keyspace, int partition, long cursor, Predicate<EntryRecord> visitor) {
         return scanner.scan(keyspace, partition, cursor, visitor, null);

@@ -20,6 +20,8 @@ final class Space {
     /** The address of nothing. */
     static final long NULL = -1;
 
+    private static final int CACHE_LINE_BYTES = 64;
+
     /** The main heap. Without a fast one, its page numbers are the space's. */
     final PageHeap heap;
 
@@ -70,6 +72,16 @@ final class Space {
 
     int offset(long address) {
         return (int) address & blockMask;
+    }
+
+    /** Starts loading the cache lines of a small record. The result means nothing. */
+    int touch(long address) {
+        ByteBuffer buffer = buffer(address);
+        int offset = offset(address);
+        int last = buffer.limit() - 1;
+        return buffer.get(offset)
+                + buffer.get(Math.min(offset + CACHE_LINE_BYTES, last))
+                + buffer.get(Math.min(offset + 2 * CACHE_LINE_BYTES - 1, last));
     }
 
     /** The main heap's regions come first, and then the fast one's. */

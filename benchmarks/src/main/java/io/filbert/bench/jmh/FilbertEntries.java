@@ -24,7 +24,7 @@ final class FilbertEntries implements Entries {
     private static final int WORKERS = 8;
 
     /** A serialized byte array is a header and a length, and then its bytes. */
-    private static final int PREFIX_BYTES = Data.HEADER_BYTES + Integer.BYTES;
+    static final int PREFIX_BYTES = Data.HEADER_BYTES + Integer.BYTES;
 
     private final UnifiedHeap records;
     private final UnifiedHeap indexes;
@@ -84,6 +84,10 @@ final class FilbertEntries implements Entries {
         return new FilbertEntries(this);
     }
 
+    FilbertBatch newBatch() {
+        return new FilbertBatch(store, keyspace, in, out);
+    }
+
     Store store() {
         return store;
     }
@@ -121,7 +125,7 @@ final class FilbertEntries implements Entries {
     }
 
     /** Direct, as a worker's network buffers are. */
-    private static ByteBuffer serialized(int bytes) {
+    static ByteBuffer serialized(int bytes) {
         return ByteBuffer.allocateDirect(PREFIX_BYTES + bytes)
                 .putInt(Data.TYPE_OFFSET, Data.TYPE_BYTE_ARRAY)
                 .putInt(Data.HEADER_BYTES, bytes)

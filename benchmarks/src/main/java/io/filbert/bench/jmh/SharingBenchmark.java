@@ -2,6 +2,7 @@ package io.filbert.bench.jmh;
 
 import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -20,6 +21,7 @@ public class SharingBenchmark {
     @State(Scope.Thread)
     public static class User {
         private FilbertEntries entries;
+        private FilbertBatch batch;
         private SplittableRandom random;
         private int keys;
 
@@ -27,6 +29,7 @@ public class SharingBenchmark {
         @Setup
         public void join(SharingBenchmark benchmark, ThreadParams thread) {
             entries = benchmark.stores[thread.getThreadIndex() % benchmark.stores.length].forAnotherThread();
+            batch = entries.newBatch();
             random = new SplittableRandom(thread.getThreadIndex());
             keys = benchmark.keys / benchmark.stores.length;
         }
@@ -56,6 +59,12 @@ public class SharingBenchmark {
         for (FilbertEntries store : stores) {
             store.close();
         }
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(FilbertBatch.SIZE)
+    public void getOrPutInBatches(User user) {
+        user.batch.run(user.random, user.keys, user.random.nextLong());
     }
 
     @Benchmark

@@ -71,7 +71,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         this.budget = budget;
         leftover = new Leftover(budget);
         fragments = new Fragments(budget);
-        sink = new ChannelSink(channel, backlog, budget);
+        sink = new ChannelSink(channel, worker, backlog, budget);
         session = new Session(
                 worker,
                 backlog,
@@ -79,7 +79,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
                 channel.remoteAddress() instanceof InetSocketAddress remote
                         ? remote.getAddress()
                         : InetAddress.getLoopbackAddress(),
-                channel::close);
+                () -> channel.flush().close());
         watchdog = channel.eventLoop().scheduleWithFixedDelay(this::checkEverySecond, 1, 1, TimeUnit.SECONDS);
     }
 
@@ -274,6 +274,6 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             OF_STRANGERS.warn(text);
         }
         closed = true;
-        channel.close();
+        channel.flush().close();
     }
 }

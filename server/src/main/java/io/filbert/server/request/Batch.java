@@ -1,6 +1,7 @@
 package io.filbert.server.request;
 
 import io.filbert.store.Prefetcher;
+import io.filbert.store.ShardOrder;
 import io.filbert.store.Store;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -8,7 +9,8 @@ import java.util.function.Consumer;
 
 /**
  * The requests that a worker has read and not yet executed. They are decoded first, then their slots and records are
- * touched together, and only then are they executed, in order: so their cache misses overlap.
+ * touched together, so that the cache misses overlap, and then they are executed shard by shard. Those for one partition
+ * stay in order, and one that has no partition ends the batch.
  */
 final class Batch {
     static final int MAX_REQUESTS = 64;
@@ -16,6 +18,8 @@ final class Batch {
     private final Worker worker;
     private final Store store;
     private final Prefetcher prefetcher;
+    private final ShardOrder order;
+    private final boolean hasManyShards;
     private final Request[] requests = new Request[MAX_REQUESTS];
     private int count;
 
@@ -23,6 +27,8 @@ final class Batch {
         this.worker = worker;
         store = worker.services.maps().store();
         prefetcher = new Prefetcher(store, MAX_REQUESTS);
+        order = new ShardOrder(store, MAX_REQUESTS);
+        hasManyShards = store.shards().size() > 1;
         Arrays.setAll(requests, i -> new Request(worker.services.maps()));
     }
 
@@ -48,7 +54,21 @@ final class Batch {
         int size = count;
         count = 0;
         prefetcher.run();
+        if (size <= 1 || !hasManyShards) {
+            for (int i = 0; i < size; i++) {
+                executor.accept(requests[i]);
+            }
+            return;
+        }
+        order.clear();
         for (int i = 0; i < size; i++) {
+            if (requests[i].isKeyed() && requests[i].hasValidPartition()) {
+                order.add(requests[i].partition);
+            } else {
+                order.addLast();
+            }
+        }
+        for (int i = order.first(); i != ShardOrder.END; i = order.after(i)) {
             executor.accept(requests[i]);
         }
     }

@@ -2,14 +2,13 @@ package io.filbert.server.request;
 
 import io.filbert.map.Condition;
 import io.filbert.protocol.MessageType;
-import java.util.EnumMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The IMap calls on one key, as a table. Each has the frames name, key, the expected value if it compares, and the new
  * value if it stores. Its fixed part is a thread id, then any time-out, or time-to-live and max-idle.
  */
+@SuppressWarnings("EnumOrdinal") // Every request looks its type up several times.
 enum KeyCall {
     GET(MessageType.MAP_GET, Action.READ, Condition.ALWAYS, Answer.VALUE, 0),
     CONTAINS_KEY(MessageType.MAP_CONTAINS_KEY, Action.READ, Condition.ALWAYS, Answer.SUCCESS, 0),
@@ -71,11 +70,11 @@ enum KeyCall {
         ENTRY_VIEW
     }
 
-    private static final Map<MessageType, KeyCall> BY_TYPE = new EnumMap<>(MessageType.class);
+    private static final @Nullable KeyCall[] BY_TYPE = new KeyCall[MessageType.values().length];
 
     static {
         for (KeyCall call : values()) {
-            BY_TYPE.put(call.type, call);
+            BY_TYPE[call.type.ordinal()] = call;
         }
     }
 
@@ -109,7 +108,7 @@ enum KeyCall {
     }
 
     static @Nullable KeyCall of(MessageType type) {
-        return BY_TYPE.get(type);
+        return BY_TYPE[type.ordinal()];
     }
 
     boolean isWrite() {

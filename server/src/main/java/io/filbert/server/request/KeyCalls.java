@@ -10,7 +10,7 @@ import io.filbert.store.SlotWords;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Executes a {@link KeyCall} under its shard's lock and writes the reply. Each worker has one. */
+/** Executes a {@link KeyCall} under its shard's lock and writes the reply. */
 final class KeyCalls {
     /** What an entry view says of times and hits that the map does not keep. */
     private static final long NOT_KEPT = -1;

@@ -131,7 +131,7 @@ final class Request implements Write {
     GridMap map() {
         GridMap known = requireNonNull(map);
         if (known.isRetired()) {
-            known = maps.get(mapName);
+            known = maps.current(known);
             map = known;
         }
         return known;
@@ -226,10 +226,10 @@ final class Request implements Write {
     }
 
     private void nextMap() {
-        GridMap named = maps.get(nextMapName());
-        // Storing a reference costs a collector barrier, and the map is often the same.
-        if (map != named) {
-            map = named;
+        message.nextBytes();
+        // The map is often the same as the last time.
+        if (map == null || !map.isNamed(message.buffer(), message.frameOffset(), message.frameLength())) {
+            map = maps.get(mapName.set(message.buffer(), message.frameOffset(), message.frameLength()));
         }
     }
 

@@ -38,7 +38,6 @@ public final class Session implements Consumer<Request> {
     private final List<Handoff> handoffs = new ArrayList<>(0);
 
     /** Null without security. */
-    /** Null without security. */
     @Nullable
     Guard guard;
 

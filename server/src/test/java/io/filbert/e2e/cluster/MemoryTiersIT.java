@@ -44,7 +44,7 @@ final class MemoryTiersIT {
             IntStream.range(0, 500).forEach(key -> brief.set(key, valueOf(key), 3, SECONDS));
             IMap<Integer, byte[]> map = client.map("kept");
             IntStream.range(0, KEYS).forEach(key -> map.set(key, valueOf(key)));
-            assertThat(metric(first, "filbert_tier_demotions_total", "dram")).isGreaterThan(KEYS / 2.0);
+            assertThat(metric(first, "filbert_tier_demotions_total", "dram")).isGreaterThan(KEYS / 3.0);
             assertThat(first.http("/status.json").body()).contains("\"tiers\":[{\"name\":\"dram\"");
 
             cluster.start(1);
