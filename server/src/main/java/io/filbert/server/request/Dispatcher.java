@@ -65,6 +65,15 @@ final class Dispatcher implements Consumer<Request> {
         LOCKED_OUT
     }
 
+    /** On what terms a request is tried. */
+    private enum Turn {
+        USUAL,
+        /** No more room can be made for it. */
+        LAST,
+        /** Ahead of its lane, which waits for the disk. If it cannot finish at once, it joins the lane's end. */
+        PASSING
+    }
+
     Dispatcher(Worker worker, Backlog backlog, ReplySink sink) {
         this.worker = worker;
         this.backlog = backlog;
@@ -90,9 +99,14 @@ final class Dispatcher implements Consumer<Request> {
         if (request.error != null) {
             replies.error(request.correlationId, request.error, null);
         } else {
-            Attempt attempt = isWaiting(request.partition)
-                    ? pass(request)
-                    : isBehindWaiter(request) ? Attempt.LOCKED_OUT : attempt(request, null, false);
+            Attempt attempt;
+            if (!isWaiting(request.partition)) {
+                attempt = isBehindWaiter(request) ? Attempt.LOCKED_OUT : attempt(request, null, Turn.USUAL);
+            } else if (lane(request.partition).letsPass(request.keyHash()) && !isBehindWaiter(request)) {
+                attempt = attempt(request, null, Turn.PASSING);
+            } else {
+                attempt = Attempt.STALLED;
+            }
             if (attempt == Attempt.STALLED) {
                 Parked parked = park(request);
                 lane(request.partition).requests.add(parked);
@@ -135,8 +149,8 @@ final class Dispatcher implements Consumer<Request> {
     /** Executes a lane's requests until one has to wait. With {@code lastChance}, the first gets no more room. */
     void drain(Lane lane, boolean lastChance) {
         worker.wake();
-        boolean last = lastChance;
-        for (Parked parked; (parked = lane.requests.peek()) != null; last = false) {
+        Turn turn = lastChance ? Turn.LAST : Turn.USUAL;
+        for (Parked parked; (parked = lane.requests.peek()) != null; turn = Turn.USUAL) {
             if (parked.fetching) {
                 return;
             }
@@ -146,16 +160,13 @@ final class Dispatcher implements Consumer<Request> {
                 replies.error(request.correlationId, request.error, parked.caller);
             } else if (!isAbandoned(parked, request)) {
                 boolean behind = parked.waiter == null && isBehindWaiter(request);
-                attempt = behind ? Attempt.LOCKED_OUT : attempt(request, parked.caller, last);
+                attempt = behind ? Attempt.LOCKED_OUT : attempt(request, parked.caller, turn);
                 parked.behindProcessor = request.behindProcessor;
             } else if (parked.caller != null && parked.caller.waitsHere()) {
                 replies.error(request.correlationId, Failures.outcomeUnknown(), parked.caller);
             }
             worker.evictor.settle();
-            if (parked.fetch != null) {
-                parked.fetch.release();
-                parked.fetch = null;
-            }
+            parked.releaseFetch();
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
                 fetchMissing(request, parked);
@@ -179,7 +190,7 @@ final class Dispatcher implements Consumer<Request> {
             reply.release();
             lockWaits().add(parked);
         } else {
-            worker.stats.endSample(wrap(parked).type, parked.sampleStartNanos);
+            worker.stats.endSample(parked.showIn(worker.parkedRequest).type, parked.sampleStartNanos);
             release(parked);
             replies.deliver(reply, parked.caller);
         }
@@ -188,7 +199,7 @@ final class Dispatcher implements Consumer<Request> {
 
     /** The owner went silent. A read is sent again; a write may have happened, so its client has to be told. */
     void forwardLost(Lane lane) {
-        Request request = wrap(lane.requests.element());
+        Request request = lane.requests.element().showIn(worker.parkedRequest);
         if (request.isWrite()) {
             replies.error(request.correlationId, Failures.outcomeUnknown(), lane.requests.element().caller);
             release(lane.requests.remove());
@@ -198,49 +209,33 @@ final class Dispatcher implements Consumer<Request> {
         }
     }
 
-    /** The view is shared by the worker, and valid until the next request is wrapped. */
+    /** The view is shared by the worker, and valid until the next parked request is looked at. */
     Request decode(Parked parked) {
-        Request request = wrap(parked);
+        Request request = parked.showIn(worker.parkedRequest);
         request.decode();
         return request;
     }
 
-    private Attempt attempt(Request request, @Nullable Caller caller, boolean lastChance) {
+    private Attempt attempt(Request request, @Nullable Caller caller, Turn turn) {
         int partition = request.partition;
-        if (backlog.hasTooManyReplies()) {
-            backlog.awaitFewerReplies(lane(partition));
-            return Attempt.STALLED;
-        }
-        if (backlog.hasUnsentReplies() && services.budget().isTight()) {
-            await(Outcome.NEEDS_BUFFER, lane(partition));
-            return Attempt.STALLED;
+        if (backlog.hasTooManyReplies()
+                || (backlog.hasUnsentReplies() && services.budget().isTight())) {
+            return turn == Turn.PASSING ? Attempt.STALLED : awaitClient(lane(partition));
         }
         MapShard shard = services.maps().shardOf(partition);
         int mark = out.position();
         synchronized (shard.shard()) {
             Routing.Route route = routing.route(partition, worker.nowNanos);
             if (route != Routing.Route.SERVE || isFromEarlierLife()) {
-                return passOn(route, request, caller) ? Attempt.FINISHED : Attempt.STALLED;
+                return turn == Turn.PASSING ? Attempt.STALLED : sendElsewhere(route, request, caller);
             }
-            Outcome outcome = execute(request, shard, lastChance);
-            if (outcome == Outcome.NEEDS_ROOM || outcome == Outcome.BACKUP_FULL) {
-                out.rewind(mark);
-                awaitRoom(outcome, request, shard.refusedBytes());
-                return Attempt.STALLED;
-            }
+            Outcome outcome = execute(request, shard, turn == Turn.LAST);
             if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
                 out.rewind(mark);
-                if (outcome != Outcome.LOCKED) {
-                    await(outcome, lane(partition));
-                    return Attempt.STALLED;
-                }
-                if (caller == null || caller.waitsHere()) {
-                    return Attempt.LOCKED_OUT;
-                }
-                LockPoll.serve(this, request, shard, caller);
-                return Attempt.FINISHED;
+                return turn == Turn.PASSING ? Attempt.STALLED : await(outcome, request, shard, caller);
             }
-            if (holdUntilCommit(request, mark, caller)) {
+            if (!routing.isCommitted(partition)) {
+                routing.awaitCommit(partition, new HeldReply(this, request, replies.cut(mark), caller));
                 return Attempt.FINISHED;
             }
         }
@@ -250,41 +245,6 @@ final class Dispatcher implements Consumer<Request> {
             caller.replied(replies.cut(mark));
         }
         return Attempt.FINISHED;
-    }
-
-    /** Tries a request ahead of those for other keys that wait for the disk. If it cannot finish, it joins them. */
-    private Attempt pass(Request request) {
-        if (!lane(request.partition).letsPass(request.keyHash())
-                || isBehindWaiter(request)
-                || backlog.hasTooManyReplies()
-                || services.budget().isTight()) {
-            return Attempt.STALLED;
-        }
-        MapShard shard = services.maps().shardOf(request.partition);
-        int mark = out.position();
-        synchronized (shard.shard()) {
-            if (routing.route(request.partition, worker.nowNanos) != Routing.Route.SERVE || isFromEarlierLife()) {
-                return Attempt.STALLED;
-            }
-            Outcome outcome = execute(request, shard, false);
-            if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
-                out.rewind(mark);
-                return Attempt.STALLED;
-            }
-            if (!holdUntilCommit(request, mark, null)) {
-                worker.stats.endSample(request.type, request.sampleStartNanos);
-            }
-            return Attempt.FINISHED;
-        }
-    }
-
-    /** Returns false if the reply after the mark may leave now. Called under the lock. */
-    private boolean holdUntilCommit(Request request, int mark, @Nullable Caller caller) {
-        if (routing.isCommitted(request.partition)) {
-            return false;
-        }
-        routing.awaitCommit(request.partition, new HeldReply(this, request, replies.cut(mark), caller));
-        return true;
     }
 
     private void fetchMissing(Request request, Parked parked) {
@@ -340,49 +300,61 @@ final class Dispatcher implements Consumer<Request> {
         }
     }
 
-    private void awaitRoom(Outcome need, Request request, int bytes) {
-        Lane lane = lane(request.partition);
-        Worker.RoomWaiter waiter = lastChance -> post(() -> drain(lane, lastChance));
-        if (need == Outcome.NEEDS_ROOM) {
-            worker.roomWaiters.add(bytes, waiter);
+    private Attempt awaitClient(Lane lane) {
+        if (backlog.hasTooManyReplies()) {
+            backlog.awaitFewerReplies(lane);
         } else {
-            worker.roomWaiters.addForBackups(
-                    lane.partition, request.map().settings().totalBackups(), bytes, waiter);
+            worker.after(BUDGET_RETRY_MILLIS, lane);
         }
+        return Attempt.STALLED;
     }
 
-    private void await(Outcome need, Lane lane) {
+    /** Has a request tried again when what it needs has come. Called under the lock. */
+    private Attempt await(Outcome need, Request request, MapShard shard, @Nullable Caller caller) {
+        if (need == Outcome.LOCKED) {
+            if (caller == null || caller.waitsHere()) {
+                return Attempt.LOCKED_OUT;
+            }
+            LockPoll.serve(this, request, shard, caller);
+            return Attempt.FINISHED;
+        }
+        Lane lane = lane(request.partition);
         switch (need) {
+            case NEEDS_ROOM -> worker.roomWaiters.add(shard.refusedBytes(), lane);
+            case BACKUP_FULL ->
+                worker.roomWaiters.addForBackups(
+                        lane.partition, request.map().settings().totalBackups(), shard.refusedBytes(), lane);
             case NEEDS_WINDOW -> routing.awaitChange(lane.partition, lane);
             case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
             case NEEDS_DISK -> {} // The read begins once the request is parked.
             default -> throw new IllegalArgumentException(need.name());
         }
+        return Attempt.STALLED;
     }
 
-    /** Handles a request whose partition is not served here now. Returns true if it is finished. Called under the lock. */
-    private boolean passOn(Routing.Route route, Request request, @Nullable Caller caller) {
+    /** Handles a request whose partition is not served here now. Called under the lock. */
+    private Attempt sendElsewhere(Routing.Route route, Request request, @Nullable Caller caller) {
         if (route == Routing.Route.WAIT) {
             routing.awaitChange(request.partition, lane(request.partition));
-            return false;
+            return Attempt.STALLED;
         }
         // If part of it was applied here, it can be neither sent on nor called unexecuted. And if this member was
         // dropped meanwhile, its client has long gone on elsewhere, and it would overwrite what was written there.
         if (request.progress > 0 || isFromEarlierLife()) {
             long correlationId = request.correlationId;
             post(() -> replies.error(correlationId, Failures.outcomeUnknown(), caller));
-            return true;
+            return Attempt.FINISHED;
         }
         if (caller != null && caller.takeBack()) {
-            return true;
+            return Attempt.FINISHED;
         }
         MessageReader message = request.message;
         Lane lane = lane(request.partition);
         Runnable forward = () -> routing.forward(request.partition, Envelope.wrap(message, request.client), lane);
         if (!services.budget().tryHeapCopy(message.length(), forward)) {
-            await(Outcome.NEEDS_BUFFER, lane);
+            worker.after(BUDGET_RETRY_MILLIS, lane);
         }
-        return false;
+        return Attempt.STALLED;
     }
 
     private boolean isFromEarlierLife() {
@@ -417,25 +389,8 @@ final class Dispatcher implements Consumer<Request> {
     }
 
     private Parked park(Request request) {
-        MessageReader message = request.message;
-        Buffer copy =
-                services.budget().copyOfRequest(message.buffer(), message.start(), message.start() + message.length());
-        Parked parked = new Parked(copy.chargeTo(backlog.requests), client, null);
-        parked.sampleStartNanos = request.sampleStartNanos;
-        parked.progress = request.progress;
-        parked.behindProcessor = request.behindProcessor;
         worker.stats.countParked();
-        return parked;
-    }
-
-    private Request wrap(Parked parked) {
-        Request request = worker.parkedRequest;
-        request.wrap(parked.bytes.bytes, parked.bytes.start, parked.bytes.end);
-        request.sampleStartNanos = parked.sampleStartNanos;
-        request.progress = parked.progress;
-        request.caller = parked.caller;
-        request.setClient(parked.client);
-        return request;
+        return Parked.copyOf(request, services.budget(), backlog);
     }
 
     private boolean isWaiting(int partition) {

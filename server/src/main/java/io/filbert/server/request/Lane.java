@@ -1,7 +1,10 @@
 package io.filbert.server.request;
 
 import io.filbert.cluster.Routing;
+import io.filbert.protocol.MessageReader;
+import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.server.buffer.BufferBudget;
 import io.filbert.store.OnDisk;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>While the first waits for the disk, a request for another key may pass it, or begin a read of its own.
  */
-final class Lane implements Runnable, Routing.ForwardCallback {
+final class Lane implements Runnable, Worker.RoomWaiter, Routing.ForwardCallback {
     /** Bounds the search for a request with the same key. */
     private static final int MAX_PASSED = 64;
 
@@ -53,6 +56,34 @@ final class Lane implements Runnable, Routing.ForwardCallback {
             this.bytes = bytes;
             this.caller = caller;
         }
+
+        /** Copies a client's request out of the read buffer. */
+        static Parked copyOf(Request request, BufferBudget budget, Backlog backlog) {
+            MessageReader message = request.message;
+            Buffer copy = budget.copyOfRequest(message.buffer(), message.start(), message.start() + message.length());
+            Parked parked = new Parked(copy.chargeTo(backlog.requests), request.client, null);
+            parked.sampleStartNanos = request.sampleStartNanos;
+            parked.progress = request.progress;
+            parked.behindProcessor = request.behindProcessor;
+            return parked;
+        }
+
+        /** Points a view at it, of which only the header is read. */
+        Request showIn(Request view) {
+            view.wrap(bytes.bytes, bytes.start, bytes.end);
+            view.sampleStartNanos = sampleStartNanos;
+            view.progress = progress;
+            view.caller = caller;
+            view.setClient(client);
+            return view;
+        }
+
+        void releaseFetch() {
+            if (fetch != null) {
+                fetch.release();
+                fetch = null;
+            }
+        }
     }
 
     Lane(Dispatcher dispatcher, Services services, int partition) {
@@ -87,7 +118,12 @@ final class Lane implements Runnable, Routing.ForwardCallback {
 
     @Override
     public void run() {
-        dispatcher.post(() -> dispatcher.drain(this, false));
+        retry(false);
+    }
+
+    @Override
+    public void retry(boolean lastChance) {
+        dispatcher.post(() -> dispatcher.drain(this, lastChance));
     }
 
     @Override
