@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.store.Demand;
 import io.filbert.store.Store;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
@@ -15,16 +16,13 @@ public final class Headroom {
     private static final int MIN_PAGES = 4;
     private static final long MAX_BYTES = 64 << 20;
 
-    /** How long after its last try a write still counts as waiting. */
-    private static final long WANT_MILLIS = 50;
-
     /** The maps that have a policy. Replaced as a whole, under the lock of {@link Maps}. */
     volatile GridMap[] maps = {};
 
     final History history;
+    final Demand demand;
 
     private final Store store;
-    private final LongSupplier clock;
 
     /** The free memory that is aimed at, unless a map's limit or the reserve asks for more. */
     private volatile long baseBytes;
@@ -39,12 +37,9 @@ public final class Headroom {
     /** Whether memory is short, and it is the turn of those who own this member's backups to evict. */
     private volatile boolean ownersGoFirst;
 
-    private volatile long wantedBytes;
-    private volatile long wantedUntilMillis;
-
     Headroom(Store store, LongSupplier clock) {
         this.store = store;
-        this.clock = clock;
+        demand = new Demand(clock);
         history = new History(store);
         fitToCapacity();
     }
@@ -69,7 +64,7 @@ public final class Headroom {
         if (!ownersGoFirst) {
             return 0;
         }
-        return Math.max(0, goalBytes() + wantedBytes() - store.unusedBytes() - store.reclaimableBytes());
+        return Math.max(0, goalBytes() + demand.bytes() - store.unusedBytes() - store.reclaimableBytes());
     }
 
     /** Works out all that is a share of the capacity, after that has changed. */
@@ -114,7 +109,7 @@ public final class Headroom {
         minFreeBytes = minFree;
         ownedBytes = owned;
         backupBytes = backups;
-        ownersGoFirst = backups > 0 && store.unusedBytes() < 2 * goalBytes() + wantedBytes() && ownedSurplus() <= 0;
+        ownersGoFirst = backups > 0 && store.unusedBytes() < 2 * goalBytes() + demand.bytes() && ownedSurplus() <= 0;
         history.fit(entriesWithHistory);
     }
 
@@ -136,29 +131,6 @@ public final class Headroom {
 
     long backupBytes() {
         return backupBytes;
-    }
-
-    /** Says that a write waits for so much, so that others do not use up what is freed for it. */
-    void want(long bytes) {
-        wantedBytes = Math.max(bytes, wantedBytes());
-        if (bytes == wantedBytes) {
-            wantedUntilMillis = clock.getAsLong() + WANT_MILLIS;
-        }
-    }
-
-    /** Says that a write has found room. If it is as large as the one that waits, it is taken to be that one. */
-    void stored(long bytes) {
-        long wanted = wantedBytes;
-        if (wanted != 0 && bytes >= wanted) {
-            wantedBytes = 0;
-        }
-    }
-
-    long wantedBytes() {
-        if (wantedBytes != 0 && clock.getAsLong() > wantedUntilMillis) {
-            wantedBytes = 0;
-        }
-        return wantedBytes;
     }
 
     /** The free memory that eviction works towards. */

@@ -1,13 +1,9 @@
 package io.filbert.map;
 
-import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.store.DiskFault;
 import io.filbert.store.EntryRecord;
 import io.filbert.store.Key;
-import io.filbert.store.Scanner;
-import io.filbert.store.Shard;
 import io.filbert.store.SlotWords;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,7 +11,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntPredicate;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Locks {
     private static final int MAX_RELEASES_PER_STEP = 1024;
-    private static final int CLEAR_BATCH_ENTRIES = 64;
 
     /** Waits for its turn at a key. It hears once, under the shard's lock, and must only hand work over. */
     public interface Listener {
@@ -209,61 +203,6 @@ public final class Locks {
     boolean covers(GridMap map, Key key) {
         KeyLock lock = table.find(map, key);
         return lock != null && lock.state != null;
-    }
-
-    /** Whether any entry of a map's partition is locked. Works on a backup too. */
-    boolean coversAnyEntry(GridMap map, int partition) {
-        Scanner scanner = shard.shard().scanner();
-        table.all(map, partition).forEach(lock -> scanner.want(map.keyspace(), keyOf(lock)));
-        scanner.requireWanted();
-        for (KeyLock lock : table.all(map, partition)) {
-            if (lock.state != null && hasEntry(map, keyOf(lock))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Removes the entries that are not locked, one by one and without an effect, and returns their number. */
-    long dropUnlocked(GridMap map, int partition) {
-        long seed = maps.store().hashSeed();
-        LongStream locked =
-                table.all(map, partition).stream().mapToLong(lock -> keyOf(lock).hash(seed));
-        long dropped = shard.shard().discardAllBut(map.keyspace(), partition, locked);
-        if (dropped > 0) {
-            shard.indexes().drop(map, partition);
-        }
-        List<byte[]> keys = new ArrayList<>();
-        for (long cursor = Shard.START; cursor != Shard.END; keys.clear()) {
-            cursor = shard.shard()
-                    .scanner()
-                    .scan(
-                            map.keyspace(),
-                            partition,
-                            cursor,
-                            entry -> {
-                                if (!covers(map, entry)) {
-                                    byte[] key = new byte[entry.keyLength()];
-                                    entry.copyKey(littleEndian(key), 0);
-                                    keys.add(key);
-                                }
-                                return keys.size() < CLEAR_BATCH_ENTRIES;
-                            },
-                            unreadable -> {});
-            for (byte[] key : keys) {
-                shard.erase(map, scratch.keyOf(key, maps.store()));
-            }
-            dropped += keys.size();
-        }
-        return dropped;
-    }
-
-    private boolean hasEntry(GridMap map, Key key) {
-        try {
-            return shard.shard().find(map.keyspace(), key) != null;
-        } catch (DiskFault unreadable) {
-            return true;
-        }
     }
 
     /** The key's lock, after ending a lease that is over. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MapShard {
     final Debt debt = new Debt();
+    final Clearing clearing;
     int refusedBytes;
 
     private final Maps maps;
@@ -40,6 +41,7 @@ public final class MapShard {
         expirer = new Expirer(maps, this);
         locks = new Locks(maps, this, effects);
         indexes = new Indexes(maps, this, effects);
+        clearing = new Clearing(maps, this);
     }
 
     public Shard shard() {
@@ -233,7 +235,7 @@ public final class MapShard {
         boolean destroy = kind == Effect.Kind.DESTROYED;
         // A try that the disk has cut short may have dropped all but the locked entries, with no effect yet.
         boolean mayHaveDropped = maps.store().disk() != null && map.keyspace().size(partition) > 0;
-        if (admission == Outcome.APPLIED && (drop(map, partition, destroy) > 0 || destroy || mayHaveDropped)) {
+        if (admission == Outcome.APPLIED && (clearing.drop(map, partition, destroy) > 0 || destroy || mayHaveDropped)) {
             effects.cleared(map, kind, partition, client);
         }
         return admission;
@@ -338,26 +340,6 @@ public final class MapShard {
             shard.remove(map.keyspace(), key);
         }
         map.recount(key.partition());
-    }
-
-    /** Clears without an effect, and returns the number of entries. */
-    long drop(GridMap map, int partition, boolean destroy) {
-        if (destroy) {
-            locks.table.drop(map, partition);
-        }
-        long entries = locks.coversAnyEntry(map, partition)
-                ? locks.dropUnlocked(map, partition)
-                : shard.clear(map.keyspace(), partition);
-        map.recount(partition);
-        if (map.keyspace().size(partition) == 0) {
-            indexes.drop(map, partition);
-        }
-        if (destroy) {
-            map.declared = false;
-            maps.forgetAddedIndexes(map);
-            maps.retireIfUnused(map);
-        }
-        return entries;
     }
 
     private void remove(GridMap map, Key key, @Nullable EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {

@@ -184,7 +184,7 @@ public final class Maps {
 
     /** Gives a map an index unless it has it, and returns the map that the name stands for now. */
     synchronized GridMap addIndex(GridMap map, IndexSpec spec) {
-        GridMap current = map.isRetired() ? get(map.key) : map;
+        GridMap current = current(map);
         if (!current.indexSpecs().contains(spec)) {
             if (current.addedIndexes().size() == IndexSpec.MAX_ADDED_PER_MAP) {
                 throw new MapRefusedException(

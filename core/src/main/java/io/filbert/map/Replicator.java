@@ -88,8 +88,8 @@ public final class Replicator {
                     }
                 }
                 case EffectFormat.LOCK -> shard.locks().table.apply(map, reader.key, reader.lock());
-                case EffectFormat.CLEAR -> shard.drop(map, partition, false);
-                case EffectFormat.DESTROY -> shard.drop(map, partition, true);
+                case EffectFormat.CLEAR -> shard.clearing.drop(map, partition, false);
+                case EffectFormat.DESTROY -> shard.clearing.drop(map, partition, true);
                 default -> throw new IllegalArgumentException("unknown effect " + reader.kind);
             }
         }
@@ -187,7 +187,7 @@ public final class Replicator {
         for (GridMap map : maps.all()) {
             if (isIn(map, 0, to)) {
                 shard.locks().table.drop(map, partition);
-                shard.drop(map, partition, false);
+                shard.clearing.drop(map, partition, false);
             }
         }
     }

@@ -3,7 +3,7 @@
  *
  * <pre>
  * Maps        Maps finds a GridMap by its MapName. A GridMap is a store's keyspace with MapSettings and counters.
- * Operations  MapShard executes a Write on one shard, and answers with an Outcome.
+ * Operations  MapShard executes a Write on one shard, and answers with an Outcome. Clearing empties a partition.
  * Effects     Each change leaves through Effects, as an Effect for an EffectConsumer. Between members it has the
  *             EffectFormat (EffectWriter, EffectReader). Replicator applies effects and copies partitions.
  * Expiry      Lifetimes does the arithmetic, and Expirer removes what nobody touches.

@@ -27,15 +27,13 @@ public final class DiskTier implements Tier, AutoCloseable {
     private static final long RETRY_MILLIS = 1000;
     private static final long HOLD_MILLIS = 1000;
 
-    /** How long after its last try a write still counts as waiting. */
-    private static final long WANT_MILLIS = 50;
-
     private static final long NEED_MILLIS = 500;
 
     final Log log;
     final Fetcher fetcher;
     final Settings settings;
     final LongSupplier clock;
+    final Demand demand;
 
     /** One for each shard, all added while the store is built. */
     private final List<DiskEntries> shards = new ArrayList<>();
@@ -47,14 +45,13 @@ public final class DiskTier implements Tier, AutoCloseable {
 
     private volatile long retryAtMillis;
     private volatile String lastFailure = "";
-    private volatile long wantedBytes;
-    private volatile long wantedUntilMillis;
     private volatile long neededUntilMillis;
 
     /** The readers' threads block on the device. */
     public DiskTier(Device device, Settings settings, Executor readers, LongSupplier clock) {
         this.settings = settings;
         this.clock = clock;
+        demand = new Demand(clock);
         log = new Log(device, settings.capacityBytes(), settings.dictionary());
         fetcher = new Fetcher(log, readers, clock);
     }
@@ -160,15 +157,6 @@ public final class DiskTier implements Tier, AutoCloseable {
         }
     }
 
-    /** Says that a write waits for so much free memory. */
-    void want(long bytes) {
-        noteNeed();
-        if (bytes >= wantedBytes()) {
-            wantedBytes = bytes;
-            wantedUntilMillis = clock.getAsLong() + WANT_MILLIS;
-        }
-    }
-
     void noteNeed() {
         neededUntilMillis = clock.getAsLong() + NEED_MILLIS;
     }
@@ -176,9 +164,5 @@ public final class DiskTier implements Tier, AutoCloseable {
     /** Whether memory has been short a moment ago. */
     boolean wasJustNeeded() {
         return clock.getAsLong() < neededUntilMillis;
-    }
-
-    long wantedBytes() {
-        return clock.getAsLong() > wantedUntilMillis ? 0 : wantedBytes;
     }
 }

@@ -236,9 +236,8 @@ public final class EntryRecord {
         }
         space.copy(address, target, slotBytes);
         if (isChained()) {
-            long firstPiece = chains.allocate(target, bodyBytes);
+            long firstPiece = chainFor(target, bodyBytes);
             if (firstPiece == Space.NULL) {
-                tier.free(target);
                 return Space.NULL;
             }
             chains.copy(firstPiece(), firstPiece, bodyBytes);
@@ -265,16 +264,15 @@ public final class EntryRecord {
         int headerBytes = at - space.offset(address);
         boolean chained = flatBytes() > tier.maxSlotBytes();
         long target = tier.allocate(chained ? headerBytes + CHAIN_STUB_BYTES : flatBytes());
-        long firstPiece =
-                chained && target != Space.NULL ? chains.allocate(target, (long) keyBytes + valueBytes) : Space.NULL;
-        if (target == Space.NULL || (chained && firstPiece == Space.NULL)) {
-            if (target != Space.NULL) {
-                tier.free(target);
-            }
+        if (target == Space.NULL) {
             return Space.NULL;
         }
         space.copy(address, target, chained ? headerBytes : flatBytes());
         if (chained) {
+            long firstPiece = chainFor(target, (long) keyBytes + valueBytes);
+            if (firstPiece == Space.NULL) {
+                return Space.NULL;
+            }
             space.buffer(target).put(space.offset(target), (byte) (flags | CHAINED));
             writeStub(space.buffer(target), space.offset(target) + headerBytes, keyHash, partition, firstPiece);
             chains.write(firstPiece, 0, space.buffer(address), at, keyBytes + valueBytes);
@@ -313,9 +311,8 @@ public final class EntryRecord {
         if (target == Space.NULL) {
             return Space.NULL;
         }
-        long firstPiece = chained ? chains.allocate(target, bodyBytes) : Space.NULL;
+        long firstPiece = chained ? chainFor(target, bodyBytes) : Space.NULL;
         if (chained && firstPiece == Space.NULL) {
-            slabs.free(target);
             return Space.NULL;
         }
         if (replacing && !inPlace) {
@@ -341,6 +338,15 @@ public final class EntryRecord {
         }
         storedBody = chained ? firstPiece : target;
         return target;
+    }
+
+    /** Returns the first piece for a new record. If there is no room, the record is freed too. */
+    private long chainFor(long newRecord, long bodyBytes) {
+        long firstPiece = chains.allocate(newRecord, bodyBytes);
+        if (firstPiece == Space.NULL) {
+            slabs.free(newRecord);
+        }
+        return firstPiece;
     }
 
     private static void writeStub(ByteBuffer buffer, int offset, long keyHash, int partition, long firstPiece) {

@@ -116,8 +116,8 @@ public final class ExpirySweep {
         ByteBuffer buffer = space.buffer(Segment.address(handle));
         int base = space.offset(Segment.address(handle));
         SlotWords words = record.words();
-        long segmentStart = ((long) table.sweptUpTo << (Integer.SIZE - table.depth()) << Integer.SIZE)
-                & ~(-1L >>> Segment.depth(handle));
+        long segmentStart =
+                Segment.firstHash(handle, (long) table.sweptUpTo << (Integer.SIZE - table.depth()) << Integer.SIZE);
         long earliest = NOT_DUE;
         int count = 0;
         for (int position = 0; position < Segment.capacity(handle); position++) {

@@ -51,7 +51,7 @@ final class Hand {
         ByteBuffer buffer = space.buffer(Segment.address(handle));
         int base = space.offset(Segment.address(handle));
         int depth = Segment.depth(handle);
-        long segmentStart = hash & ~(-1L >>> depth);
+        long segmentStart = Segment.firstHash(handle, hash);
         int position = Segment.seek(buffer, base, handle, Segment.tagOfHash(hash, depth));
         long lastPlace = hash;
         for (int capacity = Segment.capacity(handle); position < capacity; position++) {
@@ -71,7 +71,7 @@ final class Hand {
                 }
             }
         }
-        hash = (segmentStart | (-1L >>> depth)) + 1;
+        hash = Segment.nextHash(handle, segmentStart);
         if (hash == 0) {
             tableIndex++;
         }

@@ -214,6 +214,7 @@ final class Index {
             entries.requireWanted();
         }
         DiskFault fault = null;
+        int unreadablePosition = 0;
         for (int i = 0; i < count; i++) {
             try {
                 if (entries.load(hash, slots[i]).hasKey(key)) {
@@ -221,14 +222,14 @@ final class Index {
                 }
             } catch (DiskFault unreadable) {
                 fault = unreadable;
-                position = positions[i];
+                unreadablePosition = positions[i];
             }
         }
         if (fault != null && (fault.overloaded || key.assumption == Key.Assumption.NONE)) {
             throw fault;
         }
         record.loadUnknown();
-        return fault != null && found(handle, position, true);
+        return fault != null && found(handle, unreadablePosition, true);
     }
 
     private boolean resize(Table table, long hash, int words, int width) {

@@ -67,7 +67,7 @@ public final class Sampler {
         ByteBuffer buffer = space.buffer(Segment.address(handle));
         int base = space.offset(Segment.address(handle));
         int depth = Segment.depth(handle);
-        long segmentStart = table.hand & ~(-1L >>> depth);
+        long segmentStart = Segment.firstHash(handle, table.hand);
         SlotWords words = record.words();
         int left = count;
         int position = Segment.seek(buffer, base, handle, Segment.tagOfHash(table.hand, depth));
@@ -86,7 +86,7 @@ public final class Sampler {
                 left--;
             }
         }
-        table.hand = (segmentStart | (-1L >>> depth)) + 1;
+        table.hand = Segment.nextHash(handle, segmentStart);
         return left;
     }
 }

@@ -98,7 +98,7 @@ public final class Scanner {
                     wantsMore &= visitor.test(record);
                 }
             }
-            from = (from | (-1L >>> depth)) + 1;
+            from = Segment.nextHash(handle, from);
         } while (from != 0);
         return Shard.END;
     }
@@ -173,7 +173,7 @@ public final class Scanner {
 
     private void enter(Table table, long hash) {
         handle = Table.segmentFor(table.directory, hash);
-        segmentStart = hash & ~(-1L >>> Segment.depth(handle));
+        segmentStart = Segment.firstHash(handle, hash);
     }
 
     private int seek(long hash) {

@@ -80,6 +80,16 @@ final class Segment {
         return (int) (hash << depth >>> TAG_SHIFT);
     }
 
+    /** The lowest hash of the segment that has this hash. */
+    static long firstHash(long handle, long hash) {
+        return hash & ~(-1L >>> depth(handle));
+    }
+
+    /** The lowest hash of the segment after that, or 0 after the last. */
+    static long nextHash(long handle, long hash) {
+        return (hash | (-1L >>> depth(handle))) + 1;
+    }
+
     static long slot(int tag, long record) {
         return (long) tag << TAG_SHIFT | (record / SizeClasses.ALIGNMENT + 1);
     }

@@ -124,7 +124,13 @@ public final class Shard {
             return putFirst(keyspace, key, value, version, meta);
         }
         long result = put(table, key, value, version, meta, null);
-        if (result == NO_ROOM && tiering != null && slabs.hasTwoTiers()) {
+        return result == NO_ROOM ? putAgain(table, key, value, version, meta) : result;
+    }
+
+    /** After a try that found no room: with two memory tiers, it demotes entries, and then takes the other tier. */
+    private long putAgain(Table table, Key key, Value value, long version, EntryMeta meta) {
+        long result = NO_ROOM;
+        if (tiering != null && slabs.hasTwoTiers()) {
             for (int tries = 1; result == NO_ROOM && tiering.demoteForWrite(tries); tries++) {
                 result = put(table, key, value, version, meta, null);
             }

@@ -188,10 +188,10 @@ public final class Store {
                 || (!sharesIndexHeap() && indexes.freeBytes() < pageBytes())) {
             return false;
         }
-        // Room that has only just come may be taken by another write, so it is no sign that this one lacks something
-        // else.
+        // If there is room, the write lacks something else, unless that room has only just come.
         if (records.main.freeBytes() < wantedBytes) {
-            disk.want(wantedBytes);
+            disk.noteNeed();
+            disk.demand.raiseTo(wantedBytes);
         } else if (!disk.wasJustNeeded()) {
             return false;
         }
@@ -265,7 +265,7 @@ public final class Store {
     boolean memoryIsShort() {
         long lowBytes =
                 Math.max(records.main.capacityBytes() / 100 * LOW_FREE_PERCENT, (long) MIN_FREE_PAGES * pageBytes());
-        long wantedBytes = requireNonNull(disk).wantedBytes();
+        long wantedBytes = requireNonNull(disk).demand.bytes();
         return records.main.isDraining(lowBytes + wantedBytes, 2 * lowBytes + wantedBytes);
     }
 

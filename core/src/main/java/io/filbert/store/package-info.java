@@ -6,7 +6,7 @@
  * Records      Space turns addresses into buffers. Slabs cut each Page into the slots of one SlabClass (SizeClasses).
  *              A record too long for a slot lies in Chains. Relocator follows what compaction moves.
  * The index    Index works on Tables, each a directory of Segments from the SegmentHeap. SlotWords are the further
- *              words of a slot. Prefetcher warms the cache for a batch.
+ *              words of a slot. Prefetcher warms the cache for a batch, and ShardOrder groups it.
  * Walks        Scanner (in order), Sampler (for eviction), ExpirySweep, Demolition (of dropped tables).
  * Tiers        Tiering places entries by their Heat. On a Mover's thread, a Hand finds the cold ones for an Outflow:
  *              Transfer to the other memory, Spill to the disk. Promotions brings hot ones back.
