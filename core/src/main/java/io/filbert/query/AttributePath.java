@@ -92,6 +92,9 @@ final class AttributePath {
     }
 
     private static Step[] stepsOf(String path) {
+        if (!path.isEmpty() && path.indexOf('.') < 0 && path.indexOf('[') < 0 && path.indexOf(']') < 0) {
+            return new Step[] {new Step(Step.NAME, path)};
+        }
         List<Step> steps = new ArrayList<>();
         Matcher matcher = STEP.matcher(path).useAnchoringBounds(false);
         for (int at = 0; at < path.length(); at = matcher.end()) {

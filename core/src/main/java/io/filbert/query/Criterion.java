@@ -1,7 +1,7 @@
 package io.filbert.query;
 
 import java.util.List;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A test of one attribute. If that has several values, it is enough that one passes. */
 abstract class Criterion implements Node, Sink {
@@ -10,9 +10,13 @@ abstract class Criterion implements Node, Sink {
     /** Whether an operand is of a user's class, whose methods are user code. */
     final boolean hasUserOperand;
 
-    Criterion(AttributePath path, Stream<?> operands) {
+    Criterion(AttributePath path, boolean hasUserOperand) {
         this.path = path;
-        hasUserOperand = operands.anyMatch(operand -> Cell.of(operand).family == Family.OTHER);
+        this.hasUserOperand = hasUserOperand;
+    }
+
+    static boolean isOfUser(@Nullable Object operand) {
+        return !(operand instanceof String) && Cell.of(operand).family == Family.OTHER;
     }
 
     /** Tests a value that is neither a JSON object nor beyond comparison. */

@@ -31,19 +31,19 @@ final class IndexLookup implements Lookup {
     /** The rows to find in the table of one signature: pairs of a first and a last, or null if it takes a scan. */
     private static final class Searches {
         final long signature;
-        final long @Nullable [][] bounds;
+        final @Nullable List<long[]> bounds;
 
-        Searches(long signature, long @Nullable [][] bounds) {
+        Searches(long signature, @Nullable List<long[]> bounds) {
             this.signature = signature;
             this.bounds = bounds;
         }
     }
 
-    IndexLookup(Indexer indexer, List<Criterion> equalities, List<Criterion> ranges) {
+    IndexLookup(Indexer indexer, List<Criterion> equalities, List<Criterion> ranges, int cost) {
         this.indexer = indexer;
         this.equalities = equalities;
         this.ranges = ranges;
-        cost = equalities.stream().mapToInt(Criterion::spanCount).reduce(1, Math::multiplyExact);
+        this.cost = cost;
     }
 
     /** Higher for a lookup that is likely to find less. */
@@ -61,12 +61,12 @@ final class IndexLookup implements Lookup {
         ShardIndex index = indexes.rowsOf(map, indexer);
         for (int i = 0; i < index.tableCount(); i++) {
             TermTable table = index.table(i);
-            long[][] bounds = boundsFor(index.signature(i), table.width());
+            List<long[]> bounds = boundsFor(index.signature(i), table.width());
             if (bounds == null) {
                 return false;
             }
-            for (int pair = 0; pair < bounds.length; pair += 2) {
-                if (!table.collect(bounds[pair], bounds[pair + 1], hits)) {
+            for (int pair = 0; pair < bounds.size(); pair += 2) {
+                if (!table.collect(bounds.get(pair), bounds.get(pair + 1), hits)) {
                     return false;
                 }
             }
@@ -79,7 +79,7 @@ final class IndexLookup implements Lookup {
         return indexes.rowsOf(map, indexer).isBuilding(partition);
     }
 
-    private long @Nullable [][] boundsFor(long signature, int width) {
+    private @Nullable List<long[]> boundsFor(long signature, int width) {
         Searches[] known = cached;
         for (Searches searches : known) {
             if (searches.signature == signature) {
@@ -95,20 +95,14 @@ final class IndexLookup implements Lookup {
         return more[known.length].bounds;
     }
 
-    private long @Nullable [][] makeBounds(long signature, int width) {
+    private @Nullable List<long[]> makeBounds(long signature, int width) {
         List<List<IndexRow.Span>> choices = new ArrayList<>();
         try {
             for (int i = 0; i < equalities.size() && signature != Terms.UNREADABLE; i++) {
                 choices.add(equalities.get(i).spans(familyAt(signature, i)));
             }
             if (!ranges.isEmpty() && signature != Terms.UNREADABLE) {
-                Family family = familyAt(signature, equalities.size());
-                choices.add(
-                        ranges.stream()
-                                .flatMap(range -> range.spans(family).stream())
-                                .reduce(IndexRow.Span::intersect)
-                                .stream()
-                                .toList());
+                choices.add(rangeOf(familyAt(signature, equalities.size())));
             }
         } catch (RequestException operandDoesNotFit) {
             // Whether that is an error depends on the rest of the predicate, as a scan will show.
@@ -116,7 +110,18 @@ final class IndexLookup implements Lookup {
         }
         List<long[]> bounds = new ArrayList<>();
         addBounds(choices, new ArrayList<>(), width, bounds);
-        return bounds.toArray(long[][]::new);
+        return bounds;
+    }
+
+    /** The one span that the ranges have in common, or none if the family has no ranges. */
+    private List<IndexRow.Span> rangeOf(Family family) {
+        IndexRow.Span common = null;
+        for (Criterion range : ranges) {
+            for (IndexRow.Span span : range.spans(family)) {
+                common = common == null ? span : common.intersect(span);
+            }
+        }
+        return common == null ? List.of() : List.of(common);
     }
 
     /** Adds a pair for each way to go on choosing one span for each attribute. */

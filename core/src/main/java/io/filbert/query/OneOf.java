@@ -1,9 +1,10 @@
 package io.filbert.query;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** {@code =} and {@code IN}. */
@@ -21,14 +22,17 @@ final class OneOf extends Criterion {
 
         Choices(Cell[] cells) {
             this.cells = cells;
-            hashes = Arrays.stream(cells).mapToLong(Cell::hash).toArray();
+            hashes = new long[cells.length];
+            for (int i = 0; i < cells.length; i++) {
+                hashes[i] = cells[i].hash();
+            }
         }
     }
 
     OneOf(AttributePath path, List<@Nullable Object> operands) {
-        super(path, operands.stream());
+        super(path, isAnyOfUser(operands));
         this.operands = operands;
-        takesNull = operands.stream().anyMatch(Objects::isNull);
+        takesNull = operands.contains(null);
     }
 
     @Override
@@ -69,19 +73,34 @@ final class OneOf extends Criterion {
         if (family == Family.NULL) {
             return takesNull ? List.of(IndexRow.Span.of(new Cell())) : List.of();
         }
-        return Arrays.stream(choices(family).cells).map(IndexRow.Span::of).toList();
+        List<IndexRow.Span> spans = new ArrayList<>();
+        for (Cell cell : choices(family).cells) {
+            spans.add(IndexRow.Span.of(cell));
+        }
+        return spans;
+    }
+
+    private static boolean isAnyOfUser(List<@Nullable Object> operands) {
+        for (Object operand : operands) {
+            if (isOfUser(operand)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Choices choices(Family family) {
         Choices choices = byFamily[family.code()];
         if (choices == null) {
-            choices = new Choices(operands.stream()
-                    .filter(Objects::nonNull)
-                    .distinct()
-                    .map(operand -> Coercion.convert(operand, family))
-                    .filter(cell -> cell.family == family)
-                    .sorted(Comparator.comparingLong(Cell::hash))
-                    .toArray(Cell[]::new));
+            List<Cell> cells = new ArrayList<>();
+            for (Object operand : operands.size() == 1 ? operands : new LinkedHashSet<>(operands)) {
+                Cell cell = operand == null ? null : Coercion.convert(operand, family);
+                if (cell != null && cell.family == family) {
+                    cells.add(cell);
+                }
+            }
+            cells.sort(Comparator.comparingLong(Cell::hash));
+            choices = new Choices(cells.toArray(new Cell[0]));
             byFamily[family.code()] = choices;
         }
         return choices;

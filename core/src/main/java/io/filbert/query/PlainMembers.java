@@ -9,7 +9,7 @@ import java.nio.ByteOrder;
 /**
  * Recognizes the plainest members of a JSON object, so that the parser need not look up their names and decode their
  * values only to drop them. Such a member has an ASCII name without escapes, and as its value a string like that, a
- * short number without an exponent, or a literal. All else, right or wrong, is left to the parser.
+ * short number without an exponent, a literal, or a short object or array of only those. All else, right or wrong, is left to the parser.
  */
 final class PlainMembers {
     static final int NONE = -1;
@@ -63,6 +63,30 @@ final class PlainMembers {
     }
 
     private static int endOfValue(byte[] json, int at, int end) {
+        boolean isObject = is(json, at, end, '{');
+        return isObject || is(json, at, end, '[') ? endOfFlat(json, at, end, isObject) : endOfScalar(json, at, end);
+    }
+
+    private static int endOfFlat(byte[] json, int opening, int end, boolean isObject) {
+        int at = opening;
+        do {
+            at = afterSpace(json, at + 1, end);
+            if (isObject) {
+                int nameEnd = is(json, at, end, '"') ? closingQuote(json, at + 1, end) : NONE;
+                if (nameEnd == NONE || !is(json, nameEnd + 1, end, ':')) {
+                    return NONE;
+                }
+                at = afterSpace(json, nameEnd + 2, end);
+            }
+            at = endOfScalar(json, at, end);
+            if (at == NONE || at - opening > MAX_RUN) {
+                return NONE;
+            }
+        } while (is(json, at, end, ','));
+        return is(json, at, end, isObject ? '}' : ']') ? at + 1 : NONE;
+    }
+
+    private static int endOfScalar(byte[] json, int at, int end) {
         if (at >= end) {
             return NONE;
         }

@@ -2,13 +2,13 @@ package io.filbert.query;
 
 import io.filbert.map.Indexer;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the indexes that can serve a predicate. Which of several is best is decided in each partition. */
+/**
+ * Finds the indexes that can serve a predicate. Which of several is best is decided in each partition. Planning is part
+ * of every lookup, and with streams it took longer than the search.
+ */
 final class Planner {
     /** The most searches that one index, or the alternatives of an AND, may add up to. */
     private static final int MAX_COST = 4096;
@@ -33,22 +33,29 @@ final class Planner {
 
     private static @Nullable Lookup planAll(List<Node> parts, Indexer[] indexers) {
         List<Criterion> conditions = new ArrayList<>();
-        List<Lookup> nested = new ArrayList<>();
         for (Node part : parts) {
             if (part instanceof Criterion condition && condition.spanCount() > 0 && !condition.hasUserOperand) {
                 conditions.add(condition);
-            } else if (part instanceof Node.Any || part instanceof Node.All) {
-                Optional.ofNullable(plan(part, indexers)).ifPresent(nested::add);
             }
         }
         List<IndexLookup> direct = new ArrayList<>();
         for (Indexer indexer : indexers) {
-            Optional.ofNullable(match(indexer, conditions)).ifPresent(direct::add);
+            IndexLookup lookup = match(indexer, conditions);
+            if (lookup != null) {
+                direct.add(lookup);
+            }
         }
-        direct.sort(Comparator.comparingInt(IndexLookup::precision).reversed());
+        direct.sort((first, second) -> second.precision() - first.precision());
+        List<Lookup> possible = new ArrayList<>(direct);
+        for (Node part : parts) {
+            Lookup nested = part instanceof Node.Any || part instanceof Node.All ? plan(part, indexers) : null;
+            if (nested != null) {
+                possible.add(nested);
+            }
+        }
         List<Lookup> chosen = new ArrayList<>();
         int cost = 0;
-        for (Lookup lookup : Stream.concat(direct.stream(), nested.stream()).toList()) {
+        for (Lookup lookup : possible) {
             if (cost + lookup.cost() <= MAX_COST) {
                 chosen.add(lookup);
                 cost += lookup.cost();
@@ -59,29 +66,42 @@ final class Planner {
 
     private static @Nullable IndexLookup match(Indexer indexer, List<Criterion> conditions) {
         List<Criterion> equalities = new ArrayList<>();
-        long cost = 1;
+        int cost = 1;
         for (String attribute : indexer.spec().attributes()) {
-            List<Criterion> own = conditions.stream()
-                    .filter(condition -> condition.path.text.equals(attribute))
-                    .toList();
-            Criterion equality = own.stream()
-                    .filter(Criterion::isEquality)
-                    .min(Comparator.comparingInt(Criterion::spanCount))
-                    .orElse(null);
-            if (equality != null && cost * equality.spanCount() <= MAX_COST) {
-                equalities.add(equality);
-                cost *= equality.spanCount();
-                continue;
+            Criterion equality = narrowestEquality(attribute, conditions);
+            if (equality == null || (long) cost * equality.spanCount() > MAX_COST) {
+                List<Criterion> ranges = ranges(attribute, conditions);
+                boolean serves = indexer.spec().sorted() && !(equalities.isEmpty() && ranges.isEmpty());
+                return serves ? new IndexLookup(indexer, equalities, ranges, cost) : null;
             }
-            // With several values, each condition may hold for another one, so their ranges cannot be intersected.
-            boolean several = !own.isEmpty() && own.get(0).path.mayHaveSeveralValues();
-            List<Criterion> ranges = own.stream()
-                    .filter(condition -> !condition.isEquality())
-                    .limit(several ? 1 : own.size())
-                    .toList();
-            boolean serves = indexer.spec().sorted() && !(equalities.isEmpty() && ranges.isEmpty());
-            return serves ? new IndexLookup(indexer, equalities, ranges) : null;
+            equalities.add(equality);
+            cost *= equality.spanCount();
         }
-        return new IndexLookup(indexer, equalities, List.of());
+        return new IndexLookup(indexer, equalities, List.of(), cost);
+    }
+
+    private static @Nullable Criterion narrowestEquality(String attribute, List<Criterion> conditions) {
+        Criterion narrowest = null;
+        for (Criterion condition : conditions) {
+            if (condition.isEquality()
+                    && condition.path.text.equals(attribute)
+                    && (narrowest == null || condition.spanCount() < narrowest.spanCount())) {
+                narrowest = condition;
+            }
+        }
+        return narrowest;
+    }
+
+    private static List<Criterion> ranges(String attribute, List<Criterion> conditions) {
+        List<Criterion> ranges = new ArrayList<>();
+        for (Criterion condition : conditions) {
+            // With several values, each condition may hold for another one, so their ranges cannot be intersected.
+            if (!condition.isEquality()
+                    && condition.path.text.equals(attribute)
+                    && (ranges.isEmpty() || !condition.path.mayHaveSeveralValues())) {
+                ranges.add(condition);
+            }
+        }
+        return ranges;
     }
 }

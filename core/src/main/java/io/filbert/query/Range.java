@@ -1,7 +1,6 @@
 package io.filbert.query;
 
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code <}, {@code <=}, {@code >}, {@code >=} and {@code BETWEEN}. No null lies in a range. */
@@ -18,7 +17,7 @@ final class Range extends Criterion {
     private record Ends(@Nullable Cell from, @Nullable Cell to) {}
 
     Range(AttributePath path, @Nullable Object from, @Nullable Object to, boolean includesEnds) {
-        super(path, Stream.of(from, to));
+        super(path, isOfUser(from) || isOfUser(to));
         this.from = from;
         this.to = to;
         this.includesEnds = includesEnds;

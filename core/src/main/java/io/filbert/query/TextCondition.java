@@ -1,7 +1,6 @@
 package io.filbert.query;
 
 import io.filbert.protocol.RequestException;
-import java.util.stream.Stream;
 
 /** A pattern. Matching one value is bounded, so that none can hold up a shard. */
 abstract class TextCondition extends Criterion {
@@ -13,7 +12,7 @@ abstract class TextCondition extends Criterion {
     final String pattern;
 
     TextCondition(AttributePath path, String pattern) {
-        super(path, Stream.empty());
+        super(path, false);
         if (pattern.length() > MAX_PATTERN_CHARS) {
             throw Errors.invalid("A pattern may have " + MAX_PATTERN_CHARS + " characters");
         }

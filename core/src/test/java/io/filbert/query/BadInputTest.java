@@ -201,10 +201,13 @@ class BadInputTest {
         String good =
                 "{\"a\":-10.5, \"bb\": \"some text\",\"c\":true,\"d\":[0],\"e\":null,\"f\":\"\\\"\",\"g\":0,\"h\":false,\"z\":7,\"padding\":1}";
         String plain = "{\"a\":-10.5, \"bb\": \"some text\",\"c\":true,\"e\":null,\"z\":7,\"padding\":1}";
+        String nested =
+                "{\"a\":{\"b\":\"},\", \"c\": 1},\"d\":[\"]\", 2,null],\"e\":[{\"f\":[]}],\"z\":7,\"padding\":1}";
+        List<String> documents = List.of(good, plain, nested);
         Query query = rig.query(equal("z", 7));
         Set<String> outcomes = new HashSet<>();
-        for (int round = 0; round < 20_000; round++) {
-            StringBuilder json = new StringBuilder(round % 2 == 0 ? good : plain);
+        for (int round = 0; round < 30_000; round++) {
+            StringBuilder json = new StringBuilder(documents.get(round % documents.size()));
             int at = 1 + random.nextInt(json.indexOf("z"));
             json.replace(
                     at,

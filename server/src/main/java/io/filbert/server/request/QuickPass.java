@@ -6,7 +6,6 @@ import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
 import io.filbert.query.Probe;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +53,6 @@ final class QuickPass {
     private List<PartitionCursor> run(List<PartitionCursor> places, Findings findings) {
         Maps maps = worker.services.maps();
         int[] partitions = new int[places.size()];
-        Prefetcher prefetcher = new Prefetcher(maps.store(), Probe.MAX_PREFETCHED);
         int next = 0;
         while (next < places.size() && !stopped) {
             MapShard shard = maps.shardOf(places.get(next).partition());
@@ -70,7 +68,7 @@ final class QuickPass {
                     }
                 }
                 Probe probe = plan.query.probe(shard, map);
-                probe.prefetch(prefetcher);
+                probe.prefetch(worker.candidates);
                 count = probe.narrow(partitions, count);
                 for (int i = 0; i < count; i++) {
                     walk(probe, partitions[i]);

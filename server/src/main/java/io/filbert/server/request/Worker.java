@@ -1,8 +1,10 @@
 package io.filbert.server.request;
 
 import io.filbert.map.Evictor;
+import io.filbert.query.Probe;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
+import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
@@ -33,6 +35,7 @@ public final class Worker {
     final Request parkedRequest;
 
     final FirstPlaces firstPlaces = new FirstPlaces();
+    final Prefetcher candidates;
     final RequestStats stats = new RequestStats();
 
     /** The time and the NUMA node at the last {@link #wake}. */
@@ -58,6 +61,7 @@ public final class Worker {
         this.currentNode = currentNode;
         outbox = new Outbox(services.budget());
         batch = new Batch(this);
+        candidates = new Prefetcher(services.maps().store(), Probe.MAX_PREFETCHED);
         evictor = new Evictor(services.maps(), new RoutedOwnership(() -> nowNanos, services.routing()));
         roomWaiters = new RoomWaiters(this);
         parkedRequest = new Request(services.maps());
