@@ -21,6 +21,9 @@ final class DiskSuite {
     /** extstore drops what is written faster than it can move. */
     private static final int EXTSTORE_LOAD_RATE = 50_000;
 
+    /** extstore keeps every key in memory, and drops those that do not fit. */
+    private static final int EXTSTORE_DRAM_TO_HOLD_ALL = 2;
+
     private static final int UNCACHE_MILLIS = 200;
 
     private record Contestant(
@@ -115,15 +118,18 @@ final class DiskSuite {
         load(servers.get(1)).preload();
         contestants.add(new Contestant("Filbert, all in DRAM", servers.get(1), null));
         if (!rig.products(Product.MEMCACHED).isEmpty()) {
-            Path file = newDirectory().resolve("extstore");
-            servers.add(launch(Product.MEMCACHED)
-                    .options(
-                            "--memory-limit=" + dramMib,
-                            "--extended=ext_path=" + file + ":" + Math.max(512, 20 * dramMib) + "M,ext_threads=16")
-                    .start());
-            Report.progress("disk: loading extstore");
-            load(servers.get(2)).with("--rate", EXTSTORE_LOAD_RATE).preload();
-            contestants.add(new Contestant("extstore, its file kept out of the page cache", servers.get(2), file));
+            for (int times : new int[] {1, EXTSTORE_DRAM_TO_HOLD_ALL}) {
+                Path file = newDirectory().resolve("extstore");
+                Server extstore = launch(Product.MEMCACHED)
+                        .options(
+                                "--memory-limit=" + times * dramMib,
+                                "--extended=ext_path=" + file + ":" + Math.max(512, 20 * dramMib) + "M,ext_threads=16")
+                        .start();
+                servers.add(extstore);
+                Report.progress("disk: loading extstore");
+                load(extstore).with("--rate", EXTSTORE_LOAD_RATE).preload();
+                contestants.add(new Contestant("extstore, " + times * dramMib + " MiB of DRAM", extstore, file));
+            }
         }
         for (int round = -1; round < options.rounds(3); round++) {
             for (Contestant contestant : Series.order(contestants, round)) {
@@ -206,6 +212,8 @@ final class DiskSuite {
             try (Server server = withDisk(", admission-control: " + admission)
                     .yaml("map: {load: {eviction: {eviction-policy: LRU}}}")
                     .start()) {
+                // The rig's first write has left a value of another kind under the first key.
+                load(server).keys(1).preload();
                 zipf(server)
                         .with("--gets", 1, "--fill-misses", "--ops", keys, "--duration", 600)
                         .run();

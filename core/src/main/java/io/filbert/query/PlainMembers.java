@@ -9,7 +9,8 @@ import java.nio.ByteOrder;
 /**
  * Recognizes the plainest members of a JSON object, so that the parser need not look up their names and decode their
  * values only to drop them. Such a member has an ASCII name without escapes, and as its value a string like that, a
- * short number without an exponent, a literal, or a short object or array of only those. All else, right or wrong, is left to the parser.
+ * short number without an exponent, a literal, or a short object or array of only those. All else, right or wrong, is
+ * left to the parser.
  */
 final class PlainMembers {
     static final int NONE = -1;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the indexes that can serve a predicate. Which of several is best is decided in each partition. Planning is part
- * of every lookup, and with streams it took longer than the search.
+ * of every lookup, so it uses no streams, which take longer than the search.
  */
 final class Planner {
     /** The most searches that one index, or the alternatives of an AND, may add up to. */
