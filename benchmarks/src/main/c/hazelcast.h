@@ -85,7 +85,7 @@ static void hz_encode(Buf *b, const Request *r) {
     add64(b, r->id);
     size_t partition_at = b->len;
     add32(b, 0);
-    add64(b, 1); /* thread id */
+    add64(b, 1);                                                     /* thread id */
     if (has_value) add64(b, opt.ttl ? opt.ttl * INT64_C(1000) : -1); /* -1 is the map's own TTL */
     hz_map_name(b, r->key);
     hz_data_header(b, HZ_STRING, KEY_LEN, has_value ? 0 : HZ_FINAL);

@@ -1,4 +1,5 @@
-/* Values like a shop's session records: fixed field names, words from a small vocabulary, and random ids and numbers. */
+/* Values like a shop's session records: fixed field names, words from a small vocabulary, and random ids and numbers.
+ */
 #pragma once
 
 #include "common.h"
@@ -21,7 +22,8 @@ static void add_word(Buf *b, uint64_t bits) {
 }
 
 static void add_cart_line(Buf *b, uint64_t *state) {
-    static const char *const CATEGORIES[] = {"books", "garden", "kitchen", "toys", "tools", "sports", "music", "office"};
+    static const char *const CATEGORIES[] = {"books", "garden", "kitchen", "toys",
+                                             "tools", "sports", "music",   "office"};
     uint64_t bits = next_random(state);
     add_text(b, "{\"sku\":\"SKU-");
     add_decimal(b, (bits >> 40) % 1000000);

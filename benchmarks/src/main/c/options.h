@@ -54,22 +54,15 @@ static double number(const char *name, const char *text, double min, double max)
 }
 
 static void parse_options(int argc, char **argv) {
-    static const struct option OPTIONS[] = {{"protocol", 1, 0, 'P'},   {"port", 1, 0, 'p'},
-                                            {"cluster", 1, 0, 'C'},    {"map", 1, 0, 'm'},
-                                            {"put", 0, 0, 'u'},        {"conns", 1, 0, 'c'},
-                                            {"depth", 1, 0, 'd'},      {"keys", 1, 0, 'k'},
-                                            {"value", 1, 0, 'v'},      {"gets", 1, 0, 'g'},
-                                            {"zipf", 1, 0, 'z'},       {"preload", 0, 0, 'l'},
-                                            {"warmup", 1, 0, 'w'},     {"ops", 1, 0, 'n'},
-                                            {"duration", 1, 0, 't'},   {"seed", 1, 0, 's'},
-                                            {"pid", 1, 0, 'i'},        {"help", 0, 0, 'h'},
-                                            {"no-misses", 0, 0, 'M'},  {"deletes", 1, 0, 'D'},
-                                            {"partitions", 1, 0, 'T'}, {"shift", 1, 0, 'S'},
-                                            {"json", 0, 0, 'j'},       {"rate", 1, 0, 'r'},
-                                            {"read-back", 0, 0, 'b'},  {"maps", 1, 0, 'N'},
-                                            {"grow-from", 1, 0, 'G'},  {"parts-of", 1, 0, 'O'},
-                                            {"ttl", 1, 0, 'L'},        {"hold", 1, 0, 'H'},
-                                            {"fill-misses", 0, 0, 'F'}, {0}};
+    static const struct option OPTIONS[] = {
+        {"protocol", 1, 0, 'P'},   {"port", 1, 0, 'p'},  {"cluster", 1, 0, 'C'},     {"map", 1, 0, 'm'},
+        {"put", 0, 0, 'u'},        {"conns", 1, 0, 'c'}, {"depth", 1, 0, 'd'},       {"keys", 1, 0, 'k'},
+        {"value", 1, 0, 'v'},      {"gets", 1, 0, 'g'},  {"zipf", 1, 0, 'z'},        {"preload", 0, 0, 'l'},
+        {"warmup", 1, 0, 'w'},     {"ops", 1, 0, 'n'},   {"duration", 1, 0, 't'},    {"seed", 1, 0, 's'},
+        {"pid", 1, 0, 'i'},        {"help", 0, 0, 'h'},  {"no-misses", 0, 0, 'M'},   {"deletes", 1, 0, 'D'},
+        {"partitions", 1, 0, 'T'}, {"shift", 1, 0, 'S'}, {"json", 0, 0, 'j'},        {"rate", 1, 0, 'r'},
+        {"read-back", 0, 0, 'b'},  {"maps", 1, 0, 'N'},  {"grow-from", 1, 0, 'G'},   {"parts-of", 1, 0, 'O'},
+        {"ttl", 1, 0, 'L'},        {"hold", 1, 0, 'H'},  {"fill-misses", 0, 0, 'F'}, {0}};
     const char *protocol = "hazelcast";
     for (int c, index = 0; (c = getopt_long(argc, argv, "", OPTIONS, &index)) != -1;) {
         const char *name = OPTIONS[index].name;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.store.Keyspace;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -111,8 +112,9 @@ public final class Maps {
         return map != null && map.declared;
     }
 
-    /** Replaces the empty maps whose name now stands for other settings. */
-    public synchronized void renewSettings() {
+    /** Replaces the empty maps whose name now stands for other settings, and names those that are not empty. */
+    public synchronized List<String> renewSettings() {
+        List<String> unchanged = new ArrayList<>();
         for (GridMap map : List.copyOf(byName.values())) {
             boolean declared = map.declared;
             try {
@@ -121,6 +123,9 @@ public final class Maps {
                     retireIfEmpty(map);
                     get(map.key).declared = declared;
                     map.addedIndexes().forEach(index -> addIndex(map, index));
+                    if (!map.isRetired()) {
+                        unchanged.add(map.name());
+                    }
                 }
             } catch (MapRefusedException ambiguous) {
                 // Two blocks now match it equally well. A member that joins would refuse it, so all do.
@@ -128,6 +133,7 @@ public final class Maps {
                 retireIfEmpty(map);
             }
         }
+        return unchanged;
     }
 
     /** A live view. */

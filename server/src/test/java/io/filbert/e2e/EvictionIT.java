@@ -82,6 +82,17 @@ final class EvictionIT {
     }
 
     @Test
+    void aMapThatAddedBlocksMakeAmbiguousIsRefusedByName() {
+        IMap<Integer, Integer> map = client.map("left-right");
+        assertThat(map.get(1)).isNull();
+        client.instance().getConfig().addMapConfig(new MapConfig("left-*").setBackupCount(0));
+        assertThat(map.get(1)).isNull();
+        client.instance().getConfig().addMapConfig(new MapConfig("*right").setBackupCount(2));
+
+        assertThatThrownBy(() -> map.get(1)).hasMessageContaining("left-right");
+    }
+
+    @Test
     void aFullMemberEvictsForAnyValueThatCanFitAndForNoOther() {
         IMap<Integer, byte[]> kept = client.map("kept");
         IMap<Integer, byte[]> cache = client.map("cache");

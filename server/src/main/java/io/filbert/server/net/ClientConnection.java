@@ -110,7 +110,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             LOG.error("Closing the connection from {}", channel.remoteAddress(), cause);
         }
         closed = true;
-        channel.close();
+        channel.flush().close();
     }
 
     /** Serves what is left over and then the new bytes, as far as the connection is allowed to. */

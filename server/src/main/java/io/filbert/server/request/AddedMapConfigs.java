@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Serves {@code addMapConfig}. An added block reaches all members, joiners too, by the way that schemas take.
@@ -28,6 +30,8 @@ public final class AddedMapConfigs {
 
     /** What a call in progress counts as in its connection's backlog. */
     private static final int CALL_BYTES = 64 << 10;
+
+    private static final Logger LOG = LoggerFactory.getLogger(AddedMapConfigs.class);
 
     private final MapBlocks blocks;
     private final Maps maps;
@@ -58,7 +62,11 @@ public final class AddedMapConfigs {
         }
         blocks.add(message.nextString(ClientCalls.MAX_NAME_BYTES), message.nextString(MAX_KEYS_BYTES));
         raiseBackupCount.accept(blocks.current().maxBackupCount());
-        maps.renewSettings();
+        for (String map : maps.renewSettings()) {
+            LOG.warn(
+                    "The map '{}' got entries while its configuration was added. It keeps its settings until it is destroyed",
+                    map);
+        }
         return true;
     }
 
@@ -121,7 +129,6 @@ public final class AddedMapConfigs {
         }
 
         private void check(MapConfig block) {
-
             if (blocks.named(message.name()) != null) {
                 throw conflict();
             }

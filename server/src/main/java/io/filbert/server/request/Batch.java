@@ -40,7 +40,7 @@ final class Batch {
         if (request.isKeyed() && !request.type.isInternal() && !isForAnotherWorker(request)) {
             request.decode();
             if (request.error == null && KeyCall.of(request.type) != null) {
-                prefetcher.add(request.map().keyspace(), request.key);
+                request.addTo(prefetcher);
             }
             if (worker.stats.takeSample()) {
                 request.sampleStartNanos = worker.nowNanos;

@@ -13,6 +13,7 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.store.Key;
+import io.filbert.store.Prefetcher;
 import io.filbert.store.Value;
 import java.nio.ByteBuffer;
 import java.util.UUID;
@@ -94,7 +95,7 @@ final class Request implements Write {
 
     /** The size below which the cluster may not serve it. */
     int minimumMembers() {
-        MapSettings settings = namesMap() ? requireNonNull(map).settings() : null;
+        MapSettings settings = namesMap() ? map().settings() : null;
         if (settings == null || settings.minMembersToRead() + settings.minMembersToWrite() == 0) {
             return 0;
         }
@@ -135,6 +136,11 @@ final class Request implements Write {
             map = known;
         }
         return known;
+    }
+
+    /** Adds the key of a decoded {@link KeyCall}. Unlike {@link #map}, it cannot fail. */
+    void addTo(Prefetcher prefetcher) {
+        prefetcher.add(requireNonNull(map).keyspace(), key);
     }
 
     String mapName() {
@@ -228,7 +234,9 @@ final class Request implements Write {
     private void nextMap() {
         message.nextBytes();
         // The map is often the same as the last time.
-        if (map == null || !map.isNamed(message.buffer(), message.frameOffset(), message.frameLength())) {
+        if (map == null
+                || map.isRetired()
+                || !map.isNamed(message.buffer(), message.frameOffset(), message.frameLength())) {
             map = maps.get(mapName.set(message.buffer(), message.frameOffset(), message.frameLength()));
         }
     }
