@@ -40,6 +40,15 @@ NATIVE(jobject, Pages, wrap, jlong address, jint bytes) {
     return (*env)->NewDirectByteBuffer(env, POINTER(address), bytes);
 }
 
+NATIVE(jlong, Pages, addressOf, jobject buffer) {
+    return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
+}
+
+NATIVE(void, Pages, prefetch, jlong list, jint count) {
+    const jlong *addresses = POINTER(list);
+    for (jint i = 0; i < count; i++) __builtin_prefetch(POINTER(addresses[i]));
+}
+
 NATIVE(void, Pages, adviseHuge, jlong address, jlong bytes, jboolean huge) {
     madvise(POINTER(address), bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }

@@ -1,5 +1,7 @@
 package io.filbert.store;
 
+import io.filbert.memory.CacheLines;
+
 import static java.util.Objects.requireNonNull;
 
 import java.nio.ByteBuffer;
@@ -7,13 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the index slots and records of a batch of keys into the cache before the batch is executed, so that their
- * misses overlap instead of following one another. Each stage is a short loop of independent loads.
+ * misses overlap instead of following one another.
  *
  * <p>It takes no lock and may see any mix of old and new state. That is harmless: blocks stay mapped, every position
  * is checked, and what it finds is only a hint. One thread uses an instance.
  */
 public final class Prefetcher {
     private static final long NO_TABLE = 0;
+    private static final int RECORD_LINES = 3;
 
     private final Store store;
     private final Space indexes;
@@ -23,11 +26,8 @@ public final class Prefetcher {
     private final int[] partitions;
     private final long[] hashes;
     private final long[] handles;
-    private final long[] addresses;
+    private final CacheLines lines;
     private int count;
-
-    /** Receives the loads, so that the compiler keeps them. */
-    long touched;
 
     public Prefetcher(Store store, int maxKeys) {
         this.store = store;
@@ -38,7 +38,7 @@ public final class Prefetcher {
         partitions = new int[maxKeys];
         hashes = new long[maxKeys];
         handles = new long[maxKeys];
-        addresses = new long[maxKeys];
+        lines = new CacheLines(RECORD_LINES * maxKeys);
     }
 
     /** {@link #run} leaves in the key where its slot is. */
@@ -51,17 +51,19 @@ public final class Prefetcher {
         add(keyspace, null, partition, cursor << (Long.SIZE - Table.MAX_DEPTH - Segment.TAG_BITS));
     }
 
-    /** Touches what the added keys need, and forgets them. */
+    /** Prefetches what the added keys need, and forgets them. */
     public void run() {
         try {
             if (count > 1) {
                 findSegments();
-                touchSlots();
-                touchRecords(findRecords());
+                listSlots();
+                lines.prefetch();
+                listRecords();
+                lines.prefetch();
             }
         } catch (RuntimeException tornRead) {
             // A segment was moved and its page reused under us, so a slot named no block. The batch just runs cold.
-            touched++;
+            lines.prefetch();
         }
         count = 0;
     }
@@ -86,21 +88,19 @@ public final class Prefetcher {
         }
     }
 
-    private void touchSlots() {
-        long sum = 0;
+    private void listSlots() {
         for (int i = 0; i < count; i++) {
             long handle = handles[i];
             if (handle != NO_TABLE) {
-                long segment = Segment.address(handle);
-                int tag = Segment.tagOfHash(hashes[i], Segment.depth(handle));
-                sum += Segment.touch(indexes.buffer(segment), indexes.offset(segment), handle, tag);
+                int home = Segment.home(Segment.tagOfHash(hashes[i], Segment.depth(handle)), handle);
+                long segment = indexes.inProcess(Segment.address(handle));
+                lines.add(segment + Segment.offset(handle, home));
+                lines.add(segment + Segment.offset(handle, home + Segment.USUAL_RUN));
             }
         }
-        touched = sum;
     }
 
-    private int findRecords() {
-        int found = 0;
+    private void listRecords() {
         for (int i = 0; i < count; i++) {
             long handle = handles[i];
             if (handle == NO_TABLE) {
@@ -112,21 +112,15 @@ public final class Prefetcher {
             int position = Segment.seek(buffer, base, handle, tag);
             long slot = position < Segment.capacity(handle) ? Segment.get(buffer, base, handle, position) : 0;
             if (Segment.isRecord(slot, tag)) {
-                addresses[found++] = Segment.record(slot);
+                long record = records.inProcess(Segment.record(slot));
+                lines.add(record);
+                lines.add(record + CacheLines.LINE_BYTES);
+                lines.add(record + 2 * CacheLines.LINE_BYTES - 1);
                 Key key = keys[i];
                 if (key != null) {
                     key.seenAt = position;
                 }
             }
         }
-        return found;
-    }
-
-    private void touchRecords(int found) {
-        long sum = 0;
-        for (int i = 0; i < found; i++) {
-            sum += records.touch(addresses[i]);
-        }
-        touched = sum;
     }
 }

@@ -30,6 +30,9 @@ final class Segment {
     /** The longs of the widest slot. Arrays of extracted slots give each this many. */
     static final int MAX_WIDTH = 3;
 
+    /** Most entries lie within so many slots of their home. */
+    static final int USUAL_RUN = 4;
+
     private static final int TAG_SHIFT = Long.SIZE - TAG_BITS;
     private static final long RECORD_MASK = (1L << 40) - 1;
     static final long MAX_RECORD_ADDRESS = RECORD_MASK * SizeClasses.ALIGNMENT;
@@ -155,7 +158,7 @@ final class Segment {
     /** Starts loading the two cache lines in which a tag's run nearly always lies. The result means nothing. */
     static long touch(ByteBuffer buffer, int base, long handle, int tag) {
         int home = home(tag, handle);
-        return get(buffer, base, handle, home) + get(buffer, base, handle, Math.min(home + 4, capacity(handle) - 1));
+        return get(buffer, base, handle, home) + get(buffer, base, handle, Math.min(home + USUAL_RUN, capacity(handle) - 1));
     }
 
     /** The position at which the slots with this tag begin, or would. It can be one past the last slot. */

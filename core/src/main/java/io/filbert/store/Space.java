@@ -1,5 +1,7 @@
 package io.filbert.store;
 
+import io.filbert.memory.CacheLines;
+
 import io.filbert.memory.PageHeap;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -20,8 +22,6 @@ final class Space {
     /** The address of nothing. */
     static final long NULL = -1;
 
-    private static final int CACHE_LINE_BYTES = 64;
-
     /** The main heap. Without a fast one, its page numbers are the space's. */
     final PageHeap heap;
 
@@ -34,6 +34,9 @@ final class Space {
 
     /** Filled on first use, by any thread. */
     final @Nullable ByteBuffer[] blocks;
+
+    /** Where the blocks lie in the process, or 0. Only for prefetching. */
+    private final long[] blockAddresses;
 
     private final int pageShift;
     private final int blockShift;
@@ -54,6 +57,7 @@ final class Space {
         long end = main.start + extentOf(heap);
         pages = new Page[Math.toIntExact(end >>> pageShift)];
         blocks = new ByteBuffer[(int) (end >>> blockShift) + windows];
+        blockAddresses = new long[blocks.length];
     }
 
     /** A window stands for one buffer of any size, which holds one record. */
@@ -74,14 +78,19 @@ final class Space {
         return (int) address & blockMask;
     }
 
+    /** What {@link CacheLines} needs for an address. Meaningless if its block was never used. */
+    long inProcess(long address) {
+        return blockAddresses[(int) (address >>> blockShift)] + offset(address);
+    }
+
     /** Starts loading the cache lines of a small record. The result means nothing. */
     int touch(long address) {
         ByteBuffer buffer = buffer(address);
         int offset = offset(address);
         int last = buffer.limit() - 1;
         return buffer.get(offset)
-                + buffer.get(Math.min(offset + CACHE_LINE_BYTES, last))
-                + buffer.get(Math.min(offset + 2 * CACHE_LINE_BYTES - 1, last));
+                + buffer.get(Math.min(offset + CacheLines.LINE_BYTES, last))
+                + buffer.get(Math.min(offset + 2 * CacheLines.LINE_BYTES - 1, last));
     }
 
     /** The main heap's regions come first, and then the fast one's. */
@@ -145,6 +154,7 @@ final class Space {
             block = block.slice(from, block.limit() - from).order(ByteOrder.LITTLE_ENDIAN);
             VarHandle.releaseFence();
         }
+        blockAddresses[(int) (blockStart >>> blockShift)] = CacheLines.addressOf(block);
         blocks[(int) (blockStart >>> blockShift)] = block;
         return block;
     }

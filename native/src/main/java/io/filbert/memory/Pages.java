@@ -36,5 +36,10 @@ final class Pages {
     /** The node on which the kernel says that the page lies, or -1. */
     static native int nodeOf(long address);
 
+    /** Starts fetching the cache line of each address in a list. */
+    static native void prefetch(long list, int count);
+
+    static native long addressOf(ByteBuffer direct);
+
     private static native ByteBuffer wrap(long address, int bytes);
 }
