@@ -1,8 +1,9 @@
-/* CPU masks. They cross the bridge as the words of a java.util.BitSet, which is the kernel's layout too. */
+/* Scheduling. CPU masks cross the bridge as the words of a java.util.BitSet, which is the kernel's layout too. */
 #include "bridge.h"
 
 #include <errno.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { MASK_WORDS = 128 }; /* CpuSet.MAX_CPUS bits */
@@ -25,4 +26,10 @@ NATIVE(jint, Affinity, setMask, jlongArray words) {
 
 NATIVE(jint, Affinity, getCpu) {
     return sched_getcpu();
+}
+
+/* On Linux both calls apply to the calling thread alone. A batch thread preempts nobody when it wakes. */
+NATIVE(void, Priority, lower, jint nicerBy) {
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + nicerBy);
 }

@@ -1,5 +1,6 @@
 package io.filbert.server.tier;
 
+import io.filbert.memory.Priority;
 import io.filbert.server.StartupException;
 import io.filbert.server.config.DiskTierConfig;
 import io.filbert.server.thread.Daemons;
@@ -32,7 +33,7 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
                     config.directory(), "cannot be used: " + (e.getClass() == IOException.class ? e.getMessage() : e));
         }
         ExecutorService readers = Executors.newFixedThreadPool(
-                Math.max(MIN_READERS, READERS_PER_WORKER * workerCount), new Daemons("filbert-disk"));
+                Math.max(MIN_READERS, READERS_PER_WORKER * workerCount), OpenDisk::newReader);
         try {
             long startNanos = System.nanoTime();
             DiskTier tier = new DiskTier(
@@ -58,6 +59,14 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
             Thread.currentThread().interrupt();
         }
         close(device);
+    }
+
+    /** A reader gives way to the workers, so that a hit in memory does not wait while a block is decompressed. */
+    private static Thread newReader(Runnable work) {
+        return new Daemons("filbert-disk").newThread(() -> {
+            Priority.giveWay();
+            work.run();
+        });
     }
 
     private static void close(FileDevice device) {
