@@ -21,8 +21,9 @@ final class DiskSuite {
     /** extstore drops what is written faster than it can move. */
     private static final int EXTSTORE_LOAD_RATE = 50_000;
 
-    /** extstore keeps every key in memory, and drops those that do not fit. */
-    private static final int EXTSTORE_DRAM_TO_HOLD_ALL = 2;
+    /** extstore has every key in memory. By default, values take the pages that those need, and most are dropped. */
+    private static final String EXTSTORE_TUNING =
+            ",ext_item_age=0,ext_max_sleep=1000,slab_automove_freeratio=0.1,ext_recache_rate=10";
 
     private static final int UNCACHE_MILLIS = 200;
 
@@ -118,18 +119,8 @@ final class DiskSuite {
         load(servers.get(1)).preload();
         contestants.add(new Contestant("Filbert, all in DRAM", servers.get(1), null));
         if (!rig.products(Product.MEMCACHED).isEmpty()) {
-            for (int times : new int[] {1, EXTSTORE_DRAM_TO_HOLD_ALL}) {
-                Path file = newDirectory().resolve("extstore");
-                Server extstore = launch(Product.MEMCACHED)
-                        .options(
-                                "--memory-limit=" + times * dramMib,
-                                "--extended=ext_path=" + file + ":" + Math.max(512, 20 * dramMib) + "M,ext_threads=16")
-                        .start();
-                servers.add(extstore);
-                Report.progress("disk: loading extstore");
-                load(extstore).with("--rate", EXTSTORE_LOAD_RATE).preload();
-                contestants.add(new Contestant("extstore, " + times * dramMib + " MiB of DRAM", extstore, file));
-            }
+            contestants.add(extstore(servers, "extstore, the same DRAM", dramMib, ""));
+            contestants.add(extstore(servers, "extstore, twice the DRAM, tuned", 2 * dramMib, EXTSTORE_TUNING));
         }
         for (int round = -1; round < options.rounds(3); round++) {
             for (Contestant contestant : Series.order(contestants, round)) {
@@ -153,6 +144,19 @@ final class DiskSuite {
                     c.found.median());
         }
         table.print();
+    }
+
+    private Contestant extstore(List<Server> servers, String title, long memoryMib, String tuning)
+            throws IOException, InterruptedException {
+        Path file = newDirectory().resolve("extstore");
+        String storage = "ext_path=" + file + ":" + Math.max(512, 20 * dramMib) + "M,ext_threads=16";
+        Server server = launch(Product.MEMCACHED)
+                .options("--memory-limit=" + memoryMib, "--extended=" + storage + tuning)
+                .start();
+        servers.add(server);
+        Report.progress("disk: loading %s", title);
+        load(server).with("--rate", EXTSTORE_LOAD_RATE).preload();
+        return new Contestant(title, server, file);
     }
 
     /** extstore reads through the page cache, which would give it all the machine's free memory as well. */
