@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -77,6 +78,7 @@ final class LimitsIT {
     }
 
     @Test
+    @Tag("long")
     void clientsThatStallInMidMessageCannotKeepTheBudgetFromOthers() throws IOException {
         var part = new byte[100 * MIB];
         var stalled = new ArrayList<RawClient>();

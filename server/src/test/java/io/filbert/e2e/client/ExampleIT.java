@@ -23,6 +23,7 @@ final class ExampleIT {
     private static final Duration LIMIT = Duration.ofMinutes(2);
 
     @Test
+    @Tag("long")
     void runsWithOneDependency(@TempDir Path copy, @TempDir Path outside) {
         // In a copy, since this JVM is using the jars of the checkout.
         Commands.run(

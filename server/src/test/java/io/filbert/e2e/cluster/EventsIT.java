@@ -29,6 +29,7 @@ final class EventsIT {
     private static final int KEYS = 300;
 
     @Test
+    @Tag("long")
     void throughAJoinAndAFailover() {
         try (Cluster cluster = Cluster.of(2, "map: {unbacked: {backup-count: 0}}")) {
             cluster.start(0);

@@ -41,6 +41,7 @@ final class FailoverIT {
     }
 
     @Test
+    @Tag("long")
     void sigstopThenSigcont() throws IOException {
         try (Cluster cluster = Cluster.of(3, Cluster::impatient);
                 CheckedLoad load = new CheckedLoad()) {

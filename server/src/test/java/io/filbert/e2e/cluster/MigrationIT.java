@@ -100,6 +100,7 @@ final class MigrationIT {
     }
 
     @Test
+    @Tag("long")
     void wholeMapCallsSeeEachEntryOnceDuringMigration() throws Exception {
         var ballast = new Ballast(30_000, 100);
         try (Cluster cluster = Cluster.of(3, "")) {

@@ -32,6 +32,7 @@ final class OwnClientFailoverIT {
     private volatile boolean stopping;
 
     @Test
+    @Tag("long")
     void followsTheMembersAndLosesNothing() throws Exception {
         try (Cluster cluster = Cluster.of(3, "")) {
             cluster.start(0, 1);

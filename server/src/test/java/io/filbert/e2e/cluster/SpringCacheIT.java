@@ -64,6 +64,7 @@ final class SpringCacheIT {
     }
 
     @Test
+    @Tag("long")
     void eachValueIsComputedOnceThroughAFailover() throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(THREADS);
         try (Cluster cluster = Cluster.of(3, "")) {

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 /** What holds for one member holds for three. */
 @EndToEnd
 @Tag("all")
+@Tag("long")
 final class ThreeMembersIT {
     private Cluster cluster;
 
@@ -40,7 +41,6 @@ final class ThreeMembersIT {
     }
 
     @Nested
-    @Tag("long")
     final class SingleConnection extends MapContract {
         SingleConnection() {
             super(RoutingMode.SINGLE_MEMBER);

@@ -109,6 +109,7 @@ class LauncherIT {
 
     @Test
     @Tag("all")
+    @Tag("long")
     void buildsOnceAndKeepsTheJarsOfARunningProcess() throws Exception {
         Path checkout = copySources();
         Path launcher = checkout.resolve("bin/filbert");

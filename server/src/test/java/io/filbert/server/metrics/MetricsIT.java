@@ -4,13 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.map.IMap;
+import io.filbert.e2e.harness.Checkout;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The figures of a real member, after known work by an official client. */
 @EndToEnd
@@ -82,12 +91,35 @@ class MetricsIT {
             assertThat(sum(figures, "filbert_heap_used_bytes") + sum(figures, "filbert_heap_free_bytes"))
                     .isEqualTo(CAPACITY_BYTES);
             assertThat(Metric.values())
+                    .filteredOn(metric -> !metric.exportedName.matches("filbert_(tier|disk)_.*"))
                     .allSatisfy(metric ->
                             assertThat(figures.keySet()).anyMatch(name -> name.startsWith(metric.exportedName)));
 
             map.destroy();
 
             assertThat(scrape(member)).doesNotContainKey("filbert_map_entries{map=\"a\"}");
+        }
+    }
+
+    @Test
+    void aMemberWithTiersExportsTheirFiguresAndAllThatTheirDashboardAsksFor(@TempDir Path disk) throws IOException {
+        String dashboard = Files.readString(Checkout.root().resolve("examples/grafana-tiers.json"));
+        String settings = "native-memory: {capacity: 64 MB, disk-tier: {capacity: 256 MB, directory: '" + disk + "'}}";
+        try (MemberProcess member = MemberSpec.filbert().settings(settings).start()) {
+            List<String> names = scrape(member).keySet().stream()
+                    .map(name -> name.replaceAll("[{].*", ""))
+                    .toList();
+
+            assertThat(Arrays.stream(Metric.values()).map(metric -> metric.exportedName))
+                    .filteredOn(name -> name.matches("filbert_(tier|disk)_.*"))
+                    .isNotEmpty()
+                    .isSubsetOf(names);
+            assertThat(Pattern.compile("filbert_\\w+")
+                            .matcher(dashboard)
+                            .results()
+                            .map(MatchResult::group))
+                    .isNotEmpty()
+                    .isSubsetOf(names);
         }
     }
 
