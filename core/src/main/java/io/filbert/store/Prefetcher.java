@@ -1,9 +1,8 @@
 package io.filbert.store;
 
-import io.filbert.memory.CacheLines;
-
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.memory.CacheLines;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

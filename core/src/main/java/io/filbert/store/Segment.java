@@ -158,7 +158,8 @@ final class Segment {
     /** Starts loading the two cache lines in which a tag's run nearly always lies. The result means nothing. */
     static long touch(ByteBuffer buffer, int base, long handle, int tag) {
         int home = home(tag, handle);
-        return get(buffer, base, handle, home) + get(buffer, base, handle, Math.min(home + USUAL_RUN, capacity(handle) - 1));
+        return get(buffer, base, handle, home)
+                + get(buffer, base, handle, Math.min(home + USUAL_RUN, capacity(handle) - 1));
     }
 
     /** The position at which the slots with this tag begin, or would. It can be one past the last slot. */

@@ -1,7 +1,6 @@
 package io.filbert.store;
 
 import io.filbert.memory.CacheLines;
-
 import io.filbert.memory.PageHeap;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

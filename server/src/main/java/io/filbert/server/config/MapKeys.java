@@ -56,7 +56,8 @@ final class MapKeys {
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners partition-strategy", "remove it; a member runs user code for entry processors and queries only");
         unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
-        unsupported("map/*/", "query-caches event-journal tiered-store wan-replication-ref", "remove it");
+        unsupported("map/*/", "query-caches event-journal wan-replication-ref", "remove it");
+        unsupported("map/*/", "tiered-store", "use native-memory.disk-tier");
         unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
     }
     // spotless:on

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /**
  * The requests that a worker has read and not yet executed. They are decoded first, then their slots and records are
- * touched together, so that the cache misses overlap, and then they are executed shard by shard. Those for one partition
+ * prefetched together, so that the cache misses overlap, and then they are executed shard by shard. Those for one partition
  * stay in order, and one that has no partition ends the batch.
  */
 final class Batch {
