@@ -33,6 +33,9 @@ final class Segment {
     /** Most entries lie within so many slots of their home. */
     static final int USUAL_RUN = 4;
 
+    /** Longer runs are bisected. A migration makes them: its keys come in hash order, and crowd a segment's start. */
+    private static final int LONG_RUN = 32;
+
     private static final int TAG_SHIFT = Long.SIZE - TAG_BITS;
     private static final long RECORD_MASK = (1L << 40) - 1;
     static final long MAX_RECORD_ADDRESS = RECORD_MASK * SizeClasses.ALIGNMENT;
@@ -170,16 +173,35 @@ final class Segment {
             return position;
         }
         if (tag(slot) < tag) {
-            int capacity = capacity(handle);
+            int end = Math.min(position + LONG_RUN, capacity(handle));
             do {
                 position++;
-            } while (position < capacity && (slot = get(buffer, base, handle, position)) != 0 && tag(slot) < tag);
-        } else {
-            while (position > 0 && (slot = get(buffer, base, handle, position - 1)) != 0 && tag(slot) >= tag) {
-                position--;
-            }
+            } while (position < end && isBefore(get(buffer, base, handle, position), tag));
+            return position < end ? position : bisect(buffer, base, handle, tag, position);
+        }
+        while (position > 0 && (slot = get(buffer, base, handle, position - 1)) != 0 && tag(slot) >= tag) {
+            position--;
         }
         return position;
+    }
+
+    /** Finishes a {@link #seek} to the right. Whatever lies beyond an empty slot has a later home, so a higher tag. */
+    private static int bisect(ByteBuffer buffer, int base, long handle, int tag, int from) {
+        int low = from;
+        int high = capacity(handle);
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (isBefore(get(buffer, base, handle, middle), tag)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private static boolean isBefore(long slot, int tag) {
+        return slot != 0 && tag(slot) < tag;
     }
 
     /** Adds a slot to a segment that is not full, and returns its position. Its further words are yet to be set. */

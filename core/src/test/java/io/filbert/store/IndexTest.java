@@ -1,10 +1,12 @@
 package io.filbert.store;
 
 import static io.filbert.store.Serialized.number;
+import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.filbert.store.StoreRig.Memory;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -49,6 +52,28 @@ class IndexTest {
                 rig.remove(keyspace, number(i));
             }
             rig.checkAllFreed();
+        }
+    }
+
+    /** As a migration delivers them, which makes runs as long as a segment. */
+    @ParameterizedTest
+    @ValueSource(ints = {1 << 10, 1 << 20})
+    void keysThatComeInHashOrderAreAllFound(int pageBytes) {
+        try (StoreRig rig = StoreRig.of(Memory.DRAM, 64 << 20, pageBytes, 1, 1)) {
+            Keyspace keyspace = rig.addKeyspace();
+            List<Integer> numbers = IntStream.range(0, 20_000)
+                    .boxed()
+                    .sorted(comparing(i -> rig.key(number(i)).hash(rig.store.hashSeed()), Long::compareUnsigned))
+                    .toList();
+            for (int stored = 0; stored < numbers.size(); stored++) {
+                int next = numbers.get(stored);
+                assertNull(rig.get(keyspace, number(next)));
+                assertEquals(0, rig.put(keyspace, number(next), number(-next), Shard.NEXT_VERSION));
+                int earlier = numbers.get(Math.max(0, stored - stored * 31 % 700));
+                assertArrayEquals(number(-earlier), rig.get(keyspace, number(earlier)));
+            }
+            rig.checkInvariants();
+            numbers.forEach(i -> assertArrayEquals(number(-i), rig.get(keyspace, number(i))));
         }
     }
 
