@@ -1,6 +1,7 @@
 package io.filbert.bench;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,8 @@ import java.util.Map;
  * has the largest resize of any table that doubles.
  */
 final class GrowthSuite {
+    private record Cost(String server, String state, Series smallNanos, Series largeNanos) {}
+
     private static final int PARTS = 25;
     private static final int SMALLER = 10;
     private static final int JIT_SECONDS = 8;
@@ -25,8 +28,7 @@ final class GrowthSuite {
     private final int firstEntries;
     private final int rate;
     private final Map<String, Load.Result> growths = new LinkedHashMap<>();
-    private final Results<String> largeNanos = new Results<>();
-    private final Results<String> smallNanos = new Results<>();
+    private final List<Cost> costs = new ArrayList<>();
 
     GrowthSuite(Rig rig) {
         this.rig = rig;
@@ -44,7 +46,13 @@ final class GrowthSuite {
             try (Server large = launch.start()) {
                 grow(large);
                 try (Server small = launch.called("small").start()) {
-                    compare(large, small);
+                    fill(small, entries / SMALLER);
+                    compare(large, small, "as grown");
+                    // An entry's first update adds its version, which can move it. By now, few of the large
+                    // server's entries have had one, and most of the small one's.
+                    large.load().keys(entries).preload();
+                    small.load().keys(entries / SMALLER).preload();
+                    compare(large, small, "all updated once");
                 }
             }
         }
@@ -73,8 +81,7 @@ final class GrowthSuite {
         server.load().keys(keys).measure(server.product().isJava() ? options.warmUp(JIT_SECONDS) : 1);
     }
 
-    private void compare(Server large, Server small) throws IOException, InterruptedException {
-        fill(small, entries / SMALLER);
+    private void compare(Server large, Server small, String state) throws IOException, InterruptedException {
         large.load().keys(entries).measure(options.scale(2, 1));
         Results<String> nanos = Rounds.run(
                         options.rounds(5),
@@ -82,8 +89,7 @@ final class GrowthSuite {
                         List.of(large, small),
                         server -> server.load().keys(server.equals(large) ? entries : entries / SMALLER))
                 .cpuNanos();
-        largeNanos.put(large.name(), nanos.of(large.name()));
-        smallNanos.put(large.name(), nanos.of(small.name()));
+        costs.add(new Cost(large.name(), state, nanos.of(small.name()), nanos.of(large.name())));
     }
 
     private void printLatency() throws IOException {
@@ -123,19 +129,21 @@ final class GrowthSuite {
                 options.rounds(5), options.seconds(2));
         Report.Table table = report.table(
                 "Server",
+                "Entries",
                 Report.format("%,d entries, ns", entries / SMALLER),
                 Report.format("%,d entries, ns", entries),
                 "Ratio");
-        for (String name : growths.keySet()) {
-            Series large = largeNanos.of(name);
-            table.row(name, smallNanos.of(name), large, large.over(smallNanos.of(name)));
+        for (Cost cost : costs) {
+            table.row(cost.server, cost.state, cost.smallNanos, cost.largeNanos, cost.largeNanos.over(cost.smallNanos));
         }
         table.print();
-        if (growths.containsKey(OURS)) {
-            report.atMost(
-                    "cost of an operation over that at a tenth of the entries",
-                    largeNanos.of(OURS).over(smallNanos.of(OURS)),
-                    1.3);
+        for (Cost cost : costs) {
+            if (cost.server.equals(OURS)) {
+                report.atMost(
+                        "cost of an operation over that at a tenth of the entries, " + cost.state,
+                        cost.largeNanos.over(cost.smallNanos),
+                        1.3);
+            }
         }
     }
 }

@@ -11,10 +11,6 @@ final class Results<T> {
         return series.computeIfAbsent(contestant, unused -> new Series());
     }
 
-    void put(T contestant, Series values) {
-        series.put(contestant, values);
-    }
-
     boolean has(T contestant) {
         return series.containsKey(contestant);
     }

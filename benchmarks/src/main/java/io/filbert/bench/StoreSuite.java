@@ -24,6 +24,9 @@ final class StoreSuite {
             new Case("get", 10_000, 30_000),
             new Case("put", 10_000, 30_000));
 
+    /** Chronicle Map and the batches take over a second to be compiled. */
+    private static final int WARM_UP_MILLIS = 2500;
+
     /** With large values, every table waits for the same copy. */
     private static final int TARGET_VALUE_BYTES = 100;
 
@@ -74,9 +77,7 @@ final class StoreSuite {
                         case CONCURRENT_HASH_MAP -> fork.jvmFlags(HEAP_FLAGS);
                         case CHRONICLE_MAP -> fork.jvmFlags(CHRONICLE_FLAGS);
                     }
-                    // Chronicle Map runs javac as it starts, which keeps the JIT compiler busy for longer.
-                    int warmUpMillis = table == Table.CHRONICLE_MAP ? 2500 : 1000;
-                    nanos.of(new Cell(table, work)).add(fork.nanos(warmUpMillis, 1));
+                    nanos.of(new Cell(table, work)).add(fork.nanos(WARM_UP_MILLIS, 1));
                 }
             }
         }
