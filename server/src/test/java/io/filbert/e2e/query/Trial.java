@@ -218,9 +218,10 @@ final class Trial implements AutoCloseable {
         }
     }
 
-    private static Answer ask(Question question, IMap<Object, Object> map) {
+    private Answer ask(Question question, IMap<Object, Object> map) {
+        boolean ours = map.equals(plain) || map.equals(indexed);
         try {
-            return new Answer(question.ask().apply(map), null);
+            return new Answer((ours ? question.ask() : question.askHazelcast()).apply(map), null);
         } catch (RuntimeException e) {
             // Hazelcast's errors have no stable class. A missing feature is never the same as one of them.
             boolean missing = e instanceof UnsupportedOperationException;
