@@ -24,7 +24,8 @@ final class TierScenario {
                 """.formatted(persistentMemory);
         try (MemberProcess member = Guest.startMember(settings);
                 var records = new Records(member)) {
-            records.add(96 * MIB);
+            // The probe takes one record from each MiB of PMem, and needs a hundred.
+            records.add(140 * MIB);
             assertThat(Metrics.of(member).sum("filbert_tier_demotions_total", "tier", "dram"))
                     .isGreaterThan(1000);
             await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> {
