@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** Draws the calls that read a map through a condition. */
 final class Questions {
-    /** All choices have been made, so it asks every map the same. */
+    /** All choices have been made. Hazelcast is asked in another way only where its direct answer is wrong. */
     record Question(
             String text,
             Function<IMap<Object, Object>, List<String>> ask,
@@ -94,8 +94,7 @@ final class Questions {
         if (kind != 2 || keys == null) {
             return new Question(text + " " + where, paged);
         }
-        // Hazelcast's pages of values within partitions disagree with its own unpaged answer, so they are cut from
-        // that.
+        // Here Hazelcast's pages disagree with its own unpaged answer, so they are cut from that.
         return new Question(text + " " + where, paged, map -> {
             List<Object> values = map.entrySet(Predicates.multiPartitionPredicate(keys, where.predicate())).stream()
                     .sorted(Questions::byValueThenKeyHash)
