@@ -60,7 +60,7 @@ public abstract class Aggregation implements Accumulator {
 
     @Override
     public final void add(byte[] key, byte[] value) {
-        gather(readings.get().of(map, key, value, true));
+        gather(readings.get().of(map, key, value));
     }
 
     @Override

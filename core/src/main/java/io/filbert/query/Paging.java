@@ -68,7 +68,7 @@ public final class Paging implements Accumulator {
         anchorPage = Math.min(page, anchors.size()) - 1;
         anchor = anchorPage < 0
                 ? null
-                : itemOf(readings.get().of(map, anchors.get(anchorPage).key, anchors.get(anchorPage).value, true));
+                : itemOf(readings.get().of(map, anchors.get(anchorPage).key, anchors.get(anchorPage).value));
     }
 
     @Override
@@ -83,7 +83,7 @@ public final class Paging implements Accumulator {
 
     @Override
     public void add(byte[] key, byte[] value) {
-        offer(readings.get().of(map, key, value, true));
+        offer(readings.get().of(map, key, value));
     }
 
     @Override

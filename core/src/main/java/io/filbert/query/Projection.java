@@ -46,7 +46,7 @@ public final class Projection {
     }
 
     public byte[] apply(byte[] key, byte[] value) {
-        return project.apply(readings.get().of(map, key, value, true));
+        return project.apply(readings.get().of(map, key, value));
     }
 
     private static Function<Reading, byte[]> single(AttributePath path) {

@@ -97,12 +97,7 @@ public final class Query {
 
     /** Tests an entry, with user code if need be. Its partition is not looked at. */
     public boolean matches(byte[] key, byte[] value) {
-        return root.test(readings.get().of(mapName, key, value, true));
-    }
-
-    /** Like {@link #matches}, but returns null instead of running user code. */
-    public @Nullable Boolean matchesInPlace(byte[] key, byte[] value) {
-        return decide(readings.get().of(mapName, key, value, false));
+        return root.test(readings.get().of(mapName, key, value));
     }
 
     /**

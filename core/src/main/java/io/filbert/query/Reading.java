@@ -74,13 +74,14 @@ final class Reading {
         return begin(mapName, true, false);
     }
 
-    Reading of(String mapName, byte[] newKey, byte[] newValue, boolean withUserCode) {
+    /** Turns to a copy of an entry, for work outside the shard's lock that may run user code. */
+    Reading of(String mapName, byte[] newKey, byte[] newValue) {
         if (Math.min(newKey.length, newValue.length) < Data.HEADER_BYTES) {
             throw RequestException.malformed("a key or value without a header");
         }
         prepare(key, newKey.length).put(0, newKey);
         prepare(value, newValue.length).put(0, newValue);
-        return begin(mapName, true, withUserCode);
+        return begin(mapName, true, true);
     }
 
     /** Turns to no entry, for work that may run user code. */

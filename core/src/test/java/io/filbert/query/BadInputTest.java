@@ -189,7 +189,7 @@ class BadInputTest {
         int failures = 0;
         for (int round = 0; round < 15_000; round++) {
             byte[] value = damage(values.get(round % 3), Data.HEADER_BYTES, random);
-            failures += fails(() -> query.matchesInPlace(key, value)) + fails(() -> projection.apply(key, value));
+            failures += fails(() -> query.matches(key, value)) + fails(() -> projection.apply(key, value));
         }
         assertThat(failures).isBetween(1000, 29_000);
     }

@@ -25,10 +25,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.query.Predicate;
 import io.filbert.map.IndexSpec;
+import io.filbert.store.Serialized;
+import io.filbert.store.Shard;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.HashMap;
@@ -238,8 +241,20 @@ class PredicateTest {
         try (QueryRig rig = new QueryRig(sorted("age"), hash(Classes.LETTERS))) {
             IntStream.range(0, 4).forEach(n -> rig.put(n, new Bean(n)));
             rig.put(9, Samples.json(2));
-            assertThat(rig.query(equal("age", 2)).matchesInPlace(rig.classes.data(0), rig.classes.data(new Bean(2))))
-                    .isNull();
+            Query query = rig.query(equal("age", 2));
+            List<byte[]> undecided = new ArrayList<>();
+            for (int partition = 0; partition < QueryRig.PARTITIONS; partition++) {
+                for (long cursor = Shard.START; cursor != Shard.END; ) {
+                    cursor = query.step(
+                            rig.maps.shardOf(partition),
+                            rig.map(),
+                            partition,
+                            cursor,
+                            entry -> true,
+                            entry -> undecided.add(Serialized.valueOf(entry)));
+                }
+            }
+            assertThat(undecided).hasSize(4).contains(rig.classes.data(new Bean(2)));
             assertThat(rig.classes.calls).isZero();
 
             assertThat(rig.keys(equal("age", 2))).containsExactlyInAnyOrder(2, 9);
