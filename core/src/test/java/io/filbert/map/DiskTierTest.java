@@ -1,11 +1,15 @@
 package io.filbert.map;
 
+import static io.filbert.store.Serialized.asValue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.map.Eviction.Limit;
 import io.filbert.map.Eviction.Policy;
 import io.filbert.store.DiskFault;
 import io.filbert.store.DiskTier;
+import io.filbert.store.EntryRecord;
+import io.filbert.store.Keyspace;
+import io.filbert.store.Mover;
 import io.filbert.store.StoreRig.Memory;
 import io.filbert.store.disk.Log;
 import java.nio.ByteBuffer;
@@ -293,6 +297,55 @@ class DiskTierTest {
         assertThat(rig.contents(map))
                 .hasSize(4000)
                 .allSatisfy((key, value) -> assertThat(value.array()).isEqualTo(noise(key)));
+    }
+
+    @Test
+    void anEntryRewrittenWhileItsBatchIsGatheredKeepsItsNewValue() {
+        open(8, true, 0);
+        GridMap kept = rig.map("kept", Eviction.NONE);
+        GridMap cache = rig.map("cache", CACHE);
+        for (int round = 0; round < 2; round++) { // From the second write on, a record keeps its size.
+            rig.fill(kept, 0, 20, DiskTierTest::noise);
+            rig.fill(cache, 0, 20, DiskTierTest::noise);
+        }
+        // These are too large for the disk, so one batch takes several laps and meets the small entries again.
+        GridMap large = rig.map("large", Eviction.NONE);
+        for (long key = 0; ; key++) {
+            TestWrite write = TestWrite.of(rig.keyOf(key), asValue(DiskRig.noise(10_000, key)));
+            if (rig.maps.shardOf(write.key().partition()).write(large, write, null) != Outcome.APPLIED) {
+                break;
+            }
+        }
+        int[] rewrites = {0};
+        // Entries that are not admitted are dropped between the steps of gathering, where a worker could come in too.
+        Mover.Keeper rewriter = new Mover.Keeper() {
+            @Override
+            public boolean mayDrop(Keyspace keyspace, int partition) {
+                return keyspace == cache.keyspace();
+            }
+
+            @Override
+            public boolean drop(Keyspace keyspace, int partition, EntryRecord entry) {
+                rewrites[0]++;
+                for (long key = 0; key < 20; key++) {
+                    // The first write moves the record, and the second brings it back to its gathered address.
+                    rig.set(kept, key, noise(-1), 0);
+                    rig.set(kept, key, noise(key + 100L * rewrites[0]), 0);
+                }
+                return false;
+            }
+        };
+
+        try (Mover mover = new Mover(rig.store, rig.store.shards(), rewriter)) {
+            for (int step = 0; step < 100 && rig.disk.logStats().entries() == 0; step++) {
+                mover.step();
+            }
+        }
+
+        assertThat(rewrites[0]).isPositive();
+        assertThat(LongStream.range(0, 20))
+                .allMatch(key -> Arrays.equals(rig.get(kept, key), noise(key + 100L * rewrites[0])));
+        assertThat(rig.disk.stats().hits()).isPositive();
     }
 
     private void open(int diskMib, boolean admissionControl, long dailyBytes) {
