@@ -3,11 +3,11 @@ package io.filbert.map;
 import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 
 import io.filbert.failure.Fatal;
-import io.filbert.store.DiskFault;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.Scanner;
 import io.filbert.store.Shard;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.index.Scanner;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.filbert.map;
 
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Keyspace;
-import io.filbert.store.Mover;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.tier.Mover;
 
 /** Tells a {@link Mover} which entries may be evicted rather than written to the disk, and evicts them. */
-public record DiskAdmission(Maps maps, Ownership ownership) implements Mover.Keeper {
+public record DiskAdmission(Maps maps, Ownership ownership) implements Mover.DropPolicy {
     /** Backups are always written: only their owner may evict them. */
     @Override
     public boolean mayDrop(Keyspace keyspace, int partition) {

@@ -1,7 +1,7 @@
 package io.filbert.map;
 
-import io.filbert.store.EntryMeta;
-import io.filbert.store.SlotWords;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.SlotWords;
 import java.nio.ByteBuffer;
 import java.util.function.LongSupplier;
 

@@ -2,9 +2,9 @@ package io.filbert.map;
 
 import io.filbert.map.Releases.Release;
 import io.filbert.protocol.Data;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.failure.JavaHeap;
 import io.filbert.map.Releases.Release;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.function.LongSupplier;

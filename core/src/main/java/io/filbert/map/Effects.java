@@ -1,10 +1,10 @@
 package io.filbert.map;
 
 import io.filbert.failure.Fatal;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -124,7 +124,7 @@ public final class Evictor {
         if (evictableBytes == 0 || neededBytes > headroom.freeBytes() + evictableBytes) {
             return Progress.NONE;
         }
-        headroom.demand.raiseTo(neededBytes);
+        headroom.waitingWrite.raiseTo(neededBytes);
         // Backups that are behind may in turn be waiting for room here.
         order.of(EvictionCause.MEMORY_FULL).urgent = true;
         long missingBytes = Math.max(neededBytes - headroom.freeBytes(), store.pageBytes());
@@ -167,11 +167,11 @@ public final class Evictor {
             }
             bytesLeft -= freedBytes;
         }
-        headroom.demand.noteStored(debt.bytes);
-        if (headroom.deficitBytes() + headroom.demand.bytes() > 0) {
+        headroom.waitingWrite.noteStored(debt.bytes);
+        if (headroom.deficitBytes() + headroom.waitingWrite.bytes() > 0) {
             compact();
             order.of(headroom.cause()).urgent = true;
-            long missingBytes = headroom.deficitBytes() + headroom.demand.bytes() - store.reclaimableBytes();
+            long missingBytes = headroom.deficitBytes() + headroom.waitingWrite.bytes() - store.reclaimableBytes();
             evictAnywhere(Math.min(missingBytes, bytesLeft), Integer.MAX_VALUE);
         }
         if (backupDebtBytes > 0) {

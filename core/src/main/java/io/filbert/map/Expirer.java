@@ -1,8 +1,8 @@
 package io.filbert.map;
 
-import io.filbert.store.EntryRecord;
-import io.filbert.store.ExpirySweep;
-import io.filbert.store.Keyspace;
+import io.filbert.store.index.ExpirySweep;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.EntryRecord;
 import java.util.function.IntPredicate;
 
 /** Removes one shard's expired entries that nobody touches. Callers hold the shard's lock. */

@@ -7,7 +7,7 @@ import io.filbert.catalog.BackupHistory;
 import io.filbert.catalog.BackupsVersions;
 import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.Replication;
-import io.filbert.store.Keyspace;
+import io.filbert.store.index.Keyspace;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.filbert.map;
 
-import io.filbert.store.Demand;
 import io.filbert.store.Store;
+import io.filbert.store.disk.WaitingWrite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +22,7 @@ public final class Headroom {
     volatile GridMap[] maps = {};
 
     final History history;
-    final Demand demand;
+    final WaitingWrite waitingWrite;
 
     private final Store store;
 
@@ -41,7 +41,7 @@ public final class Headroom {
 
     Headroom(Store store, LongSupplier clock) {
         this.store = store;
-        demand = new Demand(clock);
+        waitingWrite = new WaitingWrite(clock);
         history = new History(store);
         fitToCapacity();
     }
@@ -66,7 +66,7 @@ public final class Headroom {
         if (!ownersGoFirst) {
             return 0;
         }
-        return Math.max(0, goalBytes() + demand.bytes() - store.unusedBytes() - store.reclaimableBytes());
+        return Math.max(0, goalBytes() + waitingWrite.bytes() - store.unusedBytes() - store.reclaimableBytes());
     }
 
     /** Works out all that is a share of the capacity, after that has changed. */
@@ -111,7 +111,8 @@ public final class Headroom {
         minFreeBytes = minFree;
         ownedBytes = owned;
         backupBytes = backups;
-        ownersGoFirst = backups > 0 && store.unusedBytes() < 2 * goalBytes() + demand.bytes() && ownedSurplus() <= 0;
+        ownersGoFirst =
+                backups > 0 && store.unusedBytes() < 2 * goalBytes() + waitingWrite.bytes() && ownedSurplus() <= 0;
         history.fit(entriesWithHistory);
     }
 

@@ -1,8 +1,8 @@
 package io.filbert.map;
 
 import io.filbert.store.IntPages;
-import io.filbert.store.SlotWords;
 import io.filbert.store.Store;
+import io.filbert.store.record.SlotWords;
 
 /**
  * The frequency sketch of all TINY_LFU maps: the usage that lately evicted keys had. It lies in the store's pages and

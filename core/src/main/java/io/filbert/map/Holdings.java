@@ -1,6 +1,6 @@
 package io.filbert.map;
 
-import io.filbert.store.Keyspace;
+import io.filbert.store.index.Keyspace;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 

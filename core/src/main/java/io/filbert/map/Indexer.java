@@ -1,8 +1,8 @@
 package io.filbert.map;
 
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 
 /**
  * Says under which rows one index of one map files an entry. Maps do not know what attributes are, so it is supplied

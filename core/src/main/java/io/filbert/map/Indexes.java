@@ -1,12 +1,12 @@
 package io.filbert.map;
 
 import io.filbert.failure.Fatal;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
 import io.filbert.store.Shard;
-import io.filbert.store.TermTable;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
+import io.filbert.store.term.TermTable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;

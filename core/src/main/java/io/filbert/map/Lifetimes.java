@@ -1,8 +1,8 @@
 package io.filbert.map;
 
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.SlotWords;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.SlotWords;
 
 /**
  * The arithmetic of time-to-live and max-idle.

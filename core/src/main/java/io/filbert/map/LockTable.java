@@ -3,7 +3,7 @@ package io.filbert.map;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.map.Releases.Release;
-import io.filbert.store.Key;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Comparator;

@@ -3,9 +3,9 @@ package io.filbert.map;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.failure.Fatal;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.SlotWords;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.SlotWords;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.catalog.BackupsVersions;
 import io.filbert.catalog.CatalogEntry;
-import io.filbert.store.Keyspace;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
+import io.filbert.store.index.Keyspace;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;

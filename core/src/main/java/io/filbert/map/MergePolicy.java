@@ -1,7 +1,7 @@
 package io.filbert.map;
 
-import io.filbert.store.EntryMeta;
-import io.filbert.store.SlotWords;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.SlotWords;
 
 /** What becomes of an entry from the losing side when a split heals. All but {@link #DISCARD} add an absent one. */
 public enum MergePolicy {

@@ -3,12 +3,12 @@ package io.filbert.map;
 import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.store.Damage;
-import io.filbert.store.DiskFault;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.OnDisk;
-import io.filbert.store.Salvage;
 import io.filbert.store.Shard;
+import io.filbert.store.disk.Damage;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.EntryRepair;
+import io.filbert.store.disk.OnDisk;
+import io.filbert.store.record.EntryMeta;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -35,8 +35,8 @@ public final class Repairer {
         this.maps = maps;
     }
 
-    public Salvage salvageOf(int partition) {
-        return requireNonNull(maps.store().shardOf(partition).salvage());
+    public EntryRepair repairOf(int partition) {
+        return requireNonNull(maps.store().shardOf(partition).entryRepair());
     }
 
     /** This and the next two need an entry that is still present. */
@@ -51,20 +51,20 @@ public final class Repairer {
         return question;
     }
 
-    /** See {@link Salvage#restore}. */
+    /** See {@link EntryRepair#restore}. */
     public boolean restore(Damage damage, ByteBuffer answer, IntPredicate hasRoom) {
         int partition = damage.partition();
         GridMap map = mapOf(damage);
-        Salvage salvage = salvageOf(partition);
-        List<Salvage.Offer> offers = new ArrayList<>();
+        EntryRepair entryRepair = repairOf(partition);
+        List<EntryRepair.Offer> offers = new ArrayList<>();
         EffectReader reader = new EffectReader(maps);
         for (reader.wrap(answer); reader.next(); ) {
             if (reader.kind != EffectFormat.PUT || reader.key.partition() != partition) {
                 throw new IllegalArgumentException("A repair has an effect that was not asked for");
             }
-            offers.add(salvage.offer(damage, reader.key, reader.value, reader.version, reader.meta));
+            offers.add(entryRepair.offer(damage, reader.key, reader.value, reader.version, reader.meta));
         }
-        boolean restored = salvage.restore(damage, offers, hasRoom);
+        boolean restored = entryRepair.restore(damage, offers, hasRoom);
         map.recount(partition);
         if (restored && !maps.isOwned(partition)) {
             // A backup may have built an index without the entry. They are built anew when a query needs them.
@@ -76,7 +76,7 @@ public final class Repairer {
     /** Removes a backup's entry that its owner cannot supply. */
     public void discard(Damage damage) {
         GridMap map = mapOf(damage);
-        salvageOf(damage.partition()).discard(damage);
+        repairOf(damage.partition()).discard(damage);
         map.recount(damage.partition());
     }
 
@@ -106,7 +106,7 @@ public final class Repairer {
         return Arrays.copyOf(answer.effects, answer.length);
     }
 
-    /** Like {@link Salvage#inspect}, for some maps one after another. The first cursor is 0. */
+    /** Like {@link EntryRepair#inspect}, for some maps one after another. The first cursor is 0. */
     public long inspect(int partition, long cursor, Predicate<GridMap> included) {
         long cursorId = cursor >>> ID_SHIFT;
         for (GridMap map : maps.fromId((int) cursorId)) {
@@ -117,8 +117,10 @@ public final class Repairer {
             if (id != cursorId) {
                 return id << ID_SHIFT;
             }
-            long next = salvageOf(partition).inspect(map.keyspace(), partition, cursor ^ (id << ID_SHIFT));
-            return next == Salvage.DAMAGED ? next : next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
+            long next = repairOf(partition).inspect(map.keyspace(), partition, cursor ^ (id << ID_SHIFT));
+            return next == EntryRepair.DAMAGED
+                    ? next
+                    : next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
         }
         return Shard.END;
     }

@@ -1,13 +1,13 @@
 package io.filbert.map;
 
 import io.filbert.catalog.Replication;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.OnDisk;
-import io.filbert.store.Scanner;
 import io.filbert.store.Shard;
-import io.filbert.store.SlotWords;
+import io.filbert.store.disk.OnDisk;
+import io.filbert.store.index.Scanner;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.SlotWords;
 import java.nio.ByteBuffer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;

@@ -1,7 +1,7 @@
 package io.filbert.map;
 
 import io.filbert.store.Store;
-import io.filbert.store.Tier;
+import io.filbert.store.alloc.Tier;
 
 /**
  * Changes the capacity of one tier while the member serves, a bounded step at a time. Confined to one thread, which

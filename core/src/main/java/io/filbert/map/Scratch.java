@@ -3,10 +3,10 @@ package io.filbert.map;
 import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 
 import io.filbert.failure.JavaHeap;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
 import io.filbert.store.Store;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

@@ -1,7 +1,7 @@
 package io.filbert.map;
 
-import io.filbert.store.TermHeap;
-import io.filbert.store.TermTable;
+import io.filbert.store.term.TermHeap;
+import io.filbert.store.term.TermTable;
 import java.util.Arrays;
 import java.util.BitSet;
 

@@ -1,6 +1,6 @@
 package io.filbert.map;
 
-import io.filbert.store.TermTable;
+import io.filbert.store.term.TermTable;
 import java.util.Arrays;
 
 /**

@@ -1,6 +1,6 @@
 package io.filbert.map;
 
-import io.filbert.store.SlotWords;
+import io.filbert.store.record.SlotWords;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 

@@ -1,10 +1,10 @@
 package io.filbert.map;
 
-import io.filbert.store.DiskFault;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.OnDisk;
-import io.filbert.store.Sampler;
-import io.filbert.store.SlotWords;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.OnDisk;
+import io.filbert.store.index.Sampler;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.SlotWords;
 import java.util.ArrayDeque;
 
 /**

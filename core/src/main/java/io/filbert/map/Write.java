@@ -1,7 +1,7 @@
 package io.filbert.map;
 
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.filbert.query;
 
-import io.filbert.store.EntryRecord;
+import io.filbert.store.record.EntryRecord;
 
 /** Gathers a result from entries and from the partial results of others of its kind. One thread at a time uses it. */
 public interface Accumulator {

@@ -4,9 +4,9 @@ import io.filbert.map.IndexSpec;
 import io.filbert.map.Indexer;
 import io.filbert.map.Terms;
 import io.filbert.protocol.RequestException;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.util.function.Function;
 
 /** Files a map's entries by their attributes. Those that need user code or are malformed count as unreadable. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.map.IndexSpec;
 import io.filbert.map.Terms;
-import io.filbert.store.TermTable;
+import io.filbert.store.term.TermTable;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;

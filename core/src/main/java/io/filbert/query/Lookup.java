@@ -2,7 +2,7 @@ package io.filbert.query;
 
 import io.filbert.map.GridMap;
 import io.filbert.map.Indexes;
-import io.filbert.store.TermHits;
+import io.filbert.store.term.TermHits;
 import java.util.List;
 
 /** A way to find candidates for a predicate through a map's indexes. Thread-safe. */

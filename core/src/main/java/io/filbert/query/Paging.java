@@ -1,7 +1,7 @@
 package io.filbert.query;
 
 import io.filbert.protocol.Data;
-import io.filbert.store.EntryRecord;
+import io.filbert.store.record.EntryRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

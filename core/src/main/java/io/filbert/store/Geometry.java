@@ -1,5 +1,9 @@
 package io.filbert.store;
 
+import io.filbert.store.alloc.Page;
+import io.filbert.store.alloc.SizeClasses;
+import io.filbert.store.index.SegmentHeap;
+
 /**
  * The page size and shard count that suit a capacity.
  *

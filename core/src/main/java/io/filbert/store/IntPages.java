@@ -1,6 +1,7 @@
 package io.filbert.store;
 
 import io.filbert.memory.PageHeap;
+import io.filbert.store.alloc.Space;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

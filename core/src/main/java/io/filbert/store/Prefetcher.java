@@ -3,6 +3,11 @@ package io.filbert.store;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.memory.CacheLines;
+import io.filbert.store.alloc.Space;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.index.Segment;
+import io.filbert.store.index.Table;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,17 @@
 package io.filbert.store;
 
+import io.filbert.store.alloc.Bytes;
+import io.filbert.store.alloc.Slabs;
+import io.filbert.store.alloc.Space;
+import io.filbert.store.index.Index;
+import io.filbert.store.record.Chains;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Repairs what points at a slot that compaction has moved: an index slot, or the neighbours in a chain. */
-final class Relocator implements Slabs.Follower {
+public final class Relocator implements Slabs.Follower {
     private final Store store;
     private final Index index;
     private final Chains chains;

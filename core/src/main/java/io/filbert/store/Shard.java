@@ -3,6 +3,35 @@ package io.filbert.store;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.memory.PageHeap;
+import io.filbert.store.alloc.AccessCounts;
+import io.filbert.store.alloc.RecordSlabs;
+import io.filbert.store.alloc.SizeClasses;
+import io.filbert.store.alloc.Slabs;
+import io.filbert.store.alloc.Space;
+import io.filbert.store.alloc.Tier;
+import io.filbert.store.disk.DiskEntries;
+import io.filbert.store.disk.EntryRepair;
+import io.filbert.store.index.DiskSlot;
+import io.filbert.store.index.ExpirySweep;
+import io.filbert.store.index.Index;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.index.Sampler;
+import io.filbert.store.index.Scanner;
+import io.filbert.store.index.Segment;
+import io.filbert.store.index.SegmentHeap;
+import io.filbert.store.index.SlotCursor;
+import io.filbert.store.index.SlotList;
+import io.filbert.store.index.Table;
+import io.filbert.store.index.TableReclaimer;
+import io.filbert.store.record.Chains;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.SlotWords;
+import io.filbert.store.record.Value;
+import io.filbert.store.term.TermHeap;
+import io.filbert.store.tier.Spill;
+import io.filbert.store.tier.Tiering;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -14,14 +43,14 @@ import org.jspecify.annotations.Nullable;
  * A group of partitions with allocators of their own. The logic is single-threaded: callers hold this object's monitor,
  * and never that of two shards.
  *
- * <p>With a disk tier, whatever takes a key or scans may throw {@link OnDisk} or {@link DiskFault}, with nothing changed.
+ * <p>With a disk tier, whatever takes a key or scans may throw {@code OnDisk} or {@code DiskFault}, with nothing changed.
  */
 public final class Shard {
     /** The cursor before the first entry. Cursors depend only on key hashes, so they survive resizing and migration. */
     public static final long START = 0;
 
     /** The cursor after the last entry. */
-    public static final long END = -1;
+    public static final long END = Scanner.END;
 
     /** Asks {@link #put} for version 0 if the key is new, and else for one more than before. */
     public static final long NEXT_VERSION = -1;
@@ -33,7 +62,7 @@ public final class Shard {
     public static final long RETIRED = -2;
 
     /** Null if the store has one tier. */
-    final @Nullable Tiering tiering;
+    public final @Nullable Tiering tiering;
 
     private final Store store;
     private final int number;
@@ -45,12 +74,12 @@ public final class Shard {
     private final Index index;
     private final Scanner scanner;
     private final Relocator relocator;
-    private final Demolition demolition;
+    private final TableReclaimer reclaimer;
     private final ExpirySweep expirySweep;
     private final Sampler sampler;
-    private final Accesses accesses;
+    private final AccessCounts accesses;
     private final @Nullable DiskEntries disk;
-    private final @Nullable Salvage salvage;
+    private final @Nullable EntryRepair entryRepair;
 
     Shard(Store store, int number, int homeNode, SizeClasses sizes) {
         this.store = store;
@@ -69,13 +98,13 @@ public final class Shard {
         record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
         disk = store.disk == null ? null : store.disk.open(records, record, this);
         index = new Index(indexes, records, segments, record, disk);
-        scanner = new Scanner(store, indexes, record, disk);
+        scanner = new Scanner(store, indexes, records, record, disk);
         relocator = new Relocator(store, index, chains, record);
-        demolition = new Demolition(indexes, segments, slabs, record, disk);
+        reclaimer = new TableReclaimer(indexes, segments, slabs, record, disk);
         expirySweep = new ExpirySweep(indexes, record, disk, segments.maxWords());
         sampler = new Sampler(indexes, index, record, disk);
-        accesses = new Accesses(records);
-        salvage = disk == null ? null : new Salvage(store, this, slabs, index, record, disk);
+        accesses = new AccessCounts(records);
+        entryRepair = disk == null ? null : new EntryRepair(store, this, slabs, index, record, disk);
         tiering = store.tiers().size() == 1 ? null : new Tiering(store, slabs, index, record, relocator, disk);
     }
 
@@ -218,18 +247,18 @@ public final class Shard {
             return 0;
         }
         Set<Integer> kept = keyHashes.mapToObj(DiskSlot::fingerprintOf).collect(Collectors.toSet());
-        Picks picks = new Picks(2 * segments.maxWords());
-        Hand hand = new Hand(store.indexes, List.of(table));
+        SlotList slots = new SlotList(2 * segments.maxWords());
+        SlotCursor cursor = new SlotCursor(store.indexes, List.of(table));
         long sizeBefore = table.size;
-        for (boolean ended = false; !ended && !table.isDropped(); picks.truncate(0)) {
-            ended = hand.advance(segments.maxWords(), (unused, place, slot) -> {
+        for (boolean ended = false; !ended && !table.isDropped(); slots.truncate(0)) {
+            ended = cursor.advance(segments.maxWords(), (unused, place, slot) -> {
                 if (DiskSlot.is(slot) && !kept.contains(DiskSlot.fingerprint(place, slot))) {
-                    picks.add(table, place, Segment.reference(slot));
+                    slots.add(table, place, Segment.reference(slot));
                 }
                 return slot;
             });
-            for (int i = 0; i < picks.count; i++) {
-                discard(keyspace, partition, picks.hashes[i], picks.references[i]);
+            for (int i = 0; i < slots.count; i++) {
+                discard(keyspace, partition, slots.hashes[i], slots.references[i]);
             }
         }
         return sizeBefore - table.size;
@@ -245,7 +274,7 @@ public final class Shard {
         if (tiering != null) {
             tiering.remove(table);
         }
-        demolition.add(table);
+        reclaimer.add(table);
         return table.size;
     }
 
@@ -263,8 +292,8 @@ public final class Shard {
     }
 
     /** Null without a disk tier. */
-    public @Nullable Salvage salvage() {
-        return salvage;
+    public @Nullable EntryRepair entryRepair() {
+        return entryRepair;
     }
 
     public ExpirySweep expirySweep() {
@@ -290,22 +319,22 @@ public final class Shard {
      */
     public boolean upkeep(boolean urgent) {
         // Dropped tables come first: compaction finds a record through its keyspace, which has forgotten them.
-        return demolition.step() || slabs.compact(urgent, relocator) || segments.trim() || terms.upkeep(urgent);
+        return reclaimer.step() || slabs.compact(urgent, relocator) || segments.trim() || terms.upkeep(urgent);
     }
 
     /** Does one bounded step of moving entries between memory tiers, and returns true if there is more to do at once. */
-    boolean moveBetweenTiers() {
-        return tiering != null && (demolition.step() || tiering.step());
+    public boolean moveBetweenTiers() {
+        return tiering != null && (reclaimer.step() || tiering.step());
     }
 
-    Spill spill() {
+    public Spill spill() {
         return requireNonNull(requireNonNull(tiering).spill);
     }
 
     /** Does one bounded step towards freeing a memory tier's pages, and returns false if there was nothing to do. */
     boolean vacate(Tier tier, boolean mayMove) {
         Slabs own = tier == slabs.main.tier ? slabs.main : slabs.fast;
-        return demolition.step()
+        return reclaimer.step()
                 || (mayMove
                         ? tiering != null && tiering.vacate(tier)
                         : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim() || terms.upkeep(true));
@@ -313,7 +342,7 @@ public final class Shard {
 
     /** About what upkeep could free. May be read without the lock. */
     long reclaimableBytes() {
-        return demolition.bytes + slabs.spareBytes() + terms.reclaimableBytes();
+        return reclaimer.bytes + slabs.spareBytes() + terms.reclaimableBytes();
     }
 
     long recordBytes() {

@@ -3,6 +3,16 @@ package io.filbert.store;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.memory.PageHeap;
+import io.filbert.store.alloc.SizeClasses;
+import io.filbert.store.alloc.Slabs;
+import io.filbert.store.alloc.Space;
+import io.filbert.store.alloc.Tier;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.index.Table;
+import io.filbert.store.record.KeyHashing;
+import io.filbert.store.tier.Admission;
+import io.filbert.store.tier.DramTier;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -14,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All of a member's entries: keyspaces, cut into partitions, which are grouped into {@link Shard shards}. */
-public final class Store {
+public final class Store implements KeyHashing {
     /** Ids up to this fit in two bytes of a record. */
     public static final int MAX_KEYSPACES = 16_383;
 
@@ -26,14 +36,14 @@ public final class Store {
 
     private static final int MIN_FREE_PAGES = 4;
 
-    final Space records;
-    final Space indexes;
-    final DramTier.Settings dramSettings;
-    final @Nullable DiskTier disk;
-    final @Nullable Admission admission;
+    public final Space records;
+    public final Space indexes;
+    public final DramTier.Settings dramSettings;
+    public final @Nullable DiskTier disk;
+    public final @Nullable Admission admission;
 
     /** The tier that is being made smaller, so that no entry is demoted into it. */
-    volatile @Nullable Tier shrinking;
+    public volatile @Nullable Tier shrinking;
 
     private final List<Tier> tiers;
     private final Shard[] shards;
@@ -94,6 +104,7 @@ public final class Store {
         Arrays.setAll(shardByPartition, p -> shards[(int) ((((p * GOLDEN) & 0xffffffffL) * shards.length) >>> 32)]);
     }
 
+    @Override
     public int partitionCount() {
         return shardByPartition.length;
     }
@@ -106,6 +117,7 @@ public final class Store {
         return List.of(shards);
     }
 
+    @Override
     public long hashSeed() {
         return hashSeed;
     }
@@ -194,7 +206,7 @@ public final class Store {
         // If there is room, the write lacks something else, unless that room has only just come.
         if (records.main.freeBytes() < wantedBytes + keptFreeBytes) {
             disk.noteNeed();
-            disk.demand.raiseTo(wantedBytes);
+            disk.waitingWrite.raiseTo(wantedBytes);
         } else if (!disk.wasJustNeeded()) {
             return false;
         }
@@ -286,17 +298,16 @@ public final class Store {
         return requireNonNull(requireNonNull(keyspaces.get(keyspaceId)).tables[partition]);
     }
 
-    @Nullable
-    Table findTable(int keyspaceId, int partition) {
+    public @Nullable Table findTable(int keyspaceId, int partition) {
         Keyspace keyspace = keyspaces.get(keyspaceId);
         return keyspace == null ? null : keyspace.tables[partition];
     }
 
     /** Whether entries should leave for the disk. */
-    boolean memoryIsShort() {
+    public boolean memoryIsShort() {
         long lowBytes =
                 Math.max(records.main.capacityBytes() / 100 * LOW_FREE_PERCENT, (long) MIN_FREE_PAGES * pageBytes());
-        long wantedBytes = requireNonNull(disk).demand.bytes() + keptFreeBytes;
+        long wantedBytes = requireNonNull(disk).waitingWrite.bytes() + keptFreeBytes;
         return records.main.isDraining(lowBytes + wantedBytes, 2 * lowBytes + wantedBytes);
     }
 

@@ -6,10 +6,10 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
 import io.filbert.map.Write;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
 import io.filbert.store.Serialized;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.util.function.Consumer;
 import java.util.function.Function;
 

@@ -2,9 +2,9 @@ package io.filbert.map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.filbert.store.DiskFault;
-import io.filbert.store.DiskTier;
 import io.filbert.store.StoreRig.Memory;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.DiskTier;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;

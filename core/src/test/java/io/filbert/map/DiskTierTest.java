@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.map.Eviction.Limit;
 import io.filbert.map.Eviction.Policy;
-import io.filbert.store.DiskFault;
-import io.filbert.store.DiskTier;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Keyspace;
-import io.filbert.store.Mover;
 import io.filbert.store.StoreRig.Memory;
-import io.filbert.store.disk.Log;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.disk.log.Log;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.tier.Mover;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -318,7 +318,7 @@ class DiskTierTest {
         }
         int[] rewrites = {0};
         // Entries that are not admitted are dropped between the steps of gathering, where a worker could come in too.
-        Mover.Keeper rewriter = new Mover.Keeper() {
+        Mover.DropPolicy rewriter = new Mover.DropPolicy() {
             @Override
             public boolean mayDrop(Keyspace keyspace, int partition) {
                 return keyspace == cache.keyspace();

@@ -5,9 +5,9 @@ import static io.filbert.store.Serialized.bytes;
 import static io.filbert.store.Serialized.littleEndian;
 import static io.filbert.store.Serialized.number;
 
-import io.filbert.store.Key;
 import io.filbert.store.Store;
 import io.filbert.store.StoreRig;
+import io.filbert.store.record.Key;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

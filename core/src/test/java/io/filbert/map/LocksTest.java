@@ -7,9 +7,9 @@ import static io.filbert.store.Serialized.string;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.store.Key;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,13 +8,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
 import io.filbert.store.Serialized;
 import io.filbert.store.Store;
 import io.filbert.store.StoreRig;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

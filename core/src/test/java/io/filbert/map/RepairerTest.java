@@ -4,13 +4,13 @@ import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.store.Damage;
-import io.filbert.store.DiskFault;
-import io.filbert.store.DiskTier;
-import io.filbert.store.Key;
-import io.filbert.store.Salvage;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig.Memory;
+import io.filbert.store.disk.Damage;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.disk.EntryRepair;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -79,7 +79,7 @@ final class RepairerTest {
         assertThat(owner.contents(map)).hasSize(KEYS);
 
         assertThat(owner.disk.repairedEntries()).isZero();
-        assertThat(inspect()).isEqualTo(Salvage.DAMAGED);
+        assertThat(inspect()).isEqualTo(EntryRepair.DAMAGED);
         owner.device.readFails = () -> false;
         assertThat(inspect()).isEqualTo(Shard.END);
     }
@@ -124,13 +124,13 @@ final class RepairerTest {
         byte[] question = repairer.question(damage);
         byte[] answer = backup.parked(() -> new Repairer(backup.maps).answer(damage.partition(), question));
         if (!repairer.restore(damage, littleEndian(answer), bytes -> hasRoom)) {
-            repairer.salvageOf(damage.partition()).lose(damage);
+            repairer.repairOf(damage.partition()).lose(damage);
         }
     }
 
     private long inspect() {
         long[] cursor = {0};
-        while (cursor[0] != Shard.END && cursor[0] != Salvage.DAMAGED) {
+        while (cursor[0] != Shard.END && cursor[0] != EntryRepair.DAMAGED) {
             cursor[0] = owner.parked(() -> repairer.inspect(0, cursor[0], any -> true));
         }
         return cursor[0];

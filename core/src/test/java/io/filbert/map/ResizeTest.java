@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.filbert.map.Eviction.Policy;
 import io.filbert.store.StoreRig.Memory;
-import io.filbert.store.Tier;
+import io.filbert.store.alloc.Tier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -1,7 +1,7 @@
 package io.filbert.map;
 
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 
 /** A write built in a test. */
 record TestWrite(Key key, Value value, Condition condition, Value expected, long ttlMillis, long maxIdleMillis)

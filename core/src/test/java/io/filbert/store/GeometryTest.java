@@ -3,6 +3,8 @@ package io.filbert.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.filbert.store.alloc.SizeClasses;
+import io.filbert.store.index.SegmentHeap;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;

@@ -1,6 +1,20 @@
 package io.filbert.store;
 
 import io.filbert.memory.PageHeap;
+import io.filbert.store.alloc.Page;
+import io.filbert.store.alloc.RecordSlabs;
+import io.filbert.store.alloc.SizeClasses;
+import io.filbert.store.alloc.SlabClass;
+import io.filbert.store.alloc.Space;
+import io.filbert.store.index.DiskSlot;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.index.Segment;
+import io.filbert.store.index.SegmentHeap;
+import io.filbert.store.index.Table;
+import io.filbert.store.record.Chains;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.SlotWords;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -3,6 +3,8 @@ package io.filbert.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.protocol.Data;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Random;

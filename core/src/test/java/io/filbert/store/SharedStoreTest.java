@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.filbert.store.StoreRig.Memory;
+import io.filbert.store.index.Keyspace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

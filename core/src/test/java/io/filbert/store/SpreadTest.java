@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.store.StoreRig.Memory;
+import io.filbert.store.alloc.Bytes;
+import io.filbert.store.index.Segment;
+import io.filbert.store.index.Table;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -50,7 +53,7 @@ class SpreadTest {
     }
 
     @Test
-    void everyBitOfAKeyCountsAndSoDoItsLengthShapeAndSeed() {
+    void everyBitOfAKeyCountsAndSoDoItsLengthTypeCodeAndSeed() {
         var hashes = LongStream.builder();
         for (int length = 0; length <= 50; length++) {
             hashes.add(hash(1, 0, new byte[length])).add(hash(1, 1, new byte[length]));
@@ -83,8 +86,8 @@ class SpreadTest {
         }
     }
 
-    private static long hash(long seed, int shape, byte[] key) {
-        return Bytes.hash(seed, shape, Serialized.littleEndian(key), 0, key.length);
+    private static long hash(long seed, int typeCode, byte[] key) {
+        return Bytes.hash(seed, typeCode, Serialized.littleEndian(key), 0, key.length);
     }
 
     private static double chiSquare(long[] hashes, int skippedBits) {

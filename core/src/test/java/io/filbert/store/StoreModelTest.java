@@ -7,6 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.filbert.store.StoreRig.Memory;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

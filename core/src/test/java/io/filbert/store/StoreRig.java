@@ -3,6 +3,12 @@ package io.filbert.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.memory.PageHeap;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.index.Table;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.tier.DramTier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,12 +32,12 @@ public final class StoreRig implements AutoCloseable {
     public final Store store;
 
     final WatchedHeap recordHeap;
-    final WatchedHeap indexHeap;
+    public final WatchedHeap indexHeap;
 
     /** Null without a DRAM tier. */
-    final WatchedHeap fastHeap;
+    public final WatchedHeap fastHeap;
 
-    final List<Keyspace> keyspaces = new ArrayList<>();
+    public final List<Keyspace> keyspaces = new ArrayList<>();
 
     /** Tables that their keyspace has forgotten, and which may still hold memory. */
     final Set<Table> dropped = ConcurrentHashMap.newKeySet();
@@ -40,7 +46,7 @@ public final class StoreRig implements AutoCloseable {
         this(memory, recordBytes, indexBytes, geometry, partitions, seed, settingsOf(memory));
     }
 
-    StoreRig(
+    public StoreRig(
             Memory memory,
             long allBytes,
             long indexBytes,
@@ -122,13 +128,13 @@ public final class StoreRig implements AutoCloseable {
         return new Key().wrap(store, Serialized.littleEndian(key), 0, key.length);
     }
 
-    Keyspace addKeyspace() {
+    public Keyspace addKeyspace() {
         Keyspace keyspace = store.addKeyspace();
         keyspaces.add(keyspace);
         return keyspace;
     }
 
-    long put(Keyspace keyspace, byte[] key, byte[] value, long version) {
+    public long put(Keyspace keyspace, byte[] key, byte[] value, long version) {
         Key view = key(key);
         Shard shard = store.shardOf(view.partition());
         synchronized (shard) {
@@ -137,7 +143,7 @@ public final class StoreRig implements AutoCloseable {
     }
 
     /** Puts as a member does: tries again after every step of reclaiming, and once more when there is none left. */
-    long putReclaiming(Keyspace keyspace, byte[] key, byte[] value) {
+    public long putReclaiming(Keyspace keyspace, byte[] key, byte[] value) {
         boolean lastChance = false;
         for (int step = 0; step < 100_000; step++) {
             long result = put(keyspace, key, value, Shard.NEXT_VERSION);
@@ -150,7 +156,7 @@ public final class StoreRig implements AutoCloseable {
     }
 
     /** The value, or null. */
-    byte[] get(Keyspace keyspace, byte[] key) {
+    public byte[] get(Keyspace keyspace, byte[] key) {
         Key view = key(key);
         Shard shard = store.shardOf(view.partition());
         synchronized (shard) {
@@ -163,7 +169,7 @@ public final class StoreRig implements AutoCloseable {
         }
     }
 
-    boolean remove(Keyspace keyspace, byte[] key) {
+    public boolean remove(Keyspace keyspace, byte[] key) {
         Key view = key(key);
         Shard shard = store.shardOf(view.partition());
         synchronized (shard) {
@@ -186,13 +192,13 @@ public final class StoreRig implements AutoCloseable {
         }
     }
 
-    void clear(Keyspace keyspace) {
+    public void clear(Keyspace keyspace) {
         for (int partition = 0; partition < store.partitionCount(); partition++) {
             clear(keyspace, partition);
         }
     }
 
-    long scan(Keyspace keyspace, int partition, long cursor, Predicate<EntryRecord> visitor) {
+    public long scan(Keyspace keyspace, int partition, long cursor, Predicate<EntryRecord> visitor) {
         Shard shard = store.shardOf(partition);
         synchronized (shard) {
             return shard.scan(keyspace, partition, cursor, visitor);

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32;
 
-/** A real heap that knows which pages are taken, hands them out dirty, and can refuse writes. */
-final class WatchedHeap implements PageHeap, AutoCloseable {
+/** A real heap that knows which pages are taken, cursors them out dirty, and can refuse writes. */
+public final class WatchedHeap implements PageHeap, AutoCloseable {
     final Set<Integer> taken = ConcurrentHashMap.newKeySet();
     boolean readOnly;
 

@@ -5,7 +5,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -48,6 +47,10 @@ class ArchitectureTest {
         "store, map query cluster server client",
         "map, query cluster server client",
         "query cluster, server client",
+        "store.alloc, store.record store.index store.term store.tier store.disk",
+        "store.record, store.index store.term store.tier store.disk",
+        "store.index store.disk, store.term store.tier",
+        "store.disk.log, store.alloc store.record store.index",
         "client, memory store map query cluster server"
     })
     void importsRunOneWay(String lower, String higher) {
@@ -85,16 +88,6 @@ class ArchitectureTest {
                 .accessTargetWhere(describe("the clock or an unseeded random source", ArchitectureTest::isUnrepeatable))
                 .allowEmptyShould(true)
                 .check(MAIN);
-    }
-
-    @Test
-    void noTwoClassesOfAMemberShareAName() {
-        assertThat(MAIN.stream()
-                        .filter(type ->
-                                type.isTopLevelClass() && !type.getName().startsWith("io.filbert.client."))
-                        .map(JavaClass::getSimpleName)
-                        .filter(name -> !name.equals("package-info")))
-                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -3,13 +3,13 @@ package io.filbert.bench.jmh;
 import static io.filbert.bench.jmh.FilbertEntries.PREFIX_BYTES;
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.store.Key;
-import io.filbert.store.Keyspace;
 import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import io.filbert.store.ShardOrder;
 import io.filbert.store.Store;
-import io.filbert.store.Value;
+import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.SplittableRandom;

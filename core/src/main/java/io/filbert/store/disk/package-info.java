@@ -1,6 +1,6 @@
 /**
- * An append-only log of compressed blocks on a disk. It knows entries only as bytes with a fingerprint; the index that
- * points at them is the store's. It follows MyNVM (Eisenman and others, EuroSys 2018).
+ * Entries on disk, as the index sees them. {@code DiskEntries} shows one that has been read, or throws {@code OnDisk} to
+ * have it fetched first. A read that fails is a {@code Damage}, which {@code EntryRepair} ends with another member's entry.
  */
 @NullMarked
 package io.filbert.store.disk;

@@ -6,12 +6,12 @@ import io.filbert.map.GridMap;
 import io.filbert.map.Maps;
 import io.filbert.map.Repairer;
 import io.filbert.server.request.Worker;
-import io.filbert.store.Damage;
-import io.filbert.store.DiskFault;
-import io.filbert.store.DiskTier;
-import io.filbert.store.OnDisk;
-import io.filbert.store.Salvage;
 import io.filbert.store.Store;
+import io.filbert.store.disk.Damage;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.disk.EntryRepair;
+import io.filbert.store.disk.OnDisk;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -71,7 +71,7 @@ final class DiskRepairs {
                     .inspect(
                             partition, cursor, map -> map.replication(partition).isIn(from, to));
             fetches.release(partition);
-            return next == Salvage.DAMAGED ? Replicas.DAMAGED : next;
+            return next == EntryRepair.DAMAGED ? Replicas.DAMAGED : next;
         } catch (OnDisk onDisk) {
             fetches.begin(partition, onDisk);
             return Replicas.READING;
@@ -94,13 +94,13 @@ final class DiskRepairs {
     private final class Entry implements DamagedEntry {
         private final Damage damage;
         private final Repairer repairer = repairer();
-        private final Salvage salvage;
+        private final EntryRepair entryRepair;
         private final GridMap map;
         private final byte[] question;
 
         Entry(Damage damage) {
             this.damage = damage;
-            salvage = repairer.salvageOf(damage.partition());
+            entryRepair = repairer.repairOf(damage.partition());
             map = repairer.mapOf(damage);
             question = repairer.question(damage);
         }
@@ -122,7 +122,7 @@ final class DiskRepairs {
 
         @Override
         public boolean isPresent() {
-            return salvage.isPresent(damage);
+            return entryRepair.isPresent(damage);
         }
 
         @Override
@@ -132,7 +132,7 @@ final class DiskRepairs {
 
         @Override
         public boolean lose() {
-            boolean isNews = salvage.lose(damage);
+            boolean isNews = entryRepair.lose(damage);
             if (isNews && System.nanoTime() - nextLogNanos >= 0) {
                 nextLogNanos = System.nanoTime() + LOG_PAUSE_NANOS;
                 LOG.error(
@@ -150,12 +150,12 @@ final class DiskRepairs {
 
         @Override
         public void postpone() {
-            salvage.postpone(damage);
+            entryRepair.postpone(damage);
         }
 
         @Override
         public void passOver() {
-            salvage.passOver(damage);
+            entryRepair.passOver(damage);
         }
     }
 }

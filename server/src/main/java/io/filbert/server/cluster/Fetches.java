@@ -1,6 +1,6 @@
 package io.filbert.server.cluster;
 
-import io.filbert.store.OnDisk;
+import io.filbert.store.disk.OnDisk;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,6 @@
 package io.filbert.server.config;
 
-import io.filbert.store.DiskTier;
+import io.filbert.store.disk.DiskTier;
 import java.nio.file.Path;
 
 /** The disk behind memory. */

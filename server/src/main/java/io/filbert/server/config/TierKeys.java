@@ -6,12 +6,12 @@ import static io.filbert.server.config.Values.oneOf;
 import static io.filbert.server.config.Values.size;
 
 import io.filbert.memory.HeapSpec.Mode;
-import io.filbert.store.DiskTier;
-import io.filbert.store.DramTier;
-import io.filbert.store.DramTier.Interleave;
-import io.filbert.store.DramTier.NewEntries;
-import io.filbert.store.disk.FileDevice;
-import io.filbert.store.disk.Log;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.disk.log.FileDevice;
+import io.filbert.store.disk.log.Log;
+import io.filbert.store.tier.DramTier;
+import io.filbert.store.tier.DramTier.Interleave;
+import io.filbert.store.tier.DramTier.NewEntries;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

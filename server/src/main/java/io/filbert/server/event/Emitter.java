@@ -9,7 +9,7 @@ import io.filbert.map.GridMap;
 import io.filbert.map.Outcome;
 import io.filbert.map.Reservation;
 import io.filbert.protocol.HeapMessageWriter;
-import io.filbert.store.EntryRecord;
+import io.filbert.store.record.EntryRecord;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -5,9 +5,9 @@ import io.filbert.memory.UnifiedHeap;
 import io.filbert.memory.UnifiedHeap.RegionStats;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.store.DiskTier;
-import io.filbert.store.Tier;
-import io.filbert.store.disk.Log;
+import io.filbert.store.alloc.Tier;
+import io.filbert.store.disk.DiskTier;
+import io.filbert.store.disk.log.Log;
 import java.util.List;
 
 /** Reads the figures of a member's heaps and tiers for one scrape. */

@@ -6,7 +6,7 @@ import io.filbert.map.Outcome;
 import io.filbert.map.Write;
 import io.filbert.server.usercode.Adapter.Lock;
 import io.filbert.server.usercode.Processed;
-import io.filbert.store.EntryRecord;
+import io.filbert.store.record.EntryRecord;
 import org.jspecify.annotations.Nullable;
 
 /**

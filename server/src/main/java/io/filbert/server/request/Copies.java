@@ -3,9 +3,9 @@ package io.filbert.server.request;
 import io.filbert.failure.JavaHeap;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Key;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import org.jspecify.annotations.Nullable;
 
 /** Serialized keys and values, copied to the Java heap for code that runs without a lock. */

@@ -11,7 +11,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.request.Lane.Parked;
-import io.filbert.store.OnDisk;
+import io.filbert.store.disk.OnDisk;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

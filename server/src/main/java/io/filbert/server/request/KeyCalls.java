@@ -5,9 +5,9 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.store.EntryMeta;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.SlotWords;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.SlotWords;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

@@ -5,7 +5,7 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
-import io.filbert.store.OnDisk;
+import io.filbert.store.disk.OnDisk;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.UUID;

@@ -9,8 +9,8 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Scanner;
+import io.filbert.store.index.Scanner;
+import io.filbert.store.record.EntryRecord;
 import java.util.EnumSet;
 import java.util.Set;
 

@@ -9,8 +9,8 @@ import io.filbert.server.config.Sizes;
 import io.filbert.server.usercode.Adapter.Lock;
 import io.filbert.server.usercode.Processed;
 import io.filbert.server.usercode.UserErrors;
-import io.filbert.store.EntryRecord;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Value;
 import org.jspecify.annotations.Nullable;
 
 /** One run of user code on a copy of one entry. Apart from {@link #run}, it is guarded by the partition's lock. */

@@ -9,7 +9,7 @@ import io.filbert.query.Accumulator;
 import io.filbert.query.Probe;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.usercode.UserClasses;
-import io.filbert.store.EntryRecord;
+import io.filbert.store.record.EntryRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

@@ -8,10 +8,10 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.store.EntryRecord;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
-import io.filbert.store.Value;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Value;
 
 /**
  * One bounded step of a walk over a partition, for a client's iterator or for a {@link MapScan}.

@@ -2,8 +2,8 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.Routing;
 import io.filbert.map.MapShard;
-import io.filbert.store.OnDisk;
 import io.filbert.store.Shard;
+import io.filbert.store.disk.OnDisk;
 import java.util.function.BooleanSupplier;
 
 /** One shard's background work. Each kind goes a bounded step at a time, with a round of I/O between two steps. */

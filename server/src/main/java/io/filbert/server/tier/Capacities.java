@@ -6,7 +6,7 @@ import io.filbert.map.Resize;
 import io.filbert.server.config.Sizes;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.thread.Daemons;
-import io.filbert.store.Tier;
+import io.filbert.store.alloc.Tier;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;

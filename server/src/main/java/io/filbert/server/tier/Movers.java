@@ -2,9 +2,9 @@ package io.filbert.server.tier;
 
 import io.filbert.failure.Fatal;
 import io.filbert.server.thread.Daemons;
-import io.filbert.store.Mover;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
+import io.filbert.store.tier.Mover;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +30,7 @@ public final class Movers implements AutoCloseable {
     private volatile boolean closed;
 
     /** Starts none if the store has one tier. */
-    public Movers(Store store, Mover.Keeper keeper, int workerCount) {
+    public Movers(Store store, Mover.DropPolicy policy, int workerCount) {
         List<Shard> shards = store.shards();
         int count = store.tiers().size() == 1 ? 0 : Math.min(shards.size(), 1 + (workerCount - 1) / WORKERS_PER_MOVER);
         for (int i = 0; i < count; i++) {
@@ -40,7 +40,7 @@ public final class Movers implements AutoCloseable {
                     shards.stream()
                             .filter(shard -> shard.number() % count == own)
                             .toList(),
-                    keeper);
+                    policy);
             threads.add(new Daemons("filbert-mover-" + i).start(() -> run(mover)));
         }
     }

@@ -1,8 +1,8 @@
 package io.filbert.server.tier;
 
-import io.filbert.store.DiskTier;
 import io.filbert.store.Geometry;
-import io.filbert.store.Tier;
+import io.filbert.store.alloc.Tier;
+import io.filbert.store.disk.DiskTier;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

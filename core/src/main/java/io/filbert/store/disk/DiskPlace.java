@@ -1,4 +1,0 @@
-package io.filbert.store.disk;
-
-/** Names one entry of a log, for all time: a page that is used again has another generation. */
-public record DiskPlace(int page, int generation, int fingerprint) {}

@@ -1,0 +1,43 @@
+package io.filbert.store.disk.log;
+
+/**
+ * A stretch of the log that is filled once and then freed as a whole. Its entries are of about one size, so the share of
+ * them that is live is about the share of its bytes, and nothing has to be kept for each entry. Guarded by its {@link Log}.
+ */
+final class LogSegment {
+    enum State {
+        FREE,
+        OPEN,
+        SEALED,
+        CLEANING
+    }
+
+    final int number;
+    State state = State.FREE;
+
+    // Fixed while it has entries, and so read without the lock.
+    volatile int generation;
+    volatile int sizeClass;
+
+    /** What each of its entries counts for in its map's bytes. */
+    volatile int weightBytes;
+
+    int usedPages;
+
+    /** Once it is sealed: the pages that hold blocks. */
+    int blockPages;
+
+    int writtenEntries;
+    int liveEntries;
+
+    /** Cleaning has left entries in it, which it could not read. */
+    long retryAtMillis;
+
+    LogSegment(int number) {
+        this.number = number;
+    }
+
+    long liveBytes() {
+        return writtenEntries == 0 ? 0 : (long) usedPages * Device.PAGE_BYTES * liveEntries / writtenEntries;
+    }
+}
