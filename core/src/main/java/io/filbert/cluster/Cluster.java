@@ -4,7 +4,23 @@ import io.filbert.catalog.Catalog;
 import io.filbert.catalog.CatalogAnswer;
 import io.filbert.catalog.CatalogRequest;
 import io.filbert.catalog.Replication;
-import java.nio.ByteBuffer;
+import io.filbert.cluster.control.ControlPlane;
+import io.filbert.cluster.control.Lease;
+import io.filbert.cluster.port.ClusterStats;
+import io.filbert.cluster.port.Context;
+import io.filbert.cluster.port.DamagedEntry;
+import io.filbert.cluster.port.OnSplit;
+import io.filbert.cluster.port.PeerReader;
+import io.filbert.cluster.port.Ports;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.port.Settings;
+import io.filbert.cluster.replication.LinkReader;
+import io.filbert.cluster.replication.Owner;
+import io.filbert.cluster.replication.Partition;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.ClusterView;
+import io.filbert.cluster.table.Outage;
+import io.filbert.cluster.wire.Mailbox;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -16,19 +32,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cluster implements Routing {
     /** Raised with any change to what members send each other, effects included. Only equal versions mix. */
-    public static final int WIRE_VERSION = 3;
+    public static final int WIRE_VERSION = Mailbox.WIRE_VERSION;
 
     /** How often {@link #tick} should be called. */
     public static final long TICK_MILLIS = 25;
-
-    /** Takes the messages of one incoming connection, on one thread at a time and without a lock. */
-    public interface PeerReader {
-        /** Takes one whole message, between position and limit, of a big-endian buffer that is not kept. */
-        void onMessage(ByteBuffer message);
-
-        /** Sends the acknowledgements for the messages so far. Call it after each read from the socket. */
-        void endOfBatch();
-    }
 
     private final Context context;
     private final ControlPlane control;
@@ -37,7 +44,7 @@ public final class Cluster implements Routing {
     private final Route[] routes;
     private final boolean[] unreplicated;
 
-    /** Calls {@link Replicas#lock} and the clock, and no other port. */
+    /** Calls {@code Replicas.lock} and the clock, and no other port. */
     public Cluster(Settings settings, ClusterMember self, Ports ports) {
         this.context = new Context(settings, self, ports);
         this.control = new ControlPlane(context);
@@ -124,7 +131,7 @@ public final class Cluster implements Routing {
         control.onView(nodes);
     }
 
-    /** Takes a message from {@link Links#sendControl}. */
+    /** Takes a message from {@code Links.sendControl}. */
     public void onControlMessage(UUID fromNode, byte[] message) {
         control.mailbox().receive(fromNode, message);
     }
@@ -164,7 +171,7 @@ public final class Cluster implements Routing {
 
     /** Makes the reader for a connection from another process. */
     public PeerReader newReader(UUID fromNode) {
-        return new LinkReader(fromNode, context, control);
+        return new LinkReader(fromNode, context, control.data(), control.mailbox(), lease::isHeld);
     }
 
     /** Says that messages to a process may have been lost, because a connection broke or could not be made. */

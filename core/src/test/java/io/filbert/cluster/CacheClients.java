@@ -3,6 +3,7 @@ package io.filbert.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.CacheCall.Answer;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.map.Eviction;
 import io.filbert.map.MapSettings;
 import java.nio.ByteBuffer;

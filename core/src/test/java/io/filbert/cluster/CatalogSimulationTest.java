@@ -11,6 +11,7 @@ import io.filbert.catalog.MemberOffer;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectType;
 import io.filbert.cluster.World.MapKind;
+import io.filbert.cluster.port.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

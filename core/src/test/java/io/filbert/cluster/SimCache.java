@@ -2,7 +2,11 @@ package io.filbert.cluster;
 
 import io.filbert.catalog.CatalogEntry;
 import io.filbert.cluster.CacheCall.Answer;
-import io.filbert.cluster.Routing.Route;
+import io.filbert.cluster.port.Calls;
+import io.filbert.cluster.port.Replicas;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.port.Routing.Route;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;

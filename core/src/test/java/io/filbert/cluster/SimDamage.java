@@ -2,6 +2,8 @@ package io.filbert.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.cluster.port.DamagedEntry;
+import io.filbert.cluster.port.Replicas;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,5 +1,10 @@
 package io.filbert.cluster;
 
+import io.filbert.cluster.port.Links;
+import io.filbert.cluster.port.PeerReader;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.ClusterView;
+import io.filbert.cluster.wire.PeerMessage;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,7 +31,7 @@ final class SimNetwork {
         final SimMember from;
         final SimMember to;
         final int lane = nextLane++;
-        Cluster.PeerReader reader;
+        PeerReader reader;
         int connection;
         long lastArrivalNanos;
 
@@ -187,11 +192,12 @@ final class SimNetwork {
 
     private void sabotageDeparture(SimMember from, SimMember to, ByteBuffer message) {
         if (world.sabotage == Sabotage.HIDE_GAPS && message.get(0) == PeerMessage.RECORD) {
-            message.putLong(PeerMessage.B, 0);
+            message.putLong(PeerMessage.Field.PREVIOUS.offset(), 0);
         }
         if (world.sabotage == Sabotage.TIME_OUT_AS_ACK && message.get(0) == PeerMessage.PROBE) {
-            ByteBuffer ack = ByteBuffer.allocate(PeerMessage.HEADER_BYTES).put(0, message, 0, PeerMessage.A);
-            ack.put(0, PeerMessage.RESEND).putLong(PeerMessage.A, message.getLong(PeerMessage.B));
+            ByteBuffer ack = ByteBuffer.allocate(PeerMessage.HEADER_BYTES).put(0, message, 0, PeerMessage.FIELDS);
+            ack.put(0, PeerMessage.RESEND)
+                    .putLong(PeerMessage.Field.POSITION.offset(), message.getLong(PeerMessage.Field.PREVIOUS.offset()));
             from.later(0, () -> from.cluster.newReader(to.node).onMessage(ack));
         }
     }

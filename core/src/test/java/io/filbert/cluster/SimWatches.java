@@ -1,12 +1,13 @@
 package io.filbert.cluster;
 
+import io.filbert.cluster.table.ClusterMember;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The idle connections through which members learn of each other's deaths; see {@link Links#watch}. */
+/** The idle connections through which members learn of each other's deaths; see {@code Links.watch}. */
 final class SimWatches {
     private record Term(long number, List<SimMember> members) {}
 

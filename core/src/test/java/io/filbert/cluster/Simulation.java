@@ -2,6 +2,8 @@ package io.filbert.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.cluster.port.OnSplit;
+import io.filbert.cluster.port.Settings;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.function.ObjIntConsumer;

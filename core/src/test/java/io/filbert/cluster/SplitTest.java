@@ -8,6 +8,9 @@ import static io.filbert.cluster.Operation.Outcome.REFUSED;
 import static io.filbert.cluster.Operation.Outcome.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.cluster.port.OnSplit;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.port.Settings;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -3,6 +3,7 @@ package io.filbert.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.catalog.CatalogRequest;
+import io.filbert.cluster.table.ClusterMember;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

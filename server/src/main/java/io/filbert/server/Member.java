@@ -1,6 +1,6 @@
 package io.filbert.server;
 
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.map.DiskAdmission;
 import io.filbert.map.Maps;
 import io.filbert.map.Ownership;

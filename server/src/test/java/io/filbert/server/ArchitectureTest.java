@@ -51,6 +51,10 @@ class ArchitectureTest {
         "store.record, store.index store.term store.tier store.disk",
         "store.index store.disk, store.term store.tier",
         "store.disk.log, store.alloc store.record store.index",
+        "cluster.table, cluster.port cluster.wire cluster.replication cluster.control",
+        "cluster.port, cluster.wire cluster.replication cluster.control",
+        "cluster.wire, cluster.replication cluster.control",
+        "cluster.replication, cluster.control",
         "client, memory store map query cluster server"
     })
     void importsRunOneWay(String lower, String higher) {
@@ -61,6 +65,17 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages(higher))
                 .allowEmptyShould(true)
+                .check(MAIN);
+    }
+
+    @Test
+    void noPartOfTheClusterLogicUsesItsEntryPoint() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.filbert.cluster.*..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.filbert.cluster")
                 .check(MAIN);
     }
 

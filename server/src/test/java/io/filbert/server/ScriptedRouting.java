@@ -1,8 +1,8 @@
 package io.filbert.server;
 
 import io.filbert.catalog.Replication;
-import io.filbert.cluster.Outage;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.table.Outage;
 import io.filbert.server.request.Envelope;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -8,7 +8,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
 import io.filbert.cluster.Cluster;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.WorkerPlacement;
 import io.filbert.server.config.MemberConfig;

@@ -1,7 +1,7 @@
 package io.filbert.server.cluster;
 
 import io.filbert.catalog.Replication;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;

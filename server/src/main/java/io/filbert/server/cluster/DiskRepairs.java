@@ -1,7 +1,7 @@
 package io.filbert.server.cluster;
 
-import io.filbert.cluster.DamagedEntry;
-import io.filbert.cluster.Replicas;
+import io.filbert.cluster.port.DamagedEntry;
+import io.filbert.cluster.port.Replicas;
 import io.filbert.map.GridMap;
 import io.filbert.map.Maps;
 import io.filbert.map.Repairer;

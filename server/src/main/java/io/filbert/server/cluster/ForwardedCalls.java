@@ -1,7 +1,7 @@
 package io.filbert.server.cluster;
 
-import io.filbert.cluster.Calls;
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.port.Calls;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.request.Caller;

@@ -1,8 +1,9 @@
 package io.filbert.server.cluster;
 
 import io.filbert.cluster.Cluster;
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.Links;
+import io.filbert.cluster.port.Links;
+import io.filbert.cluster.port.PeerReader;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.event.EventHub;
@@ -120,7 +121,7 @@ final class PeerNetwork implements Links, EventLinks, AutoCloseable {
     }
 
     /** Parts the events on a link from the cluster's own messages. */
-    private record SharedReader(Cluster.PeerReader cluster, EventHub events) implements Cluster.PeerReader {
+    private record SharedReader(PeerReader cluster, EventHub events) implements PeerReader {
         @Override
         public void onMessage(ByteBuffer message) {
             if (EventHub.isPeerMessage(message)) {

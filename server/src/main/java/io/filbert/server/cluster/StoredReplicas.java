@@ -1,6 +1,6 @@
 package io.filbert.server.cluster;
 
-import io.filbert.cluster.Replicas;
+import io.filbert.cluster.port.Replicas;
 import io.filbert.map.Maps;
 import io.filbert.map.Replicator;
 import io.filbert.server.event.EventHub;

@@ -1,6 +1,6 @@
 package io.filbert.server.config;
 
-import io.filbert.cluster.OnSplit;
+import io.filbert.cluster.port.OnSplit;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;

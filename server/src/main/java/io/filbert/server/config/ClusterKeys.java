@@ -8,7 +8,7 @@ import static io.filbert.server.config.Keys.unsupported;
 import static io.filbert.server.config.Values.integer;
 import static io.filbert.server.config.Values.oneOf;
 
-import io.filbert.cluster.OnSplit;
+import io.filbert.cluster.port.OnSplit;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.Problems.Place;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;

@@ -9,7 +9,7 @@ import static io.filbert.server.config.Values.integer;
 import static io.filbert.server.config.Values.listOf;
 import static io.filbert.server.config.Values.oneOf;
 
-import io.filbert.cluster.Settings;
+import io.filbert.cluster.port.Settings;
 import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import io.filbert.protocol.RequestException;

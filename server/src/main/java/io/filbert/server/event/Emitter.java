@@ -2,7 +2,7 @@ package io.filbert.server.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.GridMap;

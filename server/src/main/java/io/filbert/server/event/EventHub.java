@@ -1,7 +1,7 @@
 package io.filbert.server.event;
 
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.map.MapName;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;

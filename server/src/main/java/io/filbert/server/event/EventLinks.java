@@ -1,6 +1,6 @@
 package io.filbert.server.event;
 
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.table.ClusterMember;
 import io.netty.buffer.ByteBuf;
 
 /** The way of events to other members. No method blocks. */

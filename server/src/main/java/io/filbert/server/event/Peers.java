@@ -2,7 +2,7 @@ package io.filbert.server.event;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.protocol.MessageType;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.filbert.server.metrics;
 
-import io.filbert.cluster.ClusterStats;
+import io.filbert.cluster.port.ClusterStats;
 import io.filbert.map.EvictionCause;
 import io.filbert.map.GridMap;
 import io.filbert.protocol.ErrorCode;

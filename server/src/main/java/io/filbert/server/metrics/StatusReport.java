@@ -1,8 +1,8 @@
 package io.filbert.server.metrics;
 
 import io.filbert.cluster.Cluster;
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.ClusterView;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.map.EvictionCause;
 import io.filbert.server.catalog.ClusterCatalog;
 import io.filbert.server.config.HostPort;

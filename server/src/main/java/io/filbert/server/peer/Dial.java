@@ -2,7 +2,7 @@ package io.filbert.server.peer;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.failure.Fatal;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;

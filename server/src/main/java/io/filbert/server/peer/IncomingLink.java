@@ -1,6 +1,6 @@
 package io.filbert.server.peer;
 
-import io.filbert.cluster.Cluster.PeerReader;
+import io.filbert.cluster.port.PeerReader;
 import io.filbert.failure.Fatal;
 import io.filbert.server.security.Lobby;
 import io.netty.buffer.ByteBuf;

@@ -1,7 +1,7 @@
 package io.filbert.server.peer;
 
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.Links;
+import io.filbert.cluster.port.Links;
+import io.filbert.cluster.table.ClusterMember;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -1,8 +1,8 @@
 package io.filbert.server.peer;
 
-import io.filbert.cluster.Cluster.PeerReader;
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.Links;
+import io.filbert.cluster.port.Links;
+import io.filbert.cluster.port.PeerReader;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.server.security.Tls;
 import io.filbert.server.thread.Daemons;
 import io.netty.bootstrap.Bootstrap;

@@ -1,6 +1,6 @@
 package io.filbert.server.peer;
 
-import io.filbert.cluster.Links;
+import io.filbert.cluster.port.Links;
 import java.util.LinkedHashSet;
 import java.util.Set;
 

@@ -1,6 +1,6 @@
 package io.filbert.server.peer;
 
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.table.ClusterMember;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelFuture;

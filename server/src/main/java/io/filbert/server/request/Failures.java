@@ -1,7 +1,7 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.Outage;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.table.Outage;
 import io.filbert.failure.Fatal;
 import io.filbert.failure.NoMemoryException;
 import io.filbert.map.LockBudget;

@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.ClusterView;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
 import java.util.ArrayList;

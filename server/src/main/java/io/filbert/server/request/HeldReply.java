@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;

@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.protocol.MessageReader;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;

@@ -2,7 +2,7 @@ package io.filbert.server.request;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.cluster.ClusterMember;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;

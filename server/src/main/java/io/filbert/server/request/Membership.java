@@ -2,8 +2,8 @@ package io.filbert.server.request;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.ClusterView;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.server.security.RareWarning;
 import java.util.Map;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.table.ClusterMember;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
 import io.filbert.store.Shard;

@@ -2,8 +2,8 @@ package io.filbert.server.request;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.cluster.ClusterView;
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;

@@ -2,7 +2,7 @@ package io.filbert.server.request;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.filbert.cluster.Routing;
+import io.filbert.cluster.port.Routing;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.ResultMemory;

@@ -1,7 +1,7 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.ClusterView;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;

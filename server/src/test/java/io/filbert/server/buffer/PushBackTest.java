@@ -8,7 +8,7 @@ import static io.filbert.server.Calls.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import io.filbert.cluster.Routing.Route;
+import io.filbert.cluster.port.Routing.Route;
 import io.filbert.server.Connection;
 import io.filbert.server.TestMember;
 import io.filbert.server.TestMember.Layout;

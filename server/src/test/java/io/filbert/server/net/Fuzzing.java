@@ -160,7 +160,7 @@ public final class Fuzzing {
     private static void decodeControl(byte[] input) {
         try {
             Constructor<?> reader = Class.forName("io.filbert.wire.WireReader").getDeclaredConstructor(byte[].class);
-            Method get = Class.forName("io.filbert.cluster.ControlCodec")
+            Method get = Class.forName("io.filbert.cluster.wire.ControlCodec")
                     .getDeclaredMethod("get", reader.getDeclaringClass());
             Method.setAccessible(new AccessibleObject[] {reader, get}, true);
             get.invoke(null, reader.newInstance((Object) input));

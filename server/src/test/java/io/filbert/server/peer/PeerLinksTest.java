@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.filbert.cluster.Cluster.PeerReader;
-import io.filbert.cluster.ClusterMember;
-import io.filbert.cluster.Links.Recallable;
+import io.filbert.cluster.port.Links.Recallable;
+import io.filbert.cluster.port.PeerReader;
+import io.filbert.cluster.table.ClusterMember;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;

@@ -7,7 +7,7 @@ import static io.filbert.server.Calls.onMap;
 import static io.filbert.server.Calls.set;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.filbert.cluster.Routing.Admission;
+import io.filbert.cluster.port.Routing.Admission;
 import io.filbert.e2e.harness.Reply;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.protocol.MessageType;

@@ -7,8 +7,8 @@ import static io.filbert.server.Calls.set;
 import static io.filbert.server.Calls.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.filbert.cluster.Routing.ForwardCallback;
-import io.filbert.cluster.Routing.Route;
+import io.filbert.cluster.port.Routing.ForwardCallback;
+import io.filbert.cluster.port.Routing.Route;
 import io.filbert.e2e.harness.Reply;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;

@@ -1,9 +1,0 @@
-package io.filbert.cluster;
-
-/** Which sides of a split network serve. */
-public enum OnSplit {
-    /** Only the side that has a {@link Quorum}. */
-    MAJORITY,
-    /** Every side, and they merge afterwards. It is in force only while every member prefers it. */
-    BOTH_SIDES
-}

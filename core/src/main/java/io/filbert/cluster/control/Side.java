@@ -1,0 +1,143 @@
+package io.filbert.cluster.control;
+
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.table.Quorum;
+import io.filbert.cluster.wire.ControlMessage.Promise;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * Members of a view that can carry on from one table: it lists them or waits for them, and none has accepted a newer
+ * one. A view has several sides after a split, after a pause, and when members each founded a cluster.
+ */
+record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
+    /** Sorts the promises into sides, newest table first. Members that no table lists are in none. */
+    static List<Side> of(Collection<Promise> promises) {
+        List<Promise> rest = new ArrayList<>(promises);
+        List<Side> sides = new ArrayList<>();
+        while (true) {
+            Optional<PartitionTable> newest = rest.stream()
+                    .map(Promise::accepted)
+                    .filter(Objects::nonNull)
+                    .max(PartitionTable.BY_BALLOT);
+            if (newest.isEmpty()) {
+                return sides;
+            }
+            PartitionTable table = newest.get();
+            Quorum quorum = quorumAfter(table, rest);
+            List<Promise> listed = rest.stream()
+                    .filter(p -> table.lists(p.member().id()) || returns(p, table, quorum))
+                    .toList();
+            rest.removeAll(listed);
+            sides.add(new Side(table, quorum, listed));
+        }
+    }
+
+    /** The shortest record of the table's term is that of a member that has seen the term committed, if any has. */
+    private static Quorum quorumAfter(PartitionTable table, List<Promise> promises) {
+        return promises.stream()
+                .filter(p -> isOnBranchOf(p, table)
+                        && Objects.requireNonNull(p.accepted()).term() == table.term())
+                .map(Promise::quorum)
+                .min(Comparator.comparingInt(quorum -> quorum.configurations().size()))
+                .orElseThrow();
+    }
+
+    /** Whether a member that the table leaves out comes back as it is, because its partitions or its vote are needed. */
+    private static boolean returns(Promise promise, PartitionTable table, Quorum quorum) {
+        return !table.bothSides()
+                && isOnBranchOf(promise, table)
+                && !promise.merging()
+                && (table.absent().contains(promise.member())
+                        || quorum.members().contains(promise.member()));
+    }
+
+    private static boolean isOnBranchOf(Promise promise, PartitionTable table) {
+        return promise.accepted() != null && promise.accepted().branch() == table.branch();
+    }
+
+    /**
+     * Picks the side whose table goes on: the one with most members, unless it was left behind and is too small to have
+     * held a lease. Ties go to the side that was not left behind, has not begun to merge, and holds more.
+     */
+    static Side winner(List<Side> eligible, List<Side> sides) {
+        Comparator<Side> rank = Comparator.<Side>comparingInt(side -> side.isLeftBehind(sides) && !side.isMajority()
+                        ? 0
+                        : side.table.members().size())
+                .thenComparing(side -> !side.isLeftBehind(sides))
+                .thenComparing(side -> side.promises.stream().noneMatch(Promise::merging))
+                .thenComparingLong(side ->
+                        side.promises.stream().mapToLong(Promise::heldBytes).sum());
+        return Collections.max(eligible, rank);
+    }
+
+    List<ClusterMember> members() {
+        return promises.stream().map(Promise::member).toList();
+    }
+
+    boolean hasQuorum() {
+        return quorum.isMetBy(members(), deadNodes());
+    }
+
+    boolean mayGoOn() {
+        return table.bothSides()
+                || hasQuorum()
+                || promises.stream().anyMatch(p -> p.status().acceptsLoss());
+    }
+
+    /** The members that might complete the quorum. */
+    List<ClusterMember> missing() {
+        List<ClusterMember> missing = new ArrayList<>(quorum.members());
+        missing.removeAll(members());
+        missing.removeIf(member -> deadNodes().contains(member.node()));
+        return missing;
+    }
+
+    private List<UUID> deadNodes() {
+        return promises.stream().flatMap(p -> p.status().deadNodes().stream()).toList();
+    }
+
+    /** Whether going on would drop half of the table or more on the word of a member that may be the dropped one. */
+    boolean mustWait(Collection<UUID> view) {
+        long heard =
+                table.members().stream().filter(m -> view.contains(m.node())).count();
+        return 2 * heard <= table.members().size()
+                && promises.stream()
+                        .anyMatch(p -> p.inDoubt() && table.lists(p.member().id()));
+    }
+
+    private boolean isMajority() {
+        return 2 * promises.size() > table.members().size();
+    }
+
+    private boolean isLeftBehind(List<Side> sides) {
+        return sides.stream().anyMatch(other -> other.hasMovedOnFrom(this));
+    }
+
+    /** Whether this side has a member that the other still counts on, or dropped the other without its knowing. */
+    private boolean hasMovedOnFrom(Side other) {
+        if (!table.clusterId().equals(other.table.clusterId())
+                || promises.get(0).member().equals(other.promises.get(0).member())) {
+            return false;
+        }
+        for (ClusterMember listed : other.table.members()) {
+            if (promises.stream().anyMatch(p -> p.member().node().equals(listed.node()))) {
+                return true;
+            }
+        }
+        for (ClusterMember member : other.members()) {
+            PartitionTable.Departure departure = table.departureOf(member.id());
+            if (departure != null && departure.term() >= other.table.term()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,315 @@
+package io.filbert.cluster.control;
+
+import io.filbert.catalog.CatalogEditor;
+import io.filbert.cluster.port.Context;
+import io.filbert.cluster.port.Replicas;
+import io.filbert.cluster.table.Balancer;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.table.Placement;
+import io.filbert.cluster.table.ReplicaList;
+import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.wire.ControlMessage.Status;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the tables of one term. The first drops the missing members and promotes their backups; a partition that has
+ * none left is <em>stranded</em> until one returns or all are written off. Each table acts on the members' reports and
+ * starts further migrations towards the {@link Balancer}'s plan. Control thread only.
+ */
+final class TableEditor {
+    private final Context context;
+    private final CatalogEditor catalog;
+    private final UUID clusterId;
+    private final long branch;
+    private final boolean bothSides;
+    private final long hashSeed;
+    private final long term;
+    private final int firstVersion;
+    private final List<ClusterMember> members = new ArrayList<>();
+    private final List<ClusterMember> absent = new ArrayList<>();
+    private final List<ClusterMember> leaving = new ArrayList<>();
+    private final List<PartitionTable.Departure> departures = new ArrayList<>();
+    private final Placement[] rows;
+
+    /** Members that lately had no room, and partitions whose copy lately failed, with when to try them again. */
+    private final Map<ClusterMember, Long> fullUntilNanos = new HashMap<>();
+
+    private final Map<Integer, Long> failedUntilNanos = new HashMap<>();
+
+    /** Of the table being written. */
+    private int version;
+
+    private int backupCount;
+    private int pending = -1;
+    private List<ReplicaList> plan = List.of();
+    private boolean planIsStale = true;
+
+    TableEditor(Context context, TermStart start, CatalogEditor catalog, Collection<Status> statuses) {
+        this.context = context;
+        this.catalog = catalog;
+        this.term = start.term();
+        this.firstVersion = start.firstVersion();
+        this.version = firstVersion;
+        this.rows = new Placement[context.settings.partitionCount()];
+        PartitionTable base = start.base();
+        branch = base == null || start.forks() ? context.ports.random().nextLong() : base.branch();
+        if (base == null) {
+            clusterId = context.randomUuid();
+            hashSeed = context.ports.random().nextLong();
+            Arrays.fill(rows, Placement.UNASSIGNED);
+        } else {
+            clusterId = base.clusterId();
+            hashSeed = base.hashSeed();
+            base.members().stream().filter(start.members()::contains).forEach(members::add);
+        }
+        start.members().stream().filter(member -> !members.contains(member)).forEach(members::add);
+        if (base != null) {
+            carryOver(base, start, statuses);
+        }
+        bothSides = start.bothSides() && absent.isEmpty();
+    }
+
+    private void carryOver(PartitionTable base, TermStart start, Collection<Status> statuses) {
+        departures.addAll(base.departures());
+        for (ClusterMember member : base.members()) {
+            if (!members.contains(member)) {
+                absent.add(member);
+                noteDeparture(member, base);
+            }
+        }
+        for (ClusterMember member : members) {
+            if (!base.lists(member.id()) && (base.absent().contains(member) || base.departureOf(member.id()) != null)) {
+                noteDeparture(member, base);
+            }
+        }
+        departures
+                .subList(0, Math.max(0, departures.size() - PartitionTable.MAX_DEPARTURES))
+                .clear();
+        base.absent().stream().filter(member -> !members.contains(member)).forEach(absent::add);
+        for (int p = 0; p < rows.length; p++) {
+            Placement row = base.placements().get(p);
+            boolean changes = base.isStranded(row) || absent.stream().anyMatch(row::involves);
+            rows[p] = changes ? row.settle(version, row.replicas()) : row;
+        }
+        List<ClusterMember> inView = new ArrayList<>(members);
+        inView.addAll(start.outsiders());
+        writeOff(member -> base.bothSides()
+                || start.forks()
+                || isGivenUp(member, statuses)
+                || inView.stream().anyMatch(member::hasAddressOf));
+    }
+
+    private void noteDeparture(ClusterMember member, PartitionTable base) {
+        departures.removeIf(departure -> departure.id().equals(member.id()));
+        departures.add(new PartitionTable.Departure(member.id(), base.term(), base.version()));
+    }
+
+    private static boolean isGivenUp(ClusterMember member, Collection<Status> statuses) {
+        return statuses.stream().anyMatch(s -> s.acceptsLoss() || s.deadNodes().contains(member.node()));
+    }
+
+    /** Takes the absent members out of their partitions, but for those that may come back with the only copy. */
+    private void writeOff(Predicate<ClusterMember> isGone) {
+        List<ClusterMember> gone = absent.stream().filter(isGone).toList();
+        Map<Integer, Integer> fewestByVersion = new HashMap<>();
+        for (int p = 0; p < rows.length; p++) {
+            Placement row = without(rows[p], gone);
+            int fewest = fewestByVersion.computeIfAbsent(row.backupsVersion(), catalog::fewestSyncBackups);
+            rows[p] = mustWait(row, fewest) ? row : without(row, absent);
+        }
+        absent.removeIf(member -> Arrays.stream(rows).noneMatch(row -> row.involves(member)));
+    }
+
+    /** Whether going on without the absent members would lose every map, or writes that a backup had acknowledged. */
+    private boolean mustWait(Placement row, int fewestSyncBackups) {
+        ReplicaList replicas = row.replicas();
+        for (int i = 0; i <= fewestSyncBackups; i++) {
+            if (replicas.get(i) != null && !absent.contains(replicas.get(i))) {
+                return false;
+            }
+        }
+        return replicas.length() > 0;
+    }
+
+    /** The first live backup takes over: it has everything that the later ones have. */
+    private Placement without(Placement row, List<ClusterMember> dead) {
+        if (dead.stream().noneMatch(row::involves)) {
+            return row;
+        }
+        ReplicaList live = row.replicas();
+        for (ClusterMember member : dead) {
+            live = live.without(member);
+        }
+        Placement.Loss loss = row.loss();
+        if (live.length() == 0) {
+            loss = loss.plus(version, Replicas.ALL);
+        } else if (live.get(0) == null) {
+            ClusterMember promoted = live.members().get(0);
+            loss = loss.plus(version, live.indexOf(promoted));
+            live = live.without(promoted).with(0, promoted);
+        }
+        return new Placement(version, live, null, row.base(), loss, row.backupsVersion(), row.backupsVersion());
+    }
+
+    private boolean isStranded(int partition) {
+        return absent.contains(rows[partition].replicas().get(0));
+    }
+
+    /** The next table, or null if it would say nothing new. The one before it must have been committed. */
+    @Nullable
+    PartitionTable next(Collection<Status> statuses) {
+        long nowNanos = context.nowNanos();
+        boolean changed = version == firstVersion;
+        if (absent.stream().anyMatch(member -> isGivenUp(member, statuses))) {
+            writeOff(member -> isGivenUp(member, statuses));
+            changed = true;
+        }
+        for (Status status : statuses) {
+            ClusterMember sender = find(members, status.id());
+            if (sender != null) {
+                if (status.leaving() && !leaving.contains(sender)) {
+                    leaving.add(sender);
+                    changed = true;
+                }
+                status.reports().forEach(report -> apply(report, nowNanos));
+            }
+        }
+        failedUntilNanos.values().removeIf(until -> until <= nowNanos);
+        planIsStale |= fullUntilNanos.values().removeIf(until -> until <= nowNanos);
+        planIsStale |= backupCount != catalog.mostBackups();
+        backupCount = catalog.mostBackups();
+        if (planIsStale || changed) {
+            replan();
+        }
+        startMigrations();
+
+        int nowPending = 0;
+        for (int p = 0; p < rows.length; p++) {
+            changed |= rows[p].epoch() == version;
+            nowPending += rows[p].target() != null || !isAsPlanned(p) ? 1 : 0;
+        }
+        if (!changed && nowPending == pending && !catalog.hasUpdate()) {
+            return null;
+        }
+        pending = nowPending;
+        return new PartitionTable(
+                clusterId,
+                branch,
+                bothSides,
+                hashSeed,
+                term,
+                version++,
+                firstVersion,
+                backupCount,
+                pending,
+                List.copyOf(members),
+                List.copyOf(absent),
+                List.copyOf(leaving),
+                List.copyOf(departures),
+                List.of(rows));
+    }
+
+    private void apply(ReplicaReport report, long nowNanos) {
+        int p = report.partition();
+        Placement row = rows[p];
+        ClusterMember subject = find(members, report.member());
+        if (row.epoch() != report.epoch() || subject == null) {
+            return;
+        }
+        if (report.kind() == ReplicaReport.Kind.MOVED) {
+            rows[p] = row.arrive(version, report.position());
+            return;
+        }
+        // Only silence costs a replica. One that lacks room, or fails to copy, still has every acknowledged write.
+        boolean silent = report.kind() == ReplicaReport.Kind.SILENT;
+        rows[p] = row.settle(version, silent ? row.replicas().without(subject) : row.replicas());
+        if (report.kind() == ReplicaReport.Kind.NO_ROOM) {
+            fullUntilNanos.put(subject, nowNanos + context.settings.failureTimeoutNanos());
+            planIsStale = true;
+            if (row.backupsVersion() != row.targetBackupsVersion()) {
+                // The plan may well stay the same, since the member is a backup already.
+                failedUntilNanos.put(p, nowNanos + context.settings.failureTimeoutNanos());
+            }
+        } else {
+            failedUntilNanos.put(p, nowNanos + context.settings.leaseNanos());
+        }
+    }
+
+    private void replan() {
+        List<ReplicaList> expected = new ArrayList<>();
+        for (int p = 0; p < rows.length; p++) {
+            expected.add(
+                    isStranded(p)
+                            ? ReplicaList.NONE
+                            : Objects.requireNonNullElse(rows[p].target(), rows[p].replicas()));
+        }
+        List<ClusterMember> staying = new ArrayList<>(members);
+        staying.removeAll(leaving);
+        plan = Balancer.plan(expected, staying.isEmpty() ? members : staying, fullUntilNanos.keySet(), backupCount);
+        for (int p = 0; p < rows.length; p++) {
+            if (rows[p].replicas().length() == 0) {
+                rows[p] = towardsPlan(p).arrive(version, rows[p].base());
+            }
+        }
+        planIsStale = false;
+    }
+
+    private void startMigrations() {
+        if (leaving.size() == members.size()) {
+            return;
+        }
+        Map<ClusterMember, Integer> busy = new HashMap<>();
+        List<Integer> waiting = new ArrayList<>();
+        for (int p = 0; p < rows.length; p++) {
+            if (rows[p].target() != null) {
+                workers(rows[p]).forEach(member -> busy.merge(member, 1, Integer::sum));
+            } else if (!isAsPlanned(p) && !failedUntilNanos.containsKey(p) && !isStranded(p)) {
+                waiting.add(p);
+            }
+        }
+        // Partitions with the fewest replicas are most at risk.
+        waiting.sort(Comparator.comparingInt(p -> rows[p].replicas().members().size()));
+        for (int p : waiting) {
+            Placement moving = towardsPlan(p);
+            List<ClusterMember> workers = workers(moving);
+            if (workers.stream().allMatch(m -> busy.getOrDefault(m, 0) < context.settings.migrationsPerMember())) {
+                workers.forEach(member -> busy.merge(member, 1, Integer::sum));
+                rows[p] = moving;
+            }
+        }
+    }
+
+    private boolean isAsPlanned(int p) {
+        return rows[p].replicas().equals(plan.get(p)) && rows[p].backupsVersion() == catalog.backupsVersion();
+    }
+
+    private Placement towardsPlan(int p) {
+        return rows[p].migrate(version, plan.get(p), catalog.backupsVersion());
+    }
+
+    private static List<ClusterMember> workers(Placement row) {
+        List<ClusterMember> workers = new ArrayList<>(row.learners());
+        workers.add(row.replicas().owner());
+        return workers;
+    }
+
+    private static @Nullable ClusterMember find(List<ClusterMember> candidates, UUID id) {
+        for (ClusterMember member : candidates) {
+            if (member.id().equals(id)) {
+                return member;
+            }
+        }
+        return null;
+    }
+}

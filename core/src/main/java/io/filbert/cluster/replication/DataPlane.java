@@ -1,0 +1,292 @@
+package io.filbert.cluster.replication;
+
+import io.filbert.cluster.port.Context;
+import io.filbert.cluster.port.Replicas;
+import io.filbert.cluster.port.Routing.Route;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.table.Placement;
+import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.wire.ControlMessage.Ping;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions and what they share. The control thread drives them from here, taking one lock at a time; methods say
+ * so if they are for other threads too.
+ */
+public final class DataPlane {
+    public final Partition[] partitions;
+
+    // What every request asks, by partition and under its lock. Flat arrays stay in the cache; the objects do not.
+    public final Route[] routes;
+
+    /** Whether it is owned here with no backup, no copy under way and nothing uncommitted. */
+    public final boolean[] unreplicated;
+
+    public final SendWindow window;
+
+    /** Room promised to copies that are on their way here. */
+    final AtomicLong reservedBytes = new AtomicLong();
+
+    /** About the size of the damaged entries that other members have been asked for. */
+    final AtomicLong repairBytes = new AtomicLong();
+
+    public final Scrubber scrubber;
+
+    volatile int memberCount = 1;
+
+    /** This member has said that it will never serve again. */
+    volatile boolean retired;
+
+    private final Context context;
+    private final Map<UUID, Peer> peers = new ConcurrentHashMap<>();
+    private final Map<Integer, ReplicaReport> reports = new ConcurrentSkipListMap<>();
+    private final AtomicLong resets = new AtomicLong();
+    private final Runnable reportsChanged;
+
+    /** The stranded partitions whose calls still wait. */
+    private final BitSet stranded = new BitSet();
+
+    /** The peers that have not been heard from since a link to them broke. */
+    private final Set<UUID> brokenLinks = new HashSet<>();
+
+    private int ownedCount;
+    private int backupCount;
+    private long lagNanos;
+
+    public DataPlane(Context context, Runnable sendReports) {
+        this.context = context;
+        this.partitions = new Partition[context.settings.partitionCount()];
+        this.routes = new Route[partitions.length];
+        this.unreplicated = new boolean[partitions.length];
+        Arrays.fill(routes, Route.WAIT);
+        this.reportsChanged = context.coalesced(sendReports);
+        this.window = new SendWindow(context.settings.windowBytes(), context.coalesced(this::onWindowOpened));
+        this.scrubber = new Scrubber(partitions);
+        Arrays.setAll(partitions, id -> new Partition(id, context, this));
+    }
+
+    private void forEach(Consumer<Partition> action) {
+        for (Partition partition : partitions) {
+            synchronized (partition.lock) {
+                action.accept(partition);
+            }
+        }
+    }
+
+    /** Learns of the members of an accepted table, which may put it in force and call before this member does. */
+    public void meet(List<ClusterMember> members) {
+        for (ClusterMember member : members) {
+            if (!member.node().equals(context.self.node())) {
+                peers.computeIfAbsent(member.node(), node -> new Peer(member)).member = member;
+            }
+        }
+    }
+
+    public Collection<Peer> peers() {
+        return peers.values();
+    }
+
+    /** For any thread. Null if the process is not in this member's table. */
+    @Nullable
+    Peer peerOn(UUID node) {
+        return peers.get(node);
+    }
+
+    Peer peerOf(ClusterMember listed) {
+        return Objects.requireNonNull(peers.get(listed.node()));
+    }
+
+    public void install(@Nullable PartitionTable before, PartitionTable table) {
+        memberCount = table.members().size();
+        ownedCount = 0;
+        backupCount = 0;
+        for (Partition partition : partitions) {
+            Placement row = table.placements().get(partition.id);
+            int index = row.replicas().indexOf(context.self);
+            ownedCount += index == 0 ? 1 : 0;
+            backupCount += index > 0 ? 1 : 0;
+            if (before == null || before.placements().get(partition.id).epoch() != row.epoch()) {
+                stranded.set(partition.id, table.isStranded(row));
+                int lostBelow = before == null ? 0 : row.loss().belowSince(before.version());
+                synchronized (partition.lock) {
+                    partition.install(row, lostBelow, table.isStranded(row));
+                }
+            }
+        }
+        if (before == null || before.term() != table.term()) {
+            peers.values().removeIf(peer -> !table.members().contains(peer.member));
+            brokenLinks.retainAll(peers.keySet());
+            // Nobody answers a member that it has dropped, be it back or not.
+            boolean returns = before != null && table.hasDroppedSince(context.self.id(), before.version());
+            giveUpCalls(target -> returns || !table.members().contains(target));
+        }
+    }
+
+    /** Discards everything, for a new life. */
+    public void clear() {
+        forEach(partition -> partition.install(Placement.UNASSIGNED, 0, false));
+        stranded.clear();
+        giveUpCalls(target -> true);
+        peers.clear();
+        ownedCount = 0;
+        backupCount = 0;
+    }
+
+    /** Ends every call that waits for another member. */
+    public void cutOff() {
+        forEach(partition -> {
+            if (partition.owner != null) {
+                partition.owner.cutOff();
+            }
+        });
+        giveUpCalls(target -> true);
+    }
+
+    public void refuseStranded() {
+        stranded.stream().forEach(id -> {
+            synchronized (partitions[id].lock) {
+                routes[id] = Route.REFUSE;
+            }
+        });
+        stranded.clear();
+    }
+
+    public void retire() {
+        retired = true;
+    }
+
+    public void tick(long elapsedNanos, boolean merging) {
+        lagNanos = 0;
+        forEach(partition -> {
+            if (partition.owner != null) {
+                lagNanos = Math.max(lagNanos, partition.owner.tick(elapsedNanos));
+            }
+            if (partition.backup != null) {
+                partition.backup.tick(elapsedNanos);
+            }
+            partition.repairs.tick(elapsedNanos, merging);
+            partition.inspect(elapsedNanos);
+            partition.wake();
+        });
+        scrubber.tick(elapsedNanos);
+    }
+
+    public void wakeAll() {
+        forEach(Partition::wake);
+    }
+
+    private void onWindowOpened() {
+        forEach(partition -> {
+            resumeCopy(partition);
+            partition.wake();
+        });
+    }
+
+    private static void resumeCopy(Partition partition) {
+        Migration migration = partition.owner == null ? null : partition.owner.migration();
+        if (migration != null) {
+            migration.tick(0);
+        }
+    }
+
+    /** Tries again whatever has waited for the store. */
+    public void onRoom() {
+        forEach(partition -> {
+            if (partition.backup != null) {
+                partition.backup.onRoom();
+            }
+            if (partition.learner != null) {
+                partition.learner.retry();
+            }
+            resumeCopy(partition);
+            partition.inspect(0);
+        });
+        scrubber.resume();
+    }
+
+    /** For any thread. Streams find their own gaps; only forwarded calls need to be told. */
+    public void onLinkReset(UUID node) {
+        Peer peer = peers.get(node);
+        if (peer != null) {
+            peer.lastReset = resets.incrementAndGet();
+        }
+        context.post(() -> {
+            forEach(partition -> partition.forwards.onLinkReset(node));
+            if (peers.containsKey(node)) {
+                brokenLinks.add(node);
+            }
+        });
+    }
+
+    public void onPing(UUID node, Ping ping) {
+        Peer peer = peers.get(node);
+        if (peer == null) {
+            return;
+        }
+        peer.onRoom(ping.sentNanos(), ping.freeBytes(), ping.shortBytes(), ping.allowanceBytes());
+        if (ping.lastReset() != peer.lastResetHeard) {
+            peer.lastResetHeard = ping.lastReset();
+            giveUpCalls(target -> target.node().equals(node));
+        }
+        if (brokenLinks.remove(node)) {
+            forEach(partition -> partition.forwards.giveUpDoubtful(node));
+        }
+    }
+
+    private void giveUpCalls(Predicate<ClusterMember> targets) {
+        forEach(partition -> partition.forwards.giveUp(targets));
+    }
+
+    /** For any thread, under the partition's lock. */
+    void report(ReplicaReport report) {
+        ReplicaReport before = reports.put(report.partition(), report);
+        if (before == null || before.kind() != report.kind()) {
+            reportsChanged.run();
+        }
+    }
+
+    void withdrawReport(int partition) {
+        reports.remove(partition);
+    }
+
+    public List<ReplicaReport> reports() {
+        return List.copyOf(reports.values());
+    }
+
+    public long heldBytes() {
+        long bytes = 0;
+        for (Partition partition : partitions) {
+            synchronized (partition.lock) {
+                bytes += context.store.bytes(partition.id, 0, Replicas.ALL);
+            }
+        }
+        return bytes;
+    }
+
+    public int ownedCount() {
+        return ownedCount;
+    }
+
+    public int backupCount() {
+        return backupCount;
+    }
+
+    public long lagNanos() {
+        return lagNanos;
+    }
+}

@@ -1,0 +1,149 @@
+package io.filbert.cluster.replication;
+
+import io.filbert.catalog.Replication;
+import io.filbert.cluster.port.Replicas;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.Placement;
+import io.filbert.cluster.table.ReplicaList;
+import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.wire.PeerMessage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The owner's side of changing a partition's replicas. Guarded by the partition's lock.
+ *
+ * <p>It copies to each learner while serving. Then it freezes the partition, waits until every backup and learner has
+ * everything, and reports. All are then identical, so the next table may arrange them in any way, with a new owner too,
+ * and no lease need run out. Only a committed table ends the freeze after a report.
+ *
+ * <p>If a copy is given up and no new one made, the freeze also waits for the target's owner to end an {@link ReplicaScan}.
+ */
+final class Migration {
+    private enum Stage {
+        COPYING,
+        DRAINING,
+        REPORTED,
+        FAILED
+    }
+
+    private final Partition partition;
+    private final List<CopySender> copies = new ArrayList<>();
+    private Stage stage = Stage.COPYING;
+
+    private final ClusterMember inspector;
+    private final StallTimer inspectionStall = new StallTimer();
+
+    /** The inspection's progress. */
+    private long inspected;
+
+    Migration(Partition partition, Placement placement, ReplicaList target) {
+        ReplicaList replicas = placement.replicas();
+        this.partition = partition;
+        for (ClusterMember learner : placement.learners()) {
+            copies.add(new CopySender(partition, learner, target.indexOf(learner), replicas.heldFrom(learner)));
+        }
+        inspector = target.owner();
+        inspected = ReplicaScan.neededFor(placement, target) == null ? Replicas.END : 0;
+        askInspector();
+    }
+
+    void onInspected(long progress) {
+        if (inspected != Replicas.END) {
+            inspected = progress;
+            advance();
+        }
+    }
+
+    private void askInspector() {
+        if (inspected != Replicas.END && !inspector.equals(partition.context.self)) {
+            partition.message(PeerMessage.INSPECT).send(inspector);
+        }
+    }
+
+    boolean wants(Replication replication) {
+        for (CopySender copy : copies) {
+            if (copy.wants(replication)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void append(byte[] effect, Replication replication) {
+        for (CopySender copy : copies) {
+            if (copy.wants(replication)) {
+                copy.send(effect, effect.length);
+            }
+        }
+    }
+
+    void onAck(UUID node, long offset) {
+        CopySender copy = copyTo(node);
+        if (copy != null) {
+            copy.onAck(offset);
+            advance();
+        }
+    }
+
+    void onFailed(UUID node, boolean noRoom) {
+        CopySender copy = copyTo(node);
+        if (copy != null) {
+            fail(noRoom ? ReplicaReport.Kind.NO_ROOM : ReplicaReport.Kind.COPY_FAILED, copy.learner);
+        }
+    }
+
+    private @Nullable CopySender copyTo(UUID node) {
+        return copies.stream()
+                .filter(copy -> copy.learner.node().equals(node))
+                .findAny()
+                .orElse(null);
+    }
+
+    void advance() {
+        if (stage == Stage.COPYING
+                && inspected == Replicas.END
+                && copies.stream().allMatch(CopySender::hasWalked)) {
+            stage = Stage.DRAINING;
+            partition.freeze(true);
+        }
+        if (stage == Stage.DRAINING
+                && partition.log.isEmpty()
+                && copies.stream().allMatch(CopySender::isDrained)) {
+            stage = Stage.REPORTED;
+            cancel();
+            partition.report(ReplicaReport.Kind.MOVED, partition.context.self);
+        }
+    }
+
+    void tick(long elapsedNanos) {
+        for (CopySender copy : copies) {
+            if (copy.tick(elapsedNanos) > partition.context.settings.failureTimeoutNanos() / 2) {
+                fail(ReplicaReport.Kind.COPY_FAILED, copy.learner);
+                return;
+            }
+        }
+        boolean inspecting = stage == Stage.COPYING && inspected != Replicas.END;
+        if (inspectionStall.tick(inspecting, inspected, elapsedNanos, partition.context.settings)) {
+            askInspector();
+        }
+        if (inspectionStall.nanos() > partition.context.settings.failureTimeoutNanos() / 2) {
+            fail(ReplicaReport.Kind.COPY_FAILED, inspector);
+        }
+        advance();
+    }
+
+    private void fail(ReplicaReport.Kind kind, ClusterMember member) {
+        stage = Stage.FAILED;
+        cancel();
+        partition.freeze(false);
+        partition.report(kind, member);
+    }
+
+    void cancel() {
+        copies.forEach(CopySender::close);
+        copies.clear();
+    }
+}
