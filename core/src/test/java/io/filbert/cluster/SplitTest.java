@@ -215,6 +215,38 @@ class SplitTest {
     }
 
     @Test
+    void aMemberThatIsKnownToBeDeadDoesNotCountAgainstTheOthers() {
+        List<SimMember> members = grow(4);
+
+        world.vanish(members.get(3), SECONDS);
+        world.kill(members.get(0), SECONDS);
+        world.clock.runFor(5 * SECONDS);
+
+        assertThat(call(members.get(1), PUT, keyOwnedBy(members.get(2))).outcome)
+                .isEqualTo(OK);
+    }
+
+    @Test
+    void aLeaseThatADeadMemberGaveEndsBeforeItsHolderIsReplaced() {
+        List<SimMember> members = grow(3);
+        SimMember oldest = members.get(0);
+        SimMember holder = members.get(1);
+        SimMember granter = members.get(2);
+        world.network.cutControl(holder, oldest, 40 * SECONDS);
+        world.network.cutControl(granter, oldest, 40 * SECONDS);
+        world.clock.runFor(3 * SECONDS);
+        int key = keyOwnedBy(holder);
+        assertThat(holder.cluster.route(key, holder.nanos())).isEqualTo(Routing.Route.SERVE);
+
+        world.kill(granter, 0);
+        world.views.separate(List.of(holder), false);
+
+        assertThat(world.clock.runUntil(() -> oldest.cluster.view().members().size() == 1, 5 * SECONDS))
+                .isTrue();
+        assertThat(holder.cluster.route(key, holder.nanos())).isNotEqualTo(Routing.Route.SERVE);
+    }
+
+    @Test
     void aDeathThatIsHeardOfLateStillEndsTheWait() {
         List<SimMember> members = grow(2);
         SimMember younger = members.get(1);
@@ -351,6 +383,25 @@ class SplitTest {
         world.settle();
 
         assertThat(call(founder, GET, key).found).isEqualTo(put.value);
+    }
+
+    @Test
+    void aClusterWithTheDataPrevailsOverALargerOneThatWasFoundedBesideIt() {
+        SimMember holder = grow(1).get(0);
+        Operation put = call(holder, PUT, 0);
+        IntStream.range(1, 20).forEach(key -> call(holder, PUT, key));
+        List<SimMember> founders = List.of(world.start(world.settings, true), world.start(world.settings, true));
+        world.views.separate(founders, true);
+        world.clock.runFor(5 * SECONDS);
+        assertThat(founders.get(0).cluster.view().members()).hasSize(2);
+        call(founders.get(0), PUT, 0);
+        Operation other = call(founders.get(0), PUT, 20);
+
+        world.views.merge(founders);
+        world.settle();
+
+        assertThat(call(holder, GET, 0).found).isEqualTo(put.value);
+        assertThat(call(holder, GET, 20).found).isEqualTo(other.value);
     }
 
     @ParameterizedTest

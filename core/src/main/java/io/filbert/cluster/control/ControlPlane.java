@@ -128,7 +128,7 @@ public final class ControlPlane implements Mailbox.Receiver {
     }
 
     public void onDeath(UUID node) {
-        outages.onDeath(node);
+        outages.onDeath(node, context.nowNanos());
         remindCoordinator();
     }
 
@@ -474,7 +474,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         PartitionTable accepted = acceptor.accepted();
         return accepted == null
                 || accepted.version() != accepted.membersVersion()
-                || lease.hasReleased(accepted, context.nowNanos());
+                || lease.hasReleased(accepted, outages.deadNodes(), context.nowNanos());
     }
 
     private Status status() {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A member serves while a majority of its table, itself included, has answered a ping sent less than a lease ago.
  * Members answer only those that their accepted table lists, and do not confirm a table that drops somebody until their
  * last answer to it has run out. So once half of a table has confirmed dropping a member, that member is not serving.
+ * A dead member confirms nothing, so whoever reports its death also waits out the answers that it may have given.
  */
 public final class Lease {
     private static final long NEVER = Long.MIN_VALUE;
@@ -32,6 +33,7 @@ public final class Lease {
     private long lastActiveNanos;
     private long doubtStartNanos;
     private long doubtEndNanos = NEVER;
+    private long grantsOfDeadEndNanos = NEVER;
     private boolean othersExpected;
     private boolean suspended;
     private volatile long endNanos = NEVER;
@@ -110,8 +112,7 @@ public final class Lease {
         if (ping.retired()) {
             grantEndNanos.remove(ping.id());
         } else if (listed) {
-            long leaseNanos = context.settings.leaseNanos();
-            grantEndNanos.put(ping.id(), nowNanos + leaseNanos + leaseNanos / DRIFT_DIVISOR);
+            grantEndNanos.put(ping.id(), endOfGrant(nowNanos));
         }
         if (!listed && accepted.departureOf(ping.id()) == null) {
             return null;
@@ -133,10 +134,22 @@ public final class Lease {
         }
     }
 
-    /** Whether every lease granted to a member that the table leaves out has ended. */
-    boolean hasReleased(PartitionTable table, long nowNanos) {
+    void onDeath(long nowNanos) {
+        grantsOfDeadEndNanos = endOfGrant(nowNanos);
+    }
+
+    private long endOfGrant(long nowNanos) {
+        long leaseNanos = context.settings.leaseNanos();
+        return nowNanos + leaseNanos + leaseNanos / DRIFT_DIVISOR;
+    }
+
+    /** Whether every lease that this member or a dead one has granted to those that the table leaves out has ended. */
+    boolean hasReleased(PartitionTable table, List<UUID> deadNodes, long nowNanos) {
         grantEndNanos.values().removeIf(end -> end <= nowNanos);
-        return grantEndNanos.keySet().stream().allMatch(table::lists);
+        return grantEndNanos.keySet().stream().allMatch(table::lists)
+                && (grantsOfDeadEndNanos <= nowNanos
+                        || acceptor.quorum().members().stream()
+                                .allMatch(m -> table.lists(m.id()) || deadNodes.contains(m.node())));
     }
 
     /** Stops or resumes serving, whatever the pings say. */

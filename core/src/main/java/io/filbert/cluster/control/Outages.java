@@ -52,8 +52,10 @@ public final class Outages {
         return List.copyOf(deadNodes);
     }
 
-    void onDeath(UUID node) {
-        deadNodes.add(node);
+    void onDeath(UUID node, long nowNanos) {
+        if (deadNodes.add(node)) {
+            lease.onDeath(nowNanos);
+        }
     }
 
     boolean acceptsLoss() {

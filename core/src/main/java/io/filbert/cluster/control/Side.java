@@ -8,10 +8,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BinaryOperator;
 
 /**
  * Members of a view that can carry on from one table: it lists them or waits for them, and none has accepted a newer
@@ -66,16 +69,35 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
     /**
      * Picks the side whose table goes on: the one with most members, unless it was left behind and is too small to have
      * held a lease. Ties go to the side that was not left behind, has not begun to merge, and holds more.
+     *
+     * <p>Of clusters that were founded apart, the one that holds more goes on, unless both sides of a split serve. The
+     * other is most likely made of members that could not find it, and its values and locks must not prevail.
      */
     static Side winner(List<Side> eligible, List<Side> sides) {
         Comparator<Side> rank = Comparator.<Side>comparingInt(side -> side.isLeftBehind(sides) && !side.isMajority()
                         ? 0
                         : side.table.members().size())
                 .thenComparing(side -> !side.isLeftBehind(sides))
-                .thenComparing(side -> side.promises.stream().noneMatch(Promise::merging))
-                .thenComparingLong(side ->
-                        side.promises.stream().mapToLong(Promise::heldBytes).sum());
-        return Collections.max(eligible, rank);
+                .thenComparing(Side::isWhole)
+                .thenComparingLong(Side::heldBytes);
+        if (eligible.stream().anyMatch(side -> side.table.bothSides())) {
+            return Collections.max(eligible, rank);
+        }
+        Map<UUID, Side> bestByCluster = new LinkedHashMap<>();
+        eligible.forEach(side -> bestByCluster.merge(side.table.clusterId(), side, BinaryOperator.maxBy(rank)));
+        return Collections.max(
+                bestByCluster.values(),
+                Comparator.comparing(Side::isWhole)
+                        .thenComparingLong(Side::heldBytes)
+                        .thenComparing(rank));
+    }
+
+    private boolean isWhole() {
+        return promises.stream().noneMatch(Promise::merging);
+    }
+
+    private long heldBytes() {
+        return promises.stream().mapToLong(Promise::heldBytes).sum();
     }
 
     List<ClusterMember> members() {

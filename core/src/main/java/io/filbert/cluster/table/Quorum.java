@@ -27,14 +27,17 @@ public record Quorum(List<List<ClusterMember>> configurations) {
         return configurations.stream().flatMap(List::stream).distinct().toList();
     }
 
-    /** Exactly half is enough with the oldest member. So are any voters, if all the others are known to be dead. */
+    /**
+     * Members that are known to be dead are struck off, and exactly half of the rest is enough with their oldest. Two
+     * sides cannot both pass, even if they know of different deaths: neither strikes off a voter of the other.
+     */
     public boolean isMetBy(Collection<ClusterMember> voters, Collection<UUID> deadNodes) {
         for (List<ClusterMember> configuration : configurations) {
-            long votes = configuration.stream().filter(voters::contains).count();
-            boolean majority = 2 * votes > configuration.size()
-                    || (2 * votes == configuration.size() && voters.contains(configuration.get(0)));
-            if (!majority
-                    && !configuration.stream().allMatch(m -> voters.contains(m) || deadNodes.contains(m.node()))) {
+            List<ClusterMember> rest = configuration.stream()
+                    .filter(m -> voters.contains(m) || !deadNodes.contains(m.node()))
+                    .toList();
+            long votes = rest.stream().filter(voters::contains).count();
+            if (2 * votes < rest.size() || (votes > 0 && 2 * votes == rest.size() && !voters.contains(rest.get(0)))) {
                 return false;
             }
         }
