@@ -4,6 +4,9 @@ import io.filbert.map.IndexSpec;
 import io.filbert.map.Indexer;
 import io.filbert.map.Terms;
 import io.filbert.protocol.RequestException;
+import io.filbert.query.read.AttributePath;
+import io.filbert.query.read.EntryReader;
+import io.filbert.query.read.NeedsUserCode;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
@@ -13,13 +16,14 @@ import java.util.function.Function;
 final class AttributeIndexer implements Indexer {
     private final String map;
     private final IndexSpec spec;
-    private final ThreadLocal<Reading> readings;
+    private final ThreadLocal<EntryReader> readers;
     private final AttributePath[] paths;
 
-    AttributeIndexer(String map, IndexSpec spec, ThreadLocal<Reading> readings, Function<String, AttributePath> paths) {
+    AttributeIndexer(
+            String map, IndexSpec spec, ThreadLocal<EntryReader> readers, Function<String, AttributePath> paths) {
         this.map = map;
         this.spec = spec;
-        this.readings = readings;
+        this.readers = readers;
         this.paths = spec.attributes().stream().map(paths).toArray(AttributePath[]::new);
     }
 
@@ -30,17 +34,17 @@ final class AttributeIndexer implements Indexer {
 
     @Override
     public void addTerms(EntryRecord entry, Terms terms) {
-        addTerms(readings.get().of(map, entry), terms);
+        addTerms(readers.get().of(map, entry), terms);
     }
 
     @Override
     public void addTerms(Key key, Value value, Terms terms) {
-        addTerms(readings.get().of(map, key, value), terms);
+        addTerms(readers.get().of(map, key, value), terms);
     }
 
-    private void addTerms(Reading reading, Terms terms) {
+    private void addTerms(EntryReader reader, Terms terms) {
         try {
-            if (!reading.indexRow.addRows(reading, paths, spec.sorted(), terms)) {
+            if (!reader.indexRow.addRows(reader, paths, spec.sorted(), terms)) {
                 terms.addUnreadable();
             }
         } catch (NeedsUserCode | RequestException leftToTheQuery) {

@@ -4,6 +4,7 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.ShardIndex;
 import io.filbert.map.Terms;
+import io.filbert.query.plan.Lookup;
 import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import io.filbert.store.record.EntryRecord;

@@ -6,6 +6,19 @@ import io.filbert.map.IndexSpec;
 import io.filbert.map.Maps;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.Schema;
+import io.filbert.query.predicate.Node;
+import io.filbert.query.predicate.NodeFactory;
+import io.filbert.query.predicate.PredicateParser;
+import io.filbert.query.read.AttributePath;
+import io.filbert.query.read.CanonicalForm;
+import io.filbert.query.read.EntryReader;
+import io.filbert.query.read.Input;
+import io.filbert.query.read.UserCode;
+import io.filbert.query.result.Aggregation;
+import io.filbert.query.result.Paging;
+import io.filbert.query.result.Projection;
+import io.filbert.query.value.Errors;
+import io.filbert.query.value.Types;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -21,7 +34,7 @@ public final class Queries {
     private final int partitionCount;
     private final UserCode code;
     private final boolean littleEndian;
-    private final ThreadLocal<Reading> readings;
+    private final ThreadLocal<EntryReader> readers;
 
     /**
      * Has to be made before any map is used.
@@ -38,13 +51,13 @@ public final class Queries {
         this.code = code;
         this.littleEndian = littleEndian;
         partitionCount = maps.store().partitionCount();
-        readings = new ThreadLocal<>() {
+        readers = new ThreadLocal<>() {
             @Override
-            protected Reading initialValue() {
-                return new Reading(this, schemas, code, warnings);
+            protected EntryReader initialValue() {
+                return new EntryReader(this, schemas, code, warnings);
             }
         };
-        maps.indexWith((map, spec) -> new AttributeIndexer(map, spec, readings, attribute -> path(map, attribute)));
+        maps.indexWith((map, spec) -> new AttributeIndexer(map, spec, readers, attribute -> path(map, attribute)));
     }
 
     /** Checks an index's attributes, and puts them in the form by which predicates are matched to it. */
@@ -68,7 +81,7 @@ public final class Queries {
         // The Node.js client sends a serialized null.
         boolean isNull =
                 predicate == null || (predicate.length == Data.HEADER_BYTES && Types.of(predicate) == Types.NULL);
-        return isNull ? new Query(map, Criteria.TRUE, null, readings) : compile(map, requireNonNull(predicate), true);
+        return isNull ? new Query(map, NodeFactory.TRUE, null, readers) : compile(map, requireNonNull(predicate), true);
     }
 
     /** For listeners, {@code removeAll} and entry processors, where Hazelcast takes a NOT literally. */
@@ -77,11 +90,11 @@ public final class Queries {
     }
 
     public Projection projection(String map, byte[] projection) {
-        return parse(map, projection, "projection", in -> new Projection(map, readings, in, name -> path(map, name)));
+        return parse(map, projection, "projection", in -> new Projection(map, readers, in, name -> path(map, name)));
     }
 
     public Aggregation aggregation(String map, byte[] aggregator) {
-        return parse(map, aggregator, "aggregator", in -> Aggregation.read(map, readings, in, name -> path(map, name)));
+        return parse(map, aggregator, "aggregator", in -> Aggregation.read(map, readers, in, name -> path(map, name)));
     }
 
     /**
@@ -100,17 +113,17 @@ public final class Queries {
         Optional<Object> order = comparator == null
                 ? Optional.empty()
                 : parse(map, comparator, "comparator", in -> Optional.ofNullable(in.code("comparator")));
-        return new Paging(map, readings, order.orElse(null), iterationType, page, pageSize, anchors);
+        return new Paging(map, readers, order.orElse(null), iterationType, page, pageSize, anchors);
     }
 
     /** See {@link CanonicalForm}. It is for members without user code, and may take long. */
     public byte[] canonicalForm(String map, byte[] value) {
-        return CanonicalForm.of(value, readings.get().detached(map));
+        return CanonicalForm.of(value, readers.get().detached(map));
     }
 
     private Query compile(String map, byte[] predicate, boolean rewritesNot) {
         return parse(map, predicate, "predicate", in -> {
-            PredicateParser parser = new PredicateParser(in, new Criteria(name -> path(map, name), rewritesNot));
+            PredicateParser parser = new PredicateParser(in, new NodeFactory(name -> path(map, name), rewritesNot));
             Node root = parser.parse();
             List<byte[]> keys = parser.partitionKeys;
             int[] partitions = keys == null
@@ -120,13 +133,13 @@ public final class Queries {
                             .distinct()
                             .sorted()
                             .toArray();
-            return new Query(map, root, partitions, readings);
+            return new Query(map, root, partitions, readers);
         });
     }
 
     private <T> T parse(String map, byte[] data, String what, Function<Input, T> parser) {
         checkByteOrder();
-        return Input.parse(data, what, readings.get().detached(map), parser);
+        return Input.parse(data, what, readers.get().detached(map), parser);
     }
 
     private void checkByteOrder() {

@@ -4,6 +4,11 @@ import io.filbert.map.GridMap;
 import io.filbert.map.Indexer;
 import io.filbert.map.MapShard;
 import io.filbert.map.Terms;
+import io.filbert.query.plan.Lookup;
+import io.filbert.query.plan.Planner;
+import io.filbert.query.predicate.Node;
+import io.filbert.query.read.EntryReader;
+import io.filbert.query.read.NeedsUserCode;
 import io.filbert.store.Shard;
 import io.filbert.store.index.Scanner;
 import io.filbert.store.record.EntryRecord;
@@ -20,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * any entry. So a walk can change between index and scan at any step, and go on on another member.
  */
 public final class Query {
-    /** What one step may do, in the units of {@link Reading}: a few tenths of a millisecond. */
+    /** What one step may do, in the units of {@link EntryReader}: a few tenths of a millisecond. */
     private static final long STEP_WORK = 320_000;
 
     private static final int ENTRY_WORK = 96;
@@ -38,7 +43,7 @@ public final class Query {
     private final String mapName;
     private final Node root;
     private final int @Nullable [] partitions;
-    private final ThreadLocal<Reading> readings;
+    private final ThreadLocal<EntryReader> readers;
     private volatile @Nullable Plan plan;
 
     private static final class Plan {
@@ -53,8 +58,8 @@ public final class Query {
 
     /** One step's way through the entries. */
     private final class Step implements Predicate<EntryRecord>, Consumer<EntryRecord> {
-        private final Reading reading = readings.get();
-        private final long endOfWork = reading.work + STEP_WORK;
+        private final EntryReader reader = readers.get();
+        private final long endOfWork = reader.work + STEP_WORK;
         private final Predicate<EntryRecord> visitor;
         private final Predicate<EntryRecord> undecided;
         private boolean wantsMore = true;
@@ -72,22 +77,22 @@ public final class Query {
 
         @Override
         public void accept(EntryRecord entry) {
-            reading.work += ENTRY_WORK;
-            Boolean matches = decide(reading.of(mapName, entry));
+            reader.work += ENTRY_WORK;
+            Boolean matches = decide(reader.of(mapName, entry));
             if (matches == null) {
                 wantsMore &= undecided.test(entry);
             } else if (matches) {
                 wantsMore &= visitor.test(entry);
             }
-            wantsMore &= reading.work < endOfWork;
+            wantsMore &= reader.work < endOfWork;
         }
     }
 
-    Query(String mapName, Node root, int @Nullable [] partitions, ThreadLocal<Reading> readings) {
+    Query(String mapName, Node root, int @Nullable [] partitions, ThreadLocal<EntryReader> readers) {
         this.mapName = mapName;
         this.root = root;
         this.partitions = partitions;
-        this.readings = readings;
+        this.readers = readers;
     }
 
     /** The only partitions that are asked, in ascending order, or null for all. */
@@ -97,7 +102,7 @@ public final class Query {
 
     /** Tests an entry, with user code if need be. Its partition is not looked at. */
     public boolean matches(byte[] key, byte[] value) {
-        return root.test(readings.get().of(mapName, key, value));
+        return root.test(readers.get().of(mapName, key, value));
     }
 
     /**
@@ -119,9 +124,7 @@ public final class Query {
                 Math.max(FEW, Math.min(Lookup.MAX_CANDIDATES, map.keyspace().size(partition) / SELECTIVITY_DIVISOR));
         if (lookup != null && lookup.cost() <= limit && Shard.isCursor(cursor)) {
             shard.indexes().resumeBuilds(map, partition);
-            TermHits hits = readings.get()
-                    .hits()
-                    .reset((int) limit, MAX_ROWS_PASSED, Terms.PARTITION_MASK, Terms.tagOf(partition, 0));
+            TermHits hits = hits().reset((int) limit, MAX_ROWS_PASSED, Terms.PARTITION_MASK, Terms.tagOf(partition, 0));
             if (!lookup.isBuilding(shard.indexes(), map, partition) && lookup.collect(shard.indexes(), map, hits)) {
                 return visit(shard, map, partition, cursor, hits.words, hits.size, visitor, undecided);
             }
@@ -131,12 +134,16 @@ public final class Query {
 
     /** Searches the indexes of a shard, whose lock the caller holds. It reads no entry. */
     public Probe probe(MapShard shard, GridMap map) {
-        return new Probe(this, shard, map, readings.get().hits().reset(Lookup.MAX_CANDIDATES, MAX_ROWS_PASSED, 0, 0));
+        return new Probe(this, shard, map, hits().reset(Lookup.MAX_CANDIDATES, MAX_ROWS_PASSED, 0, 0));
     }
 
-    private @Nullable Boolean decide(Reading reading) {
+    private TermHits hits() {
+        return readers.get().hits(2 * Lookup.MAX_CANDIDATES);
+    }
+
+    private @Nullable Boolean decide(EntryReader reader) {
         try {
-            return root.test(reading);
+            return root.test(reader);
         } catch (NeedsUserCode e) {
             return null;
         }
@@ -188,7 +195,7 @@ public final class Query {
         int count = keepFrom(cursor, candidates, rows);
         Scanner scanner = shard.shard().scanner();
         for (int i = 0; i < count; i++) {
-            step.reading.work += CANDIDATE_WORK;
+            step.reader.work += CANDIDATE_WORK;
             if (!step.wantsMore) {
                 return candidates[i];
             }

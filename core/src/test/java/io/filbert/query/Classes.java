@@ -11,6 +11,8 @@ import com.hazelcast.query.Predicate;
 import com.hazelcast.query.impl.CachedQueryEntry;
 import com.hazelcast.query.impl.getters.Extractors;
 import com.hazelcast.query.impl.getters.MultiResult;
+import io.filbert.query.read.UserCode;
+import io.filbert.query.value.DataBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -96,7 +98,7 @@ final class Classes implements UserCode, SchemaService {
     public Object read(ByteBuffer object) {
         calls++;
         try {
-            BufferObjectDataInput in = service.createObjectDataInput(Document.arrayOf(object));
+            BufferObjectDataInput in = service.createObjectDataInput(DataBuffer.arrayOf(object));
             in.position(object.position());
             Object result = in.readObject();
             object.position(in.position());

@@ -17,6 +17,8 @@ import io.filbert.map.MergePolicy;
 import io.filbert.map.Outcome;
 import io.filbert.map.Reservation;
 import io.filbert.map.Write;
+import io.filbert.query.plan.Lookup;
+import io.filbert.query.result.Accumulator;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;

@@ -8,6 +8,7 @@ import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.projection.Projections;
+import io.filbert.query.result.Paging;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;

@@ -20,6 +20,7 @@ import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.query.Predicate;
 import com.hazelcast.query.PredicateBuilder.EntryObject;
+import io.filbert.query.result.Paging;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -55,6 +55,9 @@ class ArchitectureTest {
         "cluster.port, cluster.wire cluster.replication cluster.control",
         "cluster.wire, cluster.replication cluster.control",
         "cluster.replication, cluster.control",
+        "query.value, query.read query.predicate query.plan query.result",
+        "query.read, query.predicate query.plan query.result",
+        "query.predicate query.result, query.plan",
         "client, memory store map query cluster server"
     })
     void importsRunOneWay(String lower, String higher) {

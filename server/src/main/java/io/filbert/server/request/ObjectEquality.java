@@ -3,7 +3,7 @@ package io.filbert.server.request;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
-import io.filbert.query.CanonicalForm;
+import io.filbert.query.read.CanonicalForm;
 import io.filbert.server.config.MapBlocks;
 import io.filbert.server.usercode.UserErrors;
 import java.nio.ByteBuffer;

@@ -7,7 +7,7 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
-import io.filbert.query.Paging;
+import io.filbert.query.result.Paging;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
-import io.filbert.query.Accumulator;
-import io.filbert.query.Projection;
 import io.filbert.query.Queries;
 import io.filbert.query.Query;
+import io.filbert.query.result.Accumulator;
+import io.filbert.query.result.Projection;
 import io.filbert.server.request.QueryMessage.Output;
 import java.util.Arrays;
 import java.util.function.Consumer;

@@ -9,7 +9,7 @@ import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
-import io.filbert.query.Accumulator;
+import io.filbert.query.result.Accumulator;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.buffer.ResultMemory;

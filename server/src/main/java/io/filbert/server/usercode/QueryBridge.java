@@ -1,7 +1,7 @@
 package io.filbert.server.usercode;
 
 import io.filbert.protocol.Data;
-import io.filbert.query.UserCode;
+import io.filbert.query.read.UserCode;
 import io.filbert.server.catalog.ClusterCatalog;
 import java.nio.ByteBuffer;
 import java.util.Map;

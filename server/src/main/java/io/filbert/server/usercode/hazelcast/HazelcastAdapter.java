@@ -16,7 +16,7 @@ import com.hazelcast.query.impl.getters.MultiResult;
 import io.filbert.client.internal.serial.SchemaStore;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
-import io.filbert.query.UserCode;
+import io.filbert.query.read.UserCode;
 import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.usercode.Adapter;
 import io.filbert.server.usercode.Processed;

@@ -1,0 +1,62 @@
+package io.filbert.query.predicate;
+
+import io.filbert.query.read.EntryReader;
+import io.filbert.query.value.Types;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a value has a class or supertype of this name. The name is only compared, and no class is loaded for it. */
+final class InstanceOf implements Node {
+    private static final String JSON_CLASS = "com.hazelcast.core.HazelcastJsonValue";
+    private static final String RECORD_CLASS = "com.hazelcast.nio.serialization.genericrecord.GenericRecord";
+    private static final String PORTABLE_CLASS = "com.hazelcast.nio.serialization.Portable";
+
+    private final String className;
+
+    /** By negated type id: the types for which the answer is known without user code, and those for which it is yes. */
+    private final BitSet decided = new BitSet();
+
+    private final BitSet matching = new BitSet();
+    private final boolean isFinal;
+
+    InstanceOf(String className) {
+        this.className = className;
+        Stream.concat(Types.SCALARS.entrySet().stream(), Types.CONTAINERS.entrySet().stream())
+                .forEach(type -> decide(type.getValue(), isOrExtends(type.getKey())));
+        isFinal = className.equals(JSON_CLASS)
+                || Types.SCALARS.keySet().stream()
+                        .anyMatch(type -> type.getName().equals(className) && Modifier.isFinal(type.getModifiers()));
+        decide(Types.JSON, className.equals(JSON_CLASS) || className.equals(Comparable.class.getName()));
+        if (className.startsWith("java.") || className.equals(RECORD_CLASS) || className.equals(PORTABLE_CLASS)) {
+            decide(Types.COMPACT, className.equals(RECORD_CLASS));
+            decide(Types.PORTABLE, !className.startsWith("java."));
+        }
+    }
+
+    @Override
+    public boolean test(EntryReader reader) {
+        int type = reader.valueType();
+        if (type == Types.NULL || className.equals("java.lang.Object")) {
+            return type != Types.NULL;
+        }
+        if (type < 0 && type >= Types.JSON && decided.get(-type)) {
+            return matching.get(-type);
+        }
+        return !isFinal && reader.userCode().isInstance(reader.copy(false), className);
+    }
+
+    private void decide(int type, boolean matches) {
+        decided.set(-type);
+        matching.set(-type, matches);
+    }
+
+    private boolean isOrExtends(@Nullable Class<?> type) {
+        return type != null
+                && (type.getName().equals(className)
+                        || isOrExtends(type.getSuperclass())
+                        || Arrays.stream(type.getInterfaces()).anyMatch(this::isOrExtends));
+    }
+}
