@@ -1,6 +1,5 @@
 package io.filbert.catalog;
 
-import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class Blocks {
     final Configuration configuration;
     final Map<ObjectName, ObjectSettings> added;
-    private final Map<ObjectType, Map<String, ObjectSettings>> byType = new EnumMap<>(ObjectType.class);
+    private final Map<ObjectType, Map<String, ObjectSettings>> byType = new TreeMap<>();
 
     Blocks(Configuration configuration, Map<ObjectName, ObjectSettings> added) {
         this.configuration = configuration;

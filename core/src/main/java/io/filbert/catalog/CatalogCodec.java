@@ -118,7 +118,7 @@ public final class CatalogCodec {
         }
 
         private void putType(ObjectType type) {
-            out.putString(type.name());
+            out.putString(type.label());
         }
 
         private <K, V> void putMap(Map<K, V> map, Consumer<K> putKey, Consumer<V> putValue) {
@@ -205,7 +205,7 @@ public final class CatalogCodec {
         }
 
         private ObjectType getType() {
-            return ObjectType.valueOf(in.getString());
+            return new ObjectType(in.getString());
         }
 
         private <K, V> Map<K, V> getMap(Supplier<K> getKey, Supplier<V> getValue) {

@@ -8,7 +8,6 @@ import io.filbert.catalog.CatalogRequest.Remove;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +80,7 @@ public final class CatalogEditor {
                 .distinct()
                 .toList();
         Configuration inForce = files.size() == 1 ? files.get(0) : before;
-        Map<ObjectType, Integer> limits = new EnumMap<>(ObjectType.class);
+        Map<ObjectType, Integer> limits = new TreeMap<>();
         Map<String, Configuration> pending = new TreeMap<>();
         offers.forEach((member, offer) -> {
             offer.limits().forEach((type, limit) -> limits.merge(type, limit, Math::min));
@@ -174,7 +173,7 @@ public final class CatalogEditor {
         }
         // A member that has not applied this update yet still has what it removes, and may be sent what it adds.
         long leaving = removed.stream()
-                .filter(other -> other.type() == name.type() && !other.equals(name))
+                .filter(other -> other.type().equals(name.type()) && !other.equals(name))
                 .count();
         String refusal = catalog.refusalToCreate(name, (int) leaving);
         if (refusal != null) {

@@ -21,6 +21,8 @@ public record CatalogUpdate(
         List<ByteBuffer> schemas) {
     /** How many objects of a type a snapshot has. */
     long count(ObjectType type) {
-        return entries.stream().filter(entry -> entry.name().type() == type).count();
+        return entries.stream()
+                .filter(entry -> entry.name().type().equals(type))
+                .count();
     }
 }

@@ -38,7 +38,7 @@ public final class NamePatterns {
     /** Whether a block applies to an object unless a better one does. */
     static boolean mayApply(ObjectName block, ObjectName object) {
         String name = withoutPartitionKey(object.name());
-        return block.type() == object.type()
+        return block.type().equals(object.type())
                 && (block.name().equals(name) || block.name().equals(DEFAULT) || matches(block.name(), name));
     }
 

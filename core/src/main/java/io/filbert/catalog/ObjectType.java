@@ -1,14 +1,17 @@
 package io.filbert.catalog;
 
-import java.util.Locale;
+/**
+ * A kind of object. Each structure defines its own, and so has names and blocks of its own.
+ *
+ * @param label the word for it in files, in messages and between members, such as {@code map}
+ */
+public record ObjectType(String label) implements Comparable<ObjectType> {
+    public ObjectName named(String name) {
+        return new ObjectName(this, name);
+    }
 
-/** The structures that a cluster has. Each has names and blocks of its own. The constants' names are encoded. */
-public enum ObjectType {
-    MAP,
-    TOPIC;
-
-    /** The word for it in messages. */
-    public String label() {
-        return name().toLowerCase(Locale.ROOT);
+    @Override
+    public int compareTo(ObjectType other) {
+        return label.compareTo(other.label);
     }
 }

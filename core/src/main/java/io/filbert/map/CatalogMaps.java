@@ -8,7 +8,6 @@ import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.CatalogRequest;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
-import io.filbert.catalog.ObjectType;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,7 +39,7 @@ public final class CatalogMaps implements MapDirectory {
     @Override
     public MapSettings settingsOf(String name) {
         try {
-            return decoder.apply(catalog.settingsOf(ObjectName.map(name)));
+            return decoder.apply(catalog.settingsOf(Maps.TYPE.named(name)));
         } catch (AmbiguousNameException ambiguous) {
             throw new MapRefusedException(String.valueOf(ambiguous.getMessage()));
         }
@@ -48,13 +47,13 @@ public final class CatalogMaps implements MapDirectory {
 
     @Override
     public @Nullable CatalogEntry entryOf(String name) {
-        return catalog.find(ObjectName.map(name));
+        return catalog.find(Maps.TYPE.named(name));
     }
 
     /** Never true, even if the entry has just come: the map may not have its settings yet. */
     @Override
     public boolean open(String name) {
-        ObjectName object = ObjectName.map(name);
+        ObjectName object = Maps.TYPE.named(name);
         String refusal = catalog.refusalToCreate(object);
         if (refusal != null) {
             throw new MapRefusedException(refusal);
@@ -69,7 +68,7 @@ public final class CatalogMaps implements MapDirectory {
     /** Passes an update on to the maps. The caller holds no lock. */
     public void apply(CatalogChanges changes, Maps maps) {
         List<String> named = changes.objects().stream()
-                .filter(object -> object.type() == ObjectType.MAP)
+                .filter(object -> object.type().equals(Maps.TYPE))
                 .map(ObjectName::name)
                 .toList();
         named.forEach(maps::refresh);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.catalog.BackupsVersions;
 import io.filbert.catalog.CatalogEntry;
+import io.filbert.catalog.ObjectType;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
 import io.filbert.store.index.Keyspace;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The maps of a member by name, and the shards through which they are used. Thread-safe. */
 public final class Maps {
+    public static final ObjectType TYPE = new ObjectType("map");
+
     /** Maps that were only read are not in the catalog, and so not under its limit. They go whenever so many have come. */
     private static final int MAX_UNLISTED = 256;
 

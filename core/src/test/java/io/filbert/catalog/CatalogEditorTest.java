@@ -7,6 +7,7 @@ import io.filbert.catalog.CatalogRequest.AddSchema;
 import io.filbert.catalog.CatalogRequest.Close;
 import io.filbert.catalog.CatalogRequest.Open;
 import io.filbert.catalog.CatalogRequest.Remove;
+import io.filbert.map.Maps;
 import io.filbert.wire.WireReader;
 import io.filbert.wire.WireWriter;
 import java.nio.ByteBuffer;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** Every update reaches a member's copy through the codec. */
 class CatalogEditorTest {
-    private static final ObjectName ORDERS = ObjectName.map("orders");
+    private static final ObjectName ORDERS = Maps.TYPE.named("orders");
     private static final Protection PAIR = new Protection("pair", 0, 2);
 
     private final Catalog member = new Catalog(file(1, Map.of()));
@@ -28,8 +29,7 @@ class CatalogEditorTest {
 
     private static MemberOffer file(int backupCount, Map<String, Protection> rules) {
         return new MemberOffer(
-                new Configuration(Map.of(ObjectType.MAP, backups(backupCount)), Map.of(), rules),
-                Map.of(ObjectType.MAP, 3));
+                new Configuration(Map.of(Maps.TYPE, backups(backupCount)), Map.of(), rules), Map.of(Maps.TYPE, 3));
     }
 
     private void startTerm(Map<String, MemberOffer> offers) {
@@ -72,14 +72,14 @@ class CatalogEditorTest {
     void theFewestSynchronousBackupsAreThoseOfAMapThatExistsAndHasAny() {
         startTerm(Map.of("a", file(1, Map.of())));
         execute(new AddBlock(ORDERS, backups(2)));
-        execute(new AddBlock(ObjectName.map("cache"), backups(0)));
-        execute(new Open(ObjectName.map("cache"), true));
+        execute(new AddBlock(Maps.TYPE.named("cache"), backups(0)));
+        execute(new Open(Maps.TYPE.named("cache"), true));
         assertThat(editor.fewestSyncBackups(0)).isOne();
 
         execute(new Open(ORDERS, true));
         assertThat(editor.fewestSyncBackups(0)).isEqualTo(2);
 
-        execute(new Open(ObjectName.map("other"), true));
+        execute(new Open(Maps.TYPE.named("other"), true));
         assertThat(editor.fewestSyncBackups(0)).isOne();
     }
 
@@ -102,26 +102,28 @@ class CatalogEditorTest {
     @Test
     void theSmallestMemberLimitsEachTypeByItself() {
         MemberOffer large = file(1, Map.of());
-        startTerm(Map.of("a", large, "b", new MemberOffer(large.configuration(), Map.of(ObjectType.MAP, 1))));
+        startTerm(Map.of("a", large, "b", new MemberOffer(large.configuration(), Map.of(Maps.TYPE, 1))));
         execute(new Open(ORDERS, true));
 
-        assertThat(execute(new Open(ObjectName.map("more"), true)).refusal()).contains("at most 1 maps");
+        assertThat(execute(new Open(Maps.TYPE.named("more"), true)).refusal()).contains("at most 1 maps");
         assertThat(execute(new Open(ORDERS, false)).refusal()).isNull();
-        assertThat(execute(new Open(ObjectName.topic("more"), true)).refusal()).isNull();
+        assertThat(execute(new Open(new ObjectType("topic").named("more"), true))
+                        .refusal())
+                .isNull();
     }
 
     @Test
     void aBlockThatWouldLeaveAMapWithoutSettingsChangesNothing() {
         startTerm(Map.of("a", file(1, Map.of())));
         execute(new Open(ORDERS, true));
-        execute(new AddBlock(ObjectName.map("or*"), backups(2)));
+        execute(new AddBlock(Maps.TYPE.named("or*"), backups(2)));
 
-        assertThat(execute(new AddBlock(ObjectName.map("*rs"), backups(3))).refusal())
+        assertThat(execute(new AddBlock(Maps.TYPE.named("*rs"), backups(3))).refusal())
                 .contains("equally well");
-        assertThat(execute(new AddBlock(ObjectName.map("or*"), backups(3))).refusal())
+        assertThat(execute(new AddBlock(Maps.TYPE.named("or*"), backups(3))).refusal())
                 .contains("already");
         assertThat(member.settingsOf(ORDERS)).isEqualTo(backups(2));
-        assertThat(member.settingsOf(ObjectName.map("cars"))).isEqualTo(backups(1));
+        assertThat(member.settingsOf(Maps.TYPE.named("cars"))).isEqualTo(backups(1));
     }
 
     @Test

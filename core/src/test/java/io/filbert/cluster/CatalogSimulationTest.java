@@ -12,6 +12,7 @@ import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectType;
 import io.filbert.cluster.World.MapKind;
 import io.filbert.cluster.port.Settings;
+import io.filbert.map.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +80,7 @@ class CatalogSimulationTest {
             world.clock.after(world.clock.upTo(100 * world.latencyNanos), () -> world.kill(coordinator, MILLIS));
             List<ObjectName> kept = new ArrayList<>();
             for (int i = 0; i < 10 || coordinator.alive; i++) {
-                ObjectName topic = ObjectName.topic("topic" + i);
+                ObjectName topic = new ObjectType("topic").named("topic" + i);
                 ask(world, asker, new CatalogRequest.Open(topic, true));
                 if (world.clock.chance(0.5)) {
                     long token =
@@ -93,7 +94,7 @@ class CatalogSimulationTest {
             world.settle();
             for (SimMember member : world.running()) {
                 assertThat(member.cluster.catalog().entries().stream().map(CatalogEntry::name))
-                        .filteredOn(name -> name.type() == ObjectType.TOPIC)
+                        .filteredOn(name -> name.type().equals(new ObjectType("topic")))
                         .containsExactlyInAnyOrderElementsOf(kept);
             }
         });
@@ -105,7 +106,7 @@ class CatalogSimulationTest {
         IntStream.range(0, 3)
                 .forEach(map -> ask(world, world.running().get(0), new CatalogRequest.Open(World.nameOf(map), true)));
 
-        MemberOffer small = new MemberOffer(world.settings.offer().configuration(), Map.of(ObjectType.MAP, 2));
+        MemberOffer small = new MemberOffer(world.settings.offer().configuration(), Map.of(Maps.TYPE, 2));
         SimMember joiner = world.start(with(world.settings, small), false);
         world.clock.runFor(SECONDS);
         assertThat(joiner.refusal).endsWith("it has 3 maps, and this member has memory for only 2");

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.filbert.catalog.CatalogRequest;
-import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.ClusterStats;
 import io.filbert.cluster.port.Routing.Admission;
 import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.wire.PeerMessage;
+import io.filbert.map.Maps;
 import io.filbert.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -358,7 +358,7 @@ class ClusterTest {
         member(world, 2)
                 .cluster
                 .request(
-                        new CatalogRequest.AddBlock(ObjectName.map("new"), new World.MapKind(2, 0).toSettings()),
+                        new CatalogRequest.AddBlock(Maps.TYPE.named("new"), new World.MapKind(2, 0).toSettings()),
                         answer -> {});
         world.clock.runFor(3 * SECONDS);
 

@@ -6,11 +6,11 @@ import io.filbert.catalog.Configuration;
 import io.filbert.catalog.MemberOffer;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
-import io.filbert.catalog.ObjectType;
 import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterView;
+import io.filbert.map.Maps;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -94,10 +94,10 @@ final class World {
     static MemberOffer offerOf(List<MapKind> kinds) {
         Map<ObjectName, ObjectSettings> blocks = new HashMap<>();
         for (int map = 0; map < kinds.size(); map++) {
-            blocks.put(ObjectName.map(map + "*"), kinds.get(map).toSettings());
+            blocks.put(Maps.TYPE.named(map + "*"), kinds.get(map).toSettings());
         }
         return new MemberOffer(
-                new Configuration(Map.of(ObjectType.MAP, kinds.get(0).toSettings()), blocks, Map.of()), Map.of());
+                new Configuration(Map.of(Maps.TYPE, kinds.get(0).toSettings()), blocks, Map.of()), Map.of());
     }
 
     private static List<MapKind> kindsOf(MemberOffer offer) {
@@ -107,7 +107,7 @@ final class World {
     }
 
     static ObjectName nameOf(int map) {
-        return ObjectName.map(String.valueOf(map));
+        return Maps.TYPE.named(String.valueOf(map));
     }
 
     int backupCount() {

@@ -2,7 +2,6 @@ package io.filbert.map;
 
 import io.filbert.catalog.BackupHistory;
 import io.filbert.catalog.CatalogEntry;
-import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +28,7 @@ public final class ChangingDirectory implements MapDirectory {
     @Override
     public CatalogEntry entryOf(String name) {
         return changed.containsKey(name)
-                ? new CatalogEntry(1, ObjectName.map(name), true, 0, ObjectSettings.NONE, BackupHistory.of(1, 0))
+                ? new CatalogEntry(1, Maps.TYPE.named(name), true, 0, ObjectSettings.NONE, BackupHistory.of(1, 0))
                 : null;
     }
 }

@@ -69,7 +69,7 @@ public final class ClusterCatalog {
     /** The block in force for a map. A name that can have none is refused wherever it is used, and gets the default. */
     public MapConfig blockOf(String map) {
         try {
-            return decode(catalog.settingsOf(ObjectName.map(map))).block();
+            return decode(catalog.settingsOf(Maps.TYPE.named(map))).block();
         } catch (AmbiguousNameException ambiguous) {
             return MapConfig.DEFAULT;
         }
@@ -99,7 +99,7 @@ public final class ClusterCatalog {
                                     .map(MapConfigCodec::decode)
                                     .toList();
                     MapConfig block = MapBlocks.read(name, keys, rules, hasUserCode);
-                    return new CatalogRequest.AddBlock(ObjectName.map(name), MapConfigCodec.encode(block));
+                    return new CatalogRequest.AddBlock(Maps.TYPE.named(name), MapConfigCodec.encode(block));
                 },
                 control);
     }

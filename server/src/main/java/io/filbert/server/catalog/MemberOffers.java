@@ -6,6 +6,7 @@ import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.ObjectType;
 import io.filbert.catalog.Protection;
+import io.filbert.map.Maps;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
 import java.util.HashMap;
@@ -19,12 +20,14 @@ public final class MemberOffers {
 
     public static MemberOffer of(MemberConfig config) {
         Map<ObjectName, ObjectSettings> blocks = new HashMap<>();
-        config.maps().blocks().forEach((name, block) -> blocks.put(ObjectName.map(name), MapConfigCodec.encode(block)));
+        config.maps()
+                .blocks()
+                .forEach((name, block) -> blocks.put(Maps.TYPE.named(name), MapConfigCodec.encode(block)));
         Map<String, Protection> rules = new HashMap<>();
         config.cluster().protections().forEach((name, rule) -> rules.put(name, MapConfigCodec.encode(rule)));
         return new MemberOffer(
-                new Configuration(Map.of(ObjectType.MAP, MapConfigCodec.encode(MapConfig.DEFAULT)), blocks, rules),
-                Map.of(ObjectType.MAP, config.maxMaps(), ObjectType.TOPIC, MAX_TOPICS),
+                new Configuration(Map.of(Maps.TYPE, MapConfigCodec.encode(MapConfig.DEFAULT)), blocks, rules),
+                Map.of(Maps.TYPE, config.maxMaps(), new ObjectType("topic"), MAX_TOPICS),
                 config.memoryBudget().maxValueBytes());
     }
 }

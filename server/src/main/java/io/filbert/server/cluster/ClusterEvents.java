@@ -2,11 +2,11 @@ package io.filbert.server.cluster;
 
 import io.filbert.catalog.CatalogChanges;
 import io.filbert.catalog.CatalogEntry;
-import io.filbert.catalog.ObjectName;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.Events;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
+import io.filbert.map.Maps;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
@@ -167,7 +167,7 @@ final class ClusterEvents implements Events {
 
     /** Needs no lock, since this thread alone changes what a partition follows. */
     private int backupsOf(String mapName, int partition) {
-        CatalogEntry entry = services.get().catalog().find(ObjectName.map(mapName));
+        CatalogEntry entry = services.get().catalog().find(Maps.TYPE.named(mapName));
         if (entry == null) {
             MapConfig block = services.get().catalog().blockOf(mapName);
             return block.backupCount() + block.asyncBackupCount();

@@ -1,7 +1,7 @@
 package io.filbert.server.config;
 
 import io.filbert.catalog.NamePatterns;
-import io.filbert.catalog.ObjectName;
+import io.filbert.map.Maps;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,6 +19,6 @@ public record MapConfigs(Map<String, MapConfig> blocks) {
 
     /** The block that a map takes if no client adds any. See {@link NamePatterns#select}, also for what it throws. */
     public MapConfig forName(String mapName) {
-        return blocks.getOrDefault(NamePatterns.select(blocks.keySet(), ObjectName.map(mapName)), MapConfig.DEFAULT);
+        return blocks.getOrDefault(NamePatterns.select(blocks.keySet(), Maps.TYPE.named(mapName)), MapConfig.DEFAULT);
     }
 }

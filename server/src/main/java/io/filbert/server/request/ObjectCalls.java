@@ -3,6 +3,8 @@ package io.filbert.server.request;
 import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.CatalogRequest;
 import io.filbert.catalog.ObjectName;
+import io.filbert.catalog.ObjectType;
+import io.filbert.map.Maps;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
@@ -118,10 +120,8 @@ final class ObjectCalls {
         new FanOut(session, request).respond(response -> {
             response.begin();
             for (CatalogEntry entry : services.catalog().entries()) {
-                String service = switch (entry.name().type()) {
-                    case MAP -> EventMessages.MAP_SERVICE;
-                    case TOPIC -> EventMessages.TOPIC_SERVICE;
-                };
+                String service =
+                        entry.name().type().equals(Maps.TYPE) ? EventMessages.MAP_SERVICE : EventMessages.TOPIC_SERVICE;
                 response.begin().string(service).string(entry.name().name()).end();
             }
             response.end();
@@ -153,6 +153,6 @@ final class ObjectCalls {
     }
 
     private static ObjectName nameOf(Subject object) {
-        return isMap(object) ? ObjectName.map(object.name()) : ObjectName.topic(object.name());
+        return isMap(object) ? Maps.TYPE.named(object.name()) : new ObjectType("topic").named(object.name());
     }
 }

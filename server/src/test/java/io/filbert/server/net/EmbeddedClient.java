@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.catalog.CatalogAnswer;
 import io.filbert.catalog.CatalogRequest;
-import io.filbert.catalog.ObjectName;
 import io.filbert.e2e.harness.Reply;
 import io.filbert.e2e.harness.Wire;
+import io.filbert.map.Maps;
 import io.filbert.server.Connection;
 import io.filbert.server.TestMember;
 import io.filbert.server.request.Worker;
@@ -144,7 +144,7 @@ final class EmbeddedClient implements AutoCloseable {
         do {
             runTasks();
             CompletableFuture<CatalogAnswer> answer = new CompletableFuture<>();
-            member.cluster.request(new CatalogRequest.Remove(ObjectName.map("none"), 0), answer::complete);
+            member.cluster.request(new CatalogRequest.Remove(Maps.TYPE.named("none"), 0), answer::complete);
             answer.join();
         } while (!tasks.isEmpty());
     }
