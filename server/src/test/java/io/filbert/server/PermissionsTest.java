@@ -9,7 +9,7 @@ import io.filbert.e2e.harness.Wire.Frame;
 import io.filbert.map.GridMap;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
-import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.file.Configs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +47,7 @@ class PermissionsTest {
     private static final Pattern FREE = Pattern.compile(
             "CLIENT_(?!CREATE_PROX|DESTROY).*|TRANSACTION_.*|MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA");
 
-    private final Member member = Member.start(MemberConfig.parse("""
+    private final Member member = Member.start(Configs.parse("""
             filbert:
               cluster-name: test
               network: {port: 0, max-connections: 20, join: {tcp-ip: {enabled: false}}}

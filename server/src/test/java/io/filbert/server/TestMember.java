@@ -14,6 +14,7 @@ import io.filbert.memory.WorkerPlacement;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.WorkersConfig;
+import io.filbert.server.config.file.Configs;
 import io.filbert.server.request.Services;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -64,7 +65,7 @@ public final class TestMember implements AutoCloseable {
 
     public TestMember(Layout layout, int capacityMib, int bufferMib) {
         this.layout = layout;
-        MemberConfig config = MemberConfig.parse("""
+        MemberConfig config = Configs.parse("""
                 filbert:
                   cluster-name: test
                   network:

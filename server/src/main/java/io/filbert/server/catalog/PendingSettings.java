@@ -2,9 +2,9 @@ package io.filbert.server.catalog;
 
 import io.filbert.catalog.Agreement;
 import io.filbert.catalog.Configuration;
-import io.filbert.server.config.MapBlocks;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.SplitBrainProtection;
+import io.filbert.server.config.file.MapBlocks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -19,7 +19,7 @@ public final class AddressPattern {
     }
 
     /** Returns the text if it is valid. */
-    static String check(String text) {
+    public static String check(String text) {
         if (!isValid(text)) {
             throw new BadValue(
                     "'" + text + "' is not an IP address; write one such as 10.3.0.7, 10.3.*.* or 10.3.0.4-18");

@@ -16,13 +16,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Chooses the address a member listens on. See {@link NetworkConfig#bindAddress()}. */
-final class BindAddress {
+public final class BindAddress {
     private static final int DISCARD_PORT = 9;
 
     private BindAddress() {}
 
     /** Returns the text if it can stand under {@code interfaces}. */
-    static String checkPattern(String text) {
+    public static String checkPattern(String text) {
         AddressPattern.check(text);
         if (text.equals("0.0.0.0") || text.equals("::")) {
             throw new BadValue("peers and clients cannot reach '" + text
@@ -63,7 +63,7 @@ final class BindAddress {
      * @param own this host's addresses, in the order of preference
      * @param routes gives the address from which this host reaches another
      */
-    static InetAddress choose(
+    public static InetAddress choose(
             NetworkConfig network,
             List<InetAddress> own,
             Function<String, List<InetAddress>> dns,

@@ -12,7 +12,7 @@ import java.net.URISyntaxException;
 public record HostPort(String host, int port) {
 
     /** Reads {@code host}, {@code host:port}, an IPv6 address, or {@code [IPv6]:port}. */
-    static HostPort parse(String text) {
+    public static HostPort parse(String text) {
         if (text.matches("[\\w.-]+\\.\\d+-\\d+(:\\d+)?") || text.contains("*")) {
             throw new BadValue("address ranges such as '" + text + "' are not supported; list each address");
         }

@@ -6,7 +6,6 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Everything a member is told at start-up, checked and with defaults filled in.
@@ -72,19 +71,5 @@ public record MemberConfig(
             cautions.add("No join is on, so this member stays alone and its data has no backup");
         }
         return cautions;
-    }
-
-    /** The settings of a member without a file. */
-    public static MemberConfig defaults() {
-        return parse("filbert:");
-    }
-
-    /**
-     * Reads YAML text, ignoring system properties and dropping warnings.
-     *
-     * @throws ConfigException with every mistake in it
-     */
-    public static MemberConfig parse(String yaml) {
-        return ConfigReader.read("<text>", yaml, Map.of()).config();
     }
 }

@@ -25,7 +25,7 @@ public record MemoryConfig(
                 + bytesOfTiers(dramTier, diskTier);
     }
 
-    static long bytesOfTiers(@Nullable DramTierConfig dramTier, @Nullable DiskTierConfig diskTier) {
+    public static long bytesOfTiers(@Nullable DramTierConfig dramTier, @Nullable DiskTierConfig diskTier) {
         return (dramTier == null ? 0 : dramTier.capacityBytes())
                 + (diskTier == null ? 0 : MemoryBudget.DISK_TIER_BYTES);
     }

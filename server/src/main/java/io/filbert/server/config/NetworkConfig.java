@@ -55,12 +55,12 @@ public record NetworkConfig(
         return BindAddress.choose(this, BindAddress.ofThisHost(), BindAddress::resolve, BindAddress::sourceFor);
     }
 
-    boolean needsCertificates() {
+    public boolean needsCertificates() {
         return tls != null && tls.mutual() == TlsConfig.Mutual.REQUIRED;
     }
 
     /** Whether the file says where to find peers. */
-    boolean hasJoin() {
+    public boolean hasJoin() {
         return !members.isEmpty() || serviceDns != null || join != null;
     }
 
@@ -83,7 +83,7 @@ public record NetworkConfig(
                 + "; to find other hosts, set tcp-ip.member-list, multicast.enabled or kubernetes.enabled under network.join";
     }
 
-    NetworkConfig alone() {
+    public NetworkConfig alone() {
         return new NetworkConfig(
                 port,
                 portCount,

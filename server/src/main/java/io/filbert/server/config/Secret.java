@@ -4,8 +4,6 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.nodes.Node;
-import org.snakeyaml.engine.v2.nodes.ScalarNode;
 
 /** A password. It prints as {@link #MASK}, so a record or a message that holds one gives nothing away. */
 public final class Secret {
@@ -17,20 +15,6 @@ public final class Secret {
     public Secret(String text) {
         this.text = text;
         digest = sha256().digest(text.getBytes(StandardCharsets.UTF_8));
-    }
-
-    /** Reads a key's value exactly as written, spaces included. Its refusals never quote the value. */
-    static Secret read(Node node) {
-        if (!(node instanceof ScalarNode scalar) || scalar.getValue().isEmpty()) {
-            throw new BadValue("expected a password; put it in single quotes");
-        }
-        if (scalar.getValue().equals(MASK)) {
-            throw new BadValue("this is what check-config prints in place of a password; write the real one");
-        }
-        if (scalar.getTag().equals(Variables.UNRESOLVED)) {
-            throw new BadValue("a ${...} variable in the password has no value");
-        }
-        return new Secret(scalar.getValue());
     }
 
     /** For key stores and key derivation. To check a password, use {@link #equals}. */

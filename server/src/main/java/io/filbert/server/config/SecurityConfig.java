@@ -38,7 +38,7 @@ public record SecurityConfig(
     }
 
     /** Whether there is a member password, and no client has it. */
-    boolean hasMemberSecret() {
+    public boolean hasMemberSecret() {
         return memberIdentity != null
                 && clientUsers.stream()
                         .map(User::password)

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 
 /** Sizes as people write them. Every unit is a step of 1024, as in Hazelcast. */
 public final class Sizes {
-    static final long MIB = 1L << 20;
-    static final long TIB = 1L << 40;
+    public static final long MIB = 1L << 20;
+    public static final long TIB = 1L << 40;
 
     private static final Pattern SIZE = Pattern.compile("(\\d{1,20}(?:\\.\\d{1,20})?)\\h*([a-z]*)");
     private static final List<String> SYMBOLS = List.of("B", "KiB", "MiB", "GiB", "TiB");
@@ -30,7 +30,7 @@ public final class Sizes {
     }
 
     /** Reads {@code 4 GB}, {@code 4G}, {@code 1.5 GiB}, {@code 4 GIGABYTES} or a number of bytes. */
-    static long parseBytes(String text) {
+    public static long parseBytes(String text) {
         Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
         if (size.matches()) {
             for (int step = 0; step < SPELLINGS.size(); step++) {
@@ -47,7 +47,7 @@ public final class Sizes {
     }
 
     /** The size in the largest unit that loses nothing. */
-    static String exact(long bytes) {
+    public static String exact(long bytes) {
         int step = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, SYMBOLS.size() - 1);
         return (bytes >> (10 * step)) + " " + SYMBOLS.get(step);
     }

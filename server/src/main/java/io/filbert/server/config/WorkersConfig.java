@@ -11,7 +11,7 @@ import java.util.List;
  * @param placement each worker's CPUs and home node on this machine
  */
 public record WorkersConfig(String affinity, List<Worker> placement) {
-    static final int MAX_COUNT = 256;
+    public static final int MAX_COUNT = 256;
 
     public WorkersConfig {
         placement = List.copyOf(placement);

@@ -1,13 +1,6 @@
 /**
- * Reads a member's YAML or XML into immutable records. The keys, all reached from {@code Keys}, are public API; the classes
- * are not.
- *
- * <pre>
- * Documents, Variables -> Overrides -> KeyWalker -> Block -> Keys.read -> MemberConfig -> ConfigWriter
- * one YAML tree           HZ_*, -Dhz   typed values by key   defaults and rules           check-config
- * </pre>
- *
- * Every step reports to {@code Problems} and goes on, so that one run shows all the mistakes.
+ * A member's settings, as immutable records that are checked and have their defaults filled in. {@code MemberConfig} is the
+ * root. The keys of a file are public API; these classes are not.
  */
 @NullMarked
 package io.filbert.server.config;

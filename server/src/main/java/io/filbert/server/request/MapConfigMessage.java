@@ -3,7 +3,7 @@ package io.filbert.server.request;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.IndexConfig;
-import io.filbert.server.config.MapBlocks;
+import io.filbert.server.config.file.MapBlocks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;

@@ -4,7 +4,7 @@ import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.read.CanonicalForm;
-import io.filbert.server.config.MapBlocks;
+import io.filbert.server.config.file.MapBlocks;
 import io.filbert.server.usercode.UserErrors;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package io.filbert.server.request;
 
 import io.filbert.query.Query;
-import io.filbert.server.config.MapBlocks;
+import io.filbert.server.config.file.MapBlocks;
 import io.filbert.server.event.EntryFilter;
 import io.filbert.server.security.RareWarning;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.filbert.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.file.Configs;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -25,7 +25,7 @@ class MainTest {
         assertThat(run("check-config", file.toString())).isZero();
 
         assertThat(out.toString()).contains("capacity: 1 GiB", "# Listens on 127.0.0.1", "# Workers on CPUs ");
-        assertThat(MemberConfig.parse(out.toString()).memory().heap().capacityBytes())
+        assertThat(Configs.parse(out.toString()).memory().heap().capacityBytes())
                 .isEqualTo(1L << 30);
         assertThat(err.toString().lines()).containsExactly("warning: " + file + ":2: instance-name: has no effect");
     }
@@ -75,7 +75,7 @@ class MainTest {
         assertThat(run("topology")).isZero();
 
         assertThat(out.toString()).contains("# Sockets (NUMA nodes with CPUs):\n#   node ");
-        assertThat(MemberConfig.parse(out.toString()).workers().count()).isPositive();
+        assertThat(Configs.parse(out.toString()).workers().count()).isPositive();
     }
 
     private Path write(String yaml) throws IOException {

@@ -7,7 +7,7 @@ import io.filbert.memory.HeapSpec.Directory;
 import io.filbert.memory.HeapSpec.Mode;
 import io.filbert.memory.HeapSpec.Strategy;
 import io.filbert.memory.Topology;
-import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.file.Configs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class TopologyReportTest {
         String report = TopologyReport.of(Topology.read(root));
 
         assertThat(report).contains("node 1: CPUs 4-7, 8 GiB, 4 GiB free", "/mnt/pmem0: ext4 on /dev/pmem0, node 0");
-        HeapSpec heap = MemberConfig.parse(report).memory().heap();
+        HeapSpec heap = Configs.parse(report).memory().heap();
         assertThat(heap.strategy()).isEqualTo(Strategy.NUMA_AWARE);
         assertThat(heap.directories())
                 .containsExactly(
@@ -54,7 +54,7 @@ class TopologyReportTest {
         String report = TopologyReport.of(Topology.read(root));
 
         assertThat(report).contains("node unknown");
-        assertThat(MemberConfig.parse(report).memory().heap().strategy()).isEqualTo(Strategy.ROUND_ROBIN);
+        assertThat(Configs.parse(report).memory().heap().strategy()).isEqualTo(Strategy.ROUND_ROBIN);
     }
 
     @Test
@@ -65,7 +65,7 @@ class TopologyReportTest {
         String report = TopologyReport.of(Topology.read(root));
 
         assertThat(report).contains("node 2: 8 GiB, 4 GiB free, nearest to node 1");
-        assertThat(MemberConfig.parse(report).memory().heap())
+        assertThat(Configs.parse(report).memory().heap())
                 .isEqualTo(new HeapSpec(Mode.SYSTEM_MEMORY, 3L << 30, Strategy.NUMA_AWARE, List.of()));
     }
 

@@ -8,6 +8,7 @@ import com.hazelcast.config.InvalidConfigurationException;
 import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
+import io.filbert.server.config.file.ConfigReaderTest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.filbert.server.StartupException;
+import io.filbert.server.config.file.ConfigReader;
+import io.filbert.server.config.file.Configs;
+import io.filbert.server.config.keys.ConfigWriter;
 import io.filbert.server.usercode.UserClasses;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,12 +42,12 @@ class UserCodeConfigTest {
 
     @Test
     void theEffectiveSettingsReadBackTheSame() {
-        MemberConfig config = MemberConfig.parse(EVERY_KEY);
+        MemberConfig config = Configs.parse(EVERY_KEY);
         assertThat(config.maps().forName("m").indexes())
                 .containsExactly(new IndexConfig(false, List.of("a", "b.c")), new IndexConfig(true, List.of("d")));
         assertThat(config.userCode().serializers().byType()).isEqualTo(Map.of("a.B", "a.BSerializer"));
 
-        MemberConfig again = MemberConfig.parse(ConfigWriter.toYaml(config));
+        MemberConfig again = Configs.parse(ConfigWriter.toYaml(config));
         assertThat(again.userCode()).isEqualTo(config.userCode());
         assertThat(again.maps().forName("m")).isEqualTo(config.maps().forName("m"));
     }
@@ -67,7 +70,7 @@ class UserCodeConfigTest {
         "javax.management.BadAttributeValueExpException, false"
     })
     void theAllowList(String className, boolean allowed) {
-        assertThat(MemberConfig.parse(EVERY_KEY).userCode().allowList().allows(className))
+        assertThat(Configs.parse(EVERY_KEY).userCode().allowList().allows(className))
                 .isEqualTo(allowed);
     }
 
@@ -78,12 +81,12 @@ class UserCodeConfigTest {
             serialization: {serializers: [{class-name: a.S}]}        | needs both type-class and class-name
             """)
     void aMistakeIsNamed(String keys, String text) {
-        assertThatThrownBy(() -> MemberConfig.parse("filbert: {" + keys + "}")).hasMessageContaining(text);
+        assertThatThrownBy(() -> Configs.parse("filbert: {" + keys + "}")).hasMessageContaining(text);
     }
 
     @Test
     void aDirectoryWithoutHazelcastsJarIsRefused(@TempDir Path directory) {
-        MemberConfig config = MemberConfig.parse("filbert: {user-code: {directory: " + directory + "}}");
+        MemberConfig config = Configs.parse("filbert: {user-code: {directory: " + directory + "}}");
         assertThatThrownBy(() -> UserClasses.check(config))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContainingAll("user-code.directory", "Hazelcast's jar");

@@ -7,6 +7,7 @@ import io.filbert.e2e.harness.Certificates;
 import io.filbert.server.config.KubernetesJoin;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.Seed;
+import io.filbert.server.config.file.Configs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -219,7 +220,7 @@ class KubernetesSeedsIT {
 
     private SeedSource open(String keys, String more) {
         MemberConfig config =
-                MemberConfig.parse("filbert: {network: {join: {kubernetes: {enabled: true, kubernetes-api-retries: 0, "
+                Configs.parse("filbert: {network: {join: {kubernetes: {enabled: true, kubernetes-api-retries: 0, "
                         + keys + "}}}, " + more + "}");
         SeedSource source =
                 KubernetesSeeds.open((KubernetesJoin) config.network().join(), config, environment, account);

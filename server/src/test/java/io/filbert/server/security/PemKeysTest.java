@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.filbert.e2e.harness.Commands;
-import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.TlsConfig.Source;
+import io.filbert.server.config.file.Configs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,7 +74,7 @@ class PemKeysTest {
     }
 
     private void shakeHands(String key, String chain, String password) {
-        Source keys = MemberConfig.parse(
+        Source keys = Configs.parse(
                         "filbert: {network: {ssl: {properties: {keyFile: %s, keyCertChainFile: %s, keyPassword: %s}}}}"
                                 .formatted(directory.resolve(key), directory.resolve(chain), password))
                 .network()

@@ -1,0 +1,190 @@
+package io.filbert.server.config.keys;
+
+import static io.filbert.server.config.keys.Keys.blocks;
+import static io.filbert.server.config.keys.Keys.key;
+import static io.filbert.server.config.keys.Keys.noEffect;
+import static io.filbert.server.config.keys.Keys.shorthand;
+import static io.filbert.server.config.keys.Keys.unsupported;
+import static io.filbert.server.config.keys.Values.integer;
+import static io.filbert.server.config.keys.Values.listOf;
+import static io.filbert.server.config.keys.Values.oneOf;
+
+import io.filbert.cluster.port.Settings;
+import io.filbert.map.Eviction;
+import io.filbert.map.MergePolicy;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.config.IndexConfig;
+import io.filbert.server.config.MapConfig;
+import io.filbert.server.config.MapConfigs;
+import io.filbert.server.config.SplitBrainProtection;
+import io.filbert.server.config.UserCodeConfig;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/** The keys of a {@code map} block, and their meaning. */
+final class MapKeys {
+    private static final Function<Node, Integer> BACKUP_COUNT = integer(0, Settings.MAX_BACKUPS);
+
+    // spotless:off
+    private final ConfigKey<Void> mapBlocks = blocks("map/*");
+    private final ConfigKey<Integer> backups = key("map/*/backup-count", BACKUP_COUNT);
+    private final ConfigKey<Integer> asyncBackups = key("map/*/async-backup-count", BACKUP_COUNT);
+    private final ConfigKey<String> protectionRef = key("map/*/split-brain-protection-ref", Values::text);
+    private final ConfigKey<MergePolicy> mergePolicy = shorthand("map/*/merge-policy/class-name", Values::mergePolicy);
+    private final ConfigKey<Integer> ttlSeconds = key("map/*/time-to-live-seconds", integer(0, Integer.MAX_VALUE));
+    private final ConfigKey<Integer> maxIdleSeconds = key("map/*/max-idle-seconds", integer(0, Integer.MAX_VALUE));
+    private final ConfigKey<Eviction.Policy> evictionPolicy = key("map/*/eviction/eviction-policy", oneOf(List.of(Eviction.Policy.values())));
+    private final ConfigKey<Eviction.Limit> maxSizePolicy = key("map/*/eviction/max-size-policy", oneOf(List.of(Eviction.Limit.values())));
+    private final ConfigKey<Integer> evictionSize = key("map/*/eviction/size", integer(0, Integer.MAX_VALUE));
+    private final ConfigKey<Void> indexItems = blocks("map/*/indexes/-");
+    private final ConfigKey<String> indexType = key("map/*/indexes/-/type", oneOf(List.of("SORTED", "HASH", "BITMAP")));
+    private final ConfigKey<List<String>> indexAttributes = key("map/*/indexes/-/attributes", listOf(text -> text));
+    private final ConfigKey<Void> extractorBlocks = blocks("map/*/attributes/*");
+    private final ConfigKey<String> extractorClass = shorthand("map/*/attributes/*/extractor-class-name", Values::text);
+    private final ConfigKey<String> format = key("map/*/in-memory-format", oneOf(List.of("BINARY", "OBJECT", "NATIVE")));
+    private final ConfigKey<Boolean> perEntryStats = key("map/*/per-entry-stats-enabled", Values::flag);
+    private final ConfigKey<Boolean> statistics = key("map/*/statistics-enabled", Values::flag);
+
+    MapKeys() {
+        // Checked, and then of no consequence.
+        key("map/*/indexes/-/name", Values::text);
+
+        noEffect("map/*/indexes/-/", "bitmap-index-options btree-index", "");
+        noEffect("map/*/", "cache-deserialized-values metadata-policy read-backup-data near-cache merkle-tree", "");
+        noEffect("map/*/merge-policy/", "batch-size", "");
+        unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
+        unsupported("map/*/", "map-store entry-listeners partition-lost-listeners partition-strategy", "remove it; a member runs user code for entry processors and queries only");
+        unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
+        unsupported("map/*/", "query-caches event-journal wan-replication-ref", "remove it");
+        unsupported("map/*/", "tiered-store", "use native-memory.disk-tier");
+        unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
+    }
+    // spotless:on
+
+    MapConfigs read(Block root, Problems problems) {
+        Map<String, MapConfig> maps = new LinkedHashMap<>();
+        for (Block block : root.blocks(mapBlocks)) {
+            if (block.name.indexOf('*') != block.name.lastIndexOf('*')) {
+                problems.error(block.place, "a pattern can have only one *; write a block for each case");
+            }
+            MapConfig map = new MapConfig(
+                    block.get(backups, MapConfig.DEFAULT.backupCount()),
+                    block.get(asyncBackups, MapConfig.DEFAULT.asyncBackupCount()),
+                    protectionOf(block, root, problems),
+                    block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
+                    block.get(statistics, MapConfig.DEFAULT.statisticsEnabled()),
+                    Duration.ofSeconds(block.get(ttlSeconds, 0)),
+                    Duration.ofSeconds(block.get(maxIdleSeconds, 0)),
+                    block.get(perEntryStats, false),
+                    evictionOf(block, problems),
+                    indexesOf(block, problems),
+                    extractorsOf(block, root, problems),
+                    block.get(format, "BINARY").equals("OBJECT"));
+            if (map.backupCount() + map.asyncBackupCount() > Settings.MAX_BACKUPS) {
+                problems.error(
+                        block.placeOf(asyncBackups),
+                        "with backup-count " + map.backupCount() + " that is more than " + Settings.MAX_BACKUPS
+                                + " backups; lower one of them");
+            }
+            maps.put(block.name, map);
+        }
+        return new MapConfigs(maps);
+    }
+
+    void write(MapConfigs maps, ConfigWriter out) {
+        maps.blocks().forEach((name, map) -> write(name, map, out));
+        if (!maps.blocks().containsKey("default")) {
+            write("default", MapConfig.DEFAULT, out);
+        }
+    }
+
+    private List<IndexConfig> indexesOf(Block map, Problems problems) {
+        List<IndexConfig> indexes = new ArrayList<>();
+        for (Block block : map.blocks(indexItems)) {
+            IndexConfig index = new IndexConfig(
+                    block.get(indexType, "SORTED").equals("SORTED"), block.get(indexAttributes, List.of()));
+            try {
+                index.toSpec();
+                indexes.add(index);
+            } catch (RequestException e) {
+                problems.error(block.placeOf(indexAttributes), String.valueOf(e.getMessage()));
+            }
+        }
+        return indexes;
+    }
+
+    private Map<String, String> extractorsOf(Block map, Block root, Problems problems) {
+        Map<String, String> extractors = new LinkedHashMap<>();
+        for (Block block : map.blocks(extractorBlocks)) {
+            if (!root.has(Keys.USER_CODE.directory)) {
+                problems.error(block.place, "an extractor needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
+            } else if (!block.has(extractorClass)) {
+                problems.error(
+                        block.place, "names no class; write it as " + block.name + ": {extractor-class-name: a.B}");
+            } else if (!block.name.matches("[a-zA-Z0-9]\\w*") || block.name.equals("this")) {
+                problems.error(block.place, "cannot be an attribute's name; use letters, digits and _");
+            }
+            extractors.put(block.name, block.get(extractorClass, ""));
+        }
+        return extractors;
+    }
+
+    private Eviction evictionOf(Block map, Problems problems) {
+        Eviction eviction = new Eviction(
+                map.get(evictionPolicy, Eviction.NONE.policy()),
+                map.get(maxSizePolicy, Eviction.NONE.limit()),
+                map.get(evictionSize, 0));
+        if (eviction.size() > eviction.limit().maxSize()) {
+            problems.error(map.placeOf(evictionSize), "with " + eviction.limit() + " it can be at most 100");
+        }
+        return eviction;
+    }
+
+    private @Nullable SplitBrainProtection protectionOf(Block map, Block root, Problems problems) {
+        String name = map.find(protectionRef);
+        return name == null ? null : Keys.CLUSTER.protection(name, map.placeOf(protectionRef), root, problems);
+    }
+
+    private void write(String name, MapConfig map, ConfigWriter out) {
+        out.put(backups, name, map.backupCount());
+        out.put(asyncBackups, name, map.asyncBackupCount());
+        out.put(mergePolicy, name, map.mergePolicy().className());
+        out.put(ttlSeconds, name, map.timeToLive().toSeconds());
+        out.put(maxIdleSeconds, name, map.maxIdle().toSeconds());
+        out.put(evictionPolicy, name, map.eviction().policy().name());
+        out.put(maxSizePolicy, name, map.eviction().limit().name());
+        out.put(evictionSize, name, map.eviction().size());
+        out.put(perEntryStats, name, map.perEntryStats());
+        out.put(statistics, name, map.statisticsEnabled());
+        if (map.objectFormat()) {
+            out.put(format, name, "OBJECT");
+        }
+        if (!map.indexes().isEmpty()) {
+            out.put(indexItems, name, map.indexes().stream().map(this::itemOf).toList());
+        }
+        if (!map.extractors().isEmpty()) {
+            Map<String, Object> attributes = new LinkedHashMap<>();
+            map.extractors()
+                    .forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
+            out.put(extractorBlocks, name, attributes);
+        }
+        SplitBrainProtection rule = map.splitBrainProtection();
+        if (rule != null) {
+            out.put(protectionRef, name, rule.name());
+            Keys.CLUSTER.write(rule, out);
+        }
+    }
+
+    private Map<String, Object> itemOf(IndexConfig index) {
+        Map<String, Object> item = new LinkedHashMap<>();
+        item.put(indexType.name(), index.sorted() ? "SORTED" : "HASH");
+        item.put(indexAttributes.name(), new ArrayList<>(index.attributes()));
+        return item;
+    }
+}
