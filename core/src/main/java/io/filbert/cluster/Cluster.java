@@ -214,7 +214,7 @@ public final class Cluster implements Routing {
 
     /** Health and figures. */
     public ClusterStats stats() {
-        return control.stats;
+        return control.stats();
     }
 
     private Owner owner(int partition) {

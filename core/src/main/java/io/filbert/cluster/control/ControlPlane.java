@@ -2,14 +2,11 @@ package io.filbert.cluster.control;
 
 import io.filbert.catalog.CatalogAnswer;
 import io.filbert.catalog.CatalogRequest;
-import io.filbert.catalog.CatalogUpdate;
 import io.filbert.cluster.port.ClusterStats;
 import io.filbert.cluster.port.Context;
 import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.replication.DataPlane;
-import io.filbert.cluster.replication.Peer;
-import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
 import io.filbert.cluster.table.PartitionTable;
@@ -27,10 +24,7 @@ import io.filbert.cluster.wire.ControlMessage.Promise;
 import io.filbert.cluster.wire.ControlMessage.Propose;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import io.filbert.cluster.wire.Mailbox;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,35 +47,28 @@ public final class ControlPlane implements Mailbox.Receiver {
     private final CatalogReplica catalog;
     private final Merger merger;
     private final Announcer announcer;
+    private final GroupView group = new GroupView();
+    private final Pinger pinger;
+    private final Handover handover;
+    private final StatusReporter reporter;
+    private final Voter voter;
+    private final Vitals vitals;
 
     public final Outages outages;
 
     /** Any thread runs it when the store has made room, or has read from its disk. */
     public final Runnable roomMade;
 
-    /** Processes of another version, cluster name or partition count. They are treated as outside the view. */
-    private final Set<UUID> strangers = new HashSet<>();
-
-    private List<UUID> nodes = List.of();
     public OnSplit onSplit = OnSplit.MAJORITY;
     private long lastTickNanos;
     private long nextRoundNanos;
-    private boolean tableIsSettled;
-
-    /** An accepted table is waiting for leases to end before it is confirmed. */
-    private boolean confirmationDue;
 
     /** This process was refused, is closing, or left before it had joined. It takes no further part. */
     private boolean stopped;
 
-    private boolean leaving;
-    private boolean retired;
-    private final List<Runnable> leaveCallbacks = new ArrayList<>();
-
     public volatile @Nullable ClusterView view;
     public volatile int memberCount;
     public volatile boolean last;
-    public volatile ClusterStats stats = new ClusterStats(false, false, 0, 0, 0, 0, 0, 0, 0, 0);
 
     public ControlPlane(Context context) {
         this.context = context;
@@ -93,6 +80,11 @@ public final class ControlPlane implements Mailbox.Receiver {
         this.merger = new Merger(context);
         this.announcer = new Announcer(context.ports.events(), context.catalog);
         this.outages = new Outages(context.settings, acceptor, lease, data);
+        this.pinger = new Pinger(context, mailbox, acceptor, lease, data);
+        this.handover = new Handover(context, data, pinger);
+        this.reporter = new StatusReporter(context, mailbox, group, acceptor, lease, outages, data, handover);
+        this.voter = new Voter(context, mailbox, acceptor, lease, data, catalog, merger, reporter);
+        this.vitals = new Vitals(context, group, acceptor, lease, data, announcer, handover);
         this.roomMade = context.coalesced(this::onRoom);
         this.lastTickNanos = context.nowNanos();
         this.nextRoundNanos = lastTickNanos;
@@ -110,6 +102,10 @@ public final class ControlPlane implements Mailbox.Receiver {
         return mailbox;
     }
 
+    public ClusterStats stats() {
+        return vitals.stats();
+    }
+
     public void onView(List<UUID> newNodes) {
         if (!newNodes.contains(context.self.node())) {
             throw new IllegalArgumentException("A view must include this member");
@@ -121,10 +117,9 @@ public final class ControlPlane implements Mailbox.Receiver {
             lease.expectOthers();
         }
         outages.onView();
-        strangers.retainAll(newNodes);
-        nodes = newNodes.stream().filter(node -> !strangers.contains(node)).toList();
-        coordinator.onView(nodes);
-        sendStatus();
+        group.set(newNodes);
+        coordinator.onView(group.nodes());
+        reporter.send();
     }
 
     public void onDeath(UUID node) {
@@ -140,31 +135,30 @@ public final class ControlPlane implements Mailbox.Receiver {
 
     private void remindCoordinator() {
         if (!stopped) {
-            sendStatus();
+            reporter.send();
             coordinator.repeat();
         }
     }
 
     public void stop() {
         stopped = true;
+        group.clear();
         lease.suspend(true, context.nowNanos());
     }
 
     @Override
     public void onMismatch(UUID node, String reason, boolean otherIsOlder) {
-        if (stopped || !nodes.contains(node)) {
+        if (stopped || !group.nodes().contains(node)) {
             return;
         }
         if (otherIsOlder && memberCount <= 1 && data.heldBytes() == 0) {
-            stop();
-            context.ports.events().refused("Cannot join the running cluster: " + reason);
+            giveUpJoining(reason);
             return;
         }
         LOG.error("Refusing the member on node {}: {}", node, reason);
-        strangers.add(node);
-        nodes = nodes.stream().filter(other -> !other.equals(node)).toList();
-        coordinator.onView(nodes);
-        sendStatus();
+        group.exclude(node);
+        coordinator.onView(group.nodes());
+        reporter.send();
     }
 
     @Override
@@ -175,14 +169,16 @@ public final class ControlPlane implements Mailbox.Receiver {
         long nowNanos = context.nowNanos();
         lease.observe(nowNanos);
         if (message instanceof Ping ping) {
-            onPing(node, ping, nowNanos);
+            pinger.onPing(node, ping, nowNanos);
         } else if (message instanceof Pong pong) {
-            onPong(pong, nowNanos);
+            pinger.onPong(pong, nowNanos);
         } else if (message instanceof Status status) {
             coordinator.onStatus(node, status);
         } else if (message instanceof Prepare prepare) {
             acceptor.hearOf(prepare.highestVersion());
-            onPrepare(node, prepare.term(), nowNanos);
+            if (node.equals(group.coordinator())) {
+                voter.onPrepare(node, prepare.term(), onSplit, nowNanos);
+            }
         } else if (message instanceof Promise promise) {
             coordinator.onPromise(node, promise);
         } else if (message instanceof NoQuorum verdict) {
@@ -205,49 +201,6 @@ public final class ControlPlane implements Mailbox.Receiver {
         }
     }
 
-    private void onPing(UUID node, Ping ping, long nowNanos) {
-        Pong pong = lease.onPing(ping, nowNanos);
-        if (pong != null) {
-            mailbox.send(node, pong);
-            data.onPing(node, ping);
-        }
-    }
-
-    private void onPong(Pong pong, long nowNanos) {
-        boolean wasHeld = lease.isHeld(nowNanos);
-        lease.onPong(pong, nowNanos);
-        if (!wasHeld && lease.isHeld(nowNanos)) {
-            data.wakeAll();
-        }
-    }
-
-    private void onPrepare(UUID node, long term, long nowNanos) {
-        if (nodes.isEmpty() || !node.equals(nodes.get(0))) {
-            return;
-        }
-        if (term > acceptor.promisedTerm() && acceptor.retract()) {
-            catalog.retract();
-        }
-        if (!acceptor.promise(node, term)) {
-            sendStatus();
-            return;
-        }
-        mailbox.send(
-                node,
-                new Promise(
-                        context.self,
-                        status(),
-                        acceptor.accepted(),
-                        acceptor.quorum(),
-                        acceptor.highestVersion(),
-                        onSplit == OnSplit.BOTH_SIDES,
-                        lease.isInDoubt(nowNanos),
-                        merger.isActive(),
-                        data.heldBytes(),
-                        context.settings.offer(),
-                        catalog.snapshot()));
-    }
-
     private void onPropose(UUID node, Propose propose, long nowNanos) {
         PartitionTable table = propose.table();
         if (!acceptor.hasPromised(node, table.term()) || !table.lists(context.self.id())) {
@@ -255,35 +208,23 @@ public final class ControlPlane implements Mailbox.Receiver {
         }
         // A coordinator proposes a table only after committing the one before.
         commit(table.term(), table.version() - 1, nowNanos);
-        if (isTooSmallToJoin(propose.catalog())) {
+        String objection = voter.objectionTo(propose);
+        if (objection != null) {
+            giveUpJoining(objection);
             return;
         }
-        boolean isNew = acceptor.accept(table, propose.quorum());
-        if (isNew) {
-            catalog.accept(propose.catalog());
-        }
-        if (isNew && table.version() == table.membersVersion()) {
-            context.ports.links().watch(table.term(), table.members());
-            data.meet(table.members());
+        if (voter.accept(propose, nowNanos)) {
             PartitionTable committed = acceptor.committed();
             memberCount = committed == null
                     ? 0
                     : Math.min(committed.members().size(), table.members().size());
-            lease.refresh(nowNanos);
         }
-        sendStatus();
+        reporter.send();
     }
 
-    /** A new process with room for fewer objects than there are would fail as their backup, so it gives up. */
-    private boolean isTooSmallToJoin(@Nullable CatalogUpdate snapshot) {
-        String problem = snapshot == null || acceptor.hasVoted()
-                ? null
-                : context.settings.offer().shortfallFor(snapshot);
-        if (problem != null) {
-            stop();
-            context.ports.events().refused("Cannot join the running cluster: " + problem);
-        }
-        return problem != null;
+    private void giveUpJoining(String reason) {
+        stop();
+        context.ports.events().refused("Cannot join the running cluster: " + reason);
     }
 
     private void commit(long term, int version, long nowNanos) {
@@ -307,23 +248,22 @@ public final class ControlPlane implements Mailbox.Receiver {
             // A member that was merging is listed again if the side that beat it has gone.
             merger.stop();
             lease.suspend(false, nowNanos);
-            sendPings(nowNanos);
+            pinger.sendPings(nowNanos);
             data.wakeAll();
         }
         outages.onTable(table, nowNanos);
         last = table.members().stream()
                 .allMatch(m -> m.equals(context.self) || table.leaving().contains(m));
-        tableIsSettled = table.isSettled();
         ClusterView newView = table.toView();
         view = newView;
-        publishStats(nowNanos);
+        vitals.onTable(table, nowNanos);
         announcer.announce(before, table, newView);
         if (before == null || before.term() != table.term()) {
-            catalog.repeat(nodes.get(0), true);
+            catalog.repeat(group.nodes().get(0), true);
         }
         if (catalogChanged) {
             data.wakeAll();
-            sendStatus();
+            reporter.send();
         }
         finishLeaving();
     }
@@ -362,14 +302,14 @@ public final class ControlPlane implements Mailbox.Receiver {
         view = null;
         memberCount = 0;
         context.self = context.self.withId(context.randomUuid());
-        publishStats(context.nowNanos());
+        vitals.publish(context.nowNanos());
         context.ports.events().dropped(context.self);
-        sendStatus();
+        reporter.send();
         finishLeaving();
     }
 
     public void request(CatalogRequest request, Consumer<CatalogAnswer> callback) {
-        catalog.request(request, callback, nodes.isEmpty() || stopped ? null : nodes.get(0));
+        catalog.request(request, callback, group.coordinator());
     }
 
     private void repeatRequests() {
@@ -377,41 +317,27 @@ public final class ControlPlane implements Mailbox.Receiver {
         if (outage != null && outages.withoutLease == Routing.Route.REFUSE) {
             catalog.giveUp(outage.describe());
         }
-        if (!nodes.isEmpty()) {
-            catalog.repeat(nodes.get(0), false);
+        UUID coordinatorNode = group.coordinator();
+        if (coordinatorNode != null) {
+            catalog.repeat(coordinatorNode, false);
         }
     }
 
     public void leave(Runnable callback) {
-        leaving = true;
-        leaveCallbacks.add(callback);
-        publishStats(context.nowNanos());
-        sendStatus();
+        handover.begin(callback);
+        vitals.publish(context.nowNanos());
+        reporter.send();
         finishLeaving();
     }
 
     private void finishLeaving() {
-        if (leaveCallbacks.isEmpty()) {
-            return;
-        }
         PartitionTable table = acceptor.committed();
-        ClusterMember self = context.self;
-        if (table == null) {
-            stopped = true;
-        } else if (!stopped) {
-            boolean holdsSomething = table.placements().stream().anyMatch(row -> row.involves(self));
-            if (!table.leaving().contains(self) || (holdsSomething && table.stayingCount() > 0)) {
-                return;
-            }
-            if (!holdsSomething) {
-                retired = true;
-                data.retire();
-                sendPings(context.nowNanos());
-            }
+        if (table != null && !stopped) {
+            handover.review(table);
+        } else if (handover.isLeaving()) {
+            stop();
+            handover.end();
         }
-        List<Runnable> callbacks = List.copyOf(leaveCallbacks);
-        leaveCallbacks.clear();
-        callbacks.forEach(Runnable::run);
     }
 
     public void tick() {
@@ -421,7 +347,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         long nowNanos = context.nowNanos();
         lease.observe(nowNanos);
         lease.refresh(nowNanos);
-        PartitionTable current = tableOfView();
+        PartitionTable current = group.matchingTable(acceptor);
         if (current != null) {
             lease.reviewDoubt(current, nowNanos);
         }
@@ -433,98 +359,18 @@ public final class ControlPlane implements Mailbox.Receiver {
         merger.tick(nowNanos);
         if (nowNanos >= nextRoundNanos) {
             nextRoundNanos = nowNanos + context.settings.pingNanos();
-            sendPings(nowNanos);
-            sendStatus();
+            pinger.sendPings(nowNanos);
+            reporter.send();
             coordinator.repeat();
             repeatRequests();
-        } else if (confirmationDue && canConfirm()) {
-            sendStatus();
+        } else {
+            reporter.confirmIfDue();
         }
-        publishStats(nowNanos);
+        vitals.publish(nowNanos);
     }
 
-    private void sendPings(long nowNanos) {
-        long freeBytes = context.store.freeBytes();
-        long shortBytes = context.store.shortBytes();
-        long allowanceBytes = context.store.allowanceBytes();
-        PartitionTable table = acceptor.committed();
-        int version = table == null ? 0 : table.version();
-        for (Peer peer : data.peers()) {
-            mailbox.send(
-                    peer.member.node(),
-                    new Ping(
-                            context.self.id(),
-                            version,
-                            nowNanos,
-                            retired,
-                            freeBytes,
-                            shortBytes,
-                            allowanceBytes,
-                            peer.lastReset));
-        }
-    }
-
+    /** For the data plane, which is built before the reporter. */
     private void sendStatus() {
-        if (!nodes.isEmpty() && !stopped) {
-            mailbox.send(nodes.get(0), status());
-        }
-    }
-
-    private boolean canConfirm() {
-        PartitionTable accepted = acceptor.accepted();
-        return accepted == null
-                || accepted.version() != accepted.membersVersion()
-                || lease.hasReleased(accepted, outages.deadNodes(), context.nowNanos());
-    }
-
-    private Status status() {
-        confirmationDue = !canConfirm();
-        if (!confirmationDue && !acceptor.hasPromised(context.self.node(), acceptor.promisedTerm())) {
-            acceptor.confirm();
-        }
-        return new Status(
-                context.self.id(),
-                acceptor.promisedTerm(),
-                acceptor.hasPromised(nodes.get(0), acceptor.promisedTerm()),
-                confirmationDue ? 0 : acceptor.versionInTerm(acceptor.accepted()),
-                acceptor.versionInTerm(acceptor.committed()),
-                leaving,
-                outages.deadNodes(),
-                outages.acceptsLoss(),
-                data.reports());
-    }
-
-    /** The table in force, if it lists just the view's members and no other term is in the making. */
-    private @Nullable PartitionTable tableOfView() {
-        PartitionTable table = acceptor.committed();
-        boolean matches = table != null
-                && acceptor.versionInTerm(table) != 0
-                && table.members().size() == nodes.size()
-                && table.members().stream().allMatch(member -> nodes.contains(member.node()));
-        return matches ? table : null;
-    }
-
-    private void publishStats(long nowNanos) {
-        PartitionTable table = acceptor.committed();
-        boolean serving = table != null && lease.isHeld(nowNanos);
-        PartitionTable current = tableOfView();
-        boolean allPresent = current != null
-                && !lease.isInDoubt(nowNanos)
-                && lease.silentSince(current, nowNanos - context.settings.leaseNanos())
-                        .isEmpty();
-        boolean inStep = data.lagNanos() < context.settings.leaseNanos()
-                && data.reports().isEmpty()
-                && !data.scrubber.suspectsDamage();
-        stats = new ClusterStats(
-                serving && !leaving,
-                serving && allPresent && tableIsSettled && inStep,
-                table == null ? 0 : table.members().size(),
-                data.ownedCount(),
-                data.backupCount(),
-                table == null ? 0 : table.pending(),
-                announcer.migrationsCompleted(),
-                announcer.partitionsLost(),
-                data.window.usedBytes(),
-                data.lagNanos());
+        reporter.send();
     }
 }

@@ -1,0 +1,53 @@
+package io.filbert.cluster.control;
+
+import io.filbert.cluster.port.Context;
+import io.filbert.cluster.replication.DataPlane;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.PartitionTable;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The wait of a member that is leaving, until the others have taken its partitions. Control thread only. */
+final class Handover {
+    private final Context context;
+    private final DataPlane data;
+    private final Pinger pinger;
+    private final List<Runnable> callbacks = new ArrayList<>();
+    private boolean leaving;
+
+    Handover(Context context, DataPlane data, Pinger pinger) {
+        this.context = context;
+        this.data = data;
+        this.pinger = pinger;
+    }
+
+    boolean isLeaving() {
+        return leaving;
+    }
+
+    void begin(Runnable callback) {
+        leaving = true;
+        callbacks.add(callback);
+    }
+
+    /** Ends the wait if this member holds nothing under the table, or no staying member is left. */
+    void review(PartitionTable table) {
+        ClusterMember self = context.self;
+        if (callbacks.isEmpty() || !table.leaving().contains(self)) {
+            return;
+        }
+        if (table.placements().stream().noneMatch(row -> row.involves(self))) {
+            data.retire();
+            pinger.retire(context.nowNanos());
+            end();
+        } else if (table.stayingCount() == 0) {
+            end();
+        }
+    }
+
+    void end() {
+        List<Runnable> due = List.copyOf(callbacks);
+        callbacks.clear();
+        due.forEach(Runnable::run);
+    }
+}

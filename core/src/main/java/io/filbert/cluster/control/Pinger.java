@@ -1,0 +1,71 @@
+package io.filbert.cluster.control;
+
+import io.filbert.cluster.port.Context;
+import io.filbert.cluster.replication.DataPlane;
+import io.filbert.cluster.replication.Peer;
+import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.wire.ControlMessage.Ping;
+import io.filbert.cluster.wire.ControlMessage.Pong;
+import io.filbert.cluster.wire.Mailbox;
+import java.util.UUID;
+
+/** Exchanges the pings that renew leases and tell owners how much room their backups have. Control thread only. */
+final class Pinger {
+    private final Context context;
+    private final Mailbox mailbox;
+    private final Acceptor acceptor;
+    private final Lease lease;
+    private final DataPlane data;
+    private boolean retired;
+
+    Pinger(Context context, Mailbox mailbox, Acceptor acceptor, Lease lease, DataPlane data) {
+        this.context = context;
+        this.mailbox = mailbox;
+        this.acceptor = acceptor;
+        this.lease = lease;
+        this.data = data;
+    }
+
+    void onPing(UUID node, Ping ping, long nowNanos) {
+        Pong pong = lease.onPing(ping, nowNanos);
+        if (pong != null) {
+            mailbox.send(node, pong);
+            data.onPing(node, ping);
+        }
+    }
+
+    void onPong(Pong pong, long nowNanos) {
+        boolean wasHeld = lease.isHeld(nowNanos);
+        lease.onPong(pong, nowNanos);
+        if (!wasHeld && lease.isHeld(nowNanos)) {
+            data.wakeAll();
+        }
+    }
+
+    /** Says that this member will never serve again, so that nobody waits for its lease. */
+    void retire(long nowNanos) {
+        retired = true;
+        sendPings(nowNanos);
+    }
+
+    void sendPings(long nowNanos) {
+        long freeBytes = context.store.freeBytes();
+        long shortBytes = context.store.shortBytes();
+        long allowanceBytes = context.store.allowanceBytes();
+        PartitionTable table = acceptor.committed();
+        int version = table == null ? 0 : table.version();
+        for (Peer peer : data.peers()) {
+            mailbox.send(
+                    peer.member.node(),
+                    new Ping(
+                            context.self.id(),
+                            version,
+                            nowNanos,
+                            retired,
+                            freeBytes,
+                            shortBytes,
+                            allowanceBytes,
+                            peer.lastReset));
+        }
+    }
+}
