@@ -1,4 +1,4 @@
-/** What {@code bin/bench} runs: one class for each suite, and the processes, loads and tables that they share. */
+/** What {@code bin/bench} runs. The suites are in {@code local}, {@code member} and {@code cluster}. */
 @NullMarked
 package io.filbert.bench;
 

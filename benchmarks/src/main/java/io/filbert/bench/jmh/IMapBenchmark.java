@@ -1,7 +1,7 @@
 package io.filbert.bench.jmh;
 
 import com.hazelcast.core.HazelcastInstance;
-import io.filbert.bench.Clients;
+import io.filbert.bench.rig.Clients;
 import io.filbert.client.FilbertClient;
 import io.filbert.client.IMap;
 import java.util.ArrayDeque;

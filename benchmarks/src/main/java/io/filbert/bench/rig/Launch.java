@@ -1,0 +1,181 @@
+package io.filbert.bench.rig;
+
+import com.hazelcast.core.Hazelcast;
+import io.filbert.memory.CpuSet;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** How to start one server on loopback. Whatever is not set here is the product's own default. */
+public final class Launch {
+    private final Rig rig;
+    private final Product product;
+    private final List<String> yaml = new ArrayList<>();
+    private final List<String> jvmFlags = new ArrayList<>();
+    private final List<String> options = new ArrayList<>();
+    private String name;
+    private Variant variant = new Variant();
+    private Cores cores = new Cores(CpuSet.EMPTY, CpuSet.EMPTY);
+    private List<Integer> peerPorts = List.of();
+
+    public Launch(Rig rig, Product product) {
+        this.rig = rig;
+        this.product = product;
+        name = product.toString();
+    }
+
+    Product product() {
+        return product;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** Tells it from others of its product. */
+    public Launch called(String qualifier) {
+        name += ", " + qualifier;
+        return this;
+    }
+
+    Launch as(Variant variant) {
+        this.variant = variant;
+        return called(variant.name);
+    }
+
+    public Launch on(CpuSet cpus) {
+        return on(new Cores(cpus, CpuSet.EMPTY));
+    }
+
+    public Launch on(Cores cores) {
+        this.cores = cores;
+        return this;
+    }
+
+    /** Makes it one of a cluster whose members have these ports. */
+    Launch peers(List<Integer> ports) {
+        peerPorts = List.copyOf(ports);
+        return this;
+    }
+
+    /** Adds a line under the root key of Filbert's file. */
+    public Launch yaml(String line) {
+        yaml.add(line);
+        return this;
+    }
+
+    /** Adds to the command line of Valkey or memcached. A later option replaces an earlier one. */
+    public Launch options(String... words) {
+        options.addAll(List.of(words));
+        return this;
+    }
+
+    public Launch jvmFlag(String flag) {
+        jvmFlags.add(flag);
+        return this;
+    }
+
+    /** Caps the native memory of Filbert or memcached. Other products ignore it. */
+    public Launch capacityMib(long mib) {
+        return product == Product.MEMCACHED
+                ? options("--memory-limit=" + mib)
+                : yaml("native-memory: {capacity: " + mib + " MB}");
+    }
+
+    /** Fixes the size of Hazelcast's heap, which holds its entries. Other products ignore it. */
+    public Launch hazelcastHeapMib(long mib) {
+        return product == Product.HAZELCAST
+                ? jvmFlag("-Xms" + mib + "m").jvmFlag("-Xmx" + mib + "m").jvmFlag("-XX:+AlwaysPreTouch")
+                : this;
+    }
+
+    /** Returns once the server has answered a write. */
+    public Server start() throws IOException, InterruptedException {
+        Server server = spawn(rig.freePort());
+        server.awaitAnswer();
+        return server;
+    }
+
+    /** Returns at once. */
+    public Server spawn(int port) throws IOException {
+        List<Object> words = new ArrayList<>();
+        words.add(variant.program == null ? rig.program(product).orElseThrow() : variant.program.toAbsolutePath());
+        words.addAll(arguments(port));
+        words.addAll(options);
+        ProcessBuilder builder = rig.command(cores.server(), words);
+        Map<String, String> environment = builder.environment();
+        // The user's JAVA_OPTS are for Filbert alone.
+        String inherited = product == Product.FILBERT ? "JAVA_OPTS" : "HAZELCAST_OPTS";
+        environment.put(
+                "JAVA_OPTS",
+                String.join(
+                        " ", String.join(" ", jvmFlags), environment.getOrDefault(inherited, ""), variant.javaOpts));
+        if (product == Product.HAZELCAST) {
+            environment.put("HAZELCAST_JAR", hazelcastJar().toString());
+            environment.put("TMPDIR", rig.directory().toString());
+        }
+        Path log = rig.file(product.name().toLowerCase(Locale.ROOT) + ".log");
+        long launchNanos = System.nanoTime();
+        return new Server(rig, product, name, port, cores.generator(), Child.start(builder, log), launchNanos);
+    }
+
+    private List<?> arguments(int port) throws IOException {
+        CpuSet cpus = cores.server();
+        int threads = cpus.isEmpty() ? Runtime.getRuntime().availableProcessors() : cpus.size();
+        return switch (product) {
+            case FILBERT -> List.of("start", "--config", writeYaml(port));
+            case HAZELCAST -> List.of(port, peerList(""));
+            case VALKEY -> List.of("--bind", "127.0.0.1", "--port", port, "--save", "", "--appendonly", "no");
+            case MEMCACHED ->
+                List.of(
+                        "--listen=127.0.0.1",
+                        "--port=" + port,
+                        "--threads=" + threads,
+                        "--memory-limit=4096",
+                        "--user=" + System.getProperty("user.name"));
+        };
+    }
+
+    private Path writeYaml(int port) throws IOException {
+        List<String> lines = new ArrayList<>();
+        lines.add("network:");
+        lines.add("  port: {port: " + port + ", auto-increment: false}");
+        if (!peerPorts.isEmpty()) {
+            lines.add("  join: {tcp-ip: {enabled: true, member-list: '" + peerList("127.0.0.1:") + "'}}");
+        }
+        lines.addAll(yaml);
+        if (!variant.yaml.isEmpty()) {
+            // An imported file may add to the sections above.
+            lines.add("import: [" + writeUnderRoot(variant.yaml).getFileName() + "]");
+        }
+        return writeUnderRoot(lines);
+    }
+
+    private Path writeUnderRoot(List<String> lines) throws IOException {
+        return Files.writeString(
+                rig.file("filbert.yaml"),
+                "filbert:\n" + String.join("\n", lines).indent(2));
+    }
+
+    private String peerList(String prefix) {
+        return peerPorts.stream().map(port -> prefix + port).collect(Collectors.joining(","));
+    }
+
+    private static Path hazelcastJar() throws IOException {
+        try {
+            return Path.of(Hazelcast.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
+        } catch (URISyntaxException e) {
+            throw new IOException(e);
+        }
+    }
+}
