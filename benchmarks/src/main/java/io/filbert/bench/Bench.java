@@ -9,7 +9,6 @@ import io.filbert.bench.member.ClientSuite;
 import io.filbert.bench.member.DiskSuite;
 import io.filbert.bench.member.FootprintSuite;
 import io.filbert.bench.member.GrowthSuite;
-import io.filbert.bench.member.HandoffSuite;
 import io.filbert.bench.member.IMapSuite;
 import io.filbert.bench.member.NetworkSuite;
 import io.filbert.bench.member.NumaSuite;
@@ -25,12 +24,14 @@ import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.Machine;
 import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Rig;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,51 +45,32 @@ import picocli.CommandLine.Parameters;
         description = "Runs benchmarks and prints their results as Markdown. The methods are in docs/benchmarks.md.",
         footer = "%nThe exit status is 0 if every suite ran, whether or not it met its targets.")
 public final class Bench implements Callable<Integer> {
-    enum Suite {
-        NETWORK,
-        FOOTPRINT,
-        SIZES,
-        GROWTH,
-        SCALE,
-        HANDOFF,
-        STARTUP,
-        SHUTDOWN,
-        STORE,
-        SHARING,
-        IMAP,
-        CLIENT,
-        QUERY,
-        ALLOCATOR,
-        NUMA,
-        TIERS,
-        DISK,
-        TRACES,
-        SOAK,
-        CLUSTER;
+    enum Name {
+        NETWORK(NetworkSuite::new),
+        FOOTPRINT(FootprintSuite::new),
+        SIZES(SizesSuite::new),
+        GROWTH(GrowthSuite::new),
+        SCALE(ScaleSuite::new),
+        STARTUP(StartupSuite::new),
+        SHUTDOWN(ShutdownSuite::new),
+        STORE(StoreSuite::new),
+        SHARING(SharingSuite::new),
+        IMAP(IMapSuite::new),
+        CLIENT(ClientSuite::new),
+        QUERY(QuerySuite::new),
+        ALLOCATOR(AllocatorSuite::new),
+        NUMA(NumaSuite::new),
+        TIERS(TierSuite::new),
+        DISK(DiskSuite::new),
+        TRACES(TraceSuite::new),
+        SOAK(SoakSuite::new),
+        CLUSTER(ClusterSuite::new);
 
-        void run(Rig rig) throws IOException, InterruptedException {
-            switch (this) {
-                case NETWORK -> new NetworkSuite(rig).run();
-                case FOOTPRINT -> new FootprintSuite(rig).run();
-                case SIZES -> new SizesSuite(rig).run();
-                case GROWTH -> new GrowthSuite(rig).run();
-                case SCALE -> new ScaleSuite(rig).run();
-                case HANDOFF -> new HandoffSuite(rig).run();
-                case STARTUP -> new StartupSuite(rig).run();
-                case SHUTDOWN -> new ShutdownSuite(rig).run();
-                case STORE -> new StoreSuite(rig).run();
-                case SHARING -> new SharingSuite(rig).run();
-                case IMAP -> new IMapSuite(rig).run();
-                case CLIENT -> new ClientSuite(rig).run();
-                case QUERY -> new QuerySuite(rig).run();
-                case ALLOCATOR -> new AllocatorSuite(rig).run();
-                case NUMA -> new NumaSuite(rig).run();
-                case TIERS -> new TierSuite(rig).run();
-                case DISK -> new DiskSuite(rig).run();
-                case TRACES -> new TraceSuite(rig).run();
-                case SOAK -> new SoakSuite(rig).run();
-                case CLUSTER -> new ClusterSuite(rig).run();
-            }
+        @SuppressWarnings("ImmutableEnumChecker") // A constructor.
+        private final Function<Rig, Suite> suite;
+
+        Name(Function<Rig, Suite> suite) {
+            this.suite = suite;
         }
 
         @Override
@@ -98,7 +80,7 @@ public final class Bench implements Callable<Integer> {
     }
 
     @Parameters(paramLabel = "SUITE", description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
-    List<Suite> suites = new ArrayList<>();
+    List<Name> suites = new ArrayList<>();
 
     @Mixin
     Options options = new Options();
@@ -121,18 +103,18 @@ public final class Bench implements Callable<Integer> {
         Rig rig = new Rig(Path.of(System.getProperty("filbert.root", ".")), options);
         Machine.describe(rig, arguments);
         int status = 0;
-        for (Suite suite : suites.isEmpty() ? List.of(Suite.values()) : suites) {
+        for (Name name : suites.isEmpty() ? List.of(Name.values()) : suites) {
             long startNanos = System.nanoTime();
-            rig.report().heading(suite.toString());
+            rig.report().heading(name.toString());
             try {
-                suite.run(rig);
+                name.suite.apply(rig).run();
             } catch (IOException e) {
                 rig.report().paragraph("FAILED: %s", e.getMessage());
                 status = 1;
             } finally {
                 Child.killDescendants();
             }
-            Report.progress("%s took %.0f s", suite, Rig.secondsSince(startNanos));
+            Report.progress("%s took %.0f s", name, Rig.secondsSince(startNanos));
         }
         if (suites.size() != 1) {
             rig.report().summary();

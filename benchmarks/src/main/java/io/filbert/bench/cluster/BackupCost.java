@@ -1,14 +1,16 @@
 package io.filbert.bench.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
-import io.filbert.bench.report.Series;
+import io.filbert.bench.rig.Contestant;
 import io.filbert.bench.rig.Grid;
 import io.filbert.bench.rig.Load;
 import io.filbert.bench.rig.Options;
-import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.CpuSet;
 import java.io.IOException;
@@ -18,47 +20,35 @@ import java.util.List;
 import java.util.Map;
 
 /** Pipelined sets against two members with one backup, each on one CPU. Every key goes straight to its owner. */
-final class BackupCost {
-    private static final double TARGET_RATIO = 3;
+final class BackupCost extends Suite {
+
     private static final int MEMBERS = 2;
 
-    private final Rig rig;
-    private final Options options;
+    private final List<Contestant> contestants;
     private final int keys;
     private final int[] cpus = Affinity.allowedCpus().stream().toArray();
     private final Map<Server, String> partitions = new HashMap<>();
-    private final Results<Product> perCpuSecond = new Results<>();
-    private final Results<Product> perSecond = new Results<>();
+    private final Results<Contestant> perSecond = new Results<>();
     private int seed;
 
-    BackupCost(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+    BackupCost(Rig rig, List<Contestant> contestants) {
+        super(rig);
+        this.contestants = contestants;
         keys = options.scale(500_000, 10_000);
     }
 
-    void run(List<Product> products) throws IOException, InterruptedException {
-        List<Grid> grids = new ArrayList<>();
-        try {
-            for (Product product : products) {
-                Report.progress("cluster: backups: warming up %s", product);
-                Grid grid = new Grid(rig, product, MEMBERS);
-                grids.add(grid);
-                prepare(grid);
-            }
-            for (int round = 0; round < options.rounds(3); round++) {
-                Report.progress("cluster: backups: round %d", round + 1);
-                for (Grid grid : Series.order(grids, round)) {
-                    measure(grid);
-                }
-            }
-        } finally {
-            grids.forEach(Grid::close);
+    @Override
+    public void run() throws IOException, InterruptedException {
+        Map<Contestant, Grid> grids = new HashMap<>();
+        for (Contestant contestant : contestants) {
+            Report.progress("cluster: backups: warming up %s", contestant);
+            grids.put(contestant, prepare(new Grid(rig, contestant, MEMBERS)));
         }
-        print(products);
+        print(inTurns(options.rounds(3), contestants, each -> measure(each, requireNonNull(grids.get(each)))));
+        grids.values().forEach(Grid::close);
     }
 
-    private void prepare(Grid grid) throws IOException, InterruptedException {
+    private Grid prepare(Grid grid) throws IOException, InterruptedException {
         for (int i = 0; i < MEMBERS; i++) {
             Server member =
                     grid.add(grid.launch().on(CpuSet.of(cpus[i % cpus.length])).hazelcastHeapMib(2048));
@@ -70,16 +60,18 @@ final class BackupCost {
         for (Server member : grid.members()) {
             partitions.put(member, grid.partitionsOf(member));
         }
-        sets(grid, options.scale(Options.JIT_SECONDS, 1));
+        sets(grid, options.warmUp(Options.JIT_SECONDS));
+        return grid;
     }
 
-    private void measure(Grid grid) throws IOException, InterruptedException {
+    /** Returns the thousands of sets for each CPU-second. */
+    private double measure(Contestant contestant, Grid grid) throws IOException, InterruptedException {
         sets(grid, 0.5);
         double cpuBefore = cpuSeconds(grid);
         long startNanos = System.nanoTime();
         double thousands = sets(grid, options.seconds(3)) / 1000;
-        perSecond.of(grid.product()).add(thousands / Rig.secondsSince(startNanos));
-        perCpuSecond.of(grid.product()).add(thousands / (cpuSeconds(grid) - cpuBefore));
+        perSecond.of(contestant).add(thousands / Rig.secondsSince(startNanos));
+        return thousands / (cpuSeconds(grid) - cpuBefore);
     }
 
     /** Loads each member with its own keys, and returns the number of sets. */
@@ -104,23 +96,22 @@ final class BackupCost {
         return sum;
     }
 
-    private void print(List<Product> products) {
-        Report report = rig.report();
+    private void print(Results<Contestant> perCpuSecond) {
         report.paragraph(
                 "Two members, one backup; sets of 100 B on %,d keys, 4 connections x 64 in flight to each; %d rounds of %d s.",
                 keys, options.rounds(3), options.seconds(3));
         Report.Table table = report.table("Server", "k sets per CPU-second of both", "Filbert's ratio", "k sets/s");
-        for (Product product : products) {
+        for (Contestant each : contestants) {
             table.row(
-                    product,
-                    perCpuSecond.of(product),
-                    perCpuSecond.ratio(Product.FILBERT, product),
-                    perSecond.of(product).median());
+                    each,
+                    perCpuSecond.of(each),
+                    perCpuSecond.ratio(Contestant.FILBERT, each),
+                    perSecond.of(each).median());
         }
         table.print();
-        if (perCpuSecond.ratio(Product.FILBERT, Product.HAZELCAST) instanceof Series ratio) {
-            report.target(
-                    "at least 3 times Hazelcast's sets per CPU-second", ratio.median(), ratio.median() >= TARGET_RATIO);
-        }
+        report.atLeast(
+                "sets per CPU-second over those of Hazelcast",
+                perCpuSecond.ratio(Contestant.FILBERT, Contestant.HAZELCAST),
+                3);
     }
 }

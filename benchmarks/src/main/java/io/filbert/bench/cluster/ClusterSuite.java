@@ -1,27 +1,29 @@
 package io.filbert.bench.cluster;
 
+import io.filbert.bench.rig.Contestant;
 import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.util.List;
 
 /** Three measurements of members that back each other up. */
-public final class ClusterSuite {
-    private final Rig rig;
+public final class ClusterSuite extends Suite {
 
     public ClusterSuite(Rig rig) {
-        this.rig = rig;
+        super(rig);
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
-        List<Product> products = rig.products(Product.FILBERT, Product.HAZELCAST);
+        List<Contestant> contestants = rig.contestants(Product.FILBERT, Product.HAZELCAST);
         for (Options.ClusterPart part :
-                rig.options().parts.isEmpty() ? List.of(Options.ClusterPart.values()) : rig.options().parts) {
+                options.parts.isEmpty() ? List.of(Options.ClusterPart.values()) : options.parts) {
             switch (part) {
-                case BACKUPS -> new BackupCost(rig).run(products);
-                case FAILOVER -> new FailoverStall(rig).run(products);
-                case REBALANCE -> new RebalanceTime(rig).run(products);
+                case BACKUPS -> new BackupCost(rig, contestants).run();
+                case FAILOVER -> new FailoverStall(rig, contestants).run();
+                case REBALANCE -> new RebalanceTime(rig, contestants).run();
             }
         }
     }

@@ -3,13 +3,12 @@ package io.filbert.bench.cluster;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
-import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
-import io.filbert.bench.report.Series;
 import io.filbert.bench.rig.Clients;
+import io.filbert.bench.rig.Contestant;
 import io.filbert.bench.rig.Grid;
-import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,43 +22,38 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The longest that a write through the official client waits when the oldest of three members is killed. */
-final class FailoverStall {
-    private static final double TARGET_SECONDS = 3;
+final class FailoverStall extends Suite {
+
     private static final int MEMBERS = 3;
     private static final int WRITERS = 8;
     private static final int KEYS = 10_000;
     private static final int PAUSE_MILLIS = 2;
     private static final int LIMIT_SECONDS = 180;
 
-    private final Rig rig;
+    private final List<Contestant> contestants;
 
-    FailoverStall(Rig rig) {
-        this.rig = rig;
+    FailoverStall(Rig rig, List<Contestant> contestants) {
+        super(rig);
+        this.contestants = contestants;
     }
 
-    void run(List<Product> products) throws IOException, InterruptedException {
-        Results<Product> seconds = new Results<>();
-        int rounds = rig.options().rounds(1);
-        for (int round = 0; round < rounds; round++) {
-            for (Product product : Series.order(products, round)) {
-                Report.progress("cluster: failover: round %d: %s", round + 1, product);
-                try (Grid grid = new Grid(rig, product, MEMBERS)) {
-                    for (int i = 0; i < MEMBERS; i++) {
-                        grid.add(grid.launch().hazelcastHeapMib(1024));
-                    }
-                    grid.awaitSafe();
-                    grid.members().get(0).load().keys(KEYS).preload();
-                    seconds.of(product).add(longestStall(grid));
-                }
+    @Override
+    public void run() throws IOException, InterruptedException {
+        int rounds = options.rounds(1);
+        Results<Contestant> seconds = inTurns(rounds, contestants, this::measure);
+        report.paragraph("SIGKILL of the oldest of three members; rounds: %d.", rounds);
+        printBesideFilbert("Longest write, s", contestants, seconds);
+        report.atMost("seconds that a write waits for a failover", seconds.cell(Contestant.FILBERT), 3);
+    }
+
+    private double measure(Contestant contestant) throws IOException, InterruptedException {
+        try (Grid grid = new Grid(rig, contestant, MEMBERS)) {
+            for (int i = 0; i < MEMBERS; i++) {
+                grid.add(grid.launch().hazelcastHeapMib(1024));
             }
-        }
-        rig.report().paragraph("SIGKILL of the oldest of three members; rounds: %d.", rounds);
-        Report.Table table = rig.report().table("Server", "Longest write, s", "Ratio to Filbert");
-        products.forEach(product -> table.row(product, seconds.of(product), seconds.ratio(product, Product.FILBERT)));
-        table.print();
-        if (seconds.has(Product.FILBERT)) {
-            double median = seconds.of(Product.FILBERT).median();
-            rig.report().target("writes stall for under 3 s", median, median < TARGET_SECONDS);
+            grid.awaitSafe();
+            grid.members().get(0).load().keys(KEYS).preload();
+            return longestStall(grid);
         }
     }
 
@@ -75,7 +69,7 @@ final class FailoverStall {
             for (int i = 0; i < WRITERS; i++) {
                 writers.add(threads.submit(() -> write(map, counting, done)));
             }
-            TimeUnit.SECONDS.sleep(rig.options().scale(3, 1));
+            TimeUnit.SECONDS.sleep(options.scale(3, 1));
             counting.set(true);
             grid.killOldest();
             grid.awaitSafe();

@@ -5,25 +5,23 @@ import io.filbert.bench.jmh.StoreBenchmark.Table;
 import io.filbert.bench.report.Chart;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
-import io.filbert.bench.report.Series;
 import io.filbert.bench.rig.Fork;
 import io.filbert.bench.rig.Pmem;
 import io.filbert.bench.rig.Rig;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The store in one process, beside ConcurrentHashMap and Chronicle Map. */
-public final class StoreSuite {
+public final class StoreSuite extends Suite {
     private record Case(String method, int valueBytes, int keys) {
         @Override
         public String toString() {
             return method + ", " + valueBytes + " B";
         }
     }
-
-    private record Cell(Table table, Case work) {}
 
     private static final List<Case> CASES = List.of(
             new Case("get", 100, 1_000_000),
@@ -50,71 +48,50 @@ public final class StoreSuite {
             "--add-opens=java.base/java.io=ALL-UNNAMED",
             "--add-opens=java.base/java.util=ALL-UNNAMED");
 
-    /** Otherwise its puts are timed while they fault in the heap's pages. */
-    private static final List<String> HEAP_FLAGS = List.of("-XX:+AlwaysPreTouch");
-
-    private final Rig rig;
-
     public StoreSuite(Rig rig) {
-        this.rig = rig;
+        super(rig);
     }
 
-    public void run() throws IOException {
+    @Override
+    public void run() throws IOException, InterruptedException {
         List<Path> directory = Pmem.directories(rig, 1).stream().limit(1).toList();
         List<Table> tables = new ArrayList<>(List.of(Table.values()));
         if (directory.isEmpty()) {
             tables.remove(Table.FILBERT_PMEM);
         }
-        Results<Cell> nanos = new Results<>();
-        int rounds = rig.options().rounds(3);
-        for (int round = 0; round < rounds; round++) {
-            for (Case work : CASES) {
-                Report.progress("store: round %d: %s", round + 1, work);
-                for (Table table : Series.order(tables, round)) {
-                    Fork fork = new Fork(
-                                    rig,
-                                    StoreBenchmark.class,
-                                    work.method + (table == Table.FILBERT_BATCHES ? "InBatches" : ""))
-                            .with("table", table)
-                            .with("valueBytes", work.valueBytes)
-                            .with("keys", rig.options().scale(work.keys, work.keys / 100));
-                    switch (table) {
-                        case FILBERT_DRAM, FILBERT_BATCHES -> {}
-                        case FILBERT_PMEM -> fork.with("directory", directory.get(0));
-                        case CONCURRENT_HASH_MAP -> fork.jvmFlags(HEAP_FLAGS);
-                        case CHRONICLE_MAP -> fork.jvmFlags(CHRONICLE_FLAGS);
-                    }
-                    nanos.of(new Cell(table, work)).add(fork.nanos(WARM_UP_MILLIS, 1));
-                }
-            }
-        }
-        rig.report().paragraph("One thread, random keys; %d rounds.", rounds);
-        Report.Table report = rig.report().table("Operation", "Table", "ns", "Ratio to Filbert on DRAM");
+        int rounds = options.rounds(3);
+        report.paragraph("One thread, random keys; %d rounds.", rounds);
         Chart chart = rig.chart("store", "The time of one call, in one process");
         for (Case work : CASES) {
+            Results<Table> nanos = inTurns(rounds, tables, table -> measure(work, table, directory));
+            Report.Table rows = report.table("Operation", "Table", "ns", "Ratio to Filbert on DRAM");
             for (Table table : tables) {
-                Cell cell = new Cell(table, work);
                 if (table != Table.FILBERT_PMEM) {
                     chart.bar(
                             title(table, directory),
                             work.toString(),
-                            nanos.of(cell).median());
+                            nanos.of(table).median());
                 }
-                report.row(
-                        work,
-                        title(table, directory),
-                        nanos.of(cell),
-                        nanos.ratio(cell, new Cell(Table.FILBERT_DRAM, work)));
+                rows.row(work, title(table, directory), nanos.of(table), nanos.ratio(table, Table.FILBERT_DRAM));
             }
-        }
-        report.print();
-        for (Case work : CASES) {
+            rows.print();
             if (work.valueBytes == TARGET_VALUE_BYTES) {
-                Object ratio = nanos.ratio(new Cell(Table.CHRONICLE_MAP, work), new Cell(Table.FILBERT_DRAM, work));
-                rig.report().atLeast(work + ": Chronicle Map's time over the store's", ratio, 2);
+                Object ratio = nanos.ratio(Table.CHRONICLE_MAP, Table.FILBERT_DRAM);
+                report.atLeast(work + ": Chronicle Map's time over the store's", ratio, 2);
             }
         }
         chart.drawBars("ns", "#,##0");
+    }
+
+    private double measure(Case work, Table table, List<Path> directory) throws IOException {
+        String method = work.method + (table == Table.FILBERT_BATCHES ? "InBatches" : "");
+        Fork fork = new Fork(rig, StoreBenchmark.class, method)
+                .with("table", table)
+                .with("valueBytes", work.valueBytes)
+                .with("keys", options.scale(work.keys, work.keys / 100))
+                .jvmFlags(table == Table.CHRONICLE_MAP ? CHRONICLE_FLAGS : List.of());
+        directory.forEach(path -> fork.with("directory", path));
+        return fork.nanos(WARM_UP_MILLIS, 1);
     }
 
     private static String title(Table table, List<Path> directory) throws IOException {

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.rig.Rig;
+import io.filbert.bench.rig.Suite;
 import io.filbert.map.Eviction.Policy;
 import java.io.IOException;
 import java.util.Arrays;
@@ -13,26 +14,24 @@ import java.util.Map;
 import java.util.function.LongPredicate;
 
 /** The hit ratios of the eviction policies, beside exact LRU and Caffeine. */
-public final class TraceSuite {
-    private static final double LRU_TARGET_POINTS = 1;
-    private static final double TINY_LFU_TARGET_POINTS = 2;
+public final class TraceSuite extends Suite {
 
-    private final Rig rig;
     private final int entries;
     private long requests;
 
     public TraceSuite(Rig rig) {
-        this.rig = rig;
-        entries = rig.options().choose(rig.options().cacheEntries, 20_000, 500);
+        super(rig);
+        entries = options.choose(options.cacheEntries, 20_000, 500);
     }
 
+    @Override
     public void run() throws IOException {
-        List<Trace> traces = rig.options().traces.isEmpty()
+        List<Trace> traces = options.traces.isEmpty()
                 ? Trace.generated(entries, 100L * entries)
-                : rig.options().traces.stream().map(Trace::read).toList();
-        rig.report().paragraph("Hits in percent, with room for %,d entries. A miss is followed by a set.", entries);
+                : options.traces.stream().map(Trace::read).toList();
+        report.paragraph("Hits in percent, with room for %,d entries. A miss is followed by a set.", entries);
         Report.Table table =
-                rig.report().table("Trace", "Requests", "Exact LRU", "LRU", "Caffeine", "TINY_LFU", "LFU", "RANDOM");
+                report.table("Trace", "Requests", "Exact LRU", "LRU", "Caffeine", "TINY_LFU", "LFU", "RANDOM");
         double lruGap = Double.NEGATIVE_INFINITY;
         double tinyLfuGap = Double.NEGATIVE_INFINITY;
         for (Trace trace : traces) {
@@ -43,9 +42,8 @@ public final class TraceSuite {
             tinyLfuGap = Math.max(tinyLfuGap, hits[2] - hits[3]);
         }
         table.print();
-        rig.report().target("LRU at most 1 point below exact LRU", lruGap, lruGap <= LRU_TARGET_POINTS);
-        rig.report()
-                .target("TINY_LFU at most 2 points below Caffeine", tinyLfuGap, tinyLfuGap <= TINY_LFU_TARGET_POINTS);
+        report.atMost("points of LRU below exact LRU", lruGap, 1);
+        report.atMost("points of TINY_LFU below Caffeine", tinyLfuGap, 2);
     }
 
     /** Returns the percentages in the order of the table's columns. */

@@ -6,10 +6,10 @@ import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Load;
 import io.filbert.bench.rig.Metrics;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.CpuSet;
 import java.io.IOException;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** JSON-like values of ten times the DRAM, on a disk tier, beside a member that has DRAM for all and beside extstore. */
-public final class DiskSuite {
+public final class DiskSuite extends Suite {
     private static final int VALUE_BYTES = 1000;
     private static final int DATA_PER_DRAM = 10;
     private static final int HOT_KEYS = 1000;
@@ -37,16 +37,13 @@ public final class DiskSuite {
 
     private static final int UNCACHE_MILLIS = 200;
 
-    private record Contestant(
+    private record Setup(
             String title, Server server, @Nullable Path uncached, Series perSecond, Series p99, Series found) {
-        Contestant(String title, Server server, @Nullable Path uncached) {
+        Setup(String title, Server server, @Nullable Path uncached) {
             this(title, server, uncached, new Series(), new Series(), new Series());
         }
     }
 
-    private final Rig rig;
-    private final Options options;
-    private final Report report;
     private final int keys;
     private final long dramMib;
     private final int[] cpus = Affinity.allowedCpus().stream().toArray();
@@ -54,13 +51,12 @@ public final class DiskSuite {
     private int seed;
 
     public DiskSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
-        report = rig.report();
+        super(rig);
         keys = options.choose(options.entries, 1_342_000, 168_000);
         dramMib = Math.max(16, Math.round((double) keys * VALUE_BYTES / DATA_PER_DRAM / (1 << 20)));
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         List<Server> servers = new ArrayList<>();
         try {
@@ -101,8 +97,8 @@ public final class DiskSuite {
         Report.progress("disk: loading");
         double writesPerSecond = load(server).with("--preload").run().get("ops_per_s");
         Metrics loaded = server.metrics();
-        double readsPerSecond =
-                load(server).with("--read-back", "--no-misses").run().get("ops_per_s");
+        // The load fails at the first value that is wrong or missing.
+        Load.Result readBack = load(server).with("--read-back", "--no-misses").run();
         Metrics read = server.metrics();
         double residentMib = server.residentBytes() / 1048576.0;
         double pagesPerHit = (read.sum("filbert_disk_page_reads_total") - loaded.sum("filbert_disk_page_reads_total"))
@@ -111,52 +107,58 @@ public final class DiskSuite {
                 "Loading took %,.0f writes a second, and every value read back right, at %,.0f a second. An entry costs %.1f B of index."
                         + " Resident memory was %.0f MiB when empty and is %.0f MiB now, which is %.0f MiB above the capacity.",
                 writesPerSecond,
-                readsPerSecond,
+                readBack.get("ops_per_s"),
                 read.sum("filbert_store_index_bytes") / keys,
                 emptyMib,
                 residentMib,
                 residentMib - dramMib);
-        report.target("at most 1.05 page reads for a disk hit", pagesPerHit, pagesPerHit <= 1.05);
+        report.atLeast("percent of the values read back right", readBack.get("hit_percent"), 100);
+        report.atMost("page reads for a disk hit", pagesPerHit, 1.05);
         return compressionOf(loaded);
     }
 
     private void compare(List<Server> servers) throws IOException, InterruptedException {
-        List<Contestant> contestants =
-                new ArrayList<>(List.of(new Contestant("Filbert, disk tier", servers.get(0), null)));
+        List<Setup> setups = new ArrayList<>(List.of(new Setup("Filbert, disk tier", servers.get(0), null)));
         servers.add(launch(Product.FILBERT)
                 .yaml("native-memory: {capacity: " + 12 * dramMib + " MB}")
                 .start());
         load(servers.get(1)).preload();
-        contestants.add(new Contestant("Filbert, all in DRAM", servers.get(1), null));
+        setups.add(new Setup("Filbert, all in DRAM", servers.get(1), null));
         if (!rig.products(Product.MEMCACHED).isEmpty()) {
-            contestants.add(extstore(servers, "extstore, the same DRAM", dramMib, ""));
-            contestants.add(extstore(servers, "extstore, twice the DRAM, tuned", 2 * dramMib, EXTSTORE_TUNING));
+            setups.add(extstore(servers, "extstore, the same DRAM", dramMib, ""));
+            setups.add(extstore(servers, "extstore, twice the DRAM, tuned", 2 * dramMib, EXTSTORE_TUNING));
         }
         for (int round = -1; round < options.rounds(3); round++) {
-            for (Contestant contestant : Series.order(contestants, round)) {
-                Load.Result result = measure(contestant, round < 0 ? options.scale(8, 1) : options.seconds(3));
+            for (Setup setup : Series.order(setups, round)) {
+                Load.Result result = measure(setup, round < 0 ? options.scale(8, 1) : options.seconds(3));
                 if (round >= 0) {
-                    contestant.perSecond.add(result.get("ops_per_s") / 1000);
-                    contestant.p99.add(result.get("p99_us"));
-                    contestant.found.add(result.get("hit_percent"));
+                    setup.perSecond.add(result.get("ops_per_s") / 1000);
+                    setup.p99.add(result.get("p99_us"));
+                    setup.found.add(result.get("hit_percent"));
                 }
             }
         }
         report.paragraph("Zipf 0.99, nine gets in ten, 4 x 16 in flight:");
         Report.Table table =
                 report.table("Server", "k ops/s", "The disk tier's ratio", "p99, us", "Gets that found their key, %");
-        for (Contestant c : contestants) {
+        for (Setup c : setups) {
             table.row(
                     c.title,
                     c.perSecond,
-                    contestants.get(0).perSecond.over(c.perSecond).median(),
+                    setups.get(0).perSecond.over(c.perSecond).median(),
                     c.p99.median(),
                     c.found.median());
         }
         table.print();
+        for (Setup extstore : setups.subList(2, setups.size())) {
+            report.atLeast(
+                    "operations per second over those of " + extstore.title,
+                    setups.get(0).perSecond.over(extstore.perSecond),
+                    1);
+        }
     }
 
-    private Contestant extstore(List<Server> servers, String title, long memoryMib, String tuning)
+    private Setup extstore(List<Server> servers, String title, long memoryMib, String tuning)
             throws IOException, InterruptedException {
         Path file = newDirectory().resolve("extstore");
         String storage = "ext_path=" + file + ":" + Math.max(512, 20 * dramMib) + "M,ext_threads=16";
@@ -166,16 +168,16 @@ public final class DiskSuite {
         servers.add(server);
         Report.progress("disk: loading %s", title);
         load(server).with("--rate", EXTSTORE_LOAD_RATE).preload();
-        return new Contestant(title, server, file);
+        return new Setup(title, server, file);
     }
 
     /** extstore reads through the page cache, which would give it all the machine's free memory as well. */
-    private Load.Result measure(Contestant contestant, int seconds) throws IOException, InterruptedException {
-        Path file = contestant.uncached;
+    private Load.Result measure(Setup setup, int seconds) throws IOException, InterruptedException {
+        Path file = setup.uncached;
         if (file != null) {
             uncache(file, "notrunc,fdatasync");
         }
-        try (Child child = zipf(contestant.server)
+        try (Child child = zipf(setup.server)
                 .with("--gets", 0.9, "--depth", 16, "--duration", seconds)
                 .start()) {
             while (file != null && child.isAlive()) {
@@ -205,8 +207,13 @@ public final class DiskSuite {
                     busy.get("p50_us"),
                     busy.get("p99_us"),
                     new Load.Result(cold.output()).get("ops_per_s"));
+            table.print();
+            // Unchanged, with a tenth allowed for noise.
+            report.atMost(
+                    "p99 of memory hits beside disk reads over that alone",
+                    busy.get("p99_us") / idle.get("p99_us"),
+                    1.1);
         }
-        table.print();
     }
 
     private void compareCompression(double withDictionary) throws IOException, InterruptedException {
@@ -252,8 +259,8 @@ public final class DiskSuite {
         return launch(Product.FILBERT)
                 .yaml("native-memory:")
                 .yaml("  capacity: " + dramMib + " MB")
-                .yaml("  disk-tier: {directory: '" + newDirectory().toString().replace("'", "''") + "', capacity: "
-                        + 20 * dramMib + " MB" + moreKeys + "}");
+                .yaml("  disk-tier: {directory: " + Launch.quote(newDirectory()) + ", capacity: " + 20 * dramMib + " MB"
+                        + moreKeys + "}");
     }
 
     private Path newDirectory() throws IOException {

@@ -5,19 +5,19 @@ import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.GcLog;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Load;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What entries cost beyond their keys and values, and what the collector does while they are under load. */
-public final class FootprintSuite {
+public final class FootprintSuite extends Suite {
     /** The memory that a server accounts for, natively and on its Java heap, and what the kernel has given it. */
-    private record Reading(double nativeBytes, double heapBytes, double residentBytes) {}
+    private record Usage(double nativeBytes, double heapBytes, double residentBytes) {}
 
     /** Bytes per entry beyond the payload. A target of 0 is none. */
     private record Overhead(Product product, String state, double counted, double resident, int target) {}
@@ -33,18 +33,16 @@ public final class FootprintSuite {
     private static final int MAX_PAUSE_RUNS = 10;
     private static final int SCRAPE_MILLIS = 20;
 
-    private final Rig rig;
-    private final Options options;
     private final int entries;
     private final List<Overhead> overheads = new ArrayList<>();
     private final List<Garbage> garbage = new ArrayList<>();
 
     public FootprintSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+        super(rig);
         entries = Math.max(WARM_UP_KEYS, options.choose(options.entries, 10_000_000, 200_000));
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         List<Product> products = options.full || options.only.contains(Product.HAZELCAST)
                 ? rig.products(Product.FILBERT, Product.HAZELCAST, Product.VALKEY)
@@ -69,7 +67,7 @@ public final class FootprintSuite {
     private void measure(Server server, Path gcLog) throws IOException, InterruptedException {
         Report.progress("footprint: warming up %s", server.product());
         warmUp(server, gcLog);
-        Reading empty = read(server);
+        Usage empty = read(server);
         Report.progress("footprint: filling %s", server.product());
         fill(server, empty, "filled", FILLED_TARGET_BYTES);
         if (server.product() == Product.FILBERT) {
@@ -111,9 +109,9 @@ public final class FootprintSuite {
                 .run();
     }
 
-    private void fill(Server server, Reading empty, String state, int target) throws IOException, InterruptedException {
+    private void fill(Server server, Usage empty, String state, int target) throws IOException, InterruptedException {
         server.load().keys(entries).preload();
-        Reading full = read(server);
+        Usage full = read(server);
         double counted = full.nativeBytes - empty.nativeBytes + full.heapBytes - empty.heapBytes;
         double resident = full.residentBytes - empty.residentBytes;
         server.requireEntries(entries);
@@ -130,10 +128,10 @@ public final class FootprintSuite {
                 target));
     }
 
-    private static Reading read(Server server) throws IOException, InterruptedException {
+    private static Usage read(Server server) throws IOException, InterruptedException {
         double nativeBytes = server.nativeBytes();
         long heapBytes = server.product().isJava() ? server.liveHeapBytes() : 0;
-        return new Reading(nativeBytes, (double) heapBytes, (double) server.residentBytes());
+        return new Usage(nativeBytes, (double) heapBytes, (double) server.residentBytes());
     }
 
     private Garbage underLoad(Server server, Path gcLog) throws IOException, InterruptedException {
@@ -170,7 +168,6 @@ public final class FootprintSuite {
     }
 
     private void print() {
-        Report report = rig.report();
         report.paragraph("%,d entries of 16 + 100 B; bytes per entry beyond those 116; one run.", entries);
         Report.Table memory = report.table("Server", "State", "By its own count", "By resident memory");
         overheads.forEach(row -> memory.row(row.product, row.state, row.counted, row.resident));
@@ -184,15 +181,14 @@ public final class FootprintSuite {
         for (Overhead row : overheads) {
             if (row.product == Product.FILBERT && row.target > 0) {
                 double gap = Math.abs(row.resident - row.counted);
-                report.target(
-                        "at most " + row.target + " B per entry, " + row.state, row.counted, row.counted <= row.target);
-                report.target("resident memory agrees within 3 B, " + row.state, gap, gap <= 3);
+                report.atMost("B per entry, " + row.state, row.counted, row.target);
+                report.atMost("B between that and resident memory, " + row.state, gap, 3);
             }
         }
         for (Garbage row : garbage) {
             if (row.product == Product.FILBERT) {
                 report.target("no garbage (under 1 B per operation)", row.bytesPerOperation, row.bytesPerOperation < 1);
-                report.target("no GC pause over 10 ms", row.longestMillis, row.longestMillis <= 10);
+                report.atMost("ms of the longest GC pause", row.longestMillis, 10);
             }
         }
     }

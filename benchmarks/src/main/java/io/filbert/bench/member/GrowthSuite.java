@@ -4,14 +4,15 @@ import io.filbert.bench.report.Chart;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
 import io.filbert.bench.report.Series;
+import io.filbert.bench.rig.Contestant;
 import io.filbert.bench.rig.Cores;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Load;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Rounds;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ import java.util.Map;
  * Latency while a map grows, and what an operation costs once it is large. The timed part is the last doubling, which
  * has the largest resize of any table that doubles.
  */
-public final class GrowthSuite {
+public final class GrowthSuite extends Suite {
     private record Cost(String server, String state, Series smallNanos, Series largeNanos) {}
 
     private static final int PARTS = 25;
@@ -34,8 +35,6 @@ public final class GrowthSuite {
     /** Enough that a request waits in the server, not in the generator, unless a stall is long. */
     private static final int DEPTH = 4096;
 
-    private final Rig rig;
-    private final Options options;
     private final int entries;
     private final int firstEntries;
     private final int rate;
@@ -43,18 +42,18 @@ public final class GrowthSuite {
     private final List<Cost> costs = new ArrayList<>();
 
     public GrowthSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+        super(rig);
         entries = Math.max(100_000, options.choose(options.entries, 50_000_000, 200_000));
         firstEntries = options.full ? 1000 : entries / 2;
         rate = options.choose(options.rate, 250_000, 50_000);
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
-        List<Launch> launches = rig.contestants(Product.FILBERT, Product.VALKEY);
+
         // One product at a time, as the entries may fill the machine.
-        for (Launch launch : launches) {
-            launch.on(Cores.oneEach()).capacityMib(512 + ((entries * 200L) >> 20));
+        for (Contestant contestant : rig.contestants(Product.FILBERT, Product.VALKEY)) {
+            Launch launch = new Launch(rig, contestant).on(Cores.oneEach()).capacityMib(512 + ((entries * 200L) >> 20));
             try (Server large = launch.start()) {
                 grow(large);
                 try (Server small = launch.called("small").start()) {
@@ -105,7 +104,6 @@ public final class GrowthSuite {
     }
 
     private void printLatency() throws IOException {
-        Report report = rig.report();
         report.paragraph(
                 "From %,d to %,d entries of 16 + 100 B at %,d requests a second, half gets; one run.",
                 firstEntries, entries, rate);
@@ -135,7 +133,6 @@ public final class GrowthSuite {
     }
 
     private void printCost() {
-        Report report = rig.report();
         report.paragraph(
                 "CPU time per operation, 4 connections x 64 in flight, half gets; %d rounds of %d s.",
                 options.rounds(5), options.seconds(2));

@@ -8,6 +8,7 @@ import static io.filbert.bench.rig.Product.VALKEY;
 import io.filbert.bench.report.Chart;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
+import io.filbert.bench.rig.Contestant;
 import io.filbert.bench.rig.Cores;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Options;
@@ -15,13 +16,14 @@ import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Rounds;
 import io.filbert.bench.rig.Server;
-import io.filbert.bench.rig.Servers;
+import io.filbert.bench.rig.Suite;
 import io.filbert.bench.rig.Workload;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The one-core comparison: each server on one CPU, and the same load from another. */
-public final class NetworkSuite {
+public final class NetworkSuite extends Suite {
     /** Filbert should be at least so many times as good as the peer. */
     private record Goal(Workload workload, Product peer, double times) {}
 
@@ -30,50 +32,49 @@ public final class NetworkSuite {
             new Goal(Workload.PIPELINED, HAZELCAST, 10),
             new Goal(Workload.MANY, VALKEY, 1),
             new Goal(Workload.MANY, MEMCACHED, 1),
+            new Goal(Workload.MANY, VALKEY, 1.2),
+            new Goal(Workload.MANY, MEMCACHED, 1.2),
             new Goal(Workload.SINGLE, VALKEY, 1),
             new Goal(Workload.LARGE, VALKEY, 1.5));
 
     private static final String OURS = FILBERT.toString();
 
-    private final Rig rig;
-    private final Options options;
     private final int rounds;
     private final int seconds;
     private final Chart chart;
 
     public NetworkSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+        super(rig);
         rounds = options.rounds(5);
         seconds = options.seconds(2);
         chart = rig.chart("network", "Operations per second of the server's CPU time");
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         Cores cores = Cores.oneEach();
-        try (Servers servers = new Servers()) {
-            for (Launch launch : rig.contestants(Product.values())) {
-                servers.start(launch.on(cores).hazelcastHeapMib(4096));
-            }
-            int storedValueBytes = 0;
-            for (Workload workload : options.loads.isEmpty() ? List.of(Workload.values()) : options.loads) {
-                int jitSeconds = Math.max(1, options.warmUp(Options.JIT_SECONDS) / (storedValueBytes == 0 ? 1 : 4));
-                for (Server server : servers.all()) {
-                    Report.progress("network: %s: warming up %s", workload.title(), server.name());
-                    if (workload.valueBytes != storedValueBytes) {
-                        workload.on(server).with("--conns", 4, "--depth", 64).preload();
-                    }
-                    workload.on(server).measure(server.product().isJava() ? jitSeconds : 1);
+        List<Server> servers = new ArrayList<>();
+        for (Contestant contestant : rig.contestants(Product.values())) {
+            servers.add(
+                    new Launch(rig, contestant).on(cores).hazelcastHeapMib(4096).start());
+        }
+        int storedValueBytes = 0;
+        for (Workload workload : options.loads.isEmpty() ? List.of(Workload.values()) : options.loads) {
+            int jitSeconds = Math.max(1, options.warmUp(Options.JIT_SECONDS) / (storedValueBytes == 0 ? 1 : 4));
+            for (Server server : servers) {
+                Report.progress("network: %s: warming up %s", workload.title(), server.name());
+                if (workload.valueBytes != storedValueBytes) {
+                    workload.on(server).with("--conns", 4, "--depth", 64).preload();
                 }
-                storedValueBytes = workload.valueBytes;
-                print(workload, servers.all(), Rounds.run(rounds, seconds, servers.all(), workload::on));
+                workload.on(server).measure(server.product().isJava() ? jitSeconds : 1);
             }
+            storedValueBytes = workload.valueBytes;
+            print(workload, servers, Rounds.run(rounds, seconds, servers, workload::on));
         }
         chart.drawBars("Ratio to " + OURS, "0.00");
     }
 
     private void print(Workload workload, List<Server> servers, Rounds results) throws IOException {
-        Report report = rig.report();
         report.paragraph(
                 "%,d keys, values of %,d B, %d connections x %d in flight, half gets; %d rounds of %d s.",
                 workload.keys(options), workload.valueBytes, workload.connections, workload.depth, rounds, seconds);

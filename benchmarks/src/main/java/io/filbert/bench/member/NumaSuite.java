@@ -2,15 +2,14 @@ package io.filbert.bench.member;
 
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
-import io.filbert.bench.report.Series;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Load;
 import io.filbert.bench.rig.Metrics;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Pmem;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.Topology;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Large values on DRAM and on persistent memory, under each strategy, with workers free or pinned to their nodes. */
-public final class NumaSuite {
+public final class NumaSuite extends Suite {
     private enum Memory {
         DRAM,
         ROUND_ROBIN,
@@ -39,22 +38,20 @@ public final class NumaSuite {
     private static final int VALUE_BYTES = 10_000;
     private static final String ACCESSES = "filbert_memory_accesses_total";
 
-    private final Rig rig;
-    private final Options options;
     private final Topology topology = Topology.detect();
     private final int dataMib;
     private final int generators;
-    private final Results<Cell> perSecond = new Results<>();
+
     private final Results<Cell> localPercent = new Results<>();
 
     public NumaSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+        super(rig);
         dataMib = options.choose(options.dataMib, 512, 32);
         generators = options.choose(
                 options.generators, Math.max(1, Runtime.getRuntime().availableProcessors() / 4), 1);
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         List<Path> directories =
                 Pmem.directories(rig, Math.max(2, topology.cpuNodes().size()));
@@ -62,16 +59,12 @@ public final class NumaSuite {
                 .filter(cell -> cell.memory == Memory.DRAM || !directories.isEmpty())
                 .toList();
         int rounds = options.rounds(3);
-        for (int round = 0; round < rounds; round++) {
-            for (Cell cell : Series.order(cells, round)) {
-                Report.progress("numa: round %d: %s, affinity %s", round + 1, cell.memory, cell.affinity);
-                // One member at a time, as the data may fill the machine.
-                try (Server server = launch(cell, directories).start()) {
-                    measure(cell, server);
-                }
+        Results<Cell> perSecond = inTurns(rounds, cells, cell -> {
+            // One member at a time, as the data may fill the machine.
+            try (Server server = launch(cell, directories).start()) {
+                return measure(cell, server);
             }
-        }
-        Report report = rig.report();
+        });
         report.paragraph(
                 "%,d MiB in values of 10,000 B, half gets; generators: %d; %d rounds of %d s.",
                 dataMib, generators, rounds, options.seconds(3));
@@ -93,8 +86,7 @@ public final class NumaSuite {
     private Launch launch(Cell cell, List<Path> directories) {
         Launch launch = new Launch(rig, Product.FILBERT)
                 .yaml("workers: {affinity: " + cell.affinity + "}")
-                .yaml("native-memory:")
-                .yaml("  capacity: " + (dataMib + dataMib / 4L + 256) + " MB");
+                .roomFor(dataMib);
         if (cell.memory == Memory.DRAM) {
             return launch;
         }
@@ -104,7 +96,7 @@ public final class NumaSuite {
         List<Topology.Node> nodes = topology.cpuNodes();
         for (int i = 0; i < directories.size(); i++) {
             Path directory = directories.get(i);
-            launch.yaml("      - directory: '" + directory.toString().replace("'", "''") + "'");
+            launch.yaml("      - directory: " + Launch.quote(directory));
             if (topology.nodeOfDirectory(directory) == PageHeap.ANY_NODE) {
                 launch.yaml("        numa-node: " + nodes.get(i % nodes.size()).id());
             }
@@ -112,19 +104,20 @@ public final class NumaSuite {
         return launch;
     }
 
-    private void measure(Cell cell, Server server) throws IOException, InterruptedException {
+    private double measure(Cell cell, Server server) throws IOException, InterruptedException {
         load(server).preload();
         // The first scrape loads classes, whose compilation should not fall into the measurement.
         server.metrics();
         run(server, options.scale(4, 1));
         Metrics before = server.metrics();
-        perSecond.of(cell).add(run(server, options.seconds(3)) / 1000);
+        double thousands = run(server, options.seconds(3)) / 1000;
         Metrics after = server.metrics();
         // A member counts no accesses to memory whose node it cannot know.
         if (after.has(ACCESSES)) {
             double local = after.sum(ACCESSES, "locality=\"local\"") - before.sum(ACCESSES, "locality=\"local\"");
             localPercent.of(cell).add(100 * local / (after.sum(ACCESSES) - before.sum(ACCESSES)));
         }
+        return thousands;
     }
 
     /** Returns the operations per second of all generators together. */

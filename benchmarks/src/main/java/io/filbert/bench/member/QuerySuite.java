@@ -8,13 +8,12 @@ import io.filbert.bench.member.Orders.Format;
 import io.filbert.bench.member.Orders.Question;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
-import io.filbert.bench.report.Series;
 import io.filbert.bench.rig.Clients;
 import io.filbert.bench.rig.Launch;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,36 +24,35 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Scans and indexed lookups on one member of each product, asked one at a time by the official client. */
-public final class QuerySuite {
+public final class QuerySuite extends Suite {
     private static final int COMPARED_ANSWERS = 2;
 
-    private record Cell(Format format, Question question, Product product) {}
-
     private record Member(Server server, HazelcastInstance client) {
+        @Override
+        public String toString() {
+            return server.name();
+        }
+
         IMap<Integer, Object> map() {
             return client.getMap("orders");
         }
     }
 
-    private final Rig rig;
-    private final Options options;
     private final Orders orders;
-    private final List<Product> products;
+
     private final List<Member> members = new ArrayList<>();
-    private final Results<Cell> micros = new Results<>();
-    private final Results<Cell> cpuMicros = new Results<>();
 
     public QuerySuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+        super(rig);
         int entries = options.choose(options.entries, 1_000_000, Orders.STEP);
         orders = new Orders(Math.max(1, entries / Orders.STEP) * Orders.STEP);
-        products = rig.products(Product.FILBERT, Product.HAZELCAST);
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
+        report.paragraph("%,d entries; %d rounds of %d s.", orders.count(), options.rounds(3), options.seconds(1));
         try {
-            for (Product product : products) {
+            for (Product product : rig.products(Product.FILBERT, Product.HAZELCAST)) {
                 Server server = launch(product).start();
                 members.add(new Member(server, Clients.connect(server.port())));
             }
@@ -62,12 +60,8 @@ public final class QuerySuite {
                 measure(format);
             }
         } finally {
-            for (Member member : members) {
-                member.client.shutdown();
-                member.server.close();
-            }
+            members.forEach(member -> member.client.shutdown());
         }
-        report();
     }
 
     private Launch launch(Product product) {
@@ -78,7 +72,7 @@ public final class QuerySuite {
                 : launch;
     }
 
-    private void measure(Format format) throws IOException {
+    private void measure(Format format) throws IOException, InterruptedException {
         Report.progress("query: storing %,d %s entries", orders.count(), format);
         for (int first = 0; first < orders.count(); first += Orders.STEP) {
             Map<Integer, Object> batch = IntStream.range(first, first + Orders.STEP)
@@ -99,21 +93,33 @@ public final class QuerySuite {
         members.forEach(member -> member.map().destroy());
     }
 
-    private void measure(Format format, Question question) throws IOException {
+    private void measure(Format format, Question question) throws IOException, InterruptedException {
         Report.progress("query: %s", question.label);
         compareAnswers(question);
         for (Member member : members) {
             ask(member, question, -1, options.scale(5, 0));
         }
-        for (int round = 0; round < options.rounds(3); round++) {
-            for (Member member : Series.order(members, round)) {
-                double cpuSeconds = member.server.process().cpuSeconds();
-                long startNanos = System.nanoTime();
-                int asked = ask(member, question, round, options.seconds(1));
-                Cell cell = new Cell(format, question, member.server.product());
-                micros.of(cell).add(1e6 * Rig.secondsSince(startNanos) / asked);
-                cpuMicros.of(cell).add(1e6 * (member.server.process().cpuSeconds() - cpuSeconds) / asked);
-            }
+        Results<Member> cpuMicros = new Results<>();
+        Results<Member> micros = inTurns(options.rounds(3), members, member -> {
+            double cpuSeconds = member.server.process().cpuSeconds();
+            long startNanos = System.nanoTime();
+            // The members get the same questions in each round.
+            int asked = ask(member, question, cpuMicros.of(member).size(), options.seconds(1));
+            double seconds = Rig.secondsSince(startNanos);
+            cpuMicros.of(member).add(1e6 * (member.server.process().cpuSeconds() - cpuSeconds) / asked);
+            return 1e6 * seconds / asked;
+        });
+        String title = Report.format("%s, %s with %d results", format, question.label, orders.matches(question));
+        Report.Table table = report.table(title, "Time, us", "Filbert's speed-up", "Member's CPU, us");
+        members.forEach(each -> table.row(
+                each,
+                micros.of(each),
+                micros.ratio(each, members.get(0)),
+                cpuMicros.of(each).median()));
+        table.print();
+        if (members.size() == 2) {
+            Object speedUp = micros.ratio(members.get(1), members.get(0));
+            report.atLeast(title + ": Hazelcast's time over Filbert's", speedUp, question == Question.SCAN ? 3 : 1);
         }
     }
 
@@ -146,47 +152,5 @@ public final class QuerySuite {
             asked++;
         } while (Rig.secondsSince(startNanos) < seconds);
         return asked;
-    }
-
-    private void report() {
-        rig.report()
-                .paragraph("%,d entries; %d rounds of %d s.", orders.count(), options.rounds(3), options.seconds(1));
-        Report.Table table = rig.report()
-                .table("Format", "Query", "Results", "Server", "Time, us", "Filbert's speed-up", "Member's CPU, us");
-        for (Format format : Format.values()) {
-            for (Question question : Question.values()) {
-                for (Product product : products) {
-                    Cell cell = new Cell(format, question, product);
-                    Object ratio =
-                            product == Product.HAZELCAST && products.size() == 2 ? speedUp(format, question) : "";
-                    table.row(
-                            format,
-                            question.label,
-                            orders.matches(question),
-                            product,
-                            micros.of(cell),
-                            ratio,
-                            cpuMicros.of(cell).median());
-                }
-            }
-        }
-        table.print();
-        if (products.size() == 2) {
-            double scan = leastSpeedUp(Question.SCAN);
-            double lookup = Math.min(leastSpeedUp(Question.HASH), leastSpeedUp(Question.RANGE));
-            rig.report().target("a full scan 3 times as fast as Hazelcast's, in both formats", scan, scan >= 3);
-            rig.report().target("every indexed lookup as fast as Hazelcast's", lookup, lookup >= 1);
-        }
-    }
-
-    private double leastSpeedUp(Question question) {
-        return Math.min(
-                speedUp(Format.JSON, question).median(),
-                speedUp(Format.COMPACT, question).median());
-    }
-
-    private Series speedUp(Format format, Question question) {
-        return micros.of(new Cell(format, question, Product.HAZELCAST))
-                .over(micros.of(new Cell(format, question, Product.FILBERT)));
     }
 }

@@ -6,18 +6,17 @@ import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.Cores;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Load;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Rounds;
 import io.filbert.bench.rig.Server;
-import io.filbert.bench.rig.Servers;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Many connections, many maps and one hot key, each beside a plain load. It shows what grows faster than the work. */
-public final class ScaleSuite {
+public final class ScaleSuite extends Suite {
     /** {@code added} counts the connections or maps that the strained load has more. */
     private record Case(Shape plain, Shape strained, int added, Cores cores, boolean withValkey) {}
 
@@ -36,27 +35,24 @@ public final class ScaleSuite {
     private static final int ENTRIES_PER_MAP = 100;
     private static final int SCRAPES = 9;
 
-    private final Rig rig;
-    private final Options options;
     private final Report.Table costs;
     private final Report.Table rests;
 
     public ScaleSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
-        costs = rig.report().table("Load", "Server", "CPU per operation, ns", "Ratio to the plain load", "k ops/s");
-        rests = rig.report()
-                .table(
-                        "At rest after",
-                        "Idle CPU, %",
-                        "Resident, MiB",
-                        "B for each added",
-                        "Java heap, MiB",
-                        "B for each added",
-                        "Scrape, ms",
-                        "Scrape, KiB");
+        super(rig);
+        costs = report.table("Load", "Server", "CPU per operation, ns", "Ratio to the plain load", "k ops/s");
+        rests = report.table(
+                "At rest after",
+                "Idle CPU, %",
+                "Resident, MiB",
+                "B for each added",
+                "Java heap, MiB",
+                "B for each added",
+                "Scrape, ms",
+                "Scrape, KiB");
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         List<Product> products = rig.products(Product.FILBERT, Product.VALKEY);
         for (Case strain : cases()) {
@@ -66,7 +62,7 @@ public final class ScaleSuite {
                 }
             }
         }
-        rig.report().paragraph("Values of 100 B, half gets; %d rounds of %d s.", options.rounds(3), options.seconds(2));
+        report.paragraph("Values of 100 B, half gets; %d rounds of %d s.", options.rounds(3), options.seconds(2));
         costs.print();
         rests.print();
     }
@@ -105,15 +101,15 @@ public final class ScaleSuite {
     }
 
     private void measure(Case strain, Product product) throws IOException, InterruptedException {
-        try (Servers servers = new Servers()) {
-            Server plain = prepare(servers, strain, strain.plain, product);
-            Server strained = prepare(servers, strain, strain.strained, product);
+        try (Server plain = prepare(strain, strain.plain, product);
+                Server strained = prepare(strain, strain.strained, product)) {
+            List<Server> servers = List.of(plain, strained);
             Rounds results = Rounds.run(
                     options.rounds(3),
                     options.seconds(2),
-                    servers.all(),
+                    servers,
                     server -> (server.equals(plain) ? strain.plain : strain.strained).on(server));
-            for (Server server : servers.all()) {
+            for (Server server : servers) {
                 costs.row(
                         (server.equals(plain) ? strain.plain : strain.strained).title,
                         product,
@@ -129,11 +125,10 @@ public final class ScaleSuite {
         }
     }
 
-    private Server prepare(Servers servers, Case strain, Shape shape, Product product)
-            throws IOException, InterruptedException {
+    private Server prepare(Case strain, Shape shape, Product product) throws IOException, InterruptedException {
         Report.progress("scale: %s: warming up %s", shape.title, product);
         Launch launch = new Launch(rig, product).called(shape.title).on(strain.cores);
-        Server server = servers.start(product == Product.VALKEY ? launch.options("--maxclients", "11000") : launch);
+        Server server = (product == Product.VALKEY ? launch.options("--maxclients", "11000") : launch).start();
         shape.on(server).with("--conns", 4, "--depth", 64).preload();
         shape.on(server).measure(product.isJava() ? options.warmUp(JIT_SECONDS) : 1);
         return server;

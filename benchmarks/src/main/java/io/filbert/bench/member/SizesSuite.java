@@ -4,10 +4,10 @@ import io.filbert.bench.report.Chart;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.rig.Cores;
 import io.filbert.bench.rig.Launch;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import io.filbert.store.Geometry;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** What an entry costs beyond its key and value, from tiny values to large ones and at Filbert's worst sizes. */
-public final class SizesSuite {
+public final class SizesSuite extends Suite {
     private record Column(Product product, boolean expires) {
         String suffix() {
             return expires ? ", with a TTL" : "";
@@ -34,18 +34,16 @@ public final class SizesSuite {
     private static final int PARTITIONS = 271;
     private static final int TTL_SECONDS = 3600;
 
-    private final Rig rig;
-    private final Options options;
     private final int maxEntries;
     private final int dataMib;
 
     public SizesSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
+        super(rig);
         maxEntries = options.choose(options.entries, 2_000_000, 20_000);
         dataMib = options.choose(options.dataMib, 512, 8);
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         List<Column> columns = new ArrayList<>();
         List<String> headings = new ArrayList<>(List.of("Value, B", "Entries"));
@@ -57,7 +55,7 @@ public final class SizesSuite {
             }
         }
         columns.forEach(column -> headings.add(column.product + column.suffix()));
-        Report.Table table = rig.report().table(headings.toArray(String[]::new));
+        Report.Table table = report.table(headings.toArray(String[]::new));
         Chart chart = rig.chart("sizes", "Memory per entry beyond its key and value");
         for (Map.Entry<Integer, String> size : sizes().entrySet()) {
             int valueBytes = size.getKey();
@@ -73,7 +71,7 @@ public final class SizesSuite {
             }
             table.row(row.toArray());
         }
-        rig.report().paragraph("Bytes per entry beyond a key of 16 B and the value, by each server's own count.");
+        report.paragraph("Bytes per entry beyond a key of 16 B and the value, by each server's own count.");
         table.print();
         chart.drawLines("Value, B", true, "B");
     }

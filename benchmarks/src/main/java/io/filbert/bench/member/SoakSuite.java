@@ -8,13 +8,14 @@ import io.filbert.bench.rig.Metrics;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** A full member under shifting value sizes and times-to-live: does it refuse, grow or waste? */
-public final class SoakSuite {
+public final class SoakSuite extends Suite {
     /** {@code livePercent} is the share of the cap that records and their index take. */
     private record Sample(double livePercent, double residentMib, double entries) {}
 
@@ -22,18 +23,16 @@ public final class SoakSuite {
     private static final int PHASE_COUNT = 20;
     private static final int SAMPLES_PER_PHASE = 15;
     private static final int ROWS = 10;
-    private static final double TARGET_LIVE_PERCENT = 90;
-    private static final double TARGET_GROWTH_PERCENT = 2;
 
-    private final Rig rig;
     private final int seconds;
     private final List<Sample> samples = new ArrayList<>();
 
     public SoakSuite(Rig rig) {
-        this.rig = rig;
-        seconds = rig.options().choose(rig.options().seconds, 600, 5);
+        super(rig);
+        seconds = options.choose(options.seconds, 600, 5);
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         Launch launch = new Launch(rig, Product.FILBERT)
                 .yaml("native-memory: {capacity: " + CAPACITY_MIB + " MB}")
@@ -81,7 +80,6 @@ public final class SoakSuite {
     }
 
     private void print(Metrics metrics, SoakLoad load) throws IOException {
-        Report report = rig.report();
         report.paragraph(
                 "%d s on a member of %d MB with LRU: %,d writes, %,.0f evictions, %,.0f expirations, %,.0f requests parked.",
                 seconds,
@@ -103,9 +101,9 @@ public final class SoakSuite {
         double leastLive = -most(0, ROWS, sample -> -sample.livePercent);
         // The first three rows are one round of all phases, in which the JVM compiles and takes its buffers.
         double growth = 100 * (most(3, ROWS, Sample::residentMib) / most(0, 3, Sample::residentMib) - 1);
-        report.target("no refused write and no wrong read", load.failures.doubleValue(), load.failures.get() == 0);
-        report.target("at least 90% of the cap live in every sample", leastLive, leastLive >= TARGET_LIVE_PERCENT);
-        report.target("resident memory at most 2% above the first round's", growth, growth <= TARGET_GROWTH_PERCENT);
+        report.atMost("refused writes and wrong reads", load.failures.doubleValue(), 0);
+        report.atLeast("percent of the cap that is live in every sample", leastLive, 90);
+        report.atMost("percent of resident memory above the first round's", growth, 2);
     }
 
     private double most(int fromRow, int toRow, ToDoubleFunction<Sample> figure) {

@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.bench.jmh.TierBenchmark;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.report.Results;
-import io.filbert.bench.report.Series;
 import io.filbert.bench.rig.Fork;
 import io.filbert.bench.rig.Launch;
 import io.filbert.bench.rig.Load;
 import io.filbert.bench.rig.Metrics;
-import io.filbert.bench.rig.Options;
 import io.filbert.bench.rig.Pmem;
 import io.filbert.bench.rig.Product;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Server;
+import io.filbert.bench.rig.Suite;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.CpuSet;
 import java.io.IOException;
@@ -26,7 +25,7 @@ import java.util.stream.IntStream;
 import org.openjdk.jmh.util.Statistics;
 
 /** A DRAM tier of a fifth of the data, under Zipf keys, beside members that have one medium. */
-public final class TierSuite {
+public final class TierSuite extends Suite {
     private enum Setup {
         DRAM("DRAM alone"),
         PMEM("PMEM kind alone"),
@@ -46,9 +45,6 @@ public final class TierSuite {
     private static final String WRITTEN = "filbert_tier_written_bytes_total";
     private static final String DRAM = "tier=\"dram\"";
 
-    private final Rig rig;
-    private final Options options;
-    private final Report report;
     private final int keys;
     private final long dataMib;
     private final int[] cpus = Affinity.allowedCpus().stream().toArray();
@@ -56,13 +52,12 @@ public final class TierSuite {
     private int seed;
 
     public TierSuite(Rig rig) {
-        this.rig = rig;
-        options = rig.options();
-        report = rig.report();
+        super(rig);
         keys = options.choose(options.entries, 2_000_000, 700_000);
         dataMib = ((long) keys * ENTRY_BYTES) >> 20;
     }
 
+    @Override
     public void run() throws IOException, InterruptedException {
         List<Path> directories = Pmem.directories(rig, 1, Path.of("/dev/shm"));
         if (directories.isEmpty()) {
@@ -71,22 +66,19 @@ public final class TierSuite {
         report.paragraph(
                 "%,d keys, values of %d B, Zipf %.2f, half gets, 4 x 64 in flight; a DRAM tier of %d MiB over a %s. Each member has one CPU.",
                 keys, VALUE_BYTES, THETA, dataMib / 5, Pmem.label(directories));
-        try {
-            for (Setup setup : Setup.values()) {
-                Report.progress("tiers: loading %s", setup.title);
-                Server server = launch(setup, directories.get(0)).start();
-                servers.put(setup, server);
-                load(server).preload();
-                // Long enough to compile everything, and for heat to settle.
-                load(server)
-                        .with("--ops", options.scale((setup == Setup.TIERS ? 8 : 3) * keys, 1000))
-                        .measure(600);
-            }
-            compareSpeed();
-            measurePlacement(requireNonNull(servers.get(Setup.TIERS)));
-        } finally {
-            servers.values().forEach(Server::close);
+        for (Setup setup : Setup.values()) {
+            Report.progress("tiers: loading %s", setup.title);
+            Server server = launch(setup, directories.get(0)).start();
+            servers.put(setup, server);
+            load(server).preload();
+            // Long enough to compile everything, and for heat to settle.
+            load(server)
+                    .with("--ops", options.scale((setup == Setup.TIERS ? 8 : 3) * keys, 1000))
+                    .measure(600);
         }
+        compareSpeed();
+        measurePlacement(requireNonNull(servers.get(Setup.TIERS)));
+        servers.values().forEach(Server::close);
         compareWriteLatency(directories.get(0));
     }
 
@@ -96,8 +88,7 @@ public final class TierSuite {
                 .yaml("native-memory:")
                 .yaml("  capacity: " + 2 * dataMib + " MB");
         if (setup != Setup.DRAM) {
-            launch.yaml("  persistent-memory: {directories: ['"
-                    + directory.toString().replace("'", "''") + "']}");
+            launch.yaml("  persistent-memory: {directories: [" + Launch.quote(directory) + "]}");
         }
         if (setup == Setup.TIERS) {
             launch.yaml("  dram-tier: {capacity: " + dataMib / 5 + " MB}");
@@ -106,15 +97,12 @@ public final class TierSuite {
     }
 
     private void compareSpeed() throws IOException, InterruptedException {
-        Results<Setup> perCpuSecond = new Results<>();
         Results<Setup> p99 = new Results<>();
-        for (int round = 0; round < options.rounds(5); round++) {
-            for (Setup setup : Series.order(List.of(Setup.values()), round)) {
-                Load.Result result = load(requireNonNull(servers.get(setup))).measure(options.seconds(2));
-                perCpuSecond.of(setup).add(result.get("ops_per_cpu_s") / 1000);
-                p99.of(setup).add(result.get("p99_us"));
-            }
-        }
+        Results<Setup> perCpuSecond = inTurns(options.rounds(5), List.of(Setup.values()), setup -> {
+            Load.Result result = load(requireNonNull(servers.get(setup))).measure(options.seconds(2));
+            p99.of(setup).add(result.get("p99_us"));
+            return result.get("ops_per_cpu_s") / 1000;
+        });
         Report.Table table = report.table("Member", "k ops per CPU-second", "Ratio to DRAM alone", "p99, us");
         for (Setup setup : Setup.values()) {
             table.row(
@@ -124,9 +112,7 @@ public final class TierSuite {
                     p99.of(setup).median());
         }
         table.print();
-        double ratio =
-                perCpuSecond.of(Setup.TIERS).over(perCpuSecond.of(Setup.DRAM)).median();
-        report.target("at least 0.9 of the throughput on DRAM alone", ratio, ratio >= 0.9);
+        report.atLeast("throughput over that on DRAM alone", perCpuSecond.ratio(Setup.TIERS, Setup.DRAM), 0.9);
     }
 
     private void measurePlacement(Server server) throws IOException, InterruptedException {
@@ -149,9 +135,9 @@ public final class TierSuite {
         report.paragraph(
                 "The best placement serves %.1f%%. Without a DRAM tier, each byte that clients write goes to PMem.",
                 best);
-        report.target("within 3 points of the best placement", best - steady[0], best - steady[0] <= 3);
-        report.target("the same after the shift", best - after[0], best - after[0] <= 3);
-        report.target("at most 0.25 of the bytes written to PMem", steady[1], steady[1] <= 0.25);
+        report.atMost("points of reads from DRAM below the best placement", best - steady[0], 3);
+        report.atMost("the same after the shift", best - after[0], 3);
+        report.atMost("share of the written bytes that reach PMem", steady[1], 0.25);
     }
 
     /** Returns the percentage of reads from DRAM, and the share of written bytes that reached PMem. */

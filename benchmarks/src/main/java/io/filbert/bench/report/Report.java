@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoublePredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Prints results as Markdown. Progress goes to standard error, so the results can be redirected to a file. */
@@ -53,17 +54,13 @@ public final class Report {
         judge(target, figure(measured), met);
     }
 
-    /** Judges a cell from {@link Results#ratio}, unless that is empty. */
-    public void atLeast(String what, Object ratio, double least) {
-        if (ratio instanceof Series series) {
-            judge(what + ", at least " + figure(least), series.withRange(), series.median() >= least);
-        }
+    /** Judges a number, or a cell from {@link Results#ratio} unless that is empty. */
+    public void atLeast(String what, Object measured, double least) {
+        judge(what + ", at least " + figure(least), measured, value -> value >= least);
     }
 
-    public void atMost(String what, Object ratio, double most) {
-        if (ratio instanceof Series series) {
-            judge(what + ", at most " + figure(most), series.withRange(), series.median() <= most);
-        }
+    public void atMost(String what, Object measured, double most) {
+        judge(what + ", at most " + figure(most), measured, value -> value <= most);
     }
 
     /** Repeats the verdicts of the whole run in one table. */
@@ -73,6 +70,14 @@ public final class Report {
             Table table = table("Target", "Measured", "Verdict");
             verdicts.forEach(table::add);
             table.print();
+        }
+    }
+
+    private void judge(String target, Object measured, DoublePredicate isMet) {
+        if (measured instanceof Series series) {
+            judge(target, series.withRange(), isMet.test(series.median()));
+        } else if (measured instanceof Double value) {
+            judge(target, figure(value), isMet.test(value));
         }
     }
 

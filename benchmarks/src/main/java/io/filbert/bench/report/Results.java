@@ -15,6 +15,11 @@ public final class Results<T> {
         return series.containsKey(contestant);
     }
 
+    /** A table cell with a contestant's figure, which is empty unless it took part. */
+    public Object cell(T contestant) {
+        return has(contestant) ? of(contestant) : "";
+    }
+
     /** A table cell with the ratio of two contestants, which is empty unless they differ and both took part. */
     public Object ratio(T dividend, T divisor) {
         return has(dividend) && has(divisor) && !dividend.equals(divisor)

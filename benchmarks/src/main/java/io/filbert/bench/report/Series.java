@@ -12,6 +12,10 @@ public final class Series {
         values.add(value);
     }
 
+    public int size() {
+        return values.size();
+    }
+
     public double median() {
         List<Double> sorted = values.stream().sorted().toList();
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;

@@ -18,7 +18,7 @@ public final class Grid implements AutoCloseable {
     private static final int SIZE_POLL_MILLIS = 10;
 
     private final Rig rig;
-    private final Product product;
+    private final Contestant contestant;
     private final List<Integer> ports = new ArrayList<>();
 
     /** Oldest first. */
@@ -26,16 +26,12 @@ public final class Grid implements AutoCloseable {
 
     private int started;
 
-    public Grid(Rig rig, Product product, int maxMembers) throws IOException {
+    public Grid(Rig rig, Contestant contestant, int maxMembers) throws IOException {
         this.rig = rig;
-        this.product = product;
+        this.contestant = contestant;
         while (ports.size() < maxMembers) {
             ports.add(rig.freePort());
         }
-    }
-
-    public Product product() {
-        return product;
     }
 
     public List<Server> members() {
@@ -43,7 +39,7 @@ public final class Grid implements AutoCloseable {
     }
 
     public Launch launch() {
-        return new Launch(rig, product).peers(ports);
+        return new Launch(rig, contestant).peers(ports);
     }
 
     /** Starts a member, and returns as soon as the oldest one counts it. */
@@ -98,7 +94,7 @@ public final class Grid implements AutoCloseable {
         try {
             int size = client.getMap(Clients.MAP).size();
             if (size != expected) {
-                throw new IOException(product + " has " + size + " entries, not " + expected);
+                throw new IOException(contestant + " has " + size + " entries, not " + expected);
             }
         } finally {
             client.shutdown();
@@ -133,7 +129,7 @@ public final class Grid implements AutoCloseable {
             member.process().requireAlive();
         }
         if (Rig.secondsSince(startNanos) > WAIT_SECONDS) {
-            throw new IOException("the " + product + " cluster did not " + goal + " within " + WAIT_SECONDS + " s");
+            throw new IOException("the " + contestant + " cluster did not " + goal + " within " + WAIT_SECONDS + " s");
         }
         Thread.sleep(millis);
     }

@@ -10,43 +10,37 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** How to start one server on loopback. Whatever is not set here is the product's own default. */
 public final class Launch {
     private final Rig rig;
     private final Product product;
+    private final Variant variant;
     private final List<String> yaml = new ArrayList<>();
     private final List<String> jvmFlags = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
     private String name;
-    private Variant variant = new Variant();
+
     private Cores cores = new Cores(CpuSet.EMPTY, CpuSet.EMPTY);
     private List<Integer> peerPorts = List.of();
 
     public Launch(Rig rig, Product product) {
+        this(rig, new Contestant(product, null));
+    }
+
+    public Launch(Rig rig, Contestant contestant) {
         this.rig = rig;
-        this.product = product;
-        name = product.toString();
-    }
-
-    Product product() {
-        return product;
-    }
-
-    String name() {
-        return name;
+        product = contestant.product();
+        variant = Objects.requireNonNullElseGet(contestant.variant(), Variant::new);
+        name = contestant.toString();
     }
 
     /** Tells it from others of its product. */
     public Launch called(String qualifier) {
         name += ", " + qualifier;
         return this;
-    }
-
-    Launch as(Variant variant) {
-        this.variant = variant;
-        return called(variant.name);
     }
 
     public Launch on(CpuSet cpus) {
@@ -88,6 +82,16 @@ public final class Launch {
                 : yaml("native-memory: {capacity: " + mib + " MB}");
     }
 
+    /** Gives Filbert room for so much data, and leaves its {@code native-memory} section open for more lines. */
+    public Launch roomFor(long dataMib) {
+        return yaml("native-memory:").yaml("  capacity: " + (dataMib + dataMib / 4 + 256) + " MB");
+    }
+
+    /** A path as a YAML string. */
+    public static String quote(Path path) {
+        return "'" + path.toString().replace("'", "''") + "'";
+    }
+
     /** Fixes the size of Hazelcast's heap, which holds its entries. Other products ignore it. */
     public Launch hazelcastHeapMib(long mib) {
         return product == Product.HAZELCAST
@@ -110,6 +114,10 @@ public final class Launch {
         words.addAll(options);
         ProcessBuilder builder = rig.command(cores.server(), words);
         Map<String, String> environment = builder.environment();
+        if (variant.program != null) {
+            // It would make the other checkout run these classes.
+            environment.remove("FILBERT_CLASSPATH");
+        }
         // The user's JAVA_OPTS are for Filbert alone.
         String inherited = product == Product.FILBERT ? "JAVA_OPTS" : "HAZELCAST_OPTS";
         environment.put(

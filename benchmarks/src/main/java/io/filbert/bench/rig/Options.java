@@ -54,7 +54,7 @@ public final class Options {
             names = "--warm-up",
             paramLabel = "N",
             converter = Positive.class,
-            description = "network, growth, scale, handoff: the seconds of load that a JVM gets first.")
+            description = "network, growth, scale, cluster: the seconds of load that a JVM gets first.")
     int warmUpSeconds;
 
     @Option(
@@ -154,7 +154,7 @@ public final class Options {
     @ArgGroup(
             exclusive = false,
             multiplicity = "0..*",
-            heading = "%nMore Filberts for network and growth. Each --variant begins another:%n")
+            heading = "%nMore Filberts for network, growth, cluster and startup. Each --variant begins another:%n")
     List<Variant> variants = new ArrayList<>();
 
     public int warmUp(int usualSeconds) {

@@ -109,18 +109,18 @@ public final class Rig {
     }
 
     /** As {@link #products}, with Filbert's variants after it. */
-    public List<Launch> contestants(Product... candidates) throws IOException {
-        List<Launch> launches = new ArrayList<>();
+    public List<Contestant> contestants(Product... candidates) throws IOException {
+        List<Contestant> all = new ArrayList<>();
         for (Product product : products(candidates)) {
-            launches.add(new Launch(this, product));
-            for (Variant variant : product == Product.FILBERT ? options.variants : List.<Variant>of()) {
-                launches.add(new Launch(this, product).as(variant));
+            all.add(new Contestant(product, null));
+            if (product == Product.FILBERT) {
+                options.variants.forEach(variant -> all.add(new Contestant(product, variant)));
             }
         }
-        if (launches.stream().map(Launch::name).distinct().count() < launches.size()) {
+        if (all.stream().map(Contestant::toString).distinct().count() < all.size()) {
             throw new IOException("two variants have the same name");
         }
-        return launches;
+        return all;
     }
 
     Optional<Path> program(Product product) {

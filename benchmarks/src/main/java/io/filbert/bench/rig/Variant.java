@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A changed Filbert that runs beside the plain one, so that the change is measured in one sitting. */
-final class Variant {
+public final class Variant {
     @Option(names = "--variant", required = true, paramLabel = "NAME", description = "Its name in the tables.")
     String name = "";
 

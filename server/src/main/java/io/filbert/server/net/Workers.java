@@ -36,9 +36,6 @@ public final class Workers implements AutoCloseable {
     /** What belongs to one event loop. */
     record Seat(Worker worker, ReadBuffer readBuffer) {}
 
-    /** Has one worker alone enter each shard. Only for {@code bin/bench handoff}, which measures what that costs. */
-    private static final boolean OWNER_THREADS = Boolean.getBoolean("filbert.internal.owner-threads");
-
     private final List<WorkerPlacement.Worker> plan;
     private final EventLoopGroup group;
     private final List<Worker> workers = new ArrayList<>();
@@ -88,11 +85,7 @@ public final class Workers implements AutoCloseable {
                             .map(shard -> isAtHome(own, shard) ? workers.get(own) : atHome(shard, own))
                             .toArray(Worker[]::new));
         }
-        if (OWNER_THREADS) {
-            Worker[] owners =
-                    shards.stream().map(shard -> atHome(shard, shard.number())).toArray(Worker[]::new);
-            workers.forEach(worker -> worker.delegateTo(owners));
-        }
+
         for (int i = 0; i < shards.size(); i++) {
             Shard shard = shards.get(i);
             long earlier = shards.subList(0, i).stream()
