@@ -25,6 +25,8 @@ ENV PATH=/opt/filbert/bin:$PATH
 # Makes hazelcast.socket.bind.any true by default, since nobody could reach loopback. In turn, the member
 # starts only with FILBERT_SECURITY_PASSWORD, other security settings, or FILBERT_SECURITY_ENABLED=false.
 ENV FILBERT_IN_CONTAINER=true
+# Where a member remembers its peers across a restart of the container.
+ENV STATE_DIRECTORY=/tmp
 # Mount a filbert.yaml or hazelcast.yaml here.
 WORKDIR /etc/filbert
 USER 10001

@@ -32,7 +32,7 @@ final class ClusterEvents implements Events {
 
     private final Supplier<Services> services;
     private final Supplier<Cluster> cluster;
-    private final Runnable onView;
+    private final Consumer<List<ClusterMember>> onView;
     private final Consumer<String> onRefused;
     private final BitSet moving = new BitSet();
     private List<ClusterMember> members = List.of();
@@ -52,7 +52,11 @@ final class ClusterEvents implements Events {
         }
     }
 
-    ClusterEvents(Supplier<Services> services, Supplier<Cluster> cluster, Runnable onView, Consumer<String> onRefused) {
+    ClusterEvents(
+            Supplier<Services> services,
+            Supplier<Cluster> cluster,
+            Consumer<List<ClusterMember>> onView,
+            Consumer<String> onRefused) {
         this.onView = onView;
         this.services = services;
         this.cluster = cluster;
@@ -64,7 +68,7 @@ final class ClusterEvents implements Events {
         members = view.members();
         services.get().events().viewChanged(members);
         services.get().membership().update(cluster.get().self(), view);
-        onView.run();
+        onView.accept(members);
     }
 
     @Override

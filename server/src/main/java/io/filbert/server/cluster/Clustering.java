@@ -20,6 +20,8 @@ import io.filbert.server.catalog.MemberOffers;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.HostPort;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.Seed;
+import io.filbert.server.discovery.PeerFile;
 import io.filbert.server.event.EventLinks;
 import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
@@ -62,6 +64,7 @@ public final class Clustering implements AutoCloseable {
     private final ControlThread control = new ControlThread();
     private final BackupRoom room;
     private final @Nullable PeerNetwork network;
+    private final @Nullable PeerFile peerFile;
     private final ClusterEvents events;
     private final Cluster cluster;
 
@@ -93,8 +96,8 @@ public final class Clustering implements AutoCloseable {
                         budget,
                         this::cluster,
                         () -> services().events());
-        events =
-                new ClusterEvents(this::services, this::cluster, () -> joined.complete(Optional.empty()), this::refuse);
+        peerFile = group == null ? null : openPeerFile(config, address, group);
+        events = new ClusterEvents(this::services, this::cluster, this::onMembers, this::refuse);
         StoredReplicas replicas = new StoredReplicas(
                 store,
                 () -> services().maps(),
@@ -206,7 +209,12 @@ public final class Clustering implements AutoCloseable {
         control.execute(() -> cluster.leave(() -> handedOver.complete(true)));
         if (!ControlThread.await(handedOver, maxWait)) {
             LOG.error("Leaving after {} s with partitions that no other member has taken", maxWait.toSeconds());
-        } else if (cluster.memberCount() > 1) {
+            return;
+        }
+        if (peerFile != null && cluster.view() != null) {
+            peerFile.leave(cluster.isLast());
+        }
+        if (cluster.memberCount() > 1) {
             ControlThread.await(new CompletableFuture<>(), LINGER);
         }
     }
@@ -235,6 +243,30 @@ public final class Clustering implements AutoCloseable {
             network.close();
         }
         control.close();
+        if (peerFile != null) {
+            peerFile.close();
+        }
+    }
+
+    private static PeerFile openPeerFile(MemberConfig config, InetSocketAddress address, Group group) {
+        PeerFile file = new PeerFile(
+                PeerFile.directory(System.getenv()),
+                config.clusterName(),
+                address,
+                config.network().describeJoin());
+        group.seedWait().include(file.atStart());
+        return file;
+    }
+
+    private void onMembers(List<ClusterMember> members) {
+        if (peerFile != null) {
+            peerFile.remember(members.stream()
+                    .filter(member -> !member.host().equals(cluster.self().host()))
+                    .filter(member -> !member.host().matches("localhost|127\\..*|[0:]+1"))
+                    .map(member -> new Seed(member.host(), member.port(), 1))
+                    .toList());
+        }
+        joined.complete(Optional.empty());
     }
 
     private Services services() {

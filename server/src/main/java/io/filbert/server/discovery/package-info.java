@@ -6,6 +6,7 @@
  *   <li>{@code ListedSeeds} are those of the file.
  *   <li>{@code MulticastSeeds} sends and hears {@code Beacon}s.
  *   <li>{@code KubernetesSeeds} picks {@code Pod}s, which it gets from the {@code KubernetesApi}.
+ *   <li>{@code PeerFile} keeps the {@code FormerPeers}, which a restarted member asks as well.
  * </ul>
  */
 @NullMarked

@@ -26,6 +26,7 @@ import org.jgroups.blocks.cs.Connection;
 import org.jgroups.protocols.NoBundler;
 import org.jgroups.protocols.TCP;
 import org.jgroups.protocols.TpHeader;
+import org.jgroups.stack.IpAddress;
 import org.jgroups.util.DefaultSocketFactory;
 import org.jgroups.util.DefaultThreadFactory;
 
@@ -151,6 +152,8 @@ final class GroupTransport extends TCP {
         if (!srv.running()) {
             return false;
         }
+        boolean mayBeRejected = discovery.isSearching() && isOnOtherHost(to);
+        long errorsBefore = mayBeRejected ? IcmpErrors.count() : 0;
         try {
             srv.getConnection(to);
         } catch (Exception e) {
@@ -162,8 +165,11 @@ final class GroupTransport extends TCP {
                 discovery.onOutcome(to, Outcome.ANSWERED);
             } else if (cause instanceof GatedSocket.HungUp) {
                 discovery.onOutcome(to, Outcome.HUNG_UP);
+            } else if (cause instanceof ConnectException) {
+                boolean rejected = mayBeRejected && IcmpErrors.count() != errorsBefore;
+                discovery.onOutcome(to, rejected ? Outcome.REJECTED : Outcome.PORT_CLOSED);
             } else if (!(cause instanceof GatedSocket.SlowPeer)) {
-                discovery.onOutcome(to, cause instanceof ConnectException ? Outcome.PORT_CLOSED : Outcome.UNREACHABLE);
+                discovery.onOutcome(to, Outcome.UNREACHABLE);
             }
             if (e instanceof ConnectException) {
                 suspect(to);
@@ -178,6 +184,12 @@ final class GroupTransport extends TCP {
             log.trace("sending to %s: %s", to, e); // The next message gets a new connection.
         }
         return true;
+    }
+
+    private boolean isOnOtherHost(Address address) {
+        return address instanceof IpAddress ip
+                && !ip.getIpAddress().isLoopbackAddress()
+                && !ip.getIpAddress().equals(bind_addr);
     }
 
     private void suspect(Address address) {

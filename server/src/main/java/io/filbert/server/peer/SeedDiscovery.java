@@ -205,11 +205,17 @@ final class SeedDiscovery extends Discovery {
         onOutcome(address, Outcome.ANSWERED);
     }
 
+    boolean isSearching() {
+        return view == null;
+    }
+
     /** The search need not wait for the address any longer. */
     void onOutcome(Address address, Outcome outcome) {
         synchronized (lock) {
             awaited.remove(address);
-            if (seeds.addresses().contains(address)) {
+            // The ICMP error may have been for another packet, whereas a refusal without any is certain.
+            boolean isWeaker = outcome == Outcome.REJECTED && outcomes.get(address) == Outcome.PORT_CLOSED;
+            if (seeds.addresses().contains(address) && !isWeaker) {
                 outcomes.put(address, outcome);
             }
             lock.notifyAll();
@@ -377,7 +383,7 @@ final class SeedDiscovery extends Discovery {
             own.add(new IpAddress(bound, transport.getBindPort()));
             own.add(transport.localPhysicalAddress());
             SeedList listed = settings.seeds().list(view == null);
-            Seeds resolved = Seeds.resolve(listed, bound, own);
+            Seeds resolved = Seeds.resolve(listed, seedWait.formerPeers(), bound, own);
             // The address was a guess if the names had none then. Nothing is stored yet, so the member can start over.
             boolean wrongAddress = view == null
                     && listed.seeds().stream().anyMatch(Seed::isHostName)

@@ -2,6 +2,7 @@ package io.filbert.server.peer;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.filbert.server.discovery.FormerPeers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -17,6 +18,7 @@ public final class SeedWait {
     private @Nullable String reason;
     private @Nullable String logged;
     private long loggedNanos;
+    private FormerPeers formerPeers = FormerPeers.NONE;
     private boolean waived;
     private boolean abandoned;
     private boolean wrongAddress;
@@ -42,6 +44,15 @@ public final class SeedWait {
         boolean again = wrongAddress && !abandoned;
         wrongAddress = false;
         return again;
+    }
+
+    /** Names those who are waited for beside the seeds. Called before the search begins. */
+    public synchronized void include(FormerPeers peers) {
+        formerPeers = peers;
+    }
+
+    synchronized FormerPeers formerPeers() {
+        return formerPeers;
     }
 
     synchronized boolean hasWrongAddress() {

@@ -2,12 +2,14 @@ package io.filbert.server.peer;
 
 import io.filbert.server.config.HostPort;
 import io.filbert.server.config.Seed;
+import io.filbert.server.discovery.FormerPeers;
 import io.filbert.server.discovery.SeedList;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,19 +23,26 @@ import org.jspecify.annotations.Nullable;
  * must be known to be in none. Each address of an entry has one vote, however many ports are tried there. A name
  * without an address has one too, which nobody can cast.
  *
+ * <p>A member that has run before also needs a majority of its {@link FormerPeers}. Unless it left them in order, their
+ * closed ports do not count, since a firewall can reset connections too. Any member that answers does count, as it may be
+ * one of them at a new address.
+ *
  * @param voters the JGroups addresses of each seed other than this member, with the seed's name for messages
  * @param addresses all that are to be asked
  * @param unresolved the names that have no address
  * @param strangeService a service that does not list this member, and so may be the wrong one or out of date
  * @param trouble why there may be more seeds than these
+ * @param former the JGroups addresses of the former peers
  */
 record Seeds(
         Map<Set<Address>, String> voters,
         Set<Address> addresses,
         List<String> unresolved,
         @Nullable String strangeService,
-        @Nullable String trouble) {
-    static final Seeds NONE = new Seeds(Map.of(), Set.of(), List.of(), null, null);
+        @Nullable String trouble,
+        Set<Address> former,
+        boolean leftInOrder) {
+    static final Seeds NONE = new Seeds(Map.of(), Set.of(), List.of(), null, null, Set.of(), true);
 
     /** What came of asking an address. */
     enum Outcome {
@@ -43,6 +52,7 @@ record Seeds(
         SELF(""),
         SILENT("does not answer"),
         UNREACHABLE("cannot be reached"),
+        REJECTED("is behind a firewall that rejects connections"),
         HUNG_UP("hangs up, as a member does whose ssl or security section differs");
 
         private final String complaint;
@@ -57,7 +67,7 @@ record Seeds(
      *
      * @param own the JGroups addresses that this member goes by
      */
-    static Seeds resolve(SeedList list, InetAddress bound, Set<Address> own) {
+    static Seeds resolve(SeedList list, FormerPeers formerPeers, InetAddress bound, Set<Address> own) {
         Map<Set<Address>, String> voters = new LinkedHashMap<>();
         Set<Address> addresses = new HashSet<>();
         List<String> unresolved = new ArrayList<>();
@@ -79,9 +89,24 @@ record Seeds(
         for (Seed seed : list.bystanders()) {
             hostsOf(seed, bound).forEach(host -> addresses.addAll(portsOf(seed, host)));
         }
+        Set<Address> former = new LinkedHashSet<>();
+        for (Seed peer : formerPeers.peers()) {
+            hostsOf(peer, bound).stream().limit(1).forEach(host -> former.addAll(portsOf(peer, host)));
+        }
+        if (list.service() != null) {
+            former.retainAll(addresses); // A service lists every member that is left.
+        }
+        former.removeAll(own);
+        addresses.addAll(former);
         addresses.removeAll(own);
         return new Seeds(
-                voters, addresses, unresolved, listed || !unresolved.isEmpty() ? null : list.service(), list.trouble());
+                voters,
+                addresses,
+                unresolved,
+                listed || !unresolved.isEmpty() ? null : list.service(),
+                list.trouble(),
+                former,
+                formerPeers.leftInOrder());
     }
 
     boolean hasMajority(Map<Address, Outcome> outcomes) {
@@ -90,11 +115,46 @@ record Seeds(
             Outcome outcome = outcomeOf(ports, outcomes);
             heard += outcome == Outcome.ANSWERED || outcome == Outcome.PORT_CLOSED ? 1 : 0;
         }
-        return heard > missing(outcomes).size() && !leadsNowhere(outcomes) && trouble == null;
+        return heard > missingSeeds(outcomes).size()
+                && hasMajorityOfFormer(outcomes)
+                && !leadsNowhere(outcomes)
+                && trouble == null;
     }
 
-    /** A phrase for each seed that might be in a cluster, for all that this member knows. */
+    private boolean hasMajorityOfFormer(Map<Address, Outcome> outcomes) {
+        long accounted =
+                former.stream().filter(peer -> isAccountedFor(peer, outcomes)).count();
+        long newcomers = outcomes.entrySet().stream()
+                .filter(asked -> asked.getValue() == Outcome.ANSWERED && !former.contains(asked.getKey()))
+                .count();
+        return 1 + accounted + newcomers > former.size() - accounted;
+    }
+
+    private boolean isAccountedFor(Address formerPeer, Map<Address, Outcome> outcomes) {
+        Outcome outcome = outcomes.get(formerPeer);
+        return outcome == Outcome.ANSWERED
+                || outcome == Outcome.SELF
+                || (outcome == Outcome.PORT_CLOSED && leftInOrder);
+    }
+
+    /** A phrase for each seed or former peer that might be in a cluster, for all that this member knows. */
     List<String> missing(Map<Address, Outcome> outcomes) {
+        List<String> missing = missingSeeds(outcomes);
+        for (Address peer : former) {
+            Outcome outcome = outcomes.getOrDefault(peer, Outcome.SILENT);
+            String complaint = outcome == Outcome.PORT_CLOSED
+                    ? "refuses connections, as a firewall may do for a member that runs"
+                    : outcome.complaint;
+            boolean named =
+                    outcome != Outcome.PORT_CLOSED && voters.keySet().stream().anyMatch(ports -> ports.contains(peer));
+            if (!named && !isAccountedFor(peer, outcomes)) {
+                missing.add("the former peer " + clientAddress(peer) + " " + complaint);
+            }
+        }
+        return missing;
+    }
+
+    private List<String> missingSeeds(Map<Address, Outcome> outcomes) {
         List<String> missing = new ArrayList<>(Stream.ofNullable(trouble).toList());
         unresolved.forEach(name -> missing.add("the name " + name + " has no address"));
         if (leadsNowhere(outcomes)) {
@@ -130,7 +190,13 @@ record Seeds(
         List<Outcome> all = ports.stream()
                 .map(port -> outcomes.getOrDefault(port, Outcome.SILENT))
                 .toList();
-        return Stream.of(Outcome.SELF, Outcome.ANSWERED, Outcome.HUNG_UP, Outcome.SILENT, Outcome.UNREACHABLE)
+        return Stream.of(
+                        Outcome.SELF,
+                        Outcome.ANSWERED,
+                        Outcome.HUNG_UP,
+                        Outcome.REJECTED,
+                        Outcome.SILENT,
+                        Outcome.UNREACHABLE)
                 .filter(all::contains)
                 .findFirst()
                 .orElse(Outcome.PORT_CLOSED);

@@ -85,6 +85,12 @@ final class Host {
         Commands.run(inside(words.split(" ")).toArray(String[]::new));
     }
 
+    /** Replaces the one nftables rule for the packets that come to this host. */
+    void firewall(String rule) {
+        run("nft flush ruleset ; add table inet wall ; add chain inet wall in { type filter hook input priority 0 ; } ;"
+                + " add rule inet wall in " + rule);
+    }
+
     private Host start(List<String> command) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(directory.toFile())
@@ -92,6 +98,7 @@ final class Host {
                 .redirectOutput(directory.resolve("member.log").toFile());
         builder.environment().putAll(environment());
         builder.environment().putAll(pod);
+        builder.environment().put("STATE_DIRECTORY", directory.resolve("state").toString());
         process = builder.start();
         return this;
     }
@@ -120,12 +127,24 @@ final class Host {
         eventually().untilAsserted(() -> assertThat(log()).contains(text));
     }
 
+    /** Waits until the member has written down its peers. */
+    void awaitPeerFile() {
+        eventually()
+                .untilAsserted(() -> assertThat(directory.resolve("state"))
+                        .isDirectoryContaining(file -> !file.toString().endsWith(".new")));
+    }
+
     String log() throws IOException {
         return Files.readString(directory.resolve("member.log"));
     }
 
     Process process() {
         return process;
+    }
+
+    void stop() {
+        process.destroy();
+        assertThat(process.onExit()).succeedsWithin(Duration.ofSeconds(60));
     }
 
     void kill() {

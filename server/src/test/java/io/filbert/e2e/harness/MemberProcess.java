@@ -44,11 +44,12 @@ public final class MemberProcess implements AutoCloseable {
             Path directory = Checkout.newWorkDirectory(spec.product() + "-" + spec.port());
             Path config = Files.writeString(directory.resolve("member.yaml"), spec.yaml());
             Path logFile = directory.resolve("member.log");
-            Process process = new ProcessBuilder(spec.command(config))
+            ProcessBuilder builder = new ProcessBuilder(spec.command(config))
                     .directory(directory.toFile())
                     .redirectErrorStream(true)
-                    .redirectOutput(logFile.toFile())
-                    .start();
+                    .redirectOutput(logFile.toFile());
+            builder.environment().put("STATE_DIRECTORY", directory.toString());
+            Process process = builder.start();
             var member = new MemberProcess(spec, process, logFile);
             LAUNCHED.add(member);
             return member;
