@@ -1,5 +1,6 @@
 package io.filbert.catalog;
 
+import io.filbert.wire.Tag;
 import java.nio.ByteBuffer;
 
 /**
@@ -10,17 +11,22 @@ import java.nio.ByteBuffer;
  */
 public sealed interface CatalogRequest {
     /** Creates an object, or opens a closed one. The answer says whether this request has declared it. */
+    @Tag(1)
     record Open(ObjectName name, boolean declare) implements CatalogRequest {}
 
     /** Stops writes to an object. The answer has the token for {@link Remove}, or 0 if there is no such object. */
+    @Tag(2)
     record Close(ObjectName name) implements CatalogRequest {}
 
     /** Removes an object, unless it was opened after the {@link Close} that gave the token. */
+    @Tag(3)
     record Remove(ObjectName name, long closeToken) implements CatalogRequest {}
 
     /** Adds a block, and gives its settings to the objects to which it applies. */
+    @Tag(4)
     record AddBlock(ObjectName name, ObjectSettings settings) implements CatalogRequest {}
 
     /** Adds a Compact schema, in its encoded form. */
+    @Tag(5)
     record AddSchema(ByteBuffer schema) implements CatalogRequest {}
 }

@@ -1,5 +1,6 @@
 package io.filbert.catalog;
 
+import io.filbert.wire.Shared;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param details all that only the structure understands, in an encoding of its own in which equal settings are equal
  *     bytes. Readers take a duplicate
  */
+@Shared
 public record ObjectSettings(
         int syncBackups, int asyncBackups, @Nullable Protection protection, ByteBuffer details) {
     /** Of a structure that has no settings. */

@@ -9,7 +9,6 @@
  * Settings         A Configuration is what a file says. Blocks resolves a name to its ObjectSettings.
  * Backups          A BackupHistory has an object's counts for as long as some partition may still follow them.
  *                  BackupsVersions says which each partition follows on this member.
- * Bytes            CatalogCodec.
  * </pre>
  */
 @NullMarked

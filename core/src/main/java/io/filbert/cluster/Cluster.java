@@ -20,7 +20,8 @@ import io.filbert.cluster.replication.Partition;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
-import io.filbert.cluster.wire.Mailbox;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.RequestException;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -31,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * lock; those called on the control thread without a lock; and those for any thread. It does nothing until its first view.
  */
 public final class Cluster implements Routing {
-    /** Raised with any change to what members send each other, effects included. Only equal versions mix. */
-    public static final int WIRE_VERSION = Mailbox.WIRE_VERSION;
-
     /** How often {@link #tick} should be called. */
     public static final long TICK_MILLIS = 25;
 
@@ -149,6 +147,11 @@ public final class Cluster implements Routing {
         return control.acceptLoss();
     }
 
+    /** Asks for a higher wire level. Nothing follows unless all members speak it, and the request may be lost. */
+    public void raiseLevel(int level) {
+        control.raiseLevel(level);
+    }
+
     /** Stops serving and voting for good, after which the others may count this process as dead. */
     public void stop() {
         control.stop();
@@ -205,6 +208,23 @@ public final class Cluster implements Routing {
     /** The view for clients, or null while this member has not joined. */
     public @Nullable ClusterView view() {
         return control.view;
+    }
+
+    /** The wire level in force, at which all that goes to other members is written. Before joining, the lowest spoken. */
+    public int level() {
+        ClusterView view = view();
+        return view == null ? self().release().lowestLevel() : view.level();
+    }
+
+    /** Refuses a client's call if a feature needs a higher wire level than is in force. */
+    public void requireLevel(int needed, String feature) {
+        int level = level();
+        if (level < needed) {
+            throw new RequestException(
+                    ErrorCode.UNSUPPORTED,
+                    feature + " needs wire level " + needed + ", and this cluster is at level " + level
+                            + ". Run 'filbert upgrade' once every member runs a release that speaks it");
+        }
     }
 
     /** Whether no other member is there, or all the others are leaving. */

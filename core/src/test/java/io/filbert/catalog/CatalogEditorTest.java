@@ -8,8 +8,8 @@ import io.filbert.catalog.CatalogRequest.Close;
 import io.filbert.catalog.CatalogRequest.Open;
 import io.filbert.catalog.CatalogRequest.Remove;
 import io.filbert.map.Maps;
-import io.filbert.wire.WireReader;
-import io.filbert.wire.WireWriter;
+import io.filbert.wire.Decoder;
+import io.filbert.wire.Encoder;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -38,17 +38,17 @@ class CatalogEditorTest {
     }
 
     private CatalogAnswer execute(CatalogRequest request) {
-        WireWriter out = new WireWriter();
-        new CatalogCodec.Encoder(out).putRequest(request);
-        CatalogAnswer answer = editor.execute(new CatalogCodec.Decoder(new WireReader(out.toArray())).getRequest());
+        CatalogAnswer answer = editor.execute(sent(CatalogRequest.class, request));
         replicate();
         return answer;
     }
 
     private void replicate() {
-        WireWriter out = new WireWriter();
-        new CatalogCodec.Encoder(out).putUpdate(editor.takeUpdate());
-        member.apply(new CatalogCodec.Decoder(new WireReader(out.toArray())).getUpdate());
+        member.apply(sent(CatalogUpdate.class, editor.takeUpdate()));
+    }
+
+    private static <T> T sent(Class<T> type, T value) {
+        return Decoder.decode(type, ByteBuffer.wrap(Encoder.encode(type, value)));
     }
 
     @Test

@@ -168,7 +168,6 @@ class CatalogSimulationTest {
 
     private static Settings with(Settings old, MemberOffer offer) {
         return new Settings(
-                old.clusterName(),
                 old.partitionCount(),
                 offer,
                 old.failureTimeoutNanos(),

@@ -11,7 +11,6 @@ import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.wire.PeerMessage;
 import io.filbert.map.Maps;
-import io.filbert.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Particular behaviours of a cluster with real settings. All times are simulated. */
@@ -368,45 +366,6 @@ class ClusterTest {
         });
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "prod, 271, its cluster name is 'dev' and this member's is 'prod'",
-        "dev, 7, its partition count is 271 and this member's is 7"
-    })
-    void aMismatchedJoinerIsRefusedAndTheClusterGoesOn(String name, int partitions, String reason) {
-        World world = cluster(2, 1);
-        world.clock.runFor(SECONDS);
-
-        SimMember stranger =
-                world.start(Settings.of(name, partitions, World.offerOf(1), World.FAILURE_TIMEOUT_NANOS), false);
-        world.clock.runFor(SECONDS);
-
-        assertThat(stranger.refusal).endsWith(reason);
-        assertThat(stranger.cluster.view()).isNull();
-        assertThat(member(world, 0).refusal).isNull();
-        assertThat(member(world, 0).cluster.stats().safe()).isTrue();
-        assertThat(call(world, member(world, 1), Operation.Kind.PUT, 0).outcome).isEqualTo(Operation.Outcome.OK);
-    }
-
-    @Test
-    void anotherWireVersionIsRefusedWithoutReadingItsMessage() {
-        World world = cluster(1, 1);
-        SimMember old = member(world, 0);
-        old.paused = true;
-        SimMember joiner = world.start();
-        world.clock.runFor(SECONDS);
-        WireWriter message = new WireWriter()
-                .putInt(Cluster.WIRE_VERSION + 1)
-                .putInt(PARTITIONS)
-                .putString("dev");
-
-        joiner.cluster.onControlMessage(
-                old.node,
-                message.putLong(Long.MAX_VALUE).putBoolean(true).putByte(99).toArray());
-
-        assertThat(joiner.refusal).contains("wire version is " + (Cluster.WIRE_VERSION + 1));
-    }
-
     @Test
     void malformedMessagesChangeNothing() {
         World world = cluster(2, 1);
@@ -416,13 +375,7 @@ class ClusterTest {
                 ByteBuffer.allocate(PeerMessage.HEADER_BYTES).putInt(PeerMessage.PARTITION, PARTITIONS);
 
         cluster.onControlMessage(sender, new byte[3]);
-        cluster.onControlMessage(
-                sender,
-                new WireWriter()
-                        .putInt(1)
-                        .putInt(PARTITIONS)
-                        .putInt(Integer.MAX_VALUE)
-                        .toArray());
+        cluster.onControlMessage(sender, new byte[] {10, -1, -1, -1, -1, 7});
         for (ByteBuffer message :
                 List.of(ByteBuffer.allocate(3), ByteBuffer.allocate(PeerMessage.HEADER_BYTES), badPartition)) {
             assertThatThrownBy(() -> cluster.newReader(sender).onMessage(message))

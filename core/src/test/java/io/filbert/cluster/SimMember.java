@@ -72,8 +72,8 @@ final class SimMember implements Calls, Events {
         this.clockOffsetNanos = world.clock.random.nextLong() / 4;
         this.clockRate = 0.97 + 0.06 * world.clock.random.nextDouble();
         String machine = "machine" + number % world.machineCount;
-        ClusterMember self =
-                new ClusterMember(new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number));
+        ClusterMember self = new ClusterMember(
+                new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number), world.release);
         Links links = world.network.linksOf(this);
         cache = world.cacheClients == null ? null : new SimCache(this, world);
         Replicas replicas = cache == null ? store : cache;

@@ -60,7 +60,6 @@ final class Simulation {
     /** Windows and chunks are tiny, so that they fill all the time. */
     private static Settings settings(Scenario scenario, Scheduler clock) {
         return new Settings(
-                "dev",
                 scenario == Scenario.FIFTY_MEMBERS ? 271 : clock.between(3, 13),
                 World.offerOf(clock.between(scenario.minBackups, scenario.maxBackups)),
                 World.FAILURE_TIMEOUT_NANOS,

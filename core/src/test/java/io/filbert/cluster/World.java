@@ -10,6 +10,7 @@ import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterView;
+import io.filbert.cluster.table.Release;
 import io.filbert.map.Maps;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -46,6 +47,8 @@ final class World {
     /** What the next member starts with. */
     Settings settings;
 
+    Release release = Release.of("old", 1);
+
     /** The counts that the checks expect. */
     List<MapKind> maps;
 
@@ -76,8 +79,7 @@ final class World {
 
     /** A world with the settings of a real member. */
     static World standard(long seed, int partitionCount, int backupCount) {
-        return new World(
-                new Scheduler(seed), Settings.of("dev", partitionCount, offerOf(backupCount), FAILURE_TIMEOUT_NANOS));
+        return new World(new Scheduler(seed), Settings.of(partitionCount, offerOf(backupCount), FAILURE_TIMEOUT_NANOS));
     }
 
     int partitionOf(int key) {

@@ -1,6 +1,5 @@
 package io.filbert.server;
 
-import io.filbert.cluster.Cluster;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.NetworkConfig;
@@ -61,7 +60,6 @@ record MemberPorts(Port client, @Nullable Group group) {
         GroupSettings settings = new GroupSettings(
                 config.clusterName(),
                 config.cluster().partitionCount(),
-                Cluster.WIRE_VERSION,
                 seeds,
                 network.publicAddress(),
                 config.cluster().maxNoHeartbeat());

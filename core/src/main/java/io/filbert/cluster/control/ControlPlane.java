@@ -22,6 +22,7 @@ import io.filbert.cluster.wire.ControlMessage.Pong;
 import io.filbert.cluster.wire.ControlMessage.Prepare;
 import io.filbert.cluster.wire.ControlMessage.Promise;
 import io.filbert.cluster.wire.ControlMessage.Propose;
+import io.filbert.cluster.wire.ControlMessage.RaiseLevel;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import io.filbert.cluster.wire.Mailbox;
 import java.util.List;
@@ -147,16 +148,24 @@ public final class ControlPlane implements Mailbox.Receiver {
     }
 
     @Override
-    public void onMismatch(UUID node, String reason, boolean otherIsOlder) {
+    public int acceptedLevel() {
+        PartitionTable accepted = acceptor.accepted();
+        return accepted == null ? 0 : accepted.level();
+    }
+
+    @Override
+    public void onMismatch(UUID node, String who, boolean givesWay) {
         if (stopped || !group.nodes().contains(node)) {
             return;
         }
-        if (otherIsOlder && memberCount <= 1 && data.heldBytes() == 0) {
-            giveUpJoining(reason);
+        if (givesWay) {
+            giveUpJoining(who);
             return;
         }
-        LOG.error("Refusing the member on node {}: {}", node, reason);
+        LOG.error("Staying apart from {}", who);
         group.exclude(node);
+        // Members that coordinate nothing would not hear from each other otherwise.
+        group.nodes().forEach(mailbox::introduceTo);
         coordinator.onView(group.nodes());
         reporter.send();
     }
@@ -198,6 +207,8 @@ public final class ControlPlane implements Mailbox.Receiver {
             coordinator.onQuestion(node, question);
         } else if (message instanceof CatalogReply reply) {
             catalog.onAnswer(reply.call(), reply.answer());
+        } else if (message instanceof RaiseLevel raise) {
+            coordinator.onRaiseLevel(node, raise.level());
         }
     }
 
@@ -210,7 +221,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         commit(table.term(), table.version() - 1, nowNanos);
         String objection = voter.objectionTo(propose);
         if (objection != null) {
-            giveUpJoining(objection);
+            giveUpJoining("the running cluster: " + objection);
             return;
         }
         if (voter.accept(propose, nowNanos)) {
@@ -222,9 +233,9 @@ public final class ControlPlane implements Mailbox.Receiver {
         reporter.send();
     }
 
-    private void giveUpJoining(String reason) {
+    private void giveUpJoining(String whomAndWhy) {
         stop();
-        context.ports.events().refused("Cannot join the running cluster: " + reason);
+        context.ports.events().refused("Cannot join " + whomAndWhy);
     }
 
     private void commit(long term, int version, long nowNanos) {
@@ -310,6 +321,13 @@ public final class ControlPlane implements Mailbox.Receiver {
 
     public void request(CatalogRequest request, Consumer<CatalogAnswer> callback) {
         catalog.request(request, callback, group.coordinator());
+    }
+
+    public void raiseLevel(int level) {
+        UUID coordinatorNode = group.coordinator();
+        if (coordinatorNode != null) {
+            mailbox.send(coordinatorNode, new RaiseLevel(level));
+        }
     }
 
     private void repeatRequests() {

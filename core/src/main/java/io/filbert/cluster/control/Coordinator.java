@@ -166,6 +166,14 @@ final class Coordinator {
         }
     }
 
+    /** The operator's command repeats a request that cannot be taken now. */
+    void onRaiseLevel(UUID node, int level) {
+        if (editor != null && committed != null && nodesOf(committed).contains(node)) {
+            editor.raiseLevel(level);
+            proposeChanges();
+        }
+    }
+
     private void answerQuestions() {
         if (catalog != null && committed != null && catalog.holdsAnswers()) {
             catalog.answerUpTo(nodesOf(committed).stream()

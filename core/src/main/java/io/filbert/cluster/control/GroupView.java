@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The processes that the failure detector lists, coordinator first. Control thread only. */
 final class GroupView {
-    /** Processes of another version, cluster name or partition count. They are treated as outside the view. */
+    /** Processes whose wire levels do not fit this one's. They are treated as outside the view. */
     private final Set<UUID> strangers = new HashSet<>();
 
     private List<UUID> nodes = List.of();

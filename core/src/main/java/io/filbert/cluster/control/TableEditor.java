@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,8 @@ final class TableEditor {
     /** Of the table being written. */
     private int version;
 
+    private int level;
+    private boolean levelIsNew;
     private int backupCount;
     private int pending = -1;
     private List<ReplicaList> plan = List.of();
@@ -67,10 +70,15 @@ final class TableEditor {
         if (base == null) {
             clusterId = context.randomUuid();
             hashSeed = context.ports.random().nextLong();
+            level = start.members().stream()
+                    .mapToInt(founder -> founder.release().highestLevel())
+                    .min()
+                    .orElseThrow();
             Arrays.fill(rows, Placement.UNASSIGNED);
         } else {
             clusterId = base.clusterId();
             hashSeed = base.hashSeed();
+            level = base.level();
             base.members().stream().filter(start.members()::contains).forEach(members::add);
         }
         start.members().stream().filter(member -> !members.contains(member)).forEach(members::add);
@@ -166,11 +174,22 @@ final class TableEditor {
         return absent.contains(rows[partition].replicas().get(0));
     }
 
+    /** Puts a higher wire level into the next table, if all speak it. The absent count, as they may hold the only copy. */
+    void raiseLevel(int wanted) {
+        if (wanted > level
+                && Stream.concat(members.stream(), absent.stream())
+                        .allMatch(member -> member.release().speaks(wanted))) {
+            level = wanted;
+            levelIsNew = true;
+        }
+    }
+
     /** The next table, or null if it would say nothing new. The one before it must have been committed. */
     @Nullable
     PartitionTable next(Collection<Status> statuses) {
         long nowNanos = context.nowNanos();
-        boolean changed = version == firstVersion;
+        boolean changed = version == firstVersion || levelIsNew;
+        levelIsNew = false;
         if (absent.stream().anyMatch(member -> isGivenUp(member, statuses))) {
             writeOff(member -> isGivenUp(member, statuses));
             changed = true;
@@ -217,7 +236,8 @@ final class TableEditor {
                 List.copyOf(absent),
                 List.copyOf(leaving),
                 List.copyOf(departures),
-                List.of(rows));
+                List.of(rows),
+                level);
     }
 
     private void apply(ReplicaReport report, long nowNanos) {

@@ -68,6 +68,11 @@ final class Voter {
     /** Says why a new process would fail as a backup in the proposed cluster, or returns null. */
     @Nullable
     String objectionTo(Propose propose) {
+        // The level may have risen since the coordinator last heard from this process.
+        int level = propose.table().level();
+        if (!context.self.release().speaks(level)) {
+            return "it is at wire level " + level + ", and this member runs " + context.self.release();
+        }
         CatalogUpdate snapshot = propose.catalog();
         return snapshot == null || acceptor.hasVoted()
                 ? null

@@ -15,7 +15,6 @@ import java.util.concurrent.TimeUnit;
  * @param migrationsPerMember how many migrations one member takes part in at once
  */
 public record Settings(
-        String clusterName,
         int partitionCount,
         MemberOffer offer,
         long failureTimeoutNanos,
@@ -33,22 +32,14 @@ public record Settings(
     }
 
     /** Settings with the standard lease, window and migration limits. */
-    public static Settings of(String clusterName, int partitionCount, MemberOffer offer, long failureTimeoutNanos) {
+    public static Settings of(int partitionCount, MemberOffer offer, long failureTimeoutNanos) {
         long leaseNanos = TimeUnit.MILLISECONDS.toNanos(1500);
-        return new Settings(
-                clusterName, partitionCount, offer, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 8);
+        return new Settings(partitionCount, offer, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 8);
     }
 
     public Settings withWindowBytes(long bytes) {
         return new Settings(
-                clusterName,
-                partitionCount,
-                offer,
-                failureTimeoutNanos,
-                leaseNanos,
-                bytes,
-                chunkBytes,
-                migrationsPerMember);
+                partitionCount, offer, failureTimeoutNanos, leaseNanos, bytes, chunkBytes, migrationsPerMember);
     }
 
     /** The time between pings, and between repeats of a message that got no answer. */

@@ -1,5 +1,6 @@
 package io.filbert.cluster.table;
 
+import io.filbert.wire.Shared;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,14 +15,22 @@ import java.util.UUID;
  * @param machine members with equal values share a host, so backups avoid them
  * @param zone members with equal values share a zone; empty without partition groups
  */
+@Shared
 public record ClusterMember(
-        UUID id, UUID node, String host, int port, String machine, String zone, Map<String, String> attributes) {
+        UUID id,
+        UUID node,
+        String host,
+        int port,
+        String machine,
+        String zone,
+        Map<String, String> attributes,
+        Release release) {
     public ClusterMember {
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
     }
 
     public ClusterMember withId(UUID newId) {
-        return new ClusterMember(newId, node, host, port, machine, zone, attributes);
+        return new ClusterMember(newId, node, host, port, machine, zone, attributes, release);
     }
 
     /** Two processes cannot have one address, so a new one there proves the old one dead. */

@@ -4,10 +4,12 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What clients are told about the cluster. Both versions only rise, through merges too.
+ * What clients and operators are told about the cluster. Both versions only rise, through merges too.
  *
  * @param members oldest first
  * @param owners by partition
+ * @param absent dropped members for which some partition waits
+ * @param level the wire level in force
  */
 public record ClusterView(
         UUID clusterId,
@@ -15,4 +17,6 @@ public record ClusterView(
         int memberListVersion,
         List<ClusterMember> members,
         int partitionTableVersion,
-        List<ClusterMember> owners) {}
+        List<ClusterMember> owners,
+        List<ClusterMember> absent,
+        int level) {}

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param pending how many partitions are moving or still to move
  * @param absent dropped members that may be alive, and for which some partition waits
  * @param departures the most recently dropped members, oldest first
+ * @param level the wire level in force, which all the members and the absent speak
  */
 public record PartitionTable(
         UUID clusterId,
@@ -32,7 +33,8 @@ public record PartitionTable(
         List<ClusterMember> absent,
         List<ClusterMember> leaving,
         List<Departure> departures,
-        List<Placement> placements) {
+        List<Placement> placements,
+        int level) {
     public static final int MAX_DEPARTURES = 64;
 
     /** Orders tables by when they were proposed. */
@@ -99,6 +101,6 @@ public record PartitionTable(
         List<ClusterMember> owners = placements.stream()
                 .map(row -> isStranded(row) ? members.get(0) : row.replicas().owner())
                 .toList();
-        return new ClusterView(clusterId, hashSeed, membersVersion, members, version, owners);
+        return new ClusterView(clusterId, hashSeed, membersVersion, members, version, owners, absent, level);
     }
 }

@@ -1,7 +1,7 @@
 package io.filbert.cluster.table;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -9,26 +9,33 @@ import org.jspecify.annotations.Nullable;
 /**
  * The members that hold one partition, by replica index: the owner at 0, then the backups. Replica i holds the maps
  * with at least i backups, so a gap is not closed by shifting the others up: they would first have to copy. Immutable.
+ *
+ * @param slots null for a gap, but never the last
  */
-public final class ReplicaList {
+public record ReplicaList(List<@Nullable ClusterMember> slots) {
     /** An owner and six backups. */
     public static final int MAX_LENGTH = 7;
 
-    public static final ReplicaList NONE = new ReplicaList(new ClusterMember[0]);
+    public static final ReplicaList NONE = new ReplicaList(List.of());
 
-    private final @Nullable ClusterMember[] members;
-
-    private ReplicaList(@Nullable ClusterMember[] members) {
-        this.members = members;
+    public ReplicaList {
+        int length = slots.size();
+        while (length > 0 && slots.get(length - 1) == null) {
+            length--;
+        }
+        if (length > MAX_LENGTH) {
+            throw new IllegalArgumentException(length + " replicas");
+        }
+        slots = Collections.unmodifiableList(new ArrayList<>(slots.subList(0, length)));
     }
 
     /** One more than the highest index in use. */
     public int length() {
-        return members.length;
+        return slots.size();
     }
 
     public @Nullable ClusterMember get(int index) {
-        return index < members.length ? members[index] : null;
+        return index < slots.size() ? slots.get(index) : null;
     }
 
     public ClusterMember owner() {
@@ -37,12 +44,7 @@ public final class ReplicaList {
 
     /** The member's index, or -1. */
     public int indexOf(ClusterMember member) {
-        for (int i = 0; i < members.length; i++) {
-            if (member.equals(members[i])) {
-                return i;
-            }
-        }
-        return -1;
+        return slots.indexOf(member);
     }
 
     /** The lowest backup total of the maps that the member holds; {@link #MAX_LENGTH} if it holds none. */
@@ -53,8 +55,8 @@ public final class ReplicaList {
 
     /** The members in order, without the gaps. */
     public List<ClusterMember> members() {
-        List<ClusterMember> present = new ArrayList<>(members.length);
-        for (ClusterMember member : members) {
+        List<ClusterMember> present = new ArrayList<>(slots.size());
+        for (ClusterMember member : slots) {
             if (member != null) {
                 present.add(member);
             }
@@ -70,32 +72,14 @@ public final class ReplicaList {
     }
 
     public ReplicaList with(int index, @Nullable ClusterMember member) {
-        @Nullable ClusterMember[] changed = Arrays.copyOf(members, Math.max(members.length, index + 1));
-        changed[index] = member;
-        int length = changed.length;
-        while (length > 0 && changed[length - 1] == null) {
-            length--;
-        }
-        return new ReplicaList(length == changed.length ? changed : Arrays.copyOf(changed, length));
+        List<@Nullable ClusterMember> changed = new ArrayList<>(slots);
+        changed.addAll(Collections.nCopies(Math.max(0, index + 1 - slots.size()), null));
+        changed.set(index, member);
+        return new ReplicaList(changed);
     }
 
     public ReplicaList without(ClusterMember member) {
         int index = indexOf(member);
         return index < 0 ? this : with(index, null);
-    }
-
-    @Override
-    public boolean equals(Object other) {
-        return other instanceof ReplicaList replicas && Arrays.equals(members, replicas.members);
-    }
-
-    @Override
-    public int hashCode() {
-        return Arrays.hashCode(members);
-    }
-
-    @Override
-    public String toString() {
-        return Arrays.toString(members);
     }
 }

@@ -9,6 +9,7 @@ import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.PartitionTable;
 import io.filbert.cluster.table.Quorum;
 import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.wire.Tag;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** What control threads say to each other. Any message may be lost or repeated, so senders repeat until answered. */
 public sealed interface ControlMessage {
     /** From a coordinator that starts a term. */
+    @Tag(1)
     record Prepare(long term, int highestVersion) implements ControlMessage {}
 
     /**
@@ -27,6 +29,7 @@ public sealed interface ControlMessage {
      * @param merging it has lost a merge and is giving its entries away
      * @param catalog a snapshot, as of the accepted table
      */
+    @Tag(2)
     record Promise(
             ClusterMember member,
             Status status,
@@ -42,19 +45,23 @@ public sealed interface ControlMessage {
             implements ControlMessage {}
 
     /** To a member whose side may not go on without the members named. */
+    @Tag(3)
     record NoQuorum(long term, List<ClusterMember> missing) implements ControlMessage {}
 
     /**
      * A table to accept. The first of a term carries the quorum that it had to meet, which still binds its members until
      * it is committed, and a snapshot of the catalog. A later one may carry an update.
      */
+    @Tag(4)
     record Propose(
             PartitionTable table, Quorum quorum, @Nullable CatalogUpdate catalog) implements ControlMessage {}
 
     /** Every member of that table has accepted it. */
+    @Tag(5)
     record Commit(long term, int version) implements ControlMessage {}
 
     /** To a member of the view that a committed table leaves out: offer your entries to this table's owners. */
+    @Tag(6)
     record Merge(PartitionTable winner) implements ControlMessage {}
 
     /**
@@ -66,6 +73,7 @@ public sealed interface ControlMessage {
      * @param deadNodes see {@code Cluster.onDeath}
      * @param acceptsLoss an operator has given up on the missing members
      */
+    @Tag(7)
     record Status(
             UUID id,
             long promisedTerm,
@@ -85,6 +93,7 @@ public sealed interface ControlMessage {
      * @param retired the sender will never serve again, so nobody need wait for its lease
      * @param lastReset rises whenever the sender may have lost peer messages to the receiver
      */
+    @Tag(8)
     record Ping(
             UUID id,
             int version,
@@ -97,14 +106,22 @@ public sealed interface ControlMessage {
             implements ControlMessage {}
 
     /** Grants a lease to the member {@code to}, or tells it that it has been dropped. */
+    @Tag(9)
     record Pong(UUID id, UUID to, long sentNanos, boolean granted) implements ControlMessage {}
 
     /** To the coordinator. */
+    @Tag(10)
     record CatalogQuestion(long call, CatalogRequest request) implements ControlMessage {}
 
     /** The answer to {@link CatalogQuestion}: every member has the outcome in force. */
+    @Tag(11)
     record CatalogReply(long call, CatalogAnswer answer) implements ControlMessage {}
 
     /** How a merge offer ended; {@code APPLIED} also means committed. */
+    @Tag(12)
     record OfferResult(long offer, Replicas.Result result) implements ControlMessage {}
+
+    /** To the coordinator, from an operator. It is ignored unless every member speaks that wire level. */
+    @Tag(13)
+    record RaiseLevel(int level) implements ControlMessage {}
 }

@@ -1,9 +1,11 @@
 package io.filbert.cluster.wire;
 
 import io.filbert.cluster.port.Context;
-import io.filbert.cluster.port.Settings;
-import io.filbert.wire.WireReader;
-import io.filbert.wire.WireWriter;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.Release;
+import io.filbert.wire.Decoder;
+import io.filbert.wire.Encoder;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
@@ -12,36 +14,35 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends and receives control messages, and notices members that do not belong with this one. Control thread only.
- *
- * <p>The envelope must stay the same in every wire version, so that any two members can refuse each other:
- *
- * <pre>
- * int wireVersion | int partitionCount | string clusterName | long uptimeNanos | boolean hasBody | body
- * </pre>
- *
- * A mismatch is answered with an envelope that has no body, so that the other side learns of it too.
+ * Sends and receives control messages, and notices processes whose wire levels do not fit this one's. Such a one is
+ * answered with an empty {@link Envelope}, so that it learns of that too. Control thread only.
  */
 public final class Mailbox {
-    public static final int WIRE_VERSION = 3;
-
     private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
+    private static final byte[] NO_BODY = {};
 
     /** Where the mail goes. */
     public interface Receiver {
+        /** See {@link Envelope#level}. */
+        int acceptedLevel();
+
         void onMessage(UUID node, ControlMessage message);
 
-        void onMismatch(UUID node, String reason, boolean otherIsOlder);
+        /**
+         * The two processes cannot be in one cluster.
+         *
+         * @param who the other's address, and the reason
+         * @param givesWay this one belongs to no cluster, and the other does or is of the later release
+         */
+        void onMismatch(UUID node, String who, boolean givesWay);
     }
 
     private final Context context;
     private final Receiver receiver;
-    private final long startNanos;
 
     public Mailbox(Context context, Receiver receiver) {
         this.context = context;
         this.receiver = receiver;
-        this.startNanos = context.nowNanos();
     }
 
     public void send(UUID node, ControlMessage message) {
@@ -56,62 +57,76 @@ public final class Mailbox {
                 continue;
             }
             if (bytes == null) {
-                WireWriter out = envelope(true);
-                ControlCodec.put(out, message);
-                bytes = out.toArray();
+                bytes = wrap(Encoder.encode(ControlMessage.class, message));
             }
             context.ports.links().sendControl(node, bytes);
         }
     }
 
+    /** Lets another process check its levels against this one's. */
+    public void introduceTo(UUID node) {
+        if (!node.equals(context.self.node())) {
+            context.ports.links().sendControl(node, wrap(NO_BODY));
+        }
+    }
+
     public void receive(UUID node, byte[] bytes) {
-        String mismatch;
-        boolean otherIsOlder;
-        boolean hasBody;
-        ControlMessage message;
-        try {
-            WireReader in = new WireReader(bytes);
-            mismatch = mismatch(in.getInt(), in.getInt(), in.getString());
-            otherIsOlder = in.getLong() > uptimeNanos();
-            hasBody = in.getBoolean();
-            message = mismatch == null ? ControlCodec.get(in) : null;
-        } catch (RuntimeException e) {
-            LOG.warn("Ignoring a malformed control message from {}", node, e);
+        Envelope envelope = read(Envelope.class, ByteBuffer.wrap(bytes), node);
+        if (envelope == null) {
             return;
         }
-        if (message != null) {
-            receiver.onMessage(node, message);
-        } else if (mismatch != null) {
+        String mismatch = mismatch(envelope);
+        boolean hasBody = envelope.body().hasRemaining();
+        if (mismatch != null) {
             if (hasBody) {
-                context.ports.links().sendControl(node, envelope(false).toArray());
+                introduceTo(node);
             }
-            receiver.onMismatch(node, mismatch, otherIsOlder);
+            boolean otherStays = envelope.level() > 0
+                    || envelope.release().highestLevel()
+                            > context.self.release().highestLevel();
+            receiver.onMismatch(
+                    node,
+                    "the member at " + envelope.address().replaceAll("\\p{Cntrl}", "?") + ": " + mismatch,
+                    otherStays && receiver.acceptedLevel() == 0);
+        } else if (hasBody) {
+            ControlMessage message = read(ControlMessage.class, envelope.body(), node);
+            if (message != null) {
+                receiver.onMessage(node, message);
+            }
         }
     }
 
-    private @Nullable String mismatch(int wireVersion, int partitionCount, String clusterName) {
-        Settings settings = context.settings;
-        if (wireVersion != WIRE_VERSION) {
-            return "its wire version is " + wireVersion + " and this member's is " + WIRE_VERSION;
+    private static <T> @Nullable T read(Class<T> type, ByteBuffer bytes, UUID node) {
+        try {
+            return Decoder.decode(type, bytes);
+        } catch (IllegalArgumentException e) {
+            LOG.warn("Ignoring a control message from node {}: {}", node, e.getMessage());
+            return null;
         }
-        if (!clusterName.equals(settings.clusterName())) {
-            String printable = clusterName.replaceAll("\\p{Cntrl}", "?");
-            return "its cluster name is '" + printable + "' and this member's is '" + settings.clusterName() + "'";
-        }
-        if (partitionCount != settings.partitionCount()) {
-            return "its partition count is " + partitionCount + " and this member's is " + settings.partitionCount();
-        }
-        return null;
     }
 
-    private WireWriter envelope(boolean hasBody) {
-        WireWriter out = new WireWriter().putInt(WIRE_VERSION).putInt(context.settings.partitionCount());
-        return out.putString(context.settings.clusterName())
-                .putLong(uptimeNanos())
-                .putBoolean(hasBody);
+    private @Nullable String mismatch(Envelope envelope) {
+        Release own = context.self.release();
+        Release other = envelope.release();
+        int level = receiver.acceptedLevel();
+        if (level > 0 && !other.speaks(level)) {
+            return "it runs " + other + ", and this member's cluster is at wire level " + level;
+        }
+        if (envelope.level() > 0 && !own.speaks(envelope.level())) {
+            return "its cluster is at wire level " + envelope.level() + ", and this member runs " + own;
+        }
+        boolean overlap = own.speaks(other.highestLevel()) || other.speaks(own.highestLevel());
+        return overlap ? null : "it runs " + other + ", and this member runs " + own;
     }
 
-    private long uptimeNanos() {
-        return context.nowNanos() - startNanos;
+    private byte[] wrap(byte[] body) {
+        ClusterMember self = context.self;
+        return Encoder.encode(
+                Envelope.class,
+                new Envelope(
+                        self.host() + ":" + self.port(),
+                        self.release(),
+                        receiver.acceptedLevel(),
+                        ByteBuffer.wrap(body)));
     }
 }

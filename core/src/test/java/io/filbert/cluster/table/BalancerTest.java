@@ -19,7 +19,8 @@ class BalancerTest {
 
     private static ClusterMember member(int number, int machine, int zone) {
         UUID id = new UUID(0, number);
-        return new ClusterMember(id, id, "host", number, "machine" + machine, "zone" + zone, Map.of());
+        return new ClusterMember(
+                id, id, "host", number, "machine" + machine, "zone" + zone, Map.of(), Release.of("", 1));
     }
 
     private static List<ClusterMember> members(int count) {

@@ -8,56 +8,64 @@ import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
-import io.filbert.wire.WireReader;
-import io.filbert.wire.WireWriter;
+import io.filbert.wire.Decoder;
+import io.filbert.wire.Encoder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
-/** Turns a map's block into the catalog's settings, and back. The details are the block's other fields in order. */
+/** Turns a map's block into the catalog's settings, and back. */
 final class MapConfigCodec {
+    /** What only maps understand. Members compare its bytes, so a new field must be zero or empty unless a file sets it. */
+    record Details(
+            MergePolicy mergePolicy,
+            boolean statisticsEnabled,
+            long timeToLiveMillis,
+            long maxIdleMillis,
+            boolean perEntryStats,
+            Eviction eviction,
+            List<IndexConfig> indexes,
+            Map<String, String> extractors,
+            boolean objectFormat) {}
+
     private MapConfigCodec() {}
 
     static ObjectSettings encode(MapConfig block) {
-        WireWriter out = new WireWriter().putString(block.mergePolicy().name()).putBoolean(block.statisticsEnabled());
-        out.putLong(block.timeToLive().toMillis()).putLong(block.maxIdle().toMillis());
-        out.putBoolean(block.perEntryStats());
-        Eviction eviction = block.eviction();
-        out.putString(eviction.policy().name())
-                .putString(eviction.limit().name())
-                .putInt(eviction.size());
-        out.putAll(block.indexes(), index -> out.putBoolean(index.sorted()).putAll(index.attributes(), out::putString));
-        out.putAll(
-                block.extractors().entrySet(),
-                pair -> out.putString(pair.getKey()).putString(pair.getValue()));
-        out.putBoolean(block.objectFormat());
+        Details details = new Details(
+                block.mergePolicy(),
+                block.statisticsEnabled(),
+                block.timeToLive().toMillis(),
+                block.maxIdle().toMillis(),
+                block.perEntryStats(),
+                block.eviction(),
+                block.indexes(),
+                block.extractors(),
+                block.objectFormat());
         SplitBrainProtection rule = block.splitBrainProtection();
         return new ObjectSettings(
                 block.backupCount(),
                 block.asyncBackupCount(),
                 rule == null ? null : encode(rule),
-                ByteBuffer.wrap(out.toArray()));
+                ByteBuffer.wrap(Encoder.encode(Details.class, details)));
     }
 
     static MapConfig decode(ObjectSettings settings) {
-        WireReader in = new WireReader(settings.details());
+        Details details = Decoder.decode(Details.class, settings.details());
         Protection rule = settings.protection();
         return new MapConfig(
                 settings.syncBackups(),
                 settings.asyncBackups(),
                 rule == null ? null : decode(rule),
-                MergePolicy.valueOf(in.getString()),
-                in.getBoolean(),
-                Duration.ofMillis(in.getLong()),
-                Duration.ofMillis(in.getLong()),
-                in.getBoolean(),
-                new Eviction(
-                        Eviction.Policy.valueOf(in.getString()), Eviction.Limit.valueOf(in.getString()), in.getInt()),
-                in.getAll(() -> new IndexConfig(in.getBoolean(), in.getAll(in::getString))),
-                in.getAll(() -> Map.entry(in.getString(), in.getString())).stream()
-                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
-                in.getBoolean());
+                details.mergePolicy,
+                details.statisticsEnabled,
+                Duration.ofMillis(details.timeToLiveMillis),
+                Duration.ofMillis(details.maxIdleMillis),
+                details.perEntryStats,
+                details.eviction,
+                details.indexes,
+                details.extractors,
+                details.objectFormat);
     }
 
     static Protection encode(SplitBrainProtection rule) {

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.memory.MemoryException;
 import io.filbert.server.StartupException;
+import io.filbert.server.ThisRelease;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.file.ConfigReader;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -105,8 +105,7 @@ public final class Main {
     static final class Version implements IVersionProvider {
         @Override
         public String[] getVersion() {
-            String version = Main.class.getPackage().getImplementationVersion();
-            return new String[] {"Filbert " + Objects.requireNonNullElse(version, "(not packaged)")};
+            return new String[] {"Filbert " + ThisRelease.get().version()};
         }
     }
 }

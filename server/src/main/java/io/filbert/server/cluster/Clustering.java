@@ -15,6 +15,7 @@ import io.filbert.cluster.table.Outage;
 import io.filbert.map.EffectConsumer;
 import io.filbert.map.Maps;
 import io.filbert.server.StartupException;
+import io.filbert.server.ThisRelease;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.catalog.MemberOffers;
 import io.filbert.server.config.ClusterConfig.GroupType;
@@ -106,7 +107,6 @@ public final class Clustering implements AutoCloseable {
                 workers::forPartition,
                 () -> cluster().onRoom());
         Settings settings = Settings.of(
-                        config.clusterName(),
                         store.partitionCount(),
                         MemberOffers.of(config),
                         config.cluster().maxNoHeartbeat().toNanos())
@@ -292,7 +292,8 @@ public final class Clustering implements AutoCloseable {
                 port,
                 attributes.getOrDefault(GroupType.NODE_AWARE.attribute, host),
                 attributes.getOrDefault(config.cluster().groupType().attribute, ""),
-                attributes);
+                attributes,
+                ThisRelease.get());
     }
 
     /** The links of a member that will never have a peer. */

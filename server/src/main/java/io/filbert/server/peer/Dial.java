@@ -135,7 +135,7 @@ final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
             LinkTokens tokens = links.tokens();
             ByteBuf out = opened.alloc().directBuffer();
             out.writeCharSequence(PeerLinks.PREAMBLE, US_ASCII);
-            new Hello(tokens.wireVersion(), lane, tokens.self(), to.node(), token, term).write(out);
+            new Hello(lane, tokens.self(), to.node(), token, term).write(out);
             opened.writeAndFlush(out);
         });
     }

@@ -71,7 +71,7 @@ public final class Group implements AutoCloseable {
         this.port = port;
         this.seedWait = seedWait;
         seeds = settings.seeds();
-        tokens = new LinkTokens(port.node(), settings.wireVersion(), node -> send(node, new byte[] {TOKEN_REQUEST}));
+        tokens = new LinkTokens(port.node(), node -> send(node, new byte[] {TOKEN_REQUEST}));
         thread = new Daemons("filbert-group").start(() -> live(settings));
     }
 
@@ -183,7 +183,7 @@ public final class Group implements AutoCloseable {
                             .putLong(token.getMostSignificantBits())
                             .putLong(token.getLeastSignificantBits())
                             .array());
-        } else if (message[0] == TOKEN && message.length == TOKEN_MESSAGE_BYTES) {
+        } else if (message[0] == TOKEN && message.length >= TOKEN_MESSAGE_BYTES) {
             ByteBuffer in = ByteBuffer.wrap(message, 1, TOKEN_MESSAGE_BYTES - 1);
             tokens.onIssued(from, new UUID(in.getLong(), in.getLong()));
         }

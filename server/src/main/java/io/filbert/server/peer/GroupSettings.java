@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a {@link Group} needs to know. Members share a view only if their first three values are equal.
+ * What a {@link Group} needs to know. Members share a view only if their first two values are equal.
  *
  * @param seeds where to look for the cluster; the group closes it
  * @param publicAddress the client address at which others reach this member, if not the bound one
@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 public record GroupSettings(
         String clusterName,
         int partitionCount,
-        int wireVersion,
         SeedSource seeds,
         @Nullable HostPort publicAddress,
         Duration maxNoHeartbeat) {}

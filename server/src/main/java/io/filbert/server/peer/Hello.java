@@ -1,32 +1,39 @@
 package io.filbert.server.peer;
 
+import io.filbert.wire.Decoder;
+import io.filbert.wire.Encoder;
 import io.netty.buffer.ByteBuf;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The handshake of a link. A link carries messages one way, from the member that dialled. All is big-endian.
+ * The handshake of a link. A link carries messages one way, from the member that dialled. All is big-endian. The
+ * handshake is the same at every wire level, since only members of one view have tokens for each other.
  *
  * <pre>
- * dialler:   "FPL" | wire version (4) | lane (1) | from (16) | to (16) | token (16) | term (8)
+ * dialler:   "FPL" | length (1) | this record
  * acceptor:  its node id (16), or it closes the connection
  * dialler:   length (4) | message | length (4) | message ...
  * </pre>
  *
  * @param term the dialler's, if the connection is a {@link Watch}; else 0
  */
-record Hello(int wireVersion, int lane, UUID from, UUID to, UUID token, long term) {
-    static final int BYTES = 61;
+record Hello(int lane, UUID from, UUID to, UUID token, long term) {
+    static final int MAX_BYTES = 256;
     static final int ANSWER_BYTES = 16;
 
-    static Hello read(ByteBuf in) {
-        return new Hello(in.readInt(), in.readUnsignedByte(), readId(in), readId(in), readId(in), in.readLong());
+    /** Takes the length and the record. Returns null if they are malformed, or if more follows. */
+    static @Nullable Hello read(ByteBuf in) {
+        try {
+            return in.readUnsignedByte() == in.readableBytes() ? Decoder.decode(Hello.class, in.nioBuffer()) : null;
+        } catch (IllegalArgumentException malformed) {
+            return null;
+        }
     }
 
     void write(ByteBuf out) {
-        out.writeInt(wireVersion).writeByte(lane);
-        writeId(out, from);
-        writeId(out, to);
-        writeId(out, token).writeLong(term);
+        byte[] bytes = Encoder.encode(Hello.class, this);
+        out.writeByte(bytes.length).writeBytes(bytes);
     }
 
     boolean isValidFor(LinkTokens tokens) {
@@ -35,7 +42,7 @@ record Hello(int wireVersion, int lane, UUID from, UUID to, UUID token, long ter
         long wrongBits = (expected.getMostSignificantBits() ^ token.getMostSignificantBits())
                 | (expected.getLeastSignificantBits() ^ token.getLeastSignificantBits());
         return wrongBits == 0
-                && wireVersion == tokens.wireVersion()
+                && lane >= 0
                 && (lane < PeerLinks.MAX_LANES || lane == Watches.LANE)
                 && to.equals(tokens.self());
     }

@@ -6,18 +6,18 @@ import java.net.URLEncoder;
 
 /**
  * What members must agree on. As text it is the JGroups cluster name, which every message carries, so members that
- * differ never share a view. Every version must keep this form: {@code wireVersion/partitionCount/clusterName}.
+ * differ never share a view. It is {@code format/partitionCount/clusterName}, and must stay the same in every release,
+ * or members of two releases would not meet.
  *
  * @param clusterName URL-encoded, because JGroups keeps only ASCII
  */
-record Identity(String wireVersion, String partitionCount, String clusterName) {
+record Identity(String format, String partitionCount, String clusterName) {
+    private static final String FORMAT = "filbert";
     private static final int MAX_SHOWN_CHARS = 200;
 
     static Identity of(GroupSettings settings) {
         return new Identity(
-                Integer.toString(settings.wireVersion()),
-                Integer.toString(settings.partitionCount()),
-                URLEncoder.encode(settings.clusterName(), UTF_8));
+                FORMAT, Integer.toString(settings.partitionCount()), URLEncoder.encode(settings.clusterName(), UTF_8));
     }
 
     /** Text in another form is taken as the name of some other program's cluster. */
@@ -27,7 +27,7 @@ record Identity(String wireVersion, String partitionCount, String clusterName) {
     }
 
     String text() {
-        return wireVersion + "/" + partitionCount + "/" + clusterName;
+        return format + "/" + partitionCount + "/" + clusterName;
     }
 
     /** Whether the other was meant to be in this cluster. */
@@ -39,8 +39,8 @@ record Identity(String wireVersion, String partitionCount, String clusterName) {
         if (!sharesName(other)) {
             return "its cluster name is '" + shown(other.clusterName) + "' and this member's is '" + clusterName + "'";
         }
-        if (!wireVersion.equals(other.wireVersion)) {
-            return "its wire version is " + shown(other.wireVersion) + " and this member's is " + wireVersion;
+        if (!format.equals(other.format)) {
+            return "it runs a release that has no wire levels";
         }
         return "its partition count is " + shown(other.partitionCount) + " and this member's is " + partitionCount;
     }

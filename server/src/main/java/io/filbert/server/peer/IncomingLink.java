@@ -26,7 +26,8 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
     private final PeerLinks links;
     private final Channel channel;
     private final Future<?> helloDeadline;
-    private final ByteBuf hello = Unpooled.wrappedBuffer(new byte[Hello.BYTES]).clear();
+    private final ByteBuf hello =
+            Unpooled.wrappedBuffer(new byte[Hello.MAX_BYTES]).clear();
     private final ByteBuf cutLength =
             Unpooled.wrappedBuffer(new byte[Integer.BYTES]).clear();
 
@@ -86,9 +87,9 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
     private void readHello(ByteBuf in) {
         if (in.readableBytes() > hello.writableBytes()) {
             channel.close();
-        } else if (in.isReadable() && !hello.writeBytes(in).isWritable()) {
+        } else if (in.isReadable() && hello.writeBytes(in).readableBytes() > hello.getUnsignedByte(0)) {
             Hello said = Hello.read(hello);
-            if (!said.isValidFor(links.tokens())) {
+            if (said == null || !said.isValidFor(links.tokens())) {
                 LOG.debug("Refusing a link from {}", channel.remoteAddress());
                 channel.close();
                 return;

@@ -16,23 +16,17 @@ public final class LinkTokens {
     private static final int MAX_HELD = 1024;
 
     private final UUID self;
-    private final int wireVersion;
     private final Consumer<UUID> request;
     private final UUID secret = UUID.randomUUID();
     private final Map<UUID, UUID> held = new Recent<>(MAX_HELD);
 
-    LinkTokens(UUID self, int wireVersion, Consumer<UUID> request) {
+    LinkTokens(UUID self, Consumer<UUID> request) {
         this.self = self;
-        this.wireVersion = wireVersion;
         this.request = request;
     }
 
     UUID self() {
         return self;
-    }
-
-    int wireVersion() {
-        return wireVersion;
     }
 
     /** The token that the node must show here. */

@@ -3,6 +3,8 @@ package io.filbert.server.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.code_intelligence.jazzer.api.BugDetectors;
+import io.filbert.cluster.wire.ControlMessage;
+import io.filbert.cluster.wire.Envelope;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
 import io.filbert.map.MapRefusedException;
@@ -12,13 +14,10 @@ import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
 import io.filbert.server.event.EventHub;
 import io.filbert.server.peer.PeerLinks;
+import io.filbert.wire.Decoder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.BufferUnderflowException;
@@ -51,7 +50,7 @@ public final class Fuzzing {
         MESSAGES,
         /** A message on a link from another member, or effects in one. */
         LINKS,
-        /** A control message. */
+        /** A control message or its envelope. */
         CONTROL
     }
 
@@ -101,7 +100,7 @@ public final class Fuzzing {
             case FRAMES -> talk(Wire.preamble(), input[0] % 8 != 0, Arrays.copyOfRange(input, 2, input.length));
             case MESSAGES -> talk(Wire.preamble(), true, Wire.encode(message(input[0], input[1], rest)));
             case LINKS -> refusedOrRead(() -> onLink(input));
-            case CONTROL -> refusedOrRead(() -> decodeControl(input));
+            case CONTROL -> decodeControl(input);
         }
         member.checkNoErrorLogged();
     }
@@ -158,20 +157,16 @@ public final class Fuzzing {
     }
 
     private static void decodeControl(byte[] input) {
+        ByteBuffer bytes = ByteBuffer.wrap(input, 1, input.length - 1);
+        Class<?> type = input[0] % 8 == 0 ? Envelope.class : ControlMessage.class;
         try {
-            Constructor<?> reader = Class.forName("io.filbert.wire.WireReader").getDeclaredConstructor(byte[].class);
-            Method get = Class.forName("io.filbert.cluster.wire.ControlCodec")
-                    .getDeclaredMethod("get", reader.getDeclaringClass());
-            Method.setAccessible(new AccessibleObject[] {reader, get}, true);
-            get.invoke(null, reader.newInstance((Object) input));
-        } catch (InvocationTargetException e) {
-            throw e.getCause() instanceof RuntimeException refusal ? refusal : new IllegalStateException(e.getCause());
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("The codec has moved", e);
+            Decoder.decode(type, bytes);
+        } catch (IllegalArgumentException ignored) {
+            // The message is dropped, with a line in the log.
         }
     }
 
-    /** These close the link, or drop the control message, with a line in the log. */
+    /** These close the link, with a line in the log. */
     private static void refusedOrRead(Runnable decoder) {
         try {
             decoder.run();

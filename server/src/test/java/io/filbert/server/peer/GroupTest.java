@@ -160,7 +160,7 @@ class GroupTest {
         List<Seed> service = List.of(new Seed("127.0.0.1", clientAddress(absent).port(), 1));
         Node node = start(
                 freePort(),
-                new GroupSettings("dev", 271, 1, new ListedSeeds(service, "127.0.0.1", () -> LOOPBACK), null, SOON));
+                new GroupSettings("dev", 271, new ListedSeeds(service, "127.0.0.1", () -> LOOPBACK), null, SOON));
         await().untilAsserted(() -> assertThat(node.group.seedWait().reason()).contains("lists neither this member"));
 
         node.group.seedWait().abandon();
@@ -285,7 +285,7 @@ class GroupTest {
         GroupPort first = freePort();
         GroupPort second = freePort();
         Node dev = start(first, settings(NEVER, seeds(first, second)));
-        Node other = start(second, settings("other", 271, 1, seeds(first, second), NEVER));
+        Node other = start(second, settings("other", 271, seeds(first, second), NEVER));
 
         awaitView(dev);
         awaitView(other);
@@ -296,18 +296,16 @@ class GroupTest {
     }
 
     @Test
-    void anotherPartitionCountOrWireVersionIsRefused() throws IOException {
+    void anotherPartitionCountIsRefused() throws IOException {
         GroupPort port = freePort();
         Node running = start(port, settings(NEVER, List.of()));
         awaitView(running);
-        Node partitions = start(freePort(), settings("dev", 7, 1, seeds(port), NEVER));
-        Node version = start(freePort(), settings("dev", 271, 2, seeds(port), NEVER));
+        Node partitions = start(freePort(), settings("dev", 7, seeds(port), NEVER));
 
-        await().until(() -> partitions.refusal != null && version.refusal != null && warnings.size() == 2);
+        await().until(() -> partitions.refusal != null && warnings.size() == 1);
         assertThat(partitions.refusal)
                 .isEqualTo("Cannot join the member at " + clientAddress(port)
                         + ": its partition count is 271 and this member's is 7");
-        assertThat(version.refusal).endsWith("its wire version is 1 and this member's is 2");
         assertThat(running.views).hasSize(1);
         assertThat(partitions.views).isEmpty();
     }

@@ -56,16 +56,14 @@ final class Node implements Group.Listener, AutoCloseable {
     }
 
     static GroupSettings settings(Duration maxNoHeartbeat, List<HostPort> seeds) {
-        return settings("dev", 271, 1, seeds, maxNoHeartbeat);
+        return settings("dev", 271, seeds, maxNoHeartbeat);
     }
 
-    static GroupSettings settings(
-            String name, int partitions, int version, List<HostPort> addresses, Duration maxNoHeartbeat) {
+    static GroupSettings settings(String name, int partitions, List<HostPort> addresses, Duration maxNoHeartbeat) {
         List<Seed> seeds = addresses.stream()
                 .map(seed -> new Seed(seed.host(), seed.port(), 1))
                 .toList();
-        return new GroupSettings(
-                name, partitions, version, new ListedSeeds(seeds, null, () -> LOOPBACK), null, maxNoHeartbeat);
+        return new GroupSettings(name, partitions, new ListedSeeds(seeds, null, () -> LOOPBACK), null, maxNoHeartbeat);
     }
 
     Node connect() {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.filbert.cluster.port.Links.Recallable;
 import io.filbert.cluster.port.PeerReader;
 import io.filbert.cluster.table.ClusterMember;
+import io.filbert.server.ThisRelease;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -143,7 +144,7 @@ class PeerLinksTest {
         EmbeddedChannel channel = new EmbeddedChannel();
         b.links.accept(channel);
         ByteBuf stream = Unpooled.buffer();
-        new Hello(1, 0, from, b.id(), b.tokens.issuedTo(from), 0).write(stream);
+        new Hello(0, from, b.id(), b.tokens.issuedTo(from), 0).write(stream);
         stream.writeInt(2).writeShort(0x0102).writeInt(0).writeInt(1).writeByte(3);
         while (stream.isReadable()) {
             channel.writeInbound(allocator.directBuffer(1).writeByte(stream.readByte()));
@@ -161,11 +162,11 @@ class PeerLinksTest {
         UUID from = UUID.randomUUID();
         UUID token = b.tokens.issuedTo(from);
         for (Hello hello : List.of(
-                new Hello(1, 0, from, b.id(), UUID.randomUUID(), 0),
-                new Hello(1, 0, UUID.randomUUID(), b.id(), token, 0),
-                new Hello(1, 0, from, UUID.randomUUID(), token, 0),
-                new Hello(1, 200, from, b.id(), token, 0),
-                new Hello(2, 0, from, b.id(), token, 0))) {
+                new Hello(0, from, b.id(), UUID.randomUUID(), 0),
+                new Hello(0, UUID.randomUUID(), b.id(), token, 0),
+                new Hello(0, from, UUID.randomUUID(), token, 0),
+                new Hello(200, from, b.id(), token, 0),
+                new Hello(-1, from, b.id(), token, 0))) {
             try (Socket socket = greet(b, hello)) {
                 assertThat(socket.getInputStream().read()).isEqualTo(-1);
             }
@@ -177,7 +178,7 @@ class PeerLinksTest {
     void aNewConnectionEndsTheLastOneOfItsLane() throws IOException {
         End b = new End(NEVER);
         UUID from = UUID.randomUUID();
-        Hello hello = new Hello(1, 0, from, b.id(), b.tokens.issuedTo(from), 0);
+        Hello hello = new Hello(0, from, b.id(), b.tokens.issuedTo(from), 0);
         try (Socket first = greet(b, hello)) {
             assertThat(first.getInputStream().readNBytes(16)).hasSize(16);
             try (Socket second = greet(b, hello)) {
@@ -295,14 +296,13 @@ class PeerLinksTest {
     }
 
     private static ClusterMember member(UUID node, int port) {
-        return new ClusterMember(UUID.randomUUID(), node, "127.0.0.1", port, "", "", Map.of());
+        return new ClusterMember(UUID.randomUUID(), node, "127.0.0.1", port, "", "", Map.of(), ThisRelease.get());
     }
 
     private LinkTokens newTokens() {
         UUID self = UUID.randomUUID();
         return new LinkTokens(
                 self,
-                1,
                 node -> ends.get(self)
                         .tokens
                         .onIssued(node, ends.get(node).tokens.issuedTo(self)));

@@ -1,0 +1,147 @@
+package io.filbert.wire;
+
+import static com.google.protobuf.WireFormat.WIRETYPE_LENGTH_DELIMITED;
+import static com.google.protobuf.WireFormat.WIRETYPE_VARINT;
+import static com.google.protobuf.WireFormat.getTagFieldNumber;
+import static com.google.protobuf.WireFormat.getTagWireType;
+
+import com.google.protobuf.CodedInputStream;
+import io.filbert.wire.Schema.Count;
+import io.filbert.wire.Schema.Field;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what {@link Encoder} wrote, in this release or another. What it allocates is proportional to the bytes that are
+ * there, whatever lengths they claim, and it recurses only as deep as the records are nested.
+ */
+public final class Decoder {
+    private record Reference(Class<?> type, int number) {}
+
+    private final List<byte[]> sharedBytes = new ArrayList<>();
+    private final Map<Reference, Object> shared = new HashMap<>();
+
+    private Decoder() {}
+
+    /**
+     * Skips the fields that the type does not have, and leaves the buffer as it is.
+     *
+     * @throws IllegalArgumentException if the bytes are malformed, or name an unknown kind or constant
+     */
+    public static <T> T decode(Class<T> type, ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(buffer.position(), bytes);
+        try {
+            Decoder decoder = new Decoder();
+            decoder.findShared(CodedInputStream.newInstance(bytes));
+            return type.cast(decoder.message(Schema.of(type), CodedInputStream.newInstance(bytes)));
+        } catch (IOException e) {
+            throw new IllegalArgumentException("A malformed " + type.getSimpleName(), e);
+        }
+    }
+
+    private void findShared(CodedInputStream in) throws IOException {
+        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+            if (getTagFieldNumber(tag) == Encoder.SHARED_FIELD) {
+                sharedBytes.add(in.readByteArray());
+            } else {
+                in.skipField(tag);
+            }
+        }
+    }
+
+    private Object message(Schema schema, CodedInputStream in) throws IOException {
+        List<List<@Nullable Object>> found = new ArrayList<>();
+        schema.fields().forEach(field -> found.add(new ArrayList<>(0)));
+        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+            int index = schema.indexOf(getTagFieldNumber(tag));
+            if (index < 0) {
+                in.skipField(tag);
+            } else {
+                found.get(index).add(read(schema.fields().get(index), getTagWireType(tag), in));
+            }
+        }
+        @Nullable Object[] values = new Object[found.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = valueOf(schema.fields().get(i), found.get(i));
+        }
+        return schema.join().apply(values);
+    }
+
+    private static @Nullable Object valueOf(Field field, List<@Nullable Object> items) {
+        if (field.count() == Count.LIST) {
+            return Collections.unmodifiableList(items);
+        }
+        if (field.count() == Count.MAP) {
+            Map<Object, Object> map = new LinkedHashMap<>();
+            items.stream().map(Map.Entry.class::cast).forEach(pair -> map.put(pair.getKey(), pair.getValue()));
+            return map;
+        }
+        if (!items.isEmpty() || field.nullable()) {
+            return items.isEmpty() ? null : items.get(items.size() - 1);
+        }
+        check(Encoder.DEFAULTS.containsKey(field.type()), field, "is missing");
+        return Encoder.DEFAULTS.get(field.type());
+    }
+
+    private @Nullable Object read(Field field, int wireType, CodedInputStream in) throws IOException {
+        Class<?> type = field.type();
+        Schema schema = field.schema();
+        boolean isNumber =
+                type.isPrimitive() || Number.class.isAssignableFrom(type) || (schema != null && schema.shared());
+        check(wireType == (isNumber ? WIRETYPE_VARINT : WIRETYPE_LENGTH_DELIMITED), field, "has another type");
+        if (schema != null && schema.shared()) {
+            return resolve(field, schema, in.readInt32());
+        } else if (schema != null) {
+            int outerLimit = in.pushLimit(in.readRawVarint32());
+            Object value = message(schema, in);
+            check(in.getBytesUntilLimit() == 0, field, "is cut short");
+            in.popLimit(outerLimit);
+            return value;
+        } else if (type == int.class || type == Integer.class) {
+            return in.readInt32();
+        } else if (type == long.class || type == Long.class) {
+            return in.readInt64();
+        } else if (type == boolean.class) {
+            return in.readBool();
+        } else if (type == String.class) {
+            return in.readString();
+        } else if (type.isEnum()) {
+            String name = in.readString();
+            return Arrays.stream(type.getEnumConstants())
+                    .filter(constant -> ((Enum<?>) constant).name().equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException(field.name() + " is an unknown constant"));
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(in.readByteArray());
+        check(type != UUID.class || bytes.remaining() == 2 * Long.BYTES, field, "is no UUID");
+        return type == UUID.class ? new UUID(bytes.getLong(), bytes.getLong()) : bytes;
+    }
+
+    private @Nullable Object resolve(Field field, Schema schema, int number) throws IOException {
+        if (number == 0 && field.nullable()) {
+            return null;
+        }
+        check(number > 0 && number <= sharedBytes.size(), field, "points to nothing");
+        Reference reference = new Reference(field.type(), number);
+        if (!shared.containsKey(reference)) {
+            shared.put(reference, message(schema, CodedInputStream.newInstance(sharedBytes.get(number - 1))));
+        }
+        return shared.get(reference);
+    }
+
+    private static void check(boolean holds, Field field, String problem) {
+        if (!holds) {
+            throw new IllegalArgumentException(field.name() + " " + problem);
+        }
+    }
+}
