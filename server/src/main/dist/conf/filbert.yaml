@@ -31,7 +31,7 @@ filbert:
     "cache.*":
       backup-count: 0
       time-to-live-seconds: 1800
-      # Entries go when memory runs short.
+      # Evicts entries when memory runs short.
       eviction: {eviction-policy: TINY_LFU}
 
   # For entry processors and Spring Session: your jars and Hazelcast's, and the classes that may be deserialized.

@@ -92,7 +92,7 @@ final class CapacityCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         String layout = "%-6s %12s %12s %12s%n";
         out.println("Member " + address);
-        out.printf(layout, "TIER", "ENTRIES", "CAPACITY", "AT MOST");
+        out.printf(layout, "TIER", "USED", "CAPACITY", "AT MOST");
         for (Json row : report.objects("tiers").toList()) {
             out.printf(
                     layout,

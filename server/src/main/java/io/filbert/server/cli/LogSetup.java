@@ -38,6 +38,8 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
         Logger root = loggers.getLogger(Logger.ROOT_LOGGER_NAME);
         root.setLevel(Level.WARN);
         root.addAppender(console);
+        // On a host with only loopback it warns of having no hardware address, which only goes into channel ids.
+        loggers.getLogger("io.netty.util.internal.MacAddressUtil").setLevel(Level.ERROR);
         loggers.getLogger("io.filbert").setLevel(Level.toLevel(System.getProperty("filbert.log.level"), Level.INFO));
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }

@@ -77,10 +77,21 @@ record MemberHttp(ConnectionOptions connection) {
         try (InputStream body = accepted ? http.getInputStream() : http.getErrorStream()) {
             String text = body == null ? "" : new String(body.readNBytes(MAX_BODY_BYTES), UTF_8);
             if (!accepted) {
-                throw new IOException(
-                        "status " + status + ": " + text.lines().findFirst().orElse(""));
+                String reason = text.lines().findFirst().orElse("");
+                throw new IOException("status " + status + ": " + reason + missingOption(status, reason));
             }
             return text;
         }
+    }
+
+    /** A member words its refusals for any HTTP client, so this adds what they mean on the command line. */
+    private String missingOption(int status, String reason) {
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED && connection.user == null) {
+            return " Add --user.";
+        }
+        if (status == HttpURLConnection.HTTP_BAD_REQUEST && reason.endsWith("Use https.")) {
+            return " Add --tls or --ca.";
+        }
+        return "";
     }
 }

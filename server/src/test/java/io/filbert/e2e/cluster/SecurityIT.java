@@ -125,6 +125,12 @@ final class SecurityIT {
         assertThatThrownBy(() -> command("shop", "status")).hasMessageContaining("lacks the permission 'management'");
     }
 
+    @Test
+    void aRefusedCommandNamesTheOptionThatItLacks() {
+        assertThatThrownBy(() -> filbert("status")).hasMessageContaining("Add --tls or --ca.");
+        assertThatThrownBy(() -> filbert(withCertificates("status"))).hasMessageContaining("Add --user.");
+    }
+
     /** Its TLS is a paid feature, so it gets a member without. */
     @Test
     void hazelcastsJavaClientLogsIn() {
@@ -246,20 +252,23 @@ final class SecurityIT {
     }
 
     private String command(String user, String... words) {
+        List<String> command = new ArrayList<>(List.of(words));
+        command.addAll(List.of("--user", user));
+        return filbert(withCertificates(command.toArray(String[]::new)));
+    }
+
+    private String[] withCertificates(String... words) {
+        List<String> command = new ArrayList<>(List.of(words));
+        command.addAll(List.of("--ca", authority.file("ca.crt")));
+        command.addAll(List.of("--cert", authority.file("client.crt"), "--key", authority.file("client.key")));
+        return command.toArray(String[]::new);
+    }
+
+    private String filbert(String... words) {
         List<String> command =
                 new ArrayList<>(List.of(Checkout.root().resolve("bin/filbert").toString()));
         command.addAll(List.of(words));
-        command.addAll(List.of(
-                "--address",
-                cluster.member(0).address(),
-                "--user",
-                user,
-                "--ca",
-                authority.file("ca.crt"),
-                "--cert",
-                authority.file("client.crt"),
-                "--key",
-                authority.file("client.key")));
+        command.addAll(List.of("--address", cluster.member(0).address()));
         return Commands.run(
                 Duration.ofSeconds(60),
                 Map.of("FILBERT_PASSWORD", PASSWORD, "FILBERT_CLASSPATH", Checkout.memberClassPath()),
