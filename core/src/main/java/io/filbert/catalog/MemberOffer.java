@@ -21,8 +21,13 @@ public record MemberOffer(Configuration configuration, Map<ObjectType, Integer> 
         this(configuration, limits, Integer.MAX_VALUE);
     }
 
-    /** Says which objects of a snapshot this member has no room for, or returns null. */
-    public @Nullable String shortfallFor(CatalogUpdate snapshot) {
+    /** Says which objects or entries of a cluster this member has no room for, or returns null. */
+    public @Nullable String shortfallFor(CatalogUpdate snapshot, long largestEntryBytes) {
+        // The eighth allows for a key, and for the slack that a member with the same limit gives a request.
+        if (largestEntryBytes > (long) maxValueBytes + maxValueBytes / 8) {
+            return "it has an entry of " + (largestEntryBytes >> 10)
+                    + " KiB, and this member's memory allows values of only " + (maxValueBytes >> 10) + " KiB";
+        }
         for (ObjectType type : limits.keySet()) {
             if (snapshot.count(type) > limit(type)) {
                 return "it has " + snapshot.count(type) + " " + type.label() + "s, and this member has memory for only "

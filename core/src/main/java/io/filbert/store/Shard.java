@@ -345,6 +345,11 @@ public final class Shard {
         return reclaimer.bytes + slabs.spareBytes() + terms.reclaimableBytes();
     }
 
+    /** May be read without the lock. */
+    long largestEntryBytes() {
+        return slabs.large.largestBytes();
+    }
+
     long recordBytes() {
         return slabs.usedBytes();
     }

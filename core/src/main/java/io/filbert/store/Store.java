@@ -117,6 +117,11 @@ public final class Store implements KeyHashing {
         return List.of(shards);
     }
 
+    /** About the size of the largest entry in memory, or 0 if all are below 512 KiB. */
+    public long largestEntryBytes() {
+        return Arrays.stream(shards).mapToLong(Shard::largestEntryBytes).max().orElse(0);
+    }
+
     @Override
     public long hashSeed() {
         return hashSeed;

@@ -106,7 +106,7 @@ final class StatusPageIT {
                 .contains("ACTIVE, ALONE", member.address() + " *", "reads/s", "<script>", "\\x1b[2J", "w...")
                 .doesNotContain("\033");
         Map<String, Object> report = JSON.std.mapFrom(status("--json"));
-        assertThat(report).containsEntry("entries", 123 * HOSTILE.size());
+        assertThat(report).containsEntry("entries", 123 * HOSTILE.size()).containsEntry("safe", false);
         assertThat((List<?>) report.get("maps"))
                 .map(map -> (Object) ((Map<?, ?>) map).get("name"))
                 .containsExactlyInAnyOrderElementsOf(HOSTILE);

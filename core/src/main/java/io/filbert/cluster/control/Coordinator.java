@@ -119,7 +119,11 @@ final class Coordinator {
         catalog = new CatalogCoordinator(mailbox, start.base(), members, election.losers());
         editor = new TableEditor(context, start, catalog.editor, statuses.values());
         PartitionTable first = Objects.requireNonNull(editor.next(statuses.values()));
-        propose(new Propose(first, winner == null || forks ? Quorum.NONE : winner.quorum(), catalog.updateFor(first)));
+        propose(new Propose(
+                first,
+                winner == null || forks ? Quorum.NONE : winner.quorum(),
+                catalog.updateFor(first),
+                all.stream().mapToLong(Promise::largestEntryBytes).max().orElseThrow()));
     }
 
     private void propose(Propose next) {
@@ -205,7 +209,7 @@ final class Coordinator {
         if (editor != null && catalog != null && proposal == null) {
             PartitionTable next = editor.next(statuses.values());
             if (next != null) {
-                propose(new Propose(next, Quorum.NONE, catalog.updateFor(next)));
+                propose(new Propose(next, Quorum.NONE, catalog.updateFor(next), 0));
             }
         }
     }

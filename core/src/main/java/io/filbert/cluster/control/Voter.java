@@ -62,7 +62,8 @@ final class Voter {
                         merger.isActive(),
                         data.heldBytes(),
                         context.settings.offer(),
-                        catalog.snapshot()));
+                        catalog.snapshot(),
+                        context.store.largestEntryBytes()));
     }
 
     /** Says why a new process would fail as a backup in the proposed cluster, or returns null. */
@@ -76,7 +77,7 @@ final class Voter {
         CatalogUpdate snapshot = propose.catalog();
         return snapshot == null || acceptor.hasVoted()
                 ? null
-                : context.settings.offer().shortfallFor(snapshot);
+                : context.settings.offer().shortfallFor(snapshot, propose.largestEntryBytes());
     }
 
     /** Accepts the table unless it is a repeat, and returns whether it is the first with its members. */

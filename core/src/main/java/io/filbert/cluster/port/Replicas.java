@@ -104,6 +104,11 @@ public interface Replicas {
      */
     long freeBytes();
 
+    /** The size of the largest entry, or 0 if any member could take it. Called like {@link #freeBytes}. */
+    default long largestEntryBytes() {
+        return 0;
+    }
+
     /** How much the owners of this member's backups should evict. Called like {@link #freeBytes}. */
     default long shortBytes() {
         return 0;

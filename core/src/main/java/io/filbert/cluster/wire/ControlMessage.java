@@ -41,7 +41,8 @@ public sealed interface ControlMessage {
             boolean merging,
             long heldBytes,
             MemberOffer offer,
-            CatalogUpdate catalog)
+            CatalogUpdate catalog,
+            long largestEntryBytes)
             implements ControlMessage {}
 
     /** To a member whose side may not go on without the members named. */
@@ -51,10 +52,13 @@ public sealed interface ControlMessage {
     /**
      * A table to accept. The first of a term carries the quorum that it had to meet, which still binds its members until
      * it is committed, and a snapshot of the catalog. A later one may carry an update.
+     *
+     * @param largestEntryBytes in the first of a term, the largest of those that were promised
      */
     @Tag(4)
     record Propose(
-            PartitionTable table, Quorum quorum, @Nullable CatalogUpdate catalog) implements ControlMessage {}
+            PartitionTable table, Quorum quorum, @Nullable CatalogUpdate catalog, long largestEntryBytes)
+            implements ControlMessage {}
 
     /** Every member of that table has accepted it. */
     @Tag(5)

@@ -12,6 +12,8 @@ public final class RecordSlabs {
     /** The bitmaps of the main tier's pages, unless that is DRAM. */
     public final @Nullable Slabs bitmaps;
 
+    public final LargeEntries large = new LargeEntries();
+
     private final long mainStart;
 
     public RecordSlabs(Space records, Space indexes, SizeClasses sizes, int homeNode) {

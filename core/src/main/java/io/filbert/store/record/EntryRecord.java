@@ -225,6 +225,7 @@ public final class EntryRecord {
     public void free() {
         if (isChained()) {
             chains.free(firstPiece());
+            slabs.large.count((long) keyBytes + valueBytes, -1);
         }
         slabs.free(address);
     }
@@ -365,6 +366,8 @@ public final class EntryRecord {
         long firstPiece = chains.allocate(newRecord, bodyBytes);
         if (firstPiece == Space.NULL) {
             slabs.free(newRecord);
+        } else {
+            slabs.large.count(bodyBytes, 1);
         }
         return firstPiece;
     }

@@ -164,6 +164,11 @@ final class StoredReplicas implements Replicas {
     }
 
     @Override
+    public long largestEntryBytes() {
+        return store.largestEntryBytes();
+    }
+
+    @Override
     public long shortBytes() {
         return maps.get().headroom().shortBytes();
     }

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,31 @@ final class DamagedDiskIT {
             cluster.member(0).kill();
             cluster.awaitTogether(1);
             BALLAST.verify(client);
+        }
+    }
+
+    @Test
+    void anEntryThatOnlyAMigrationFindsUnreadableIsCountedAndLogged() throws IOException {
+        try (Cluster cluster = cluster(2)) {
+            cluster.start(0);
+            IMap<Integer, byte[]> single = cluster.smartClient(0).map("single");
+            IntStream.range(0, 3000).forEach(key -> single.set(key, Bytes.random(key, 10_000)));
+
+            damage(0, 100);
+            cluster.start(1);
+            cluster.awaitSafe(0, 1);
+
+            int absent = 3000 - single.size();
+            assertThat(absent).isPositive();
+            assertThat(metric(cluster.member(0), LOST)).isGreaterThanOrEqualTo(absent);
+            String log = cluster.member(0).log();
+            assertThat(log).contains("has lost an entry of map 'single'");
+            assertThat(Pattern.compile("lacks (\\d+) entries")
+                            .matcher(log)
+                            .results()
+                            .mapToInt(match -> Integer.parseInt(match.group(1)))
+                            .sum())
+                    .isGreaterThanOrEqualTo(absent);
         }
     }
 

@@ -44,6 +44,32 @@ final class HeapIT {
         }
     }
 
+    @Test
+    void aMemberThatIsTooSmallForAStoredValueJoinsOnlyOnceThatIsGone() {
+        try (Cluster cluster = new Cluster(List.of(
+                Cluster.patient().jvmOptions("-Xmx512m"), Cluster.patient().jvmOptions("-Xmx64m", EXIT_WHEN_FULL)))) {
+            cluster.start(0);
+            IMap<Integer, byte[]> map = cluster.smartClient(0).map("huge");
+            byte[] large = Bytes.random(1, 24 * MIB);
+            byte[] small = Bytes.random(2, MIB);
+            map.set(1, large);
+            map.set(2, large);
+            map.set(2, small);
+
+            cluster.launch(1);
+            assertThat(cluster.member(1).awaitExit()).isNotZero();
+            assertThat(cluster.member(1).log())
+                    .contains("Cannot join the running cluster: it has an entry of 24576 KiB");
+            cluster.awaitSafe(0);
+            assertThat(Arrays.mismatch(map.get(1), large)).isEqualTo(-1);
+
+            map.delete(1);
+            cluster.start(1);
+            cluster.awaitSafe(0, 1);
+            assertThat(map.get(2)).isEqualTo(small);
+        }
+    }
+
     /** Eight workers, since each of them can copy a value at the same moment. */
     @Test
     @Tag("long")
