@@ -9,6 +9,7 @@ import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.catalog.ClusterCatalog;
 import io.filbert.server.cluster.Clustering;
+import io.filbert.server.cluster.LevelUpgrade;
 import io.filbert.server.cluster.Recovery;
 import io.filbert.server.config.HostPort;
 import io.filbert.server.config.MemberConfig;
@@ -125,10 +126,11 @@ public final class Member implements AutoCloseable {
                 config.workers().count())::close);
         Capacities capacities = new Capacities(maps, ownership, memory.setAside());
         closers.push(capacities::close);
-        MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), services, clustering.cluster()::stats);
+        MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), services, clustering.cluster());
         MetricsPage metrics = new MetricsPage(figures);
         closers.push(metrics::close);
         Recovery recovery = new Recovery(clustering, seedWait);
+        LevelUpgrade upgrade = new LevelUpgrade(clustering);
         StatusReport status = new StatusReport(
                 config.clusterName(), figures, clustering.cluster(), catalog, clustering::health, recovery::describe);
         HttpService http = new HttpService(
@@ -136,10 +138,9 @@ public final class Member implements AutoCloseable {
                 HttpPage.all(
                         metrics,
                         status,
-                        capacities::report,
-                        capacities::change,
-                        () -> recovery.describe().toBytes(),
-                        recovery::acceptLoss),
+                        HttpPage.json(capacities::report, capacities::change),
+                        HttpPage.json(() -> recovery.describe().toBytes(), recovery::acceptLoss),
+                        HttpPage.json(() -> upgrade.describe().toBytes(), upgrade::raise)),
                 new HttpGuard(users, tls != null));
         closers.push(http::close);
 

@@ -42,6 +42,9 @@ final class Announcer {
         if (before == null || !before.members().equals(after.members())) {
             LOG.info("Members ({}): {}", after.members().size(), after.members());
         }
+        if (before != null && before.level() != after.level()) {
+            LOG.info("The cluster is now at wire level {}", after.level());
+        }
         boolean isNews = before == null
                 || before.term() != after.term()
                 || after.placements().stream().anyMatch(row -> row.epoch() > before.version());

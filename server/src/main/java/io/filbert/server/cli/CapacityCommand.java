@@ -53,17 +53,10 @@ final class CapacityCommand implements Callable<Integer> {
             throw new ConfigException("A capacity is one member's; give one --address at a time");
         }
         MemberHttp http = new MemberHttp(connection);
-        // A change that one member refuses must not be tried on the next.
-        Address member = http.askAny("No member answered", address -> {
-            http.get(address, PATH);
-            return address;
-        });
-        try {
+        return http.askOne(PATH, member -> {
             print(member, tier == null ? http.get(member, PATH) : change(http, member, tier));
             return Main.EXIT_OK;
-        } catch (IOException e) {
-            throw new ConfigException(Terminal.escape(member + ": " + e.getMessage()));
-        }
+        });
     }
 
     private Json change(MemberHttp http, Address address, String name) throws IOException, InterruptedException {

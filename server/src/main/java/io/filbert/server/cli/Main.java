@@ -36,6 +36,7 @@ import picocli.CommandLine.ScopeType;
             StatusCommand.class,
             CapacityCommand.class,
             RecoverCommand.class,
+            UpgradeCommand.class,
             MapCommand.class,
             CommandLine.HelpCommand.class
         })

@@ -12,12 +12,15 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Predicate;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 
 /** Asks members over HTTP, for the commands that need no client. */
 record MemberHttp(ConnectionOptions connection) {
     private static final int TIMEOUT_MILLIS = 10_000;
+    private static final int POLL_MILLIS = 200;
+    private static final int MAX_POLLS = 300;
     private static final int MAX_BODY_BYTES = 32 << 20;
 
     /** What is done with one member. */
@@ -36,6 +39,35 @@ record MemberHttp(ConnectionOptions connection) {
             }
         }
         throw new ConfigException(Terminal.escape(complaint + "; tried " + String.join(", ", failures)));
+    }
+
+    /** Deals with the first member that serves the path, since a change that one refuses must not be tried on the next. */
+    <T> T askOne(String path, Question<T> question) throws InterruptedException {
+        Address member = askAny("No member answered", address -> {
+            get(address, path);
+            return address;
+        });
+        try {
+            return question.ask(member);
+        } catch (IOException e) {
+            throw new ConfigException(Terminal.escape(member + ": " + e.getMessage()));
+        }
+    }
+
+    /**
+     * Repeats a request, which a member forgets when its view changes, until the page shows its outcome. Returns false
+     * after about a minute.
+     */
+    boolean putUntil(Address address, String path, String query, Predicate<Json> isDone)
+            throws IOException, InterruptedException {
+        for (int i = 0; i < MAX_POLLS; i++) {
+            fetch("PUT", address, path + "?" + query);
+            Thread.sleep(POLL_MILLIS);
+            if (isDone.test(get(address, path))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     Json get(Address address, String path) throws IOException {

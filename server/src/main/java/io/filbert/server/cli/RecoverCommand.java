@@ -1,9 +1,7 @@
 package io.filbert.server.cli;
 
-import io.filbert.client.internal.net.Address;
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,8 +15,6 @@ import picocli.CommandLine.Spec;
                 "Let a member that waits for missing members go on without them." + " Exits with 2 if it still waits.")
 final class RecoverCommand implements Callable<Integer> {
     private static final String PATH = "/recover";
-    private static final int POLL_MILLIS = 200;
-    private static final int MAX_POLLS = 300;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.
@@ -39,36 +35,21 @@ final class RecoverCommand implements Callable<Integer> {
             throw new ConfigException("Only one side of a split should go on; give one --address");
         }
         MemberHttp http = new MemberHttp(connection);
-        Address member = http.askAny("No member answered", address -> {
-            http.get(address, PATH);
-            return address;
-        });
-        PrintWriter out = spec.commandLine().getOut();
-        try {
+        String outcome = http.askOne(PATH, member -> {
             String reason = http.get(member, PATH).text("reason");
             if (reason.isEmpty()) {
-                out.println("Member " + member + " waits for nobody.");
-            } else if (acceptLoss) {
-                endWait(http, member);
-                out.println("Member " + member + " goes on without the missing members.");
-            } else {
+                return "Member " + member + " waits for nobody.";
+            }
+            if (!acceptLoss) {
                 throw new IOException(reason);
             }
-            return Main.EXIT_OK;
-        } catch (IOException e) {
-            throw new ConfigException(Terminal.escape(member + ": " + e.getMessage()));
-        }
-    }
-
-    /** The request is repeated, since a member forgets it when its view changes. */
-    private static void endWait(MemberHttp http, Address member) throws IOException, InterruptedException {
-        for (int i = 0; i < MAX_POLLS; i++) {
-            http.fetch("PUT", member, PATH + "?accept-loss=true");
-            Thread.sleep(POLL_MILLIS);
-            if (http.get(member, PATH).text("reason").isEmpty()) {
-                return;
+            if (!http.putUntil(
+                    member, PATH, "accept-loss=true", now -> now.text("reason").isEmpty())) {
+                throw new IOException("it still waits, as its failure detector has not given the missing members up");
             }
-        }
-        throw new IOException("it still waits, as its failure detector has not given the missing members up");
+            return "Member " + member + " goes on without the missing members.";
+        });
+        spec.commandLine().getOut().println(outcome);
+        return Main.EXIT_OK;
     }
 }

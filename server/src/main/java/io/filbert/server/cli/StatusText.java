@@ -29,6 +29,7 @@ final class StatusText {
         if (!now.object("waiting").text("reason").isEmpty()) {
             lines.add("Waiting:    " + now.object("waiting").text("reason"));
         }
+        lines.add("Wire level: " + now.text("wireLevel"));
         lines.add("Migrations: " + migrations.count("queued") + " to do, " + migrations.count("completed")
                 + " done; partitions lost: " + migrations.count("partitionsLost"));
         now.objects("pendingSettings")
@@ -40,11 +41,13 @@ final class StatusText {
                 + memory.size("recordBytes") + ", indexes " + memory.size("indexBytes") + ", fragmentation "
                 + memory.size("fragmentedBytes"));
         table(
-                "MEMBER PARTITIONS ZONE",
+                "MEMBER PARTITIONS VERSION LEVELS ZONE",
                 now.objects("members")
                         .map(member -> List.of(
                                 member.text("address") + (member.is("self") ? " *" : ""),
                                 member.count("partitions"),
+                                member.text("version"),
+                                member.text("wireLevels"),
                                 member.text("zone"))));
         table(
                 "REGION KIND NODE USED RESERVED CAPACITY",

@@ -24,23 +24,25 @@ public record HttpPage(
         this(contentType, body, null);
     }
 
+    /** A report that a PUT can change. */
+    public static HttpPage json(Supplier<byte[]> body, Consumer<Map<String, String>> change) {
+        return new HttpPage("application/json", body, change);
+    }
+
     /** All such routes, by their paths. */
     public static Map<String, HttpPage> all(
-            Supplier<byte[]> metrics,
-            Supplier<byte[]> status,
-            Supplier<byte[]> capacities,
-            Consumer<Map<String, String>> resize,
-            Supplier<byte[]> waiting,
-            Consumer<Map<String, String>> acceptLoss) {
+            Supplier<byte[]> metrics, Supplier<byte[]> status, HttpPage capacity, HttpPage recover, HttpPage upgrade) {
         return Map.of(
                 "/metrics",
                 new HttpPage("text/plain; version=0.0.4" + UTF_8_TEXT, metrics),
                 "/status.json",
                 new HttpPage("application/json", status),
                 "/capacity",
-                new HttpPage("application/json", capacities, resize),
+                capacity,
                 "/recover",
-                new HttpPage("application/json", waiting, acceptLoss),
+                recover,
+                "/upgrade",
+                upgrade,
                 "/",
                 resource("status.html", "text/html"),
                 "/status.css",

@@ -1,6 +1,8 @@
 package io.filbert.server.metrics;
 
+import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.ClusterStats;
+import io.filbert.cluster.table.Release;
 import io.filbert.map.EvictionCause;
 import io.filbert.map.GridMap;
 import io.filbert.protocol.ErrorCode;
@@ -15,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Reads a member's figures for one scrape. It holds each shard's lock only to read a counter. */
 public final class MemberMetrics implements Consumer<Samples> {
@@ -26,17 +27,13 @@ public final class MemberMetrics implements Consumer<Samples> {
     private final MemberMemory memory;
     private final List<Worker> workers;
     private final Services services;
-    private final Supplier<ClusterStats> cluster;
+    private final Cluster cluster;
 
     /** A map with figures that hold still while maps are sorted. */
     private record Measured(GridMap map, long entries, long bytes) {}
 
     public MemberMetrics(
-            MemberConfig config,
-            MemberMemory memory,
-            List<Worker> workers,
-            Services services,
-            Supplier<ClusterStats> cluster) {
+            MemberConfig config, MemberMemory memory, List<Worker> workers, Services services, Cluster cluster) {
         this.cluster = cluster;
         this.config = config;
         this.memory = memory;
@@ -58,7 +55,11 @@ public final class MemberMetrics implements Consumer<Samples> {
         workers.forEach(worker -> addRequests(samples, worker.stats()));
         addMaps(samples);
         new MemoryMetrics(config, memory).addTo(samples);
-        addCluster(samples, cluster.get());
+        addCluster(samples, cluster.stats());
+        Release release = cluster.self().release();
+        samples.add(Metric.WIRE_LEVEL, cluster.level());
+        samples.add(Metric.LOWEST_WIRE_LEVEL, release.lowestLevel(), release.version());
+        samples.add(Metric.HIGHEST_WIRE_LEVEL, release.highestLevel(), release.version());
     }
 
     private static void addCluster(Samples samples, ClusterStats stats) {

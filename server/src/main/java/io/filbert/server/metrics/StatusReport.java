@@ -58,7 +58,8 @@ public final class StatusReport implements Supplier<byte[]> {
         JsonObject report = new JsonObject();
         report.put("cluster", clusterName);
         report.put("address", addressOf(cluster.self()));
-        report.put("version", String.valueOf(StatusReport.class.getPackage().getImplementationVersion()));
+        report.put("version", cluster.self().release().version());
+        report.put("wireLevel", cluster.level());
         report.put("state", now.state().name());
         report.put("safe", now.safe() && now.clusterSize() > 1);
         report.put("waiting", waiting.get());
@@ -99,6 +100,8 @@ public final class StatusReport implements Supplier<byte[]> {
                                 .with("address", addressOf(member))
                                 .with("id", member.id().toString())
                                 .with("zone", member.zone())
+                                .with("version", member.release().version())
+                                .with("wireLevels", member.release().levels())
                                 .with("self", member.equals(cluster.self()))
                                 .with("partitions", Collections.frequency(owners, member)))
                         .toList());

@@ -124,7 +124,7 @@ function showState(text, tone) {
 function showSummary(status, load) {
   document.title = `Filbert: ${status.cluster}`;
   byId('cluster').textContent = status.cluster;
-  byId('member').textContent = `${status.address} · version ${status.version} · up ${age(status.uptimeMillis)}`;
+  byId('member').textContent = `${status.address} · version ${status.version} · wire level ${status.wireLevel} · up ${age(status.uptimeMillis)}`;
   Object.assign(byId('waiting'), { hidden: !status.waiting.reason, textContent: status.waiting.reason });
   if (status.state !== 'ACTIVE') {
     showState(status.state === 'STARTING' ? 'Starting' : 'Leaving', 'wary');
@@ -154,8 +154,8 @@ function showCluster({ members, owners, migrations }, completedAtRest) {
   byId('migrations').textContent = (migrations.queued > 0 ? `moving: ${done} done, ${migrations.queued} to go` : 'nothing is moving') + lost;
   Object.assign(byId('progress'), { hidden: migrations.queued === 0, max: Math.max(1, done + migrations.queued), value: done });
   byId('partitions').replaceChildren(...owners.slice(0, MAX_PARTITION_CELLS).map((owner) => element('i', '', [], { background: colour(owner) })));
-  fillTable('members', ['Member', 'Zone', 'Id', 'Partitions'], members.map((member, index) =>
-    [dotted(index, member.address + (member.self ? ' (this one)' : '')), name(member.zone || '–'), member.id.slice(0, 8), count(member.partitions)]));
+  fillTable('members', ['Member', 'Zone', 'Id', 'Version', 'Wire levels', 'Partitions'], members.map((member, index) =>
+    [dotted(index, member.address + (member.self ? ' (this one)' : '')), name(member.zone || '–'), member.id.slice(0, 8), name(member.version), member.wireLevels, count(member.partitions)]));
 }
 
 function showPending({ pendingSettings }) {

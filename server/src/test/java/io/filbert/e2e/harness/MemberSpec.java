@@ -27,6 +27,7 @@ public final class MemberSpec {
     private String network = "";
     private String settings = "";
     private String userClassPath = "";
+    private String classPathPrefix = "";
 
     private MemberSpec(boolean hazelcast) {
         this.hazelcast = hazelcast;
@@ -60,6 +61,12 @@ public final class MemberSpec {
         return settings((hazelcast ? "" : "user-code: {directory: " + directory + "}\n")
                 + "serialization:\n  java-serialization-filter: {whitelist: {prefix: [" + names + "]}}\n"
                 + serialization.indent(2));
+    }
+
+    /** From the next start on, the classes in this directory hide Filbert's own. Null undoes that. */
+    public MemberSpec patchedWith(Path classes) {
+        classPathPrefix = classes == null ? "" : classes + ":";
+        return this;
     }
 
     /** Adds keys to the {@code network} section. */
@@ -171,7 +178,7 @@ public final class MemberSpec {
                     "env",
                     "JAVA_HOME=" + System.getProperty("java.home"),
                     "JAVA_OPTS=" + String.join(" ", jvmOptions),
-                    "FILBERT_CLASSPATH=" + Checkout.memberClassPath(),
+                    "FILBERT_CLASSPATH=" + classPathPrefix + Checkout.memberClassPath(),
                     Checkout.root().resolve("bin/filbert").toString(),
                     "start",
                     "--config",
@@ -208,7 +215,7 @@ public final class MemberSpec {
             command.addAll(jvmOptions);
             command.addAll(List.of(
                     "-cp",
-                    Checkout.memberClassPath(),
+                    classPathPrefix + Checkout.memberClassPath(),
                     "io.filbert.server.cli.Main",
                     "start",
                     "--config",

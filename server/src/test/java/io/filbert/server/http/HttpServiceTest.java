@@ -32,18 +32,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HttpServiceTest {
+    private static final HttpPage EMPTY = HttpPage.json(() -> new byte[0], parameters -> {});
+
     private volatile Health health = new Health(NodeState.ACTIVE, true, false, 3, 7);
     private volatile Supplier<String> page = () -> Thread.currentThread().getName();
 
     private final HttpService service = new HttpService(
             () -> health,
-            HttpPage.all(
-                    () -> page.get().getBytes(UTF_8),
-                    () -> new byte[0],
-                    () -> new byte[0],
-                    parameters -> {},
-                    () -> new byte[0],
-                    parameters -> {}),
+            HttpPage.all(() -> page.get().getBytes(UTF_8), () -> new byte[0], EMPTY, EMPTY, EMPTY),
             new HttpGuard(new Users(SecurityConfig.OFF), false));
     private final EventLoopGroup worker = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private InetSocketAddress address;

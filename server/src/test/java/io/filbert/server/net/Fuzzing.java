@@ -14,7 +14,10 @@ import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
 import io.filbert.server.event.EventHub;
 import io.filbert.server.peer.PeerLinks;
+import io.filbert.server.wire.ControlSamples;
+import io.filbert.server.wire.WireSamples;
 import io.filbert.wire.Decoder;
+import io.filbert.wire.Encoder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -69,6 +72,11 @@ public final class Fuzzing {
     }
 
     static List<byte[]> seeds(Target target) {
+        if (target == Target.CONTROL) {
+            return ControlSamples.level1().values().stream()
+                    .map(message -> WireSamples.join(new byte[] {1}, Encoder.encode(ControlMessage.class, message)))
+                    .toList();
+        }
         Random random = new Random(1);
         Traffic traffic = new Traffic(random, 300);
         return IntStream.range(0, 256)

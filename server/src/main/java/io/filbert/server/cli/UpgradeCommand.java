@@ -1,0 +1,44 @@
+package io.filbert.server.cli;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "upgrade",
+        description = "Raise the cluster's wire level once every member runs the new release. The release before cannot"
+                + " join afterwards. Exits with 2, and changes nothing, if a member still runs it.")
+final class UpgradeCommand implements Callable<Integer> {
+    private static final String PATH = "/upgrade";
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    CommandSpec spec;
+
+    @Mixin
+    ConnectionOptions connection = new ConnectionOptions();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        MemberHttp http = new MemberHttp(connection);
+        String outcome = http.askOne(PATH, member -> {
+            Json report = http.get(member, PATH);
+            long highest = report.number("highestLevel");
+            if (!report.text("reason").isEmpty()) {
+                throw new IOException(report.text("reason"));
+            }
+            if (report.number("level") == highest) {
+                return "The cluster is already at wire level " + highest + ", the highest that its members speak.";
+            }
+            if (!http.putUntil(member, PATH, "level=" + highest, now -> now.number("level") >= highest)) {
+                throw new IOException("the level has not risen yet; see 'filbert status', and run this again");
+            }
+            return "The cluster is now at wire level " + highest + ".";
+        });
+        spec.commandLine().getOut().println(outcome);
+        return Main.EXIT_OK;
+    }
+}
