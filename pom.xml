@@ -83,6 +83,7 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- Stay at 5.5: members with another minor version of JGroups cannot talk to each other. -->
       <dependency>
         <groupId>org.jgroups</groupId>
         <artifactId>jgroups</artifactId>
