@@ -66,12 +66,13 @@ public final class ControlSamples {
         all.put("prepare", new Prepare(7, 41));
         all.put(
                 "promise",
-                new Promise(SECOND, status(), table(), quorum, 41, true, false, true, 5L << 32, offer(), snapshot()));
+                new Promise(
+                        SECOND, status(), table(), quorum, 41, true, false, true, 5L << 32, offer(), snapshot(), 99));
         all.put(
                 "promise-of-a-joiner",
-                new Promise(SECOND, status(), null, Quorum.NONE, 0, false, false, true, 0, offer(), update()));
+                new Promise(SECOND, status(), null, Quorum.NONE, 0, false, false, true, 0, offer(), update(), 0));
         all.put("no-quorum", new NoQuorum(7, List.of(ABSENT)));
-        all.put("propose", new Propose(table(), quorum, update()));
+        all.put("propose", new Propose(table(), quorum, update(), 99));
         all.put("commit", new Commit(7, 42));
         all.put("merge", new Merge(table()));
         all.put("status", status());
