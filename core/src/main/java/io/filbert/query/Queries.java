@@ -6,6 +6,7 @@ import io.filbert.map.IndexSpec;
 import io.filbert.map.Maps;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.predicate.Node;
 import io.filbert.query.predicate.NodeFactory;
 import io.filbert.query.predicate.PredicateParser;
@@ -18,7 +19,6 @@ import io.filbert.query.result.Aggregation;
 import io.filbert.query.result.Paging;
 import io.filbert.query.result.Projection;
 import io.filbert.query.value.Errors;
-import io.filbert.query.value.Types;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -80,7 +80,7 @@ public final class Queries {
     public Query query(String map, byte @Nullable [] predicate) {
         // The Node.js client sends a serialized null.
         boolean isNull =
-                predicate == null || (predicate.length == Data.HEADER_BYTES && Types.of(predicate) == Types.NULL);
+                predicate == null || (predicate.length == Data.HEADER_BYTES && TypeId.of(predicate) == TypeId.NULL);
         return isNull ? new Query(map, NodeFactory.TRUE, null, readers) : compile(map, requireNonNull(predicate), true);
     }
 

@@ -3,6 +3,7 @@ package io.filbert.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
@@ -12,13 +13,13 @@ import java.util.Random;
 /** Keys and values as clients serialize them. */
 public final class Serialized {
     private static final int[] TYPES = {
-        Data.TYPE_STRING,
-        Data.TYPE_BYTE_ARRAY,
-        Data.TYPE_JSON,
-        Data.TYPE_LONG,
-        Data.TYPE_INT,
-        Data.TYPE_COMPACT,
-        Data.TYPE_JAVA_SERIALIZABLE,
+        TypeId.STRING,
+        TypeId.BYTE_ARRAY,
+        TypeId.JSON,
+        TypeId.LONG,
+        TypeId.INT,
+        TypeId.COMPACT,
+        TypeId.JAVA_SERIALIZABLE,
         0,
         77
     };
@@ -26,12 +27,11 @@ public final class Serialized {
     private Serialized() {}
 
     public static byte[] string(String text) {
-        return counted(Data.TYPE_STRING, text.getBytes(UTF_8));
+        return counted(TypeId.STRING, text.getBytes(UTF_8));
     }
 
     public static byte[] number(long number) {
-        return of(
-                Data.TYPE_LONG, ByteBuffer.allocate(Long.BYTES).putLong(number).array());
+        return of(TypeId.LONG, ByteBuffer.allocate(Long.BYTES).putLong(number).array());
     }
 
     /** A byte array whose content depends on the salt. */
@@ -40,7 +40,7 @@ public final class Serialized {
         for (int i = 0; i < length; i += 61) {
             content[i] = (byte) (((salt + i) * 0x9e3779b97f4a7c15L) >>> 56);
         }
-        return counted(Data.TYPE_BYTE_ARRAY, content);
+        return counted(TypeId.BYTE_ARRAY, content);
     }
 
     /** Any type, with or without an inner length, which may be wrong. Short ones often share their bytes. */

@@ -16,14 +16,6 @@ public final class Data {
     public static final int TYPE_OFFSET = 4;
     public static final int HEADER_BYTES = 8;
 
-    public static final int TYPE_INT = -7;
-    public static final int TYPE_LONG = -8;
-    public static final int TYPE_STRING = -11;
-    public static final int TYPE_BYTE_ARRAY = -12;
-    public static final int TYPE_COMPACT = -55;
-    public static final int TYPE_JAVA_SERIALIZABLE = -100;
-    public static final int TYPE_JSON = -130;
-
     private static final int MURMUR_SEED = 0x01000193;
 
     private Data() {}

@@ -1,5 +1,6 @@
 package io.filbert.server;
 
+import io.filbert.protocol.TypeId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.client.impl.clientside.ClientLoggingService;
@@ -101,7 +102,7 @@ class ProtocolAgreementTest {
         byte[] key = new byte[Data.HEADER_BYTES + payload.length];
         ByteBuffer.wrap(key)
                 .putInt(explicit ? hash : 0)
-                .putInt(Data.TYPE_STRING)
+                .putInt(TypeId.STRING)
                 .put(payload);
 
         assertThat(Data.partition(HeapMessageWriter.littleEndian(key), 0, key.length, partitions))

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import io.filbert.store.Geometry;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
@@ -127,7 +128,7 @@ final class FilbertEntries implements Entries {
     /** Direct, as a worker's network buffers are. */
     static ByteBuffer serialized(int bytes) {
         return ByteBuffer.allocateDirect(PREFIX_BYTES + bytes)
-                .putInt(Data.TYPE_OFFSET, Data.TYPE_BYTE_ARRAY)
+                .putInt(Data.TYPE_OFFSET, TypeId.BYTE_ARRAY)
                 .putInt(Data.HEADER_BYTES, bytes)
                 .order(ByteOrder.LITTLE_ENDIAN);
     }

@@ -19,6 +19,7 @@ import io.filbert.memory.HeapSpec;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import io.filbert.store.Geometry;
 import io.filbert.store.Store;
 import io.filbert.store.record.Key;
@@ -43,7 +44,7 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
     private final Key key = new Key();
     private final Value value = new Value();
     private final ByteBuffer bytes = ByteBuffer.allocateDirect(Data.HEADER_BYTES + Long.BYTES)
-            .putInt(Data.TYPE_OFFSET, Data.TYPE_LONG)
+            .putInt(Data.TYPE_OFFSET, TypeId.LONG)
             .order(ByteOrder.LITTLE_ENDIAN);
     private long requests;
 

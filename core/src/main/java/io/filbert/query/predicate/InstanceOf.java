@@ -1,11 +1,10 @@
 package io.filbert.query.predicate;
 
+import io.filbert.protocol.TypeId;
 import io.filbert.query.read.EntryReader;
-import io.filbert.query.value.Types;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a value has a class or supertype of this name. The name is only compared, and no class is loaded for it. */
@@ -24,25 +23,26 @@ final class InstanceOf implements Node {
 
     InstanceOf(String className) {
         this.className = className;
-        Stream.concat(Types.SCALARS.entrySet().stream(), Types.CONTAINERS.entrySet().stream())
-                .forEach(type -> decide(type.getValue(), isOrExtends(type.getKey())));
+        TypeId.CLASSES.forEach((id, type) -> decide(id, isOrExtends(type)));
         isFinal = className.equals(JSON_CLASS)
-                || Types.SCALARS.keySet().stream()
-                        .anyMatch(type -> type.getName().equals(className) && Modifier.isFinal(type.getModifiers()));
-        decide(Types.JSON, className.equals(JSON_CLASS) || className.equals(Comparable.class.getName()));
+                || TypeId.CLASSES.values().stream()
+                        .anyMatch(type -> type.getName().equals(className)
+                                && !type.isArray()
+                                && Modifier.isFinal(type.getModifiers()));
+        decide(TypeId.JSON, className.equals(JSON_CLASS) || className.equals(Comparable.class.getName()));
         if (className.startsWith("java.") || className.equals(RECORD_CLASS) || className.equals(PORTABLE_CLASS)) {
-            decide(Types.COMPACT, className.equals(RECORD_CLASS));
-            decide(Types.PORTABLE, !className.startsWith("java."));
+            decide(TypeId.COMPACT, className.equals(RECORD_CLASS));
+            decide(TypeId.PORTABLE, !className.startsWith("java."));
         }
     }
 
     @Override
     public boolean test(EntryReader reader) {
         int type = reader.valueType();
-        if (type == Types.NULL || className.equals("java.lang.Object")) {
-            return type != Types.NULL;
+        if (type == TypeId.NULL || className.equals("java.lang.Object")) {
+            return type != TypeId.NULL;
         }
-        if (type < 0 && type >= Types.JSON && decided.get(-type)) {
+        if (type < 0 && type >= TypeId.JSON && decided.get(-type)) {
             return matching.get(-type);
         }
         return !isFinal && reader.userCode().isInstance(reader.copy(false), className);

@@ -2,7 +2,6 @@ package io.filbert.query.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.filbert.map.IndexSpec;
 import io.filbert.query.value.Errors;
 import java.util.ArrayList;
@@ -48,7 +47,6 @@ public final class AttributePath {
         final int index;
         final String name;
         final byte[] utf8;
-        final SerializedString json;
 
         // Where it was last found. Threads race for these, which does no harm.
         CompactReader.@Nullable Place compactPlace;
@@ -58,7 +56,6 @@ public final class AttributePath {
             this.index = index;
             this.name = name;
             utf8 = name.getBytes(UTF_8);
-            json = new SerializedString(name);
         }
     }
 

@@ -5,23 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
-import io.filbert.query.value.DataBuffer;
+import io.filbert.protocol.Scalars;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.value.Errors;
 import io.filbert.query.value.Serialized;
-import io.filbert.query.value.Types;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.ObjectInputFilter;
-import java.io.ObjectInputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Date;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -37,35 +38,14 @@ import org.jspecify.annotations.Nullable;
 public final class CanonicalForm {
     private static final int MAX_DEPTH = 100;
 
-    // Hazelcast's type ids. The first of each kind of collection stands for all that can be equal to it.
-    private static final int LAST_PRIMITIVE_ARRAY = Types.DOUBLE + Types.TO_ARRAY;
-    private static final int STRING_ARRAY = Types.STRING + Types.TO_ARRAY;
-    private static final int ENTRY = -22;
-    private static final int IMMUTABLE_ENTRY = -23;
-    private static final int CLASS = -24;
-    private static final int LIST = -29;
-    private static final int MAP = -32;
-    private static final int SET = -37;
-    private static final int OPTIONAL = -50;
-    private static final int BYTE_BUFFER = -102;
-    private static final Set<Integer> LISTS = Set.of(LIST, -30, -31);
-    private static final Set<Integer> MAPS = Set.of(MAP, -33, -34, -35, -36);
-    private static final Set<Integer> SETS = Set.of(SET, -38, -39, -40, -41);
-    private static final Set<Integer> OTHER_SEQUENCES =
-            Set.of(Types.OBJECT_ARRAY, -42, -43, -44, -45, -46, -47, -48, -49);
-    private static final Set<Integer> WITH_COMPARATOR = Set.of(-33, -36, -38, -41, -45, -49);
+    private static final int LAST_PRIMITIVE_ARRAY = TypeId.DOUBLE + TypeId.TO_ARRAY;
+    private static final int STRING_ARRAY = TypeId.STRING + TypeId.TO_ARRAY;
 
-    /** What clients leave to Java serialization, and is safe to read: times, and collections of plain values. */
-    private static final ObjectInputFilter JDK_VALUES = ObjectInputFilter.Config.createFilter(
-            String.join(
-                    ";",
-                    "maxdepth=5;maxarray=65536;java.time.*;java.sql.Timestamp;java.util.Date;java.util.UUID",
-                    "java.lang.Object;java.lang.Enum;java.lang.String;java.lang.Number;java.lang.Long;java.lang.Integer",
-                    "java.lang.Short;java.lang.Byte;java.lang.Double;java.lang.Float;java.lang.Character;java.lang.Boolean",
-                    "java.util.CollSer;java.util.ImmutableCollections$*;java.util.Arrays$ArrayList;java.util.Map$Entry",
-                    "java.util.Collections$Empty*;java.util.Collections$Unmodifiable*",
-                    "java.util.Collections$SingletonList;java.util.Collections$SingletonSet",
-                    "java.util.ArrayList;java.util.HashMap;java.util.HashSet;java.util.LinkedHashMap;java.util.LinkedHashSet;!*"));
+    // One type of each kind stands for all that can be equal to it.
+    private static final int ENTRY = TypeId.of(AbstractMap.SimpleEntry.class);
+    private static final int LIST = TypeId.of(ArrayList.class);
+    private static final int MAP = TypeId.of(HashMap.class);
+    private static final int SET = TypeId.of(HashSet.class);
 
     private final ByteBuffer in;
     private final EntryReader reader;
@@ -79,7 +59,7 @@ public final class CanonicalForm {
 
     /** Whether a value of this type is equal only to one with the same bytes. */
     public static boolean isPlain(int type) {
-        return Types.isScalar(type) || type == Types.JSON || (type < Types.STRING && type >= STRING_ARRAY);
+        return TypeId.isScalar(type) || type == TypeId.JSON || (type < TypeId.STRING && type >= STRING_ARRAY);
     }
 
     /** Throws what {@link UserCode#read} does without classes, at the first object that needs one. */
@@ -94,30 +74,34 @@ public final class CanonicalForm {
     private byte[] next(int depth) {
         checkDepth(depth);
         int type = in.getInt();
-        if (WITH_COMPARATOR.contains(type)) {
+        if (TypeId.hasComparator(type)) {
             next(depth + 1);
         }
-        if (LISTS.contains(type) || OTHER_SEQUENCES.contains(type)) {
-            return digest(LISTS.contains(type) ? LIST : type, members(count(), depth));
-        } else if (SETS.contains(type)) {
-            return digest(SET, members(count(), depth));
-        } else if (MAPS.contains(type)) {
+        if (TypeId.is(type, Collection.class) || type == TypeId.OBJECT_ARRAY) {
+            int kind = TypeId.is(type, List.class) ? LIST : TypeId.is(type, Set.class) ? SET : type;
+            return digest(kind, members(count(), depth));
+        } else if (TypeId.is(type, Map.class)) {
             return digest(
                     MAP, Stream.generate(() -> digest(ENTRY, members(2, depth))).limit(count()));
+        } else if (TypeId.is(type, Map.Entry.class)) {
+            return digest(ENTRY, members(2, depth));
+        } else if (TypeId.is(type, Optional.class)) {
+            return digest(type, members(in.get() == 0 ? 0 : 1, depth));
         }
         return switch (type) {
-            case ENTRY, IMMUTABLE_ENTRY -> digest(ENTRY, members(2, depth));
-            case OPTIONAL -> digest(OPTIONAL, members(in.get() == 0 ? 0 : 1, depth));
             case STRING_ARRAY ->
-                digest(type, Stream.generate(() -> plain(Types.STRING)).limit(count()));
-            case Types.COMPACT -> {
+                digest(type, Stream.generate(() -> plain(TypeId.STRING)).limit(count()));
+            case TypeId.COMPACT -> {
                 int record = in.position();
                 take(reader.compact.cut(in, record));
                 yield ofCompact(RecordReader.field(0, type, record), depth);
             }
-            case Types.PORTABLE -> take(PortableReader.cut(in, in.position()));
-            case Data.TYPE_JAVA_SERIALIZABLE -> nextOfJava(depth);
-            default -> isPlain(type) || type == CLASS || type == BYTE_BUFFER ? plain(type) : failAt(in.position());
+            case TypeId.PORTABLE -> take(PortableReader.cut(in, in.position()));
+            case TypeId.JAVA_SERIALIZABLE -> {
+                Object value = JdkValues.read(in, in.position());
+                yield value == null ? failAt(in.position()) : ofObject(value, depth);
+            }
+            default -> isPlain(type) || TypeId.CLASSES.containsKey(type) ? plain(type) : failAt(in.position());
         };
     }
 
@@ -137,8 +121,8 @@ public final class CanonicalForm {
                     IntStream.range(0, compact.count(in, field))
                             .mapToObj(index ->
                                     ofCompact(compact.item(in, field, index, RecordReader.MISSING), depth + 1)));
-        } else if (type == Types.COMPACT) {
-            byte[] schemaId = Serialized.cut(in, Types.LONG, at, Long.BYTES).data;
+        } else if (type == TypeId.COMPACT) {
+            byte[] schemaId = Serialized.cut(in, TypeId.LONG, at, Long.BYTES).data;
             return digest(
                     type,
                     Stream.concat(
@@ -147,7 +131,7 @@ public final class CanonicalForm {
         }
         return type == CompactReader.BIT
                 ? new byte[] {(byte) at}
-                : Serialized.cut(in, type, at, Types.size(in, type, at)).data;
+                : Serialized.cut(in, type, at, Scalars.size(in, type, at)).data;
     }
 
     private Stream<byte[]> members(int count, int depth) {
@@ -155,16 +139,17 @@ public final class CanonicalForm {
     }
 
     private int count() {
-        int count = Types.count(in, in.position());
+        int count = Scalars.count(in, in.position());
         in.position(in.position() + Integer.BYTES);
         return count;
     }
 
+    /** A class and a buffer are laid out like a string. */
     private byte[] plain(int type) {
         int at = in.position();
-        int bytes = type < Types.STRING && type >= LAST_PRIMITIVE_ARRAY
-                ? Integer.BYTES + Math.multiplyExact(Types.count(in, at), Types.size(in, type - Types.TO_ARRAY, at))
-                : Types.size(in, type, at);
+        int bytes = type < TypeId.STRING && type >= LAST_PRIMITIVE_ARRAY
+                ? Integer.BYTES + Math.multiplyExact(Scalars.count(in, at), Scalars.fixedSize(type - TypeId.TO_ARRAY))
+                : Scalars.size(in, isPlain(type) ? type : TypeId.STRING, at);
         return take(Serialized.cut(in, type, at, bytes));
     }
 
@@ -173,35 +158,16 @@ public final class CanonicalForm {
         return whole.data;
     }
 
-    @SuppressWarnings("BanSerializableRead") // Behind an allow-list.
-    private byte[] nextOfJava(int depth) {
-        int from = in.position();
-        ByteArrayInputStream bytes = new ByteArrayInputStream(DataBuffer.arrayOf(in), from, in.remaining());
-        Object value;
-        try (ObjectInputStream stream = new ObjectInputStream(bytes)) {
-            // Each collection of several members has an array, and one such collection cannot be slow to hash.
-            int[] arrays = {0};
-            stream.setObjectInputFilter(step -> step.arrayLength() >= 0 && ++arrays[0] > 1
-                    ? ObjectInputFilter.Status.REJECTED
-                    : JDK_VALUES.checkInput(step));
-            value = stream.readObject();
-        } catch (IOException | ClassNotFoundException | RuntimeException | StackOverflowError notOfTheJdk) {
-            return failAt(from);
-        }
-        in.position(in.limit() - bytes.available());
-        return ofObject(value, depth);
-    }
-
     private byte[] ofObject(@Nullable Object value, int depth) {
         checkDepth(depth);
-        if (value == null || Types.scalarTypeOf(value) != Types.NULL) {
+        if (value == null || Output.isScalar(value)) {
             return Output.dataOf(value, reader);
         } else if (value instanceof Map<?, ?> map) {
             return digest(MAP, map.entrySet().stream().map(entry -> ofObject(entry, depth + 1)));
         } else if (value instanceof Map.Entry<?, ?> entry) {
             return digest(ENTRY, Stream.of(entry.getKey(), entry.getValue()).map(part -> ofObject(part, depth + 1)));
         } else if (value instanceof Collection<?> members) {
-            int kind = value instanceof Set ? SET : value instanceof List ? LIST : Data.TYPE_JAVA_SERIALIZABLE;
+            int kind = value instanceof Set ? SET : value instanceof List ? LIST : TypeId.JAVA_SERIALIZABLE;
             return digest(kind, members.stream().map(member -> ofObject(member, depth + 1)));
         } else if (value.getClass().isArray()) {
             return failAt(Data.HEADER_BYTES);

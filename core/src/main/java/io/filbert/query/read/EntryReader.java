@@ -6,13 +6,13 @@ import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.value.ArrayValue;
 import io.filbert.query.value.Cell;
 import io.filbert.query.value.DataBuffer;
 import io.filbert.query.value.Errors;
 import io.filbert.query.value.JsonText;
 import io.filbert.query.value.Serialized;
-import io.filbert.query.value.Types;
 import io.filbert.query.value.ValueKind;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
@@ -53,7 +53,7 @@ public final class EntryReader {
     private final PortableReader portable = new PortableReader();
     private final DataBuffer key = new DataBuffer();
     private final DataBuffer value = new DataBuffer();
-    private @Nullable JsonReader json;
+    private final JsonReader json = new JsonReader();
     private @Nullable TermHits hits;
 
     private String map = "";
@@ -113,25 +113,25 @@ public final class EntryReader {
         }
         int type = in.getInt(Data.TYPE_OFFSET);
         try {
-            if (type == Types.JSON) {
+            if (type == TypeId.JSON) {
                 return path.isOpaque
                         ? emit(sink, cell.setObject(new JsonText(copy(path.isOfKey))))
-                        : readJson(in, path, sink);
+                        : json.read(in, path, sink, this);
             } else if (path.steps.length == 0) {
                 return emit(
                         sink,
-                        Types.isScalar(type)
-                                ? Types.read(in, type, Data.HEADER_BYTES, cell)
+                        TypeId.isScalar(type)
+                                ? cell.read(in, type, Data.HEADER_BYTES)
                                 : cell.setObject(new Serialized(copy(path.isOfKey))));
-            } else if (type == Types.COMPACT) {
+            } else if (type == TypeId.COMPACT) {
                 return compact.read(in, path, sink, this);
-            } else if (type == Types.PORTABLE) {
+            } else if (type == TypeId.PORTABLE) {
                 return portable.read(in, path, sink, this);
             }
         } catch (IndexOutOfBoundsException | DateTimeException e) {
             throw malformed(path.isOfKey, "its bytes do not fit its type, " + type);
         }
-        if (Types.isScalar(type)) {
+        if (TypeId.isScalar(type)) {
             throw Errors.query("There is no attribute " + Errors.quote(path.text) + " in " + describe(path.isOfKey)
                     + ", which is a plain value");
         }
@@ -175,7 +175,7 @@ public final class EntryReader {
     }
 
     public boolean isJson(AttributePath path) {
-        return bytes(path.isOfKey).getInt(Data.TYPE_OFFSET) == Types.JSON;
+        return bytes(path.isOfKey).getInt(Data.TYPE_OFFSET) == TypeId.JSON;
     }
 
     public int valueType() {
@@ -214,8 +214,10 @@ public final class EntryReader {
 
     /** A record within another is taken for a generic one, which is never comparable. */
     private static boolean mayBeOfUser(int type, AttributePath path) {
-        boolean isRecord = type == Types.COMPACT || type == Types.PORTABLE;
-        return isRecord ? path.steps.length == 0 : !Types.isBuiltIn(type);
+        boolean isRecord = type == TypeId.COMPACT || type == TypeId.PORTABLE;
+        return isRecord
+                ? path.steps.length == 0
+                : type != TypeId.JSON && (!TypeId.CLASSES.containsKey(type) || TypeId.is(type, Comparable.class));
     }
 
     @SuppressWarnings("ReferenceEquality") // As above.
@@ -252,15 +254,6 @@ public final class EntryReader {
         return buffer.prepare(length);
     }
 
-    private boolean readJson(ByteBuffer in, AttributePath path, ValueSink sink) {
-        JsonReader reader = json;
-        if (reader == null || reader.isWornOut()) {
-            reader = new JsonReader();
-            json = reader;
-        }
-        return reader.read(in, path, sink, this);
-    }
-
     private boolean readWithUserCode(AttributePath path, ValueSink sink) {
         Object result = userCode().attribute(map, copy(path.isOfKey), path.inner);
         if (!(result instanceof UserCode.Many many)) {
@@ -281,13 +274,12 @@ public final class EntryReader {
         String where = " in map " + Errors.quote(map);
         ByteBuffer in = bytes(true);
         int type = in.getInt(Data.TYPE_OFFSET);
-        if (ofKey || !Types.isScalar(type)) {
+        if (ofKey || !TypeId.isScalar(type)) {
             return (ofKey ? "a key" : "a value") + where;
         }
         try {
             return "the value of key "
-                    + Errors.quote(
-                            Types.read(in, type, Data.HEADER_BYTES, new Cell()).toObject()) + where;
+                    + Errors.quote(new Cell().read(in, type, Data.HEADER_BYTES).toObject()) + where;
         } catch (IndexOutOfBoundsException | DateTimeException e) {
             return "a value" + where;
         }

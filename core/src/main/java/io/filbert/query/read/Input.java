@@ -6,15 +6,12 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
+import io.filbert.protocol.Scalars;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.value.DataBuffer;
 import io.filbert.query.value.Errors;
 import io.filbert.query.value.JsonText;
 import io.filbert.query.value.Serialized;
-import io.filbert.query.value.Types;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.ObjectInputFilter;
-import java.io.ObjectInputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
@@ -33,17 +30,6 @@ public final class Input {
 
     private static final int MAX_REQUEST_BYTES = 4 << 20;
     private static final int BUILT_IN_HEADER_BYTES = 1 + 3 * Integer.BYTES;
-
-    /** The immutable sets that Hazelcast's clients leave to Java serialization, and the keys that they may hold. */
-    private static final ObjectInputFilter JDK_SETS = ObjectInputFilter.Config.createFilter(
-            "maxdepth=5;maxarray=65536;java.util.CollSer;java.util.ImmutableCollections$*;java.util.Collections$SingletonSet;"
-                    + "java.util.Collections$Unmodifiable*;java.util.HashSet;java.util.LinkedHashSet;java.util.Map$Entry;"
-                    + "java.util.UUID;java.lang.Object;java.lang.String;java.lang.Number;java.lang.Long;java.lang.Integer;"
-                    + "java.lang.Short;java.lang.Byte;java.lang.Double;java.lang.Float;java.lang.Character;java.lang.Boolean;!*");
-
-    // Collections that are a count and objects, and those that have a comparator first.
-    private static final Set<Integer> PLAIN_COLLECTIONS = Set.of(-29, -30, -31, -37, -39, -40);
-    private static final Set<Integer> SORTED_SETS = Set.of(-38, -41);
 
     private final ByteBuffer in;
     private final EntryReader reader;
@@ -105,7 +91,7 @@ public final class Input {
     }
 
     public int count() {
-        int count = Types.count(in, in.position());
+        int count = Scalars.count(in, in.position());
         skip(Integer.BYTES);
         return count;
     }
@@ -117,22 +103,22 @@ public final class Input {
     }
 
     public @Nullable String string() {
-        return (String) scalar(Types.STRING);
+        return (String) scalar(TypeId.STRING);
     }
 
     /** A scalar or JSON, or else what the user's classes make of the next object. */
     public @Nullable Object object() {
         int type = in.getInt(in.position());
-        if (type == Types.JSON) {
+        if (type == TypeId.JSON) {
             return new JsonText(data());
         }
-        return Types.isScalar(type) ? scalar(in.getInt()) : reader.userCode().read(in);
+        return TypeId.isScalar(type) ? scalar(in.getInt()) : reader.userCode().read(in);
     }
 
     /** An object of a user's class, such as a predicate, or null. */
     public @Nullable Object code(String what) {
         int type = in.getInt(in.position());
-        if (type == Types.JSON || (type != Types.NULL && Types.isScalar(type))) {
+        if (type == TypeId.JSON || (type != TypeId.NULL && TypeId.isScalar(type))) {
             throw Errors.invalid("The plain value " + Errors.quote(object()) + " is no " + what);
         }
         return object();
@@ -143,31 +129,32 @@ public final class Input {
         int type = in.getInt(in.position());
         int at = in.position() + Integer.BYTES;
         Serialized whole;
-        if (Types.isScalar(type) || type == Types.JSON) {
-            whole = Serialized.cut(in, type, at, Types.size(in, type, at));
-        } else if (type == Types.COMPACT) {
+        if (TypeId.isScalar(type) || type == TypeId.JSON) {
+            whole = Serialized.cut(in, type, at, Scalars.size(in, type, at));
+        } else if (type == TypeId.COMPACT) {
             whole = reader.compact.cut(in, at);
-        } else if (type == Types.PORTABLE) {
+        } else if (type == TypeId.PORTABLE) {
             whole = PortableReader.cut(in, at);
         } else {
             return serialize(object());
         }
         skip(whole.data.length - Data.TYPE_OFFSET);
-        boolean isRecord = type == Types.COMPACT || type == Types.PORTABLE;
+        boolean isRecord = type == TypeId.COMPACT || type == TypeId.PORTABLE;
         return isRecord ? reader.userCode().withPartitionHash(whole.data) : whole.data;
     }
 
     /** The members of the next object, which is a collection, each serialized on its own. */
     public List<byte[]> collection() {
         int type = in.getInt(in.position());
-        if (PLAIN_COLLECTIONS.contains(type) || SORTED_SETS.contains(type)) {
+        if (TypeId.is(type, List.class) || TypeId.is(type, Set.class)) {
             skip(Integer.BYTES);
-            if (SORTED_SETS.contains(type)) {
+            if (TypeId.hasComparator(type)) {
                 object();
             }
             return Stream.generate(this::data).limit(count()).toList();
         }
-        Object set = type == Data.TYPE_JAVA_SERIALIZABLE ? javaSet() : object();
+        Object plain = type == TypeId.JAVA_SERIALIZABLE ? JdkValues.read(in, in.position() + Integer.BYTES) : null;
+        Object set = plain != null ? plain : object();
         if (!(set instanceof Collection<?> members)) {
             throw Errors.invalid("The keys of a multi-partition predicate are no collection");
         }
@@ -176,7 +163,7 @@ public final class Input {
 
     private boolean isDataSerializable(boolean hasIds) {
         int at = in.position();
-        return in.getInt(at) == Types.DATA_SERIALIZABLE && in.get(at + Integer.BYTES) == (hasIds ? 1 : 0);
+        return in.getInt(at) == TypeId.DATA_SERIALIZABLE && in.get(at + Integer.BYTES) == (hasIds ? 1 : 0);
     }
 
     /** Only an object's header is always big-endian, so the first number behind it shows the client's byte order. */
@@ -189,35 +176,15 @@ public final class Input {
 
     private byte[] serialize(@Nullable Object value) {
         // A key's own serialized form can name its partition.
-        boolean isScalar = value == null || Types.scalarTypeOf(value) != Types.NULL;
-        return isScalar ? Output.dataOf(value, reader) : reader.userCode().serialize(requireNonNull(value));
-    }
-
-    @SuppressWarnings("BanSerializableRead") // Behind an allow-list.
-    private @Nullable Object javaSet() {
-        int from = in.position() + Integer.BYTES;
-        ByteArrayInputStream bytes = new ByteArrayInputStream(DataBuffer.arrayOf(in), from, in.limit() - from);
-        try (ObjectInputStream stream = new ObjectInputStream(bytes)) {
-            // Sets that share their member sets can take for ever to hash, however shallow the stream is. Each has an
-            // array.
-            int[] arrays = {0};
-            stream.setObjectInputFilter(step -> step.arrayLength() >= 0 && ++arrays[0] > 1
-                    ? ObjectInputFilter.Status.REJECTED
-                    : JDK_SETS.checkInput(step));
-            Object set = stream.readObject();
-            in.position(in.limit() - bytes.available());
-            return set;
-        } catch (IOException | ClassNotFoundException | RuntimeException notOfPlainKeys) {
-            return object();
-        } catch (StackOverflowError holdsItself) {
-            throw Errors.invalid("The keys of a multi-partition predicate contain themselves");
-        }
+        return Output.isScalar(value)
+                ? Output.dataOf(value, reader)
+                : reader.userCode().serialize(requireNonNull(value));
     }
 
     private @Nullable Object scalar(int type) {
         int at = in.position();
-        skip(Types.size(in, type, at));
-        return Types.read(in, type, at, reader.cell).toObject();
+        skip(Scalars.size(in, type, at));
+        return reader.cell.read(in, type, at).toObject();
     }
 
     private void skip(int bytes) {

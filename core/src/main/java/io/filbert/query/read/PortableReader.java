@@ -1,11 +1,12 @@
 package io.filbert.query.read;
 
 import io.filbert.protocol.Data;
+import io.filbert.protocol.Scalars;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.value.Cell;
 import io.filbert.query.value.DataBuffer;
 import io.filbert.query.value.Errors;
 import io.filbert.query.value.Serialized;
-import io.filbert.query.value.Types;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -34,21 +35,21 @@ final class PortableReader extends RecordReader {
 
     /** By kind, and again from 10 on for their arrays. */
     private static final int[] PLAIN_TYPES = {
-        Types.PORTABLE,
-        Types.BYTE,
-        Types.BOOLEAN,
-        Types.CHAR,
-        Types.SHORT,
-        Types.INT,
-        Types.LONG,
-        Types.FLOAT,
-        Types.DOUBLE,
-        Types.STRING
+        TypeId.PORTABLE,
+        TypeId.BYTE,
+        TypeId.BOOLEAN,
+        TypeId.CHAR,
+        TypeId.SHORT,
+        TypeId.INT,
+        TypeId.LONG,
+        TypeId.FLOAT,
+        TypeId.DOUBLE,
+        TypeId.STRING
     };
 
     /** By half the kind from 20 on. An even kind is a single value, and the next its array. */
     private static final int[] NULLABLE_TYPES = {
-        Types.BIG_DECIMAL, Types.LOCAL_TIME, Types.LOCAL_DATE, Types.LOCAL_DATE_TIME, Types.OFFSET_DATE_TIME
+        TypeId.BIG_DECIMAL, TypeId.LOCAL_TIME, TypeId.LOCAL_DATE, TypeId.LOCAL_DATE_TIME, TypeId.OFFSET_DATE_TIME
     };
 
     private static final int FIRST_NULLABLE_KIND = 2 * PLAIN_TYPES.length;
@@ -59,12 +60,12 @@ final class PortableReader extends RecordReader {
 
     @Override
     long root() {
-        return field(0, Types.PORTABLE, Data.HEADER_BYTES + IDS_BYTES);
+        return field(0, TypeId.PORTABLE, Data.HEADER_BYTES + IDS_BYTES);
     }
 
     @Override
     long find(ByteBuffer in, int record, AttributePath.Step step, EntryReader reader) {
-        int count = Types.count(in, record + COUNT_OFFSET);
+        int count = Scalars.count(in, record + COUNT_OFFSET);
         int first = step.portableField;
         for (int i = 0; i < count; i++) {
             int number = (first + i) % count;
@@ -88,7 +89,7 @@ final class PortableReader extends RecordReader {
 
     @Override
     int count(ByteBuffer in, long array) {
-        return Types.count(in, position(array));
+        return Scalars.count(in, position(array));
     }
 
     @Override
@@ -99,12 +100,12 @@ final class PortableReader extends RecordReader {
             idsAt = at;
             return field(0, type, in.getInt(positionsOf(array) + index * Integer.BYTES));
         } else if (layout(array) == PACKED) {
-            return field(0, type, at + index * Types.size(in, type, at));
+            return field(0, type, at + index * Scalars.size(in, type, at));
         } else if (previous != MISSING) {
-            return field(0, type, position(previous) + Types.size(in, type, position(previous)));
+            return field(0, type, position(previous) + Scalars.size(in, type, position(previous)));
         }
         for (int i = 0; i < index; i++) {
-            at += Types.size(in, type, at);
+            at += Scalars.size(in, type, at);
         }
         return field(0, type, at);
     }
@@ -113,12 +114,12 @@ final class PortableReader extends RecordReader {
     Cell load(ByteBuffer in, long field, Cell cell) {
         int type = type(field);
         int at = position(field);
-        if (type == Types.PORTABLE) {
+        if (type == TypeId.PORTABLE) {
             return cell.setObject(cut(in, idsAt, at));
         }
-        return type <= Types.LOCAL_DATE
-                ? cell.setObject(Types.readTemporal(in, type, at, Short.BYTES))
-                : Types.read(in, type, at, cell);
+        return type <= TypeId.LOCAL_DATE
+                ? cell.setObject(Scalars.readTemporal(in, type, at, Short.BYTES))
+                : cell.read(in, type, at);
     }
 
     @Override
@@ -138,7 +139,7 @@ final class PortableReader extends RecordReader {
 
     private static Serialized cut(ByteBuffer in, int ids, int record) {
         byte[] payload = moved(in, ids, record, Data.HEADER_BYTES);
-        return Serialized.cut(ByteBuffer.wrap(payload), Types.PORTABLE, 0, payload.length);
+        return Serialized.cut(ByteBuffer.wrap(payload), TypeId.PORTABLE, 0, payload.length);
     }
 
     private static byte[] moved(ByteBuffer in, int ids, int record, int position) {
@@ -155,9 +156,9 @@ final class PortableReader extends RecordReader {
         int kind = Objects.checkIndex(in.get(at - 1), FIRST_NULLABLE_KIND + 2 * NULLABLE_TYPES.length);
         boolean isPlain = kind < FIRST_NULLABLE_KIND;
         int type = isPlain ? PLAIN_TYPES[kind % PLAIN_TYPES.length] : NULLABLE_TYPES[(kind - FIRST_NULLABLE_KIND) / 2];
-        boolean isInline = isPlain && type != Types.PORTABLE;
+        boolean isInline = isPlain && type != TypeId.PORTABLE;
         if (isPlain ? kind >= PLAIN_TYPES.length : kind % 2 == 1) {
-            int layout = !isInline ? WITH_POSITIONS : type == Types.STRING ? STRINGS : PACKED;
+            int layout = !isInline ? WITH_POSITIONS : type == TypeId.STRING ? STRINGS : PACKED;
             return in.getInt(at) == -1 ? NULL : field(layout, type, at);
         }
         if (isInline) {
@@ -167,7 +168,7 @@ final class PortableReader extends RecordReader {
     }
 
     private static int positionsOf(long array) {
-        return position(array) + Integer.BYTES + (type(array) == Types.PORTABLE ? IDS_BYTES : 0);
+        return position(array) + Integer.BYTES + (type(array) == TypeId.PORTABLE ? IDS_BYTES : 0);
     }
 
     /** Corrects the positions in a copy of a record. */
@@ -192,7 +193,7 @@ final class PortableReader extends RecordReader {
             if (depth == MAX_DEPTH) {
                 throw Errors.query("A Portable that a query returns may be nested " + MAX_DEPTH + " deep");
             }
-            int count = Types.count(in, record + COUNT_OFFSET);
+            int count = Scalars.count(in, record + COUNT_OFFSET);
             int positions = record + POSITIONS_OFFSET;
             shift(record + END_OFFSET);
             if (in.getInt(positions + count * Integer.BYTES) != 0) {
@@ -202,16 +203,16 @@ final class PortableReader extends RecordReader {
                 long field = fieldAt(in, shift(positions + i * Integer.BYTES));
                 if (layout(field) == WITH_POSITIONS) {
                     shiftItems(field, depth);
-                } else if (type(field) == Types.PORTABLE) {
+                } else if (type(field) == TypeId.PORTABLE) {
                     shiftRecord(position(field), depth + 1);
                 }
             }
         }
 
         private void shiftItems(long array, int depth) {
-            for (int i = 0, count = Types.count(in, position(array)); i < count; i++) {
+            for (int i = 0, count = Scalars.count(in, position(array)); i < count; i++) {
                 int item = shift(positionsOf(array) + i * Integer.BYTES);
-                if (type(array) == Types.PORTABLE) {
+                if (type(array) == TypeId.PORTABLE) {
                     shiftRecord(item, depth + 1);
                 }
             }

@@ -1,10 +1,10 @@
 package io.filbert.query.read;
 
+import io.filbert.protocol.TypeId;
 import io.filbert.query.value.ArrayValue;
 import io.filbert.query.value.Cell;
 import io.filbert.query.value.Errors;
 import io.filbert.query.value.Serialized;
-import io.filbert.query.value.Types;
 import io.filbert.query.value.ValueKind;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -130,8 +130,8 @@ abstract class RecordReader {
             values.add(cell.toObject());
         }
         int type = type(array);
-        boolean isPlain = type == Types.STRING || (type <= Types.BYTE && type > Types.STRING && !isBoxed(array));
-        return reader.cell.setObject(new ArrayValue(isPlain ? type + Types.TO_ARRAY : Types.OBJECT_ARRAY, values));
+        boolean isPlain = type == TypeId.STRING || (type <= TypeId.BYTE && type > TypeId.STRING && !isBoxed(array));
+        return reader.cell.setObject(new ArrayValue(isPlain ? type + TypeId.TO_ARRAY : TypeId.OBJECT_ARRAY, values));
     }
 
     private boolean isRecord(long field) {

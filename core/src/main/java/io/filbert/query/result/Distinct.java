@@ -1,12 +1,12 @@
 package io.filbert.query.result;
 
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.read.EntryReader;
 import io.filbert.query.read.Input;
 import io.filbert.query.read.Output;
 import io.filbert.query.value.Cell;
 import io.filbert.query.value.Errors;
-import io.filbert.query.value.Types;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -62,11 +62,10 @@ final class Distinct extends Aggregation {
     private void keep(byte[] data, EntryReader reader) {
         ByteBuffer in = ByteBuffer.wrap(data);
         int type = in.getInt(Data.TYPE_OFFSET);
-        boolean isNumber = type == Types.BYTE || (type <= Types.SHORT && type >= Types.DOUBLE);
+        boolean isNumber = type == TypeId.BYTE || (type <= TypeId.SHORT && type >= TypeId.DOUBLE);
         // Buffers are comparable, so that colliding hashes cannot make the map slow.
-        Object identity = isNumber
-                ? canonical(Types.read(in, type, Data.HEADER_BYTES, reader.cell))
-                : in.position(Data.TYPE_OFFSET);
+        Object identity =
+                isNumber ? canonical(reader.cell.read(in, type, Data.HEADER_BYTES)) : in.position(Data.TYPE_OFFSET);
         if (values.putIfAbsent(identity, data) == null) {
             bytes += data.length + OVERHEAD_BYTES;
             if (bytes > Output.MAX_BYTES) {

@@ -1,6 +1,7 @@
 package io.filbert.query.result;
 
 import io.filbert.protocol.RequestException;
+import io.filbert.protocol.TypeId;
 import io.filbert.query.read.AttributePath;
 import io.filbert.query.read.EntryReader;
 import io.filbert.query.read.Input;
@@ -8,7 +9,6 @@ import io.filbert.query.read.NeedsUserCode;
 import io.filbert.query.read.Output;
 import io.filbert.query.value.ArrayValue;
 import io.filbert.query.value.Errors;
-import io.filbert.query.value.Types;
 import io.filbert.store.record.EntryRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,7 +70,7 @@ public final class Projection {
         AttributePath[] all = new AttributePath[count];
         Arrays.setAll(all, i -> checked(paths.apply(in.string())));
         return reader -> {
-            Output row = Output.data().putInt(Types.OBJECT_ARRAY).putInt(count);
+            Output row = Output.data().putInt(TypeId.OBJECT_ARRAY).putInt(count);
             for (AttributePath path : all) {
                 row.object(valueOf(path, reader), reader);
             }
@@ -99,6 +99,8 @@ public final class Projection {
     private static @Nullable Object valueOf(AttributePath path, EntryReader reader) {
         List<@Nullable Object> values = new ArrayList<>(1);
         reader.read(path, (cell, unused) -> !values.add(cell.toObject()));
-        return values.size() > 1 ? new ArrayValue(Types.OBJECT_ARRAY, values) : values.isEmpty() ? null : values.get(0);
+        return values.size() > 1
+                ? new ArrayValue(TypeId.OBJECT_ARRAY, values)
+                : values.isEmpty() ? null : values.get(0);
     }
 }

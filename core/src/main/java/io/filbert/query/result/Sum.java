@@ -4,8 +4,8 @@ import io.filbert.query.read.EntryReader;
 import io.filbert.query.read.Input;
 import io.filbert.query.read.Output;
 import io.filbert.query.value.Cell;
+import io.filbert.query.value.Decimals;
 import io.filbert.query.value.Errors;
-import io.filbert.query.value.Types;
 import io.filbert.query.value.ValueKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -70,7 +70,7 @@ final class Sum extends Aggregation {
         count += in.number();
         addWhole(in.number());
         realSum += Double.longBitsToDouble(in.number());
-        bigSum = bigSum.add(Types.checked(new BigDecimal(new BigInteger(in.bytes()), (int) in.number())));
+        bigSum = bigSum.add(Decimals.checked(new BigDecimal(new BigInteger(in.bytes()), (int) in.number())));
     }
 
     @Override

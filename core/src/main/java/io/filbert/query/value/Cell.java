@@ -3,8 +3,11 @@ package io.filbert.query.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.protocol.Scalars;
+import io.filbert.protocol.TypeId;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -40,6 +43,30 @@ public final class Cell implements Comparable<Cell> {
         return new Cell().setObject(value);
     }
 
+    /** Reads a scalar, as {@link Scalars#read} does. */
+    public Cell read(ByteBuffer in, int type, int at) {
+        return switch (type) {
+            case TypeId.NULL -> setNull();
+            case TypeId.BYTE -> setIntegral(type, in.get(at));
+            case TypeId.SHORT -> setIntegral(type, in.getShort(at));
+            case TypeId.INT -> setIntegral(type, in.getInt(at));
+            case TypeId.LONG -> setIntegral(type, in.getLong(at));
+            case TypeId.FLOAT -> setFloating(type, in.getFloat(at));
+            case TypeId.DOUBLE -> setFloating(type, in.getDouble(at));
+            case TypeId.BOOLEAN -> setBoolean(in.get(at) != 0);
+            case TypeId.STRING ->
+                in.getInt(at) == -1
+                        ? setNull()
+                        : setUtf8(DataBuffer.arrayOf(in), at + Integer.BYTES, Scalars.count(in, at));
+            case TypeId.BIG_INTEGER, TypeId.BIG_DECIMAL -> {
+                Decimals.checkDigits(2L * Scalars.count(in, at));
+                Object number = Scalars.read(in, type, at);
+                yield setObject(number instanceof BigDecimal decimal ? Decimals.checked(decimal) : number);
+            }
+            default -> setObject(Scalars.read(in, type, at));
+        };
+    }
+
     public Cell setNull() {
         kind = ValueKind.NULL;
         isPlaceholder = false;
@@ -65,12 +92,12 @@ public final class Cell implements Comparable<Cell> {
         return setBits(ValueKind.BOOLEAN, value ? 1 : 0);
     }
 
-    public Cell setText(char[] chars, int from, int length) {
-        System.arraycopy(chars, from, textFor(length), 0, length);
+    public Cell setText(char[] chars, int length) {
+        System.arraycopy(chars, 0, textFor(length), 0, length);
         return this;
     }
 
-    Cell setUtf8(byte[] bytes, int from, int length) {
+    private Cell setUtf8(byte[] bytes, int from, int length) {
         char[] chars = textFor(length);
         for (int i = 0; i < length; i++) {
             if (bytes[from + i] < 0) {
@@ -97,11 +124,11 @@ public final class Cell implements Comparable<Cell> {
         } else if (value instanceof Character character) {
             return setBits(ValueKind.CHAR, character);
         } else if (value instanceof Double || value instanceof Float) {
-            return setFloating(value instanceof Float ? Types.FLOAT : Types.DOUBLE, ((Number) value).doubleValue());
+            return setFloating(value instanceof Float ? TypeId.FLOAT : TypeId.DOUBLE, ((Number) value).doubleValue());
         } else if (value instanceof Long || value instanceof Integer) {
-            return setIntegral(value instanceof Long ? Types.LONG : Types.INT, ((Number) value).longValue());
+            return setIntegral(value instanceof Long ? TypeId.LONG : TypeId.INT, ((Number) value).longValue());
         } else if (value instanceof Short || value instanceof Byte) {
-            return setIntegral(value instanceof Short ? Types.SHORT : Types.BYTE, ((Number) value).longValue());
+            return setIntegral(value instanceof Short ? TypeId.SHORT : TypeId.BYTE, ((Number) value).longValue());
         }
         object = value;
         return setBits(kindOf(value), 0);
@@ -219,11 +246,11 @@ public final class Cell implements Comparable<Cell> {
 
     private Object toNumber() {
         return switch (numberType) {
-            case Types.BYTE -> Byte.valueOf((byte) bits);
-            case Types.SHORT -> Short.valueOf((short) bits);
-            case Types.INT -> Integer.valueOf((int) bits);
-            case Types.LONG -> Long.valueOf(bits);
-            case Types.FLOAT -> Float.valueOf((float) real());
+            case TypeId.BYTE -> Byte.valueOf((byte) bits);
+            case TypeId.SHORT -> Short.valueOf((short) bits);
+            case TypeId.INT -> Integer.valueOf((int) bits);
+            case TypeId.LONG -> Long.valueOf(bits);
+            case TypeId.FLOAT -> Float.valueOf((float) real());
             default -> Double.valueOf(real());
         };
     }

@@ -67,7 +67,7 @@ public final class Coercion {
     }
 
     private static @Nullable Object parse(String text, ValueKind kind) throws ParseException {
-        if (text.length() > Types.MAX_DIGITS) {
+        if (text.length() > Decimals.MAX_DIGITS) {
             return null;
         }
         return switch (kind) {
@@ -75,8 +75,8 @@ public final class Coercion {
             case FLOATING -> Double.valueOf(text);
             case BOOLEAN -> parseBoolean(text);
             case CHAR -> text.length() == 1 ? Character.valueOf(text.charAt(0)) : null;
-            case BIG_INTEGER -> Decimals.wholeIfPossible(Types.checked(new BigDecimal(text)));
-            case BIG_DECIMAL -> Types.checked(new BigDecimal(text));
+            case BIG_INTEGER -> Decimals.wholeIfPossible(Decimals.checked(new BigDecimal(text)));
+            case BIG_DECIMAL -> Decimals.checked(new BigDecimal(text));
             case UUID -> UUID.fromString(text);
             case DATE -> Dates.parse(text);
             case LOCAL_DATE -> LocalDate.parse(text);

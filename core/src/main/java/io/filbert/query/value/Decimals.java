@@ -5,6 +5,9 @@ import java.math.BigInteger;
 
 /** Treats big numbers by their value, whatever their scale. */
 public final class Decimals {
+    /** Arithmetic on larger numbers would hold up a shard. */
+    public static final int MAX_DIGITS = 2000;
+
     private static final long PRIME = Integer.MAX_VALUE;
     private static final BigInteger BIG_PRIME = BigInteger.valueOf(PRIME);
     private static final long TENTH = BigInteger.TEN.modInverse(BIG_PRIME).longValue();
@@ -12,6 +15,17 @@ public final class Decimals {
     private static final BigDecimal GREATEST_LONG = BigDecimal.valueOf(Long.MAX_VALUE);
 
     private Decimals() {}
+
+    public static BigDecimal checked(BigDecimal number) {
+        checkDigits(Math.abs((long) number.scale()));
+        return number;
+    }
+
+    static void checkDigits(long digits) {
+        if (digits > MAX_DIGITS) {
+            throw Errors.query("A number in a query may have about " + MAX_DIGITS + " digits, and no larger exponent");
+        }
+    }
 
     /** A double stands for the digits that it prints as, and has to be finite. */
     static BigDecimal of(Number number) {
@@ -22,7 +36,7 @@ public final class Decimals {
         }
         return number instanceof Float
                 ? BigDecimal.valueOf(number.doubleValue())
-                : Types.checked(new BigDecimal(number.toString()));
+                : checked(new BigDecimal(number.toString()));
     }
 
     /** The value modulo a prime. Stripping the trailing zeros instead would take quadratic time. */

@@ -3,6 +3,8 @@ package io.filbert.query.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,15 @@ public final class JsonText extends Serialized implements Comparable<JsonText> {
 
     public JsonText(byte[] data) {
         super(data);
+    }
+
+    /** Makes a document of its own out of a part of another. */
+    public static JsonText of(byte[] text, int from, int length) {
+        ByteBuffer data = ByteBuffer.allocate(START + length)
+                .putInt(0)
+                .putInt(TypeId.JSON)
+                .putInt(length);
+        return new JsonText(data.put(text, from, length).array());
     }
 
     @Override

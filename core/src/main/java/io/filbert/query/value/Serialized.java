@@ -1,6 +1,7 @@
 package io.filbert.query.value;
 
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -23,7 +24,7 @@ public sealed class Serialized permits JsonText {
     }
 
     public int type() {
-        return Types.of(data);
+        return TypeId.of(data);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.filbert.store.record;
 
 import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import java.nio.ByteBuffer;
 
 /**
@@ -29,13 +30,13 @@ final class TypeCodes {
     private static final int COUNTED_BYTES = Data.HEADER_BYTES + Integer.BYTES;
     private static final int[] TYPES = {
         0,
-        Data.TYPE_STRING,
-        Data.TYPE_LONG,
-        Data.TYPE_INT,
-        Data.TYPE_BYTE_ARRAY,
-        Data.TYPE_JSON,
-        Data.TYPE_COMPACT,
-        Data.TYPE_JAVA_SERIALIZABLE
+        TypeId.STRING,
+        TypeId.LONG,
+        TypeId.INT,
+        TypeId.BYTE_ARRAY,
+        TypeId.JSON,
+        TypeId.COMPACT,
+        TypeId.JAVA_SERIALIZABLE
     };
 
     private TypeCodes() {}
@@ -47,13 +48,13 @@ final class TypeCodes {
 
     static int ofValue(ByteBuffer buffer, int offset, int length) {
         return switch (Data.type(buffer, offset)) {
-            case Data.TYPE_STRING -> isCounted(buffer, offset, length) ? STRING : RAW;
-            case Data.TYPE_BYTE_ARRAY -> isCounted(buffer, offset, length) ? BYTE_ARRAY : RAW;
-            case Data.TYPE_JSON -> isCounted(buffer, offset, length) ? JSON : RAW;
-            case Data.TYPE_LONG -> LONG;
-            case Data.TYPE_INT -> INT;
-            case Data.TYPE_COMPACT -> COMPACT;
-            case Data.TYPE_JAVA_SERIALIZABLE -> JAVA_SERIALIZABLE;
+            case TypeId.STRING -> isCounted(buffer, offset, length) ? STRING : RAW;
+            case TypeId.BYTE_ARRAY -> isCounted(buffer, offset, length) ? BYTE_ARRAY : RAW;
+            case TypeId.JSON -> isCounted(buffer, offset, length) ? JSON : RAW;
+            case TypeId.LONG -> LONG;
+            case TypeId.INT -> INT;
+            case TypeId.COMPACT -> COMPACT;
+            case TypeId.JAVA_SERIALIZABLE -> JAVA_SERIALIZABLE;
             default -> RAW;
         };
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.protocol.Data;
 import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.TypeId;
 import java.nio.ByteBuffer;
 
 /** What a listener listens to. Between members it is: kind (1 byte), length of the name (2), name. */
@@ -36,7 +37,7 @@ public record Subject(Kind kind, String name) {
         byte[] data = new byte[Data.HEADER_BYTES + Integer.BYTES + text.length];
         ByteBuffer.wrap(data)
                 .putInt(0)
-                .putInt(Data.TYPE_STRING)
+                .putInt(TypeId.STRING)
                 .putInt(text.length)
                 .put(text);
         return Data.partition(HeapMessageWriter.littleEndian(data), 0, data.length, partitionCount);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.protocol.Data;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.regex.Matcher;
@@ -11,9 +12,6 @@ import java.util.regex.Pattern;
 
 /** Finds the name of a serialized object's class, for an error, without loading anything. */
 final class ClassNames {
-    private static final int TYPE_DATA_SERIALIZABLE = -2;
-    private static final int TYPE_PORTABLE = -1;
-    private static final int TYPE_EXTERNALIZABLE = -101;
 
     /** A Java stream's magic number and version, and the tags of an object and of its class. */
     private static final int JAVA_HEADER_BYTES = 6;
@@ -29,11 +27,11 @@ final class ClassNames {
         String byType = "of serialized type " + type;
         try {
             return switch (type) {
-                case Data.TYPE_JAVA_SERIALIZABLE -> javaName(in.position(in.position() + JAVA_HEADER_BYTES));
-                case TYPE_EXTERNALIZABLE -> text(in, in.getInt());
-                case TYPE_DATA_SERIALIZABLE -> in.get() == 0 ? text(in, in.getInt()) : byIds(in);
-                case TYPE_PORTABLE -> byIds(in);
-                case Data.TYPE_COMPACT -> {
+                case TypeId.JAVA_SERIALIZABLE -> javaName(in.position(in.position() + JAVA_HEADER_BYTES));
+                case TypeId.EXTERNALIZABLE -> text(in, in.getInt());
+                case TypeId.DATA_SERIALIZABLE -> in.get() == 0 ? text(in, in.getInt()) : byIds(in);
+                case TypeId.PORTABLE -> byIds(in);
+                case TypeId.COMPACT -> {
                     Schema schema = schemas.get(in.getLong());
                     yield schema == null ? byType : schema.typeName();
                 }

@@ -4,23 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.serialization.JsonValue;
 import io.filbert.client.serialization.SerializationException;
-import io.filbert.protocol.Data;
+import io.filbert.protocol.Scalars;
+import io.filbert.protocol.TypeId;
 import java.io.IOException;
 import java.lang.reflect.Array;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Date;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,7 +26,6 @@ import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -54,27 +46,23 @@ final class BuiltIns {
     static final Map<Class<?>, Codec<?>> BY_CLASS = new HashMap<>();
 
     static {
-        addWithArray(Byte.class, -3, byte[].class, -12, Byte.SIZE, (out, n) -> out.writeByte(n), Input::readByte);
-        addWithArray(Boolean.class, -4, boolean[].class, -13, Byte.SIZE, Output::writeBoolean, Input::readBoolean);
-        addWithArray(
-                Character.class, -5, char[].class, -14, Character.SIZE, (out, c) -> out.writeChar(c), Input::readChar);
-        addWithArray(Short.class, -6, short[].class, -15, Short.SIZE, (out, n) -> out.writeShort(n), Input::readShort);
-        addWithArray(Integer.class, -7, int[].class, -16, Integer.SIZE, Output::writeInt, Input::readInt);
-        addWithArray(Long.class, -8, long[].class, -17, Long.SIZE, Output::writeLong, Input::readLong);
-        addWithArray(Float.class, -9, float[].class, -18, Float.SIZE, Output::writeFloat, Input::readFloat);
-        addWithArray(Double.class, -10, double[].class, -19, Double.SIZE, Output::writeDouble, Input::readDouble);
-        // The same bytes as above, without a call for each.
-        add(byte[].class, -12, Output::writeByteArray, Input::byteArray);
-        add(String.class, -11, Output::writeString, Input::string);
-        addArray(
-                String[].class,
-                -20,
-                Integer.SIZE,
-                (Output out, String text) -> out.writeString(text),
-                Input::readString);
-        addArray(Object[].class, -28, Integer.SIZE, Output::writeObject, Input::readObject);
+        TypeId.CLASSES.forEach((id, type) -> {
+            if (TypeId.isScalar(id)) {
+                BuiltIns.<Object>add(type, (out, value) -> out.writeScalar(id, value), in -> in.readScalar(id));
+            }
+        });
+        for (int id = TypeId.BOOLEAN; id >= TypeId.DOUBLE; id--) {
+            int item = id;
+            addArray(
+                    requireNonNull(TypeId.CLASSES.get(item + TypeId.TO_ARRAY)),
+                    Scalars.fixedSize(item) * Byte.SIZE,
+                    (out, value) -> out.writeScalar(item, value),
+                    in -> in.readScalar(item));
+        }
+        add(byte[].class, Output::writeByteArray, Input::byteArray);
+        addArray(String[].class, Integer.SIZE, (out, text) -> out.writeString((String) text), Input::readString);
+        addArray(Object[].class, Integer.SIZE, Output::writeObject, Input::readObject);
         addValues();
-        addTimes();
         addCollections();
     }
 
@@ -85,48 +73,21 @@ final class BuiltIns {
         return (Codec<T>) requireNonNull(BY_CLASS.get(type));
     }
 
-    @SuppressWarnings({"rawtypes", "JavaUtilDate"})
+    @SuppressWarnings("rawtypes")
     private static void addValues() {
-        add(
-                UUID.class,
-                -21,
-                (out, id) -> {
-                    out.writeLong(id.getMostSignificantBits());
-                    out.writeLong(id.getLeastSignificantBits());
-                },
-                in -> new UUID(in.readLong(), in.readLong()));
+
         add(
                 AbstractMap.SimpleEntry.class,
-                -22,
                 BuiltIns::writeEntry,
                 in -> new AbstractMap.SimpleEntry<>(in.readObject(), in.readObject()));
         add(
                 AbstractMap.SimpleImmutableEntry.class,
-                -23,
                 BuiltIns::writeEntry,
                 in -> new AbstractMap.SimpleImmutableEntry<>(in.readObject(), in.readObject()));
-        add(
-                Class.class,
-                -24,
-                (out, type) -> out.writeString(type.getName()),
-                in -> load(in.string(), in.classLoader()));
-        add(Date.class, -25, (out, date) -> out.writeLong(date.getTime()), in -> new Date(in.readLong()));
-        add(
-                BigInteger.class,
-                -26,
-                (out, n) -> out.writeByteArray(n.toByteArray()),
-                in -> new BigInteger(in.byteArray()));
-        add(
-                BigDecimal.class,
-                -27,
-                (out, n) -> {
-                    out.writeByteArray(n.unscaledValue().toByteArray());
-                    out.writeInt(n.scale());
-                },
-                in -> new BigDecimal(new BigInteger(in.byteArray()), in.readInt()));
+        add(Class.class, (out, type) -> out.writeString(type.getName()), in -> load(in.string(), in.classLoader()));
+
         add(
                 Optional.class,
-                -50,
                 (out, optional) -> {
                     out.writeBoolean(optional.isPresent());
                     if (optional.isPresent()) {
@@ -136,7 +97,6 @@ final class BuiltIns {
                 in -> in.readBoolean() ? Optional.ofNullable(in.readObject()) : Optional.empty());
         add(
                 ByteBuffer.class,
-                -102,
                 (out, buffer) -> {
                     // All of it, whatever its position and limit.
                     byte[] bytes = new byte[buffer.capacity()];
@@ -144,84 +104,39 @@ final class BuiltIns {
                     out.writeByteArray(bytes);
                 },
                 in -> ByteBuffer.wrap(in.byteArray()));
-        add(
+        BY_CLASS.put(
                 JsonValue.class,
-                Data.TYPE_JSON,
-                (out, json) -> out.writeString(json.value()),
-                in -> new JsonValue(in.string()));
-    }
-
-    private static void addTimes() {
-        Codec<LocalDate> date = add(
-                LocalDate.class,
-                -51,
-                (out, day) -> {
-                    out.writeInt(day.getYear());
-                    out.writeByte(day.getMonthValue());
-                    out.writeByte(day.getDayOfMonth());
-                },
-                in -> LocalDate.of(in.readInt(), in.readByte(), in.readByte()));
-        Codec<LocalTime> time = add(
-                LocalTime.class,
-                -52,
-                (out, clock) -> {
-                    out.writeByte(clock.getHour());
-                    out.writeByte(clock.getMinute());
-                    out.writeByte(clock.getSecond());
-                    out.writeInt(clock.getNano());
-                },
-                in -> LocalTime.of(in.readByte(), in.readByte(), in.readByte(), in.readInt()));
-        Codec<LocalDateTime> both = add(
-                LocalDateTime.class,
-                -53,
-                (out, local) -> {
-                    date.write(out, local.toLocalDate());
-                    time.write(out, local.toLocalTime());
-                },
-                in -> LocalDateTime.of(date.reader().read(in), time.reader().read(in)));
-        add(
-                OffsetDateTime.class,
-                -54,
-                (out, zoned) -> {
-                    both.write(out, zoned.toLocalDateTime());
-                    out.writeInt(zoned.getOffset().getTotalSeconds());
-                },
-                in -> OffsetDateTime.of(both.reader().read(in), ZoneOffset.ofTotalSeconds(in.readInt())));
+                new Codec<JsonValue>(
+                        TypeId.JSON, (out, json) -> out.writeString(json.value()), in -> new JsonValue(in.string())));
     }
 
     @SuppressWarnings({"rawtypes", "JdkObsolete"})
     private static void addCollections() {
-        addCollection(ArrayList.class, -29, ArrayList::new);
-        addCollection(LinkedList.class, -30, LinkedList::new);
-        addCollection(CopyOnWriteArrayList.class, -31, CopyOnWriteArrayList::new);
-        addCollection(HashSet.class, -37, HashSet::new);
-        addCollection(LinkedHashSet.class, -39, LinkedHashSet::new);
-        addCollection(CopyOnWriteArraySet.class, -40, CopyOnWriteArraySet::new);
-        addCollection(ArrayDeque.class, -42, ArrayDeque::new);
-        addCollection(LinkedBlockingQueue.class, -43, LinkedBlockingQueue::new);
+        addCollection(ArrayList.class, ArrayList::new);
+        addCollection(LinkedList.class, LinkedList::new);
+        addCollection(CopyOnWriteArrayList.class, CopyOnWriteArrayList::new);
+        addCollection(HashSet.class, HashSet::new);
+        addCollection(LinkedHashSet.class, LinkedHashSet::new);
+        addCollection(CopyOnWriteArraySet.class, CopyOnWriteArraySet::new);
+        addCollection(ArrayDeque.class, ArrayDeque::new);
+        addCollection(LinkedBlockingQueue.class, LinkedBlockingQueue::new);
         addCollection(
-                ArrayBlockingQueue.class,
-                -44,
-                items -> new ArrayBlockingQueue<>(Math.max(1, items.size()), false, items));
-        addCollection(DelayQueue.class, -46, items -> filled(new DelayQueue(), items));
-        addCollection(SynchronousQueue.class, -47, items -> filled(new SynchronousQueue<>(), items));
-        addCollection(LinkedTransferQueue.class, -48, LinkedTransferQueue::new);
-        addSorted(TreeSet.class, -38, TreeSet::comparator, TreeSet::new);
-        addSorted(ConcurrentSkipListSet.class, -41, ConcurrentSkipListSet::comparator, ConcurrentSkipListSet::new);
+                ArrayBlockingQueue.class, items -> new ArrayBlockingQueue<>(Math.max(1, items.size()), false, items));
+        addCollection(DelayQueue.class, items -> filled(new DelayQueue(), items));
+        addCollection(SynchronousQueue.class, items -> filled(new SynchronousQueue<>(), items));
+        addCollection(LinkedTransferQueue.class, LinkedTransferQueue::new);
+        addSorted(TreeSet.class, TreeSet::comparator, TreeSet::new);
+        addSorted(ConcurrentSkipListSet.class, ConcurrentSkipListSet::comparator, ConcurrentSkipListSet::new);
         addSorted(
                 PriorityBlockingQueue.class,
-                -45,
                 PriorityBlockingQueue::comparator,
                 order -> new PriorityBlockingQueue<>(1, order));
-        addSorted(PriorityQueue.class, -49, PriorityQueue::comparator, PriorityQueue::new);
-        addMap(HashMap.class, -32, in -> new HashMap<>());
-        addMap(
-                ConcurrentSkipListMap.class,
-                -33,
-                in -> new ConcurrentSkipListMap<>(in.<Comparator<Object>>readObject()));
-        addMap(ConcurrentHashMap.class, -34, in -> new ConcurrentHashMap<>());
-        addMap(LinkedHashMap.class, -35, in -> new LinkedHashMap<>());
-        addMap(TreeMap.class, -36, in -> new TreeMap<>(in.<Comparator<Object>>readObject()));
+        addSorted(PriorityQueue.class, PriorityQueue::comparator, PriorityQueue::new);
+        addMap(HashMap.class, in -> new HashMap<>());
+        addMap(ConcurrentSkipListMap.class, in -> new ConcurrentSkipListMap<>(in.<Comparator<Object>>readObject()));
+        addMap(ConcurrentHashMap.class, in -> new ConcurrentHashMap<>());
+        addMap(LinkedHashMap.class, in -> new LinkedHashMap<>());
+        addMap(TreeMap.class, in -> new TreeMap<>(in.<Comparator<Object>>readObject()));
     }
 
     /** Finds a class without running any of its code. */
@@ -233,21 +148,8 @@ final class BuiltIns {
         }
     }
 
-    private static <T> Codec<T> add(Class<T> type, int typeId, Codec.Writer<T> writer, Codec.Reader<T> reader) {
-        Codec<T> codec = new Codec<>(typeId, writer, reader);
-        BY_CLASS.put(type, codec);
-        return codec;
-    }
-
-    private static <T> void addWithArray(
-            Class<T> type,
-            int typeId,
-            Class<?> array,
-            int arrayTypeId,
-            int bits,
-            Codec.Writer<T> writer,
-            Codec.Reader<T> reader) {
-        addArray(array, arrayTypeId, bits, add(type, typeId, writer, reader).writer(), reader::read);
+    private static <T> void add(Class<? extends T> type, Codec.Writer<T> writer, Codec.Reader<T> reader) {
+        BY_CLASS.put(type, new Codec<>(TypeId.of(type), writer, reader));
     }
 
     private interface ItemReader {
@@ -255,17 +157,14 @@ final class BuiltIns {
         Object read(Input in) throws IOException;
     }
 
-    @SuppressWarnings("unchecked") // The writer is that of the array's items.
-    private static <A, T> void addArray(
-            Class<A> type, int typeId, int minBits, Codec.Writer<T> writer, ItemReader reader) {
+    private static void addArray(Class<?> type, int minBits, Codec.Writer<Object> writer, ItemReader reader) {
         add(
                 type,
-                typeId,
                 (out, array) -> {
                     int length = Array.getLength(array);
                     out.writeInt(length);
                     for (int i = 0; i < length; i++) {
-                        writer.write(out, (T) Array.get(array, i));
+                        writer.write(out, Array.get(array, i));
                     }
                 },
                 in -> {
@@ -274,20 +173,18 @@ final class BuiltIns {
                     for (int i = 0; i < length; i++) {
                         Array.set(array, i, reader.read(in));
                     }
-                    return type.cast(array);
+                    return array;
                 });
     }
 
-    private static <T extends Collection<?>> void addCollection(
-            Class<T> type, int typeId, Function<List<Object>, T> maker) {
-        add(type, typeId, BuiltIns::writeItems, in -> maker.apply(readItems(in)));
+    private static <T extends Collection<?>> void addCollection(Class<T> type, Function<List<Object>, T> maker) {
+        add(type, BuiltIns::writeItems, in -> maker.apply(readItems(in)));
     }
 
     private static <T extends Collection<?>> void addSorted(
-            Class<T> type, int typeId, Function<T, Object> orderOf, Function<Comparator<Object>, T> maker) {
+            Class<T> type, Function<T, Object> orderOf, Function<Comparator<Object>, T> maker) {
         add(
                 type,
-                typeId,
                 (out, items) -> {
                     out.writeObject(orderOf.apply(items));
                     writeItems(out, items);
@@ -296,10 +193,9 @@ final class BuiltIns {
     }
 
     @SuppressWarnings("unchecked") // The map is new, and takes any object.
-    private static <T extends Map<?, ?>> void addMap(Class<T> type, int typeId, Codec.Reader<T> empty) {
+    private static <T extends Map<?, ?>> void addMap(Class<T> type, Codec.Reader<T> empty) {
         add(
                 type,
-                typeId,
                 (out, map) -> {
                     if (map instanceof SortedMap<?, ?> sorted) {
                         out.writeObject(sorted.comparator());

@@ -3,7 +3,9 @@ package io.filbert.client.internal.serial;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.CompactLayout;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,21 +14,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes and reads records in the Compact format; see {@link Layout}. Reading goes by the writer's schema and by field
+ * Writes and reads records in the Compact format; see {@link CompactLayout}. Reading goes by the writer's schema and by field
  * name, so a record may gain and lose fields between versions. Thread-safe.
- *
- * <pre>
- * array of numbers or booleans: | count: 4 | items, or a bit for each |
- * any other array:              | data length: 4 | count: 4 | items | their offsets |
- * </pre>
  */
 final class Compact {
-    private static final int NULL_OFFSET = -1;
 
     private final SerialSettings settings;
     private final SchemaStore schemas;
     private final Map<Class<?>, RecordShape> shapes = new ConcurrentHashMap<>();
-    private final Map<Long, Layout> layouts = new ConcurrentHashMap<>();
+    private final Map<Long, CompactLayout> layouts = new ConcurrentHashMap<>();
     private final Map<String, Class<?>> classes = new ConcurrentHashMap<>();
 
     Compact(SerialSettings settings, SchemaStore schemas) {
@@ -37,23 +33,23 @@ final class Compact {
 
     void write(Output out, Object record) throws IOException {
         RecordShape shape = shapeOf(record.getClass());
-        Layout layout = shape.layout;
+        CompactLayout layout = shape.layout;
         schemas.publish(layout.id, layout.schema);
         out.enter();
         out.writeLong(layout.id);
-        int lengthAt = out.skip(layout.variableFields > 0 ? Integer.BYTES : 0);
+        int lengthAt = out.skip(layout.offsets > 0 ? Integer.BYTES : 0);
         int start = out.skip(layout.fixedBytes);
-        int[] offsets = new int[layout.variableFields];
+        int[] offsets = new int[layout.offsets];
         List<@Nullable Object> values = shape.takeApart(record);
         for (int i = 0; i < values.size(); i++) {
-            Layout.Slot slot =
+            CompactLayout.Slot slot =
                     requireNonNull(layout.slots.get(shape.fields.get(i).name()));
             Object value = values.get(i);
             if (!slot.type().isFixed()) {
-                offsets[slot.place()] = value == null ? NULL_OFFSET : out.position() - start;
+                offsets[slot.place()] = value == null ? CompactLayout.NULL_OFFSET : out.position() - start;
             }
             if (value != null) {
-                writeField(out, layout, start, slot, value);
+                writeField(out, start, slot, value);
             }
         }
         if (offsets.length > 0) {
@@ -65,73 +61,75 @@ final class Compact {
     /** {@code expected} is the class that the enclosing record declares, if there is one. */
     Object read(Input in, @Nullable Class<?> expected) throws IOException {
         in.enter();
-        Layout layout = layoutOf(in.readLong());
+        CompactLayout layout = layoutOf(in.readLong());
         RecordShape shape = shapeOf(expected != null ? expected : classOf(layout.schema.typeName()));
-        int dataBytes = layout.variableFields > 0 ? in.readCount(Byte.SIZE) : layout.fixedBytes;
+        int dataBytes = layout.offsets > 0 ? in.readCount(Byte.SIZE) : layout.fixedBytes;
         int start = in.buffer.position();
         List<@Nullable Object> values = new ArrayList<>(shape.fields.size());
         for (RecordShape.Field field : shape.fields) {
-            Layout.Slot slot = layout.slots.get(field.name());
+            CompactLayout.Slot slot = layout.slots.get(field.name());
             if (slot != null
-                    && (slot.type().kind() != field.type().kind()
+                    && (slot.type().item() != field.type().item()
                             || slot.type().array() != field.type().array())) {
                 throw new SerializationException("A stored value has another type in " + shape.describe(field.name()));
             }
-            Object value = slot == null ? null : readField(in, layout, start, dataBytes, slot, field.item());
+            Object value = slot == null ? null : readField(in, start, dataBytes, slot, field.item());
             if (slot != null && value == null && field.type().isFixed()) {
                 throw new SerializationException("A stored value has null in " + shape.describe(field.name()));
             }
             values.add(value);
         }
-        in.buffer.position(start + dataBytes + layout.variableFields * Layout.offsetBytes(dataBytes));
+        in.buffer.position(start + dataBytes + layout.offsets * CompactLayout.offsetBytes(dataBytes));
         in.leave();
         return shape.assemble(values);
     }
 
-    private void writeField(Output out, Layout layout, int start, Layout.Slot slot, Object value) throws IOException {
-        Kind.Type type = slot.type();
+    private void writeField(Output out, int start, CompactLayout.Slot slot, Object value) throws IOException {
+        CompactLayout.Type type = slot.type();
         if (value instanceof byte[] bytes) {
             out.writeByteArray(bytes);
         } else if (type.array()) {
             writeArray(out, type, (List<?>) value);
         } else if (type.nullable()) {
-            writeItem(out, type.kind(), value);
-        } else if (type.kind() != Kind.BOOLEAN) {
-            int end = out.moveTo(start + slot.place());
-            writeItem(out, type.kind(), value);
+            writeItem(out, type.item(), value);
+        } else if (type.item() != TypeId.BOOLEAN) {
+            int end = out.moveTo(start + slot.place() / Byte.SIZE);
+            writeItem(out, type.item(), value);
             out.moveTo(end);
         } else if ((Boolean) value) {
-            out.setBit(start + layout.numberBytes, slot.place());
+            out.setBit(start, slot.place());
         }
     }
 
-    private @Nullable Object readField(
-            Input in, Layout layout, int start, int dataBytes, Layout.Slot slot, Class<?> item) throws IOException {
-        Kind.Type type = slot.type();
-        if (type.isFixed() && type.kind() == Kind.BOOLEAN) {
-            return in.bit(start + layout.numberBytes, slot.place());
+    private @Nullable Object readField(Input in, int start, int dataBytes, CompactLayout.Slot slot, Class<?> item)
+            throws IOException {
+        CompactLayout.Type type = slot.type();
+        if (type.isFixed() && type.item() == TypeId.BOOLEAN) {
+            return CompactLayout.bit(in.buffer, start, slot.place());
         }
-        int offset = type.isFixed() ? slot.place() : readOffset(in, start, dataBytes, slot.place());
-        if (offset == NULL_OFFSET) {
+        int offset = type.isFixed()
+                ? slot.place() / Byte.SIZE
+                : CompactLayout.offset(in.buffer, start, dataBytes, slot.place());
+        if (offset == CompactLayout.NULL_OFFSET) {
             return null;
         }
         in.buffer.position(start + offset);
-        return type.array() ? readArray(in, type, item) : readItem(in, type.kind(), item);
+        return type.array() ? readArray(in, type, item) : readItem(in, type.item(), item);
     }
 
-    private void writeArray(Output out, Kind.Type type, List<?> items) throws IOException {
+    private void writeArray(Output out, CompactLayout.Type type, List<?> items) throws IOException {
         int lengthAt = out.skip(type.nullable() ? Integer.BYTES : 0);
         out.writeInt(items.size());
-        boolean bits = !type.nullable() && type.kind() == Kind.BOOLEAN;
-        int start = out.skip(bits ? Layout.bytesForBits(items.size()) : 0);
+        boolean bits = !type.nullable() && type.item() == TypeId.BOOLEAN;
+        int start = out.skip(bits ? CompactLayout.bytesFor(items.size()) : 0);
         int[] offsets = new int[items.size()];
         for (int i = 0; i < offsets.length; i++) {
             Object item = items.get(i);
-            offsets[i] = item == null ? NULL_OFFSET : out.position() - start;
+            offsets[i] = item == null ? CompactLayout.NULL_OFFSET : out.position() - start;
             if (bits && Boolean.TRUE.equals(item)) {
                 out.setBit(start, i);
             } else if (!bits && item != null) {
-                writeItem(out, type.kind(), item);
+                writeItem(out, type.item(), item);
             }
         }
         if (type.nullable()) {
@@ -139,43 +137,43 @@ final class Compact {
         }
     }
 
-    private Object readArray(Input in, Kind.Type type, Class<?> item) throws IOException {
-        if (!type.nullable() && type.kind() == Kind.INT8) {
+    private Object readArray(Input in, CompactLayout.Type type, Class<?> item) throws IOException {
+        if (!type.nullable() && type.item() == TypeId.BYTE) {
             return in.byteArray();
         }
         int dataBytes = type.nullable() ? in.readCount(Byte.SIZE) : 0;
-        int count = in.readCount(type.nullable() ? Byte.SIZE : Math.max(1, type.kind().bytes * Byte.SIZE));
+        int count = in.readCount(type.nullable() ? Byte.SIZE : type.itemBits());
         int start = in.buffer.position();
         List<@Nullable Object> items = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            int offset = type.nullable() ? readOffset(in, start, dataBytes, i) : i * type.kind().bytes;
-            if (offset == NULL_OFFSET) {
+            int offset = type.nullable()
+                    ? CompactLayout.offset(in.buffer, start, dataBytes, i)
+                    : i * (type.itemBits() / Byte.SIZE);
+            if (offset == CompactLayout.NULL_OFFSET) {
                 items.add(null);
-            } else if (!type.nullable() && type.kind() == Kind.BOOLEAN) {
-                items.add(in.bit(start, i));
+            } else if (!type.nullable() && type.item() == TypeId.BOOLEAN) {
+                items.add(CompactLayout.bit(in.buffer, start, i));
             } else if (start + offset < in.buffer.position()) {
                 // Items that share their bytes would let a small value grow without bound.
                 throw new SerializationException("The items of a Compact array overlap");
             } else {
                 in.buffer.position(start + offset);
-                items.add(readItem(in, type.kind(), item));
+                items.add(readItem(in, type.item(), item));
             }
         }
         return items;
     }
 
-    private void writeItem(Output out, Kind kind, Object value) throws IOException {
-        if (kind == Kind.COMPACT) {
+    private void writeItem(Output out, int type, Object value) throws IOException {
+        if (type == TypeId.COMPACT) {
             write(out, value);
         } else {
-            BuiltIns.of(kind.javaClass).write(out, value);
+            out.writeScalar(type, value);
         }
     }
 
-    private Object readItem(Input in, Kind kind, Class<?> item) throws IOException {
-        return kind == Kind.COMPACT
-                ? read(in, item)
-                : BuiltIns.of(kind.javaClass).reader().read(in);
+    private Object readItem(Input in, int type, Class<?> item) throws IOException {
+        return type == TypeId.COMPACT ? read(in, item) : in.readScalar(type);
     }
 
     private static void writeOffsets(Output out, int lengthAt, int start, int[] offsets) {
@@ -183,7 +181,7 @@ final class Compact {
         out.writeInt(end - start);
         out.moveTo(end);
         for (int offset : offsets) {
-            switch (Layout.offsetBytes(end - start)) {
+            switch (CompactLayout.offsetBytes(end - start)) {
                 case Byte.BYTES -> out.writeByte(offset);
                 case Short.BYTES -> out.writeShort(offset);
                 default -> out.writeInt(offset);
@@ -191,32 +189,19 @@ final class Compact {
         }
     }
 
-    private static int readOffset(Input in, int start, int dataBytes, int index) {
-        int width = Layout.offsetBytes(dataBytes);
-        int at = start + dataBytes + index * width;
-        int signed = width == Byte.BYTES
-                ? in.buffer.get(at)
-                : width == Short.BYTES ? in.buffer.getShort(at) : in.buffer.getInt(at);
-        int offset = signed & (-1 >>> (Integer.SIZE - width * Byte.SIZE));
-        if (signed != NULL_OFFSET && (offset < 0 || offset > dataBytes)) {
-            throw new SerializationException("A Compact field lies outside its value");
-        }
-        return signed == NULL_OFFSET ? NULL_OFFSET : offset;
-    }
-
     private RecordShape shapeOf(Class<?> type) {
         return shapes.computeIfAbsent(
                 type, unused -> new RecordShape(type, settings.compactNames().getOrDefault(type, type.getName())));
     }
 
-    private Layout layoutOf(long id) {
-        Layout layout = layouts.get(id);
+    private CompactLayout layoutOf(long id) {
+        CompactLayout layout = layouts.get(id);
         if (layout == null) {
             Schema schema = schemas.fetch(id);
             if (schema == null) {
                 throw new SerializationException("The cluster has no Compact schema " + id);
             }
-            layout = new Layout(schema);
+            layout = new CompactLayout(schema);
             layouts.put(id, layout);
         }
         return layout;

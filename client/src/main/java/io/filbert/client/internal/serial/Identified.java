@@ -5,6 +5,7 @@ import io.filbert.client.query.Predicate;
 import io.filbert.client.query.Projection;
 import io.filbert.client.serialization.ObjectDataOutput;
 import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.TypeId;
 import java.io.IOException;
 import java.util.AbstractMap;
 import java.util.LinkedHashSet;
@@ -18,8 +19,8 @@ public record Identified<A, B>(int factoryId, int classId, Fields fields)
     public static final int PREDICATES = -20;
     public static final int AGGREGATORS = -29;
 
-    static final Codec<Object> CODEC =
-            new Codec<>(-2, (out, object) -> ((Identified<?, ?>) object).write(out), Identified::read);
+    static final Codec<Object> CODEC = new Codec<>(
+            TypeId.DATA_SERIALIZABLE, (out, object) -> ((Identified<?, ?>) object).write(out), Identified::read);
 
     private static final int MAPS = -4;
     private static final int ENTRY_CLASS = 120;

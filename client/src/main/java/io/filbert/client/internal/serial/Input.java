@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.serialization.ObjectDataInput;
 import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.Scalars;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,8 +35,11 @@ final class Input implements ObjectDataInput {
         return count;
     }
 
-    boolean bit(int position, int bit) {
-        return (buffer.get(position + bit / Byte.SIZE) & (1 << (bit % Byte.SIZE))) != 0;
+    Object readScalar(int type) {
+        int at = buffer.position();
+        Object value = Scalars.read(buffer, type, at);
+        buffer.position(at + Scalars.size(buffer, type, at));
+        return value;
     }
 
     void enter() {

@@ -1,7 +1,7 @@
 package io.filbert.client.internal.serial;
 
 import io.filbert.client.serialization.SerializationException;
-import io.filbert.protocol.Data;
+import io.filbert.protocol.TypeId;
 import java.io.ByteArrayOutputStream;
 import java.io.Externalizable;
 import java.io.IOException;
@@ -17,7 +17,6 @@ import java.util.Set;
 
 /** Java's own serialization, for the allowed classes alone. Writing checks them too, so that what is stored can be read. */
 final class JavaSerialization {
-    private static final int TYPE_EXTERNALIZABLE = -101;
 
     /** These have no code that runs when they are read. Collections ask for arrays of the last two. */
     private static final Set<Class<?>> HARMLESS = Set.of(
@@ -39,12 +38,12 @@ final class JavaSerialization {
     private static final int MAX_ITEMS_PER_BYTE = 8;
 
     final Codec<Object> serializable = new Codec<>(
-            Data.TYPE_JAVA_SERIALIZABLE,
+            TypeId.JAVA_SERIALIZABLE,
             (out, object) -> write(out, stream -> stream.writeObject(object)),
             in -> read(in, ObjectInputStream::readObject));
 
     final Codec<Externalizable> externalizable = new Codec<>(
-            TYPE_EXTERNALIZABLE,
+            TypeId.EXTERNALIZABLE,
             (out, object) -> {
                 out.writeString(checked(object.getClass()).getName());
                 write(out, object::writeExternal);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.serialization.ObjectDataOutput;
 import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.Scalars;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -46,6 +47,10 @@ final class Output implements ObjectDataOutput {
 
     void setBit(int position, int bit) {
         bytes[position + bit / Byte.SIZE] |= (byte) (1 << (bit % Byte.SIZE));
+    }
+
+    void writeScalar(int type, Object value) {
+        Scalars.write(type, value, this::room);
     }
 
     void enter() {

@@ -1,7 +1,9 @@
 package io.filbert.client.internal.serial;
 
 import io.filbert.client.serialization.SerializationException;
+import io.filbert.protocol.CompactLayout;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
@@ -26,10 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordShape {
     /** {@code item} is the Java class of the field, or of its items. */
-    record Field(String name, Kind.Type type, Class<?> item) {}
+    record Field(String name, CompactLayout.Type type, Class<?> item) {}
 
     final List<Field> fields = new ArrayList<>();
-    final Layout layout;
+    final CompactLayout layout;
 
     private final Class<?> type;
     private final RecordComponent[] components;
@@ -52,10 +54,10 @@ final class RecordShape {
                 addField(name, declared.isArray() ? declared.componentType() : declared, declared.isArray());
             }
         }
-        layout = new Layout(new Schema(
+        layout = new CompactLayout(new Schema(
                 typeName,
                 fields.stream()
-                        .map(field -> new Schema.Field(field.name, field.type.id()))
+                        .map(field -> new Schema.Field(field.name, field.type.kind()))
                         .toList()));
         try {
             constructor = type.getDeclaredConstructor(
@@ -119,14 +121,13 @@ final class RecordShape {
 
     private void addField(String name, Class<?> item, boolean array) {
         Class<?> boxed = MethodType.methodType(item).wrap().returnType();
-        Class<?> written = item.isEnum()
-                ? String.class
-                : boxed == Character.class ? Short.class : item.isRecord() ? Record.class : boxed;
-        Kind kind = Arrays.stream(Kind.values())
-                .filter(candidate -> candidate.javaClass == written && item != Record.class)
-                .findAny()
-                .orElseThrow(() -> unsupported(name, item));
-        fields.add(new Field(name, new Kind.Type(kind, !item.isPrimitive(), array), item));
+        int id = item.isRecord()
+                ? TypeId.COMPACT
+                : item.isEnum() ? TypeId.STRING : boxed == Character.class ? TypeId.SHORT : TypeId.of(boxed);
+        if (!CompactLayout.Type.canHold(id)) {
+            throw unsupported(name, item);
+        }
+        fields.add(new Field(name, new CompactLayout.Type(id, !item.isPrimitive(), array), item));
     }
 
     private Class<?> typeArgument(RecordComponent component, int index) {

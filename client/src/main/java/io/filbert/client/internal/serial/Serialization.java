@@ -10,6 +10,7 @@ import io.filbert.client.serialization.Serializer;
 import io.filbert.client.serialization.StreamSerializer;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.TypeId;
 import java.io.Externalizable;
 import java.io.IOException;
 import java.io.Serializable;
@@ -28,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  * own, a built-in type, the user's serializer, Java serialization, and then Compact. Thread-safe.
  */
 public final class Serialization {
-    private static final int TYPE_NULL = 0;
 
     final ClassLoader classLoader;
 
@@ -43,7 +43,7 @@ public final class Serialization {
         this.settings = settings;
         classLoader = settings.classLoader();
         Compact records = new Compact(settings, schemas);
-        compact = new Codec<>(Data.TYPE_COMPACT, records::write, in -> records.read(in, null));
+        compact = new Codec<>(TypeId.COMPACT, records::write, in -> records.read(in, null));
         java = new JavaSerialization(settings.allowedClasses());
         byClass.put(Identified.class, Identified.CODEC);
         settings.serializers().forEach((type, serializer) -> custom.put(type, adapt(serializer)));
@@ -62,10 +62,10 @@ public final class Serialization {
     /** Returns the {@link Data} of a key or a value. */
     public byte[] toData(Object object) {
         if (object instanceof String text) {
-            return lengthAndBytes(Data.TYPE_STRING, text.getBytes(UTF_8));
+            return lengthAndBytes(TypeId.STRING, text.getBytes(UTF_8));
         }
         if (object instanceof byte[] bytes) {
-            return lengthAndBytes(Data.TYPE_BYTE_ARRAY, bytes);
+            return lengthAndBytes(TypeId.BYTE_ARRAY, bytes);
         }
         Output out = new Output(this);
         out.writeInt(object instanceof PartitionAware<?> aware ? partitionHash(aware) : 0);
@@ -79,7 +79,7 @@ public final class Serialization {
 
     void write(Output out, @Nullable Object object) {
         if (object == null) {
-            out.writeInt(TYPE_NULL);
+            out.writeInt(TypeId.NULL);
             return;
         }
         Codec<?> codec = byClass.get(object.getClass());
@@ -102,7 +102,7 @@ public final class Serialization {
         int typeId = in.readInt();
         Codec<?> codec = byTypeId.get(typeId);
         if (codec == null) {
-            if (typeId == TYPE_NULL) {
+            if (typeId == TypeId.NULL) {
                 return null;
             }
             throw new SerializationException(whyUnknown(typeId));
@@ -173,7 +173,7 @@ public final class Serialization {
 
     private static String whyUnknown(int typeId) {
         String format = switch (typeId) {
-            case -1 -> "Portable";
+            case TypeId.PORTABLE -> "Portable";
             case -110 -> ".NET serialization";
             case -120 -> "Python's pickle";
             case -140 -> "Go's gob";

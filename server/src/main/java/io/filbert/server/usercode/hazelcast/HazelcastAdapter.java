@@ -13,7 +13,6 @@ import com.hazelcast.query.extractor.ValueExtractor;
 import com.hazelcast.query.impl.CachedQueryEntry;
 import com.hazelcast.query.impl.getters.Extractors;
 import com.hazelcast.query.impl.getters.MultiResult;
-import io.filbert.client.internal.serial.SchemaStore;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.read.UserCode;
