@@ -78,10 +78,9 @@ public final class Queries {
 
     /** For calls that return a result. A null predicate matches everything. */
     public Query query(String map, byte @Nullable [] predicate) {
-        // The Node.js client sends a serialized null.
-        boolean isNull =
-                predicate == null || (predicate.length == Data.HEADER_BYTES && TypeId.of(predicate) == TypeId.NULL);
-        return isNull ? new Query(map, NodeFactory.TRUE, null, readers) : compile(map, requireNonNull(predicate), true);
+        return isNull(predicate)
+                ? new Query(map, NodeFactory.TRUE, null, readers)
+                : compile(map, requireNonNull(predicate), true);
     }
 
     /** For listeners, {@code removeAll} and entry processors, where Hazelcast takes a NOT literally. */
@@ -100,10 +99,12 @@ public final class Queries {
     /**
      * Begins the search for a page.
      *
+     * @param predicate as given to {@link #query}
      * @param iterationType 1 sorts by value and any other by key, unless there is a comparator
      */
     public Paging paging(
             String map,
+            byte @Nullable [] predicate,
             byte @Nullable [] comparator,
             int iterationType,
             int page,
@@ -113,12 +114,17 @@ public final class Queries {
         Optional<Object> order = comparator == null
                 ? Optional.empty()
                 : parse(map, comparator, "comparator", in -> Optional.ofNullable(in.code("comparator")));
-        return new Paging(map, readers, order.orElse(null), iterationType, page, pageSize, anchors);
+        return new Paging(map, readers, !isNull(predicate), order.orElse(null), iterationType, page, pageSize, anchors);
     }
 
     /** See {@link CanonicalForm}. It is for members without user code, and may take long. */
     public byte[] canonicalForm(String map, byte[] value) {
         return CanonicalForm.of(value, readers.get().detached(map));
+    }
+
+    /** The Node.js client sends a serialized null. */
+    private static boolean isNull(byte @Nullable [] predicate) {
+        return predicate == null || (predicate.length == Data.HEADER_BYTES && TypeId.of(predicate) == TypeId.NULL);
     }
 
     private Query compile(String map, byte[] predicate, boolean rewritesNot) {

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.core.HazelcastJsonValue;
@@ -92,7 +93,7 @@ class BadInputTest {
         byte[] five = rig.classes.data(5);
         assertThatThrownBy(() -> rig.queries.query("map", five)).hasMessageEndingWith("'5' is no predicate");
         assertThatThrownBy(() -> rig.queries.projection("map", five)).hasMessageEndingWith("'5' is no projection");
-        assertThatThrownBy(() -> rig.queries.paging("map", five, 0, 0, 1, List.of()))
+        assertThatThrownBy(() -> rig.queries.paging("map", null, five, 0, 0, 1, List.of()))
                 .hasMessageEndingWith("'5' is no comparator");
     }
 
@@ -225,6 +226,52 @@ class BadInputTest {
             outcomes.add(outcome);
         }
         assertThat(outcomes).hasSize(3);
+    }
+
+    @Test
+    void jsonNamesAndScalarsAreDecodedAsJacksonDoes() throws IOException {
+        String[] letters = {
+            "a",
+            "eight by",
+            "\\n",
+            "\\\"",
+            "\\\\",
+            "\\/",
+            "\\u00e9",
+            "\\ud83d\\uDE00",
+            "\u00e9",
+            "\u20ac",
+            "\ud83d\ude00"
+        };
+        String[] digits = {"0", "7", "922337203685477580", "8", "9", "-", "-", ".", "e", "E+", "E-"};
+        Random random = new Random(5);
+        int decoded = 0;
+        for (int round = 0; round < 10_000; round++) {
+            String name = "n" + join(letters, random);
+            String json = "{ \"" + name + "x\": 1,\n\t\"" + name + "\" : "
+                    + (round % 2 == 0 ? '"' + join(letters, random) + '"' : join(digits, random)) + "}";
+            try (JsonParser parser = new JsonFactory().createParser(json.getBytes(UTF_8))) {
+                parser.nextToken();
+                parser.nextValue();
+                Object value = parser.nextValue().isNumeric() ? parser.getNumberValue() : parser.getText();
+                assertThat(matches(equal(parser.currentName(), (Comparable<?>) value), new HazelcastJsonValue(json)))
+                        .as(json)
+                        .isTrue();
+                decoded++;
+            } catch (JsonParseException malformed) {
+                byte[] data = rig.classes.data(new HazelcastJsonValue(json));
+                rig.warnings.clear();
+                assertThat(rig.query(equal("absent", 1)).matches(data, data)).isFalse();
+                assertThat(rig.warnings).as(json).isNotEmpty();
+            }
+        }
+        assertThat(decoded).isBetween(6000, 9000);
+    }
+
+    private static String join(String[] parts, Random random) {
+        return random.ints(1 + random.nextInt(4), 0, parts.length)
+                .mapToObj(i -> parts[i])
+                .collect(Collectors.joining());
     }
 
     @Test

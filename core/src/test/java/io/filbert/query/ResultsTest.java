@@ -138,7 +138,7 @@ class ResultsTest {
     }
 
     private Paging page(byte[] comparator, int iterationType, int page, List<Paging.Anchor> anchors) {
-        return rig.gather(() -> rig.queries.paging("map", comparator, iterationType, page, 5, anchors));
+        return rig.gather(() -> rig.queries.paging("map", null, comparator, iterationType, page, 5, anchors));
     }
 
     private List<Object> keys(Paging paging) {

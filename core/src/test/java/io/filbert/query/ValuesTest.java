@@ -183,7 +183,7 @@ class ValuesTest {
         }
         storeJson(texts.toArray(String[]::new));
         texts.sort(null);
-        Paging page = scanned.gather(() -> scanned.queries.paging("map", null, 1, 1, 100, List.of()));
+        Paging page = scanned.gather(() -> scanned.queries.paging("map", null, null, 1, 1, 100, List.of()));
         assertThat(page.entries())
                 .map(entry -> scanned.classes.object(entry.value()).toString())
                 .isEqualTo(texts.subList(100, 200));

@@ -1,6 +1,5 @@
 package io.filbert.server;
 
-import io.filbert.protocol.TypeId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.client.impl.clientside.ClientLoggingService;
@@ -18,6 +17,7 @@ import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,10 +100,7 @@ class ProtocolAgreementTest {
             @ForAll boolean explicit,
             @ForAll @IntRange(min = 1, max = 2000) int partitions) {
         byte[] key = new byte[Data.HEADER_BYTES + payload.length];
-        ByteBuffer.wrap(key)
-                .putInt(explicit ? hash : 0)
-                .putInt(TypeId.STRING)
-                .put(payload);
+        ByteBuffer.wrap(key).putInt(explicit ? hash : 0).putInt(TypeId.STRING).put(payload);
 
         assertThat(Data.partition(HeapMessageWriter.littleEndian(key), 0, key.length, partitions))
                 .isEqualTo(HashUtil.hashToIndex(new HeapData(key).getPartitionHash(), partitions));

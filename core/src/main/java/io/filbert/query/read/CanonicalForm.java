@@ -64,6 +64,7 @@ public final class CanonicalForm {
 
     /** Throws what {@link UserCode#read} does without classes, at the first object that needs one. */
     public static byte[] of(byte[] data, EntryReader reader) {
+        ByteOrders.check(ByteBuffer.wrap(data), ByteOrders.ENTRIES);
         try {
             return new CanonicalForm(ByteBuffer.wrap(data).position(Data.TYPE_OFFSET), reader).next(0);
         } catch (IndexOutOfBoundsException | BufferUnderflowException | ArithmeticException e) {

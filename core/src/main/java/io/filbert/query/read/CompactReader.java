@@ -8,6 +8,7 @@ import io.filbert.protocol.Scalars;
 import io.filbert.protocol.Schema;
 import io.filbert.protocol.TypeId;
 import io.filbert.query.value.Cell;
+import io.filbert.query.value.Errors;
 import io.filbert.query.value.Serialized;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -54,6 +55,19 @@ final class CompactReader extends RecordReader {
             step.compactPlace = place;
         }
         return place.slot == null ? MISSING : find(in, record, place.slot, place.hasOffsets);
+    }
+
+    /** Throws if a whole object is a record whose schema is known only by its id read backwards. */
+    void checkByteOrder(ByteBuffer in) {
+        if (in.getInt(Data.TYPE_OFFSET) == TypeId.COMPACT && in.limit() >= Data.HEADER_BYTES + Long.BYTES) {
+            checkByteOrder(in.getLong(Data.HEADER_BYTES));
+        }
+    }
+
+    private void checkByteOrder(long schemaId) {
+        if (schemas.apply(schemaId) == null && schemas.apply(Long.reverseBytes(schemaId)) != null) {
+            throw Errors.littleEndian(ByteOrders.ENTRIES);
+        }
     }
 
     /** All the fields of a record, by name. */
@@ -132,6 +146,7 @@ final class CompactReader extends RecordReader {
         }
         Schema schema = schemas.apply(schemaId);
         if (schema == null) {
+            checkByteOrder(schemaId);
             throw new RequestException(ErrorCode.SERIALIZATION, "No client has sent the Compact schema " + schemaId);
         }
         cachedFields += 1 + schema.fields().size();

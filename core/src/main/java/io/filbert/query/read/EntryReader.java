@@ -108,6 +108,7 @@ public final class EntryReader {
     /** Gives the sink each value of an attribute, and returns true as soon as the sink does. */
     public boolean read(AttributePath path, ValueSink sink) {
         ByteBuffer in = bytes(path.isOfKey);
+        ByteOrders.check(in, ByteOrders.ENTRIES);
         if (path.hasExtractor) {
             return readWithUserCode(path, sink);
         }
@@ -178,12 +179,20 @@ public final class EntryReader {
         return bytes(path.isOfKey).getInt(Data.TYPE_OFFSET) == TypeId.JSON;
     }
 
+    /** The lesser of what key and value suggest; see {@link ByteOrders#hintOf}. */
+    public int byteOrderHint() {
+        int ofKey = ByteOrders.hintOf(bytes(true));
+        return ofKey == ByteOrders.BIG_ENDIAN ? ofKey : Math.min(ofKey, ByteOrders.hintOf(bytes(false)));
+    }
+
     public int valueType() {
         return bytes(false).getInt(Data.TYPE_OFFSET);
     }
 
     public byte[] copy(boolean ofKey) {
         ByteBuffer in = bytes(ofKey);
+        ByteOrders.check(in, ByteOrders.ENTRIES);
+        compact.checkByteOrder(in);
         return Arrays.copyOf(DataBuffer.arrayOf(in), in.limit());
     }
 

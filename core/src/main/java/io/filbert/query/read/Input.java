@@ -44,6 +44,7 @@ public final class Input {
         if (data.length > MAX_REQUEST_BYTES) {
             throw Errors.invalid("A serialized " + what + " may have " + (MAX_REQUEST_BYTES >> 20) + " MiB");
         }
+        ByteOrders.check(ByteBuffer.wrap(data), "this client's");
         return parse(data, Data.TYPE_OFFSET, what, reader, parser);
     }
 

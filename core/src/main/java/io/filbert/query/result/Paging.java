@@ -2,6 +2,7 @@ package io.filbert.query.result;
 
 import io.filbert.protocol.Data;
 import io.filbert.query.read.AttributePath;
+import io.filbert.query.read.ByteOrders;
 import io.filbert.query.read.EntryReader;
 import io.filbert.query.read.Input;
 import io.filbert.query.read.NeedsUserCode;
@@ -55,9 +56,16 @@ public final class Paging implements Accumulator {
 
     private long keptBytes;
 
+    /**
+     * How many entries look like little-endian numbers, or {@link ByteOrders#BIG_ENDIAN} once one does not. Only a
+     * predicate shows a client's byte order, so without one the entries have to.
+     */
+    private long reversedEntries;
+
     public Paging(
             String map,
             ThreadLocal<EntryReader> readers,
+            boolean hasPredicate,
             @Nullable Object comparator,
             int iterationType,
             int page,
@@ -70,6 +78,7 @@ public final class Paging implements Accumulator {
         this.readers = readers;
         this.comparator = comparator;
         this.page = page;
+        reversedEntries = hasPredicate ? ByteOrders.BIG_ENDIAN : 0;
         this.pageSize = pageSize;
         this.anchors = List.copyOf(anchors);
         code = readers.get().detached(map).userCode();
@@ -83,7 +92,7 @@ public final class Paging implements Accumulator {
     @Override
     public boolean add(EntryRecord entry) {
         try {
-            offer(readers.get().of(map, entry));
+            addNew(readers.get().of(map, entry));
             return true;
         } catch (NeedsUserCode e) {
             return false;
@@ -92,7 +101,7 @@ public final class Paging implements Accumulator {
 
     @Override
     public void add(byte[] key, byte[] value) {
-        offer(readers.get().of(map, key, value));
+        addNew(readers.get().of(map, key, value));
     }
 
     @Override
@@ -102,7 +111,7 @@ public final class Paging implements Accumulator {
 
     @Override
     public byte[] partial() {
-        Output out = new Output().putInt(kept.size());
+        Output out = new Output().putLong(reversedEntries).putInt(kept.size());
         kept.forEach(item -> out.putBytes(item.entry.key).putBytes(item.entry.value));
         return out.toArray();
     }
@@ -110,8 +119,9 @@ public final class Paging implements Accumulator {
     @Override
     public void merge(byte[] partial) {
         Input.parse(partial, 0, "partial result", readers.get(), in -> {
+            countReversed(in.number());
             for (int left = in.count(); left > 0; left--) {
-                add(in.bytes(), in.bytes());
+                offer(readers.get().of(map, in.bytes(), in.bytes()));
             }
             return this;
         });
@@ -138,7 +148,22 @@ public final class Paging implements Accumulator {
         return result;
     }
 
+    private void addNew(EntryReader reader) {
+        offer(reader);
+        if (reversedEntries != ByteOrders.BIG_ENDIAN) {
+            countReversed(reader.byteOrderHint());
+        }
+    }
+
+    private void countReversed(long more) {
+        reversedEntries = Math.min(reversedEntries, more) < 0 ? ByteOrders.BIG_ENDIAN : reversedEntries + more;
+    }
+
     private Stream<Entry> sorted() {
+        // A single entry could be a pair of sentinels such as Integer.MIN_VALUE.
+        if (reversedEntries > 1) {
+            throw Errors.littleEndianNumbers();
+        }
         return kept.stream().sorted(this::compare).map(Item::entry);
     }
 

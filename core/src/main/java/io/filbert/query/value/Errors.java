@@ -29,6 +29,13 @@ public final class Errors {
                         + " serialization is little-endian; set its byte-order to BIG_ENDIAN, and store the entries again");
     }
 
+    public static RequestException littleEndianNumbers() {
+        return new RequestException(
+                ErrorCode.SERIALIZATION,
+                littleEndian("to judge by their numbers, the entries'").getMessage()
+                        + ". If they are big-endian, give the paging predicate an inner one, such as alwaysTrue");
+    }
+
     public static RequestException tooLarge(String what, long maxBytes) {
         return new RequestException(
                 ErrorCode.RESULT_TOO_LARGE, what + " may take at most " + (maxBytes >> 20) + " MiB on a member");

@@ -75,6 +75,7 @@ final class QueryPlan {
                 ? queries.aggregation(message.map(), requireNonNull(message.code()))
                 : queries.paging(
                         message.map(),
+                        message.predicate(),
                         message.code(),
                         page.iterationType(),
                         page.number(),
