@@ -4,6 +4,7 @@ import static com.google.protobuf.WireFormat.WIRETYPE_LENGTH_DELIMITED;
 import static com.google.protobuf.WireFormat.WIRETYPE_VARINT;
 import static com.google.protobuf.WireFormat.getTagFieldNumber;
 import static com.google.protobuf.WireFormat.getTagWireType;
+import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.CodedInputStream;
 import io.filbert.wire.Schema.Count;
@@ -59,38 +60,41 @@ public final class Decoder {
         }
     }
 
+    @SuppressWarnings("unchecked") // The value of a repeated field is a list until the message ends.
     private Object message(Schema schema, CodedInputStream in) throws IOException {
-        List<List<@Nullable Object>> found = new ArrayList<>();
-        schema.fields().forEach(field -> found.add(new ArrayList<>(0)));
+        List<Field> fields = schema.fields();
+        @Nullable Object[] values = new Object[fields.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = fields.get(i).count() == Count.ONE ? fields.get(i).zero() : new ArrayList<>();
+        }
         for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
             int index = schema.indexOf(getTagFieldNumber(tag));
             if (index < 0) {
                 in.skipField(tag);
+            } else if (fields.get(index).count() == Count.ONE) {
+                values[index] = read(fields.get(index), getTagWireType(tag), in);
             } else {
-                found.get(index).add(read(schema.fields().get(index), getTagWireType(tag), in));
+                ((List<@Nullable Object>) requireNonNull(values[index]))
+                        .add(read(fields.get(index), getTagWireType(tag), in));
             }
         }
-        @Nullable Object[] values = new Object[found.size()];
         for (int i = 0; i < values.length; i++) {
-            values[i] = valueOf(schema.fields().get(i), found.get(i));
+            values[i] = finish(fields.get(i), values[i]);
         }
         return schema.join().apply(values);
     }
 
-    private static @Nullable Object valueOf(Field field, List<@Nullable Object> items) {
+    private static @Nullable Object finish(Field field, @Nullable Object value) {
+        check(value != null || field.nullable(), field, "is missing");
+        if (value == null || field.count() == Count.ONE) {
+            return value;
+        }
         if (field.count() == Count.LIST) {
-            return Collections.unmodifiableList(items);
+            return Collections.unmodifiableList((List<?>) value);
         }
-        if (field.count() == Count.MAP) {
-            Map<Object, Object> map = new LinkedHashMap<>();
-            items.stream().map(Map.Entry.class::cast).forEach(pair -> map.put(pair.getKey(), pair.getValue()));
-            return map;
-        }
-        if (!items.isEmpty() || field.nullable()) {
-            return items.isEmpty() ? null : items.get(items.size() - 1);
-        }
-        check(Encoder.DEFAULTS.containsKey(field.type()), field, "is missing");
-        return Encoder.DEFAULTS.get(field.type());
+        Map<Object, Object> map = new LinkedHashMap<>();
+        ((List<?>) value).stream().map(Map.Entry.class::cast).forEach(pair -> map.put(pair.getKey(), pair.getValue()));
+        return map;
     }
 
     private @Nullable Object read(Field field, int wireType, CodedInputStream in) throws IOException {

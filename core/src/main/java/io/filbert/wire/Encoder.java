@@ -1,13 +1,13 @@
 package io.filbert.wire;
 
 import com.google.protobuf.CodedOutputStream;
+import io.filbert.wire.Schema.Count;
 import io.filbert.wire.Schema.Field;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,19 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class Encoder {
     /** The field of the outermost message that holds the {@link Shared} records. */
     static final int SHARED_FIELD = 1000;
-
-    /** What a missing field stands for, by type. */
-    static final Map<Class<?>, Object> DEFAULTS = Map.of(
-            int.class,
-            0,
-            long.class,
-            0L,
-            boolean.class,
-            false,
-            String.class,
-            "",
-            ByteBuffer.class,
-            ByteBuffer.allocate(0));
 
     private static final int BUFFER_BYTES = 64;
 
@@ -55,12 +42,12 @@ public final class Encoder {
         @Nullable Object[] values = schema.split().apply(value);
         for (int i = 0; i < values.length; i++) {
             Field field = schema.fields().get(i);
-            Object part = values[i] instanceof Map<?, ?> map ? map.entrySet() : values[i];
-            if (part instanceof Collection<?> items) {
-                for (Object item : items) {
+            Object part = values[i];
+            if (part != null && field.count() != Count.ONE) {
+                for (Object item : field.count() == Count.MAP ? ((Map<?, ?>) part).entrySet() : (List<?>) part) {
                     write(out, field, item);
                 }
-            } else if (part != null && (field.nullable() || !part.equals(DEFAULTS.get(field.type())))) {
+            } else if (part != null && !part.equals(field.zero())) {
                 write(out, field, part);
             }
         }

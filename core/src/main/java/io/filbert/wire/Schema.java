@@ -9,6 +9,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,20 +35,42 @@ record Schema(
         }
     };
 
+    private static final Map<Class<?>, Object> ZEROS = Map.of(
+            int.class,
+            0,
+            long.class,
+            0L,
+            boolean.class,
+            false,
+            String.class,
+            "",
+            ByteBuffer.class,
+            ByteBuffer.allocate(0));
+
     enum Count {
         ONE,
         LIST,
         MAP
     }
 
-    /** Of a repeated field, the last three describe one item. {@code schema} is null unless that is a message. */
+    /**
+     * The type, the schema and {@code nullable} of a repeated field are those of one item.
+     *
+     * @param schema null unless the field is a message
+     * @param zero the value that is not written; null if the field is nullable or required
+     */
     record Field(
             String name,
             int number,
             Count count,
             Class<?> type,
             @Nullable Schema schema,
-            boolean nullable) {}
+            boolean nullable,
+            @Nullable Object zero) {
+        Field(String name, int number, Count count, Class<?> type, @Nullable Schema schema, boolean nullable) {
+            this(name, number, count, type, schema, nullable, nullable ? null : ZEROS.get(type));
+        }
+    }
 
     static Schema of(Class<?> type) {
         return SCHEMAS.get(type);
@@ -55,11 +78,12 @@ record Schema(
 
     /** The place of a field in {@link #fields}, or -1 if this release does not know it. */
     int indexOf(int number) {
-        int index = fields.size() - 1;
-        while (index >= 0 && fields.get(index).number != number) {
-            index--;
+        for (int i = 0; i < fields.size(); i++) {
+            if (fields.get(i).number == number) {
+                return i;
+            }
         }
-        return index;
+        return -1;
     }
 
     private static Schema ofRecord(Class<?> type) {

@@ -130,6 +130,25 @@ class WireLevelsTest {
     }
 
     @Test
+    void anOldMemberThatWasCutOffWhileTheLevelRoseStaysOut() {
+        SimMember old = join(OLD);
+        List<SimMember> nexts = List.of(join(NEXT), join(NEXT));
+        world.views.separate(List.of(old), true);
+        world.clock.runFor(5 * SECONDS);
+        raise(nexts.get(0).cluster, 2);
+
+        world.views.merge(List.of(old));
+        world.clock.runFor(30 * SECONDS);
+
+        assertThat(old.cluster.stats().ready()).isFalse();
+        assertThat(nexts).allSatisfy(member -> {
+            assertThat(member.cluster.level()).isEqualTo(2);
+            assertThat(member.cluster.stats().safe()).isTrue();
+            assertThat(member.cluster.view().members()).hasSize(2);
+        });
+    }
+
+    @Test
     void aMessageOfAnUnknownKindIsIgnored() {
         SimMember receiver = join(OLD);
         SimMember sender = join(NEXT);

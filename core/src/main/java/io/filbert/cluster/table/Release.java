@@ -5,11 +5,6 @@ package io.filbert.cluster.table;
  * the one in its table, which each of its members speaks.
  */
 public record Release(String version, int lowestLevel, int highestLevel) {
-    public Release {
-        // It comes from other members and goes into the log.
-        version = version.replaceAll("\\p{Cntrl}", "?");
-    }
-
     /** A release speaks its own level and the one before, if there is one. */
     public static Release of(String version, int level) {
         return new Release(version, Math.max(1, level - 1), level);

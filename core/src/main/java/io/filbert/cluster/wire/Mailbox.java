@@ -86,7 +86,7 @@ public final class Mailbox {
                             > context.self.release().highestLevel();
             receiver.onMismatch(
                     node,
-                    "the member at " + envelope.address().replaceAll("\\p{Cntrl}", "?") + ": " + mismatch,
+                    ("the member at " + envelope.address() + ": " + mismatch).replaceAll("\\p{Cntrl}", "?"),
                     otherStays && receiver.acceptedLevel() == 0);
         } else if (hasBody) {
             ControlMessage message = read(ControlMessage.class, envelope.body(), node);
