@@ -166,6 +166,20 @@ class SplitTest {
     }
 
     @Test
+    void aProcessWhoseCoordinatorVanishesUnheardFoundsNoClusterOfItsOwn() {
+        SimMember holder = grow(1).get(0);
+        Operation put = call(holder, PUT, 0);
+        SimMember joiner = world.start();
+        split(List.of(joiner), SECONDS);
+
+        world.clock.runFor(30 * SECONDS);
+
+        assertThat(joiner.cluster.view()).isNull();
+        heal();
+        assertThat(call(joiner, GET, 0).found).isEqualTo(put.value);
+    }
+
+    @Test
     void nothingOfAMinorityComesBackEvenWithoutBackups() {
         List<SimMember> members = grow(3);
         SimMember lone = members.get(2);

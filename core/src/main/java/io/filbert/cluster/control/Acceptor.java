@@ -27,7 +27,7 @@ final class Acceptor {
         return promisedTerm;
     }
 
-    /** Of all the tables that this process has confirmed or heard of, in any life. Above 0, a cluster exists. */
+    /** Of all the tables that this process has confirmed or heard of, in any life. Above 0, a cluster may exist. */
     int highestVersion() {
         return highestVersion;
     }

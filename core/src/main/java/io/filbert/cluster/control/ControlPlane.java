@@ -118,7 +118,9 @@ public final class ControlPlane implements Mailbox.Receiver {
             lease.expectOthers();
         }
         outages.onView();
-        group.set(newNodes);
+        if (group.set(newNodes)) {
+            acceptor.hearOf(1);
+        }
         coordinator.onView(group.nodes());
         reporter.send();
     }
@@ -185,6 +187,7 @@ public final class ControlPlane implements Mailbox.Receiver {
             coordinator.onStatus(node, status);
         } else if (message instanceof Prepare prepare) {
             acceptor.hearOf(prepare.highestVersion());
+            group.onPrepare(node);
             if (node.equals(group.coordinator())) {
                 voter.onPrepare(node, prepare.term(), onSplit, nowNanos);
             }

@@ -12,6 +12,9 @@ final class GroupView {
     /** Processes whose wire levels do not fit this one's. They are treated as outside the view. */
     private final Set<UUID> strangers = new HashSet<>();
 
+    /** Coordinators that have not said since their latest view whether they know of a cluster. */
+    private final Set<UUID> unheard = new HashSet<>();
+
     private List<UUID> nodes = List.of();
 
     List<UUID> nodes() {
@@ -24,13 +27,22 @@ final class GroupView {
         return nodes.isEmpty() ? null : nodes.get(0);
     }
 
-    void set(List<UUID> newNodes) {
+    /** Returns whether a coordinator has gone unheard, so that there may be a cluster for all this process knows. */
+    boolean set(List<UUID> newNodes) {
         strangers.retainAll(newNodes);
         nodes = newNodes.stream().filter(node -> !strangers.contains(node)).toList();
+        boolean wentUnheard = unheard.retainAll(nodes);
+        unheard.add(nodes.get(0));
+        return wentUnheard;
+    }
+
+    void onPrepare(UUID node) {
+        unheard.remove(node);
     }
 
     void exclude(UUID stranger) {
         strangers.add(stranger);
+        unheard.remove(stranger);
         nodes = nodes.stream().filter(node -> !node.equals(stranger)).toList();
     }
 
