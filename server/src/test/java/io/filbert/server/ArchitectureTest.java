@@ -58,7 +58,8 @@ class ArchitectureTest {
         "query.value, query.read query.predicate query.plan query.result",
         "query.read, query.predicate query.plan query.result",
         "query.predicate query.result, query.plan",
-        "server.config.keys server.config.xml, server.config.file",
+        "server.config.keys, server.config.xml server.config.file",
+        "server.config.xml, server.config.file",
         "client, memory store map query cluster server"
     })
     void importsRunOneWay(String lower, String higher) {

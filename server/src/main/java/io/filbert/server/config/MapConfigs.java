@@ -17,8 +17,4 @@ public record MapConfigs(Map<String, MapConfig> blocks) {
         blocks = Collections.unmodifiableMap(new LinkedHashMap<>(blocks));
     }
 
-    /** The block that a map takes if no client adds any. See {@link NamePatterns#select}, also for what it throws. */
-    public MapConfig forName(String mapName) {
-        return blocks.getOrDefault(NamePatterns.select(blocks.keySet(), Maps.TYPE.named(mapName)), MapConfig.DEFAULT);
-    }
 }

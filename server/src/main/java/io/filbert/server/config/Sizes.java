@@ -20,17 +20,9 @@ public final class Sizes {
 
     private Sizes() {}
 
-    /** Reads a size as a file would give it, or throws {@link IllegalArgumentException}. */
-    public static long parse(String text) {
-        try {
-            return parseBytes(text);
-        } catch (BadValue e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
-        }
-    }
 
     /** Reads {@code 4 GB}, {@code 4G}, {@code 1.5 GiB}, {@code 4 GIGABYTES} or a number of bytes. */
-    public static long parseBytes(String text) {
+    public static long parse(String text) {
         Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
         if (size.matches()) {
             for (int step = 0; step < SPELLINGS.size(); step++) {

@@ -10,8 +10,4 @@ public record SplitBrainProtection(String name, int minimumClusterSize, ProtectO
         READ_WRITE
     }
 
-    /** Whether a call of this kind may run in a cluster of this size. */
-    public boolean allows(boolean write, int clusterSize) {
-        return clusterSize >= minimumClusterSize || protectOn == (write ? ProtectOn.READ : ProtectOn.WRITE);
-    }
 }

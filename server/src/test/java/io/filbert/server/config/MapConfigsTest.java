@@ -1,5 +1,6 @@
 package io.filbert.server.config;
 
+import io.filbert.server.config.file.Configs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -51,9 +52,9 @@ class MapConfigsTest {
 
         try {
             int expected = hazelcast.findMapConfig(name).getBackupCount();
-            assertThat(ours.forName(name).backupCount()).isEqualTo(expected);
+            assertThat(Configs.blockOf(ours, name).backupCount()).isEqualTo(expected);
         } catch (InvalidConfigurationException tie) {
-            assertThatThrownBy(() -> ours.forName(name)).hasMessageContaining("equally well");
+            assertThatThrownBy(() -> Configs.blockOf(ours, name)).hasMessageContaining("equally well");
         }
     }
 
@@ -76,17 +77,7 @@ class MapConfigsTest {
         MapConfigs maps = ConfigReaderTest.parse("map: {default: {backup-count: 3}, a: {statistics-enabled: false}}")
                 .maps();
 
-        assertThat(maps.forName("a").backupCount()).isEqualTo(1);
+        assertThat(Configs.blockOf(maps, "a").backupCount()).isEqualTo(1);
     }
 
-    @Test
-    void protectionRefusesOnlyItsKindOfCallInASmallCluster() {
-        SplitBrainProtection writes = new SplitBrainProtection("r", 2, ProtectOn.WRITE);
-
-        assertThat(writes.allows(true, 1)).isFalse();
-        assertThat(writes.allows(false, 1)).isTrue();
-        assertThat(writes.allows(true, 2)).isTrue();
-        assertThat(new SplitBrainProtection("r", 2, ProtectOn.READ_WRITE).allows(false, 1))
-                .isFalse();
-    }
 }

@@ -43,13 +43,13 @@ class UserCodeConfigTest {
     @Test
     void theEffectiveSettingsReadBackTheSame() {
         MemberConfig config = Configs.parse(EVERY_KEY);
-        assertThat(config.maps().forName("m").indexes())
+        assertThat(Configs.blockOf(config.maps(), "m").indexes())
                 .containsExactly(new IndexConfig(false, List.of("a", "b.c")), new IndexConfig(true, List.of("d")));
         assertThat(config.userCode().serializers().byType()).isEqualTo(Map.of("a.B", "a.BSerializer"));
 
         MemberConfig again = Configs.parse(ConfigWriter.toYaml(config));
         assertThat(again.userCode()).isEqualTo(config.userCode());
-        assertThat(again.maps().forName("m")).isEqualTo(config.maps().forName("m"));
+        assertThat(Configs.blockOf(again.maps(), "m")).isEqualTo(Configs.blockOf(config.maps(), "m"));
     }
 
     @ParameterizedTest

@@ -88,12 +88,12 @@ public final class ConfigReader {
         if (inImage && !walker.root().has(Keys.NETWORK.bindAny)) {
             walker.root().set(Keys.NETWORK.bindAny, true);
         }
-        MemberConfig config = Keys.read(walker.root(), problems);
+        MemberConfig config = Keys.read(walker.root());
         if (inImage) {
-            SecurityBuilder.requireDecision(config, walker.root(), problems);
+            SecurityBuilder.requireDecision(config, walker.root());
         }
         if (checkHeap) {
-            Keys.MEMORY.check(config.memory(), walker.root(), problems);
+            Keys.MEMORY.check(config.memory(), walker.root());
         }
         return new Result(config, problems.warningsOrThrow());
     }

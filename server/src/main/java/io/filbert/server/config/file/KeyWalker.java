@@ -43,10 +43,10 @@ final class KeyWalker {
             Objects.requireNonNull(Keys.ROOT.child("partition-group")));
 
     private final Problems problems;
-    private final Block root = new Block("", START);
+    private final Block root;
 
     KeyWalker(Problems problems) {
-        this.problems = problems;
+        this.problems = problems; root = new Block("", START, problems);
     }
 
     Block root() {

@@ -10,17 +10,17 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values read from a whole file, or from one repeated section of it, such as a map's. */
+/** The values read from a whole file, or from one repeated section of it such as a map's, and what is wrong with them. */
 public final class Block {
     final String name;
     final Place place;
+final Problems problems;
 
     private final Map<ConfigKey<?>, Object> values = new HashMap<>();
     private final Map<ConfigKey<?>, Place> places = new LinkedHashMap<>();
     private final Map<ConfigKey<?>, List<Block>> blocks = new HashMap<>();
 
-    public Block(String name, Place place) {
-        this.name = name;
+    public Block(String name, Place place, Problems problems) { this.problems = problems; this.name = name;
         this.place = place;
     }
 
@@ -34,7 +34,7 @@ public final class Block {
     }
 
     public Block addBlock(ConfigKey<?> key, String blockName, Place at) {
-        Block block = new Block(blockName, at);
+        Block block = new Block(blockName, at, problems);
         blocks.computeIfAbsent(key, unused -> new ArrayList<>()).add(block);
         return block;
     }
@@ -59,7 +59,15 @@ public final class Block {
         return places.getOrDefault(key, place);
     }
 
-    /** Where the first value was given whose key's path begins like this. */
+    /** Reports a mistake at a key's place. */
+void error(ConfigKey<?> key, String message) { problems.error(placeOf(key), message); }
+
+/** Reports a mistake in the block as a whole. */
+void error(String message) { problems.error(place, message); }
+
+void warn(ConfigKey<?> key, String message) { problems.warn(placeOf(key), message); }
+
+/** Where the first value was given whose key's path begins like this. */
     @Nullable
     Place firstPlaceUnder(String path) {
         return Stream.concat(

@@ -43,11 +43,11 @@ final class ClusterKeys {
     }
     // spotless:on
 
-    ClusterConfig read(Block root, Problems problems) {
+    ClusterConfig read(Block root) {
         Map<String, String> attributes = new LinkedHashMap<>();
         for (Block block : root.blocks(attributeBlocks)) {
             if (!block.has(attributeValue)) {
-                problems.error(block.place, "has no value; write it as " + block.name + ": {value: a}");
+                block.error("has no value; write it as " + block.name + ": {value: a}");
             }
             attributes.put(block.name, block.get(attributeValue, ""));
         }
@@ -55,8 +55,7 @@ final class ClusterKeys {
                 root.isOn(groupsOn, groupType) ? root.get(groupType, GroupType.PER_MEMBER) : GroupType.PER_MEMBER;
         boolean fromKubernetes = type != GroupType.PLACEMENT_AWARE && Keys.NETWORK.kubernetes.usesApi(root);
         if (!type.attribute.isEmpty() && !attributes.containsKey(type.attribute) && !fromKubernetes) {
-            problems.error(
-                    root.placeOf(groupType),
+            root.error(groupType,
                     type + " needs this member's group; add member-attributes: {" + type.attribute + ": {value: a}}");
         }
         return new ClusterConfig(
@@ -70,24 +69,24 @@ final class ClusterKeys {
 
     /** The rule that a map names at the given place; null if that is switched off or does not exist. */
     @Nullable
-    SplitBrainProtection protection(String name, Place reference, Block root, Problems problems) {
+    SplitBrainProtection protection(String name, Place reference, Block root) {
         List<String> names =
                 root.blocks(protectionBlocks).stream().map(rule -> rule.name).toList();
         if (!names.contains(name)) {
             String closest = Spelling.closest(name, names);
             String advice = closest == null ? "add it under split-brain-protection" : "did you mean '" + closest + "'?";
-            problems.error(reference, "there is no rule '" + name + "'; " + advice);
+            root.problems.error(reference, "there is no rule '" + name + "'; " + advice);
         }
         return protections(root).get(name);
     }
 
     void write(ClusterConfig cluster, ConfigWriter out) {
         if (cluster.onSplit() != OnSplit.MAJORITY) {
-            out.put(onSplit, cluster.onSplit().name());
+            out.put(onSplit, cluster.onSplit());
         }
         if (cluster.groupType() != ClusterConfig.GroupType.PER_MEMBER) {
             out.put(groupsOn, true);
-            out.put(groupType, cluster.groupType().name());
+            out.put(groupType, cluster.groupType());
         }
         cluster.attributes().forEach((name, value) -> out.put(attributeValue, name, value));
         out.put(partitionCount, cluster.partitionCount());
@@ -97,7 +96,7 @@ final class ClusterKeys {
     void write(SplitBrainProtection rule, ConfigWriter out) {
         out.put(protectionOn, rule.name(), true);
         out.put(minimumSize, rule.name(), rule.minimumClusterSize());
-        out.put(protectOn, rule.name(), rule.protectOn().name());
+        out.put(protectOn, rule.name(), rule.protectOn());
     }
 
     private Map<String, SplitBrainProtection> protections(Block root) {

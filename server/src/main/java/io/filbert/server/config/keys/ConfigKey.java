@@ -1,6 +1,5 @@
 package io.filbert.server.config.keys;
 
-import io.filbert.server.config.xml.KeyOutline;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -12,7 +11,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
  *
  * @param <T> the type of its value
  */
-public final class ConfigKey<T> implements KeyOutline {
+public final class ConfigKey<T> {
     /** What the reader does on meeting the key. */
     public enum Role {
         /** Reads the keys under it. */
@@ -25,7 +24,14 @@ public final class ConfigKey<T> implements KeyOutline {
         UNSUPPORTED
     }
 
-    public final String path;
+    /** In a path: any name. */
+public static final String ANY = "*";
+
+/** In a path: each item of a list. */
+public static final String ITEM = "-";
+
+/** The names from the root down, split by {@code /}. */
+public final String path;
     public final Map<String, ConfigKey<?>> children = new LinkedHashMap<>();
     public final Role role;
     public final @Nullable Function<Node, T> reader;
@@ -51,30 +57,16 @@ public final class ConfigKey<T> implements KeyOutline {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    @Override
-    public String path() {
-        return path;
-    }
 
-    @Override
     public boolean isSection() {
         return role == Role.SECTION;
     }
 
-    @Override
-    public boolean isValue() {
-        return role == Role.VALUE;
-    }
 
-    @Override
     public @Nullable ConfigKey<?> child(String name) {
         return children.get(name);
     }
 
-    @Override
-    public @Nullable String shorthandName() {
-        return shorthand == null ? null : shorthand.name();
-    }
 
     /** The path as the manual writes it. */
     public String dottedPath() {

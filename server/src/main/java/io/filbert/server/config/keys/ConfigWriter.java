@@ -1,5 +1,7 @@
 package io.filbert.server.config.keys;
 
+import org.jspecify.annotations.Nullable;
+import java.util.List;
 import io.filbert.server.config.MemberConfig;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,13 +27,16 @@ public final class ConfigWriter {
         return new Dump(settings).dumpToString(Map.of("filbert", writer.root));
     }
 
-    void put(ConfigKey<?> key, Object value) {
+    void put(ConfigKey<?> key, @Nullable Object value) {
         put(key, "", value);
     }
 
-    /** {@code blockName} stands for the path's wildcard. A key for repeated blocks takes all of them as its value. */
+    /**
+     * Leaves the key out if its value is null or empty. {@code blockName} stands for the path's wildcard. A key for
+     * repeated blocks takes all of them as its value.
+     */
     @SuppressWarnings("unchecked") // Sections are made only here.
-    void put(ConfigKey<?> key, String blockName, Object value) {
+    void put(ConfigKey<?> key, String blockName, @Nullable Object value) { if (value == null || value.equals("") || value.equals(List.of()) || value.equals(Map.of())) { return; }
         String[] steps = key.path
                 .replaceFirst("/[" + ConfigKey.ANY + ConfigKey.ITEM + "]$", "")
                 .split("/", -1);
@@ -40,6 +45,9 @@ public final class ConfigWriter {
             String step = steps[i].equals(ConfigKey.ANY) ? blockName : steps[i];
             section = (Map<String, Object>) section.computeIfAbsent(step, unused -> new LinkedHashMap<>());
         }
-        section.put(steps[steps.length - 1], value);
-    }
+        section.put(steps[steps.length - 1], plain(value)); }
+
+/** A list is copied, because the writer would turn one that it meets twice into an alias. */
+private static Object plain(Object value) { if (value instanceof List<?> items) { return items.stream().map(ConfigWriter::plain).toList(); }
+return value instanceof Boolean || value instanceof Number || value instanceof Map ? value : value.toString(); }
 }

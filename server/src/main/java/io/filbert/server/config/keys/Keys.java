@@ -62,19 +62,19 @@ public final class Keys {
     private Keys() {}
 
     /** After a mistake each section carries on with a default, so that later mistakes are found too. */
-    public static MemberConfig read(Block root, Problems problems) {
-        Mode mode = MEMORY.mode(root, problems);
-        WorkersConfig workers = WORKERS.read(MEMORY.asksForHomes(mode, root), root, problems);
-        SecurityConfig security = SecurityBuilder.build(root, problems);
+    public static MemberConfig read(Block root) {
+        Mode mode = MEMORY.mode(root);
+        WorkersConfig workers = WORKERS.read(MEMORY.asksForHomes(mode, root), root);
+        SecurityConfig security = SecurityBuilder.build(root);
         return new MemberConfig(
                 root.get(CLUSTER_NAME, "dev"),
-                SecurityBuilder.guardPeers(NETWORK.read(root, problems), security, root, problems),
+                SecurityBuilder.guardPeers(NETWORK.read(root), security, root),
                 workers,
-                MEMORY.read(mode, workers, root, problems),
-                MAPS.read(root, problems),
-                CLUSTER.read(root, problems),
+                MEMORY.read(mode, workers, root),
+                MAPS.read(root),
+                CLUSTER.read(root),
                 security,
-                USER_CODE.read(root, problems),
+                USER_CODE.read(root),
                 root.get(NATURAL_EVENT_TYPES, false),
                 root.get(SHUTDOWN_POLICY, "GRACEFUL").equals("GRACEFUL"),
                 Duration.ofSeconds(root.get(SHUTDOWN_WAIT_SECONDS, 600)));

@@ -71,16 +71,16 @@ final class KubernetesKeys {
 
     /** Null if the join is off, or goes by DNS alone. */
     @Nullable
-    KubernetesJoin read(int networkPort, Block root, Problems problems) {
+    KubernetesJoin read(int networkPort, Block root) {
         if (!isOn(root)) {
             return null;
         }
         List<ConfigKey<?>> given = selectors(root);
         for (ConfigKey<?> second : given.stream().skip(1).toList()) {
             if (given.get(0) == serviceDns && second == serviceName) {
-                problems.warn(root.placeOf(second), "has no effect beside service-dns");
+                root.warn(second, "has no effect beside service-dns");
             } else {
-                problems.error(root.placeOf(second), given.get(0).name() + " is given too; keep one");
+                root.error(second, given.get(0).name() + " is given too; keep one");
             }
         }
         if (root.has(serviceDns)) {
@@ -89,14 +89,13 @@ final class KubernetesKeys {
         HostPort service = root.find(serviceName);
         int port = root.get(servicePort, service == null ? 0 : service.port());
         if (port == 0 && networkPort == 0) {
-            problems.error(
-                    root.placeOf(cause(root)), "needs a fixed network.port, at which to look for the other pods");
+            root.error(cause(root), "needs a fixed network.port, at which to look for the other pods");
         }
         return new KubernetesJoin(
                 root.find(namespace),
                 service == null ? null : service.host(),
-                labels(serviceLabelNames, serviceLabelValues, "true", root, problems),
-                labels(podLabelNames, podLabelValues, "", root, problems),
+                labels(serviceLabelNames, serviceLabelValues, "true", root),
+                labels(podLabelNames, podLabelValues, "", root),
                 port == 0 ? networkPort : port,
                 root.get(retries, 3),
                 root.find(server),
@@ -112,22 +111,21 @@ final class KubernetesKeys {
 
     void write(KubernetesJoin join, ConfigWriter out) {
         out.put(enabled, true);
-        putIfGiven(namespace, join.namespace(), out);
-        putIfGiven(serviceName, join.service(), out);
-        putIfGiven(serviceLabelNames, String.join(",", join.serviceLabels().keySet()), out);
-        putIfGiven(serviceLabelValues, String.join(",", join.serviceLabels().values()), out);
-        putIfGiven(podLabelNames, String.join(",", join.podLabels().keySet()), out);
-        putIfGiven(
+        out.put(namespace, join.namespace());
+        out.put(serviceName, join.service());
+        out.put(serviceLabelNames, String.join(",", join.serviceLabels().keySet()));
+        out.put(serviceLabelValues, String.join(",", join.serviceLabels().values()));
+        out.put(podLabelNames, String.join(",", join.podLabels().keySet()));
+        out.put(
                 podLabelValues,
                 join.podLabels().containsValue("")
                         ? null
-                        : String.join(",", join.podLabels().values()),
-                out);
+                        : String.join(",", join.podLabels().values()));
         out.put(servicePort, join.port());
         out.put(retries, join.retries());
-        putIfGiven(server, join.server(), out);
-        putIfGiven(token, join.token() == null ? null : Secret.MASK, out);
-        putIfGiven(certificate, join.certificate(), out);
+        out.put(server, join.server());
+        out.put(token, join.token());
+        out.put(certificate, join.certificate());
     }
 
     /** The keys given that say which pods are members. */
@@ -141,13 +139,12 @@ final class KubernetesKeys {
             ConfigKey<List<String>> nameKey,
             ConfigKey<List<String>> valueKey,
             String fallback,
-            Block root,
-            Problems problems) {
+            Block root) {
         List<String> names = root.get(nameKey, List.of());
         List<String> values = root.get(valueKey, Collections.nCopies(names.size(), fallback));
         Map<String, String> labels = new LinkedHashMap<>();
         if (names.size() != values.size()) {
-            problems.error(root.placeOf(valueKey), "needs one value for each name in " + nameKey.name());
+            root.error(valueKey, "needs one value for each name in " + nameKey.name());
             return labels;
         }
         for (int i = 0; i < names.size(); i++) {
@@ -156,11 +153,6 @@ final class KubernetesKeys {
         return labels;
     }
 
-    private static void putIfGiven(ConfigKey<?> key, @Nullable String value, ConfigWriter out) {
-        if (value != null && !value.isEmpty()) {
-            out.put(key, value);
-        }
-    }
 
     private static String word(String text) {
         if (!text.matches("[A-Za-z0-9][\\w./-]*")) {

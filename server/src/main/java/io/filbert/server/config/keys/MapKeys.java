@@ -67,28 +67,27 @@ final class MapKeys {
     }
     // spotless:on
 
-    MapConfigs read(Block root, Problems problems) {
+    MapConfigs read(Block root) {
         Map<String, MapConfig> maps = new LinkedHashMap<>();
         for (Block block : root.blocks(mapBlocks)) {
             if (block.name.indexOf('*') != block.name.lastIndexOf('*')) {
-                problems.error(block.place, "a pattern can have only one *; write a block for each case");
+                block.error("a pattern can have only one *; write a block for each case");
             }
             MapConfig map = new MapConfig(
                     block.get(backups, MapConfig.DEFAULT.backupCount()),
                     block.get(asyncBackups, MapConfig.DEFAULT.asyncBackupCount()),
-                    protectionOf(block, root, problems),
+                    protectionOf(block, root),
                     block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
                     block.get(statistics, MapConfig.DEFAULT.statisticsEnabled()),
                     Duration.ofSeconds(block.get(ttlSeconds, 0)),
                     Duration.ofSeconds(block.get(maxIdleSeconds, 0)),
                     block.get(perEntryStats, false),
-                    evictionOf(block, problems),
-                    indexesOf(block, problems),
-                    extractorsOf(block, root, problems),
+                    evictionOf(block),
+                    indexesOf(block),
+                    extractorsOf(block, root),
                     block.get(format, "BINARY").equals("OBJECT"));
             if (map.backupCount() + map.asyncBackupCount() > Settings.MAX_BACKUPS) {
-                problems.error(
-                        block.placeOf(asyncBackups),
+                block.error(asyncBackups,
                         "with backup-count " + map.backupCount() + " that is more than " + Settings.MAX_BACKUPS
                                 + " backups; lower one of them");
             }
@@ -104,7 +103,7 @@ final class MapKeys {
         }
     }
 
-    private List<IndexConfig> indexesOf(Block map, Problems problems) {
+    private List<IndexConfig> indexesOf(Block map) {
         List<IndexConfig> indexes = new ArrayList<>();
         for (Block block : map.blocks(indexItems)) {
             IndexConfig index = new IndexConfig(
@@ -113,42 +112,41 @@ final class MapKeys {
                 index.toSpec();
                 indexes.add(index);
             } catch (RequestException e) {
-                problems.error(block.placeOf(indexAttributes), String.valueOf(e.getMessage()));
+                block.error(indexAttributes, String.valueOf(e.getMessage()));
             }
         }
         return indexes;
     }
 
-    private Map<String, String> extractorsOf(Block map, Block root, Problems problems) {
+    private Map<String, String> extractorsOf(Block map, Block root) {
         Map<String, String> extractors = new LinkedHashMap<>();
         for (Block block : map.blocks(extractorBlocks)) {
             if (!root.has(Keys.USER_CODE.directory)) {
-                problems.error(block.place, "an extractor needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
+                block.error("an extractor needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
             } else if (!block.has(extractorClass)) {
-                problems.error(
-                        block.place, "names no class; write it as " + block.name + ": {extractor-class-name: a.B}");
+                block.error("names no class; write it as " + block.name + ": {extractor-class-name: a.B}");
             } else if (!block.name.matches("[a-zA-Z0-9]\\w*") || block.name.equals("this")) {
-                problems.error(block.place, "cannot be an attribute's name; use letters, digits and _");
+                block.error("cannot be an attribute's name; use letters, digits and _");
             }
             extractors.put(block.name, block.get(extractorClass, ""));
         }
         return extractors;
     }
 
-    private Eviction evictionOf(Block map, Problems problems) {
+    private Eviction evictionOf(Block map) {
         Eviction eviction = new Eviction(
                 map.get(evictionPolicy, Eviction.NONE.policy()),
                 map.get(maxSizePolicy, Eviction.NONE.limit()),
                 map.get(evictionSize, 0));
         if (eviction.size() > eviction.limit().maxSize()) {
-            problems.error(map.placeOf(evictionSize), "with " + eviction.limit() + " it can be at most 100");
+            map.error(evictionSize, "with " + eviction.limit() + " it can be at most 100");
         }
         return eviction;
     }
 
-    private @Nullable SplitBrainProtection protectionOf(Block map, Block root, Problems problems) {
+    private @Nullable SplitBrainProtection protectionOf(Block map, Block root) {
         String name = map.find(protectionRef);
-        return name == null ? null : Keys.CLUSTER.protection(name, map.placeOf(protectionRef), root, problems);
+        return name == null ? null : Keys.CLUSTER.protection(name, map.placeOf(protectionRef), root);
     }
 
     private void write(String name, MapConfig map, ConfigWriter out) {
@@ -157,23 +155,20 @@ final class MapKeys {
         out.put(mergePolicy, name, map.mergePolicy().className());
         out.put(ttlSeconds, name, map.timeToLive().toSeconds());
         out.put(maxIdleSeconds, name, map.maxIdle().toSeconds());
-        out.put(evictionPolicy, name, map.eviction().policy().name());
-        out.put(maxSizePolicy, name, map.eviction().limit().name());
+        out.put(evictionPolicy, name, map.eviction().policy());
+        out.put(maxSizePolicy, name, map.eviction().limit());
         out.put(evictionSize, name, map.eviction().size());
         out.put(perEntryStats, name, map.perEntryStats());
         out.put(statistics, name, map.statisticsEnabled());
         if (map.objectFormat()) {
             out.put(format, name, "OBJECT");
         }
-        if (!map.indexes().isEmpty()) {
-            out.put(indexItems, name, map.indexes().stream().map(this::itemOf).toList());
-        }
-        if (!map.extractors().isEmpty()) {
+        out.put(indexItems, name, map.indexes().stream().map(this::itemOf).toList());
+        
             Map<String, Object> attributes = new LinkedHashMap<>();
             map.extractors()
                     .forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
             out.put(extractorBlocks, name, attributes);
-        }
         SplitBrainProtection rule = map.splitBrainProtection();
         if (rule != null) {
             out.put(protectionRef, name, rule.name());

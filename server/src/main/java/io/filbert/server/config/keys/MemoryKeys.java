@@ -57,24 +57,23 @@ public final class MemoryKeys {
     }
     // spotless:on
 
-    Mode mode(Block root, Problems problems) {
+    Mode mode(Block root) {
         Mode mode = root.get(pmemMode, Mode.MOUNTED);
         boolean listed = root.has(oldDirectory) || !root.blocks(directoryItems).isEmpty();
         boolean implied = listed || mode == Mode.SYSTEM_MEMORY;
         if (!root.get(pmemOn, implied)) {
             if (implied) {
-                problems.warn(root.placeOf(pmemOn), "is false, so entries are stored in DRAM");
+                root.warn(pmemOn, "is false, so entries are stored in DRAM");
             } else if (root.has(strategy)) {
-                problems.warn(root.placeOf(strategy), "has no effect without persistent memory");
+                root.warn(strategy, "has no effect without persistent memory");
             }
             return Mode.DRAM;
         }
         if (mode == Mode.SYSTEM_MEMORY && listed) {
-            problems.error(
-                    root.placeOf(pmemMode),
+            root.error(pmemMode,
                     "SYSTEM_MEMORY uses NUMA nodes, not directories; remove them, or use MOUNTED");
         } else if (!implied && (!root.has(pmemMode) || root.find(pmemMode) != null)) {
-            problems.error(root.placeOf(pmemOn), "no directories are listed; add some, or set mode: SYSTEM_MEMORY");
+            root.error(pmemOn, "no directories are listed; add some, or set mode: SYSTEM_MEMORY");
         }
         return mode;
     }
@@ -84,23 +83,21 @@ public final class MemoryKeys {
         return mode != Mode.DRAM && root.find(strategy) == Strategy.NUMA_AWARE;
     }
 
-    MemoryConfig read(Mode mode, WorkersConfig workers, Block root, Problems problems) {
+    MemoryConfig read(Mode mode, WorkersConfig workers, Block root) {
         if (!root.get(enabled, true)) {
-            problems.warn(
-                    root.placeOf(enabled),
+            root.warn(enabled,
                     "has no effect: every map is stored in native memory, under this section's other keys");
         }
         if (mode == Mode.DRAM && root.has(indexCapacity)) {
-            problems.warn(root.placeOf(indexCapacity), "has no effect: on DRAM, capacity covers indexes too");
+            root.warn(indexCapacity, "has no effect: on DRAM, capacity covers indexes too");
         }
         ConfigKey<Long> given = root.later(oldCapacity, capacity);
         if (root.has(capacity) && root.has(oldCapacity)) {
-            problems.warn(
-                    root.placeOf(given), "size and capacity mean the same, and this is the later one, so it counts");
+            root.warn(given, "size and capacity mean the same, and this is the later one, so it counts");
         }
-        List<Directory> directories = mode == Mode.MOUNTED ? directories(root, problems) : List.of();
-        DramTierConfig dramTier = tiers.dramTier(root, mode, problems);
-        DiskTierConfig diskTier = tiers.diskTier(root, problems);
+        List<Directory> directories = mode == Mode.MOUNTED ? directories(root) : List.of();
+        DramTierConfig dramTier = tiers.dramTier(root, mode);
+        DiskTierConfig diskTier = tiers.diskTier(root);
         long tierBytes = MemoryConfig.bytesOfTiers(dramTier, diskTier);
         boolean sharesMemoryWithIndexes = mode == Mode.SYSTEM_MEMORY;
         long defaultBytes = defaultCapacityBytes(
@@ -128,19 +125,19 @@ public final class MemoryKeys {
     }
 
     /** Asks whether this machine can provide the memory, so that a refusal is reported with its line. */
-    public void check(MemoryConfig memory, Block root, Problems problems) {
+    public void check(MemoryConfig memory, Block root) {
         HeapSpec heap = memory.heap();
         boolean passed = true;
         for (Directory directory : heap.directories()) {
             HeapSpec alone = new HeapSpec(heap.mode(), heap.capacityBytes(), heap.strategy(), List.of(directory));
-            passed &= check(alone, placeOf(directory, root), problems);
+            passed &= check(alone, placeOf(directory, root), root.problems);
         }
         if (heap.mode() == Mode.SYSTEM_MEMORY) {
-            check(heap, root.placeOf(pmemMode), problems);
+            check(heap, root.placeOf(pmemMode), root.problems);
         } else if (passed && heap.directories().size() > 1) {
-            check(heap, placeOf(heap.directories().get(0), root), problems);
+            check(heap, placeOf(heap.directories().get(0), root), root.problems);
         }
-        tiers.checkDirectory(memory.diskTier(), root, problems);
+        tiers.checkDirectory(memory.diskTier(), root);
     }
 
     void write(MemoryConfig memory, ConfigWriter out) {
@@ -151,14 +148,12 @@ public final class MemoryKeys {
         } else {
             out.put(indexCapacity, Sizes.exact(memory.indexCapacityBytes()));
             out.put(pmemOn, true);
-            out.put(pmemMode, heap.mode().name());
-            out.put(strategy, heap.strategy().name());
+            out.put(pmemMode, heap.mode());
+            out.put(strategy, heap.strategy());
         }
-        if (!heap.directories().isEmpty()) {
-            out.put(
+        out.put(
                     directoryItems,
                     heap.directories().stream().map(this::itemOf).toList());
-        }
         if (memory.preTouch()) {
             out.put(preTouch, true);
         }
@@ -170,22 +165,21 @@ public final class MemoryKeys {
         return Math.max(MIN_CAPACITY_BYTES, Math.min(bytes, MAX_CAPACITY_BYTES));
     }
 
-    private List<Directory> directories(Block root, Problems problems) {
+    private List<Directory> directories(Block root) {
         Map<Path, Directory> directories = new LinkedHashMap<>();
         for (Block block : root.blocks(directoryItems)) {
             Path path = block.find(directoryPath);
             if (!block.has(directoryPath)) {
-                problems.error(block.place, "names no directory; write it as {directory: /mnt/pmem0, numa-node: 0}");
+                block.error("names no directory; write it as {directory: /mnt/pmem0, numa-node: 0}");
             } else if (path != null && directories.containsKey(path)) {
-                problems.error(block.placeOf(directoryPath), path + " is listed twice; remove one");
+                block.error(directoryPath, path + " is listed twice; remove one");
             } else if (path != null) {
                 directories.put(path, new Directory(path, block.get(numaNode, -1), block.get(directoryCapacity, 0L)));
             }
         }
         Path single = root.find(oldDirectory);
         if (single != null && !directories.isEmpty()) {
-            problems.error(
-                    root.placeOf(oldDirectory),
+            root.error(oldDirectory,
                     "persistent-memory.directories is given too; move this directory there");
         } else if (single != null) {
             directories.put(single, new Directory(single, -1, 0));

@@ -34,18 +34,17 @@ final class MulticastKeys {
 
     /** Unlike the other joins, this one is never implied: it lets in whoever is near. */
     @Nullable
-    MulticastJoin read(Block root, Problems problems) {
+    MulticastJoin read(Block root) {
         if (!root.get(enabled, false)) {
             Place first = root.firstPlaceUnder(SECTION);
             if (first != null && !root.has(enabled)) {
-                problems.warn(first, "has no effect until multicast has enabled: true");
+                root.problems.warn(first, "has no effect until multicast has enabled: true");
             }
             return null;
         }
         List<String> patterns = root.get(trusted, List.of());
         if (String.join(" ", patterns).length() > MulticastJoin.MAX_TRUSTED_CHARS) {
-            problems.error(
-                    root.placeOf(trusted),
+            root.error(trusted,
                     "has more than " + MulticastJoin.MAX_TRUSTED_CHARS + " characters; use ranges such as 10.3.0.*");
         }
         return new MulticastJoin(
@@ -62,9 +61,7 @@ final class MulticastKeys {
         out.put(port, join.port());
         out.put(timeToLive, join.timeToLive());
         out.put(timeoutSeconds, join.timeoutSeconds());
-        if (!join.trusted().isEmpty()) {
-            out.put(trusted, join.trusted());
-        }
+        out.put(trusted, join.trusted());
     }
 
     private static InetAddress group(String text) {

@@ -56,24 +56,23 @@ public final class NetworkKeys {
     }
     // spotless:on
 
-    NetworkConfig read(Block root, Problems problems) {
+    NetworkConfig read(Block root) {
         int first = root.get(port, 5701);
         int count = first != 0 && root.get(autoIncrement, true) ? Math.min(root.get(portCount, 100), 65536 - first) : 1;
         List<String> patterns = List.of();
         if (root.isOn(interfacesOn, interfaces)) {
             patterns = root.get(interfaces, List.of());
-            require(interfacesOn, interfaces, "interfaces: [10.3.*.*]", root, problems);
+            if (!root.has(interfaces) || List.of().equals(root.find(interfaces))) { root.error(root.has(interfacesOn) ? interfacesOn : interfaces, "needs a value for interfaces, such as interfaces: [10.3.*.*]"); }
         }
         List<HostPort> peers = peers(root);
         boolean tcp = root.get(tcpOn, root.has(members) || root.has(memberList) || !peers.isEmpty());
-        MulticastJoin group = multicast.read(root, problems);
-        KubernetesJoin pods = kubernetes.read(first, root, problems);
+        MulticastJoin group = multicast.read(root);
+        KubernetesJoin pods = kubernetes.read(first, root);
         if (kubernetes.isOn(root) && (tcp || group != null)) {
-            problems.error(
-                    root.placeOf(kubernetes.cause(root)),
+            root.error(kubernetes.cause(root),
                     (tcp ? "tcp-ip" : "multicast") + " is on too; switch one of them off");
         } else if (tcp && group != null) {
-            problems.error(root.placeOf(multicast.enabled), "tcp-ip is on too; switch one of them off");
+            root.error(multicast.enabled, "tcp-ip is on too; switch one of them off");
         }
         return new NetworkConfig(
                 first,
@@ -88,7 +87,7 @@ public final class NetworkKeys {
                 root.has(tcpOn) && !tcp && group == null && !kubernetes.isOn(root),
                 root.get(serverBindAny, root.get(bindAny, false)),
                 root.find(maxConnections),
-                tls.read(root, problems));
+                tls.read(root));
     }
 
     void write(NetworkConfig network, ConfigWriter out) {
@@ -101,22 +100,16 @@ public final class NetworkKeys {
             out.put(interfacesOn, true);
             out.put(interfaces, network.interfaces());
         }
-        if (network.maxConnections() != null) {
-            out.put(maxConnections, network.maxConnections());
-        }
+        out.put(maxConnections, network.maxConnections());
         out.put(bindAny, network.bindAny());
-        if (network.localAddress() != null) {
-            out.put(localAddress, network.localAddress());
-        }
+        out.put(localAddress, network.localAddress());
         if (network.portsPerSeed() != DEFAULT_PORTS_PER_SEED) {
             out.put(portsPerSeed, network.portsPerSeed());
         }
         if (network.tls() != null) {
             tls.write(network.tls(), out);
         }
-        if (network.publicAddress() != null) {
-            out.put(publicAddress, network.publicAddress().toString());
-        }
+        out.put(publicAddress, network.publicAddress());
         HostPort service = network.serviceDns();
         if (network.join() instanceof MulticastJoin group) {
             multicast.write(group, out);
@@ -127,9 +120,7 @@ public final class NetworkKeys {
         } else {
             List<Seed> seeds = network.seeds();
             out.put(tcpOn, !seeds.isEmpty());
-            if (!seeds.isEmpty()) {
-                out.put(memberList, seeds.stream().map(Seed::toString).toList());
-            }
+            out.put(memberList, seeds);
         }
     }
 
@@ -162,12 +153,4 @@ public final class NetworkKeys {
         return address.host();
     }
 
-    private static void require(
-            ConfigKey<Boolean> enabled, ConfigKey<?> main, String example, Block root, Problems problems) {
-        if (!root.has(main) || List.of().equals(root.find(main))) {
-            problems.error(
-                    root.placeOf(root.has(enabled) ? enabled : main),
-                    "needs a value for " + main.name() + ", such as " + example);
-        }
-    }
 }

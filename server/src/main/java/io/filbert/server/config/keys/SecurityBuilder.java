@@ -29,22 +29,19 @@ public final class SecurityBuilder {
     private static final String MEMBER_USER = "member";
 
     private final Block root;
-    private final Problems problems;
     private final Map<String, Realm> realms = new HashMap<>();
 
     private record Realm(List<User> users, @Nullable User identity) {
         static final Realm NONE = new Realm(List.of(), null);
     }
 
-    private SecurityBuilder(Block root, Problems problems) {
+    private SecurityBuilder(Block root) {
         this.root = root;
-        this.problems = problems;
     }
 
-    static SecurityConfig build(Block root, Problems problems) {
+    static SecurityConfig build(Block root) {
         if (root.has(KEYS.solePassword) && !root.get(KEYS.enabled, true)) {
-            problems.error(
-                    root.placeOf(KEYS.solePassword), "would protect nothing, as security.enabled is false; remove one");
+            root.error(KEYS.solePassword, "would protect nothing, as security.enabled is false; remove one");
         }
         boolean implied = root.has(KEYS.clientRealm)
                 || root.has(KEYS.solePassword)
@@ -52,20 +49,19 @@ public final class SecurityBuilder {
                 || root.has(KEYS.secondMemberPassword)
                 || root.has(KEYS.memberRealm)
                 || !root.blocks(KEYS.realms).isEmpty();
-        return root.get(KEYS.enabled, implied) ? new SecurityBuilder(root, problems).build() : SecurityConfig.OFF;
+        return root.get(KEYS.enabled, implied) ? new SecurityBuilder(root).build() : SecurityConfig.OFF;
     }
 
     /** No permission binds a member, so a member has peers only if it can tell them from its clients. */
-    static NetworkConfig guardPeers(NetworkConfig network, SecurityConfig security, Block root, Problems problems) {
+    static NetworkConfig guardPeers(NetworkConfig network, SecurityConfig security, Block root) {
         if (!security.enabled() || security.hasMemberSecret() || network.needsCertificates()) {
             return network;
         }
-        if (network.hasJoin() && !problems.hasErrorUnder("security")) {
-            problems.error(
-                    root.placeOf(
+        if (network.hasJoin() && !root.problems.hasErrorUnder("security")) {
+            root.error(
                             root.has(KEYS.memberPassword)
                                     ? KEYS.memberPassword
-                                    : root.has(KEYS.solePassword) ? KEYS.solePassword : KEYS.enabled),
+                                    : root.has(KEYS.solePassword) ? KEYS.solePassword : KEYS.enabled,
                     security.memberIdentity() == null
                             ? "a client could join as a member, whom no permission binds; set security.member-password, or require mutual TLS"
                             : "a client has the members' password, and could join as one; give clients and members different passwords");
@@ -74,11 +70,11 @@ public final class SecurityBuilder {
     }
 
     /** For the image, which listens on every address. */
-    public static void requireDecision(MemberConfig config, Block root, Problems problems) {
+    public static void requireDecision(MemberConfig config, Block root) {
         if (!config.security().enabled()
                 && !root.has(KEYS.enabled)
                 && !config.network().needsCertificates()) {
-            problems.error(
+            root.problems.error(
                     new Place("", 0, "security"),
                     "this container would let anybody read and change its data; set FILBERT_SECURITY_PASSWORD, or allow that with"
                             + " FILBERT_SECURITY_ENABLED=false. In a file, the keys are security.password and security.enabled");
@@ -104,17 +100,15 @@ public final class SecurityBuilder {
             identity = new User(MEMBER_USER, memberPassword, List.of());
         }
         if (identity == null && root.has(KEYS.secondMemberPassword) && !root.has(KEYS.memberPassword)) {
-            problems.error(root.placeOf(KEYS.secondMemberPassword), "needs a first one; set security.member-password");
+            root.error(KEYS.secondMemberPassword, "needs a first one; set security.member-password");
         }
-        if (clients.isEmpty() && !problems.hasErrorUnder("security")) {
-            problems.error(
-                    root.placeOf(root.has(KEYS.clientRealm) ? KEYS.clientRealm : KEYS.enabled),
+        if (clients.isEmpty() && !root.problems.hasErrorUnder("security")) {
+            root.error(root.has(KEYS.clientRealm) ? KEYS.clientRealm : KEYS.enabled,
                     "security is on, but no client has a password; set security.password, or under"
                             + " security.client-authentication name a realm with authentication.simple.users");
         }
         if (identity == null && !members.users().isEmpty()) {
-            problems.error(
-                    root.placeOf(KEYS.memberRealm),
+            root.error(KEYS.memberRealm,
                     "that realm gives this member no password of its own; add identity.username-password to it");
         }
         for (SecurityKeys.Rule rule : KEYS.rules) {
@@ -122,8 +116,7 @@ public final class SecurityBuilder {
         }
         boolean priorityGrant = root.get(KEYS.priorityGrant, false);
         if (permissions.isEmpty() && !priorityGrant) {
-            problems.warn(
-                    root.placeOf(KEYS.enabled),
+            root.warn(KEYS.enabled,
                     "security is on, but client-permissions grants nothing, so clients can only connect");
         }
         return new SecurityConfig(
@@ -138,7 +131,7 @@ public final class SecurityBuilder {
 
     private @Nullable Secret inPlaceOf(ConfigKey<String> realm, ConfigKey<Secret> password) {
         if (root.has(realm) && root.has(password)) {
-            problems.error(root.placeOf(password), "stands in place of " + realm.dottedPath() + "; keep one");
+            root.error(password, "stands in place of " + realm.dottedPath() + "; keep one");
         }
         return root.find(password);
     }
@@ -152,7 +145,7 @@ public final class SecurityBuilder {
                     .toList();
             User user = user(item, KEYS.username, KEYS.password, roles);
             if (user != null && users.put(user.name(), user) != null) {
-                problems.error(item.placeOf(KEYS.username), "this realm has that user already; remove one");
+                item.error(KEYS.username, "this realm has that user already; remove one");
             }
         }
         User identity = null;
@@ -162,16 +155,16 @@ public final class SecurityBuilder {
         }
         String name = block.find(KEYS.realmName);
         if (!block.has(KEYS.realmName)) {
-            problems.error(block.place, "has no name; add one, as in 'name: apps'");
+            block.error("has no name; add one, as in 'name: apps'");
         } else if (name != null && realms.put(name, new Realm(List.copyOf(users.values()), identity)) != null) {
-            problems.error(block.placeOf(KEYS.realmName), "there is a realm of that name already; merge the two");
+            block.error(KEYS.realmName, "there is a realm of that name already; merge the two");
         }
     }
 
     private @Nullable User user(
             Block block, ConfigKey<String> nameKey, ConfigKey<Secret> passwordKey, List<String> roles) {
         if (!block.has(nameKey) || !block.has(passwordKey)) {
-            problems.error(block.place, "needs both a username and a password");
+            block.error("needs both a username and a password");
         }
         String name = block.find(nameKey);
         Secret password = block.find(passwordKey);
@@ -182,8 +175,7 @@ public final class SecurityBuilder {
         String name = root.find(reference);
         if (name != null && !realms.containsKey(name)) {
             String closest = Spelling.closest(name, realms.keySet());
-            problems.error(
-                    root.placeOf(reference),
+            root.error(reference,
                     "there is no realm '" + name + "'; "
                             + (closest == null ? "add it under security.realms" : "did you mean '" + closest + "'?"));
         }
@@ -195,8 +187,7 @@ public final class SecurityBuilder {
         for (String principal : principals) {
             checkPattern(principal, block, rule.principal());
             if (!principal.equals(principal.strip())) {
-                problems.warn(
-                        block.placeOf(rule.principal()),
+                block.warn(rule.principal(),
                         "as in Hazelcast, the space in '" + principal + "' is part of the role's name");
             }
         }
@@ -209,7 +200,7 @@ public final class SecurityBuilder {
         if (rule.actions() != null) {
             actions = block.get(rule.actions(), actions);
             if (!block.has(rule.actions()) || List.of().equals(block.find(rule.actions()))) {
-                problems.warn(block.place, "has no effect without actions, such as [all]");
+                root.problems.warn(block.place, "has no effect without actions, such as [all]");
             }
         }
         return new Permission(
@@ -223,7 +214,7 @@ public final class SecurityBuilder {
 
     private void checkPattern(String pattern, Block block, ConfigKey<?> key) {
         if (pattern.indexOf('*') != pattern.lastIndexOf('*')) {
-            problems.error(block.placeOf(key), "a pattern can have only one *; write a rule for each case");
+            block.error(key, "a pattern can have only one *; write a rule for each case");
         }
     }
 }

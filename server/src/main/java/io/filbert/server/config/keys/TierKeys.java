@@ -49,27 +49,26 @@ final class TierKeys {
 
     /** Returns null if there is none, or after a mistake. */
     @Nullable
-    DramTierConfig dramTier(Block root, Mode mode, Problems problems) {
+    DramTierConfig dramTier(Block root, Mode mode) {
         ConfigKey<?> first = firstGiven(root, List.of(dramCapacity, newEntries, lowFree, highFree, interleave, dramOn));
         if (first == null || !root.get(dramOn, true)) {
             return null;
         }
         if (mode == Mode.DRAM) {
-            problems.error(
-                    root.placeOf(first),
+            root.error(first,
                     "a DRAM tier stands in front of persistent-memory; turn that on, or remove dram-tier");
         } else if (!root.has(dramCapacity)) {
-            problems.error(root.placeOf(first), "the DRAM tier needs a size; add capacity");
+            root.error(first, "the DRAM tier needs a size; add capacity");
         }
         DramTier.Settings usual = DramTier.Settings.DEFAULT;
         int low = root.get(lowFree, Math.min(usual.lowFreePercent(), root.get(highFree, 100) / 2));
         int high = root.get(highFree, Math.min(2 * low, 50));
         if (high < low) {
-            problems.error(root.placeOf(highFree), "is below low-free-percentage; raise it to at least " + low);
+            root.error(highFree, "is below low-free-percentage; raise it to at least " + low);
         }
         ConfigKey<?> unused = root.has(interleave) ? firstGiven(root, List.of(newEntries, lowFree, highFree)) : null;
         if (unused != null) {
-            problems.warn(root.placeOf(unused), "has no effect: interleaved entries do not move");
+            root.warn(unused, "has no effect: interleaved entries do not move");
         }
         Long capacityBytes = root.find(dramCapacity);
         return capacityBytes == null
@@ -82,15 +81,14 @@ final class TierKeys {
 
     /** Likewise. */
     @Nullable
-    DiskTierConfig diskTier(Block root, Problems problems) {
+    DiskTierConfig diskTier(Block root) {
         ConfigKey<?> first =
                 firstGiven(root, List.of(directory, diskCapacity, admissionControl, dailyBudget, dictionary, diskOn));
         if (first == null || !root.get(diskOn, true)) {
             return null;
         }
         if (!root.has(directory) || !root.has(diskCapacity)) {
-            problems.error(
-                    root.placeOf(first),
+            root.error(first,
                     "the disk tier needs a place and a size; add " + (root.has(directory) ? "capacity" : "directory"));
         }
         Path path = root.find(directory);
@@ -107,7 +105,7 @@ final class TierKeys {
     }
 
     /** Asks whether this machine can provide the disk tier. Another member's lock shows only at the start. */
-    void checkDirectory(@Nullable DiskTierConfig disk, Block root, Problems problems) {
+    void checkDirectory(@Nullable DiskTierConfig disk, Block root) {
         if (disk == null) {
             return;
         }
@@ -115,15 +113,12 @@ final class TierKeys {
         long roomBytes = path.toFile().getUsableSpace()
                 + path.resolve(FileDevice.DATA_NAME).toFile().length();
         if (!Files.isDirectory(path)) {
-            problems.error(
-                    root.placeOf(directory),
+            root.error(directory,
                     path + (Files.exists(path) ? " is not a directory" : " does not exist; create it"));
         } else if (!Files.isWritable(path)) {
-            problems.error(
-                    root.placeOf(directory), path + " is not writable by user " + System.getProperty("user.name"));
+            root.error(directory, path + " is not writable by user " + System.getProperty("user.name"));
         } else if (roomBytes < disk.settings().capacityBytes()) {
-            problems.warn(
-                    root.placeOf(diskCapacity),
+            root.warn(diskCapacity,
                     "the directory has room for only " + Sizes.rounded(roomBytes)
                             + ", so writes will be refused early");
         }
@@ -132,7 +127,7 @@ final class TierKeys {
     void write(MemoryConfig memory, ConfigWriter out) {
         DiskTierConfig disk = memory.diskTier();
         if (disk != null) {
-            out.put(directory, disk.directory().toString());
+            out.put(directory, disk.directory());
             out.put(diskCapacity, Sizes.exact(disk.settings().capacityBytes()));
             out.put(admissionControl, disk.settings().admissionControl());
             out.put(dictionary, disk.settings().dictionary());
@@ -147,7 +142,7 @@ final class TierKeys {
             if (ratio != null) {
                 out.put(interleave, ratio.dram() + ":" + ratio.other());
             } else {
-                out.put(newEntries, dram.settings().newEntries().name());
+                out.put(newEntries, dram.settings().newEntries());
                 out.put(lowFree, dram.settings().lowFreePercent());
                 out.put(highFree, dram.settings().highFreePercent());
             }

@@ -56,25 +56,23 @@ public final class TlsKeys {
 
     /** Returns null if TLS is off, or after a mistake. */
     @Nullable
-    TlsConfig read(Block root, Problems problems) {
+    TlsConfig read(Block root) {
         if (!root.get(enabled, root.firstPlaceUnder("network/ssl/") != null)) {
             return null;
         }
         Path store = root.find(keyStore);
         Path chain = root.find(chainFile);
         if (root.has(keyStore) == root.has(keyFile) || root.has(keyFile) != root.has(chainFile)) {
-            problems.error(
-                    root.placeOf(root.has(keyFile) ? keyFile : root.has(chainFile) ? chainFile : enabled),
+            root.error(root.has(keyFile) ? keyFile : root.has(chainFile) ? chainFile : enabled,
                     "TLS needs this member's key: under network.ssl.properties, either keyStore, or keyFile and keyCertChainFile");
             return null;
         }
         if (root.has(trustStore) && root.has(trustFile)) {
-            problems.error(root.placeOf(trustFile), "trustStore is given too; keep one of them");
+            root.error(trustFile, "trustStore is given too; keep one of them");
         }
         Source trust = trust(root);
         if (root.get(mutual, Mutual.NONE) != Mutual.NONE && !root.has(trustStore) && !root.has(trustFile)) {
-            problems.error(
-                    root.placeOf(mutual),
+            root.error(mutual,
                     "would admit any public certificate; add trustStore or trustCertCollectionFile");
         }
         Duration period = root.find(reloadPeriod);
@@ -94,31 +92,27 @@ public final class TlsKeys {
     }
 
     void write(TlsConfig tls, ConfigWriter out) {
-        BiConsumer<ConfigKey<?>, @Nullable Object> put = (key, value) -> {
-            if (value != null) {
-                out.put(key, value instanceof Boolean || value instanceof List<?> ? value : value.toString());
-            }
-        };
-        put.accept(enabled, true);
+        
+        out.put(enabled, true);
         boolean pem = tls.keys().type().equals(Source.PEM);
-        put.accept(pem ? chainFile : keyStore, tls.keys().file());
-        put.accept(
+        out.put(pem ? chainFile : keyStore, tls.keys().file());
+        out.put(
                 pem ? keyFile : keyStoreType,
                 pem ? tls.keys().keyFile() : tls.keys().type());
-        put.accept(pem ? keyPassword : keyStorePassword, tls.keys().password());
+        out.put(pem ? keyPassword : keyStorePassword, tls.keys().password());
         Source trust = tls.trust();
         if (trust != null && trust.type().equals(Source.PEM)) {
-            put.accept(trustFile, trust.file());
+            out.put(trustFile, trust.file());
         } else if (trust != null) {
-            put.accept(trustStore, trust.file());
-            put.accept(trustStoreType, trust.type());
-            put.accept(trustStorePassword, trust.password());
+            out.put(trustStore, trust.file());
+            out.put(trustStoreType, trust.type());
+            out.put(trustStorePassword, trust.password());
         }
-        put.accept(protocol, tls.protocol());
-        put.accept(cipherSuites, tls.cipherSuites().isEmpty() ? null : tls.cipherSuites());
-        put.accept(mutual, tls.mutual());
-        put.accept(validateIdentity, tls.validateIdentity());
-        put.accept(reloadPeriod, tls.reloadPeriod());
+        out.put(protocol, tls.protocol());
+        out.put(cipherSuites,  tls.cipherSuites());
+        out.put(mutual, tls.mutual());
+        out.put(validateIdentity, tls.validateIdentity());
+        out.put(reloadPeriod, tls.reloadPeriod());
     }
 
     private @Nullable Source trust(Block root) {

@@ -75,9 +75,9 @@ final class UserCodeKeys {
         }
 
         void write(Names names, ConfigWriter out) {
-            putUnlessEmpty(classes, names.classes(), out);
-            putUnlessEmpty(packages, names.packages(), out);
-            putUnlessEmpty(prefixes, names.prefixes(), out);
+            out.put(classes, names.classes());
+            out.put(packages, names.packages());
+            out.put(prefixes, names.prefixes());
         }
     }
 
@@ -89,14 +89,14 @@ final class UserCodeKeys {
                     blocks(item), key(item + "/" + subject, reader), key(item + "/class-name", Values::text));
         }
 
-        Map<T, String> read(Block root, Problems problems) {
+        Map<T, String> read(Block root) {
             Map<T, String> pairs = new LinkedHashMap<>();
             for (Block item : root.blocks(items)) {
                 T served = item.find(subject);
                 if (!item.has(subject) || !item.has(className)) {
-                    problems.error(item.place, "needs both " + subject.name() + " and class-name");
+                    item.error("needs both " + subject.name() + " and class-name");
                 } else if (served != null && pairs.put(served, item.get(className, "")) != null) {
-                    problems.error(item.placeOf(subject), served + " is listed twice; remove one");
+                    item.error(subject, served + " is listed twice; remove one");
                 }
             }
             return pairs;
@@ -106,7 +106,7 @@ final class UserCodeKeys {
             List<Map<String, Object>> list = new ArrayList<>();
             pairs.forEach(
                     (served, name) -> list.add(new TreeMap<>(Map.of(subject.name(), served, className.name(), name))));
-            putUnlessEmpty(items, list, out);
+            out.put(items, list);
         }
     }
 
@@ -123,22 +123,21 @@ final class UserCodeKeys {
         }
 
         void write(List<String> names, ConfigWriter out) {
-            putUnlessEmpty(
+            out.put(
                     items,
-                    names.stream().map(name -> Map.of(className.name(), name)).toList(),
-                    out);
+                    names.stream().map(name -> Map.of(className.name(), name)).toList());
         }
     }
 
-    UserCodeConfig read(Block root, Problems problems) {
+    UserCodeConfig read(Block root) {
         UserCodeConfig config = new UserCodeConfig(
                 root.find(directory),
                 root.get(threads, DEFAULT_THREADS),
                 new AllowList(root.get(defaultsDisabled, false), allowed.read(root), denied.read(root)),
                 new Serializers(
-                        dataFactories.read(root, problems),
-                        portableFactories.read(root, problems),
-                        serializers.read(root, problems),
+                        dataFactories.read(root),
+                        portableFactories.read(root),
+                        serializers.read(root),
                         root.find(global),
                         compactSerializers.read(root),
                         compactClasses.read(root)),
@@ -154,7 +153,7 @@ final class UserCodeKeys {
                         root.get(globalOverridesJava, false)));
         Problems.Place unused = root.firstPlaceUnder(AT);
         if (!root.has(directory) && unused != null) {
-            problems.ignoreKey(
+            root.problems.ignoreKey(
                     unused, "has no effect, like all of serialization, without " + UserCodeConfig.DIRECTORY_KEY);
         }
         return config;
@@ -164,7 +163,7 @@ final class UserCodeKeys {
         if (config.directory() == null) {
             return;
         }
-        out.put(directory, config.directory().toString());
+        out.put(directory, config.directory());
         out.put(threads, config.threads());
         out.put(defaultsDisabled, config.allowList().defaultsDisabled());
         allowed.write(config.allowList().allowed(), out);
@@ -188,9 +187,4 @@ final class UserCodeKeys {
         out.put(overrideDefaults, options.overrideDefaultSerializers());
     }
 
-    private static void putUnlessEmpty(ConfigKey<?> key, List<?> list, ConfigWriter out) {
-        if (!list.isEmpty()) {
-            out.put(key, new ArrayList<>(list));
-        }
-    }
 }

@@ -121,7 +121,7 @@ public final class Values {
     static Function<Node, Long> size(long minBytes, long maxBytes) {
         return node -> {
             String text = node instanceof MappingNode block ? unitAndValue(block) : text(node);
-            long bytes = Sizes.parseBytes(text);
+            long bytes = Sizes.parse(text);
             if (bytes < minBytes || bytes > maxBytes) {
                 throw new BadValue("'" + text + "' is too " + (bytes < minBytes ? "small" : "large")
                         + "; write a size with its unit, from " + Sizes.exact(minBytes) + " to "

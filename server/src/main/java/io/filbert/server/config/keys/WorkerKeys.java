@@ -23,7 +23,7 @@ final class WorkerKeys {
     // spotless:on
 
     /** {@code numaAware} says that the memory's strategy needs workers that have a home. */
-    WorkersConfig read(boolean numaAware, Block root, Problems problems) {
+    WorkersConfig read(boolean numaAware, Block root) {
         ConfigKey<String> source = root.has(threadAffinity) ? threadAffinity : workerAffinity;
         String affinity = root.get(source, numaAware ? "numa" : "none").toLowerCase(Locale.ROOT);
         int usualCount = ProcessMemory.detect()
@@ -36,17 +36,15 @@ final class WorkerKeys {
             WorkersConfig workers = new WorkersConfig(
                     affinity, WorkerPlacement.plan(affinity, count, Topology.detect(), Affinity.allowedCpus()));
             if (workers.count() > WorkersConfig.MAX_COUNT) {
-                problems.error(
-                        root.placeOf(source),
+                root.error(source,
                         "that makes " + workers.count() + " workers; use at most " + WorkersConfig.MAX_COUNT);
             } else if (numaAware && !workers.haveHomes()) {
-                problems.error(
-                        root.placeOf(source),
+                root.error(source,
                         "NUMA_AWARE needs each worker pinned inside one node; write 'numa', or use ROUND_ROBIN");
             }
             return workers;
         } catch (MemoryException e) {
-            problems.error(root.placeOf(source), String.valueOf(e.getMessage()));
+            root.error(source, String.valueOf(e.getMessage()));
             return new WorkersConfig(affinity, List.of());
         }
     }

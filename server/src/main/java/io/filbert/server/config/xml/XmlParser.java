@@ -1,5 +1,6 @@
 package io.filbert.server.config.xml;
 
+import java.util.function.BiConsumer;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayDeque;
@@ -40,7 +41,7 @@ final class XmlParser extends DefaultHandler {
     }
 
     /** Returns the root element, or null after a mistake. */
-    static @Nullable XmlElement parse(String text, XmlMistakes mistakes) {
+    static @Nullable XmlElement parse(String text, BiConsumer<Integer, String> mistakes) {
         // XML allows nothing before its declaration, but pasted text often starts with an empty line.
         String xml = text.stripLeading();
         XmlParser handler =
@@ -50,9 +51,9 @@ final class XmlParser extends DefaultHandler {
             return handler.root;
         } catch (SAXParseException e) {
             int line = Math.max(1, e.getLineNumber());
-            mistakes.add(handler.skippedLines + line, describe(String.valueOf(e.getMessage()), xml, line));
+            mistakes.accept(handler.skippedLines + line, describe(String.valueOf(e.getMessage()), xml, line));
         } catch (SAXException | IOException e) {
-            mistakes.add(1, "not valid XML: " + e.getMessage());
+            mistakes.accept(1, "not valid XML: " + e.getMessage());
         }
         return null;
     }

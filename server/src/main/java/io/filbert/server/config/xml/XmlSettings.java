@@ -1,7 +1,9 @@
 package io.filbert.server.config.xml;
 
-import static io.filbert.server.config.xml.KeyOutline.ANY;
-import static io.filbert.server.config.xml.KeyOutline.ITEM;
+import java.util.function.BiConsumer;
+import io.filbert.server.config.keys.ConfigKey;
+import static io.filbert.server.config.keys.ConfigKey.ANY;
+import static io.filbert.server.config.keys.ConfigKey.ITEM;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,21 +29,21 @@ public final class XmlSettings {
     private static final String NAME = "name";
 
     private final String fileName;
-    private final XmlMistakes mistakes;
+    private final BiConsumer<Integer, String> mistakes;
 
-    private XmlSettings(String fileName, XmlMistakes mistakes) {
+    private XmlSettings(String fileName, BiConsumer<Integer, String> mistakes) {
         this.fileName = fileName;
         this.mistakes = mistakes;
     }
 
-    /** Returns what stands under the root element, or null if the text is no member's file. */
-    public static @Nullable MappingNode read(String fileName, String xml, KeyOutline keys, XmlMistakes mistakes) {
+    /** Returns what stands under the root element, or null if the text is no member's file. Mistakes go by their lines. */
+    public static @Nullable MappingNode read(String fileName, String xml, ConfigKey<?> keys, BiConsumer<Integer, String> mistakes) {
         XmlElement root = XmlParser.parse(xml, mistakes);
         if (root == null) {
             return null;
         }
         if (!root.name().equals("hazelcast") && !root.name().equals("filbert")) {
-            mistakes.add(root.line(), otherRoot(root.name()));
+            mistakes.accept(root.line(), otherRoot(root.name()));
             return null;
         }
         return new XmlSettings(fileName, mistakes).section(root.without("id"), keys);
@@ -57,21 +59,21 @@ public final class XmlSettings {
                 : "the root element is <" + name + ">; a member's is <hazelcast> or <filbert>";
     }
 
-    private Node convert(XmlElement element, @Nullable KeyOutline key) {
-        if (key == null || !(key.isSection() || key.isValue())) {
+    private Node convert(XmlElement element, @Nullable ConfigKey<?> key) {
+        if (key == null || !(key.isSection() || key.role == ConfigKey.Role.VALUE)) {
             return unguided(element);
         }
-        if (key.isValue()) {
+        if (key.role == ConfigKey.Role.VALUE) {
             return element.children().isEmpty() ? unguided(element) : list(element, null);
         }
-        KeyOutline item = key.child(ITEM);
+        ConfigKey<?> item = key.child(ITEM);
         if (item != null) {
             return list(element, item);
         }
         return XmlSpellings.hasNamedChildren(key) ? namedChildren(element, key) : section(element, key);
     }
 
-    private MappingNode section(XmlElement element, KeyOutline key) {
+    private MappingNode section(XmlElement element, ConfigKey<?> key) {
         MappingNode block = attributesOf(element);
         String textKey = XmlSpellings.textKeyOf(key);
         if (textKey != null && !element.text().isEmpty()) {
@@ -85,9 +87,9 @@ public final class XmlSettings {
             if (XmlSpellings.isEmptyList(child)) {
                 continue;
             }
-            boolean atRoot = key.path().isEmpty();
-            KeyOutline childKey = key.child(child.name());
-            KeyOutline blockKey = childKey == null ? null : childKey.child(ANY);
+            boolean atRoot = key.path.isEmpty();
+            ConfigKey<?> childKey = key.child(child.name());
+            ConfigKey<?> blockKey = childKey == null ? null : childKey.child(ANY);
             String list = XmlSpellings.listOf(key, child.name());
             if (atRoot && child.name().equals("import")) {
                 put(block, "import", child, scalar(required("resource", child), child));
@@ -112,13 +114,13 @@ public final class XmlSettings {
     }
 
     /** Whether the element is one of several that differ by name, as {@code <map name="a">} is. */
-    private static boolean isNamedBlock(XmlElement element, @Nullable KeyOutline blockKey) {
+    private static boolean isNamedBlock(XmlElement element, @Nullable ConfigKey<?> blockKey) {
         return element.attributes().containsKey(NAME)
-                || (blockKey != null && blockKey.isSection() && blockKey.shorthandName() == null);
+                || (blockKey != null && blockKey.isSection() && blockKey.shorthand == null);
     }
 
-    private void addItem(SequenceNode list, XmlElement element, @Nullable KeyOutline listKey) {
-        KeyOutline item = listKey == null ? null : listKey.child(ITEM);
+    private void addItem(SequenceNode list, XmlElement element, @Nullable ConfigKey<?> listKey) {
+        ConfigKey<?> item = listKey == null ? null : listKey.child(ITEM);
         if (item == null && !element.children().isEmpty()) {
             list.getValue().addAll(list(element, null).getValue());
         } else {
@@ -126,11 +128,11 @@ public final class XmlSettings {
         }
     }
 
-    private SequenceNode list(XmlElement element, @Nullable KeyOutline item) {
+    private SequenceNode list(XmlElement element, @Nullable ConfigKey<?> item) {
         refuseText(element);
         SequenceNode list = newList(element);
         if (item != null && !element.attributes().isEmpty()) {
-            mistakes.add(element.line(), "<" + element.name() + "> takes no attributes; put them on its elements");
+            mistakes.accept(element.line(), "<" + element.name() + "> takes no attributes; put them on its elements");
         }
         element.children().stream()
                 .filter(child -> !XmlSpellings.standsOutside(child))
@@ -139,7 +141,7 @@ public final class XmlSettings {
     }
 
     /** A wrapper whose children give their own names, as {@code <property name="a">} does. */
-    private MappingNode namedChildren(XmlElement element, KeyOutline key) {
+    private MappingNode namedChildren(XmlElement element, ConfigKey<?> key) {
         refuseText(element);
         MappingNode block = attributesOf(element);
         for (XmlElement child : element.children()) {
@@ -152,7 +154,7 @@ public final class XmlSettings {
         return block;
     }
 
-    private void putNamed(MappingNode block, XmlElement element, @Nullable KeyOutline key) {
+    private void putNamed(MappingNode block, XmlElement element, @Nullable ConfigKey<?> key) {
         String name = required(NAME, element).strip();
         if (!name.isEmpty()) {
             put(block, name, element, convert(element.without(NAME), key));
@@ -175,7 +177,7 @@ public final class XmlSettings {
     private String required(String attribute, XmlElement element) {
         String value = element.attributes().getOrDefault(attribute, "");
         if (value.isBlank()) {
-            mistakes.add(element.line(), "<" + element.name() + "> needs the attribute " + attribute + "=\"...\"");
+            mistakes.accept(element.line(), "<" + element.name() + "> needs the attribute " + attribute + "=\"...\"");
         }
         return value;
     }
@@ -183,7 +185,7 @@ public final class XmlSettings {
     /** The text is not quoted, since it may be a password. */
     private void refuseText(XmlElement element) {
         if (!element.text().isEmpty()) {
-            mistakes.add(
+            mistakes.accept(
                     element.line(),
                     "<" + element.name() + "> holds text outside its elements; remove it, or put it into one");
         }

@@ -1,5 +1,6 @@
 package io.filbert.server.config.xml;
 
+import io.filbert.server.config.keys.ConfigKey;
 import static java.util.Map.entry;
 
 import java.util.Map;
@@ -39,15 +40,15 @@ final class XmlSpellings {
     private XmlSpellings() {}
 
     /** The list in the section that takes elements of this name; null if they are not repeated. */
-    static @Nullable String listOf(KeyOutline section, String element) {
-        if (section.path().equals("security/client-permissions") && element.matches(".+-permissions?")) {
+    static @Nullable String listOf(ConfigKey<?> section, String element) {
+        if (section.path.equals("security/client-permissions") && element.matches(".+-permissions?")) {
             return element.substring(0, element.lastIndexOf('-'));
         }
-        return section.path().startsWith(FILTER) ? element : LISTS.get(section.path() + "/" + element);
+        return section.path.startsWith(FILTER) ? element : LISTS.get(section.path + "/" + element);
     }
 
-    static @Nullable String textKeyOf(KeyOutline section) {
-        return TEXTS.getOrDefault(section.path(), section.shorthandName());
+    static @Nullable String textKeyOf(ConfigKey<?> section) {
+        return TEXTS.getOrDefault(section.path, section.shorthand == null ? null : section.shorthand.name());
     }
 
     static boolean isEmptyList(XmlElement element) {
@@ -57,13 +58,13 @@ final class XmlSpellings {
     }
 
     /** Whether the key's element wraps others that carry their names, as {@code <properties>} does. */
-    static boolean hasNamedChildren(KeyOutline key) {
-        return key.path().matches("(.*/)?properties|member-attributes") || isNamedByText(key);
+    static boolean hasNamedChildren(ConfigKey<?> key) {
+        return key.path.matches("(.*/)?properties|member-attributes") || isNamedByText(key);
     }
 
     /** Whether the blocks under the key are named by their text, and not by an attribute. */
-    static boolean isNamedByText(KeyOutline key) {
-        return key.path().equals("map/*/attributes");
+    static boolean isNamedByText(ConfigKey<?> key) {
+        return key.path.equals("map/*/attributes");
     }
 
     /** Whether YAML has this child beside the list that XML puts it in. */

@@ -54,7 +54,7 @@ public class ConfigReaderTest {
         assertThat(config.workers().count()).isEqualTo(Runtime.getRuntime().availableProcessors());
         assertThat(config.workers().haveHomes()).isFalse();
         assertThat(config.memory().heap().mode()).isEqualTo(Mode.DRAM);
-        assertThat(config.maps().forName("any")).isEqualTo(MapConfig.DEFAULT);
+        assertThat(Configs.blockOf(config.maps(), "any")).isEqualTo(MapConfig.DEFAULT);
         assertThat(config.cluster().partitionCount()).isEqualTo(271);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(10);
         assertThat(config.cluster().groupType()).isEqualTo(ClusterConfig.GroupType.PER_MEMBER);
@@ -94,8 +94,8 @@ public class ConfigReaderTest {
                         List.of(
                                 new Directory(Path.of("/mnt/pmem0"), 0, 0),
                                 new Directory(Path.of("/mnt/pmem1"), 1, 150L << 20))));
-        assertThat(config.maps().forName("other").backupCount()).isEqualTo(2);
-        assertThat(config.maps().forName("cache.a"))
+        assertThat(Configs.blockOf(config.maps(), "other").backupCount()).isEqualTo(2);
+        assertThat(Configs.blockOf(config.maps(), "cache.a"))
                 .isEqualTo(new MapConfig(
                         0,
                         1,
@@ -197,8 +197,8 @@ public class ConfigReaderTest {
         MapConfigs maps = parse("map: {a: &a {backup-count: 3}, b: *a, c: {<<: *a, async-backup-count: 1}}")
                 .maps();
 
-        assertThat(maps.forName("b").backupCount()).isEqualTo(3);
-        assertThat(maps.forName("c").backupCount()).isEqualTo(3);
+        assertThat(Configs.blockOf(maps, "b").backupCount()).isEqualTo(3);
+        assertThat(Configs.blockOf(maps, "c").backupCount()).isEqualTo(3);
     }
 
     @Test

@@ -1,5 +1,9 @@
 package io.filbert.server.config.file;
 
+import io.filbert.map.Maps;
+import io.filbert.server.config.MapConfig;
+import io.filbert.server.config.MapConfigs;
+import io.filbert.catalog.NamePatterns;
 import io.filbert.server.config.MemberConfig;
 import java.util.Map;
 
@@ -12,7 +16,10 @@ public final class Configs {
         return parse("filbert:");
     }
 
-    /** Ignores system properties, and drops warnings. */
+    /** The block that a map takes if no client adds any. */
+public static MapConfig blockOf(MapConfigs maps, String name) { return maps.blocks().getOrDefault(NamePatterns.select(maps.blocks().keySet(), Maps.TYPE.named(name)), MapConfig.DEFAULT); }
+
+/** Ignores system properties, and drops warnings. */
     public static MemberConfig parse(String yaml) {
         return ConfigReader.read("<text>", yaml, Map.of()).config();
     }

@@ -34,7 +34,7 @@ class ExistingFilesTest {
     void theFilesThatHazelcastShipsLoad(String name) throws IOException {
         ConfigReader.Result result = ConfigReader.read(name, resource(name), Map.of());
 
-        assertThat(result.config().maps().forName("any")).isEqualTo(MapConfig.DEFAULT);
+        assertThat(Configs.blockOf(result.config().maps(), "any")).isEqualTo(MapConfig.DEFAULT);
         assertThat(result.warnings()).allMatch(line -> line.contains("has no effect"));
     }
 
@@ -107,8 +107,8 @@ class ExistingFilesTest {
                         main, Map.of("backups", "2", "file", "maps.yaml"), Map.of("backups", "0", "prefix", "a: #"))
                 .config();
 
-        assertThat(config.maps().forName("a: #1").backupCount()).isEqualTo(2);
-        assertThat(config.maps().forName("b").backupCount()).isEqualTo(3);
+        assertThat(Configs.blockOf(config.maps(), "a: #1").backupCount()).isEqualTo(2);
+        assertThat(Configs.blockOf(config.maps(), "b").backupCount()).isEqualTo(3);
         assertThat(config.network().members()).extracting(HostPort::host).containsExactly("a", "b");
     }
 
@@ -159,8 +159,8 @@ class ExistingFilesTest {
         assertThat(config.network()).returns(6000, NetworkConfig::port).returns(1, NetworkConfig::portCount);
         assertThat(config.network().members()).hasSize(2);
         assertThat(config.memory().heap().capacityBytes()).isEqualTo(64 << 20);
-        assertThat(config.maps().forName("userTokens").backupCount()).isEqualTo(2);
-        assertThat(config.maps().forName("carts").timeToLive()).hasSeconds(5);
+        assertThat(Configs.blockOf(config.maps(), "userTokens").backupCount()).isEqualTo(2);
+        assertThat(Configs.blockOf(config.maps(), "carts").timeToLive()).hasSeconds(5);
         assertThat(config.cluster().partitionCount()).isEqualTo(7);
         assertThat(result.warnings()).hasSize(2).anyMatch(line -> line.startsWith("HZ_NETWROK_PORT: "));
     }

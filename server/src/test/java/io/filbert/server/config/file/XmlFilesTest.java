@@ -275,9 +275,9 @@ class XmlFilesTest {
                         main, Map.of("n", "2"), Map.of("map", "<a>", "HZ_MAP_C_BACKUPCOUNT", "4"))
                 .config();
 
-        assertThat(config.maps().forName("<a>").backupCount()).isEqualTo(2);
-        assertThat(config.maps().forName("b").backupCount()).isEqualTo(3);
-        assertThat(config.maps().forName("c").backupCount()).isEqualTo(4);
+        assertThat(Configs.blockOf(config.maps(), "<a>").backupCount()).isEqualTo(2);
+        assertThat(Configs.blockOf(config.maps(), "b").backupCount()).isEqualTo(3);
+        assertThat(Configs.blockOf(config.maps(), "c").backupCount()).isEqualTo(4);
     }
 
     @Test
