@@ -1,5 +1,6 @@
 package io.filbert.server;
 
+import io.filbert.server.security.RareWarning;
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.DiskAdmission;
 import io.filbert.map.Maps;
@@ -98,7 +99,7 @@ public final class Member implements AutoCloseable {
                 schemas::get,
                 new QueryBridge(userClasses, catalog),
                 config.userCode().options().littleEndian(),
-                new SparseWarnings(LoggerFactory.getLogger(Queries.class)::warn, clock));
+                new RareWarning(LoggerFactory.getLogger(Queries.class))::warn);
         services = new Services(
                 config.clusterName(),
                 maps,

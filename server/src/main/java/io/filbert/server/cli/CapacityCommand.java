@@ -1,5 +1,6 @@
 package io.filbert.server.cli;
 
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.internal.net.Address;
@@ -22,16 +23,11 @@ import picocli.CommandLine.Spec;
         name = "capacity",
         description = "Show a running member's tiers, or change the capacity of one until the member stops."
                 + " Exits with 2 if the change is refused.")
-final class CapacityCommand implements Callable<Integer> {
+final class CapacityCommand extends HttpCommand {
     private static final String PATH = "/capacity";
     private static final int POLL_MILLIS = 100;
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
-    @Mixin
-    ConnectionOptions connection = new ConnectionOptions();
 
     @Parameters(
             index = "0",
@@ -45,18 +41,14 @@ final class CapacityCommand implements Callable<Integer> {
     List<String> size = new ArrayList<>();
 
     @Override
-    public Integer call() throws InterruptedException {
+    String run(MemberHttp http) throws InterruptedException {
         if (tier != null && size.isEmpty()) {
             throw new ConfigException("Give the new capacity too, as in: filbert capacity dram 8GB");
         }
         if (tier != null && connection.addresses.size() > 1) {
             throw new ConfigException("A capacity is one member's; give one --address at a time");
         }
-        MemberHttp http = new MemberHttp(connection);
-        return http.askOne(PATH, member -> {
-            print(member, tier == null ? http.get(member, PATH) : change(http, member, tier));
-            return Main.EXIT_OK;
-        });
+        return http.askOne(PATH, member -> describe(member, tier == null ? http.get(member, PATH) : change(http, member, tier)));
     }
 
     private Json change(MemberHttp http, Address address, String name) throws IOException, InterruptedException {
@@ -81,19 +73,7 @@ final class CapacityCommand implements Callable<Integer> {
         return report.fields().containsKey("change") ? report.object("change") : new Json(Map.of());
     }
 
-    private void print(Address address, Json report) {
-        PrintWriter out = spec.commandLine().getOut();
-        String layout = "%-6s %12s %12s %12s%n";
-        out.println("Member " + address);
-        out.printf(layout, "TIER", "USED", "CAPACITY", "AT MOST");
-        for (Json row : report.objects("tiers").toList()) {
-            out.printf(
-                    layout,
-                    row.text("name"),
-                    row.size("usedBytes"),
-                    row.size("capacityBytes"),
-                    row.size("maxCapacityBytes"));
-        }
-        out.flush();
-    }
+    private static String describe(Address address, Json report) {
+String layout = "%n%-6s %12s %12s %12s";
+return report.objects("tiers").map(row -> layout.formatted(row.text("name"), row.size("usedBytes"), row.size("capacityBytes"), row.size("maxCapacityBytes"))).collect(Collectors.joining("", "Member " + address + layout.formatted("TIER", "USED", "CAPACITY", "AT MOST"), "")); }
 }

@@ -22,10 +22,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "check-config",
         description = "Check a file against this machine, and print the effective settings. Exits with 0 or 2.")
-final class CheckConfigCommand implements Runnable {
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
+final class CheckConfigCommand extends Subcommand implements Runnable {
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = Main.DEFAULT_FILE_HELP)
     @Nullable
@@ -33,27 +30,25 @@ final class CheckConfigCommand implements Runnable {
 
     @Override
     public void run() {
-        PrintWriter out = spec.commandLine().getOut();
-        PrintWriter err = spec.commandLine().getErr();
-        MemberConfig config = Main.readConfig(file, err);
+        MemberConfig config = Main.readConfig(file, err());
         InetAddress address = config.network().bindAddress();
-        config.cautions(address).forEach(caution -> err.println("warning: " + caution));
+        config.cautions(address).forEach(caution -> err().println("warning: " + caution));
         if (config.network().tls() != null) {
             new Tls(config.network().tls()).close();
         }
         MemberMemory.check(config);
         UserClasses.check(config);
-        UnifiedHeap.check(config.memory().heap(), warning -> err.println("warning: " + warning));
+        UnifiedHeap.check(config.memory().heap(), warning -> err().println("warning: " + warning));
 
-        out.print(ConfigWriter.toYaml(config));
-        out.println("# Listens on " + address.getHostAddress());
-        out.println("# Takes " + MemoryPlan.describeLimits(config));
+        out().print(ConfigWriter.toYaml(config));
+        out().println("# Listens on " + address.getHostAddress());
+        out().println("# Takes " + MemoryPlan.describeLimits(config));
         List<Worker> workers = config.workers().placement();
         workers.stream()
                 .distinct()
                 .filter(worker -> !worker.cpus().isEmpty())
-                .forEach(worker -> out.println(
+                .forEach(worker -> out().println(
                         "# Workers on CPUs " + worker.cpus() + ": " + Collections.frequency(workers, worker)));
-        out.flush();
+        out().flush();
     }
 }

@@ -24,13 +24,10 @@ import picocli.CommandLine.Spec;
         description =
                 "Read or change a map of a running cluster. Exits with 1 if the key has no entry, and 2 on an error.",
         synopsisSubcommandLabel = "COMMAND")
-final class MapCommand {
+final class MapCommand extends Subcommand {
     private static final int EXIT_NO_ENTRY = 1;
     private static final String TYPES = "string (the default), int, long, double or json.";
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
     /** Types matter: the int 1, the long 1 and the string "1" are three keys. */
     enum Type {
@@ -153,12 +150,12 @@ final class MapCommand {
     }
 
     private int print(Object line) {
-        spec.commandLine().getOut().println(line);
+        out().println(line);
         return Main.EXIT_OK;
     }
 
     private int complain(String text, int status) {
-        spec.commandLine().getErr().println(Terminal.escape(text));
+        err().println(Terminal.escape(text));
         return status;
     }
 

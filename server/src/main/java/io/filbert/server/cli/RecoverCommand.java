@@ -13,15 +13,10 @@ import picocli.CommandLine.Spec;
         name = "recover",
         description =
                 "Let a member that waits for missing members go on without them." + " Exits with 2 if it still waits.")
-final class RecoverCommand implements Callable<Integer> {
+final class RecoverCommand extends HttpCommand {
     private static final String PATH = "/recover";
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
-    @Mixin
-    ConnectionOptions connection = new ConnectionOptions();
 
     @Option(
             names = "--accept-loss",
@@ -30,12 +25,11 @@ final class RecoverCommand implements Callable<Integer> {
     boolean acceptLoss;
 
     @Override
-    public Integer call() throws InterruptedException {
+    String run(MemberHttp http) throws InterruptedException {
         if (connection.addresses.size() > 1) {
             throw new ConfigException("Only one side of a split should go on; give one --address");
         }
-        MemberHttp http = new MemberHttp(connection);
-        String outcome = http.askOne(PATH, member -> {
+        return http.askOne(PATH, member -> {
             String reason = http.get(member, PATH).text("reason");
             if (reason.isEmpty()) {
                 return "Member " + member + " waits for nobody.";
@@ -49,7 +43,6 @@ final class RecoverCommand implements Callable<Integer> {
             }
             return "Member " + member + " goes on without the missing members.";
         });
-        spec.commandLine().getOut().println(outcome);
-        return Main.EXIT_OK;
+        
     }
 }

@@ -18,13 +18,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(name = "start", description = "Run a member in the foreground, until SIGTERM or Ctrl-C.")
-final class StartCommand implements Callable<Integer> {
+final class StartCommand extends Subcommand implements Callable<Integer> {
     /** How long a signal waits for a member that is still starting. */
     private static final int MAX_START_SECONDS = 10;
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
     @Option(names = "--config", paramLabel = "FILE", description = Main.DEFAULT_FILE_HELP)
     @Nullable
@@ -45,9 +42,9 @@ final class StartCommand implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));
         try {
             Member member =
-                    Member.start(Main.readConfig(file, spec.commandLine().getErr()), seedWait);
+                    Member.start(Main.readConfig(file, err()), seedWait);
             started.complete(Optional.of(member));
-            spec.commandLine().getOut().println(member.summary());
+            out().println(member.summary());
         } finally {
             started.complete(Optional.empty());
         }

@@ -12,27 +12,19 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description = "Show a running member's cluster, memory, maps and load. Exits with 2 if none answers.")
-final class StatusCommand implements Callable<Integer> {
+final class StatusCommand extends HttpCommand {
     private static final String PATH = "/status.json";
     private static final int MEASURED_MILLIS = 1000;
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
-    @Mixin
-    ConnectionOptions connection = new ConnectionOptions();
 
     @Option(names = "--json", description = "Print the report as it is, without measuring the load for a second.")
     boolean json;
 
     @Override
-    public Integer call() throws InterruptedException {
-        MemberHttp http = new MemberHttp(connection);
-        String report =
-                http.askAny("No status", address -> json ? http.fetch("GET", address, PATH) : measure(http, address));
-        spec.commandLine().getOut().println(report);
-        return Main.EXIT_OK;
+    String run(MemberHttp http) throws InterruptedException {
+        return http.askAny("No status", address -> json ? http.fetch("GET", address, PATH) : measure(http, address));
+        
     }
 
     private static String measure(MemberHttp http, Address address) throws IOException, InterruptedException {

@@ -9,15 +9,11 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "topology",
         description = "Print this machine's sockets, CPU-less nodes and DAX mounts, with YAML to use them.")
-final class TopologyCommand implements Runnable {
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
+final class TopologyCommand extends Subcommand implements Runnable {
 
     @Override
     public void run() {
-        PrintWriter out = spec.commandLine().getOut();
-        out.print(TopologyReport.of(Topology.detect()));
-        out.flush();
+        out().print(TopologyReport.of(Topology.detect()));
+        out().flush();
     }
 }

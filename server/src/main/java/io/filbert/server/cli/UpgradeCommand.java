@@ -11,20 +11,14 @@ import picocli.CommandLine.Spec;
         name = "upgrade",
         description = "Raise the cluster's wire level once every member runs the new release. The release before cannot"
                 + " join afterwards. Exits with 2, and changes nothing, if a member still runs it.")
-final class UpgradeCommand implements Callable<Integer> {
+final class UpgradeCommand extends HttpCommand {
     private static final String PATH = "/upgrade";
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
-    @Mixin
-    ConnectionOptions connection = new ConnectionOptions();
 
     @Override
-    public Integer call() throws InterruptedException {
-        MemberHttp http = new MemberHttp(connection);
-        String outcome = http.askOne(PATH, member -> {
+    String run(MemberHttp http) throws InterruptedException {
+        return http.askOne(PATH, member -> {
             Json report = http.get(member, PATH);
             long highest = report.number("highestLevel");
             if (!report.text("reason").isEmpty()) {
@@ -38,7 +32,6 @@ final class UpgradeCommand implements Callable<Integer> {
             }
             return "The cluster is now at wire level " + highest + ".";
         });
-        spec.commandLine().getOut().println(outcome);
-        return Main.EXIT_OK;
+        
     }
 }

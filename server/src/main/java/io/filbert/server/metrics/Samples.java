@@ -1,5 +1,8 @@
 package io.filbert.server.metrics;
 
+import java.util.function.BiFunction;
+import io.prometheus.metrics.model.snapshots.Exemplars;
+import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
@@ -78,59 +81,27 @@ public final class Samples {
                 .sum();
     }
 
-    MetricSnapshots snapshots() {
-        MetricSnapshots.Builder all = MetricSnapshots.builder();
-        series.forEach((metric, points) -> all.metricSnapshot(
-                switch (metric.type) {
-                    case COUNTER -> counter(metric, points);
-                    case GAUGE -> gauge(metric, points);
-                    case HISTOGRAM -> histogram(metric, points);
-                }));
-        return all.build();
-    }
+    MetricSnapshots snapshots() { return new MetricSnapshots(series.keySet().stream().map(this::snapshot).toList()); }
+
+private MetricSnapshot snapshot(Metric metric) {
+// The writer adds a counter's suffix itself.
+MetricMetadata about = new MetricMetadata(metric.exportedName.replaceFirst("_total$", ""), metric.help);
+return switch (metric.type) {
+case COUNTER -> new CounterSnapshot(about, points(metric, (labels, figures) -> new CounterDataPointSnapshot(figures[0], labels, null, 0)));
+case GAUGE -> new GaugeSnapshot(about, points(metric, (labels, figures) -> new GaugeDataPointSnapshot(figures[0], labels, null)));
+case HISTOGRAM -> new HistogramSnapshot(about, points(metric, Samples::histogram)); }; }
+
+private <T> List<T> points(Metric metric, BiFunction<Labels, double[], T> point) { return series.getOrDefault(metric, Map.of()).entrySet().stream().map(each -> point.apply(each.getKey(), each.getValue())).toList(); }
+
+private static HistogramDataPointSnapshot histogram(Labels labels, double[] figures) {
+long[] counts = Arrays.stream(figures).skip(1).mapToLong(Math::round).toArray(); double[] boundsSeconds = new double[counts.length]; Arrays.setAll(boundsSeconds, bucket -> (double) (1000L << bucket) / NANOS_PER_SECOND); boundsSeconds[counts.length - 1] = Double.POSITIVE_INFINITY;
+return new HistogramDataPointSnapshot(ClassicHistogramBuckets.of(boundsSeconds, counts), figures[0], labels, Exemplars.EMPTY, 0); }
 
     private double[] figures(Metric metric, int count, String... labelValues) {
         return series.computeIfAbsent(metric, unused -> new HashMap<>())
                 .computeIfAbsent(Labels.of(metric.labelNames(), List.of(labelValues)), unused -> new double[count]);
     }
 
-    private static MetricSnapshot counter(Metric metric, Map<Labels, double[]> points) {
-        // The writer adds the suffix itself.
-        CounterSnapshot.Builder counter = CounterSnapshot.builder()
-                .name(metric.exportedName.replaceFirst("_total$", ""))
-                .help(metric.help);
-        points.forEach((labels, figures) -> counter.dataPoint(CounterDataPointSnapshot.builder()
-                .labels(labels)
-                .value(figures[0])
-                .build()));
-        return counter.build();
-    }
 
-    private static MetricSnapshot gauge(Metric metric, Map<Labels, double[]> points) {
-        GaugeSnapshot.Builder gauge =
-                GaugeSnapshot.builder().name(metric.exportedName).help(metric.help);
-        points.forEach((labels, figures) -> gauge.dataPoint(GaugeDataPointSnapshot.builder()
-                .labels(labels)
-                .value(figures[0])
-                .build()));
-        return gauge.build();
-    }
 
-    private static MetricSnapshot histogram(Metric metric, Map<Labels, double[]> points) {
-        HistogramSnapshot.Builder histogram =
-                HistogramSnapshot.builder().name(metric.exportedName).help(metric.help);
-        points.forEach((labels, figures) -> {
-            long[] counts =
-                    Arrays.stream(figures).skip(1).mapToLong(Math::round).toArray();
-            double[] boundsSeconds = new double[counts.length];
-            Arrays.setAll(boundsSeconds, bucket -> (double) (1000L << bucket) / NANOS_PER_SECOND);
-            boundsSeconds[counts.length - 1] = Double.POSITIVE_INFINITY;
-            histogram.dataPoint(HistogramDataPointSnapshot.builder()
-                    .labels(labels)
-                    .sum(figures[0])
-                    .classicHistogramBuckets(ClassicHistogramBuckets.of(boundsSeconds, counts))
-                    .build());
-        });
-        return histogram.build();
-    }
 }

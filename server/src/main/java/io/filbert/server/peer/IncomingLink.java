@@ -49,7 +49,6 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
         ByteBuf in = (ByteBuf) read;
         try {
             if (reader != null) {
-                links.countReceived(in.readableBytes());
                 readMessages(in, reader);
             } else {
                 readHello(in);

@@ -181,7 +181,7 @@ final class OutgoingLink implements Dial.Owner {
     }
 
     private boolean hasRoomFor(int bytes) {
-        return queue.bytes() + calls.bytes() + bytes <= links.maxQueuedBytes();
+        return queue.bytes() + calls.bytes() + bytes <= PeerLinks.MAX_QUEUED_BYTES;
     }
 
     private void discardQueued() {
@@ -240,7 +240,6 @@ final class OutgoingLink implements Dial.Owner {
         }
         batch.clear();
         out.flush();
-        links.countSent(bytes);
 
         ChannelOutboundBuffer unsent = out.unsafe().outboundBuffer();
         if (channel != null && unsent != null && !unsent.isEmpty()) {

@@ -47,7 +47,7 @@ public final class PeerLinks implements AutoCloseable {
     static final int MAX_LANES = 4;
 
     /** For each lane: room for the largest message, and for the replication window behind it. */
-    private static final long MAX_QUEUED_BYTES = 384 << 20;
+    static final long MAX_QUEUED_BYTES = 384 << 20;
 
     private static final int CONNECT_TIMEOUT_MILLIS = 2000;
     private static final int MAX_WAITING_DIALS = 4096;
@@ -67,9 +67,6 @@ public final class PeerLinks implements AutoCloseable {
     private final Watches watches;
     private final Map<UUID, OutgoingLink[]> outgoing = new ConcurrentHashMap<>();
     private final Map<Lane, Channel> incoming = new ConcurrentHashMap<>();
-    private final LongAdder sentBytes = new LongAdder();
-    private final LongAdder receivedBytes = new LongAdder();
-    private volatile long maxQueuedBytes = MAX_QUEUED_BYTES;
     private volatile boolean closed;
 
     /** The loop of the next link. Guarded by {@link #loops}. */
@@ -157,13 +154,7 @@ public final class PeerLinks implements AutoCloseable {
         });
     }
 
-    long sentBytes() {
-        return sentBytes.sum();
-    }
 
-    long receivedBytes() {
-        return receivedBytes.sum();
-    }
 
     /** The bytes that wait for a connection or for room in a socket. */
     public long queuedBytes() {
@@ -205,13 +196,7 @@ public final class PeerLinks implements AutoCloseable {
         return timeoutMillis;
     }
 
-    long maxQueuedBytes() {
-        return maxQueuedBytes;
-    }
 
-    void limitQueues(long bytes) {
-        maxQueuedBytes = bytes;
-    }
 
     Bootstrap bootstrap(EventLoop loop) {
         Bootstrap bootstrap = new Bootstrap()
@@ -255,13 +240,7 @@ public final class PeerLinks implements AutoCloseable {
         }
     }
 
-    void countSent(int bytes) {
-        sentBytes.add(bytes);
-    }
 
-    void countReceived(int bytes) {
-        receivedBytes.add(bytes);
-    }
 
     private static void checkLength(int headerLength, int payloadLength) {
         if (payloadLength > MAX_MESSAGE_BYTES - headerLength) {

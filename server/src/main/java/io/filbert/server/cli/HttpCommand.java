@@ -1,0 +1,14 @@
+package io.filbert.server.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Mixin;
+/** A command that asks a member over HTTP, and prints what came of it. */
+abstract class HttpCommand extends Subcommand implements Callable<Integer> {
+    @Mixin
+    ConnectionOptions connection = new ConnectionOptions();
+
+    abstract String run(MemberHttp http) throws InterruptedException;
+
+    @Override
+    public final Integer call() throws InterruptedException { out().println(run(new MemberHttp(connection))); return Main.EXIT_OK; }
+}
