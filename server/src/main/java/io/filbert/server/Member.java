@@ -1,6 +1,5 @@
 package io.filbert.server;
 
-import io.filbert.server.security.RareWarning;
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.DiskAdmission;
 import io.filbert.map.Maps;
@@ -31,6 +30,7 @@ import io.filbert.server.request.RoutedOwnership;
 import io.filbert.server.request.Schemas;
 import io.filbert.server.request.Services;
 import io.filbert.server.request.WaiterBudget;
+import io.filbert.server.security.RareWarning;
 import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
 import io.filbert.server.tier.Capacities;

@@ -1,23 +1,18 @@
 package io.filbert.server.cli;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.client.internal.net.Address;
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "capacity",
@@ -26,8 +21,6 @@ import picocli.CommandLine.Spec;
 final class CapacityCommand extends HttpCommand {
     private static final String PATH = "/capacity";
     private static final int POLL_MILLIS = 100;
-
-
 
     @Parameters(
             index = "0",
@@ -48,7 +41,8 @@ final class CapacityCommand extends HttpCommand {
         if (tier != null && connection.addresses.size() > 1) {
             throw new ConfigException("A capacity is one member's; give one --address at a time");
         }
-        return http.askOne(PATH, member -> describe(member, tier == null ? http.get(member, PATH) : change(http, member, tier)));
+        return http.askOne(
+                PATH, member -> describe(member, tier == null ? http.get(member, PATH) : change(http, member, tier)));
     }
 
     private Json change(MemberHttp http, Address address, String name) throws IOException, InterruptedException {
@@ -74,6 +68,14 @@ final class CapacityCommand extends HttpCommand {
     }
 
     private static String describe(Address address, Json report) {
-String layout = "%n%-6s %12s %12s %12s";
-return report.objects("tiers").map(row -> layout.formatted(row.text("name"), row.size("usedBytes"), row.size("capacityBytes"), row.size("maxCapacityBytes"))).collect(Collectors.joining("", "Member " + address + layout.formatted("TIER", "USED", "CAPACITY", "AT MOST"), "")); }
+        String layout = "%n%-6s %12s %12s %12s";
+        return report.objects("tiers")
+                .map(row -> layout.formatted(
+                        row.text("name"),
+                        row.size("usedBytes"),
+                        row.size("capacityBytes"),
+                        row.size("maxCapacityBytes")))
+                .collect(Collectors.joining(
+                        "", "Member " + address + layout.formatted("TIER", "USED", "CAPACITY", "AT MOST"), ""));
+    }
 }

@@ -8,16 +8,13 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.keys.ConfigWriter;
 import io.filbert.server.security.Tls;
 import io.filbert.server.usercode.UserClasses;
-import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "check-config",
@@ -48,7 +45,7 @@ final class CheckConfigCommand extends Subcommand implements Runnable {
                 .distinct()
                 .filter(worker -> !worker.cpus().isEmpty())
                 .forEach(worker -> out().println(
-                        "# Workers on CPUs " + worker.cpus() + ": " + Collections.frequency(workers, worker)));
+                                "# Workers on CPUs " + worker.cpus() + ": " + Collections.frequency(workers, worker)));
         out().flush();
     }
 }

@@ -2,6 +2,7 @@ package io.filbert.server.cli;
 
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
+
 /** A command that asks a member over HTTP, and prints what came of it. */
 abstract class HttpCommand extends Subcommand implements Callable<Integer> {
     @Mixin
@@ -10,5 +11,8 @@ abstract class HttpCommand extends Subcommand implements Callable<Integer> {
     abstract String run(MemberHttp http) throws InterruptedException;
 
     @Override
-    public final Integer call() throws InterruptedException { out().println(run(new MemberHttp(connection))); return Main.EXIT_OK; }
+    public final Integer call() throws InterruptedException {
+        out().println(run(new MemberHttp(connection)));
+        return Main.EXIT_OK;
+    }
 }

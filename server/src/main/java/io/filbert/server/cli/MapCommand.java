@@ -14,10 +14,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "map",
@@ -27,7 +25,6 @@ import picocli.CommandLine.Spec;
 final class MapCommand extends Subcommand {
     private static final int EXIT_NO_ENTRY = 1;
     private static final String TYPES = "string (the default), int, long, double or json.";
-
 
     /** Types matter: the int 1, the long 1 and the string "1" are three keys. */
     enum Type {

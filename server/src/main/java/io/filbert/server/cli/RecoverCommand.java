@@ -2,12 +2,8 @@ package io.filbert.server.cli;
 
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "recover",
@@ -15,8 +11,6 @@ import picocli.CommandLine.Spec;
                 "Let a member that waits for missing members go on without them." + " Exits with 2 if it still waits.")
 final class RecoverCommand extends HttpCommand {
     private static final String PATH = "/recover";
-
-
 
     @Option(
             names = "--accept-loss",
@@ -43,6 +37,5 @@ final class RecoverCommand extends HttpCommand {
             }
             return "Member " + member + " goes on without the missing members.";
         });
-        
     }
 }

@@ -13,15 +13,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "start", description = "Run a member in the foreground, until SIGTERM or Ctrl-C.")
 final class StartCommand extends Subcommand implements Callable<Integer> {
     /** How long a signal waits for a member that is still starting. */
     private static final int MAX_START_SECONDS = 10;
-
 
     @Option(names = "--config", paramLabel = "FILE", description = Main.DEFAULT_FILE_HELP)
     @Nullable
@@ -41,8 +38,7 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
         // The hook comes first, because clients can see the member before start returns.
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));
         try {
-            Member member =
-                    Member.start(Main.readConfig(file, err()), seedWait);
+            Member member = Member.start(Main.readConfig(file, err()), seedWait);
             started.complete(Optional.of(member));
             out().println(member.summary());
         } finally {

@@ -2,12 +2,8 @@ package io.filbert.server.cli;
 
 import io.filbert.client.internal.net.Address;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "status",
@@ -16,15 +12,12 @@ final class StatusCommand extends HttpCommand {
     private static final String PATH = "/status.json";
     private static final int MEASURED_MILLIS = 1000;
 
-
-
     @Option(names = "--json", description = "Print the report as it is, without measuring the load for a second.")
     boolean json;
 
     @Override
     String run(MemberHttp http) throws InterruptedException {
         return http.askAny("No status", address -> json ? http.fetch("GET", address, PATH) : measure(http, address));
-        
     }
 
     private static String measure(MemberHttp http, Address address) throws IOException, InterruptedException {

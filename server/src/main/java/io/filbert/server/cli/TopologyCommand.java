@@ -1,10 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.memory.Topology;
-import java.io.PrintWriter;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "topology",

@@ -1,11 +1,7 @@
 package io.filbert.server.cli;
 
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "upgrade",
@@ -13,8 +9,6 @@ import picocli.CommandLine.Spec;
                 + " join afterwards. Exits with 2, and changes nothing, if a member still runs it.")
 final class UpgradeCommand extends HttpCommand {
     private static final String PATH = "/upgrade";
-
-
 
     @Override
     String run(MemberHttp http) throws InterruptedException {
@@ -32,6 +26,5 @@ final class UpgradeCommand extends HttpCommand {
             }
             return "The cluster is now at wire level " + highest + ".";
         });
-        
     }
 }

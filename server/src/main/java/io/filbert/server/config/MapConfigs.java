@@ -1,7 +1,5 @@
 package io.filbert.server.config;
 
-import io.filbert.catalog.NamePatterns;
-import io.filbert.map.Maps;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,5 +14,4 @@ public record MapConfigs(Map<String, MapConfig> blocks) {
     public MapConfigs {
         blocks = Collections.unmodifiableMap(new LinkedHashMap<>(blocks));
     }
-
 }

@@ -20,7 +20,6 @@ public final class Sizes {
 
     private Sizes() {}
 
-
     /** Reads {@code 4 GB}, {@code 4G}, {@code 1.5 GiB}, {@code 4 GIGABYTES} or a number of bytes. */
     public static long parse(String text) {
         Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));

@@ -9,5 +9,4 @@ public record SplitBrainProtection(String name, int minimumClusterSize, ProtectO
         WRITE,
         READ_WRITE
     }
-
 }

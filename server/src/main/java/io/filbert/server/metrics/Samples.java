@@ -1,16 +1,15 @@
 package io.filbert.server.metrics;
 
-import java.util.function.BiFunction;
-import io.prometheus.metrics.model.snapshots.Exemplars;
-import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Exemplars;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.Arrays;
@@ -18,6 +17,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -81,27 +81,43 @@ public final class Samples {
                 .sum();
     }
 
-    MetricSnapshots snapshots() { return new MetricSnapshots(series.keySet().stream().map(this::snapshot).toList()); }
+    MetricSnapshots snapshots() {
+        return new MetricSnapshots(series.keySet().stream().map(this::snapshot).toList());
+    }
 
-private MetricSnapshot snapshot(Metric metric) {
-// The writer adds a counter's suffix itself.
-MetricMetadata about = new MetricMetadata(metric.exportedName.replaceFirst("_total$", ""), metric.help);
-return switch (metric.type) {
-case COUNTER -> new CounterSnapshot(about, points(metric, (labels, figures) -> new CounterDataPointSnapshot(figures[0], labels, null, 0)));
-case GAUGE -> new GaugeSnapshot(about, points(metric, (labels, figures) -> new GaugeDataPointSnapshot(figures[0], labels, null)));
-case HISTOGRAM -> new HistogramSnapshot(about, points(metric, Samples::histogram)); }; }
+    private MetricSnapshot snapshot(Metric metric) {
+        // The writer adds a counter's suffix itself.
+        MetricMetadata about = new MetricMetadata(metric.exportedName.replaceFirst("_total$", ""), metric.help);
+        return switch (metric.type) {
+            case COUNTER ->
+                new CounterSnapshot(
+                        about,
+                        points(metric, (labels, figures) -> new CounterDataPointSnapshot(figures[0], labels, null, 0)));
+            case GAUGE ->
+                new GaugeSnapshot(
+                        about,
+                        points(metric, (labels, figures) -> new GaugeDataPointSnapshot(figures[0], labels, null)));
+            case HISTOGRAM -> new HistogramSnapshot(about, points(metric, Samples::histogram));
+        };
+    }
 
-private <T> List<T> points(Metric metric, BiFunction<Labels, double[], T> point) { return series.getOrDefault(metric, Map.of()).entrySet().stream().map(each -> point.apply(each.getKey(), each.getValue())).toList(); }
+    private <T> List<T> points(Metric metric, BiFunction<Labels, double[], T> point) {
+        return series.getOrDefault(metric, Map.of()).entrySet().stream()
+                .map(each -> point.apply(each.getKey(), each.getValue()))
+                .toList();
+    }
 
-private static HistogramDataPointSnapshot histogram(Labels labels, double[] figures) {
-long[] counts = Arrays.stream(figures).skip(1).mapToLong(Math::round).toArray(); double[] boundsSeconds = new double[counts.length]; Arrays.setAll(boundsSeconds, bucket -> (double) (1000L << bucket) / NANOS_PER_SECOND); boundsSeconds[counts.length - 1] = Double.POSITIVE_INFINITY;
-return new HistogramDataPointSnapshot(ClassicHistogramBuckets.of(boundsSeconds, counts), figures[0], labels, Exemplars.EMPTY, 0); }
+    private static HistogramDataPointSnapshot histogram(Labels labels, double[] figures) {
+        long[] counts = Arrays.stream(figures).skip(1).mapToLong(Math::round).toArray();
+        double[] boundsSeconds = new double[counts.length];
+        Arrays.setAll(boundsSeconds, bucket -> (double) (1000L << bucket) / NANOS_PER_SECOND);
+        boundsSeconds[counts.length - 1] = Double.POSITIVE_INFINITY;
+        return new HistogramDataPointSnapshot(
+                ClassicHistogramBuckets.of(boundsSeconds, counts), figures[0], labels, Exemplars.EMPTY, 0);
+    }
 
     private double[] figures(Metric metric, int count, String... labelValues) {
         return series.computeIfAbsent(metric, unused -> new HashMap<>())
                 .computeIfAbsent(Labels.of(metric.labelNames(), List.of(labelValues)), unused -> new double[count]);
     }
-
-
-
 }

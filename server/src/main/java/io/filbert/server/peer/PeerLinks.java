@@ -27,7 +27,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -154,8 +153,6 @@ public final class PeerLinks implements AutoCloseable {
         });
     }
 
-
-
     /** The bytes that wait for a connection or for room in a socket. */
     public long queuedBytes() {
         long bytes = 0;
@@ -195,8 +192,6 @@ public final class PeerLinks implements AutoCloseable {
     int timeoutMillis() {
         return timeoutMillis;
     }
-
-
 
     Bootstrap bootstrap(EventLoop loop) {
         Bootstrap bootstrap = new Bootstrap()
@@ -239,8 +234,6 @@ public final class PeerLinks implements AutoCloseable {
             onLinkReset.accept(node);
         }
     }
-
-
 
     private static void checkLength(int headerLength, int payloadLength) {
         if (payloadLength > MAX_MESSAGE_BYTES - headerLength) {

@@ -1,6 +1,5 @@
 package io.filbert.server.config;
 
-import io.filbert.server.config.file.Configs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,8 +7,8 @@ import com.hazelcast.config.Config;
 import com.hazelcast.config.InvalidConfigurationException;
 import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
-import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import io.filbert.server.config.file.ConfigReaderTest;
+import io.filbert.server.config.file.Configs;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,5 +78,4 @@ class MapConfigsTest {
 
         assertThat(Configs.blockOf(maps, "a").backupCount()).isEqualTo(1);
     }
-
 }

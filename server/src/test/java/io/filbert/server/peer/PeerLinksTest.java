@@ -111,7 +111,7 @@ class PeerLinksTest {
             assertThat(in.getInt(4)).isEqualTo(expected[in.getInt(0)]++);
         }
         assertThat(a.resets).isEmpty();
-        await().until(() ->  a.links.queuedBytes() == 0);
+        await().until(() -> a.links.queuedBytes() == 0);
     }
 
     @Test
@@ -223,7 +223,7 @@ class PeerLinksTest {
 
         b.accepted.element().config().setAutoRead(false);
         a.send(b, new byte[64 << 20]);
-        await().until(() ->  a.links.queuedBytes() > 0);
+        await().until(() -> a.links.queuedBytes() > 0);
         Recallable behindBacklog = a.links.sendCall(b.member, 0, NOTHING, new byte[] {2});
         a.links.sendCall(b.member, 0, NOTHING, new byte[] {3});
         boolean recalled = behindBacklog.recall();
@@ -244,7 +244,10 @@ class PeerLinksTest {
         End b = connected(a);
         b.accepted.element().config().setAutoRead(false);
         // A message of this size is queued by reference, so the queue takes no memory.
-byte[] message = new byte[1 << 20]; int taken = 0; while (taken < 10_000 && a.send(b, message)) { assertThat(a.links.queuedBytes()).isLessThan(PeerLinks.MAX_QUEUED_BYTES + (2 << 20));
+        byte[] message = new byte[1 << 20];
+        int taken = 0;
+        while (taken < 10_000 && a.send(b, message)) {
+            assertThat(a.links.queuedBytes()).isLessThan(PeerLinks.MAX_QUEUED_BYTES + (2 << 20));
             taken++;
         }
 

@@ -46,7 +46,8 @@ final class KeyWalker {
     private final Block root;
 
     KeyWalker(Problems problems) {
-        this.problems = problems; root = new Block("", START, problems);
+        this.problems = problems;
+        root = new Block("", START, problems);
     }
 
     Block root() {

@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
 public final class Block {
     final String name;
     final Place place;
-final Problems problems;
+    final Problems problems;
 
     private final Map<ConfigKey<?>, Object> values = new HashMap<>();
     private final Map<ConfigKey<?>, Place> places = new LinkedHashMap<>();
     private final Map<ConfigKey<?>, List<Block>> blocks = new HashMap<>();
 
-    public Block(String name, Place place, Problems problems) { this.problems = problems; this.name = name;
+    public Block(String name, Place place, Problems problems) {
+        this.problems = problems;
+        this.name = name;
         this.place = place;
     }
 
@@ -60,14 +62,20 @@ final Problems problems;
     }
 
     /** Reports a mistake at a key's place. */
-void error(ConfigKey<?> key, String message) { problems.error(placeOf(key), message); }
+    void error(ConfigKey<?> key, String message) {
+        problems.error(placeOf(key), message);
+    }
 
-/** Reports a mistake in the block as a whole. */
-void error(String message) { problems.error(place, message); }
+    /** Reports a mistake in the block as a whole. */
+    void error(String message) {
+        problems.error(place, message);
+    }
 
-void warn(ConfigKey<?> key, String message) { problems.warn(placeOf(key), message); }
+    void warn(ConfigKey<?> key, String message) {
+        problems.warn(placeOf(key), message);
+    }
 
-/** Where the first value was given whose key's path begins like this. */
+    /** Where the first value was given whose key's path begins like this. */
     @Nullable
     Place firstPlaceUnder(String path) {
         return Stream.concat(

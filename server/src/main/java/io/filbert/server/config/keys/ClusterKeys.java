@@ -55,7 +55,8 @@ final class ClusterKeys {
                 root.isOn(groupsOn, groupType) ? root.get(groupType, GroupType.PER_MEMBER) : GroupType.PER_MEMBER;
         boolean fromKubernetes = type != GroupType.PLACEMENT_AWARE && Keys.NETWORK.kubernetes.usesApi(root);
         if (!type.attribute.isEmpty() && !attributes.containsKey(type.attribute) && !fromKubernetes) {
-            root.error(groupType,
+            root.error(
+                    groupType,
                     type + " needs this member's group; add member-attributes: {" + type.attribute + ": {value: a}}");
         }
         return new ClusterConfig(

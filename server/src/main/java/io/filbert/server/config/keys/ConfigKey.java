@@ -25,13 +25,14 @@ public final class ConfigKey<T> {
     }
 
     /** In a path: any name. */
-public static final String ANY = "*";
+    public static final String ANY = "*";
 
-/** In a path: each item of a list. */
-public static final String ITEM = "-";
+    /** In a path: each item of a list. */
+    public static final String ITEM = "-";
 
-/** The names from the root down, split by {@code /}. */
-public final String path;
+    /** The names from the root down, split by {@code /}. */
+    public final String path;
+
     public final Map<String, ConfigKey<?>> children = new LinkedHashMap<>();
     public final Role role;
     public final @Nullable Function<Node, T> reader;
@@ -57,16 +58,13 @@ public final String path;
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-
     public boolean isSection() {
         return role == Role.SECTION;
     }
 
-
     public @Nullable ConfigKey<?> child(String name) {
         return children.get(name);
     }
-
 
     /** The path as the manual writes it. */
     public String dottedPath() {

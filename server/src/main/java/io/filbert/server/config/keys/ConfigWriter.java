@@ -1,10 +1,10 @@
 package io.filbert.server.config.keys;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import io.filbert.server.config.MemberConfig;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -36,7 +36,10 @@ public final class ConfigWriter {
      * repeated blocks takes all of them as its value.
      */
     @SuppressWarnings("unchecked") // Sections are made only here.
-    void put(ConfigKey<?> key, String blockName, @Nullable Object value) { if (value == null || value.equals("") || value.equals(List.of()) || value.equals(Map.of())) { return; }
+    void put(ConfigKey<?> key, String blockName, @Nullable Object value) {
+        if (value == null || value.equals("") || value.equals(List.of()) || value.equals(Map.of())) {
+            return;
+        }
         String[] steps = key.path
                 .replaceFirst("/[" + ConfigKey.ANY + ConfigKey.ITEM + "]$", "")
                 .split("/", -1);
@@ -45,9 +48,14 @@ public final class ConfigWriter {
             String step = steps[i].equals(ConfigKey.ANY) ? blockName : steps[i];
             section = (Map<String, Object>) section.computeIfAbsent(step, unused -> new LinkedHashMap<>());
         }
-        section.put(steps[steps.length - 1], plain(value)); }
+        section.put(steps[steps.length - 1], plain(value));
+    }
 
-/** A list is copied, because the writer would turn one that it meets twice into an alias. */
-private static Object plain(Object value) { if (value instanceof List<?> items) { return items.stream().map(ConfigWriter::plain).toList(); }
-return value instanceof Boolean || value instanceof Number || value instanceof Map ? value : value.toString(); }
+    /** A list is copied, because the writer would turn one that it meets twice into an alias. */
+    private static Object plain(Object value) {
+        if (value instanceof List<?> items) {
+            return items.stream().map(ConfigWriter::plain).toList();
+        }
+        return value instanceof Boolean || value instanceof Number || value instanceof Map ? value : value.toString();
+    }
 }

@@ -136,10 +136,7 @@ final class KubernetesKeys {
     }
 
     private static Map<String, String> labels(
-            ConfigKey<List<String>> nameKey,
-            ConfigKey<List<String>> valueKey,
-            String fallback,
-            Block root) {
+            ConfigKey<List<String>> nameKey, ConfigKey<List<String>> valueKey, String fallback, Block root) {
         List<String> names = root.get(nameKey, List.of());
         List<String> values = root.get(valueKey, Collections.nCopies(names.size(), fallback));
         Map<String, String> labels = new LinkedHashMap<>();
@@ -152,7 +149,6 @@ final class KubernetesKeys {
         }
         return labels;
     }
-
 
     private static String word(String text) {
         if (!text.matches("[A-Za-z0-9][\\w./-]*")) {

@@ -87,7 +87,8 @@ final class MapKeys {
                     extractorsOf(block, root),
                     block.get(format, "BINARY").equals("OBJECT"));
             if (map.backupCount() + map.asyncBackupCount() > Settings.MAX_BACKUPS) {
-                block.error(asyncBackups,
+                block.error(
+                        asyncBackups,
                         "with backup-count " + map.backupCount() + " that is more than " + Settings.MAX_BACKUPS
                                 + " backups; lower one of them");
             }
@@ -164,11 +165,10 @@ final class MapKeys {
             out.put(format, name, "OBJECT");
         }
         out.put(indexItems, name, map.indexes().stream().map(this::itemOf).toList());
-        
-            Map<String, Object> attributes = new LinkedHashMap<>();
-            map.extractors()
-                    .forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
-            out.put(extractorBlocks, name, attributes);
+
+        Map<String, Object> attributes = new LinkedHashMap<>();
+        map.extractors().forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
+        out.put(extractorBlocks, name, attributes);
         SplitBrainProtection rule = map.splitBrainProtection();
         if (rule != null) {
             out.put(protectionRef, name, rule.name());

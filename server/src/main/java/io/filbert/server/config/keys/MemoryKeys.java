@@ -70,8 +70,7 @@ public final class MemoryKeys {
             return Mode.DRAM;
         }
         if (mode == Mode.SYSTEM_MEMORY && listed) {
-            root.error(pmemMode,
-                    "SYSTEM_MEMORY uses NUMA nodes, not directories; remove them, or use MOUNTED");
+            root.error(pmemMode, "SYSTEM_MEMORY uses NUMA nodes, not directories; remove them, or use MOUNTED");
         } else if (!implied && (!root.has(pmemMode) || root.find(pmemMode) != null)) {
             root.error(pmemOn, "no directories are listed; add some, or set mode: SYSTEM_MEMORY");
         }
@@ -85,8 +84,7 @@ public final class MemoryKeys {
 
     MemoryConfig read(Mode mode, WorkersConfig workers, Block root) {
         if (!root.get(enabled, true)) {
-            root.warn(enabled,
-                    "has no effect: every map is stored in native memory, under this section's other keys");
+            root.warn(enabled, "has no effect: every map is stored in native memory, under this section's other keys");
         }
         if (mode == Mode.DRAM && root.has(indexCapacity)) {
             root.warn(indexCapacity, "has no effect: on DRAM, capacity covers indexes too");
@@ -151,9 +149,7 @@ public final class MemoryKeys {
             out.put(pmemMode, heap.mode());
             out.put(strategy, heap.strategy());
         }
-        out.put(
-                    directoryItems,
-                    heap.directories().stream().map(this::itemOf).toList());
+        out.put(directoryItems, heap.directories().stream().map(this::itemOf).toList());
         if (memory.preTouch()) {
             out.put(preTouch, true);
         }
@@ -179,8 +175,7 @@ public final class MemoryKeys {
         }
         Path single = root.find(oldDirectory);
         if (single != null && !directories.isEmpty()) {
-            root.error(oldDirectory,
-                    "persistent-memory.directories is given too; move this directory there");
+            root.error(oldDirectory, "persistent-memory.directories is given too; move this directory there");
         } else if (single != null) {
             directories.put(single, new Directory(single, -1, 0));
         }

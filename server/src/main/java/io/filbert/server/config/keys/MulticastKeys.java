@@ -44,7 +44,8 @@ final class MulticastKeys {
         }
         List<String> patterns = root.get(trusted, List.of());
         if (String.join(" ", patterns).length() > MulticastJoin.MAX_TRUSTED_CHARS) {
-            root.error(trusted,
+            root.error(
+                    trusted,
                     "has more than " + MulticastJoin.MAX_TRUSTED_CHARS + " characters; use ranges such as 10.3.0.*");
         }
         return new MulticastJoin(

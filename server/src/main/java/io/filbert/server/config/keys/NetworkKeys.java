@@ -62,15 +62,18 @@ public final class NetworkKeys {
         List<String> patterns = List.of();
         if (root.isOn(interfacesOn, interfaces)) {
             patterns = root.get(interfaces, List.of());
-            if (!root.has(interfaces) || List.of().equals(root.find(interfaces))) { root.error(root.has(interfacesOn) ? interfacesOn : interfaces, "needs a value for interfaces, such as interfaces: [10.3.*.*]"); }
+            if (!root.has(interfaces) || List.of().equals(root.find(interfaces))) {
+                root.error(
+                        root.has(interfacesOn) ? interfacesOn : interfaces,
+                        "needs a value for interfaces, such as interfaces: [10.3.*.*]");
+            }
         }
         List<HostPort> peers = peers(root);
         boolean tcp = root.get(tcpOn, root.has(members) || root.has(memberList) || !peers.isEmpty());
         MulticastJoin group = multicast.read(root);
         KubernetesJoin pods = kubernetes.read(first, root);
         if (kubernetes.isOn(root) && (tcp || group != null)) {
-            root.error(kubernetes.cause(root),
-                    (tcp ? "tcp-ip" : "multicast") + " is on too; switch one of them off");
+            root.error(kubernetes.cause(root), (tcp ? "tcp-ip" : "multicast") + " is on too; switch one of them off");
         } else if (tcp && group != null) {
             root.error(multicast.enabled, "tcp-ip is on too; switch one of them off");
         }
@@ -152,5 +155,4 @@ public final class NetworkKeys {
         }
         return address.host();
     }
-
 }

@@ -59,9 +59,9 @@ public final class SecurityBuilder {
         }
         if (network.hasJoin() && !root.problems.hasErrorUnder("security")) {
             root.error(
-                            root.has(KEYS.memberPassword)
-                                    ? KEYS.memberPassword
-                                    : root.has(KEYS.solePassword) ? KEYS.solePassword : KEYS.enabled,
+                    root.has(KEYS.memberPassword)
+                            ? KEYS.memberPassword
+                            : root.has(KEYS.solePassword) ? KEYS.solePassword : KEYS.enabled,
                     security.memberIdentity() == null
                             ? "a client could join as a member, whom no permission binds; set security.member-password, or require mutual TLS"
                             : "a client has the members' password, and could join as one; give clients and members different passwords");
@@ -103,12 +103,14 @@ public final class SecurityBuilder {
             root.error(KEYS.secondMemberPassword, "needs a first one; set security.member-password");
         }
         if (clients.isEmpty() && !root.problems.hasErrorUnder("security")) {
-            root.error(root.has(KEYS.clientRealm) ? KEYS.clientRealm : KEYS.enabled,
+            root.error(
+                    root.has(KEYS.clientRealm) ? KEYS.clientRealm : KEYS.enabled,
                     "security is on, but no client has a password; set security.password, or under"
                             + " security.client-authentication name a realm with authentication.simple.users");
         }
         if (identity == null && !members.users().isEmpty()) {
-            root.error(KEYS.memberRealm,
+            root.error(
+                    KEYS.memberRealm,
                     "that realm gives this member no password of its own; add identity.username-password to it");
         }
         for (SecurityKeys.Rule rule : KEYS.rules) {
@@ -116,8 +118,8 @@ public final class SecurityBuilder {
         }
         boolean priorityGrant = root.get(KEYS.priorityGrant, false);
         if (permissions.isEmpty() && !priorityGrant) {
-            root.warn(KEYS.enabled,
-                    "security is on, but client-permissions grants nothing, so clients can only connect");
+            root.warn(
+                    KEYS.enabled, "security is on, but client-permissions grants nothing, so clients can only connect");
         }
         return new SecurityConfig(
                 true,
@@ -175,7 +177,8 @@ public final class SecurityBuilder {
         String name = root.find(reference);
         if (name != null && !realms.containsKey(name)) {
             String closest = Spelling.closest(name, realms.keySet());
-            root.error(reference,
+            root.error(
+                    reference,
                     "there is no realm '" + name + "'; "
                             + (closest == null ? "add it under security.realms" : "did you mean '" + closest + "'?"));
         }
@@ -187,7 +190,8 @@ public final class SecurityBuilder {
         for (String principal : principals) {
             checkPattern(principal, block, rule.principal());
             if (!principal.equals(principal.strip())) {
-                block.warn(rule.principal(),
+                block.warn(
+                        rule.principal(),
                         "as in Hazelcast, the space in '" + principal + "' is part of the role's name");
             }
         }

@@ -55,8 +55,7 @@ final class TierKeys {
             return null;
         }
         if (mode == Mode.DRAM) {
-            root.error(first,
-                    "a DRAM tier stands in front of persistent-memory; turn that on, or remove dram-tier");
+            root.error(first, "a DRAM tier stands in front of persistent-memory; turn that on, or remove dram-tier");
         } else if (!root.has(dramCapacity)) {
             root.error(first, "the DRAM tier needs a size; add capacity");
         }
@@ -88,7 +87,8 @@ final class TierKeys {
             return null;
         }
         if (!root.has(directory) || !root.has(diskCapacity)) {
-            root.error(first,
+            root.error(
+                    first,
                     "the disk tier needs a place and a size; add " + (root.has(directory) ? "capacity" : "directory"));
         }
         Path path = root.find(directory);
@@ -113,12 +113,12 @@ final class TierKeys {
         long roomBytes = path.toFile().getUsableSpace()
                 + path.resolve(FileDevice.DATA_NAME).toFile().length();
         if (!Files.isDirectory(path)) {
-            root.error(directory,
-                    path + (Files.exists(path) ? " is not a directory" : " does not exist; create it"));
+            root.error(directory, path + (Files.exists(path) ? " is not a directory" : " does not exist; create it"));
         } else if (!Files.isWritable(path)) {
             root.error(directory, path + " is not writable by user " + System.getProperty("user.name"));
         } else if (roomBytes < disk.settings().capacityBytes()) {
-            root.warn(diskCapacity,
+            root.warn(
+                    diskCapacity,
                     "the directory has room for only " + Sizes.rounded(roomBytes)
                             + ", so writes will be refused early");
         }

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.List;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 
@@ -63,7 +62,8 @@ public final class TlsKeys {
         Path store = root.find(keyStore);
         Path chain = root.find(chainFile);
         if (root.has(keyStore) == root.has(keyFile) || root.has(keyFile) != root.has(chainFile)) {
-            root.error(root.has(keyFile) ? keyFile : root.has(chainFile) ? chainFile : enabled,
+            root.error(
+                    root.has(keyFile) ? keyFile : root.has(chainFile) ? chainFile : enabled,
                     "TLS needs this member's key: under network.ssl.properties, either keyStore, or keyFile and keyCertChainFile");
             return null;
         }
@@ -72,8 +72,7 @@ public final class TlsKeys {
         }
         Source trust = trust(root);
         if (root.get(mutual, Mutual.NONE) != Mutual.NONE && !root.has(trustStore) && !root.has(trustFile)) {
-            root.error(mutual,
-                    "would admit any public certificate; add trustStore or trustCertCollectionFile");
+            root.error(mutual, "would admit any public certificate; add trustStore or trustCertCollectionFile");
         }
         Duration period = root.find(reloadPeriod);
         Source keys = store != null
@@ -92,7 +91,7 @@ public final class TlsKeys {
     }
 
     void write(TlsConfig tls, ConfigWriter out) {
-        
+
         out.put(enabled, true);
         boolean pem = tls.keys().type().equals(Source.PEM);
         out.put(pem ? chainFile : keyStore, tls.keys().file());
@@ -109,7 +108,7 @@ public final class TlsKeys {
             out.put(trustStorePassword, trust.password());
         }
         out.put(protocol, tls.protocol());
-        out.put(cipherSuites,  tls.cipherSuites());
+        out.put(cipherSuites, tls.cipherSuites());
         out.put(mutual, tls.mutual());
         out.put(validateIdentity, tls.validateIdentity());
         out.put(reloadPeriod, tls.reloadPeriod());

@@ -186,5 +186,4 @@ final class UserCodeKeys {
         out.put(checkClassDefinitions, options.checkClassDefinitions());
         out.put(overrideDefaults, options.overrideDefaultSerializers());
     }
-
 }

@@ -36,10 +36,11 @@ final class WorkerKeys {
             WorkersConfig workers = new WorkersConfig(
                     affinity, WorkerPlacement.plan(affinity, count, Topology.detect(), Affinity.allowedCpus()));
             if (workers.count() > WorkersConfig.MAX_COUNT) {
-                root.error(source,
-                        "that makes " + workers.count() + " workers; use at most " + WorkersConfig.MAX_COUNT);
+                root.error(
+                        source, "that makes " + workers.count() + " workers; use at most " + WorkersConfig.MAX_COUNT);
             } else if (numaAware && !workers.haveHomes()) {
-                root.error(source,
+                root.error(
+                        source,
                         "NUMA_AWARE needs each worker pinned inside one node; write 'numa', or use ROUND_ROBIN");
             }
             return workers;

@@ -1,6 +1,5 @@
 package io.filbert.server.config.xml;
 
-import java.util.function.BiConsumer;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayDeque;
@@ -9,6 +8,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParser;

@@ -1,15 +1,15 @@
 package io.filbert.server.config.xml;
 
-import java.util.function.BiConsumer;
-import io.filbert.server.config.keys.ConfigKey;
 import static io.filbert.server.config.keys.ConfigKey.ANY;
 import static io.filbert.server.config.keys.ConfigKey.ITEM;
 
+import io.filbert.server.config.keys.ConfigKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
@@ -37,7 +37,8 @@ public final class XmlSettings {
     }
 
     /** Returns what stands under the root element, or null if the text is no member's file. Mistakes go by their lines. */
-    public static @Nullable MappingNode read(String fileName, String xml, ConfigKey<?> keys, BiConsumer<Integer, String> mistakes) {
+    public static @Nullable MappingNode read(
+            String fileName, String xml, ConfigKey<?> keys, BiConsumer<Integer, String> mistakes) {
         XmlElement root = XmlParser.parse(xml, mistakes);
         if (root == null) {
             return null;

@@ -1,8 +1,8 @@
 package io.filbert.server.config.xml;
 
-import io.filbert.server.config.keys.ConfigKey;
 import static java.util.Map.entry;
 
+import io.filbert.server.config.keys.ConfigKey;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

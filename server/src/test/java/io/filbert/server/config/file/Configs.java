@@ -1,9 +1,9 @@
 package io.filbert.server.config.file;
 
+import io.filbert.catalog.NamePatterns;
 import io.filbert.map.Maps;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapConfigs;
-import io.filbert.catalog.NamePatterns;
 import io.filbert.server.config.MemberConfig;
 import java.util.Map;
 
@@ -17,9 +17,12 @@ public final class Configs {
     }
 
     /** The block that a map takes if no client adds any. */
-public static MapConfig blockOf(MapConfigs maps, String name) { return maps.blocks().getOrDefault(NamePatterns.select(maps.blocks().keySet(), Maps.TYPE.named(name)), MapConfig.DEFAULT); }
+    public static MapConfig blockOf(MapConfigs maps, String name) {
+        return maps.blocks()
+                .getOrDefault(NamePatterns.select(maps.blocks().keySet(), Maps.TYPE.named(name)), MapConfig.DEFAULT);
+    }
 
-/** Ignores system properties, and drops warnings. */
+    /** Ignores system properties, and drops warnings. */
     public static MemberConfig parse(String yaml) {
         return ConfigReader.read("<text>", yaml, Map.of()).config();
     }
