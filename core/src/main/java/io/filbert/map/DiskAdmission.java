@@ -9,15 +9,14 @@ public record DiskAdmission(Maps maps, Ownership ownership) implements Mover.Dro
     /** Backups are always written: only their owner may evict them. */
     @Override
     public boolean mayDrop(Keyspace keyspace, int partition) {
-        GridMap map = maps.of(keyspace);
-        return map.evicts()
+        return maps.objects().of(keyspace) instanceof GridMap map && map.evicts()
                 && ownership.serves(partition)
                 && maps.shardOf(partition).admit(map, partition, 0) == Outcome.APPLIED;
     }
 
     @Override
     public boolean drop(Keyspace keyspace, int partition, EntryRecord entry) {
-        GridMap map = maps.of(keyspace);
+        GridMap map = (GridMap) maps.objects().of(keyspace);
         MapShard shard = maps.shardOf(partition);
         return !shard.isLocked(map, entry)
                 && shard.evict(
@@ -26,6 +25,6 @@ public record DiskAdmission(Maps maps, Ownership ownership) implements Mover.Dro
 
     @Override
     public void recount(Keyspace keyspace, int partition) {
-        maps.of(keyspace).recount(partition);
+        if (maps.objects().of(keyspace) instanceof GridMap map) { map.recount(partition); }
     }
 }

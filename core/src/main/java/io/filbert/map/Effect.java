@@ -25,16 +25,13 @@ public final class Effect {
         EXPIRED,
         /** A read has put the entry's deadline off. Only backups care. */
         TOUCHED,
-        /** A key's lock was taken or released. Only backups care. */
-        LOCK_CHANGED,
-
         CLEARED,
-        EVICTED_ALL,
-        DESTROYED,
-        /** The map has an index, and a step of its build was done. Only backups care. */
-        INDEXED;
+EVICTED_ALL,
+DESTROYED,
+/** Something that a structure keeps beside its entries has changed. Only backups care. */
+STATE;
 
-        public boolean hasKey() {
+public boolean hasKey() {
             return compareTo(CLEARED) < 0;
         }
 
@@ -43,7 +40,11 @@ public final class Effect {
         }
     }
 
-    public Kind kind = Kind.ADDED;
+    /** An effect of a structure's own. */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record State(int kind, @Nullable Key key, byte[] bytes) {}
+
+public Kind kind = Kind.ADDED;
     public int partition;
 
     // Each of these three is left over from an earlier effect unless the kind has it.
@@ -53,13 +54,10 @@ public final class Effect {
 
     public long version;
 
-    /** Left over from an earlier effect unless the kind is {@link Kind#LOCK_CHANGED}. */
-    public @Nullable LockState lock;
+    /** Left over from an earlier effect unless the kind is {@link Kind#STATE}. */
+public @Nullable State state;
 
-    /** Left over from an earlier effect unless the kind is {@link Kind#INDEXED}. */
-    public @Nullable IndexSpec index;
-
-    /** The entry that a put or a removal ends, unless there is none or the disk has lost it. */
+/** The entry that a put or a removal ends, unless there is none or the disk has lost it. */
     public @Nullable EntryRecord old;
 
     /** The client that caused it, if one did. */

@@ -17,10 +17,10 @@ public interface EffectConsumer {
      * @param bytes the serialized size of what would be stored; 0 for a removal
      * @return {@link Outcome#APPLIED} to let it happen, or the outcome that the write has instead
      */
-    Outcome admit(GridMap map, int partition, int bytes);
+    Outcome admit(StoredObject object, int partition, int bytes);
 
-    /** Whether it wants to hear of a map's changes. What nobody wants is not prepared. */
-    boolean wants(GridMap map, int partition);
+    /** Whether it wants to hear of an object's changes. What nobody wants is not prepared. */
+    boolean wants(StoredObject object, int partition);
 
     /**
      * Copies what it needs of a change that is about to be made. It must not use the shard. May also be called when only
@@ -28,28 +28,28 @@ public interface EffectConsumer {
      *
      * @throws NoMemoryException to refuse the change
      */
-    Reservation reserve(GridMap map, Effect effect);
+    Reservation reserve(StoredObject object, Effect effect);
 
     /** A consumer that tells this one first, and then the next. */
     default EffectConsumer andThen(EffectConsumer next) {
         EffectConsumer first = this;
         return new EffectConsumer() {
             @Override
-            public Outcome admit(GridMap map, int partition, int bytes) {
-                Outcome outcome = first.admit(map, partition, bytes);
-                return outcome == Outcome.APPLIED ? next.admit(map, partition, bytes) : outcome;
+            public Outcome admit(StoredObject object, int partition, int bytes) {
+                Outcome outcome = first.admit(object, partition, bytes);
+                return outcome == Outcome.APPLIED ? next.admit(object, partition, bytes) : outcome;
             }
 
             @Override
-            public boolean wants(GridMap map, int partition) {
-                return first.wants(map, partition) || next.wants(map, partition);
+            public boolean wants(StoredObject object, int partition) {
+                return first.wants(object, partition) || next.wants(object, partition);
             }
 
             @Override
-            public Reservation reserve(GridMap map, Effect effect) {
-                Reservation ofFirst = first.reserve(map, effect);
+            public Reservation reserve(StoredObject object, Effect effect) {
+                Reservation ofFirst = first.reserve(object, effect);
                 try {
-                    return ofFirst.and(next.reserve(map, effect));
+                    return ofFirst.and(next.reserve(object, effect));
                 } catch (RuntimeException refusal) {
                     ofFirst.cancel();
                     throw refusal;

@@ -3,21 +3,20 @@ package io.filbert.map;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.SlotWords;
 import java.nio.ByteBuffer;
-import java.util.function.LongSupplier;
 
 /**
  * An effect as it travels between members, little-endian. Effects delimit themselves, so a copy is a run of them.
  *
  * <pre>
- * | kind: 1 | name bytes: 2 | key bytes: 4 | value bytes: 4 | version: 8 | [meta: 64] | map name | key | value |
+ * | kind: 1 | type code: 1 | name bytes: 2 | key bytes: 4 | value bytes: 4 | version: 8 | [meta: 64] | name | key | value |
  *
  * meta: | ttl | max-idle | ttl remaining | time remaining | created | updated | last access | hits |
  * </pre>
  *
  * Key and value are in their serialized form, and empty where the kind has none. The top bit of the kind says whether
- * there is a meta part. Deadlines travel as the time that remains, so members' clocks need not agree. The value
- * of a lock's effect is a {@link LockState}, and that of an index's an {@link IndexSpec}. A copy begins with its
- * partition's {@link Releases}, which name no map. {@link EffectWriter} writes it, and {@link EffectReader} reads it.
+ * there is a meta part. Deadlines travel as the time that remains, so members' clocks need not agree. The
+ * type code names the structure. Kinds from {@link #FIRST_STATE_KIND} on are its own, and so is their value.
+ * {@link EffectWriter} writes it, and {@link EffectReader} reads it.
  */
 public final class EffectFormat {
     static final byte PUT = 1;
@@ -25,28 +24,24 @@ public final class EffectFormat {
     static final byte CLEAR = 3;
     static final byte DESTROY = 4;
     static final byte TOUCH = 5;
-    static final byte LOCK = 6;
-    static final byte RELEASE = 7;
-    static final byte INDEX = 8;
-    static final int HAS_META = 0x80;
+    public static final int FIRST_STATE_KIND = 16;
+static final int HAS_META = 0x80;
 
-    static final int NAME_BYTES_OFFSET = 1;
-    static final int KEY_BYTES_OFFSET = 3;
-    static final int VALUE_BYTES_OFFSET = 7;
-    static final int VERSION_OFFSET = 11;
-    static final int HEADER_BYTES = 19;
-    static final int META_BYTES = 8 * Long.BYTES;
+static final int TYPE_OFFSET = 1;
+static final int NAME_BYTES_OFFSET = 2;
+static final int KEY_BYTES_OFFSET = 4;
+static final int VALUE_BYTES_OFFSET = 8;
+static final int VERSION_OFFSET = 12;
+static final int HEADER_BYTES = 20;
+static final int META_BYTES = 8 * Long.BYTES;
 
     private static final long NO_DEADLINE = Long.MIN_VALUE;
 
     private EffectFormat() {}
 
-    /** One effect in an array of its own. The clock is read only for an entry that has a deadline. */
-    public static byte[] encode(GridMap map, Effect effect, LongSupplier clock) {
-        EffectWriter writer = new EffectWriter(clock, 0);
-        writer.add(map, effect);
-        return writer.effects;
-    }
+/** One effect in an array of its own. */
+public static byte[] encode(StoredObject object, Effect effect) {
+EffectWriter writer = new EffectWriter(0); writer.add(object, effect); return writer.effects; }
 
     static void readMeta(ByteBuffer source, int offset, long nowMillis, EntryMeta meta) {
         meta.ttlMillis = source.getLong(offset);

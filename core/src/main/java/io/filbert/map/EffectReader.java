@@ -1,6 +1,5 @@
 package io.filbert.map;
 
-import io.filbert.map.Releases.Release;
 import io.filbert.protocol.Data;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.Key;
@@ -10,23 +9,40 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor over a run of effects in the {@link EffectFormat}, read in place. */
-final class EffectReader {
-    final Key key = new Key();
+public final class EffectReader {
     final Value value = new Value();
-
     final EntryMeta meta = new EntryMeta();
-
-    int kind;
     long version;
 
-    private final Maps maps;
-    private final MapName name = new MapName();
+    private final ObjectStore objects;
+    private final NameKey name = new NameKey();
+    private final Key key = new Key();
     private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+    private int kind;
+    private byte typeCode;
+    private boolean hasKey;
     private int valueAt;
     private int next;
 
-    EffectReader(Maps maps) {
-        this.maps = maps;
+    EffectReader(ObjectStore objects) {
+        this.objects = objects;
+    }
+
+    public int kind() {
+        return kind;
+    }
+
+    /** Throws an exception if the effect has none. */
+    public Key key() {
+        if (!hasKey) {
+            throw new IllegalArgumentException("An effect lacks its key");
+        }
+        return key;
+    }
+
+    /** The bytes of a structure's own effect, little-endian. */
+    public ByteBuffer state() {
+        return buffer.slice(valueAt, next - valueAt).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /** Takes the bytes between position and limit, in whatever order the buffer has. */
@@ -41,61 +57,47 @@ final class EffectReader {
             return false;
         }
         kind = buffer.get(next) & (EffectFormat.HAS_META - 1);
+        typeCode = buffer.get(next + EffectFormat.TYPE_OFFSET);
         int nameAt = next + EffectFormat.HEADER_BYTES;
         meta.clear();
         if ((buffer.get(next) & EffectFormat.HAS_META) != 0) {
-            EffectFormat.readMeta(buffer, nameAt, maps.nowMillis(), meta);
+            EffectFormat.readMeta(buffer, nameAt, objects.nowMillis(), meta);
             nameAt += EffectFormat.META_BYTES;
         }
         version = buffer.getLong(next + EffectFormat.VERSION_OFFSET);
         int nameBytes = buffer.getShort(next + EffectFormat.NAME_BYTES_OFFSET);
         int keyBytes = buffer.getInt(next + EffectFormat.KEY_BYTES_OFFSET);
         int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
+        hasKey = keyBytes > 0;
         if ((nameBytes | keyBytes | valueBytes) < 0
                 || (long) nameAt + nameBytes + keyBytes + valueBytes > buffer.limit()
-                || (hasKey() && keyBytes < Data.HEADER_BYTES)
+                || (hasKey && keyBytes < Data.HEADER_BYTES)
                 || (kind == EffectFormat.PUT && valueBytes < Data.HEADER_BYTES)) {
             throw new IllegalArgumentException("An effect has wrong lengths");
         }
         name.set(buffer, nameAt, nameBytes);
         int keyAt = nameAt + nameBytes;
-        if (hasKey()) {
-            key.wrap(maps.store(), buffer, keyAt, keyBytes);
-        }
-        if (kind == EffectFormat.PUT) {
-            value.wrap(buffer, keyAt + keyBytes, valueBytes);
+        if (hasKey) {
+            key.wrap(objects.store(), buffer, keyAt, keyBytes);
         }
         valueAt = keyAt + keyBytes;
+        if (kind == EffectFormat.PUT) {
+            value.wrap(buffer, valueAt, valueBytes);
+        }
         next = valueAt + valueBytes;
         return true;
     }
 
     boolean hasKey() {
-        return kind == EffectFormat.PUT
-                || kind == EffectFormat.REMOVE
-                || kind == EffectFormat.TOUCH
-                || kind == EffectFormat.LOCK;
-    }
-
-    /** The state that a lock's effect ends with. */
-    LockState lock() {
-        return LockState.read(buffer, next - LockState.BYTES, maps.nowMillis());
-    }
-
-    IndexSpec index() {
-        return IndexSpec.read(buffer.slice(valueAt, next - valueAt).order(ByteOrder.LITTLE_ENDIAN));
-    }
-
-    Release release() {
-        return Release.read(buffer, next - Release.BYTES);
+        return hasKey;
     }
 
     @Nullable
-    GridMap mapIfPresent() {
-        return maps.find(name);
+    StoredObject objectIfPresent() {
+        return objects.ofType(typeCode).find(name);
     }
 
-    GridMap map() {
-        return maps.get(name);
+    StoredObject object() {
+        return objects.ofType(typeCode).get(name);
     }
 }

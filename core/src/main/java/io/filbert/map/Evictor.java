@@ -9,20 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides when and how much one thread evicts. Confined to that thread, which holds no lock unless a method says so.
  *
- * <p>A write is applied first and {@link #settle settles} before its reply leaves: it evicts until the map is within
- * its limit, and pays for its own memory if that is short. So writers never outrun eviction, and normally never wait.
- * {@link #upkeep} does the rest, and {@link #makeRoom} serves a write that has had to wait after all.
+ * <p>If a write takes a map over its limit, or uses memory that is short, {@link #evictCollected} evicts for it before its
+ * reply leaves. So writers never outrun eviction, and normally never wait. {@link #upkeep} does the rest, and {@link
+ * #makeRoom} serves a write that has had to wait after all.
  */
-public final class Evictor {
-    /** How a step for a waiting write has ended. */
-    public enum Progress {
-        /** Try the write again now. */
-        MADE,
-        /** Other members have to act first. Try it again shortly. */
-        AWAITED,
-        /** Nothing more can be done for it. */
-        NONE
-    }
+public final class Evictor implements Reclaimer {
+
 
     /** About a millisecond. */
     private static final int STEP_VICTIMS = 512;
@@ -38,13 +30,13 @@ public final class Evictor {
     private final Store store;
     private final Headroom headroom;
     private final Ownership ownership;
-    private final Debt debt = new Debt();
-    private final Victims.Order order = new Victims.Order();
-    private final Map<GridMap, Victims> victims = new HashMap<>();
+    private final PendingEviction pending = new PendingEviction();
+    private final VictimPool.Order order = new VictimPool.Order();
+    private final Map<GridMap, VictimPool> victims = new HashMap<>();
     private final SplittableRandom random = new SplittableRandom(0);
 
-    /** What the backups of the debt's partition ask for. */
-    private long backupDebtBytes;
+    /** What the backups of the written partition ask for. */
+    private long backupShortBytes;
 
     /** Where the last entry was evicted for a backup. What backups ask is stale until they have seen that go. */
     private int relievedPartition = NO_PARTITION;
@@ -63,36 +55,34 @@ public final class Evictor {
         headroom = maps.headroom();
     }
 
-    /** Takes over what a request has just written. Called under the shard's lock, in the same hold. */
-    public void collect(MapShard shard) {
-        if (shard.debt.map != null) {
-            int totalBackups = shard.debt.map.settings().totalBackups();
-            shard.debt.moveTo(debt);
-            backupDebtBytes = ownership.backupShortBytes(debt.partition, totalBackups, 0);
+    @Override public void collect(int partition) { MapShard shard = maps.shardOf(partition);
+        if (shard.pendingEviction.map != null) {
+            int totalBackups = shard.pendingEviction.map.settings().totalBackups();
+            shard.pendingEviction.moveTo(pending);
+            backupShortBytes = ownership.backupShortBytes(pending.partition, totalBackups, 0);
         }
     }
 
-    /** Evicts for what was collected, if anything was. */
-    public void settle() {
-        GridMap map = debt.map;
+    @Override public void evictCollected() {
+        GridMap map = pending.map;
         if (map != null) {
-            debt.map = null;
-            order.sparedHash = debt.lastKeyHash;
-            settle(map);
+            pending.map = null;
+            order.sparedHash = pending.lastKeyHash;
+            evictFor(map);
             order.sparedHash = 0;
         }
     }
 
     /**
-     * Does one bounded step of what no write pays for: trims after a failover or a merge, and makes room for other maps
+     * Does one bounded step of what no write has caused: trims after a failover or a merge, and makes room for other maps
      * and other members. Returns true if there is more to do at once.
      */
-    public boolean upkeep() {
+    @Override public boolean upkeep() {
         headroom.survey();
         int left = STEP_VICTIMS;
         boolean hasBackups = false;
         for (GridMap map : headroom.maps) {
-            hasBackups |= map.settings().totalBackups() > 0 && map.holdings().ownedEntries() > 0;
+            hasBackups |= map.settings().totalBackups() > 0 && map.quota().ownedEntries() > 0;
             left -= trim(map, left);
         }
         boolean busy = left == 0;
@@ -113,13 +103,12 @@ public final class Evictor {
         return evictAnywhere(Long.MAX_VALUE, SPARE_VICTIMS);
     }
 
-    /** Does one bounded step for a write of this serialized size that found no room here, even after compaction. */
-    public Progress makeRoom(int bytes) {
+    @Override public Progress makeRoom(int bytes) {
         if (!headroom.canEvict()) {
             return Progress.NONE;
         }
         headroom.survey();
-        long neededBytes = Holdings.storedBytes(bytes);
+        long neededBytes = MapQuota.storedBytes(bytes);
         long evictableBytes = headroom.evictableBytes() + headroom.backupBytes();
         if (evictableBytes == 0 || neededBytes > headroom.freeBytes() + evictableBytes) {
             return Progress.NONE;
@@ -131,8 +120,7 @@ public final class Evictor {
         return evictAnywhere(missingBytes, STEP_VICTIMS) ? made() : await();
     }
 
-    /** Does one bounded step for a write to this partition that a backup has no room for. */
-    public Progress makeRoomOnBackups(int partition, int totalBackups, int bytes) {
+    @Override public Progress makeRoomOnBackups(int partition, int totalBackups, int bytes) {
         long missingBytes = backupShortBytes(partition, totalBackups, bytes);
         if (missingBytes == 0) {
             return Progress.MADE;
@@ -152,31 +140,31 @@ public final class Evictor {
         return Progress.AWAITED;
     }
 
-    private void settle(GridMap map) {
-        // After a failover the excess is large, and no one write's to pay.
-        long bytesLeft = 2 * debt.bytes;
-        long victimsLeft = 2L * debt.entries + SPARE_VICTIMS;
+    private void evictFor(GridMap map) {
+        // After a failover the excess is large, and too much for one write.
+        long bytesLeft = 2 * pending.bytes;
+        long victimsLeft = 2L * pending.entries + SPARE_VICTIMS;
         order.of(map.settings().eviction().limit().cause).urgent = true;
         if (order.cause == EvictionCause.PER_PARTITION) {
-            order.onlyPartition = debt.partition;
+            order.onlyPartition = pending.partition;
         }
         while (order.cause != EvictionCause.FREE_MEMORY && (victimsLeft-- > 0 || bytesLeft > 0)) {
             long freedBytes = victimsOf(map).evict();
-            if (freedBytes == Victims.NONE) {
+            if (freedBytes == VictimPool.NONE) {
                 break;
             }
             bytesLeft -= freedBytes;
         }
-        headroom.waitingWrite.noteStored(debt.bytes);
+        headroom.waitingWrite.noteStored(pending.bytes);
         if (headroom.deficitBytes() + headroom.waitingWrite.bytes() > 0) {
             compact();
             order.of(headroom.cause()).urgent = true;
             long missingBytes = headroom.deficitBytes() + headroom.waitingWrite.bytes() - store.reclaimableBytes();
             evictAnywhere(Math.min(missingBytes, bytesLeft), Integer.MAX_VALUE);
         }
-        if (backupDebtBytes > 0) {
+        if (backupShortBytes > 0) {
             order.of(EvictionCause.BACKUP_FULL).urgent = true;
-            evictAnywhere(Math.min(backupDebtBytes, bytesLeft), Integer.MAX_VALUE);
+            evictAnywhere(Math.min(backupShortBytes, bytesLeft), Integer.MAX_VALUE);
         }
     }
 
@@ -186,11 +174,11 @@ public final class Evictor {
         int evicted = 0;
         if (cause != EvictionCause.FREE_MEMORY) {
             order.of(cause);
-            Victims pool = victimsOf(map);
+            VictimPool pool = victimsOf(map);
             boolean perPartition = cause == EvictionCause.PER_PARTITION;
             for (int partition = 0; partition < (perPartition ? store.partitionCount() : 1); partition++) {
-                order.onlyPartition = perPartition ? partition : Victims.Order.ANY_PARTITION;
-                while (evicted < maxVictims && pool.evict() != Victims.NONE) {
+                order.onlyPartition = perPartition ? partition : VictimPool.Order.ANY_PARTITION;
+                while (evicted < maxVictims && pool.evict() != VictimPool.NONE) {
                     evicted++;
                 }
             }
@@ -202,7 +190,7 @@ public final class Evictor {
     private void relieveBackups() {
         for (int i = 0; i < store.partitionCount(); i++) {
             nextPartition = (nextPartition + 1) % store.partitionCount();
-            long shortBytes = maps.isOwned(nextPartition) ? backupShortBytes(nextPartition, Integer.MAX_VALUE, 0) : 0;
+            long shortBytes = maps.objects().isOwned(nextPartition) ? backupShortBytes(nextPartition, Integer.MAX_VALUE, 0) : 0;
             if (shortBytes > 0) {
                 order.of(EvictionCause.BACKUP_FULL);
                 boolean evicted = evictAnywhere((shortBytes + 1) / 2, 8 * STEP_VICTIMS);
@@ -221,11 +209,11 @@ public final class Evictor {
             if (map == null || evicted % (1 + headroom.maps.length / 8) == 0) {
                 map = chooseMap();
             }
-            long freedBytes = map == null ? Victims.NONE : victimsOf(map).evict();
-            if (freedBytes == Victims.NONE) {
+            long freedBytes = map == null ? VictimPool.NONE : victimsOf(map).evict();
+            if (freedBytes == VictimPool.NONE) {
                 freedBytes = evictFromAnyBut(map);
             }
-            if (freedBytes == Victims.NONE) {
+            if (freedBytes == VictimPool.NONE) {
                 break;
             }
             left -= freedBytes;
@@ -235,19 +223,19 @@ public final class Evictor {
 
     private long evictFromAnyBut(@Nullable GridMap tried) {
         for (GridMap map : headroom.maps) {
-            long freedBytes = map == tried ? Victims.NONE : victimsOf(map).evict();
-            if (freedBytes != Victims.NONE) {
+            long freedBytes = map == tried ? VictimPool.NONE : victimsOf(map).evict();
+            if (freedBytes != VictimPool.NONE) {
                 return freedBytes;
             }
         }
-        return Victims.NONE;
+        return VictimPool.NONE;
     }
 
     private @Nullable GridMap chooseMap() {
         GridMap chosen = null;
         long total = 0;
         for (GridMap map : headroom.maps) {
-            long entries = map.holdings().ownedEntries();
+            long entries = map.quota().ownedEntries();
             total += entries;
             if (entries > 0 && (chosen == null || random.nextLong(total) < entries)) {
                 chosen = map;
@@ -256,13 +244,13 @@ public final class Evictor {
         return chosen;
     }
 
-    private Victims victimsOf(GridMap map) {
-        Victims pool = victims.get(map);
+    private VictimPool victimsOf(GridMap map) {
+        VictimPool pool = victims.get(map);
         if (pool == null) {
             if (victims.size() > 2 * headroom.maps.length) {
                 victims.keySet().removeIf(GridMap::isRetired);
             }
-            pool = new Victims(maps, map, ownership, order);
+            pool = new VictimPool(maps, map, ownership, order);
             victims.put(map, pool);
         }
         return pool;
@@ -283,7 +271,7 @@ public final class Evictor {
         long bytes = 0;
         for (GridMap map : headroom.maps) {
             for (int partition = 0; partition < store.partitionCount(); partition++) {
-                if (map.holdings().ownedEntries(partition) > 0
+                if (map.quota().ownedEntries(partition) > 0
                         && backupShortBytes(partition, map.settings().totalBackups(), writeBytes) > 0) {
                     bytes += map.keyspace().bytes(partition);
                 }

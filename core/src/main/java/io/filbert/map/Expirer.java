@@ -24,12 +24,12 @@ public final class Expirer {
         return shard.shard().expirySweep().step(maps.nowMillis(), new ExpirySweep.Reaper() {
             @Override
             public boolean mayReap(Keyspace keyspace, int partition) {
-                return serves.test(partition) && shard.admit(maps.of(keyspace), partition, 0) == Outcome.APPLIED;
+                return serves.test(partition) && shard.admit(mapOf(keyspace), partition, 0) == Outcome.APPLIED;
             }
 
             @Override
             public void reap(Keyspace keyspace, EntryRecord entry) {
-                GridMap map = maps.of(keyspace);
+                GridMap map = mapOf(keyspace);
                 if (!shard.isLocked(map, entry)) {
                     shard.remove(map, entry, Effect.Kind.EXPIRED);
                 }
@@ -37,15 +37,18 @@ public final class Expirer {
 
             @Override
             public boolean needsEntries(Keyspace keyspace, int partition) {
-                return shard.needsEntryToRemove(maps.of(keyspace), partition);
+                return shard.needsEntryToRemove(mapOf(keyspace), partition);
             }
 
             @Override
             public void reapUnread(Keyspace keyspace, int partition, long place, long address) {
-                GridMap map = maps.of(keyspace);
+                GridMap map = mapOf(keyspace);
                 map.counters(shard.shard().number()).expirations +=
                         shard.discard(map, partition, place, address) ? 1 : 0;
             }
         });
     }
+
+/** Only maps give their entries deadlines. */
+private GridMap mapOf(Keyspace keyspace) { return (GridMap) maps.objects().of(keyspace); }
 }

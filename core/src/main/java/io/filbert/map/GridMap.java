@@ -1,33 +1,28 @@
 package io.filbert.map;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.catalog.BackupHistory;
-import io.filbert.catalog.BackupsVersions;
-import io.filbert.catalog.CatalogEntry;
-import io.filbert.catalog.Replication;
-import io.filbert.store.index.Keyspace;
-import java.nio.ByteBuffer;
+import io.filbert.store.Shard;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
-public final class GridMap {
+public final class GridMap extends StoredObject {
     static final PartitionIndex[] NO_INDEXES = {};
 
-    /** The events' own note of when it last found no listener for this map, which spares each write a lookup. */
-    public int unheardInGeneration;
 
-    final MapName key;
-    final byte[] nameBytes;
 
-    /** Whether the catalog has an entry for it that lets it be written to. Set after the settings. */
-    volatile boolean open;
+
+
+
+
 
     /**
      * Whether any entry may have more than key, value and version. It is set before the first such entry is stored and
@@ -44,18 +39,17 @@ public final class GridMap {
     /** By shard, each guarded by its shard and made on first use. */
     final ShardIndex[][] shardIndexes;
 
-    private final String name;
-    private final Keyspace keyspace;
-    private final BackupsVersions backupsVersions;
+
+
+    private final Maps maps;
 
     // These follow the catalog, under the lock of Maps.
     private volatile MapSettings settings;
-    private volatile BackupHistory backups;
 
-    /** The counts of every partition, if the history has no others. It spares each write the search. */
-    private volatile @Nullable Replication unchanging;
 
-    private volatile boolean listed;
+
+
+
     private volatile boolean evicts;
 
     /** By shard, each guarded by its shard and made on first use. */
@@ -68,7 +62,7 @@ public final class GridMap {
     private volatile PartitionIndex @Nullable [][] indexes;
 
     // Both null until the map first has an eviction policy. They then stay, for whoever is evicting when it goes.
-    private volatile @Nullable Holdings holdings;
+    private volatile @Nullable MapQuota quota;
     private volatile @Nullable Usage usage;
 
     static final class Counters {
@@ -82,79 +76,31 @@ public final class GridMap {
         long tickFraction;
     }
 
-    GridMap(
-            MapName key,
-            String name,
-            MapSettings settings,
-            Keyspace keyspace,
-            int shardCount,
-            BackupsVersions backupsVersions) {
-        this.key = key;
-        this.name = name;
-        this.settings = settings;
-        this.keyspace = keyspace;
-        this.backupsVersions = backupsVersions;
-        backups = BackupHistory.of(settings.syncBackups(), settings.asyncBackups());
-        nameBytes = name.getBytes(UTF_8);
-        counters = new Counters[shardCount];
-        shardIndexes = new ShardIndex[shardCount][];
-    }
+GridMap(Maps maps, Identity identity, MapSettings settings) {
+super(identity, settings); this.maps = maps; this.settings = settings; hasMeta = !settings.isPlain();
+counters = new Counters[maps.store().shards().size()]; shardIndexes = new ShardIndex[counters.length][]; }
 
-    public String name() {
-        return name;
-    }
 
-    public boolean isNamed(ByteBuffer buffer, int offset, int bytes) {
-        return key.matches(buffer, offset, bytes);
-    }
+
+
 
     public MapSettings settings() {
         return settings;
     }
 
-    public Keyspace keyspace() {
-        return keyspace;
-    }
 
-    /** Which of a partition's replicas have this map. Called under the partition's lock. */
-    public Replication replication(int partition) {
-        Replication known = unchanging;
-        return known != null ? known : backupsVersions.replication(backups, partition);
-    }
 
-    /** Whether the catalog has it. If not, it has only been read, and may be retired at any time. */
-    boolean isListed() {
-        return listed;
-    }
 
-    void follow(MapSettings newSettings, @Nullable CatalogEntry entry) {
-        if (!newSettings.isPlain()) {
-            hasMeta = true;
-        }
-        settings = newSettings;
-        backups = entry != null
-                ? entry.backups()
-                : BackupHistory.of(newSettings.syncBackups(), newSettings.asyncBackups());
-        List<BackupHistory.Step> steps = backups.steps();
-        unchanging = steps.size() == 1 ? steps.get(0).replication() : null;
-        listed = entry != null;
-        open = entry != null && entry.isOpen();
-    }
 
-    /** A retired map is empty and forgotten; its name has to be looked up again. */
-    public boolean isRetired() {
-        return keyspace.isRetired();
-    }
 
-    /** The entries on this member, backups included. */
-    public long entries() {
-        return sumOverPartitions(keyspace::size);
-    }
 
-    /** The bytes of its records and index on this member. */
-    public long bytes() {
-        return sumOverPartitions(keyspace::bytes);
-    }
+void setSettings(MapSettings newSettings) { if (!newSettings.isPlain()) { hasMeta = true; } settings = newSettings; }
+
+
+
+
+
+
 
     /** Reads that found their key. */
     public long hits() {
@@ -195,14 +141,9 @@ public final class GridMap {
         return groups == null ? null : groups[partition];
     }
 
-    synchronized void setLocks(int partition, LockTable.@Nullable Group group) {
-        var groups = locks;
-        if (groups == null) {
-            groups = new LockTable.Group[keyspace.partitionCount()];
-            locks = groups;
-        }
-        groups[partition] = group;
-    }
+void setLocks(int partition, LockTable.@Nullable Group group) { beginUsingLocks(); requireNonNull(locks)[partition] = group; }
+
+synchronized void beginUsingLocks() { if (locks == null) { locks = new LockTable.Group[keyspace().partitionCount()]; } }
 
     public boolean hasIndexes() {
         return indexers.length > 0;
@@ -217,9 +158,7 @@ public final class GridMap {
         return indexers;
     }
 
-    boolean hasAddedIndexes() {
-        return !addedIndexes.isEmpty();
-    }
+
 
     List<IndexSpec> addedIndexes() {
         return addedIndexes;
@@ -227,7 +166,7 @@ public final class GridMap {
 
     void setIndexers(List<Indexer> all) {
         if (indexes == null && !all.isEmpty()) {
-            PartitionIndex[][] none = new PartitionIndex[keyspace.partitionCount()][];
+            PartitionIndex[][] none = new PartitionIndex[keyspace().partitionCount()][];
             Arrays.fill(none, NO_INDEXES);
             indexes = none;
         }
@@ -244,20 +183,20 @@ public final class GridMap {
     }
 
     public long evictions(EvictionCause cause) {
-        Holdings counted = holdings;
+        MapQuota counted = quota;
         return counted == null ? 0 : counted.evictions(cause);
     }
 
-    /** Starts, changes or ends eviction, after {@link #follow}. If the map has entries, they have to be recounted. */
-    void changeEviction(Eviction.Policy before, long capacityBytes, boolean[] owned, History history) {
+    /** Starts, changes or ends eviction, after {@link #setSettings}. If the map has entries, they have to be recounted. */
+    void changeEviction(Eviction.Policy before, long capacityBytes, EvictionHistory history) {
         Eviction eviction = settings.eviction();
-        if (eviction.isOn() && holdings == null) {
-            holdings = new Holdings(keyspace, owned);
+        if (eviction.isOn() && quota == null) {
+            quota = new MapQuota(keyspace(), maps.objects());
         }
         if (eviction.isOn() && eviction.policy() != before) {
             usage = Usage.of(this, history);
         }
-        holdings().setLimits(eviction.isOn() ? eviction : Eviction.NONE, capacityBytes);
+        quota().setLimits(eviction.isOn() ? eviction : Eviction.NONE, capacityBytes);
         evicts = eviction.isOn();
     }
 
@@ -265,8 +204,8 @@ public final class GridMap {
         return evicts;
     }
 
-    Holdings holdings() {
-        return requireNonNull(holdings);
+    MapQuota quota() {
+        return requireNonNull(quota);
     }
 
     Usage usage() {
@@ -275,7 +214,7 @@ public final class GridMap {
 
     /** Called under the partition's lock, after any change to its entries. */
     void recount(int partition) {
-        Holdings counted = holdings;
+        MapQuota counted = quota;
         if (counted != null) {
             counted.recount(partition);
         }
@@ -290,15 +229,42 @@ public final class GridMap {
         return own;
     }
 
-    private long sumOverPartitions(IntToLongFunction figure) {
-        long sum = 0;
-        for (int partition = 0; partition < keyspace.partitionCount(); partition++) {
-            sum += figure.applyAsLong(partition);
-        }
-        return sum;
-    }
 
-    private long sumOverShards(ToLongFunction<Counters> figure) {
+
+    @Override protected @Nullable EntryRecord find(Shard shard, Key key) { return maps.shardOf(shard).peek(this, key); }
+
+@Override protected long store(Shard shard, Key key, Value value, long version, EntryMeta meta) { return maps.shardOf(key.partition()).store(this, key, value, version, meta); }
+
+@Override protected void erase(Shard shard, Key key) { maps.shardOf(key.partition()).erase(this, key); }
+
+@Override protected long clear(Shard shard, int partition) { return maps.shardOf(partition).clearing.clear(this, partition); }
+
+@Override protected void repaired(int partition) { recount(partition);
+if (!maps.objects().isOwned(partition)) {
+// A backup may have built an index without the entry. They are built anew when a query needs them.
+maps.shardOf(partition).indexes().drop(this, partition); } }
+
+@Override protected boolean readsOldEntries() { return hasIndexes(); }
+
+@Override protected long copyBytes(int partition) { return keyspace().bytes(partition) + maps.shardOf(partition).indexes().bytes(this, partition); }
+
+@Override protected boolean acceptsMerged(EntryMeta merging, @Nullable EntryMeta existing, int sideSize) {
+MergePolicy policy = sideSize == 0 ? MergePolicy.PUT_IF_ABSENT : settings.mergePolicy();
+return existing == null ? policy != MergePolicy.DISCARD : policy.replaces(merging, existing); }
+
+@Override protected void copyState(int partition, EffectWriter out) { MapReplica.copy(maps, this, partition, out); }
+
+@Override protected boolean applyState(int partition, EffectReader effect) { return MapReplica.apply(maps, this, partition, effect); }
+
+@Override protected Outcome mergeState(EffectReader effect) { return MapReplica.merge(maps, this, effect); }
+
+@Override protected void dropState(int partition) { maps.shardOf(partition).locks().table.drop(this, partition); }
+
+@Override protected void destroyed() { maps.forgetAddedIndexes(this); }
+
+@Override protected boolean hasSharedState() { return !addedIndexes.isEmpty(); }
+
+private long sumOverShards(ToLongFunction<Counters> figure) {
         long sum = 0;
         for (Counters shard : counters) {
             sum += shard == null ? 0 : figure.applyAsLong(shard);

@@ -13,7 +13,7 @@ import java.util.function.LongSupplier;
  * <p>A member can evict only what it owns. For its backups it has to ask their owners, and it does so while those
  * partitions are larger than its own; otherwise a small member would give up all its own entries for others' backups.
  */
-public final class Headroom {
+public final class Headroom implements Reclaimer.Source {
     private static final int CAPACITY_DIVISOR = 128;
     private static final int MIN_PAGES = 4;
     private static final long MAX_BYTES = 64 << 20;
@@ -21,10 +21,10 @@ public final class Headroom {
     /** The maps that have a policy. Replaced as a whole, under the lock of {@link Maps}. */
     volatile GridMap[] maps = {};
 
-    final History history;
+    final EvictionHistory history;
     final WaitingWrite waitingWrite;
 
-    private final Store store;
+    private final Maps owner; private final Store store;
 
     /** The free memory that is aimed at, unless a map's limit or the reserve asks for more. */
     private volatile long baseBytes;
@@ -39,30 +39,27 @@ public final class Headroom {
     /** Whether memory is short, and it is the turn of those who own this member's backups to evict. */
     private volatile boolean ownersGoFirst;
 
-    Headroom(Store store, LongSupplier clock) {
-        this.store = store;
-        waitingWrite = new WaitingWrite(clock);
-        history = new History(store);
+    Headroom(Maps owner) { this.owner = owner; store = owner.store();
+        waitingWrite = new WaitingWrite(owner::nowMillis);
+        history = new EvictionHistory(store);
         fitToCapacity();
     }
 
-    /** Names the memory that the member's own writes may not use. */
-    public void setReserve(LongSupplier bytes) {
+    @Override public Reclaimer newReclaimer(Ownership ownership) { return new Evictor(owner, ownership); }
+
+@Override public void setReserve(LongSupplier bytes) {
         reserveBytes = bytes;
     }
 
-    /** Whether any map here has a policy. */
-    public boolean canEvict() {
+    @Override public boolean canEvict() {
         return maps.length > 0;
     }
 
-    /** About what this member could free by itself. */
-    public long evictableBytes() {
+    @Override public long evictableBytes() {
         return ownedBytes;
     }
 
-    /** How much this member asks the owners of its backups to evict. */
-    public long shortBytes() {
+    @Override public long shortBytes() {
         if (!ownersGoFirst) {
             return 0;
         }
@@ -75,7 +72,7 @@ public final class Headroom {
         baseBytes =
                 Math.max((long) MIN_PAGES * store.pageBytes(), Math.min(capacityBytes / CAPACITY_DIVISOR, MAX_BYTES));
         for (GridMap map : maps) {
-            map.holdings().fitTo(capacityBytes);
+            map.quota().fitTo(capacityBytes);
         }
     }
 
@@ -92,7 +89,7 @@ public final class Headroom {
             next.add(map);
         }
         maps = next.toArray(GridMap[]::new);
-        minFreeBytes = Math.max(minFreeBytes, map.holdings().minFreeBytes);
+        minFreeBytes = Math.max(minFreeBytes, map.quota().minFreeBytes);
     }
 
     /** Refreshes the totals over all maps that have a policy, and decides whose turn it is to evict. */
@@ -102,11 +99,11 @@ public final class Headroom {
         long backups = 0;
         long entriesWithHistory = 0;
         for (GridMap map : maps) {
-            Holdings holdings = map.holdings();
-            minFree = Math.max(minFree, holdings.minFreeBytes);
-            owned += holdings.ownedBytes();
-            backups += holdings.backupBytes();
-            entriesWithHistory += map.usage() instanceof TinyLfu ? holdings.ownedEntries() : 0;
+            MapQuota quota = map.quota();
+            minFree = Math.max(minFree, quota.minFreeBytes);
+            owned += quota.ownedBytes();
+            backups += quota.backupBytes();
+            entriesWithHistory += map.usage() instanceof TinyLfu ? quota.ownedEntries() : 0;
         }
         minFreeBytes = minFree;
         ownedBytes = owned;
@@ -144,7 +141,7 @@ public final class Headroom {
     private long ownedSurplus() {
         long bytes = 0;
         for (GridMap map : maps) {
-            bytes += map.holdings().backupBytes() > 0 ? map.holdings().ownedSurplusBytes() : 0;
+            bytes += map.quota().backupBytes() > 0 ? map.quota().ownedSurplusBytes() : 0;
         }
         return bytes;
     }

@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import java.nio.ByteBuffer;
 import java.util.UUID;
 
 /** One thread of one client: what holds a lock, or waits for one. It outlasts the client's connections. */
@@ -10,4 +11,8 @@ public record Holder(UUID client, long thread) {
     boolean passes(Holder owner) {
         return client.equals(owner.client) && (thread == owner.thread || thread == ANY_THREAD);
     }
+
+static Holder read(ByteBuffer in) { return new Holder(new UUID(in.getLong(), in.getLong()), in.getLong()); }
+
+ByteBuffer write(ByteBuffer out) { return out.putLong(client.getMostSignificantBits()).putLong(client.getLeastSignificantBits()).putLong(thread); }
 }

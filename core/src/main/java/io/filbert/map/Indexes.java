@@ -28,14 +28,14 @@ public final class Indexes {
     private final Maps maps;
     private final MapShard mapShard;
     private final Shard shard;
-    private final Effects effects;
+    private final ObjectShard entries;
     private final Terms added = new Terms();
     private final Terms removed = new Terms();
 
-    Indexes(Maps maps, MapShard mapShard, Effects effects) {
+    Indexes(Maps maps, MapShard mapShard, ObjectShard entries) {
         this.maps = maps;
         this.mapShard = mapShard;
-        this.effects = effects;
+        this.entries = entries;
         shard = mapShard.shard();
     }
 
@@ -45,27 +45,22 @@ public final class Indexes {
      * @throws MapRefusedException if the map has too many indexes
      */
     public Outcome add(GridMap map, int partition, IndexSpec spec) {
-        Outcome admission = maps.isOpen(map) ? mapShard.admit(map, partition, 0) : Outcome.NEEDS_WINDOW;
+        Outcome admission = entries.admitState(map, partition);
         if (admission != Outcome.APPLIED) {
             return admission;
         }
-        Reservation reserved = effects.reserveIndex(map, partition, spec);
+        Reservation reserved = entries.reserveState(map, partition, MapReplica.INDEX, null, spec::toBytes);
         boolean built = false;
         try {
             built = defineAndBuild(map, partition, spec, 1);
         } catch (Error halfDone) {
             throw Fatal.stop(halfDone);
         } finally {
-            Effects.end(reserved, built);
+            reserved.end(built);
         }
-        if (!built) {
-            mapShard.refusedBytes = BUILD_STEP_WORDS * Long.BYTES;
-            return Outcome.NEEDS_ROOM;
-        }
-        return Outcome.APPLIED;
-    }
+        return built ? Outcome.APPLIED : entries.needsRoom(BUILD_STEP_WORDS * Long.BYTES); }
 
-    /** Whether an index has all the entries of a partition. So has one that the map has lost by being destroyed. */
+/** Whether an index has all the entries of a partition. So has one that the map has lost by being destroyed. */
     public boolean isBuilt(GridMap map, int partition, IndexSpec spec) {
         return !map.hasIndexes()
                 || Arrays.stream(of(map, partition))

@@ -23,7 +23,7 @@ final class KeyLock {
 
     /** Null while nobody waits. */
     @Nullable
-    LockQueue queue;
+    WaitQueue queue;
 
     KeyLock(GridMap map, int partition, byte[] key, ByteBuffer id, long serial) {
         this.map = map;

@@ -21,10 +21,10 @@ final class Lifetimes {
 
     private Lifetimes() {}
 
-    /** Sets the lifetime of an entry that is written now. Negative times stand for the map's, and 0 for forever. */
-    static void start(EntryMeta meta, MapSettings settings, long ttlMillis, long maxIdleMillis, long nowMillis) {
-        meta.ttlMillis = finite(ttlMillis < 0 ? settings.ttlMillis() : ttlMillis, nowMillis);
-        meta.maxIdleMillis = finite(maxIdleMillis < 0 ? settings.maxIdleMillis() : maxIdleMillis, nowMillis);
+    /** Sets the lifetime of an entry that is written now. A time of 0 is forever. */
+    static void start(EntryMeta meta, long ttlMillis, long maxIdleMillis, long nowMillis) {
+        meta.ttlMillis = finite(ttlMillis, nowMillis);
+        meta.maxIdleMillis = finite(maxIdleMillis, nowMillis);
         long ttlDeadline = meta.ttlMillis == 0 ? SlotWords.NEVER : nowMillis + meta.ttlMillis;
         meta.ttlDeadline = meta.maxIdleMillis == 0 ? SlotWords.NEVER : ttlDeadline;
         meta.deadline =

@@ -12,12 +12,11 @@ public final class LockBudget {
     public static final int MAX_KEY_BYTES = 64 << 10;
     static final int MAX_TOTAL_KEY_BYTES = HeapShare.of(16 << 20);
 
-    /** Callers beyond this many in the member's queues get no place, and have to ask again. */
-    static final int MAX_LISTENERS = HeapShare.of(50_000);
+
 
     final AtomicLong locks = new AtomicLong();
     final AtomicLong keyBytes = new AtomicLong();
-    final AtomicLong listeners = new AtomicLong();
+
 
     /** A lock would exceed a bound. The message is for the user who asked. */
     public static final class ExceededException extends RuntimeException {

@@ -1,7 +1,8 @@
 package io.filbert.map;
 
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
+
 import java.nio.ByteBuffer;
-import java.util.UUID;
 
 /**
  * What a key's lock is after a change. Between members it is the value part of an effect:
@@ -17,23 +18,11 @@ public record LockState(Holder holder, long count, long referenceId, long leaseE
     static final long NO_LEASE = Long.MAX_VALUE;
     static final int BYTES = 6 * Long.BYTES;
 
-    static LockState read(ByteBuffer source, int offset, long nowMillis) {
-        UUID client = new UUID(source.getLong(offset), source.getLong(offset + 8));
-        long remaining = source.getLong(offset + 40);
-        // The extra millisecond covers the part of one that the sender's clock has not shown yet.
-        return new LockState(
-                new Holder(client, source.getLong(offset + 16)),
-                source.getLong(offset + 24),
-                source.getLong(offset + 32),
-                remaining == NO_LEASE ? NO_LEASE : nowMillis + remaining + 1);
-    }
+static LockState read(ByteBuffer in, long nowMillis) {
+Holder holder = Holder.read(in); long count = in.getLong(); long referenceId = in.getLong(); long remaining = in.getLong();
+// The extra millisecond covers the part of one that the sender's clock has not shown yet.
+return new LockState(holder, count, referenceId, remaining == NO_LEASE ? NO_LEASE : nowMillis + remaining + 1); }
 
-    void write(ByteBuffer target, int offset, long nowMillis) {
-        target.putLong(offset, holder.client().getMostSignificantBits());
-        target.putLong(offset + 8, holder.client().getLeastSignificantBits());
-        target.putLong(offset + 16, holder.thread());
-        target.putLong(offset + 24, count);
-        target.putLong(offset + 32, referenceId);
-        target.putLong(offset + 40, leaseEndMillis == NO_LEASE ? NO_LEASE : leaseEndMillis - nowMillis);
-    }
+byte[] toBytes(long nowMillis) { byte[] bytes = new byte[BYTES];
+holder.write(littleEndian(bytes)).putLong(count).putLong(referenceId).putLong(leaseEndMillis == NO_LEASE ? NO_LEASE : leaseEndMillis - nowMillis); return bytes; }
 }

@@ -2,7 +2,7 @@ package io.filbert.map;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.Releases.Release;
+import io.filbert.map.RecentUnlocks.Release;
 import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.Collection;
@@ -26,19 +26,18 @@ final class LockTable {
     /** A serialized key begins with its partition hash, which is no part of its identity. */
     private static final int ID_OFFSET = Integer.BYTES;
 
-    final Releases releases = new Releases();
+    final RecentUnlocks releases = new RecentUnlocks();
 
     /** The locks that have a lease, by its end. */
     final TreeSet<KeyLock> leased =
             new TreeSet<>(Comparator.comparingLong(KeyLock::leaseEndMillis).thenComparingLong(lock -> lock.serial));
 
-    /** The locks that have a queue. */
-    final Set<KeyLock> awaited = new LinkedHashSet<>();
+
 
     final Map<UUID, Set<KeyLock>> byClient = new LinkedHashMap<>();
 
     private final Maps maps;
-    private final LockBudget budget;
+    private final LockBudget budget; private final WaitQueues queues;
 
     private ByteBuffer probe = ByteBuffer.allocate(0);
     private long lastSerial;
@@ -48,7 +47,7 @@ final class LockTable {
         private final Map<ByteBuffer, KeyLock> byId = new LinkedHashMap<>();
     }
 
-    LockTable(Maps maps) {
+    LockTable(Maps maps, WaitQueues queues) { this.queues = queues;
         this.maps = maps;
         budget = maps.lockBudget();
     }
@@ -73,7 +72,7 @@ final class LockTable {
         if (group == null) {
             // Another shard can retire an empty map at any moment.
             while (!map.keyspace().pin()) {
-                map = maps.get(map.key);
+                map = maps.get(map.nameKey());
             }
             group = new Group();
             map.setLocks(key.partition(), group);
@@ -94,7 +93,7 @@ final class LockTable {
         if (next.count() == 0) {
             releases.add(
                     lock.partition,
-                    new Release(next.holder(), next.referenceId(), lock.map.key.hashCode(), lock.id.hashCode()));
+                    new Release(next.holder(), next.referenceId(), lock.map.nameKey().hashCode(), lock.id.hashCode()));
             return;
         }
         lock.state = next;
@@ -105,18 +104,17 @@ final class LockTable {
         }
     }
 
-    /** See {@link Releases#lastReferenceId}. */
+    /** See {@link RecentUnlocks#lastReferenceId}. */
     long lastRelease(GridMap map, Key key, Holder caller) {
         return key.length() > LockBudget.MAX_KEY_BYTES
                 ? Long.MIN_VALUE
                 : releases.lastReferenceId(
-                        key.partition(), caller, map.key.hashCode(), idOf(key).hashCode());
+                        key.partition(), caller, map.nameKey().hashCode(), idOf(key).hashCode());
     }
 
-    LockQueue queueOf(KeyLock lock) {
+    WaitQueue queueOf(KeyLock lock) {
         if (lock.queue == null) {
-            lock.queue = new LockQueue(budget);
-            awaited.add(lock);
+            lock.queue = queues.newQueue(lock.partition, () -> tidy(lock));
         }
         return lock.queue;
     }
@@ -124,11 +122,11 @@ final class LockTable {
     /** Calls the next in line for a free lock, and forgets one that is neither held nor waited for. */
     void tidy(KeyLock lock) {
         if (lock.queue != null && lock.state == null) {
-            lock.queue.callNext(maps.nowMillis());
+            lock.queue.callFirst(1);
         }
         if (lock.queue != null && lock.queue.isEmpty()) {
             lock.queue = null;
-            awaited.remove(lock);
+            
         }
         if (lock.queue != null || lock.state != null) {
             return;

@@ -27,24 +27,20 @@ import org.jspecify.annotations.Nullable;
 public final class Locks {
     private static final int MAX_RELEASES_PER_STEP = 1024;
 
-    /** Waits for its turn at a key. It hears once, under the shard's lock, and must only hand work over. */
-    public interface Listener {
-        /** With {@code tryNow}, the call that waits should be made again. Otherwise, {@link #await} should. */
-        void answer(boolean tryNow);
-    }
+
 
     final LockTable table;
 
     private final Maps maps;
     private final MapShard shard;
-    private final Effects effects;
-    private final Scratch scratch = new Scratch();
+    private final ObjectShard entries;
+    private final CopyBuffer scratch = new CopyBuffer();
 
-    Locks(Maps maps, MapShard shard, Effects effects) {
+    Locks(Maps maps, MapShard shard, ObjectShard entries) {
         this.maps = maps;
         this.shard = shard;
-        this.effects = effects;
-        table = new LockTable(maps);
+        this.entries = entries;
+        table = new LockTable(maps, entries.waitQueues());
     }
 
     /**
@@ -52,22 +48,22 @@ public final class Locks {
      *
      * @param leaseMillis negative for none
      * @param queues whether the caller is prepared to wait, and so lets those go first who are waiting already
-     * @return {@link Outcome#LOCKED} if it is not to be had now
+     * @return {@link Outcome#BLOCKED} if it is not to be had now
      * @throws LockBudget.ExceededException if there are too many locks
      */
     public Outcome lock(GridMap map, Key key, Holder caller, long referenceId, long leaseMillis, boolean queues) {
         KeyLock lock = current(map, key);
         LockState held = lock == null ? null : lock.state;
         if (held != null && !held.holder().equals(caller)) {
-            return Outcome.LOCKED;
+            return Outcome.BLOCKED;
         }
         if (held != null ? referenceId <= held.referenceId() : referenceId < table.lastRelease(map, key, caller)) {
             return Outcome.APPLIED;
         }
-        if (held == null && queues && lock != null && lock.queue != null && !lock.queue.isNext(caller)) {
-            return Outcome.LOCKED;
+        if (held == null && queues && lock != null && lock.queue != null && !lock.queue.isAmongFirst(caller, 1)) {
+            return Outcome.BLOCKED;
         }
-        Outcome admission = maps.isOpen(map) ? shard.admit(map, key.partition(), 0) : Outcome.NEEDS_WINDOW;
+        Outcome admission = entries.admitState(map, key.partition());
         if (admission != Outcome.APPLIED) {
             return admission;
         }
@@ -123,45 +119,25 @@ public final class Locks {
     }
 
     /**
-     * Queues for a key, or renews the caller's place. The listener hears within about two seconds, and possibly before
-     * this returns.
-     *
-     * @param patienceMillis how much longer the caller will wait
-     * @return false if the queues are full; the listener then hears nothing
-     */
-    public boolean await(GridMap map, Key key, Holder caller, long patienceMillis, Listener listener) {
+     * Queues for a key, as {@link WaitQueue#join} says. The signal may hear before this returns. */
+    public boolean await(GridMap map, Key key, Holder caller, long patienceMillis, WaitQueue.Signal signal) {
         KeyLock lock = current(map, key);
         if (lock == null || (lock.state != null && caller.passes(lock.state.holder()))) {
-            listener.answer(true);
+            signal.answer(true);
             return true;
         }
-        if (maps.lockBudget().listeners.get() >= LockBudget.MAX_LISTENERS) {
-            return false;
-        }
-        table.queueOf(lock).join(caller, patienceMillis, maps.nowMillis(), listener);
-        table.tidy(lock);
-        return true;
-    }
+        boolean joined = table.queueOf(lock).join(caller, patienceMillis, signal); table.tidy(lock); return joined; }
 
-    /**
-     * Ends the leases that are over and moves the queues on. Returns true if there is more to do at once.
+/**
+     * Ends the leases that are over. Returns true if there is more to do at once.
      *
      * @param serves whether this member may change a partition now
      */
     public boolean step(IntPredicate serves) {
-        if (table.leased.isEmpty() && table.awaited.isEmpty()) {
+        if (table.leased.isEmpty()) {
             return false;
         }
         long nowMillis = maps.nowMillis();
-        for (KeyLock lock : List.copyOf(table.awaited)) {
-            LockQueue queue = requireNonNull(lock.queue);
-            if (serves.test(lock.partition)) {
-                queue.tick(nowMillis);
-            } else {
-                queue.dismiss();
-            }
-            table.tidy(lock);
-        }
         List<KeyLock> due = new ArrayList<>();
         for (KeyLock lock : table.leased) {
             if (lock.leaseEndMillis() >= nowMillis || due.size() == MAX_RELEASES_PER_STEP) {
@@ -235,7 +211,7 @@ public final class Locks {
 
     /** Gives a key its next state, with the effect. With {@code hadTurn}, the holder gives up its place in the queue. */
     private void change(GridMap map, Key key, @Nullable KeyLock known, LockState next, boolean hadTurn) {
-        Reservation reserved = effects.reserveLock(map, key, next);
+        Reservation reserved = entries.reserveState(map, key.partition(), MapReplica.LOCK, key, () -> next.toBytes(maps.nowMillis()));
         KeyLock lock = known;
         boolean changed = false;
         try {
@@ -248,7 +224,7 @@ public final class Locks {
         } catch (Error halfDone) {
             throw Fatal.stop(halfDone);
         } finally {
-            Effects.end(reserved, changed);
+            reserved.end(changed);
         }
         table.tidy(lock);
     }

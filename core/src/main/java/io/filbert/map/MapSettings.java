@@ -24,42 +24,18 @@ public record MapSettings(
         boolean perEntryStats,
         Eviction eviction,
         List<IndexSpec> indexes,
-        Set<String> customAttributes) {
+        Set<String> customAttributes) implements ReplicaSettings {
     public MapSettings {
         indexes = indexes.stream().distinct().toList();
         customAttributes = Set.copyOf(customAttributes);
     }
 
-    /** Of a map without extractors. */
-    public MapSettings(
-            int syncBackups,
-            int asyncBackups,
-            int minMembersToRead,
-            int minMembersToWrite,
-            MergePolicy mergePolicy,
-            long ttlMillis,
-            long maxIdleMillis,
-            boolean perEntryStats,
-            Eviction eviction,
-            List<IndexSpec> indexes) {
-        this(
-                syncBackups,
-                asyncBackups,
-                minMembersToRead,
-                minMembersToWrite,
-                mergePolicy,
-                ttlMillis,
-                maxIdleMillis,
-                perEntryStats,
-                eviction,
-                indexes,
-                Set.of());
-    }
+
 
     /** Of a map that has only backups, split-brain protection and eviction. */
     public static MapSettings of(int syncBackups, int minMembers, Eviction eviction) {
         return new MapSettings(
-                syncBackups, 0, minMembers, minMembers, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction, List.of());
+                syncBackups, 0, minMembers, minMembers, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction, List.of(), Set.of());
     }
 
     public int totalBackups() {

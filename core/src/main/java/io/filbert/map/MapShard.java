@@ -2,7 +2,6 @@ package io.filbert.map;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.failure.Fatal;
 import io.filbert.failure.NoMemoryException;
 import io.filbert.store.Shard;
 import io.filbert.store.disk.DiskFault;
@@ -18,46 +17,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * The IMap operations on one shard. Callers hold the monitor of {@link #shard} and own the partition. An entry that
  * one of them returns is valid until the shard is next used.
- *
- * <p>Each change goes by the steps that {@link EffectConsumer} describes. An operation that throws an exception, such as
- * {@link NoMemoryException}, has not made its change.
  */
 public final class MapShard {
-    final Debt debt = new Debt();
-    final Clearing clearing;
-    int refusedBytes;
+    final PendingEviction pendingEviction = new PendingEviction();
+    final MapClearing clearing;
+
 
     private final Maps maps;
     private final Shard shard;
-    private final Effects effects;
-    private final Replicator replicator;
+    private final ObjectShard entries;
+
     private final Expirer expirer;
     private final Locks locks;
     private final Indexes indexes;
     private final EntryMeta meta = new EntryMeta();
-    private final Scratch keyScratch = new Scratch();
-    private final Scratch valueScratch = new Scratch();
+    private final CopyBuffer keyScratch = new CopyBuffer();
+    private final CopyBuffer valueScratch = new CopyBuffer();
 
-    MapShard(Maps maps, Shard shard, EffectConsumer consumer) {
+    MapShard(Maps maps, ObjectShard entries) {
         this.maps = maps;
-        this.shard = shard;
-        effects = new Effects(consumer);
-        replicator = new Replicator(maps, this);
+        this.entries = entries; shard = entries.shard();
         expirer = new Expirer(maps, this);
-        locks = new Locks(maps, this, effects);
-        indexes = new Indexes(maps, this, effects);
-        clearing = new Clearing(maps, this);
+        locks = new Locks(maps, this, entries);
+        indexes = new Indexes(maps, this, entries);
+        clearing = new MapClearing(maps, this);
     }
 
     public Shard shard() {
         return shard;
     }
 
-    public Replicator replicator() {
-        return replicator;
-    }
 
-    public Expirer expirer() {
+
+    /** The same shard, as all structures see it. */
+public ObjectShard entries() { return entries; }
+
+public Expirer expirer() {
         return expirer;
     }
 
@@ -74,10 +69,7 @@ public final class MapShard {
         return map.usesLocks() && locks.covers(map, entry);
     }
 
-    /** The serialized size of the last write that was not admitted or found no room. */
-    public int refusedBytes() {
-        return refusedBytes;
-    }
+
 
     /** Reads an entry, as a use of it, and counts a hit or a miss. */
     public @Nullable EntryRecord get(GridMap map, Key key) {
@@ -147,14 +139,9 @@ public final class MapShard {
 
     /** Asks once for several writes to one partition, so that none of them is held up by a consumer of effects. */
     public Outcome admit(GridMap map, int partition, int bytes) {
-        Outcome outcome = bytes == 0 || maps.isOpen(map) ? effects.admit(map, partition, bytes) : Outcome.NEEDS_WINDOW;
-        if (outcome != Outcome.APPLIED) {
-            refusedBytes = bytes;
-        }
-        return outcome;
-    }
+        return entries.admit(map, partition, bytes); }
 
-    /** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
+/** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
     public Outcome writeAdmitted(GridMap map, Write write) {
         try {
             return storeOrRemove(map, write);
@@ -185,9 +172,9 @@ public final class MapShard {
             return Outcome.APPLIED;
         }
         boolean plain = !map.hasMeta && write.ttlMillis() <= 0 && write.maxIdleMillis() <= 0;
-        if (plain && !effects.isWanted(map, key.partition())) {
+        if (plain && !entries.isWatched(map, key.partition())) {
             checkFits(map, key, value);
-            return putReserved(map, key, value, EntryMeta.NONE, map.evicts(), Reservation.NONE);
+            return count(map, key, value, entries.store(map, key, value, Shard.NEXT_VERSION, EntryMeta.NONE));
         }
         EntryRecord old = peek(map, key);
         EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
@@ -229,29 +216,7 @@ public final class MapShard {
         return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
     }
 
-    /**
-     * Removes a map's entries in one partition, except those that are locked. A destroyed map loses those and its
-     * locks too, and is forgotten once all its partitions are empty.
-     *
-     * @param kind one of the kinds that have no key
-     */
-    public Outcome clear(GridMap map, int partition, Effect.Kind kind, @Nullable UUID client) {
-        Outcome admission = admit(map, partition, 0);
-        if (admission != Outcome.APPLIED) {
-            return admission;
-        }
-        boolean destroy = kind == Effect.Kind.DESTROYED;
-        // A try that the disk has cut short may have dropped all but the locked entries, with no effect yet.
-        boolean mayHaveDropped = maps.store().disk() != null && map.keyspace().size(partition) > 0;
-        Reservation reserved = effects.reserveClear(map, kind, partition, client);
-        boolean changed = false;
-        try {
-            changed = clearing.drop(map, partition, destroy) > 0 || destroy || mayHaveDropped;
-        } finally {
-            Effects.end(reserved, changed);
-        }
-        return Outcome.APPLIED;
-    }
+
 
     /** Like {@link Shard#scan}, without the expired entries. It is no use of an entry. */
     public long scan(GridMap map, int partition, long cursor, Predicate<EntryRecord> visitor) {
@@ -266,49 +231,22 @@ public final class MapShard {
                 entry -> (entry.words().isExpired(nowMillis) && !isLocked(map, entry)) || visitor.test(entry));
     }
 
-    /**
-     * Stores an entry, with its effect.
-     *
-     * @param old the entry that the key has now
-     * @param ifPresent the kind of the effect if the key had an entry; a merge has its kind either way
-     */
-    Outcome put(
-            GridMap map,
-            Key key,
-            Value value,
-            EntryMeta newMeta,
-            @Nullable EntryRecord old,
-            Effect.Kind ifPresent,
-            @Nullable UUID client) {
-        boolean owes = map.evicts() && ifPresent != Effect.Kind.MERGED;
-        if (owes) {
-            checkFits(map, key, value);
-        }
-        return putReserved(
-                map, key, value, newMeta, owes, effects.reservePut(map, ifPresent, key, value, newMeta, old, client));
-    }
+/** Stores an entry, with its effect. {@code old} is the entry that the key has now. */
+private Outcome put(GridMap map, Key key, Value value, EntryMeta newMeta, @Nullable EntryRecord old, Effect.Kind kind, @Nullable UUID client) {
+checkFits(map, key, value);
+return count(map, key, value, entries.put(map, kind, key, value, newMeta, old, client)); }
 
-    private Outcome putReserved(
-            GridMap map, Key key, Value value, EntryMeta newMeta, boolean owes, Reservation reserved) {
-        boolean stored = false;
-        try {
-            stored = store(map, key, value, Shard.NEXT_VERSION, newMeta) != Shard.NO_ROOM;
-        } finally {
-            Effects.end(reserved, stored);
-        }
-        if (!stored) {
-            return Outcome.NEEDS_ROOM;
-        }
-        if (owes) {
-            debt.add(map, key.partition(), key.hash(maps.store().hashSeed()), key.length() + value.length());
-        }
-        map.counters(shard.number()).puts++;
-        return Outcome.APPLIED;
-    }
+private Outcome count(GridMap map, Key key, Value value, boolean stored) {
+if (!stored) { return Outcome.NEEDS_ROOM; }
+if (map.evicts()) { pendingEviction.add(map, key.partition(), key.hash(maps.store().hashSeed()), key.length() + value.length()); }
+map.counters(shard.number()).puts++;
+return Outcome.APPLIED; }
+
+
 
     private static void checkFits(GridMap map, Key key, Value value) {
         if (map.evicts()) {
-            map.holdings().checkFits(map.name(), key.length() + value.length());
+            map.quota().checkFits(map.name(), key.length() + value.length());
         }
     }
 
@@ -322,31 +260,13 @@ public final class MapShard {
         }
     }
 
-    /** Stores an entry without an effect, and returns its version or {@link Shard#NO_ROOM}. */
-    long store(GridMap map, Key key, Value value, long version, EntryMeta newMeta) {
-        // Another shard can retire an empty map at any moment. The name then stands for a new, equally empty one.
-        for (GridMap current = map; ; current = maps.get(map.key)) {
-            if (newMeta.deadline != SlotWords.NEVER && !current.hasMeta) {
-                current.hasMeta = true;
-            }
-            EntryMeta kept = current.evicts() && !newMeta.tracksUsage ? adopt(current, newMeta) : newMeta;
-            long stored;
-            try {
-                stored = current.hasIndexes()
-                        ? indexes.put(current, key, value, version, kept)
-                        : shard.put(current.keyspace(), key, value, version, kept);
-            } catch (Error halfDone) {
-                throw Fatal.stop(halfDone);
-            }
-            current.recount(key.partition());
-            if (stored == Shard.NO_ROOM) {
-                refusedBytes = key.length() + value.length();
-            }
-            if (stored != Shard.RETIRED) {
-                return stored;
-            }
-        }
-    }
+/** Stores an entry without an effect. The result is that of {@link Shard#put}. */
+long store(GridMap map, Key key, Value value, long version, EntryMeta newMeta) {
+if (newMeta.deadline != SlotWords.NEVER && !map.hasMeta) { map.hasMeta = true; }
+EntryMeta kept = map.evicts() && !newMeta.tracksUsage ? adopt(map, newMeta) : newMeta;
+long stored = map.hasIndexes() ? indexes.put(map, key, value, version, kept) : shard.put(map.keyspace(), key, value, version, kept);
+map.recount(key.partition());
+return stored; }
 
     /** Returns false if the entry has to stay for now. */
     boolean evict(GridMap map, EntryRecord entry, EvictionCause cause, int usage) {
@@ -355,13 +275,13 @@ public final class MapShard {
             return false;
         }
         map.usage().evicted(keyHash, usage);
-        map.holdings().countEviction(cause);
+        map.quota().countEviction(cause);
         return true;
     }
 
     /** Whether removing an entry takes its key or its value. Otherwise one on disk goes without being read. */
     boolean needsEntryToRemove(GridMap map, int partition) {
-        return effects.isWanted(map, partition) || map.locksIn(partition) != null || map.hasIndexes();
+        return entries.isWatched(map, partition) || map.locksIn(partition) != null || map.hasIndexes();
     }
 
     /** Removes an entry on disk without reading it, and so without an effect. */
@@ -371,30 +291,12 @@ public final class MapShard {
         return removed;
     }
 
-    /** Removes a key without an effect. */
-    void erase(GridMap map, Key key) {
-        try {
-            if (map.hasIndexes()) {
-                indexes.remove(map, key);
-            } else {
-                shard.remove(map.keyspace(), key);
-            }
-        } catch (Error halfDone) {
-            throw Fatal.stop(halfDone);
-        }
-        map.recount(key.partition());
-    }
+/** Removes a key without an effect. */
+void erase(GridMap map, Key key) { if (map.hasIndexes()) { indexes.remove(map, key); } else { shard.remove(map.keyspace(), key); } map.recount(key.partition()); }
 
     private void remove(GridMap map, Key key, EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
-        Reservation reserved = effects.reserveRemoval(map, kind, key, entry, client);
-        boolean erased = false;
-        try {
-            erase(map, key);
-            erased = true;
-        } finally {
-            Effects.end(reserved, erased);
-        }
-        if (kind == Effect.Kind.EXPIRED) {
+        entries.remove(map, kind, key, entry, client);
+if (kind == Effect.Kind.EXPIRED) {
             map.counters(shard.number()).expirations++;
         }
     }
@@ -429,10 +331,10 @@ public final class MapShard {
         Reservation reserved = Reservation.NONE;
         if (Lifetimes.isNewsToBackups(entry, deadline)) {
             entry.readMeta(meta).deadline = deadline;
-            reserved = effects.reserveTouch(map, key, meta);
+            reserved = entries.reserveTouch(map, key, meta);
         }
         entry.words().postpone(deadline);
-        Effects.end(reserved, true);
+        reserved.end(true);
     }
 
     /** What an entry has beside its value after it is written now. */
@@ -445,13 +347,13 @@ public final class MapShard {
         if (map.evicts()) {
             Usage usage = map.usage();
             GridMap.Counters counters = map.counters(shard.number());
-            usage.resize(map.holdings().ownedEntries());
+            usage.resize(map.quota().ownedEntries());
             meta.tracksUsage = usage.needsBits();
             meta.usage = old == null
                     ? usage.added(key.hash(maps.store().hashSeed()), counters)
                     : usage.used(meta.usage, counters);
         }
-        Lifetimes.start(meta, map.settings(), ttlMillis, maxIdleMillis, nowMillis);
+        Lifetimes.start(meta, ttlMillis < 0 ? map.settings().ttlMillis() : ttlMillis, maxIdleMillis < 0 ? map.settings().maxIdleMillis() : maxIdleMillis, nowMillis);
         if (map.settings().keepsStatistics()) {
             meta.updatedMillis = nowMillis;
             if (old == null) {

@@ -21,82 +21,79 @@ import java.util.function.Predicate;
  * Both sides of replacing an entry that a disk has lost. Callers hold the lock of the partition's shard.
  *
  * <pre>
- * question: | fingerprint: 4 | map name |        little-endian
- * answer:   the put effects of that map's entries with the fingerprint
+ * question: | fingerprint: 4 | type code: 1 | name |        little-endian
+ * answer:   the put effects of that object's entries with the fingerprint
  * </pre>
  */
 public final class Repairer {
-    /** An inspection's cursor is a keyspace id above the cursor within that keyspace. */
-    private static final int ID_SHIFT = 48;
 
-    private final Maps maps;
 
-    public Repairer(Maps maps) {
-        this.maps = maps;
+    private static final int NAME_OFFSET = Integer.BYTES + 1;
+
+private final ObjectStore objects;
+
+    public Repairer(ObjectStore objects) {
+        this.objects = objects;
     }
 
     public EntryRepair repairOf(int partition) {
-        return requireNonNull(maps.store().shardOf(partition).entryRepair());
+        return requireNonNull(objects.store().shardOf(partition).entryRepair());
     }
 
     /** This and the next two need an entry that is still present. */
-    public GridMap mapOf(Damage damage) {
-        return maps.of(damage.keyspace());
+    public StoredObject objectOf(Damage damage) {
+        return objects.of(damage.keyspace());
     }
 
     public byte[] question(Damage damage) {
-        byte[] name = mapOf(damage).nameBytes;
-        byte[] question = new byte[Integer.BYTES + name.length];
-        littleEndian(question).putInt(damage.fingerprint()).put(name);
+        byte[] name = objectOf(damage).nameBytes;
+        byte[] question = new byte[NAME_OFFSET + name.length];
+        littleEndian(question).putInt(damage.fingerprint()).put(objectOf(damage).siblings.typeCode).put(name);
         return question;
     }
 
     /** See {@link EntryRepair#restore}. */
     public boolean restore(Damage damage, ByteBuffer answer, IntPredicate hasRoom) {
         int partition = damage.partition();
-        GridMap map = mapOf(damage);
+        StoredObject object = objectOf(damage);
         EntryRepair entryRepair = repairOf(partition);
         List<EntryRepair.Offer> offers = new ArrayList<>();
-        EffectReader reader = new EffectReader(maps);
+        EffectReader reader = new EffectReader(objects);
         for (reader.wrap(answer); reader.next(); ) {
-            if (reader.kind != EffectFormat.PUT || reader.key.partition() != partition) {
+            if (reader.kind() != EffectFormat.PUT || reader.key().partition() != partition) {
                 throw new IllegalArgumentException("A repair has an effect that was not asked for");
             }
-            offers.add(entryRepair.offer(damage, reader.key, reader.value, reader.version, reader.meta));
+            offers.add(entryRepair.offer(damage, reader.key(), reader.value, reader.version, reader.meta));
         }
         boolean restored = entryRepair.restore(damage, offers, hasRoom);
-        map.recount(partition);
-        if (restored && !maps.isOwned(partition)) {
-            // A backup may have built an index without the entry. They are built anew when a query needs them.
-            maps.shardOf(partition).indexes().drop(map, partition);
-        }
-        return restored;
+        object.repaired(partition);
+return restored;
     }
 
     /** Removes a backup's entry that its owner cannot supply. */
     public void discard(Damage damage) {
-        GridMap map = mapOf(damage);
+        StoredObject object = objectOf(damage);
         repairOf(damage.partition()).discard(damage);
-        map.recount(damage.partition());
+        object.repaired(damage.partition());
     }
 
     /** Is empty if an entry in question is unreadable here too. May throw {@link OnDisk}, or an overloaded fault. */
     public byte[] answer(int partition, byte[] question) {
-        if (question.length < Integer.BYTES) {
+        if (question.length < NAME_OFFSET) {
             throw new IllegalArgumentException("A question of only " + question.length + " bytes");
         }
         ByteBuffer in = ByteBuffer.wrap(question).order(ByteOrder.LITTLE_ENDIAN);
-        GridMap map = maps.get(new MapName().set(in, Integer.BYTES, question.length - Integer.BYTES));
-        EffectWriter answer = new EffectWriter(maps.clock(), 0);
+        StoredObject object = objects.ofType(in.get(Integer.BYTES)).get(new NameKey().set(in, NAME_OFFSET, question.length - NAME_OFFSET));
+        EffectWriter answer = new EffectWriter(0);
         try {
-            maps.store()
+            objects.store()
                     .shardOf(partition)
                     .scanner()
                     .visitFingerprint(
-                            map.keyspace(),
+                            object.keyspace(),
                             partition,
                             in.getInt(0),
-                            entry -> answer.addEntry(map, entry, entry.readMeta(new EntryMeta())));
+                            entry -> answer.addEntry(object, entry, entry.readMeta(new EntryMeta())));
         } catch (DiskFault fault) {
             if (fault.overloaded) {
                 throw fault;
@@ -106,21 +103,21 @@ public final class Repairer {
         return Arrays.copyOf(answer.effects, answer.length);
     }
 
-    /** Like {@link EntryRepair#inspect}, for some maps one after another. The first cursor is 0. */
-    public long inspect(int partition, long cursor, Predicate<GridMap> included) {
-        long cursorId = cursor >>> ID_SHIFT;
-        for (GridMap map : maps.fromId((int) cursorId)) {
-            if (map.keyspace().size(partition) == 0 || !included.test(map)) {
+    /** Like {@link EntryRepair#inspect}, for some objects one after another. The first cursor is 0. */
+    public long inspect(int partition, long cursor, Predicate<StoredObject> included) {
+        long cursorId = cursor >>> Replicator.ID_SHIFT;
+        for (StoredObject object : objects.fromId((int) cursorId)) {
+            if (object.keyspace().size(partition) == 0 || !included.test(object)) {
                 continue;
             }
-            long id = map.keyspace().id();
+            long id = object.keyspace().id();
             if (id != cursorId) {
-                return id << ID_SHIFT;
+                return id << Replicator.ID_SHIFT;
             }
-            long next = repairOf(partition).inspect(map.keyspace(), partition, cursor ^ (id << ID_SHIFT));
+            long next = repairOf(partition).inspect(object.keyspace(), partition, cursor ^ (id << Replicator.ID_SHIFT));
             return next == EntryRepair.DAMAGED
                     ? next
-                    : next == Shard.END ? (id + 1) << ID_SHIFT : id << ID_SHIFT | next;
+                    : next == Shard.END ? (id + 1) << Replicator.ID_SHIFT : id << Replicator.ID_SHIFT | next;
         }
         return Shard.END;
     }

@@ -1,8 +1,9 @@
 package io.filbert.map;
 
+import io.filbert.failure.Fatal;
+
 /**
- * All the memory that telling others of one change takes, with the effect already written into it. Exactly one method
- * is called, in the hold of the shard's lock in which it was made.
+ * All the memory that telling others of one change takes, with the effect already written into it. It is published or cancelled once, in the hold of the shard's lock in which it was made.
  */
 public interface Reservation {
     /** For a change that nobody hears of. */
@@ -14,7 +15,11 @@ public interface Reservation {
     /** The change has not been made. */
     default void cancel() {}
 
-    /** Both as one. This one is published first. */
+    /** Publishes it if its change has been made, and else cancels it. */
+default void end(boolean changed) {
+try { if (changed) { publish(); } else { cancel(); } } catch (RuntimeException | Error failure) { throw Fatal.stop(failure); } }
+
+/** Both as one. This one is published first. */
     default Reservation and(Reservation next) {
         if (this == NONE || next == NONE) {
             return this == NONE ? next : this;

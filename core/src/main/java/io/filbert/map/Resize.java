@@ -130,9 +130,7 @@ public final class Resize {
     private long bytesThatMustStay() {
         long bytes = 0;
         long allBytes = 0;
-        for (GridMap map : maps.all()) {
-            bytes += map.evicts() ? 0 : map.bytes();
-            allBytes += map.bytes();
+        for (StoredObject object : maps.objects().all()) { bytes += object instanceof GridMap map && map.evicts() ? 0 : object.bytes(); allBytes += object.bytes();
         }
         // A map's bytes include its index, which may have a heap of its own.
         return store.sharesIndexHeap() || bytes == 0

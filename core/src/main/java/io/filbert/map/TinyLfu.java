@@ -10,7 +10,7 @@ package io.filbert.map;
  * Entries used within the <i>window</i> go last. Of the others the least frequent goes first, and a newcomer has to be
  * clearly more frequent than a <i>proven</i> entry, one that was used while here, to outstay it. That is the admission
  * filter. Frequencies halve every epoch, which is worked out from the stamp whenever one is read. An evicted entry's
- * usage goes to the {@link History}, so reads touch no shared sketch.
+ * usage goes to the {@link EvictionHistory}, so reads touch no shared sketch.
  */
 final class TinyLfu extends Usage {
     /** Only new entries move the clock, so frequencies fade quickly just when the map misses much. */
@@ -26,7 +26,7 @@ final class TinyLfu extends Usage {
     private static final int MAX_WORTH = 2 * MAX_FREQUENCY + 3;
 
     private final GridMap map;
-    private final History history;
+    private final EvictionHistory history;
     private final WindowClimber window = new WindowClimber(TICKS_PER_TURNOVER);
 
     /** The time of the last look at the hit ratio. Only a hint, so races do no harm. */
@@ -35,7 +35,7 @@ final class TinyLfu extends Usage {
     /** Keys that came back within a turnover of their last use. A hint too. */
     private int nearMisses;
 
-    TinyLfu(GridMap map, History history) {
+    TinyLfu(GridMap map, EvictionHistory history) {
         super(TICKS_PER_TURNOVER);
         this.map = map;
         this.history = history;
@@ -88,7 +88,7 @@ final class TinyLfu extends Usage {
         int now = now();
         if (now != climbedAt) {
             climbedAt = now;
-            window.observe(map.hits(), map.misses(), nearMisses, map.holdings().ownedEntries());
+            window.observe(map.hits(), map.misses(), nearMisses, map.quota().ownedEntries());
         }
     }
 

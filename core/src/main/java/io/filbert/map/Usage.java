@@ -25,7 +25,7 @@ abstract class Usage {
         step = 1L << FRACTION_BITS;
     }
 
-    static Usage of(GridMap map, History history) {
+    static Usage of(GridMap map, EvictionHistory history) {
         return switch (map.settings().eviction().policy()) {
             case LRU -> new Lru();
             case LFU -> new Lfu();

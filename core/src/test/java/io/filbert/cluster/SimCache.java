@@ -12,15 +12,17 @@ import io.filbert.map.EffectConsumer;
 import io.filbert.map.EffectFormat;
 import io.filbert.map.Evictor;
 import io.filbert.map.GridMap;
-import io.filbert.map.MapDirectory;
-import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.NameKey;
+import io.filbert.map.ObjectDirectory;
+import io.filbert.map.ObjectStore;
 import io.filbert.map.Outcome;
 import io.filbert.map.Ownership;
 import io.filbert.map.Replicator;
 import io.filbert.map.Reservation;
+import io.filbert.map.StoredObject;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
@@ -37,7 +39,7 @@ import java.util.function.Consumer;
  * A simulated member's real maps, on a tiny heap, with the request path and the upkeep that a server puts around them.
  * Effects and chunks travel behind the true time at which they were made, so that their delay can be measured.
  */
-final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapDirectory, AutoCloseable {
+final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, ObjectDirectory<MapSettings>, AutoCloseable {
     private static final long UPKEEP_NANOS = 100 * Scheduler.MILLIS;
 
     final Maps maps;
@@ -59,7 +61,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
         rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 2, roles.length);
         // Members' clocks differ by up to an hour.
         startMillis = 1_800_000_000_000L + world.clock.upTo(3_600_000);
-        maps = new Maps(rig.store, this, this::millis, this);
+        maps = new Maps(new ObjectStore(rig.store, this::millis, this), this);
         evictor = new Evictor(maps, this);
         clients.caches.add(this);
         member.later(world.clock.upTo(UPKEEP_NANOS), this::upkeep);
@@ -70,7 +72,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
     }
 
     GridMap map(String name) {
-        return maps.get(new MapName().set(name));
+        return maps.get(new NameKey().set(name));
     }
 
     Key key(long number) {
@@ -112,7 +114,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
             Route route = cluster.route(partition, member.nanos());
             if (route == Route.SERVE) {
                 serve(call, key, ending, retry);
-                evictor.collect(maps.shardOf(partition));
+                evictor.collect(partition);
             } else if (route == Route.WAIT) {
                 cluster.awaitChange(partition, retry);
             } else if (route == Route.REFUSE) {
@@ -123,7 +125,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
                 forward(partition, call, ending, retry);
             }
         }
-        evictor.settle();
+        evictor.evictCollected();
     }
 
     private void serve(CacheCall call, Key key, Consumer<Answer> ending, Runnable retry) {
@@ -138,9 +140,9 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
             return;
         }
         switch (answer.outcome()) {
-            case APPLIED, SKIPPED, LOCKED ->
+            case APPLIED, SKIPPED, BLOCKED ->
                 atCommit(partition, committed -> ending.accept(committed ? answer : Answer.UNKNOWN));
-            case NEEDS_WINDOW -> member.cluster.awaitChange(partition, retry);
+            case NOT_READY -> member.cluster.awaitChange(partition, retry);
             default -> throw new AssertionError(member + " has no room: " + answer.outcome());
         }
     }
@@ -187,7 +189,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
         for (Shard shard : rig.store.shards()) {
             synchronized (shard) {
                 shard.upkeep(false);
-                maps.shardOf(shard).locks().step(this::serves);
+                maps.objects().shardOf(shard).waitQueues().tick(this::serves); maps.shardOf(shard).locks().step(this::serves);
                 maps.shardOf(shard).expirer().step(this::serves);
             }
         }
@@ -215,25 +217,25 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
     }
 
     @Override
-    public Outcome admit(GridMap map, int partition, int bytes) {
+    public Outcome admit(StoredObject map, int partition, int bytes) {
         return switch (member.cluster.admit(partition, bytes, map.replication(partition))) {
             case GO -> Outcome.APPLIED;
-            case WAIT -> Outcome.NEEDS_WINDOW;
+            case WAIT -> Outcome.NOT_READY;
             case NO_ROOM -> Outcome.BACKUP_FULL;
         };
     }
 
     @Override
-    public boolean wants(GridMap map, int partition) {
+    public boolean wants(StoredObject map, int partition) {
         return true;
     }
 
     @Override
-    public Reservation reserve(GridMap map, Effect effect) {
+    public Reservation reserve(StoredObject map, Effect effect) {
         boolean lost = (world.sabotage == Sabotage.LOSE_TOUCHES && effect.kind == Effect.Kind.TOUCHED)
-                || (world.sabotage == Sabotage.LOSE_LOCKS && effect.kind == Effect.Kind.LOCK_CHANGED);
+                || (world.sabotage == Sabotage.LOSE_LOCKS && effect.kind == Effect.Kind.STATE);
         int partition = effect.partition;
-        byte[] bytes = EffectFormat.encode(map, effect, this::millis);
+        byte[] bytes = EffectFormat.encode(map, effect);
         long born = effect.kind.hasValue() ? numberIn(effect) : 0;
         long ended = effect.old == null ? 0 : numberIn(effect.old);
         return () -> {
@@ -276,7 +278,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
     }
 
     private Replicator replicator(int partition) {
-        return maps.shardOf(partition).replicator();
+        return maps.objects().shardOf(partition).replicator();
     }
 
     @Override
@@ -286,7 +288,7 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
 
     @Override
     public Result apply(int partition, ByteBuffer effects) {
-        return replicator(partition).apply(partition, unstamped(partition, effects)) ? Result.APPLIED : Result.FULL;
+        return replicator(partition).apply(partition, unstamped(partition, effects), false) ? Result.APPLIED : Result.FULL;
     }
 
     @Override
@@ -333,13 +335,13 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, MapD
 
     @Override
     public void followBackups(int partition, int version, int targetVersion) {
-        maps.backupsVersions().set(partition, version, targetVersion);
+        maps.objects().backupsVersions().set(partition, version, targetVersion);
     }
 
     @Override
     public void roleChanged(int partition, int index) {
         roles[partition] = index;
-        maps.setOwned(partition, index == 0);
+        maps.objects().setOwned(partition, index == 0);
         if (index == 0) {
             clients.sawNewOwner(partition);
         }

@@ -26,7 +26,7 @@ final class SimEvictions {
 
     /** At rest, each member has trimmed what failovers and migrations brought it, and the map is not empty. */
     void check(List<SimCache> survivors) {
-        assertThat(survivors.stream().map(cache -> cache.maps.ownedEntries(cache.map(MAP))))
+        assertThat(survivors.stream().map(cache -> cache.map(MAP).ownedEntries()))
                 .as("Over the limit")
                 .allMatch(entries -> entries <= EVICTION.size())
                 .anyMatch(entries -> entries > 0);

@@ -62,7 +62,7 @@ final class SimLockers {
         }
         long value = clients.nextNumber();
         Function<CacheCall.Site, Answer> body = clock.chance(0.2)
-                ? site -> site.answer(site.shard().clear(site.map(), site.key().partition(), Effect.Kind.CLEARED, null))
+                ? site -> site.answer(site.shard().entries().clear(site.map(), site.key().partition(), Effect.Kind.CLEARED, null))
                 : site -> write(site, INTRUDER, value, 0);
         clients.send(new CacheCall(MAP, clock.upTo(4 * KEPT_KEY), body), answer -> {});
         clients.after(200 * Scheduler.MILLIS, this::intrude);
@@ -71,7 +71,7 @@ final class SimLockers {
     private static Answer write(CacheCall.Site site, Holder writer, long value, long ttlMillis) {
         return site.shard().locks().letsWrite(site.map(), site.key(), writer)
                 ? site.put(value, ttlMillis, 0)
-                : site.answer(Outcome.LOCKED);
+                : site.answer(Outcome.BLOCKED);
     }
 
     /** From one client's first lock of a key to its last unlock. */
@@ -105,7 +105,7 @@ final class SimLockers {
 
         private void acquire(CacheCall lock) {
             clients.insist(lock, answer -> {
-                if (answer.outcome() == Outcome.LOCKED) {
+                if (answer.outcome() == Outcome.BLOCKED) {
                     await(lock);
                 } else if (++held < holds) {
                     lock();
@@ -124,7 +124,7 @@ final class SimLockers {
                                 site.key(),
                                 holder,
                                 Long.MAX_VALUE,
-                                tryNow -> site.later().accept(site.answer(tryNow ? Outcome.APPLIED : Outcome.LOCKED)));
+                                tryNow -> site.later().accept(site.answer(tryNow ? Outcome.APPLIED : Outcome.BLOCKED)));
                 return null;
             });
             clients.insist(poll, answer -> {
@@ -142,7 +142,7 @@ final class SimLockers {
             }
             inside.add(this);
             clients.send(new CacheCall(MAP, key, site -> write(site, holder, value, 1)), answer -> {
-                expect(answer.outcome() != Outcome.LOCKED, answer.ranNanos(), "its holder cannot write");
+                expect(answer.outcome() != Outcome.BLOCKED, answer.ranNanos(), "its holder cannot write");
                 written = answer.outcome() == Outcome.APPLIED;
                 readBack();
             });

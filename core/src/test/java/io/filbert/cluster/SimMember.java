@@ -16,9 +16,10 @@ import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
-import io.filbert.map.CatalogMaps;
+import io.filbert.map.CatalogDirectory;
 import io.filbert.map.Eviction;
 import io.filbert.map.MapSettings;
+import io.filbert.map.Maps;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,7 +44,7 @@ final class SimMember implements Calls, Events {
     final UUID node;
     final SimStore store;
     final Cluster cluster;
-    final CatalogMaps directory;
+    final CatalogDirectory<MapSettings> directory;
 
     /** Stands in for {@link #store} in a world with real maps, and is otherwise null. */
     final SimCache cache;
@@ -80,7 +81,7 @@ final class SimMember implements Calls, Events {
         Calls calls = cache == null ? this : cache;
         cluster = new Cluster(
                 settings, self, new Ports(replicas, links, calls, this, this::post, this::nanos, world.clock.random));
-        directory = new CatalogMaps(
+        directory = new CatalogDirectory<>(Maps.TYPE, 
                 cluster.catalog(), block -> MapSettings.of(block.syncBackups(), 0, Eviction.NONE), cluster::request);
         cluster.prefer(world.onSplit);
         later(world.clock.upTo(TICK_NANOS), this::tick);
@@ -324,7 +325,7 @@ final class SimMember implements Calls, Events {
                         assertThat(schemas.add(schema)).as("a schema is new").isTrue());
         store.followCatalog();
         if (cache != null) {
-            directory.apply(changes, cache.maps);
+            cache.maps.objects().follow(changes);
         }
     }
 

@@ -7,11 +7,11 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Stands in for a catalog that gives some maps new settings. */
-public final class ChangingDirectory implements MapDirectory {
-    private final MapDirectory first;
+public final class ChangingDirectory implements ObjectDirectory<MapSettings> {
+    private final ObjectDirectory<MapSettings> first;
     private final Map<String, MapSettings> changed = new HashMap<>();
 
-    public ChangingDirectory(MapDirectory first) {
+    public ChangingDirectory(ObjectDirectory<MapSettings> first) {
         this.first = first;
     }
 

@@ -56,14 +56,14 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         disk = new DiskTier(device, settings, reads::add, () -> nowMillis);
         rig = StoreRig.withDisk(memory, memoryBytes, new Geometry(1 << 10, 2), PARTITIONS, 42, disk);
         store = rig.store;
-        maps = new Maps(
+        maps = new Maps(new ObjectStore(
                 store,
-                name -> MapSettings.of(1, 0, evictions.getOrDefault(name, Eviction.NONE)),
                 () -> nowMillis,
-                this);
-        evictor = new Evictor(maps, Ownership.ALONE);
-        mover = new Mover(store, store.shards(), new DiskAdmission(maps, Ownership.ALONE));
-        IntStream.range(0, PARTITIONS).forEach(partition -> maps.setOwned(partition, true));
+                this),
+                name -> MapSettings.of(1, 0, evictions.getOrDefault(name, Eviction.NONE)));
+        evictor = new Evictor(maps, new LoneOwner());
+        mover = new Mover(store, store.shards(), new DiskAdmission(maps, new LoneOwner()));
+        IntStream.range(0, PARTITIONS).forEach(partition -> maps.objects().setOwned(partition, true));
     }
 
     /** A serialized byte array that does not compress. */
@@ -77,7 +77,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
 
     GridMap map(String name, Eviction eviction) {
         evictions.put(name, eviction);
-        MapName key = new MapName().set(name);
+        NameKey key = new NameKey().set(name);
         maps.get(key).keyspace().pin();
         rig.watch(maps.get(key).keyspace());
         return maps.get(key);
@@ -120,8 +120,8 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         MapShard shard = maps.shardOf(write.key().partition());
         boolean stored = withRoom(shard, () -> {
             Outcome outcome = shard.write(map, write, null);
-            evictor.collect(shard);
-            evictor.settle();
+            evictor.collect(write.key().partition());
+            evictor.evictCollected();
             return outcome != Outcome.NEEDS_ROOM;
         });
         replicate();
@@ -168,7 +168,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
             int partition = p;
             for (long[] cursor = {0}; cursor[0] != Shard.END; ) {
                 Replicator.Copy copy =
-                        parked(() -> maps.shardOf(partition).replicator().copy(partition, cursor[0], 0, 9, 10_000));
+                        parked(() -> maps.objects().shardOf(partition).replicator().copy(partition, cursor[0], 0, 9, 10_000));
                 other.apply(partition, Arrays.copyOf(copy.effects, copy.length), false);
                 unreadable += copy.unreadable;
                 cursor[0] = copy.nextCursor;
@@ -200,7 +200,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     void clear(GridMap map) {
         for (int p = 0; p < PARTITIONS; p++) {
             int partition = p;
-            parked(() -> maps.shardOf(partition).clear(map, partition, Effect.Kind.CLEARED, null));
+            parked(() -> maps.shardOf(partition).entries().clear(map, partition, Effect.Kind.CLEARED, null));
         }
         replicate();
     }
@@ -210,17 +210,17 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     }
 
     @Override
-    public Outcome admit(GridMap map, int partition, int bytes) {
+    public Outcome admit(StoredObject map, int partition, int bytes) {
         return Outcome.APPLIED;
     }
 
     @Override
-    public boolean wants(GridMap map, int partition) {
+    public boolean wants(StoredObject map, int partition) {
         return backup != null || listener != null;
     }
 
     @Override
-    public Reservation reserve(GridMap map, Effect effect) {
+    public Reservation reserve(StoredObject map, Effect effect) {
         Reservation reserved = Reservation.NONE;
         if (listener != null && effect.kind.hasKey()) {
             Effect.Kind kind = effect.kind;
@@ -229,7 +229,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
             reserved = () -> listener.accept(kind, numberOf(key));
         }
         if (backup != null) {
-            byte[] encoded = EffectFormat.encode(map, effect, () -> nowMillis);
+            byte[] encoded = EffectFormat.encode(map, effect);
             int partition = effect.partition;
             return reserved.and(() -> unsent.add(() -> backup.apply(partition, encoded, true)));
         }
@@ -245,7 +245,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
 
     private void apply(int partition, byte[] effects, boolean inStep) {
         MapShard shard = maps.shardOf(partition);
-        assertThat(withRoom(shard, () -> shard.replicator().apply(partition, littleEndian(effects), inStep)))
+        assertThat(withRoom(shard, () -> shard.entries().replicator().apply(partition, littleEndian(effects), inStep)))
                 .as("room for a replica")
                 .isTrue();
     }
@@ -259,14 +259,14 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
                 return false;
             }
             long spills = store.spillCount();
-            boolean spilling = store.spillFor(shard.refusedBytes());
+            boolean spilling = store.spillFor(shard.entries().refusedBytes());
             mover.step();
             read();
-            Evictor.Progress progress = store.spillCount() != spills || store.reclaim() || spilling
-                    ? Evictor.Progress.MADE
-                    : evictor.makeRoom(shard.refusedBytes());
-            nowMillis += progress == Evictor.Progress.AWAITED || step > 1000 ? 10 : 0;
-            lastChance = progress == Evictor.Progress.NONE;
+            Reclaimer.Progress progress = store.spillCount() != spills || store.reclaim() || spilling
+                    ? Reclaimer.Progress.MADE
+                    : evictor.makeRoom(shard.entries().refusedBytes());
+            nowMillis += progress == Reclaimer.Progress.AWAITED || step > 1000 ? 10 : 0;
+            lastChance = progress == Reclaimer.Progress.NONE;
         }
         throw new AssertionError("a write is neither stored nor finally refused");
     }

@@ -287,7 +287,7 @@ class DiskTierTest {
         rig.fill(map, 0, 12_000, DiskTierTest::noise);
         LongStream.range(0, 12_000).filter(key -> key % 3 != 0).forEach(key -> rig.set(map, key, null, 0));
 
-        Resize resize = new Resize(rig.maps, Ownership.ALONE, rig.disk, 8 * MIB);
+        Resize resize = new Resize(rig.maps, new LoneOwner(), rig.disk, 8 * MIB);
         for (int step = 0; resize.step() != Resize.State.DONE; step++) {
             rig.mover.step();
             assertThat(step).isLessThan(10_000);

@@ -41,7 +41,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
     EvictionRig(StoreRig.Memory memory) {
         rig = StoreRig.of(memory, CAPACITY_BYTES, 4 << 10, 4, PARTITIONS);
         store = rig.store;
-        maps = new Maps(store, directory, () -> nowMillis, this);
+        maps = new Maps(new ObjectStore(store, () -> nowMillis, this), directory);
         evictor = new Evictor(maps, this);
         own(partition -> true);
     }
@@ -49,13 +49,13 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
     void own(IntPredicate owned) {
         served = owned;
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            maps.setOwned(partition, owned.test(partition));
+            maps.objects().setOwned(partition, owned.test(partition));
         }
     }
 
     GridMap map(String name, Eviction.Policy policy, Eviction.Limit limit, int size) {
         evictions.put(name, new Eviction(policy, limit, size));
-        return maps.get(new MapName().set(name));
+        return maps.get(new NameKey().set(name));
     }
 
     GridMap unlimited(String name, Eviction.Policy policy) {
@@ -76,16 +76,16 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
             int refusedBytes;
             synchronized (shard.shard()) {
                 outcome = shard.write(map, write, null);
-                worker.collect(shard);
-                refusedBytes = shard.refusedBytes();
+                worker.collect(write.key().partition());
+                refusedBytes = shard.entries().refusedBytes();
             }
-            worker.settle();
+            worker.evictCollected();
             if (outcome == Outcome.APPLIED || lastChance) {
                 return outcome == Outcome.APPLIED;
             }
-            Evictor.Progress progress = store.reclaim() ? Evictor.Progress.MADE : worker.makeRoom(refusedBytes);
-            nowMillis += progress == Evictor.Progress.AWAITED ? 10 : 1;
-            lastChance = progress == Evictor.Progress.NONE;
+            Reclaimer.Progress progress = store.reclaim() ? Reclaimer.Progress.MADE : worker.makeRoom(refusedBytes);
+            nowMillis += progress == Reclaimer.Progress.AWAITED ? 10 : 1;
+            lastChance = progress == Reclaimer.Progress.NONE;
         }
         throw new AssertionError("a write is neither stored nor finally refused");
     }
@@ -150,21 +150,21 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
     }
 
     @Override
-    public Outcome admit(GridMap map, int partition, int bytes) {
+    public Outcome admit(StoredObject map, int partition, int bytes) {
         return admission;
     }
 
     @Override
-    public boolean wants(GridMap map, int partition) {
+    public boolean wants(StoredObject map, int partition) {
         return backup != null;
     }
 
     @Override
-    public Reservation reserve(GridMap map, Effect effect) {
-        byte[] encoded = EffectFormat.encode(map, effect, () -> 1);
+    public Reservation reserve(StoredObject map, Effect effect) {
+        byte[] encoded = EffectFormat.encode(map, effect);
         int partition = effect.partition;
         return () -> unsent.add(() -> {
-            if (!backup.maps.shardOf(partition).replicator().apply(partition, littleEndian(encoded))) {
+            if (!backup.maps.objects().shardOf(partition).replicator().apply(partition, littleEndian(encoded), false)) {
                 throw new AssertionError("the backup is full");
             }
         });

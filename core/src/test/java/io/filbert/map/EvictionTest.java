@@ -81,7 +81,7 @@ class EvictionTest {
 
         long entries = map.entries();
         assertThatThrownBy(() -> member.set(map, -1, 2 << 20))
-                .isInstanceOf(MapRefusedException.class)
+                .isInstanceOf(ObjectRefusedException.class)
                 .hasMessageContaining("can never fit");
         assertThat(map.entries()).isEqualTo(entries);
     }
@@ -213,7 +213,7 @@ class EvictionTest {
             assertThat(backup.present(copy, 0, 3000)).hasSize(2000).isEqualTo(member.present(map, 0, 3000));
 
             backup.own(partition -> true);
-            backup.admission = Outcome.NEEDS_WINDOW;
+            backup.admission = Outcome.NOT_READY;
             backup.upkeep();
             assertThat(copy.entries()).as("while its own backups are behind").isEqualTo(2000);
             backup.admission = Outcome.APPLIED;
@@ -243,10 +243,10 @@ class EvictionTest {
         member.fill(map, 0, 3000, 1000);
         long inPartition = map.keyspace().size(7);
         member.backupIsShort = partition -> partition == 7;
-        assertThat(member.evictor.makeRoomOnBackups(7, 1, 1 << 20)).isEqualTo(Evictor.Progress.NONE);
+        assertThat(member.evictor.makeRoomOnBackups(7, 1, 1 << 20)).isEqualTo(Reclaimer.Progress.NONE);
         assertThat(evictions(map)).isZero();
 
-        assertThat(member.evictor.makeRoomOnBackups(7, 1, 20_000)).isEqualTo(Evictor.Progress.AWAITED);
+        assertThat(member.evictor.makeRoomOnBackups(7, 1, 20_000)).isEqualTo(Reclaimer.Progress.AWAITED);
         member.upkeep();
         assertThat(map.evictions(EvictionCause.BACKUP_FULL))
                 .isBetween(20L, 30L)

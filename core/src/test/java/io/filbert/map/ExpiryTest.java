@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -40,36 +41,36 @@ class ExpiryTest {
         int touches;
 
         Node(MapSettings settings, long clockAhead) {
-            maps = new Maps(rig.store, name -> settings, () -> now + clockAhead, this);
+            maps = new Maps(new ObjectStore(rig.store, () -> now + clockAhead, this), name -> settings);
             shard = maps.shardOf(0);
-            map = maps.get(new MapName().set("m"));
+            map = maps.get(new NameKey().set("m"));
         }
 
         @Override
-        public Outcome admit(GridMap map, int partition, int bytes) {
+        public Outcome admit(StoredObject map, int partition, int bytes) {
             return Outcome.APPLIED;
         }
 
         @Override
-        public boolean wants(GridMap map, int partition) {
+        public boolean wants(StoredObject map, int partition) {
             return true;
         }
 
         @Override
-        public Reservation reserve(GridMap map, Effect effect) {
+        public Reservation reserve(StoredObject map, Effect effect) {
             Effect.Kind kind = effect.kind;
             int partition = effect.partition;
             byte[] key = new byte[kind.hasKey() ? effect.key.length() : 0];
             if (kind.hasKey()) {
                 effect.key.copyTo(Serialized.littleEndian(key), 0);
             }
-            ByteBuffer encoded = ByteBuffer.wrap(EffectFormat.encode(map, effect, maps.clock()));
+            ByteBuffer encoded = ByteBuffer.wrap(EffectFormat.encode(map, effect));
             return () -> {
                 if (kind == Effect.Kind.EXPIRED) {
                     expired.add(ByteBuffer.wrap(key).getLong(8));
                 }
                 touches += kind == Effect.Kind.TOUCHED ? 1 : 0;
-                assertTrue(backup == null || backup.shard.replicator().apply(partition, encoded));
+                assertTrue(backup == null || backup.shard.entries().replicator().apply(partition, encoded, false));
             };
         }
 
@@ -95,9 +96,9 @@ class ExpiryTest {
         /** Merges all its entries into another node. */
         void mergeInto(Node winner) {
             for (int partition = 0; partition < PARTITIONS; partition++) {
-                Replicator.Copy copy = shard.replicator().copy(partition, 0, 0, 7, 1 << 20);
+                Replicator.Copy copy = shard.entries().replicator().copy(partition, 0, 0, 7, 1 << 20);
                 ByteBuffer effects = ByteBuffer.wrap(copy.effects, 0, copy.length);
-                assertEquals(Outcome.APPLIED, winner.shard.replicator().merge(effects, 1));
+                assertEquals(Outcome.APPLIED, winner.shard.entries().replicator().merge(effects, 1));
             }
         }
 
@@ -265,6 +266,6 @@ class ExpiryTest {
                 maxIdleMillis,
                 stats,
                 Eviction.NONE,
-                List.of());
+                List.of(), Set.of());
     }
 }

@@ -44,12 +44,12 @@ class LocksTest {
         Side follower;
 
         Side(long skewMillis) {
-            maps = new Maps(rig.store, name -> SETTINGS, () -> nowMillis + skewMillis, this);
+            maps = new Maps(new ObjectStore(rig.store, () -> nowMillis + skewMillis, this), name -> SETTINGS);
             shard = maps.shardOf(0);
         }
 
         GridMap map() {
-            return maps.get(new MapName().set("orders"));
+            return maps.get(new NameKey().set("orders"));
         }
 
         boolean isLocked(int number) {
@@ -57,19 +57,19 @@ class LocksTest {
         }
 
         @Override
-        public Outcome admit(GridMap map, int partition, int bytes) {
+        public Outcome admit(StoredObject map, int partition, int bytes) {
             return Outcome.APPLIED;
         }
 
         @Override
-        public boolean wants(GridMap map, int partition) {
+        public boolean wants(StoredObject map, int partition) {
             return follower != null;
         }
 
         @Override
-        public Reservation reserve(GridMap map, Effect effect) {
-            ByteBuffer encoded = ByteBuffer.wrap(EffectFormat.encode(map, effect, maps.clock()));
-            return () -> follower.shard.replicator().apply(0, encoded);
+        public Reservation reserve(StoredObject map, Effect effect) {
+            ByteBuffer encoded = ByteBuffer.wrap(EffectFormat.encode(map, effect));
+            return () -> follower.shard.entries().replicator().apply(0, encoded, false);
         }
     }
 
@@ -86,7 +86,7 @@ class LocksTest {
     @Test
     void aLockIsReentrantAndBelongsToOneThread() {
         assertThat(List.of(lock(ANN), lock(ANN))).containsOnly(Outcome.APPLIED);
-        assertThat(List.of(lock(ANN_TOO), lock(BOB))).containsOnly(Outcome.LOCKED);
+        assertThat(List.of(lock(ANN_TOO), lock(BOB))).containsOnly(Outcome.BLOCKED);
         assertThat(unlock(ANN_TOO)).isEqualTo(Outcome.SKIPPED);
         assertThat(locks.letsWrite(map, key, ANN_TOO)).isFalse();
         assertThat(locks.letsWrite(map, key, new Holder(ANN.client(), Holder.ANY_THREAD)))
@@ -124,13 +124,13 @@ class LocksTest {
         locks.lock(map, key, ANN, 1, 100, true);
         locks.lock(map, key, ANN, 2, 500, true);
         nowMillis += 500;
-        locks.step(partition -> true);
+        step(true);
         assertThat(List.of(owner.isLocked(1), backup.isLocked(1))).containsOnly(true);
 
         nowMillis++;
-        locks.step(partition -> false);
+        step(false);
         assertThat(backup.shard.locks().clients()).containsExactly(ANN.client());
-        locks.step(partition -> true);
+        step(true);
         assertThat(backup.shard.locks().clients()).isEmpty();
     }
 
@@ -139,14 +139,14 @@ class LocksTest {
         lock(ANN);
         await("bob", BOB, PATIENT);
         await("cat", CAT, PATIENT);
-        nowMillis += LockQueue.POLL_MILLIS + 1;
-        locks.step(partition -> true);
+        nowMillis += WaitQueue.POLL_MILLIS + 1;
+        step(true);
         await("cat", CAT, PATIENT);
         await("bob", BOB, PATIENT);
         unlock(ANN);
 
         assertThat(heard).containsExactly("bob false", "cat false", "bob true");
-        assertThat(List.of(lock(ANN), lock(CAT))).containsOnly(Outcome.LOCKED);
+        assertThat(List.of(lock(ANN), lock(CAT))).containsOnly(Outcome.BLOCKED);
         assertThat(locks.letsWrite(map, key, BOB)).isTrue();
         assertThat(heard).endsWith("bob true", "cat true");
         assertThat(lock(CAT)).isEqualTo(Outcome.APPLIED);
@@ -162,12 +162,12 @@ class LocksTest {
         unlock(ANN);
         assertThat(heard).containsExactly("impatient false", "vanished true");
 
-        nowMillis += LockQueue.GRACE_MILLIS + 1;
-        locks.step(partition -> true);
+        nowMillis += WaitQueue.GRACE_MILLIS + 1;
+        step(true);
         assertThat(heard).endsWith("cat true");
-        locks.step(partition -> false);
+        step(false);
         assertThat(owner.maps.lockBudget().locks()).isZero();
-        assertThat(owner.maps.lockBudget().listeners).hasValue(0);
+        assertThat(owner.maps.objects().waiters).hasValue(0);
     }
 
     @Test
@@ -176,12 +176,12 @@ class LocksTest {
             put(i, 0);
         }
         lock(ANN);
-        owner.shard.clear(map, 0, Effect.Kind.CLEARED, null);
+        owner.shard.entries().clear(map, 0, Effect.Kind.CLEARED, null);
         assertThat(List.of(map.entries(), backup.map().entries())).containsOnly(1L);
         assertThat(owner.shard.peek(map, key)).isNotNull();
 
         await("bob", BOB, PATIENT);
-        owner.shard.clear(map, 0, Effect.Kind.DESTROYED, null);
+        owner.shard.entries().clear(map, 0, Effect.Kind.DESTROYED, null);
         assertThat(map.isRetired()).isTrue();
         assertThat(backup.isLocked(1)).isFalse();
         assertThat(heard).hasSize(1);
@@ -213,18 +213,18 @@ class LocksTest {
         owner.follower = null;
         locks.lock(map, key, ANN, 1, 500, true);
         nowMillis += 200;
-        Replicator.Copy copy = owner.shard.replicator().copy(0, 0, 0, 7, 1 << 10);
+        Replicator.Copy copy = owner.shard.entries().replicator().copy(0, 0, 0, 7, 1 << 10);
         ByteBuffer effects = ByteBuffer.wrap(copy.effects, 0, copy.length);
 
-        backup.shard.replicator().merge(effects, 1);
+        backup.shard.entries().replicator().merge(effects, 1);
         assertThat(backup.isLocked(1)).isFalse();
-        backup.shard.replicator().apply(0, effects);
+        backup.shard.entries().replicator().apply(0, effects, false);
         nowMillis += 300;
         assertThat(backup.isLocked(1)).isTrue();
         nowMillis += 2;
         assertThat(backup.isLocked(1)).isFalse();
 
-        owner.shard.replicator().drop(0, 7);
+        owner.shard.entries().replicator().drop(0, 7);
         assertThat(owner.maps.lockBudget().locks()).isZero();
     }
 
@@ -273,4 +273,6 @@ class LocksTest {
     private Key key(int number) {
         return owner.rig.key(number(number));
     }
+
+private void step(boolean serves) { owner.shard.entries().waitQueues().tick(partition -> serves); locks.step(partition -> serves); }
 }

@@ -29,7 +29,7 @@ class MapShardTest {
 
     private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 2);
     private final Recorder effects = new Recorder();
-    private final Maps maps = new Maps(rig.store, name -> SETTINGS, () -> 1, effects);
+    private final Maps maps = new Maps(new ObjectStore(rig.store, () -> 1, effects), name -> SETTINGS);
     private final MapShard shard = maps.shardOf(0);
     private final GridMap map = named("orders");
     private final Key key = keyIn(0);
@@ -39,18 +39,18 @@ class MapShardTest {
         Outcome admission = Outcome.APPLIED;
 
         @Override
-        public Outcome admit(GridMap map, int partition, int bytes) {
+        public Outcome admit(StoredObject map, int partition, int bytes) {
             return admission;
         }
 
         @Override
-        public boolean wants(GridMap map, int partition) {
+        public boolean wants(StoredObject map, int partition) {
             return true;
         }
 
         @Override
-        public Reservation reserve(GridMap map, Effect effect) {
-            byte[] encoded = EffectFormat.encode(map, effect, () -> 1);
+        public Reservation reserve(StoredObject map, Effect effect) {
+            byte[] encoded = EffectFormat.encode(map, effect);
             return () -> heard.add(encoded);
         }
     }
@@ -103,19 +103,19 @@ class MapShardTest {
             effect.key = key;
             effect.value = valueOf(after);
             effect.version = version;
-            assertThat(effects.heard.get(0)).isEqualTo(EffectFormat.encode(map, effect, () -> 1));
+            assertThat(effects.heard.get(0)).isEqualTo(EffectFormat.encode(map, effect));
         }
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"NEEDS_WINDOW", "BACKUP_FULL"})
+    @EnumSource(names = {"NOT_READY", "BACKUP_FULL"})
     void whatIsNotAdmittedChangesNothing(Outcome refusal) {
         set(map, key, string("a"));
         effects.admission = refusal;
 
         assertThat(set(map, key, string("b"))).isEqualTo(refusal);
         assertThat(set(map, key, null)).isEqualTo(refusal);
-        assertThat(shard.clear(map, 0, Effect.Kind.DESTROYED, null)).isEqualTo(refusal);
+        assertThat(shard.entries().clear(map, 0, Effect.Kind.DESTROYED, null)).isEqualTo(refusal);
 
         assertThat(stored(map)).isEqualTo(string("a"));
         assertThat(effects.heard).hasSize(1);
@@ -138,14 +138,14 @@ class MapShardTest {
     void anEffectHoldsKindNameKeyValueAndVersion() {
         set(map, key, string("a"));
         set(map, key, string("b"));
-        ByteBuffer expected = Serialized.littleEndian(new byte[19 + 6 + 16 + 13]);
-        expected.put((byte) 1).putShort((short) 6).putInt(16).putInt(13).putLong(1);
+        ByteBuffer expected = Serialized.littleEndian(new byte[20 + 6 + 16 + 13]);
+        expected.put((byte) 1).put((byte) 1).putShort((short) 6).putInt(16).putInt(13).putLong(1);
         expected.put("orders".getBytes(UTF_8)).put(keyBytesIn(0)).put(string("b"));
 
         assertThat(ByteBuffer.wrap(effects.heard.get(1))).isEqualTo(expected.flip());
 
         EntryRecord entry = shard.peek(map, key);
-        EffectWriter writer = new EffectWriter(() -> 1, 0);
+        EffectWriter writer = new EffectWriter(0);
         writer.addEntry(map, entry, EntryMeta.NONE);
         byte[] copied = writer.effects;
         assertThat(copied).isEqualTo(effects.heard.get(1));
@@ -153,11 +153,11 @@ class MapShardTest {
 
     @Test
     void clearingIsAnEffectOnlyIfThereWasSomething() {
-        shard.clear(map, 0, Effect.Kind.CLEARED, null);
+        shard.entries().clear(map, 0, Effect.Kind.CLEARED, null);
         assertThat(effects.heard).isEmpty();
 
         set(map, key, string("a"));
-        shard.clear(map, 0, Effect.Kind.CLEARED, null);
+        shard.entries().clear(map, 0, Effect.Kind.CLEARED, null);
 
         assertThat(effects.heard).hasSize(2);
         assertThat(effects.heard.get(1)[0]).isEqualTo(EffectFormat.CLEAR);
@@ -185,9 +185,9 @@ class MapShardTest {
         set(map, key, string("a"));
         set(map, keyIn(1), string("b"));
 
-        shard.clear(map, 0, Effect.Kind.DESTROYED, null);
+        shard.entries().clear(map, 0, Effect.Kind.DESTROYED, null);
         assertThat(maps.all()).containsExactly(map);
-        shard.clear(map, 1, Effect.Kind.DESTROYED, null);
+        shard.entries().clear(map, 1, Effect.Kind.DESTROYED, null);
         assertThat(maps.all()).isEmpty();
 
         assertThat(set(map, key, string("late"))).isEqualTo(Outcome.APPLIED);
@@ -207,7 +207,7 @@ class MapShardTest {
         set(last, key, string("b"));
 
         assertThat(unused.isRetired()).isTrue();
-        assertThatThrownBy(() -> named("one more")).isInstanceOf(MapRefusedException.class);
+        assertThatThrownBy(() -> named("one more")).isInstanceOf(ObjectRefusedException.class);
         assertThat(stored(map)).isEqualTo(string("a"));
         assertThat(stored(last)).isEqualTo(string("b"));
     }
@@ -225,25 +225,25 @@ class MapShardTest {
     @Test
     void aNameIsItsBytesWhateverFollowsThem() {
         ByteBuffer text = Serialized.littleEndian("abcdefghijklmnopqrstuvwxyz".getBytes(UTF_8));
-        MapName reused = new MapName();
+        NameKey reused = new NameKey();
         for (int length = text.limit(); length >= 0; length--) {
             GridMap found = maps.get(reused.set(text, 0, length));
             assertThat(found.name()).hasSize(length);
             assertThat(found).isSameAs(named(found.name()));
         }
         assertThat(named("a\0")).isNotSameAs(named("a"));
-        assertThat(named("é".repeat(MapName.MAX_BYTES / 2)).name()).hasSize(MapName.MAX_BYTES / 2);
+        assertThat(named("é".repeat(NameKey.MAX_BYTES / 2)).name()).hasSize(NameKey.MAX_BYTES / 2);
     }
 
     @Test
     void aBadNameIsRefused() {
-        assertThatThrownBy(() -> named("x".repeat(MapName.MAX_BYTES + 1))).isInstanceOf(MapRefusedException.class);
-        MapName notUtf8 = new MapName().set(Serialized.littleEndian(new byte[] {(byte) 0xff}), 0, 1);
-        assertThatThrownBy(() -> maps.get(notUtf8)).isInstanceOf(MapRefusedException.class);
+        assertThatThrownBy(() -> named("x".repeat(NameKey.MAX_BYTES + 1))).isInstanceOf(ObjectRefusedException.class);
+        NameKey notUtf8 = new NameKey().set(Serialized.littleEndian(new byte[] {(byte) 0xff}), 0, 1);
+        assertThatThrownBy(() -> maps.get(notUtf8)).isInstanceOf(ObjectRefusedException.class);
     }
 
     private GridMap named(String name) {
-        return maps.get(new MapName().set(name));
+        return maps.get(new NameKey().set(name));
     }
 
     private Outcome set(GridMap target, Key where, byte[] value) {

@@ -29,7 +29,7 @@ final class RepairerTest {
     private final DiskRig owner = rig(MIB);
     private final DiskRig backup = rig(8 * MIB);
     private final GridMap map = owner.map("map", Eviction.NONE);
-    private final Repairer repairer = new Repairer(owner.maps);
+    private final Repairer repairer = new Repairer(owner.maps.objects());
     private boolean hasRoom = true;
 
     @BeforeEach
@@ -122,7 +122,7 @@ final class RepairerTest {
 
     private void repair(Damage damage) {
         byte[] question = repairer.question(damage);
-        byte[] answer = backup.parked(() -> new Repairer(backup.maps).answer(damage.partition(), question));
+        byte[] answer = backup.parked(() -> new Repairer(backup.maps.objects()).answer(damage.partition(), question));
         if (!repairer.restore(damage, littleEndian(answer), bytes -> hasRoom)) {
             repairer.repairOf(damage.partition()).lose(damage);
         }

@@ -36,13 +36,13 @@ class ReservationTest {
     private final Recorder backup = new Recorder();
     private final Recorder listener = new Recorder();
     private long nowMillis = 1000;
-    private final Maps maps = new Maps(
+    private final Maps maps = new Maps(new ObjectStore(
             rig.store,
-            name -> MapSettings.of(1, 0, new Eviction(Eviction.Policy.LRU, Eviction.Limit.PER_NODE, MAX_ENTRIES)),
             () -> nowMillis,
-            backup.andThen(listener));
+            backup.andThen(listener)),
+            name -> MapSettings.of(1, 0, new Eviction(Eviction.Policy.LRU, Eviction.Limit.PER_NODE, MAX_ENTRIES)));
     private final MapShard shard = maps.shardOf(0);
-    private final GridMap map = maps.get(new MapName().set("orders"));
+    private final GridMap map = maps.get(new NameKey().set("orders"));
 
     enum Change {
         ADD(Effect.Kind.ADDED, test -> test.set(ABSENT, string("new"))),
@@ -52,16 +52,16 @@ class ReservationTest {
                 Effect.Kind.RETIMED,
                 test -> test.shard.setTtl(test.map, test.write(PLAIN, null).living(5000, 0))),
         REMOVE(Effect.Kind.REMOVED, test -> test.set(PLAIN, null)),
-        MERGE(Effect.Kind.MERGED, test -> test.shard.replicator().merge(test.putEffect(ABSENT), 1)),
+        MERGE(Effect.Kind.MERGED, test -> test.shard.entries().replicator().merge(test.putEffect(ABSENT), 1)),
         TOUCH(Effect.Kind.TOUCHED, 5000, test -> test.shard.use(test.map, test.key(IDLE))),
         EXPIRE_ON_READ(Effect.Kind.EXPIRED, 11_000, test -> test.shard.use(test.map, test.key(IDLE))),
         EXPIRE_BY_SWEEP(Effect.Kind.EXPIRED, 11_000, ReservationTest::sweep),
-        EVICT(Effect.Kind.EVICTED, test -> new Evictor(test.maps, Ownership.ALONE).upkeep()),
-        LOCK(Effect.Kind.LOCK_CHANGED, test -> test.shard.locks().lock(test.map, test.key(PLAIN), ANN, 2, -1, true)),
-        UNLOCK(Effect.Kind.LOCK_CHANGED, test -> test.shard.locks().unlock(test.map, test.key(LEASED), ANN, 2)),
-        END_LEASE(Effect.Kind.LOCK_CHANGED, 21_000, test -> test.shard.locks().step(partition -> true)),
-        CLEAR(Effect.Kind.CLEARED, test -> test.shard.clear(test.map, 0, Effect.Kind.CLEARED, null)),
-        DESTROY(Effect.Kind.DESTROYED, test -> test.shard.clear(test.map, 0, Effect.Kind.DESTROYED, null));
+        EVICT(Effect.Kind.EVICTED, test -> new Evictor(test.maps, new LoneOwner()).upkeep()),
+        LOCK(Effect.Kind.STATE, test -> test.shard.locks().lock(test.map, test.key(PLAIN), ANN, 2, -1, true)),
+        UNLOCK(Effect.Kind.STATE, test -> test.shard.locks().unlock(test.map, test.key(LEASED), ANN, 2)),
+        END_LEASE(Effect.Kind.STATE, 21_000, test -> test.shard.locks().step(partition -> true)),
+        CLEAR(Effect.Kind.CLEARED, test -> test.shard.entries().clear(test.map, 0, Effect.Kind.CLEARED, null)),
+        DESTROY(Effect.Kind.DESTROYED, test -> test.shard.entries().clear(test.map, 0, Effect.Kind.DESTROYED, null));
 
         final Effect.Kind kind;
         final long afterMillis;
@@ -88,17 +88,17 @@ class ReservationTest {
         boolean breaks;
 
         @Override
-        public Outcome admit(GridMap map, int partition, int bytes) {
+        public Outcome admit(StoredObject map, int partition, int bytes) {
             return Outcome.APPLIED;
         }
 
         @Override
-        public boolean wants(GridMap map, int partition) {
+        public boolean wants(StoredObject map, int partition) {
             return true;
         }
 
         @Override
-        public Reservation reserve(GridMap map, Effect effect) {
+        public Reservation reserve(StoredObject map, Effect effect) {
             if (refuses) {
                 refusals++;
                 throw NoMemoryException.ofBuffer(1);
@@ -126,7 +126,7 @@ class ReservationTest {
     /** The map has one entry more than its limit. */
     @BeforeEach
     void fill() {
-        maps.setOwned(0, true);
+        maps.objects().setOwned(0, true);
         set(0, string("old"));
         set(PLAIN, string("old"));
         shard.write(map, write(IDLE, string("old")).living(0, 10_000), null);
@@ -193,7 +193,7 @@ class ReservationTest {
 
     @Test
     void aWriteThatTheStoreRefusesGivesItsReservationsBack() {
-        GridMap plain = maps.get(new MapName().set("other"));
+        GridMap plain = maps.get(new NameKey().set("other"));
         int stored = 0;
         while (shard.write(plain, write(stored, bytes(200 << 10, 0)), null) == Outcome.APPLIED) {
             stored++;
@@ -213,7 +213,7 @@ class ReservationTest {
                         entry -> entries.add(
                                 ByteBuffer.wrap(Serialized.valueOf(entry)).hashCode() + " " + entry.version() + " "
                                         + entry.words().deadline()));
-        return entries + " " + maps.lockBudget().locks + " " + map.holdings().ownedEntries();
+        return entries + " " + maps.lockBudget().locks + " " + map.quota().ownedEntries();
     }
 
     private void sweep() {
@@ -226,7 +226,7 @@ class ReservationTest {
         Effect effect = new Effect();
         effect.key = key(id);
         effect.value = asValue(string("merged"));
-        return ByteBuffer.wrap(EffectFormat.encode(map, effect, maps.clock()));
+        return ByteBuffer.wrap(EffectFormat.encode(map, effect));
     }
 
     private void set(long id, byte[] value) {

@@ -21,9 +21,9 @@ import io.filbert.map.Eviction;
 import io.filbert.map.Evictor;
 import io.filbert.map.IndexSpec;
 import io.filbert.map.Indexes;
+import io.filbert.map.LoneOwner;
 import io.filbert.map.MapShard;
 import io.filbert.map.Outcome;
-import io.filbert.map.Ownership;
 import io.filbert.map.Replicator;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
@@ -67,7 +67,7 @@ class IndexModelTest {
                 int partition = random.nextInt(PARTITIONS);
                 MapShard shard = owner.maps.shardOf(partition);
                 if (step % 4000 == 0) {
-                    shard.clear(owner.map(), partition, Effect.Kind.CLEARED, null);
+                    shard.entries().clear(owner.map(), partition, Effect.Kind.CLEARED, null);
                     model.keySet()
                             .removeIf(each -> owner.rig.key(classes.data(each)).partition() == partition);
                 } else if (step > 9000 && step % 300 == 0) {
@@ -180,10 +180,8 @@ class IndexModelTest {
             loser.maps.shardOf(0).indexes().add(loser.map(), 0, hash("__key"));
             for (int partition = 0; partition < PARTITIONS; partition++) {
                 Replicator.Copy copy =
-                        loser.maps.shardOf(partition).replicator().copy(partition, 0, 0, 9, 1 << 20);
-                assertThat(winner.maps
-                                .shardOf(partition)
-                                .replicator()
+                        loser.maps.objects().shardOf(partition).replicator().copy(partition, 0, 0, 9, 1 << 20);
+                assertThat(winner.maps.objects().shardOf(partition).replicator()
                                 .merge(ByteBuffer.wrap(copy.effects, 0, copy.length), 1))
                         .isEqualTo(Outcome.APPLIED);
             }
@@ -192,7 +190,7 @@ class IndexModelTest {
             assertThat(winner.keys(equal("__key", 499))).containsExactly(499);
             assertThat(winner.candidates(equal("__key", 499))).isOne();
 
-            Evictor evictor = new Evictor(winner.maps, Ownership.ALONE);
+            Evictor evictor = new Evictor(winner.maps, new LoneOwner());
             for (int step = 0; step < 10_000 && winner.map().entries() > 100; step++) {
                 winner.nowMillis += evictor.upkeep() ? 0 : 100;
             }
@@ -243,12 +241,12 @@ class IndexModelTest {
     private static void copy(QueryRig from, QueryRig to) {
         to.nowMillis = from.nowMillis;
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            Replicator target = to.maps.shardOf(partition).replicator();
+            Replicator target = to.maps.objects().shardOf(partition).replicator();
             target.drop(partition, 9);
             to.reclaiming(() -> Outcome.NEEDS_ROOM);
             for (long cursor = 0; cursor != Shard.END; ) {
-                Replicator.Copy copy = from.maps.shardOf(partition).replicator().copy(partition, cursor, 0, 9, 4096);
-                assertThat(target.apply(partition, ByteBuffer.wrap(copy.effects, 0, copy.length)))
+                Replicator.Copy copy = from.maps.objects().shardOf(partition).replicator().copy(partition, cursor, 0, 9, 4096);
+                assertThat(target.apply(partition, ByteBuffer.wrap(copy.effects, 0, copy.length), false))
                         .isTrue();
                 cursor = copy.nextCursor;
             }

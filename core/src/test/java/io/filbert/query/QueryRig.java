@@ -9,13 +9,15 @@ import io.filbert.map.EffectFormat;
 import io.filbert.map.Eviction;
 import io.filbert.map.GridMap;
 import io.filbert.map.IndexSpec;
-import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
 import io.filbert.map.MergePolicy;
+import io.filbert.map.NameKey;
+import io.filbert.map.ObjectStore;
 import io.filbert.map.Outcome;
 import io.filbert.map.Reservation;
+import io.filbert.map.StoredObject;
 import io.filbert.map.Write;
 import io.filbert.query.plan.Lookup;
 import io.filbert.query.result.Accumulator;
@@ -29,6 +31,7 @@ import io.filbert.store.term.TermHits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -57,10 +60,10 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     QueryRig(Classes classes, StoreRig.Memory memory, long capacityBytes, Eviction eviction, List<IndexSpec> indexes) {
         this.classes = classes;
         rig = StoreRig.of(memory, capacityBytes, 4 << 10, 2, PARTITIONS);
-        MapSettings settings = new MapSettings(1, 0, 0, 0, MergePolicy.PASS_THROUGH, 0, 0, false, eviction, indexes);
-        maps = new Maps(rig.store, name -> settings, () -> nowMillis, this);
+        MapSettings settings = new MapSettings(1, 0, 0, 0, MergePolicy.PASS_THROUGH, 0, 0, false, eviction, indexes, Set.of());
+        maps = new Maps(new ObjectStore(rig.store, () -> nowMillis, this), name -> settings);
         queries = new Queries(maps, id -> knowsSchemas ? classes.schema(id) : null, classes, false, warnings::add);
-        IntStream.range(0, PARTITIONS).forEach(partition -> maps.setOwned(partition, true));
+        IntStream.range(0, PARTITIONS).forEach(partition -> maps.objects().setOwned(partition, true));
     }
 
     static IndexSpec hash(String... attributes) {
@@ -72,7 +75,7 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     }
 
     GridMap map() {
-        return maps.get(new MapName().set("map"));
+        return maps.get(new NameKey().set("map"));
     }
 
     void put(Object key, Object value) {
@@ -168,26 +171,26 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
 
     void destroy() {
         IntStream.range(0, PARTITIONS)
-                .forEach(partition -> maps.shardOf(partition).clear(map(), partition, Effect.Kind.DESTROYED, null));
+                .forEach(partition -> maps.shardOf(partition).entries().clear(map(), partition, Effect.Kind.DESTROYED, null));
     }
 
     @Override
-    public Outcome admit(GridMap map, int partition, int bytes) {
+    public Outcome admit(StoredObject map, int partition, int bytes) {
         return Outcome.APPLIED;
     }
 
     @Override
-    public boolean wants(GridMap map, int partition) {
+    public boolean wants(StoredObject map, int partition) {
         return backup != null;
     }
 
     @Override
-    public Reservation reserve(GridMap map, Effect effect) {
-        ByteBuffer bytes = ByteBuffer.wrap(EffectFormat.encode(map, effect, () -> nowMillis));
+    public Reservation reserve(StoredObject map, Effect effect) {
+        ByteBuffer bytes = ByteBuffer.wrap(EffectFormat.encode(map, effect));
         int partition = effect.partition;
         return () -> {
             backup.nowMillis = nowMillis;
-            assertThat(backup.maps.shardOf(partition).replicator().apply(partition, bytes))
+            assertThat(backup.maps.objects().shardOf(partition).replicator().apply(partition, bytes, false))
                     .isTrue();
         };
     }

@@ -3,6 +3,7 @@ package io.filbert.server;
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.DiskAdmission;
 import io.filbert.map.Maps;
+import io.filbert.map.ObjectStore;
 import io.filbert.map.Ownership;
 import io.filbert.memory.Topology;
 import io.filbert.query.Queries;
@@ -86,11 +87,7 @@ public final class Member implements AutoCloseable {
         EventHub events = new EventHub(
                 memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget);
         ClusterCatalog catalog = new ClusterCatalog(config, clustering.cluster(), clustering.controlThread());
-        Maps maps = new Maps(
-                memory.store(),
-                catalog.mapDirectory(),
-                clock,
-                clustering.backupFeed(routing, clock).andThen(events.emitter()));
+        ObjectStore objects = new ObjectStore(memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter())); Maps maps = new Maps(objects, catalog.mapDirectory());
         Schemas schemas = new Schemas(clustering::publishSchema);
         UserClasses userClasses = new UserClasses(config, schemas);
         closers.push(userClasses::close);

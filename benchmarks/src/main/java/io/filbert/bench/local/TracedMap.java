@@ -7,13 +7,15 @@ import io.filbert.map.EffectConsumer;
 import io.filbert.map.Eviction;
 import io.filbert.map.Evictor;
 import io.filbert.map.GridMap;
-import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.NameKey;
+import io.filbert.map.ObjectStore;
 import io.filbert.map.Outcome;
 import io.filbert.map.Ownership;
 import io.filbert.map.Reservation;
+import io.filbert.map.StoredObject;
 import io.filbert.map.Write;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.PageHeap;
@@ -56,12 +58,12 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
         Arrays.fill(homeNodes, PageHeap.ANY_NODE);
         Eviction eviction = new Eviction(policy, Eviction.Limit.PER_NODE, entries);
         MapSettings settings = MapSettings.of(0, 0, eviction);
-        maps = new Maps(new Store(heap, heap, PARTITIONS, homeNodes, 1), name -> settings, () -> 1, new Nobody());
+        maps = new Maps(new ObjectStore(new Store(heap, heap, PARTITIONS, homeNodes, 1), () -> 1, new Nobody()), name -> settings);
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            maps.setOwned(partition, true);
+            maps.objects().setOwned(partition, true);
         }
-        map = maps.get(new MapName().set(Clients.MAP));
-        Arrays.setAll(evictors, i -> new Evictor(maps, Ownership.ALONE));
+        map = maps.get(new NameKey().set(Clients.MAP));
+        Arrays.setAll(evictors, i -> new Evictor(maps, new LoneOwner()));
     }
 
     /** Gets a key, and sets it if it is missing. Returns whether it was there. */
@@ -80,9 +82,9 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
             if (shard.write(map, this, null) != Outcome.APPLIED) {
                 throw new IllegalStateException("the store is full");
             }
-            evictor.collect(shard);
+            evictor.collect(key.partition());
         }
-        evictor.settle();
+        evictor.evictCollected();
         return false;
     }
 
@@ -133,18 +135,25 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
 
     private static final class Nobody implements EffectConsumer {
         @Override
-        public Outcome admit(GridMap map, int partition, int bytes) {
+        public Outcome admit(StoredObject map, int partition, int bytes) {
             return Outcome.APPLIED;
         }
 
         @Override
-        public boolean wants(GridMap map, int partition) {
+        public boolean wants(StoredObject map, int partition) {
             return false;
         }
 
         @Override
-        public Reservation reserve(GridMap map, Effect effect) {
+        public Reservation reserve(StoredObject map, Effect effect) {
             return Reservation.NONE;
         }
     }
+
+private static final class LoneOwner implements Ownership { @Override public boolean serves(int partition) { return true; }
+
+@Override public boolean isCommitted(int partition) { return true; }
+
+@Override public long backupShortBytes(int partition, int totalBackups, int writeBytes) { return 0; } }
+
 }

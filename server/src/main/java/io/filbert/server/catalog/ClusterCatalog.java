@@ -10,10 +10,10 @@ import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.Protection;
 import io.filbert.cluster.Cluster;
-import io.filbert.map.CatalogMaps;
-import io.filbert.map.MapDirectory;
+import io.filbert.map.CatalogDirectory;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
+import io.filbert.map.ObjectDirectory;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
@@ -37,7 +37,7 @@ public final class ClusterCatalog {
     private final Executor control;
     private final boolean hasUserCode;
     private final boolean naturalEventTypes;
-    private final CatalogMaps directory;
+    private final CatalogDirectory<MapSettings> directory;
     private final PendingSettings pending;
 
     /** At most one for each block, since it is emptied when the blocks change. */
@@ -49,11 +49,11 @@ public final class ClusterCatalog {
         catalog = cluster.catalog();
         hasUserCode = config.userCode().directory() != null;
         naturalEventTypes = config.naturalEventTypes();
-        directory = new CatalogMaps(catalog, settings -> decode(settings).settings(), cluster::request);
+        directory = new CatalogDirectory<>(Maps.TYPE, catalog, settings -> decode(settings).settings(), cluster::request);
         pending = new PendingSettings(catalog.agreement());
     }
 
-    public MapDirectory mapDirectory() {
+    public ObjectDirectory<MapSettings> mapDirectory() {
         return directory;
     }
 
@@ -118,7 +118,7 @@ public final class ClusterCatalog {
         if (changes.blocks()) {
             decoded.clear();
         }
-        directory.apply(changes, maps);
+        maps.objects().follow(changes);
         if (changes.agreement()) {
             pending.update(catalog.agreement(), cluster.view() != null);
         }

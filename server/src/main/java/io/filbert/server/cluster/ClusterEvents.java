@@ -178,7 +178,7 @@ final class ClusterEvents implements Events {
         }
         return services.get()
                 .maps()
-                .backupsVersions()
+                .objects().backupsVersions()
                 .replication(entry.backups(), partition)
                 .totalBackups();
     }

@@ -13,7 +13,7 @@ import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
 import io.filbert.map.EffectConsumer;
-import io.filbert.map.Maps;
+import io.filbert.map.StoredObject;
 import io.filbert.server.StartupException;
 import io.filbert.server.ThisRelease;
 import io.filbert.server.buffer.BufferBudget;
@@ -44,7 +44,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -138,8 +137,8 @@ public final class Clustering implements AutoCloseable {
     }
 
     /** Where the shards' effects go to be replicated. */
-    public EffectConsumer backupFeed(Routing routing, LongSupplier clock) {
-        return new BackupFeed(routing, room, clock);
+    public EffectConsumer backupFeed(Routing routing) {
+        return new BackupFeed(routing, room);
     }
 
     public EventLinks eventLinks() {
@@ -222,8 +221,7 @@ public final class Clustering implements AutoCloseable {
     /** Called last thing before the member stops. */
     public void logWhatIsLost() {
         if (cluster.isLast()) {
-            Maps maps = services().maps();
-            long entries = maps.all().stream().mapToLong(maps::ownedEntries).sum();
+            long entries = services().maps().objects().all().stream().mapToLong(StoredObject::ownedEntries).sum();
             LOG.atLevel(entries == 0 ? Level.INFO : Level.WARN)
                     .log(
                             "No other member stays, so {} {} with this one",

@@ -2,9 +2,9 @@ package io.filbert.server.cluster;
 
 import io.filbert.cluster.port.DamagedEntry;
 import io.filbert.cluster.port.Replicas;
-import io.filbert.map.GridMap;
-import io.filbert.map.Maps;
+import io.filbert.map.ObjectStore;
 import io.filbert.map.Repairer;
+import io.filbert.map.StoredObject;
 import io.filbert.server.request.Worker;
 import io.filbert.store.Store;
 import io.filbert.store.disk.Damage;
@@ -26,15 +26,15 @@ final class DiskRepairs {
     private static final long LOG_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Store store;
-    private final Supplier<Maps> maps;
+    private final Supplier<ObjectStore> objects;
     private final BackupRoom room;
     private final IntFunction<Worker> workerFor;
     private final Fetches fetches;
     private volatile long nextLogNanos = System.nanoTime();
 
-    DiskRepairs(Store store, Supplier<Maps> maps, BackupRoom room, IntFunction<Worker> workerFor, Runnable onRead) {
+    DiskRepairs(Store store, Supplier<ObjectStore> objects, BackupRoom room, IntFunction<Worker> workerFor, Runnable onRead) {
         this.store = store;
-        this.maps = maps;
+        this.objects = objects;
         this.room = room;
         this.workerFor = workerFor;
         fetches = new Fetches(store.partitionCount(), onRead);
@@ -69,7 +69,7 @@ final class DiskRepairs {
         try {
             long next = repairer()
                     .inspect(
-                            partition, cursor, map -> map.replication(partition).isIn(from, to));
+                            partition, cursor, object -> object.replication(partition).isIn(from, to));
             fetches.release(partition);
             return next == EntryRepair.DAMAGED ? Replicas.DAMAGED : next;
         } catch (OnDisk onDisk) {
@@ -79,7 +79,7 @@ final class DiskRepairs {
     }
 
     private Repairer repairer() {
-        return new Repairer(maps.get());
+        return new Repairer(objects.get());
     }
 
     /** A repair leaves the reserve alone, since a disk that fails as a whole holds more than memory could. */
@@ -95,13 +95,13 @@ final class DiskRepairs {
         private final Damage damage;
         private final Repairer repairer = repairer();
         private final EntryRepair entryRepair;
-        private final GridMap map;
+        private final StoredObject object;
         private final byte[] question;
 
         Entry(Damage damage) {
             this.damage = damage;
             entryRepair = repairer.repairOf(damage.partition());
-            map = repairer.mapOf(damage);
+            object = repairer.objectOf(damage);
             question = repairer.question(damage);
         }
 
@@ -117,7 +117,7 @@ final class DiskRepairs {
 
         @Override
         public boolean isHeldBy(int replicaIndex) {
-            return replicaIndex <= map.replication(damage.partition()).totalBackups();
+            return replicaIndex <= object.replication(damage.partition()).totalBackups();
         }
 
         @Override
@@ -136,9 +136,9 @@ final class DiskRepairs {
             if (isNews && System.nanoTime() - nextLogNanos >= 0) {
                 nextLogNanos = System.nanoTime() + LOG_PAUSE_NANOS;
                 LOG.error(
-                        "The disk tier has lost an entry of map '{}' that no backup has."
+                        "The disk tier has lost an entry of {} that no backup has."
                                 + " The metric filbert_disk_lost_entries_total counts such entries",
-                        map.name());
+                        object.objectName());
             }
             return isNews;
         }

@@ -50,7 +50,7 @@ final class StoredReplicas implements Replicas {
         this.room = room;
         this.workerFor = workerFor;
         this.onRoom = onRoom;
-        repairs = new DiskRepairs(store, maps, room, workerFor, onRoom);
+        repairs = new DiskRepairs(store, () -> maps.get().objects(), room, workerFor, onRoom);
         awaitingRoom = new boolean[store.partitionCount()];
         lastChance = new boolean[awaitingRoom.length];
         copyFetches = new Fetches(awaitingRoom.length, onRoom);
@@ -78,7 +78,7 @@ final class StoredReplicas implements Replicas {
             return switch (replicator(partition).merge(effects, sideSize)) {
                 case APPLIED -> applied(partition);
                 case NEEDS_ROOM -> shortOfRoom(partition);
-                case NEEDS_WINDOW -> Result.SHORT_OF_ROOM;
+                case NOT_READY -> Result.SHORT_OF_ROOM;
                 default -> Result.FULL;
             };
         } catch (OnDisk | DiskFault notAtHand) {
@@ -126,12 +126,12 @@ final class StoredReplicas implements Replicas {
 
     @Override
     public void followBackups(int partition, int version, int targetVersion) {
-        maps.get().backupsVersions().set(partition, version, targetVersion);
+        maps.get().objects().backupsVersions().set(partition, version, targetVersion);
     }
 
     @Override
     public void roleChanged(int partition, int index) {
-        maps.get().setOwned(partition, index == 0);
+        maps.get().objects().setOwned(partition, index == 0);
         events.get().setOwned(partition, index == 0);
         DiskTier disk = store.disk();
         if (disk != null && index == 0) {
@@ -212,7 +212,7 @@ final class StoredReplicas implements Replicas {
 
     /** As for a client's write: the store is full only if another try fails after nothing more could be freed. */
     private Result shortOfRoom(int partition) {
-        int bytes = maps.get().shardOf(partition).refusedBytes();
+        int bytes = maps.get().objects().shardOf(partition).refusedBytes();
         if (lastChance[partition]) {
             lastChance[partition] = false;
             if (!maps.get().store().spillFor(bytes)) {
@@ -233,6 +233,6 @@ final class StoredReplicas implements Replicas {
     }
 
     private Replicator replicator(int partition) {
-        return maps.get().shardOf(partition).replicator();
+        return maps.get().objects().shardOf(partition).replicator();
     }
 }

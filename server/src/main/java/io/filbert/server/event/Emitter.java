@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.Effect;
 import io.filbert.map.EffectConsumer;
-import io.filbert.map.GridMap;
 import io.filbert.map.Outcome;
 import io.filbert.map.Reservation;
+import io.filbert.map.StoredObject;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.store.record.EntryRecord;
 import java.nio.ByteBuffer;
@@ -36,17 +36,17 @@ public final class Emitter implements EffectConsumer {
     }
 
     @Override
-    public Outcome admit(GridMap map, int partition, int bytes) {
-        return isReady() ? Outcome.APPLIED : Outcome.NEEDS_WINDOW;
+    public Outcome admit(StoredObject map, int partition, int bytes) {
+        return isReady() ? Outcome.APPLIED : Outcome.NOT_READY;
     }
 
     @Override
-    public boolean wants(GridMap map, int partition) {
+    public boolean wants(StoredObject map, int partition) {
         return subscriptions.audienceOf(map) != null;
     }
 
     @Override
-    public Reservation reserve(GridMap map, Effect effect) {
+    public Reservation reserve(StoredObject map, Effect effect) {
         Audience audience = subscriptions.audienceOf(map);
         int type = audience == null ? 0 : typeOf(effect.kind);
         if (audience == null || type == 0) {
@@ -79,7 +79,7 @@ public final class Emitter implements EffectConsumer {
         if (event.oldValueBytes > 0 && old != null) {
             old.copyValue(event.view(), event.keyBytes + event.valueBytes);
         }
-        int minimumMembers = map.settings().minMembersToWrite();
+        int minimumMembers = map.minimumMembers(true);
         return new Reservation() {
             @Override
             public void publish() {

@@ -2,7 +2,7 @@ package io.filbert.server.event;
 
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.ClusterMember;
-import io.filbert.map.MapName;
+import io.filbert.map.NameKey;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
@@ -81,7 +81,7 @@ public final class EventHub {
         Set<String> maps = new LinkedHashSet<>();
         names.begin();
         while (!names.skipEnd()) {
-            String map = names.nextString(MapName.MAX_BYTES);
+            String map = names.nextString(NameKey.MAX_BYTES);
             if (maps.size() < Subscriptions.MAX_SUBJECTS) {
                 maps.add(map);
             }

@@ -2,7 +2,7 @@ package io.filbert.server.event;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.GridMap;
+import io.filbert.map.StoredObject;
 import io.filbert.memory.HeapShare;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
@@ -44,7 +44,7 @@ final class Subscriptions {
 
     /** For a map without listeners, this compares two fields. */
     @Nullable
-    Audience audienceOf(GridMap map) {
+    Audience audienceOf(StoredObject map) {
         int now = generation;
         if (map.unheardInGeneration == now) {
             return null;

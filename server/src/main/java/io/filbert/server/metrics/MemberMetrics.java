@@ -109,7 +109,7 @@ public final class MemberMetrics implements Consumer<Samples> {
     private void addMap(Samples samples, Measured measured) {
         GridMap map = measured.map();
         samples.add(Metric.MAP_ENTRIES, measured.entries(), map.name());
-        samples.add(Metric.MAP_OWNED_ENTRIES, services.maps().ownedEntries(map), map.name());
+        samples.add(Metric.MAP_OWNED_ENTRIES, map.ownedEntries(), map.name());
         samples.add(Metric.MAP_BYTES, measured.bytes(), map.name());
         samples.add(Metric.MAP_HITS, map.hits(), map.name());
         samples.add(Metric.MAP_MISSES, map.misses(), map.name());

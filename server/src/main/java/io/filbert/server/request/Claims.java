@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.map.Condition;
 import io.filbert.map.Locks;
 import io.filbert.map.Maps;
+import io.filbert.map.WaitQueue;
 import io.filbert.memory.HeapShare;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
@@ -78,7 +79,7 @@ public final class Claims {
         ProcessorJob job;
 
         /** The polls in the order of their coming, the holder's among them while its job runs. */
-        final Map<Ticket, Locks.Listener> waiting = new LinkedHashMap<>();
+        final Map<Ticket, WaitQueue.Signal> waiting = new LinkedHashMap<>();
 
         int idleSweeps;
 
@@ -206,7 +207,7 @@ public final class Claims {
     }
 
     /** Takes a poll, as {@link Locks#await} does. Returns false if the key's lock is what it has to wait for. */
-    boolean await(Request request, Worker worker, Locks.Listener listener) {
+    boolean await(Request request, Worker worker, WaitQueue.Signal listener) {
         Claim claim = find(request);
         boolean isNext = claim == null
                 ? !maps.shardOf(request.partition).locks().isLocked(request.map(), request.key)
@@ -218,7 +219,7 @@ public final class Claims {
         if (claim == null) {
             return false;
         }
-        Locks.Listener earlier = claim.waiting.put(Ticket.of(request), listener);
+        WaitQueue.Signal earlier = claim.waiting.put(Ticket.of(request), listener);
         if (earlier != null) {
             earlier.answer(false);
         }
@@ -263,7 +264,7 @@ public final class Claims {
     }
 
     private static void callHolder(Claim claim) {
-        Locks.Listener listener = claim.waiting.remove(claim.holder);
+        WaitQueue.Signal listener = claim.waiting.remove(claim.holder);
         if (listener != null) {
             listener.answer(true);
         }

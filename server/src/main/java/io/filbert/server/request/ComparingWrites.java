@@ -37,8 +37,8 @@ final class ComparingWrites {
             return ProcessorCalls.awaitProcessor(request);
         }
         boolean mayWrite = !map.usesLocks() || shard.locks().letsWrite(map, request.key, request.holder());
-        Outcome outcome = mayWrite ? write(request, map, shard, job) : Outcome.LOCKED;
-        if (outcome == Outcome.APPLIED || outcome == Outcome.SKIPPED || outcome == Outcome.LOCKED) {
+        Outcome outcome = mayWrite ? write(request, map, shard, job) : Outcome.BLOCKED;
+        if (outcome == Outcome.APPLIED || outcome == Outcome.SKIPPED || outcome == Outcome.BLOCKED) {
             claims.release(request);
         }
         return outcome;

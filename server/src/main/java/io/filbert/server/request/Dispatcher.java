@@ -115,7 +115,7 @@ final class Dispatcher implements Consumer<Request> {
                 lockWaits().add(park(request));
             }
         }
-        worker.evictor.settle();
+        worker.evictor.evictCollected();
         replies.flushIfLarge();
     }
 
@@ -165,7 +165,7 @@ final class Dispatcher implements Consumer<Request> {
             } else if (parked.caller != null && parked.caller.waitsHere()) {
                 replies.error(request.correlationId, Failures.outcomeUnknown(), parked.caller);
             }
-            worker.evictor.settle();
+            worker.evictor.evictCollected();
             parked.releaseFetch();
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
@@ -252,7 +252,7 @@ final class Dispatcher implements Consumer<Request> {
         }
         worker.stats.endSample(request.type, request.sampleStartNanos);
         if (caller != null) {
-            worker.evictor.settle();
+            worker.evictor.evictCollected();
             caller.replied(replies.cut(mark));
         }
         return Attempt.FINISHED;
@@ -284,7 +284,7 @@ final class Dispatcher implements Consumer<Request> {
             }
             if (outcome == Outcome.NEEDS_ROOM
                     && lastChance
-                    && !services.maps().store().spillFor(shard.refusedBytes())) {
+                    && !services.maps().store().spillFor(services.maps().objects().shardOf(request.partition).refusedBytes())) {
                 throw Failures.outOfMemory(services.maps().store().disk());
             }
             return outcome;
@@ -297,7 +297,7 @@ final class Dispatcher implements Consumer<Request> {
             replies.error(request.correlationId, Failures.toError(failure), null);
             return Outcome.SKIPPED;
         } finally {
-            worker.evictor.collect(shard);
+            worker.evictor.collect(request.partition);
         }
     }
 
@@ -322,7 +322,7 @@ final class Dispatcher implements Consumer<Request> {
 
     /** Has a request tried again when what it needs has come. Called under the lock. */
     private Attempt await(Outcome need, Request request, MapShard shard, @Nullable Caller caller) {
-        if (need == Outcome.LOCKED) {
+        if (need == Outcome.BLOCKED) {
             if (caller == null || caller.waitsHere()) {
                 return Attempt.LOCKED_OUT;
             }
@@ -331,14 +331,14 @@ final class Dispatcher implements Consumer<Request> {
         }
         Lane lane = lane(request.partition);
         switch (need) {
-            case NEEDS_ROOM -> worker.roomWaiters.add(shard.refusedBytes(), lane);
+            case NEEDS_ROOM -> worker.roomWaiters.add(services.maps().objects().shardOf(request.partition).refusedBytes(), lane);
             case BACKUP_FULL ->
                 worker.roomWaiters.addForBackups(
                         lane.partition,
                         request.map().replication(lane.partition).totalBackups(),
-                        shard.refusedBytes(),
+                        services.maps().objects().shardOf(request.partition).refusedBytes(),
                         lane);
-            case NEEDS_WINDOW -> routing.awaitChange(lane.partition, lane);
+            case NOT_READY -> routing.awaitChange(lane.partition, lane);
             case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
             case NEEDS_DISK -> {} // The read begins once the request is parked.
             default -> throw new IllegalArgumentException(need.name());

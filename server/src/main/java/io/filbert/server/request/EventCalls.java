@@ -42,7 +42,7 @@ final class EventCalls {
 
     Outcome execute(Request request) {
         if (!events.emitter().isReady()) {
-            return Outcome.NEEDS_WINDOW;
+            return Outcome.NOT_READY;
         }
         // The metadata goes to the client as it is.
         boolean isMetadata = request.type == MessageType.PARTITION_NEAR_CACHE_METADATA;

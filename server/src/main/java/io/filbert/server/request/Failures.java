@@ -5,7 +5,7 @@ import io.filbert.cluster.table.Outage;
 import io.filbert.failure.Fatal;
 import io.filbert.failure.NoMemoryException;
 import io.filbert.map.LockBudget;
-import io.filbert.map.MapRefusedException;
+import io.filbert.map.ObjectRefusedException;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.RequestException;
@@ -27,7 +27,7 @@ final class Failures {
         if (failure instanceof RequestException refusal) {
             return refusal;
         }
-        if (failure instanceof MapRefusedException) {
+        if (failure instanceof ObjectRefusedException) {
             return new RequestException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(failure.getMessage()));
         }
         if (failure instanceof NoMemoryException) {

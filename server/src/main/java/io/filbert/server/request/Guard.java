@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.map.MapName;
+import io.filbert.map.NameKey;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
@@ -62,8 +62,8 @@ final class Guard {
     private final Services services;
 
     // The last map, and the actions that were allowed on it, so that a run of calls makes no garbage.
-    private final MapName name = new MapName();
-    private MapName lastMap = new MapName();
+    private final NameKey name = new NameKey();
+    private NameKey lastMap = new NameKey();
     private final Set<Action> allowedOnLastMap = EnumSet.noneOf(Action.class);
 
     Guard(Access access, Services services) {
@@ -90,7 +90,7 @@ final class Guard {
         if (!name.set(message.buffer(), message.frameOffset(), message.frameLength())
                 .equals(lastMap)) {
             allowedOnLastMap.clear();
-            lastMap = new MapName().set(message.buffer(), message.frameOffset(), message.frameLength());
+            lastMap = new NameKey().set(message.buffer(), message.frameOffset(), message.frameLength());
         }
         checkLastMap(need.action);
         if (need.secondAction != null) {

@@ -43,17 +43,17 @@ final class KeyCalls {
         } else if (call.condition == Condition.IF_EQUAL && comparingWrites.serves(request)) {
             outcome = comparingWrites.execute(request, map, shard);
         } else if (call.waitsForProcessors() && !claims.letsPass(request)) {
-            outcome = Outcome.LOCKED;
+            outcome = Outcome.BLOCKED;
         } else if (call.action == KeyCall.Action.CHANGE_LOCK || call.action == KeyCall.Action.READ_LOCK) {
             outcome = LockCalls.execute(call, request, map, shard.locks());
         } else if (map.usesLocks() && !shard.locks().letsWrite(map, request.key, request.holder())) {
-            outcome = Outcome.LOCKED;
+            outcome = Outcome.BLOCKED;
         } else if (call.action == KeyCall.Action.SET_TTL) {
             outcome = shard.setTtl(map, request);
         } else {
             outcome = shard.write(map, request, call.answer == KeyCall.Answer.VALUE ? valueWriter : null);
         }
-        if (outcome == Outcome.LOCKED && request.timeoutMillis == 0 && call != KeyCall.AWAIT_LOCK) {
+        if (outcome == Outcome.BLOCKED && request.timeoutMillis == 0 && call != KeyCall.AWAIT_LOCK) {
             outcome = Outcome.SKIPPED;
         }
         if (call.answer == KeyCall.Answer.SUCCESS) {

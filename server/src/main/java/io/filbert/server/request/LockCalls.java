@@ -33,7 +33,7 @@ final class LockCalls {
             case FORCE_UNLOCK -> locks.forceUnlock(map, request.key, request.holder(), referenceId(request, 0));
             case IS_LOCKED -> locks.isLocked(map, request.key) ? Outcome.APPLIED : Outcome.SKIPPED;
             // Its answer comes later; see LockWaits.
-            case AWAIT_LOCK -> Outcome.LOCKED;
+            case AWAIT_LOCK -> Outcome.BLOCKED;
             default -> throw new IllegalArgumentException(call.name());
         };
     }

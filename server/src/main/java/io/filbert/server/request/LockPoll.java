@@ -1,8 +1,8 @@
 package io.filbert.server.request;
 
 import io.filbert.cluster.port.Routing;
-import io.filbert.map.Locks;
 import io.filbert.map.MapShard;
+import io.filbert.map.WaitQueue;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
@@ -23,7 +23,7 @@ import java.util.function.BiConsumer;
  *
  * The same response is the owner's answer to a forwarded request whose key is locked, or has an entry processor at work.
  */
-final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
+final class LockPoll implements WaitQueue.Signal, Routing.ForwardCallback {
     /** After a poll that was refused or lost. */
     private static final long PAUSE_MILLIS = 100;
 
@@ -44,7 +44,7 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
     static void serve(Dispatcher dispatcher, Request request, MapShard shard, Caller caller) {
         long correlationId = request.correlationId;
         boolean behindProcessor = request.behindProcessor;
-        Locks.Listener listener = tryNow -> dispatcher.post(() -> {
+        WaitQueue.Signal listener = tryNow -> dispatcher.post(() -> {
             int mark = dispatcher.worker.outbox.position();
             dispatcher
                     .worker
@@ -119,7 +119,7 @@ final class LockPoll implements Locks.Listener, Routing.ForwardCallback {
     }
 
     private static boolean await(
-            Worker worker, Request request, MapShard shard, long patienceMillis, Locks.Listener listener) {
+            Worker worker, Request request, MapShard shard, long patienceMillis, WaitQueue.Signal listener) {
         return worker.services.claims().await(request, worker, listener)
                 || shard.locks().await(request.map(), request.key, request.holder(), patienceMillis, listener);
     }

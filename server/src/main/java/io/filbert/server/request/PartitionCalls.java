@@ -141,7 +141,7 @@ final class PartitionCalls {
     private Outcome clear(Request request, MapShard shard, Effect.Kind kind) {
         GridMap map = request.map();
         long before = map.keyspace().size(request.partition);
-        Outcome outcome = shard.clear(map, request.partition, kind, request.client);
+        Outcome outcome = maps.objects().shardOf(request.partition).clear(map, request.partition, kind, request.client);
         out.putLong(before - map.keyspace().size(request.partition));
         return outcome;
     }

@@ -47,7 +47,7 @@ final class ProcessorCalls {
         Outcome outcome =
                 job == null ? begin(request, step, shard, mayWrite) : finish(request, step, shard, mayWrite, job);
         // A request that fails gives its claim up in the dispatcher, and one that is parked keeps it.
-        if (outcome == Outcome.APPLIED || outcome == Outcome.LOCKED) {
+        if (outcome == Outcome.APPLIED || outcome == Outcome.BLOCKED) {
             claims.release(request);
         }
         return outcome;
@@ -61,7 +61,7 @@ final class ProcessorCalls {
             return respond(request, entry != null, null);
         }
         if (step.kind() == ProcessorJob.Kind.REMOVE && step.predicate() == null) {
-            Outcome removal = mayWrite ? store(request, shard, Processed.REMOVED) : Outcome.LOCKED;
+            Outcome removal = mayWrite ? store(request, shard, Processed.REMOVED) : Outcome.BLOCKED;
             return removal == Outcome.APPLIED ? respond(request, false, null) : removal;
         }
         if (claims.hasRoomForJob()) {
@@ -85,7 +85,7 @@ final class ProcessorCalls {
             return respond(request, false, result);
         }
         if (!mayWrite) {
-            return Outcome.LOCKED;
+            return Outcome.BLOCKED;
         }
         if (made.change() == Processed.Change.AWAIT_LOCK || !job.saw(shard.peek(request.map(), request.key))) {
             claims.discardJob(request);
@@ -125,7 +125,7 @@ final class ProcessorCalls {
 
     static Outcome awaitProcessor(Request request) {
         request.behindProcessor = true;
-        return Outcome.LOCKED;
+        return Outcome.BLOCKED;
     }
 
     /** A write without a condition. */

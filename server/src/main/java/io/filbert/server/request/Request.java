@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
 import io.filbert.map.Holder;
-import io.filbert.map.MapName;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
+import io.filbert.map.NameKey;
 import io.filbert.map.Write;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
@@ -62,7 +62,7 @@ final class Request implements Write {
     private long maxIdleMillis;
 
     private final Maps maps;
-    private final MapName mapName = new MapName();
+    private final NameKey mapName = new NameKey();
     private @Nullable GridMap map;
 
     Request(Maps maps) {
@@ -206,7 +206,7 @@ final class Request implements Write {
     }
 
     /** Reads the next frame as the name of a map. */
-    MapName nextMapName() {
+    NameKey nextMapName() {
         message.nextBytes();
         return mapName.set(message.buffer(), message.frameOffset(), message.frameLength());
     }
@@ -235,8 +235,7 @@ final class Request implements Write {
         message.nextBytes();
         // The map is often the same as the last time.
         if (map == null
-                || map.isRetired()
-                || !map.isNamed(message.buffer(), message.frameOffset(), message.frameLength())) {
+                || !map.isNamed(maps, message.buffer(), message.frameOffset(), message.frameLength())) {
             map = maps.get(mapName.set(message.buffer(), message.frameOffset(), message.frameLength()));
         }
     }

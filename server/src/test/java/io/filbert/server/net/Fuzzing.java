@@ -7,8 +7,8 @@ import io.filbert.cluster.wire.ControlMessage;
 import io.filbert.cluster.wire.Envelope;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
-import io.filbert.map.MapRefusedException;
 import io.filbert.map.MapShard;
+import io.filbert.map.ObjectRefusedException;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
@@ -156,7 +156,7 @@ public final class Fuzzing {
         } else if (input[0] < 0) {
             MapShard shard = member.services().maps().shardOf(0);
             synchronized (shard.shard()) {
-                shard.replicator().apply(0, message.position(1));
+                shard.entries().replicator().apply(0, message.position(1), false);
             }
         } else if (input[0] != 9) {
             // Type 9 is a forwarded call, which only a worker may take, and which holds one of the MESSAGES.
@@ -181,7 +181,7 @@ public final class Fuzzing {
         } catch (IllegalArgumentException
                 | IndexOutOfBoundsException
                 | BufferUnderflowException
-                | MapRefusedException ignored) {
+                | ObjectRefusedException ignored) {
             // A refusal.
         }
     }

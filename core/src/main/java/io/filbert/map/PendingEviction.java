@@ -3,8 +3,8 @@ package io.filbert.map;
 import org.jspecify.annotations.Nullable;
 
 /** What a request has written to a map with a policy, and has to evict for once it has left the shard. */
-final class Debt {
-    /** Null while nothing is owed. */
+final class PendingEviction {
+    /** Null while nothing has been written. */
     @Nullable
     GridMap map;
 
@@ -22,10 +22,10 @@ final class Debt {
         partition = inPartition;
         lastKeyHash = keyHash;
         entries++;
-        bytes += Holdings.storedBytes(entryBytes);
+        bytes += MapQuota.storedBytes(entryBytes);
     }
 
-    void moveTo(Debt other) {
+    void moveTo(PendingEviction other) {
         other.map = map;
         other.partition = partition;
         other.entries = entries;

@@ -1,17 +1,18 @@
 package io.filbert.map;
 
+import static io.filbert.protocol.HeapMessageWriter.littleEndian;
+
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /**
  * The latest releases in a shard, by holder and key. A released lock is gone, but a client that missed a reply repeats
  * its call, possibly to a member that has only just copied the partition, and the first attempt may yet arrive after
  * that. Guarded by the shard's lock.
  */
-final class Releases {
+final class RecentUnlocks {
     private static final int MAX_REMEMBERED = 1024;
 
     /**
@@ -24,23 +25,9 @@ final class Releases {
     record Release(Holder holder, long referenceId, int mapHash, int keyHash) {
         static final int BYTES = 5 * Long.BYTES;
 
-        static Release read(ByteBuffer source, int offset) {
-            UUID client = new UUID(source.getLong(offset), source.getLong(offset + 8));
-            return new Release(
-                    new Holder(client, source.getLong(offset + 16)),
-                    source.getLong(offset + 24),
-                    source.getInt(offset + 32),
-                    source.getInt(offset + 36));
-        }
+static Release read(ByteBuffer in) { return new Release(Holder.read(in), in.getLong(), in.getInt(), in.getInt()); }
 
-        void write(ByteBuffer target, int offset) {
-            target.putLong(offset, holder.client().getMostSignificantBits());
-            target.putLong(offset + 8, holder.client().getLeastSignificantBits());
-            target.putLong(offset + 16, holder.thread());
-            target.putLong(offset + 24, referenceId);
-            target.putInt(offset + 32, mapHash);
-            target.putInt(offset + 36, keyHash);
-        }
+byte[] toBytes() { byte[] bytes = new byte[BYTES]; holder.write(littleEndian(bytes)).putLong(referenceId).putInt(mapHash).putInt(keyHash); return bytes; }
     }
 
     private record Id(int partition, Holder holder, int mapHash, int keyHash) {}
@@ -63,9 +50,9 @@ final class Releases {
         return last == null ? Long.MIN_VALUE : last.referenceId;
     }
 
-    List<Release> in(int partition) {
+    List<Release> of(int partition, int mapHash) {
         return releases.entrySet().stream()
-                .filter(entry -> entry.getKey().partition == partition)
+                .filter(entry -> entry.getKey().partition == partition && entry.getKey().mapHash == mapHash)
                 .map(Map.Entry::getValue)
                 .toList();
     }

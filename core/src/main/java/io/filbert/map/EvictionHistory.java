@@ -13,7 +13,7 @@ import io.filbert.store.record.SlotWords;
  * cell:   | fingerprint: 12 | usage: 20 |
  * </pre>
  */
-final class History {
+final class EvictionHistory {
     private static final int BUCKET_CELLS = 4;
     private static final int CELLS_PER_ENTRY = 2;
     private static final int CAPACITY_DIVISOR = 32;
@@ -23,7 +23,7 @@ final class History {
     private final IntPages cells;
     private final long maxCells;
 
-    History(Store store) {
+    EvictionHistory(Store store) {
         cells = new IntPages(store);
         long maxBytes =
                 Math.min(store.capacityBytes() / CAPACITY_DIVISOR, store.indexCapacityBytes() / INDEX_CAPACITY_DIVISOR);

@@ -12,7 +12,7 @@ import java.util.ArrayDeque;
  * another, whichever shard they are in, and keeps the few entries of the highest rank as its next victims. So it holds
  * one shard's lock at a time, and a victim that was used meanwhile is passed over.
  */
-final class Victims implements Sampler.Visitor {
+final class VictimPool implements Sampler.Visitor {
     /** What one {@link #evict} is for. Each thread reuses one. */
     static final class Order {
         static final int ANY_PARTITION = -1;
@@ -80,7 +80,7 @@ final class Victims implements Sampler.Visitor {
     private int now;
     private boolean careful;
 
-    Victims(Maps maps, GridMap map, Ownership ownership, Order order) {
+    VictimPool(Maps maps, GridMap map, Ownership ownership, Order order) {
         this.maps = maps;
         this.map = map;
         this.ownership = ownership;
@@ -153,10 +153,10 @@ final class Victims implements Sampler.Visitor {
 
     /** Returns false if there was no entry to look at. */
     private boolean refill(boolean carefully) {
-        Holdings holdings = map.holdings();
+        MapQuota quota = map.quota();
         int partitionCount = map.keyspace().partitionCount();
         boolean anywhere = order.onlyPartition == Order.ANY_PARTITION;
-        long entries = Math.max(1, anywhere ? holdings.ownedEntries() : holdings.ownedEntries(order.onlyPartition));
+        long entries = Math.max(1, anywhere ? quota.ownedEntries() : quota.ownedEntries(order.onlyPartition));
         int perVictim = map.usage().samplesPerVictim();
         careful = carefully;
         capacity = anywhere ? (int) Math.max(1, Math.min(entries / perVictim, POOL_SIZE)) : 1;
@@ -167,7 +167,7 @@ final class Victims implements Sampler.Visitor {
         for (int i = 0; i < (anywhere ? partitionCount : 1) && (seen < wanted || count == 0); i++) {
             partition = anywhere ? nextPartition : order.onlyPartition;
             nextPartition = nextPartition + 1 == partitionCount ? 0 : nextPartition + 1;
-            long size = holdings.ownedEntries(partition);
+            long size = quota.ownedEntries(partition);
             if (size > 0) {
                 seen += sample((int) Math.min(Math.ceil(size * share), wanted), size);
             }
@@ -218,12 +218,12 @@ final class Victims implements Sampler.Visitor {
                 }
             }
             if ((entry != null && mustStay(shard, entry))
-                    || (order.cause == EvictionCause.PER_NODE && !map.holdings().claimExcess(from))) {
+                    || (order.cause == EvictionCause.PER_NODE && !map.quota().claimExcess(from))) {
                 return NONE;
             }
             long bytesBefore = map.keyspace().bytes(from);
             if (entry == null) {
-                map.holdings().countEviction(order.cause);
+                map.quota().countEviction(order.cause);
                 shard.discard(map, from, place, address);
             } else if (!(shard.isExpired(entry)
                     ? shard.remove(map, entry, Effect.Kind.EXPIRED)
@@ -238,18 +238,18 @@ final class Victims implements Sampler.Visitor {
 
     /** Whether the limit that the order names is still exceeded. */
     private boolean isDue() {
-        Holdings holdings = map.holdings();
+        MapQuota quota = map.quota();
         return map.evicts()
                 && switch (order.cause) {
-                    case PER_NODE -> holdings.ownedEntries() > holdings.maxEntries;
-                    case PER_PARTITION -> holdings.ownedEntries(order.onlyPartition) > holdings.maxEntriesPerPartition;
-                    case USED_MEMORY -> holdings.ownedBytes() > holdings.maxBytes;
-                    default -> holdings.ownedEntries() > 0;
+                    case PER_NODE -> quota.ownedEntries() > quota.maxEntries;
+                    case PER_PARTITION -> quota.ownedEntries(order.onlyPartition) > quota.maxEntriesPerPartition;
+                    case USED_MEMORY -> quota.ownedBytes() > quota.maxBytes;
+                    default -> quota.ownedEntries() > 0;
                 };
     }
 
     private boolean mayEvictFrom(MapShard shard, int from) {
-        if (map.holdings().ownedEntries(from) == 0 || !ownership.serves(from)) {
+        if (map.quota().ownedEntries(from) == 0 || !ownership.serves(from)) {
             return false;
         }
         if (order.cause == EvictionCause.BACKUP_FULL

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * What this member holds of a map that has an eviction policy, against that map's limits. The totals are kept up with
  * every change, so that any thread can read them without a lock.
  */
-final class Holdings {
+final class MapQuota {
     static final long NO_LIMIT = Long.MAX_VALUE;
 
     /** More than the header of a record and the smallest index. */
@@ -27,7 +27,7 @@ final class Holdings {
     private volatile Eviction eviction = Eviction.NONE;
 
     private final Keyspace keyspace;
-    private final boolean[] owned;
+    private final ObjectStore objects;
     private final AtomicLong ownedEntries = new AtomicLong();
     private final AtomicLong ownedBytes = new AtomicLong();
     private final AtomicLong backupBytes = new AtomicLong();
@@ -37,11 +37,11 @@ final class Holdings {
     private final long[] countedEntries;
     private final long[] countedBytes;
 
-    Holdings(Keyspace keyspace, boolean[] owned) {
+    MapQuota(Keyspace keyspace, ObjectStore objects) {
         this.keyspace = keyspace;
-        this.owned = owned;
-        countedEntries = new long[owned.length];
-        countedBytes = new long[owned.length];
+        this.objects = objects;
+        countedEntries = new long[keyspace.partitionCount()];
+        countedBytes = new long[keyspace.partitionCount()];
     }
 
     synchronized void setLimits(Eviction limits, long capacityBytes) {
@@ -65,15 +65,15 @@ final class Holdings {
     /** Refuses an entry that would be over the limit even if it were alone. */
     void checkFits(String mapName, int bytes) {
         if (storedBytes(bytes) > roomBytes) {
-            throw new MapRefusedException("An entry of " + bytes + " bytes can never fit in map '" + mapName
+            throw new ObjectRefusedException("An entry of " + bytes + " bytes can never fit in map '" + mapName
                     + "', whose eviction.size leaves it " + roomBytes + " bytes on this member");
         }
     }
 
     /** Called under the partition's lock, after any change to its entries or its owner. */
     void recount(int partition) {
-        long entries = owned[partition] ? keyspace.size(partition) : 0;
-        long bytes = owned[partition] ? keyspace.bytes(partition) : -keyspace.bytes(partition);
+        long entries = objects.isOwned(partition) ? keyspace.size(partition) : 0;
+        long bytes = objects.isOwned(partition) ? keyspace.bytes(partition) : -keyspace.bytes(partition);
         add(ownedEntries, entries - countedEntries[partition]);
         add(ownedBytes, Math.max(0, bytes) - Math.max(0, countedBytes[partition]));
         add(backupBytes, Math.min(0, countedBytes[partition]) - Math.min(0, bytes));

@@ -2,7 +2,6 @@ package io.filbert.map;
 
 import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 
-import io.filbert.failure.Fatal;
 import io.filbert.store.Shard;
 import io.filbert.store.disk.DiskFault;
 import io.filbert.store.index.Scanner;
@@ -18,35 +17,26 @@ import java.util.function.Predicate;
  *
  * <p>Usually the store drops the whole table at once. If an entry is locked it has to stay, and the others go one by one.
  */
-final class Clearing {
+final class MapClearing {
     private static final int BATCH_ENTRIES = 64;
 
     private final Maps maps;
     private final MapShard mapShard;
     private final Shard shard;
-    private final Scratch scratch = new Scratch();
+    private final CopyBuffer scratch = new CopyBuffer();
 
-    Clearing(Maps maps, MapShard mapShard) {
+    MapClearing(Maps maps, MapShard mapShard) {
         this.maps = maps;
         this.mapShard = mapShard;
         shard = mapShard.shard();
     }
 
-    /** Returns the number of entries that went. A destroyed map loses its locks first, and so all its entries. */
-    long drop(GridMap map, int partition, boolean destroy) {
-        try {
-            return dropAll(map, partition, destroy);
-        } catch (Error halfDone) {
-            throw Fatal.stop(halfDone);
-        }
-    }
 
-    private long dropAll(GridMap map, int partition, boolean destroy) {
-        LockTable table = mapShard.locks().table;
-        if (destroy) {
-            table.drop(map, partition);
-        }
-        Collection<KeyLock> locks = table.all(map, partition);
+
+    /** Returns the number of entries that went. */
+long clear(GridMap map, int partition) {
+        
+        Collection<KeyLock> locks = mapShard.locks().table.all(map, partition);
         long entries = coverAnyEntry(map, locks)
                 ? dropUnlocked(map, partition, locks)
                 : shard.clear(map.keyspace(), partition);
@@ -54,10 +44,7 @@ final class Clearing {
         if (map.keyspace().size(partition) == 0) {
             mapShard.indexes().drop(map, partition);
         }
-        if (destroy) {
-            maps.forgetAddedIndexes(map);
-            maps.retireIfUnused(map);
-        }
+        
         return entries;
     }
 

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Holds a copy of a stored key or value, so that it can be used for a write. Valid until it is next filled. */
-final class Scratch {
+final class CopyBuffer {
     /** Anything longer gets an array of its own, which is not kept. */
     private static final int MAX_KEPT_BYTES = 64 << 10;
 

@@ -8,28 +8,28 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of a map's name. A thread reuses one instance to look maps up without making a string. */
-public final class MapName {
+/** The bytes of an object's name. A thread reuses one instance to look objects up without making a string. */
+public final class NameKey {
     public static final int MAX_BYTES = 1024;
 
     private final long[] words;
     private int length;
     private int hash;
 
-    public MapName() {
+    public NameKey() {
         words = new long[MAX_BYTES / Long.BYTES];
     }
 
-    private MapName(MapName original) {
+    private NameKey(NameKey original) {
         words = Arrays.copyOf(original.words, original.wordCount());
         length = original.length;
         hash = original.hash;
     }
 
     /** Takes the name from a little-endian buffer. */
-    public MapName set(ByteBuffer buffer, int offset, int bytes) {
+    public NameKey set(ByteBuffer buffer, int offset, int bytes) {
         if (bytes > MAX_BYTES) {
-            throw new MapRefusedException("A map's name can have at most " + MAX_BYTES + " bytes, not " + bytes);
+            throw new ObjectRefusedException("A name can have at most " + MAX_BYTES + " bytes, not " + bytes);
         }
         length = bytes;
         long mixed = bytes;
@@ -42,7 +42,7 @@ public final class MapName {
         return this;
     }
 
-    public MapName set(String name) {
+    public NameKey set(String name) {
         byte[] bytes = name.getBytes(UTF_8);
         return set(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), 0, bytes.length);
     }
@@ -57,24 +57,24 @@ public final class MapName {
     }
 
     /** A copy that will never change, for use as a key. */
-    MapName freeze() {
-        return new MapName(this);
+    NameKey freeze() {
+        return new NameKey(this);
     }
 
-    /** Throws {@link MapRefusedException} if the bytes are not UTF-8. */
+    /** Throws {@link ObjectRefusedException} if the bytes are not UTF-8. */
     public String decode() {
         ByteBuffer bytes = ByteBuffer.allocate(wordCount() * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         bytes.asLongBuffer().put(words, 0, wordCount());
         try {
             return UTF_8.newDecoder().decode(bytes.limit(length)).toString();
         } catch (CharacterCodingException e) {
-            throw new MapRefusedException("A map's name must be UTF-8");
+            throw new ObjectRefusedException("A name must be UTF-8");
         }
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        if (!(other instanceof MapName name) || length != name.length) {
+        if (!(other instanceof NameKey name) || length != name.length) {
             return false;
         }
         for (int i = wordCount() - 1; i >= 0; i--) {

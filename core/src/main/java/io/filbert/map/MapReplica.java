@@ -1,0 +1,58 @@
+package io.filbert.map;
+
+/**
+ * Replicates what a map has beside its entries: its locks, the latest unlocks and its added indexes. Callers hold the
+ * shard's lock. The state of these effects is a {@link LockState}, an {@link RecentUnlocks.Release} and an {@link IndexSpec}.
+ */
+final class MapReplica {
+    static final int LOCK = EffectFormat.FIRST_STATE_KIND;
+    static final int RELEASE = LOCK + 1;
+    static final int INDEX = LOCK + 2;
+
+    private static final byte[] NO_KEY = {};
+
+    private MapReplica() {}
+
+    static void copy(Maps maps, GridMap map, int partition, EffectWriter out) {
+        map.addedIndexes().forEach(index -> out.addState(map, INDEX, NO_KEY, index.toBytes()));
+        if (map.usesLocks()) {
+            LockTable table = maps.shardOf(partition).locks().table;
+            table.releases
+                    .of(partition, map.nameKey().hashCode())
+                    .forEach(release -> out.addState(map, RELEASE, NO_KEY, release.toBytes()));
+            for (KeyLock lock : table.all(map, partition)) {
+                if (lock.state != null) {
+                    out.addState(map, LOCK, lock.key, lock.state.toBytes(maps.nowMillis()));
+                }
+            }
+        }
+    }
+
+    static boolean apply(Maps maps, GridMap map, int partition, EffectReader effect) {
+        MapShard shard = maps.shardOf(partition);
+        switch (effect.kind()) {
+            case LOCK -> shard.locks().table.apply(map, effect.key(), LockState.read(effect.state(), maps.nowMillis()));
+            case RELEASE -> {
+                map.beginUsingLocks();
+                shard.locks().table.releases.add(partition, RecentUnlocks.Release.read(effect.state()));
+            }
+            case INDEX -> {
+                // A backup's steps do not end where its owner's do, so it takes longer ones to keep up.
+                return shard.indexes().defineAndBuild(map, partition, IndexSpec.read(effect.state()), 2);
+            }
+            default -> throw new IllegalArgumentException("Unknown effect " + effect.kind());
+        }
+        return true;
+    }
+
+    /** The losing side's indexes are kept, and its locks are lost. */
+    static Outcome merge(Maps maps, GridMap map, EffectReader effect) {
+        if (effect.kind() == INDEX) {
+            if (!map.isOpen()) {
+                return Outcome.NOT_READY;
+            }
+            maps.addIndex(map, IndexSpec.read(effect.state()));
+        }
+        return Outcome.APPLIED;
+    }
+}
