@@ -1,5 +1,7 @@
 package io.filbert.map;
 
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
 import io.filbert.store.index.ExpirySweep;
 import io.filbert.store.index.Keyspace;
 import io.filbert.store.record.EntryRecord;
@@ -49,6 +51,8 @@ public final class Expirer {
         });
     }
 
-/** Only maps give their entries deadlines. */
-private GridMap mapOf(Keyspace keyspace) { return (GridMap) maps.objects().of(keyspace); }
+    /** Only maps give their entries deadlines. */
+    private GridMap mapOf(Keyspace keyspace) {
+        return (GridMap) maps.objects().of(keyspace);
+    }
 }

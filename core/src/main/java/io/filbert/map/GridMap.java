@@ -2,6 +2,20 @@ package io.filbert.map;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.EvictionCause;
+import io.filbert.map.eviction.EvictionHistory;
+import io.filbert.map.eviction.MapQuota;
+import io.filbert.map.eviction.Usage;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Indexer;
+import io.filbert.map.index.PartitionIndex;
+import io.filbert.map.index.ShardIndex;
+import io.filbert.map.lock.LockTable;
+import io.filbert.object.EffectReader;
+import io.filbert.object.EffectWriter;
+import io.filbert.object.Outcome;
+import io.filbert.object.StoredObject;
 import io.filbert.store.Shard;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
@@ -15,40 +29,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
 public final class GridMap extends StoredObject {
-    static final PartitionIndex[] NO_INDEXES = {};
-
-
-
-
-
-
-
+    public static final PartitionIndex[] NO_INDEXES = {};
 
     /**
      * Whether any entry may have more than key, value and version. It is set before the first such entry is stored and
      * under the same lock, so whoever finds that entry sees it.
      */
-    boolean hasMeta;
+    public boolean hasMeta;
 
     /** Those of the settings, then those added since. Replaced as a whole, under the lock of {@link Maps}. */
-    volatile Indexer[] indexers = {};
+    public volatile Indexer[] indexers = {};
 
     /** The indexes that clients have added. Replaced likewise. */
     volatile List<IndexSpec> addedIndexes = List.of();
 
     /** By shard, each guarded by its shard and made on first use. */
-    final ShardIndex[][] shardIndexes;
-
-
+    public final ShardIndex[][] shardIndexes;
 
     private final Maps maps;
 
     // These follow the catalog, under the lock of Maps.
     private volatile MapSettings settings;
-
-
-
-
 
     private volatile boolean evicts;
 
@@ -65,7 +66,7 @@ public final class GridMap extends StoredObject {
     private volatile @Nullable MapQuota quota;
     private volatile @Nullable Usage usage;
 
-    static final class Counters {
+    public static final class Counters {
         long hits;
         long misses;
         long puts;
@@ -73,34 +74,28 @@ public final class GridMap extends StoredObject {
         long expirations;
 
         /** See {@link Usage#advance}. */
-        long tickFraction;
+        public long tickFraction;
     }
 
-GridMap(Maps maps, Identity identity, MapSettings settings) {
-super(identity, settings); this.maps = maps; this.settings = settings; hasMeta = !settings.isPlain();
-counters = new Counters[maps.store().shards().size()]; shardIndexes = new ShardIndex[counters.length][]; }
-
-
-
-
+    GridMap(Maps maps, Identity identity, MapSettings settings) {
+        super(identity, settings);
+        this.maps = maps;
+        this.settings = settings;
+        hasMeta = !settings.isPlain();
+        counters = new Counters[maps.store().shards().size()];
+        shardIndexes = new ShardIndex[counters.length][];
+    }
 
     public MapSettings settings() {
         return settings;
     }
 
-
-
-
-
-
-
-void setSettings(MapSettings newSettings) { if (!newSettings.isPlain()) { hasMeta = true; } settings = newSettings; }
-
-
-
-
-
-
+    void setSettings(MapSettings newSettings) {
+        if (!newSettings.isPlain()) {
+            hasMeta = true;
+        }
+        settings = newSettings;
+    }
 
     /** Reads that found their key. */
     public long hits() {
@@ -136,14 +131,21 @@ void setSettings(MapSettings newSettings) { if (!newSettings.isPlain()) { hasMet
                 && IntStream.range(0, keyspace().partitionCount()).anyMatch(partition -> locksIn(partition) != null);
     }
 
-    LockTable.@Nullable Group locksIn(int partition) {
+    public LockTable.@Nullable Group locksIn(int partition) {
         var groups = locks;
         return groups == null ? null : groups[partition];
     }
 
-void setLocks(int partition, LockTable.@Nullable Group group) { beginUsingLocks(); requireNonNull(locks)[partition] = group; }
+    public void setLocks(int partition, LockTable.@Nullable Group group) {
+        beginUsingLocks();
+        requireNonNull(locks)[partition] = group;
+    }
 
-synchronized void beginUsingLocks() { if (locks == null) { locks = new LockTable.Group[keyspace().partitionCount()]; } }
+    synchronized void beginUsingLocks() {
+        if (locks == null) {
+            locks = new LockTable.Group[keyspace().partitionCount()];
+        }
+    }
 
     public boolean hasIndexes() {
         return indexers.length > 0;
@@ -158,8 +160,6 @@ synchronized void beginUsingLocks() { if (locks == null) { locks = new LockTable
         return indexers;
     }
 
-
-
     List<IndexSpec> addedIndexes() {
         return addedIndexes;
     }
@@ -173,12 +173,12 @@ synchronized void beginUsingLocks() { if (locks == null) { locks = new LockTable
         indexers = all.toArray(Indexer[]::new);
     }
 
-    PartitionIndex[] indexesIn(int partition) {
+    public PartitionIndex[] indexesIn(int partition) {
         var all = indexes;
         return all == null ? NO_INDEXES : all[partition];
     }
 
-    void setIndexes(int partition, PartitionIndex[] own) {
+    public void setIndexes(int partition, PartitionIndex[] own) {
         requireNonNull(indexes)[partition] = own;
     }
 
@@ -200,20 +200,20 @@ synchronized void beginUsingLocks() { if (locks == null) { locks = new LockTable
         evicts = eviction.isOn();
     }
 
-    boolean evicts() {
+    public boolean evicts() {
         return evicts;
     }
 
-    MapQuota quota() {
+    public MapQuota quota() {
         return requireNonNull(quota);
     }
 
-    Usage usage() {
+    public Usage usage() {
         return requireNonNull(usage);
     }
 
     /** Called under the partition's lock, after any change to its entries. */
-    void recount(int partition) {
+    public void recount(int partition) {
         MapQuota counted = quota;
         if (counted != null) {
             counted.recount(partition);
@@ -229,42 +229,82 @@ synchronized void beginUsingLocks() { if (locks == null) { locks = new LockTable
         return own;
     }
 
+    @Override
+    protected @Nullable EntryRecord find(Shard shard, Key key) {
+        return maps.shardOf(shard).peek(this, key);
+    }
 
+    @Override
+    protected long store(Shard shard, Key key, Value value, long version, EntryMeta meta) {
+        return maps.shardOf(key.partition()).store(this, key, value, version, meta);
+    }
 
-    @Override protected @Nullable EntryRecord find(Shard shard, Key key) { return maps.shardOf(shard).peek(this, key); }
+    @Override
+    protected void erase(Shard shard, Key key) {
+        maps.shardOf(key.partition()).erase(this, key);
+    }
 
-@Override protected long store(Shard shard, Key key, Value value, long version, EntryMeta meta) { return maps.shardOf(key.partition()).store(this, key, value, version, meta); }
+    @Override
+    protected long clear(Shard shard, int partition) {
+        return maps.shardOf(partition).clearing.clear(this, partition);
+    }
 
-@Override protected void erase(Shard shard, Key key) { maps.shardOf(key.partition()).erase(this, key); }
+    @Override
+    protected void repaired(int partition) {
+        recount(partition);
+        if (!maps.objects().isOwned(partition)) {
+            // A backup may have built an index without the entry. They are built anew when a query needs them.
+            maps.shardOf(partition).indexes().drop(this, partition);
+        }
+    }
 
-@Override protected long clear(Shard shard, int partition) { return maps.shardOf(partition).clearing.clear(this, partition); }
+    @Override
+    protected boolean readsOldEntries() {
+        return hasIndexes();
+    }
 
-@Override protected void repaired(int partition) { recount(partition);
-if (!maps.objects().isOwned(partition)) {
-// A backup may have built an index without the entry. They are built anew when a query needs them.
-maps.shardOf(partition).indexes().drop(this, partition); } }
+    @Override
+    protected long copyBytes(int partition) {
+        return keyspace().bytes(partition) + maps.shardOf(partition).indexes().bytes(this, partition);
+    }
 
-@Override protected boolean readsOldEntries() { return hasIndexes(); }
+    @Override
+    protected boolean acceptsMerged(EntryMeta merging, @Nullable EntryMeta existing, int sideSize) {
+        MergePolicy policy = sideSize == 0 ? MergePolicy.PUT_IF_ABSENT : settings.mergePolicy();
+        return existing == null ? policy != MergePolicy.DISCARD : policy.replaces(merging, existing);
+    }
 
-@Override protected long copyBytes(int partition) { return keyspace().bytes(partition) + maps.shardOf(partition).indexes().bytes(this, partition); }
+    @Override
+    protected void copyState(int partition, EffectWriter out) {
+        MapReplica.copy(maps, this, partition, out);
+    }
 
-@Override protected boolean acceptsMerged(EntryMeta merging, @Nullable EntryMeta existing, int sideSize) {
-MergePolicy policy = sideSize == 0 ? MergePolicy.PUT_IF_ABSENT : settings.mergePolicy();
-return existing == null ? policy != MergePolicy.DISCARD : policy.replaces(merging, existing); }
+    @Override
+    protected boolean applyState(int partition, EffectReader effect) {
+        return MapReplica.apply(maps, this, partition, effect);
+    }
 
-@Override protected void copyState(int partition, EffectWriter out) { MapReplica.copy(maps, this, partition, out); }
+    @Override
+    protected Outcome mergeState(EffectReader effect) {
+        return MapReplica.merge(maps, this, effect);
+    }
 
-@Override protected boolean applyState(int partition, EffectReader effect) { return MapReplica.apply(maps, this, partition, effect); }
+    @Override
+    protected void dropState(int partition) {
+        maps.shardOf(partition).locks().table.drop(this, partition);
+    }
 
-@Override protected Outcome mergeState(EffectReader effect) { return MapReplica.merge(maps, this, effect); }
+    @Override
+    protected void destroyed() {
+        maps.forgetAddedIndexes(this);
+    }
 
-@Override protected void dropState(int partition) { maps.shardOf(partition).locks().table.drop(this, partition); }
+    @Override
+    protected boolean hasSharedState() {
+        return !addedIndexes.isEmpty();
+    }
 
-@Override protected void destroyed() { maps.forgetAddedIndexes(this); }
-
-@Override protected boolean hasSharedState() { return !addedIndexes.isEmpty(); }
-
-private long sumOverShards(ToLongFunction<Counters> figure) {
+    private long sumOverShards(ToLongFunction<Counters> figure) {
         long sum = 0;
         for (Counters shard : counters) {
             sum += shard == null ? 0 : figure.applyAsLong(shard);

@@ -2,6 +2,8 @@ package io.filbert.map;
 
 import static io.filbert.protocol.HeapMessageWriter.littleEndian;
 
+import io.filbert.map.lock.KeyLock;
+import io.filbert.object.CopyBuffer;
 import io.filbert.store.Shard;
 import io.filbert.store.disk.DiskFault;
 import io.filbert.store.index.Scanner;
@@ -31,11 +33,9 @@ final class MapClearing {
         shard = mapShard.shard();
     }
 
-
-
     /** Returns the number of entries that went. */
-long clear(GridMap map, int partition) {
-        
+    long clear(GridMap map, int partition) {
+
         Collection<KeyLock> locks = mapShard.locks().table.all(map, partition);
         long entries = coverAnyEntry(map, locks)
                 ? dropUnlocked(map, partition, locks)
@@ -44,7 +44,7 @@ long clear(GridMap map, int partition) {
         if (map.keyspace().size(partition) == 0) {
             mapShard.indexes().drop(map, partition);
         }
-        
+
         return entries;
     }
 

@@ -1,13 +1,23 @@
 package io.filbert.map;
 
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.lock.KeyLock;
+import io.filbert.map.lock.LockState;
+import io.filbert.map.lock.LockTable;
+import io.filbert.map.lock.RecentUnlocks;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.EffectReader;
+import io.filbert.object.EffectWriter;
+import io.filbert.object.Outcome;
+
 /**
  * Replicates what a map has beside its entries: its locks, the latest unlocks and its added indexes. Callers hold the
  * shard's lock. The state of these effects is a {@link LockState}, an {@link RecentUnlocks.Release} and an {@link IndexSpec}.
  */
-final class MapReplica {
-    static final int LOCK = EffectFormat.FIRST_STATE_KIND;
+public final class MapReplica {
+    public static final int LOCK = EffectFormat.FIRST_STATE_KIND;
     static final int RELEASE = LOCK + 1;
-    static final int INDEX = LOCK + 2;
+    public static final int INDEX = LOCK + 2;
 
     private static final byte[] NO_KEY = {};
 

@@ -1,5 +1,8 @@
 package io.filbert.map;
 
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.object.ReplicaSettings;
 import java.util.List;
 import java.util.Set;
 
@@ -24,18 +27,27 @@ public record MapSettings(
         boolean perEntryStats,
         Eviction eviction,
         List<IndexSpec> indexes,
-        Set<String> customAttributes) implements ReplicaSettings {
+        Set<String> customAttributes)
+        implements ReplicaSettings {
     public MapSettings {
         indexes = indexes.stream().distinct().toList();
         customAttributes = Set.copyOf(customAttributes);
     }
 
-
-
     /** Of a map that has only backups, split-brain protection and eviction. */
     public static MapSettings of(int syncBackups, int minMembers, Eviction eviction) {
         return new MapSettings(
-                syncBackups, 0, minMembers, minMembers, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction, List.of(), Set.of());
+                syncBackups,
+                0,
+                minMembers,
+                minMembers,
+                MergePolicy.PUT_IF_ABSENT,
+                0,
+                0,
+                false,
+                eviction,
+                List.of(),
+                Set.of());
     }
 
     public int totalBackups() {

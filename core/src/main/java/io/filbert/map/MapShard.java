@@ -3,6 +3,17 @@ package io.filbert.map;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.failure.NoMemoryException;
+import io.filbert.map.eviction.EvictionCause;
+import io.filbert.map.eviction.PendingEviction;
+import io.filbert.map.eviction.Usage;
+import io.filbert.map.index.Indexes;
+import io.filbert.map.lock.Locks;
+import io.filbert.object.CopyBuffer;
+import io.filbert.object.Effect;
+import io.filbert.object.Lifetimes;
+import io.filbert.object.ObjectShard;
+import io.filbert.object.Outcome;
+import io.filbert.object.Reservation;
 import io.filbert.store.Shard;
 import io.filbert.store.disk.DiskFault;
 import io.filbert.store.record.EntryMeta;
@@ -19,9 +30,8 @@ import org.jspecify.annotations.Nullable;
  * one of them returns is valid until the shard is next used.
  */
 public final class MapShard {
-    final PendingEviction pendingEviction = new PendingEviction();
+    public final PendingEviction pendingEviction = new PendingEviction();
     final MapClearing clearing;
-
 
     private final Maps maps;
     private final Shard shard;
@@ -36,7 +46,8 @@ public final class MapShard {
 
     MapShard(Maps maps, ObjectShard entries) {
         this.maps = maps;
-        this.entries = entries; shard = entries.shard();
+        this.entries = entries;
+        shard = entries.shard();
         expirer = new Expirer(maps, this);
         locks = new Locks(maps, this, entries);
         indexes = new Indexes(maps, this, entries);
@@ -47,12 +58,12 @@ public final class MapShard {
         return shard;
     }
 
-
-
     /** The same shard, as all structures see it. */
-public ObjectShard entries() { return entries; }
+    public ObjectShard entries() {
+        return entries;
+    }
 
-public Expirer expirer() {
+    public Expirer expirer() {
         return expirer;
     }
 
@@ -68,8 +79,6 @@ public Expirer expirer() {
     public boolean isLocked(GridMap map, EntryRecord entry) {
         return map.usesLocks() && locks.covers(map, entry);
     }
-
-
 
     /** Reads an entry, as a use of it, and counts a hit or a miss. */
     public @Nullable EntryRecord get(GridMap map, Key key) {
@@ -139,9 +148,10 @@ public Expirer expirer() {
 
     /** Asks once for several writes to one partition, so that none of them is held up by a consumer of effects. */
     public Outcome admit(GridMap map, int partition, int bytes) {
-        return entries.admit(map, partition, bytes); }
+        return entries.admit(map, partition, bytes);
+    }
 
-/** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
+    /** Stores or removes whatever the condition, after {@link #admit} and in the same hold of the lock. */
     public Outcome writeAdmitted(GridMap map, Write write) {
         try {
             return storeOrRemove(map, write);
@@ -216,8 +226,6 @@ public Expirer expirer() {
         return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
     }
 
-
-
     /** Like {@link Shard#scan}, without the expired entries. It is no use of an entry. */
     public long scan(GridMap map, int partition, long cursor, Predicate<EntryRecord> visitor) {
         if (!map.hasMeta) {
@@ -231,18 +239,29 @@ public Expirer expirer() {
                 entry -> (entry.words().isExpired(nowMillis) && !isLocked(map, entry)) || visitor.test(entry));
     }
 
-/** Stores an entry, with its effect. {@code old} is the entry that the key has now. */
-private Outcome put(GridMap map, Key key, Value value, EntryMeta newMeta, @Nullable EntryRecord old, Effect.Kind kind, @Nullable UUID client) {
-checkFits(map, key, value);
-return count(map, key, value, entries.put(map, kind, key, value, newMeta, old, client)); }
+    /** Stores an entry, with its effect. {@code old} is the entry that the key has now. */
+    private Outcome put(
+            GridMap map,
+            Key key,
+            Value value,
+            EntryMeta newMeta,
+            @Nullable EntryRecord old,
+            Effect.Kind kind,
+            @Nullable UUID client) {
+        checkFits(map, key, value);
+        return count(map, key, value, entries.put(map, kind, key, value, newMeta, old, client));
+    }
 
-private Outcome count(GridMap map, Key key, Value value, boolean stored) {
-if (!stored) { return Outcome.NEEDS_ROOM; }
-if (map.evicts()) { pendingEviction.add(map, key.partition(), key.hash(maps.store().hashSeed()), key.length() + value.length()); }
-map.counters(shard.number()).puts++;
-return Outcome.APPLIED; }
-
-
+    private Outcome count(GridMap map, Key key, Value value, boolean stored) {
+        if (!stored) {
+            return Outcome.NEEDS_ROOM;
+        }
+        if (map.evicts()) {
+            pendingEviction.add(map, key.partition(), key.hash(maps.store().hashSeed()), key.length() + value.length());
+        }
+        map.counters(shard.number()).puts++;
+        return Outcome.APPLIED;
+    }
 
     private static void checkFits(GridMap map, Key key, Value value) {
         if (map.evicts()) {
@@ -251,7 +270,7 @@ return Outcome.APPLIED; }
     }
 
     /** Removes an entry that the member itself has picked, with its effect. Returns false if it has to stay for now. */
-    boolean remove(GridMap map, EntryRecord entry, Effect.Kind kind) {
+    public boolean remove(GridMap map, EntryRecord entry, Effect.Kind kind) {
         try {
             remove(map, keyScratch.keyOf(entry, maps.store()), entry, kind, null);
             return true;
@@ -260,16 +279,21 @@ return Outcome.APPLIED; }
         }
     }
 
-/** Stores an entry without an effect. The result is that of {@link Shard#put}. */
-long store(GridMap map, Key key, Value value, long version, EntryMeta newMeta) {
-if (newMeta.deadline != SlotWords.NEVER && !map.hasMeta) { map.hasMeta = true; }
-EntryMeta kept = map.evicts() && !newMeta.tracksUsage ? adopt(map, newMeta) : newMeta;
-long stored = map.hasIndexes() ? indexes.put(map, key, value, version, kept) : shard.put(map.keyspace(), key, value, version, kept);
-map.recount(key.partition());
-return stored; }
+    /** Stores an entry without an effect. The result is that of {@link Shard#put}. */
+    long store(GridMap map, Key key, Value value, long version, EntryMeta newMeta) {
+        if (newMeta.deadline != SlotWords.NEVER && !map.hasMeta) {
+            map.hasMeta = true;
+        }
+        EntryMeta kept = map.evicts() && !newMeta.tracksUsage ? adopt(map, newMeta) : newMeta;
+        long stored = map.hasIndexes()
+                ? indexes.put(map, key, value, version, kept)
+                : shard.put(map.keyspace(), key, value, version, kept);
+        map.recount(key.partition());
+        return stored;
+    }
 
     /** Returns false if the entry has to stay for now. */
-    boolean evict(GridMap map, EntryRecord entry, EvictionCause cause, int usage) {
+    public boolean evict(GridMap map, EntryRecord entry, EvictionCause cause, int usage) {
         long keyHash = entry.keyHash(maps.store().hashSeed());
         if (!remove(map, entry, Effect.Kind.EVICTED)) {
             return false;
@@ -280,23 +304,30 @@ return stored; }
     }
 
     /** Whether removing an entry takes its key or its value. Otherwise one on disk goes without being read. */
-    boolean needsEntryToRemove(GridMap map, int partition) {
+    public boolean needsEntryToRemove(GridMap map, int partition) {
         return entries.isWatched(map, partition) || map.locksIn(partition) != null || map.hasIndexes();
     }
 
     /** Removes an entry on disk without reading it, and so without an effect. */
-    boolean discard(GridMap map, int partition, long place, long address) {
+    public boolean discard(GridMap map, int partition, long place, long address) {
         boolean removed = shard.discard(map.keyspace(), partition, place, address);
         map.recount(partition);
         return removed;
     }
 
-/** Removes a key without an effect. */
-void erase(GridMap map, Key key) { if (map.hasIndexes()) { indexes.remove(map, key); } else { shard.remove(map.keyspace(), key); } map.recount(key.partition()); }
+    /** Removes a key without an effect. */
+    void erase(GridMap map, Key key) {
+        if (map.hasIndexes()) {
+            indexes.remove(map, key);
+        } else {
+            shard.remove(map.keyspace(), key);
+        }
+        map.recount(key.partition());
+    }
 
     private void remove(GridMap map, Key key, EntryRecord entry, Effect.Kind kind, @Nullable UUID client) {
         entries.remove(map, kind, key, entry, client);
-if (kind == Effect.Kind.EXPIRED) {
+        if (kind == Effect.Kind.EXPIRED) {
             map.counters(shard.number()).expirations++;
         }
     }
@@ -310,7 +341,7 @@ if (kind == Effect.Kind.EXPIRED) {
         return adopted;
     }
 
-    boolean isExpired(EntryRecord entry) {
+    public boolean isExpired(EntryRecord entry) {
         return entry.words().deadline() != SlotWords.NEVER && entry.words().isExpired(maps.nowMillis());
     }
 
@@ -353,7 +384,11 @@ if (kind == Effect.Kind.EXPIRED) {
                     ? usage.added(key.hash(maps.store().hashSeed()), counters)
                     : usage.used(meta.usage, counters);
         }
-        Lifetimes.start(meta, ttlMillis < 0 ? map.settings().ttlMillis() : ttlMillis, maxIdleMillis < 0 ? map.settings().maxIdleMillis() : maxIdleMillis, nowMillis);
+        Lifetimes.start(
+                meta,
+                ttlMillis < 0 ? map.settings().ttlMillis() : ttlMillis,
+                maxIdleMillis < 0 ? map.settings().maxIdleMillis() : maxIdleMillis,
+                nowMillis);
         if (map.settings().keepsStatistics()) {
             meta.updatedMillis = nowMillis;
             if (old == null) {

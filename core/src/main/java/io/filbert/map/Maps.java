@@ -1,6 +1,16 @@
 package io.filbert.map;
 
 import io.filbert.catalog.ObjectType;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.Headroom;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Indexer;
+import io.filbert.map.lock.LockBudget;
+import io.filbert.object.ObjectDirectory;
+import io.filbert.object.ObjectRefusedException;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.StoredObject;
+import io.filbert.object.StoredObjects;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
 import java.util.Arrays;
@@ -99,12 +109,12 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
         }
     }
 
-    long nowMillis() {
+    public long nowMillis() {
         return objects().nowMillis();
     }
 
     /** Gives a map an index unless it has it, and returns the map that the name stands for now. */
-    synchronized GridMap addIndex(GridMap map, IndexSpec spec) {
+    public synchronized GridMap addIndex(GridMap map, IndexSpec spec) {
         GridMap current = current(map);
         if (!current.indexSpecs().contains(spec)) {
             if (current.addedIndexes().size() == IndexSpec.MAX_ADDED_PER_MAP) {
@@ -131,7 +141,9 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
         Stream<IndexSpec> specs = Stream.concat(map.settings().indexes().stream(), map.addedIndexes.stream())
                 .distinct();
         map.setIndexers(
-                renewIndexes ? specs.map(spec -> indexers.apply(map.name(), spec)).toList() : indexersOf(map, specs));
+                renewIndexes
+                        ? specs.map(spec -> indexers.apply(map.name(), spec)).toList()
+                        : indexersOf(map, specs));
         if (before.isOn() || map.settings().eviction().isOn()) {
             map.changeEviction(before.policy(), store.capacityBytes(), headroom.history);
             headroom.update(map);

@@ -1,8 +1,8 @@
 package io.filbert.query;
 
-import io.filbert.map.IndexSpec;
-import io.filbert.map.Indexer;
-import io.filbert.map.Terms;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Indexer;
+import io.filbert.map.index.Terms;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.read.AttributePath;
 import io.filbert.query.read.EntryReader;

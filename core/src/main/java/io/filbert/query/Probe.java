@@ -2,8 +2,8 @@ package io.filbert.query;
 
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
-import io.filbert.map.ShardIndex;
-import io.filbert.map.Terms;
+import io.filbert.map.index.ShardIndex;
+import io.filbert.map.index.Terms;
 import io.filbert.query.plan.Lookup;
 import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;

@@ -2,8 +2,8 @@ package io.filbert.query;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.IndexSpec;
 import io.filbert.map.Maps;
+import io.filbert.map.index.IndexSpec;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.Schema;
 import io.filbert.protocol.TypeId;

@@ -1,9 +1,9 @@
 package io.filbert.query;
 
 import io.filbert.map.GridMap;
-import io.filbert.map.Indexer;
 import io.filbert.map.MapShard;
-import io.filbert.map.Terms;
+import io.filbert.map.index.Indexer;
+import io.filbert.map.index.Terms;
 import io.filbert.query.plan.Lookup;
 import io.filbert.query.plan.Planner;
 import io.filbert.query.predicate.Node;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
 import io.filbert.map.Write;
+import io.filbert.object.Outcome;
 import io.filbert.store.Serialized;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.CacheCall.Answer;
 import io.filbert.cluster.table.ClusterView;
-import io.filbert.map.Eviction;
 import io.filbert.map.MapSettings;
+import io.filbert.map.eviction.Eviction;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -7,22 +7,22 @@ import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.table.ClusterMember;
-import io.filbert.map.Effect;
-import io.filbert.map.EffectConsumer;
-import io.filbert.map.EffectFormat;
-import io.filbert.map.Evictor;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
-import io.filbert.map.NameKey;
-import io.filbert.map.ObjectDirectory;
-import io.filbert.map.ObjectStore;
-import io.filbert.map.Outcome;
-import io.filbert.map.Ownership;
-import io.filbert.map.Replicator;
-import io.filbert.map.Reservation;
-import io.filbert.map.StoredObject;
+import io.filbert.map.eviction.Evictor;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectDirectory;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Ownership;
+import io.filbert.object.Replicator;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
@@ -39,7 +39,8 @@ import java.util.function.Consumer;
  * A simulated member's real maps, on a tiny heap, with the request path and the upkeep that a server puts around them.
  * Effects and chunks travel behind the true time at which they were made, so that their delay can be measured.
  */
-final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, ObjectDirectory<MapSettings>, AutoCloseable {
+final class SimCache
+        implements Replicas, Calls, EffectConsumer, Ownership, ObjectDirectory<MapSettings>, AutoCloseable {
     private static final long UPKEEP_NANOS = 100 * Scheduler.MILLIS;
 
     final Maps maps;
@@ -189,7 +190,8 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, Obje
         for (Shard shard : rig.store.shards()) {
             synchronized (shard) {
                 shard.upkeep(false);
-                maps.objects().shardOf(shard).waitQueues().tick(this::serves); maps.shardOf(shard).locks().step(this::serves);
+                maps.objects().shardOf(shard).waitQueues().tick(this::serves);
+                maps.shardOf(shard).locks().step(this::serves);
                 maps.shardOf(shard).expirer().step(this::serves);
             }
         }
@@ -288,7 +290,9 @@ final class SimCache implements Replicas, Calls, EffectConsumer, Ownership, Obje
 
     @Override
     public Result apply(int partition, ByteBuffer effects) {
-        return replicator(partition).apply(partition, unstamped(partition, effects), false) ? Result.APPLIED : Result.FULL;
+        return replicator(partition).apply(partition, unstamped(partition, effects), false)
+                ? Result.APPLIED
+                : Result.FULL;
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.filbert.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.filbert.map.Eviction;
+import io.filbert.map.eviction.Eviction;
 import java.util.List;
 
 /** A client that keeps writing new keys to a map with a limit, so that owners evict through every fault. */

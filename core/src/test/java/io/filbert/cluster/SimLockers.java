@@ -3,9 +3,9 @@ package io.filbert.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.CacheCall.Answer;
-import io.filbert.map.Effect;
-import io.filbert.map.Holder;
-import io.filbert.map.Outcome;
+import io.filbert.map.lock.Holder;
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -62,7 +62,8 @@ final class SimLockers {
         }
         long value = clients.nextNumber();
         Function<CacheCall.Site, Answer> body = clock.chance(0.2)
-                ? site -> site.answer(site.shard().entries().clear(site.map(), site.key().partition(), Effect.Kind.CLEARED, null))
+                ? site -> site.answer(
+                        site.shard().entries().clear(site.map(), site.key().partition(), Effect.Kind.CLEARED, null))
                 : site -> write(site, INTRUDER, value, 0);
         clients.send(new CacheCall(MAP, clock.upTo(4 * KEPT_KEY), body), answer -> {});
         clients.after(200 * Scheduler.MILLIS, this::intrude);

@@ -16,10 +16,10 @@ import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
-import io.filbert.map.CatalogDirectory;
-import io.filbert.map.Eviction;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.object.CatalogDirectory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -81,8 +81,11 @@ final class SimMember implements Calls, Events {
         Calls calls = cache == null ? this : cache;
         cluster = new Cluster(
                 settings, self, new Ports(replicas, links, calls, this, this::post, this::nanos, world.clock.random));
-        directory = new CatalogDirectory<>(Maps.TYPE, 
-                cluster.catalog(), block -> MapSettings.of(block.syncBackups(), 0, Eviction.NONE), cluster::request);
+        directory = new CatalogDirectory<>(
+                Maps.TYPE,
+                cluster.catalog(),
+                block -> MapSettings.of(block.syncBackups(), 0, Eviction.NONE),
+                cluster::request);
         cluster.prefer(world.onSplit);
         later(world.clock.upTo(TICK_NANOS), this::tick);
     }

@@ -2,6 +2,7 @@ package io.filbert.map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.map.eviction.Eviction;
 import io.filbert.store.StoreRig;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

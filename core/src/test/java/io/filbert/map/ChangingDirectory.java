@@ -3,6 +3,7 @@ package io.filbert.map;
 import io.filbert.catalog.BackupHistory;
 import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.ObjectSettings;
+import io.filbert.object.ObjectDirectory;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -2,6 +2,8 @@ package io.filbert.map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.map.eviction.Eviction;
+import io.filbert.object.Effect;
 import io.filbert.store.StoreRig.Memory;
 import io.filbert.store.disk.DiskFault;
 import io.filbert.store.disk.DiskTier;

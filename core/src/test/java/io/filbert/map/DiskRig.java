@@ -5,6 +5,19 @@ import static io.filbert.store.Serialized.asValue;
 import static io.filbert.store.Serialized.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.map.eviction.DiskAdmission;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.Evictor;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Reclaimer;
+import io.filbert.object.Replicator;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.store.Geometry;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
@@ -30,20 +43,20 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A member's maps over a disk tier, used as its workers and its mover use them, but in turns and in one thread. */
-final class DiskRig implements AutoCloseable, EffectConsumer {
-    static final int PARTITIONS = 5;
+public final class DiskRig implements AutoCloseable, EffectConsumer {
+    public static final int PARTITIONS = 5;
 
-    final FaultyDevice device = new FaultyDevice();
-    final DiskTier disk;
+    public final FaultyDevice device = new FaultyDevice();
+    public final DiskTier disk;
     final StoreRig rig;
-    final Store store;
-    final Maps maps;
+    public final Store store;
+    public final Maps maps;
     final Evictor evictor;
     final Mover mover;
-    long nowMillis = 1;
+    public long nowMillis = 1;
 
     /** If set, it gets every effect. */
-    DiskRig backup;
+    public DiskRig backup;
 
     /** If set, it hears the kind and the key of each effect that has one. */
     BiConsumer<Effect.Kind, Long> listener;
@@ -52,14 +65,12 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     private final Queue<Runnable> reads = new ArrayDeque<>();
     private final Queue<Runnable> unsent = new ArrayDeque<>();
 
-    DiskRig(Memory memory, int memoryBytes, DiskTier.Settings settings) {
+    public DiskRig(Memory memory, int memoryBytes, DiskTier.Settings settings) {
         disk = new DiskTier(device, settings, reads::add, () -> nowMillis);
         rig = StoreRig.withDisk(memory, memoryBytes, new Geometry(1 << 10, 2), PARTITIONS, 42, disk);
         store = rig.store;
-        maps = new Maps(new ObjectStore(
-                store,
-                () -> nowMillis,
-                this),
+        maps = new Maps(
+                new ObjectStore(store, () -> nowMillis, this),
                 name -> MapSettings.of(1, 0, evictions.getOrDefault(name, Eviction.NONE)));
         evictor = new Evictor(maps, new LoneOwner());
         mover = new Mover(store, store.shards(), new DiskAdmission(maps, new LoneOwner()));
@@ -67,7 +78,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     }
 
     /** A serialized byte array that does not compress. */
-    static byte[] noise(int length, long seed) {
+    public static byte[] noise(int length, long seed) {
         byte[] value = Serialized.bytes(length, 0);
         byte[] content = new byte[length];
         new SplittableRandom(seed).nextBytes(content);
@@ -75,7 +86,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         return value;
     }
 
-    GridMap map(String name, Eviction eviction) {
+    public GridMap map(String name, Eviction eviction) {
         evictions.put(name, eviction);
         NameKey key = new NameKey().set(name);
         maps.get(key).keyspace().pin();
@@ -84,7 +95,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     }
 
     /** Tries again after each fetch, as a parked request does. */
-    <T> T parked(Supplier<T> attempt) {
+    public <T> T parked(Supplier<T> attempt) {
         OnDisk last = null;
         try {
             for (int tries = 0; tries < 1000; tries++) {
@@ -114,7 +125,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     }
 
     /** Returns false if the write is finally refused for lack of room. A null value removes. */
-    boolean set(GridMap map, long key, byte[] value, long ttlMillis) {
+    public boolean set(GridMap map, long key, byte[] value, long ttlMillis) {
         TestWrite write =
                 TestWrite.of(keyOf(key), value == null ? null : asValue(value)).living(ttlMillis, 0);
         MapShard shard = maps.shardOf(write.key().partition());
@@ -128,7 +139,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         return stored;
     }
 
-    void fill(GridMap map, long fromKey, long toKey, LongFunction<byte[]> values) {
+    public void fill(GridMap map, long fromKey, long toKey, LongFunction<byte[]> values) {
         for (long key = fromKey; key < toKey; key++) {
             if (!set(map, key, values.apply(key), 0)) {
                 throw new AssertionError("key " + key + " was refused");
@@ -136,7 +147,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         }
     }
 
-    byte[] get(GridMap map, long key) {
+    public byte[] get(GridMap map, long key) {
         Key view = keyOf(key);
         return parked(() -> {
             EntryRecord entry = maps.shardOf(view.partition()).get(map, view);
@@ -145,7 +156,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     }
 
     /** All entries, by scans of short steps. */
-    Map<Long, ByteBuffer> contents(GridMap map) {
+    public Map<Long, ByteBuffer> contents(GridMap map) {
         Map<Long, ByteBuffer> all = new HashMap<>();
         for (int p = 0; p < PARTITIONS; p++) {
             int partition = p;
@@ -162,13 +173,13 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
     }
 
     /** Copies all partitions to another member, and returns how many entries could not be read. */
-    int copyTo(DiskRig other) {
+    public int copyTo(DiskRig other) {
         int unreadable = 0;
         for (int p = 0; p < PARTITIONS; p++) {
             int partition = p;
             for (long[] cursor = {0}; cursor[0] != Shard.END; ) {
-                Replicator.Copy copy =
-                        parked(() -> maps.objects().shardOf(partition).replicator().copy(partition, cursor[0], 0, 9, 10_000));
+                Replicator.Copy copy = parked(
+                        () -> maps.objects().shardOf(partition).replicator().copy(partition, cursor[0], 0, 9, 10_000));
                 other.apply(partition, Arrays.copyOf(copy.effects, copy.length), false);
                 unreadable += copy.unreadable;
                 cursor[0] = copy.nextCursor;
@@ -192,7 +203,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         }
     }
 
-    void checkInvariants() {
+    public void checkInvariants() {
         rig.settle(false);
         rig.checkInvariants();
     }
@@ -205,7 +216,7 @@ final class DiskRig implements AutoCloseable, EffectConsumer {
         replicate();
     }
 
-    Key keyOf(long key) {
+    public Key keyOf(long key) {
         return rig.key(number(key));
     }
 

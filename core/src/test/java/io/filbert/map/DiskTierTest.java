@@ -3,8 +3,14 @@ package io.filbert.map;
 import static io.filbert.store.Serialized.asValue;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.filbert.map.Eviction.Limit;
-import io.filbert.map.Eviction.Policy;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.Eviction.Limit;
+import io.filbert.map.eviction.Eviction.Policy;
+import io.filbert.map.eviction.EvictionCause;
+import io.filbert.map.eviction.Resize;
+import io.filbert.map.lock.Holder;
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
 import io.filbert.store.StoreRig.Memory;
 import io.filbert.store.disk.DiskFault;
 import io.filbert.store.disk.DiskTier;

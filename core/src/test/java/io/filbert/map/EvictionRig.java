@@ -5,6 +5,19 @@ import static io.filbert.store.Serialized.bytes;
 import static io.filbert.store.Serialized.littleEndian;
 import static io.filbert.store.Serialized.number;
 
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.EvictionCause;
+import io.filbert.map.eviction.Evictor;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Ownership;
+import io.filbert.object.Reclaimer;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.store.Store;
 import io.filbert.store.StoreRig;
 import io.filbert.store.record.Key;
@@ -17,28 +30,28 @@ import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 
 /** A member's maps, used as its workers use them. The clock moves only while a write waits. */
-final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
-    static final int PARTITIONS = 31;
-    static final int CAPACITY_BYTES = 8 << 20;
+public final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
+    public static final int PARTITIONS = 31;
+    public static final int CAPACITY_BYTES = 8 << 20;
 
-    final StoreRig rig;
-    final Store store;
-    final Maps maps;
-    final Evictor evictor;
+    public final StoreRig rig;
+    public final Store store;
+    public final Maps maps;
+    public final Evictor evictor;
 
-    IntPredicate served = partition -> true;
-    IntPredicate backupIsShort = partition -> false;
-    long nowMillis = 1;
-    Outcome admission = Outcome.APPLIED;
+    public IntPredicate served = partition -> true;
+    public IntPredicate backupIsShort = partition -> false;
+    public long nowMillis = 1;
+    public Outcome admission = Outcome.APPLIED;
 
     /** If set, it gets every effect. */
-    EvictionRig backup;
+    public EvictionRig backup;
 
     private final Map<String, Eviction> evictions = new HashMap<>();
     final ChangingDirectory directory = new ChangingDirectory(name -> MapSettings.of(1, 0, evictions.get(name)));
     private final List<Runnable> unsent = new ArrayList<>();
 
-    EvictionRig(StoreRig.Memory memory) {
+    public EvictionRig(StoreRig.Memory memory) {
         rig = StoreRig.of(memory, CAPACITY_BYTES, 4 << 10, 4, PARTITIONS);
         store = rig.store;
         maps = new Maps(new ObjectStore(store, () -> nowMillis, this), directory);
@@ -46,28 +59,28 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
         own(partition -> true);
     }
 
-    void own(IntPredicate owned) {
+    public void own(IntPredicate owned) {
         served = owned;
         for (int partition = 0; partition < PARTITIONS; partition++) {
             maps.objects().setOwned(partition, owned.test(partition));
         }
     }
 
-    GridMap map(String name, Eviction.Policy policy, Eviction.Limit limit, int size) {
+    public GridMap map(String name, Eviction.Policy policy, Eviction.Limit limit, int size) {
         evictions.put(name, new Eviction(policy, limit, size));
         return maps.get(new NameKey().set(name));
     }
 
-    GridMap unlimited(String name, Eviction.Policy policy) {
+    public GridMap unlimited(String name, Eviction.Policy policy) {
         return map(name, policy, Eviction.Limit.PER_NODE, 0);
     }
 
-    boolean set(GridMap map, long key, int valueBytes) {
+    public boolean set(GridMap map, long key, int valueBytes) {
         return set(evictor, map, key, valueBytes);
     }
 
     /** Returns false if the write is finally refused for lack of room. */
-    boolean set(Evictor worker, GridMap map, long key, int valueBytes) {
+    public boolean set(Evictor worker, GridMap map, long key, int valueBytes) {
         TestWrite write = TestWrite.of(rig.key(number(key)), asValue(bytes(valueBytes, key)));
         MapShard shard = maps.shardOf(write.key().partition());
         boolean lastChance = false;
@@ -90,7 +103,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
         throw new AssertionError("a write is neither stored nor finally refused");
     }
 
-    void fill(GridMap map, long fromKey, long toKey, int valueBytes) {
+    public void fill(GridMap map, long fromKey, long toKey, int valueBytes) {
         for (long key = fromKey; key < toKey; key++) {
             if (!set(map, key, valueBytes)) {
                 throw new AssertionError("key " + key + " was refused");
@@ -98,7 +111,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
         }
     }
 
-    boolean get(GridMap map, long key) {
+    public boolean get(GridMap map, long key) {
         Key view = rig.key(number(key));
         MapShard shard = maps.shardOf(view.partition());
         synchronized (shard.shard()) {
@@ -107,7 +120,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
     }
 
     /** The keys of a range that are present. Looking is no use of them. */
-    List<Long> present(GridMap map, long fromKey, long toKey) {
+    public List<Long> present(GridMap map, long fromKey, long toKey) {
         return LongStream.range(fromKey, toKey)
                 .filter(key -> {
                     Key view = rig.key(number(key));
@@ -117,7 +130,7 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
                 .toList();
     }
 
-    void upkeep() {
+    public void upkeep() {
         for (int step = 0; evictor.upkeep(); step++) {
             if (step > 100_000) {
                 throw new AssertionError("upkeep does not end");
@@ -125,12 +138,12 @@ final class EvictionRig implements AutoCloseable, Ownership, EffectConsumer {
         }
     }
 
-    void replicate() {
+    public void replicate() {
         unsent.forEach(Runnable::run);
         unsent.clear();
     }
 
-    static long evictions(GridMap map) {
+    public static long evictions(GridMap map) {
         return Arrays.stream(EvictionCause.values()).mapToLong(map::evictions).sum();
     }
 

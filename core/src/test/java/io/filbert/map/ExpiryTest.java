@@ -7,6 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.filbert.map.eviction.Eviction;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Replicator;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
@@ -98,7 +108,8 @@ class ExpiryTest {
             for (int partition = 0; partition < PARTITIONS; partition++) {
                 Replicator.Copy copy = shard.entries().replicator().copy(partition, 0, 0, 7, 1 << 20);
                 ByteBuffer effects = ByteBuffer.wrap(copy.effects, 0, copy.length);
-                assertEquals(Outcome.APPLIED, winner.shard.entries().replicator().merge(effects, 1));
+                assertEquals(
+                        Outcome.APPLIED, winner.shard.entries().replicator().merge(effects, 1));
             }
         }
 
@@ -266,6 +277,7 @@ class ExpiryTest {
                 maxIdleMillis,
                 stats,
                 Eviction.NONE,
-                List.of(), Set.of());
+                List.of(),
+                Set.of());
     }
 }

@@ -8,6 +8,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.map.eviction.Eviction;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.EffectWriter;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectRefusedException;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.store.Serialized;
 import io.filbert.store.Store;
 import io.filbert.store.StoreRig;
@@ -139,7 +150,12 @@ class MapShardTest {
         set(map, key, string("a"));
         set(map, key, string("b"));
         ByteBuffer expected = Serialized.littleEndian(new byte[20 + 6 + 16 + 13]);
-        expected.put((byte) 1).put((byte) 1).putShort((short) 6).putInt(16).putInt(13).putLong(1);
+        expected.put((byte) 1)
+                .put((byte) 1)
+                .putShort((short) 6)
+                .putInt(16)
+                .putInt(13)
+                .putLong(1);
         expected.put("orders".getBytes(UTF_8)).put(keyBytesIn(0)).put(string("b"));
 
         assertThat(ByteBuffer.wrap(effects.heard.get(1))).isEqualTo(expected.flip());

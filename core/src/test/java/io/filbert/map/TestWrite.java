@@ -4,9 +4,9 @@ import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
 
 /** A write built in a test. */
-record TestWrite(Key key, Value value, Condition condition, Value expected, long ttlMillis, long maxIdleMillis)
+public record TestWrite(Key key, Value value, Condition condition, Value expected, long ttlMillis, long maxIdleMillis)
         implements Write {
-    static TestWrite of(Key key, Value value) {
+    public static TestWrite of(Key key, Value value) {
         return new TestWrite(key, value, Condition.ALWAYS, null, MAP_DEFAULT, MAP_DEFAULT);
     }
 
@@ -14,7 +14,7 @@ record TestWrite(Key key, Value value, Condition condition, Value expected, long
         return new TestWrite(key, value, newCondition, newExpected, ttlMillis, maxIdleMillis);
     }
 
-    TestWrite living(long newTtlMillis, long newMaxIdleMillis) {
+    public TestWrite living(long newTtlMillis, long newMaxIdleMillis) {
         return new TestWrite(key, value, condition, expected, newTtlMillis, newMaxIdleMillis);
     }
 }

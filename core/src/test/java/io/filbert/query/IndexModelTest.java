@@ -16,15 +16,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.query.Predicate;
-import io.filbert.map.Effect;
-import io.filbert.map.Eviction;
-import io.filbert.map.Evictor;
-import io.filbert.map.IndexSpec;
-import io.filbert.map.Indexes;
 import io.filbert.map.LoneOwner;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
-import io.filbert.map.Replicator;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.Evictor;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Indexes;
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
+import io.filbert.object.Replicator;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
 import java.nio.ByteBuffer;
@@ -181,7 +181,10 @@ class IndexModelTest {
             for (int partition = 0; partition < PARTITIONS; partition++) {
                 Replicator.Copy copy =
                         loser.maps.objects().shardOf(partition).replicator().copy(partition, 0, 0, 9, 1 << 20);
-                assertThat(winner.maps.objects().shardOf(partition).replicator()
+                assertThat(winner.maps
+                                .objects()
+                                .shardOf(partition)
+                                .replicator()
                                 .merge(ByteBuffer.wrap(copy.effects, 0, copy.length), 1))
                         .isEqualTo(Outcome.APPLIED);
             }
@@ -245,7 +248,8 @@ class IndexModelTest {
             target.drop(partition, 9);
             to.reclaiming(() -> Outcome.NEEDS_ROOM);
             for (long cursor = 0; cursor != Shard.END; ) {
-                Replicator.Copy copy = from.maps.objects().shardOf(partition).replicator().copy(partition, cursor, 0, 9, 4096);
+                Replicator.Copy copy =
+                        from.maps.objects().shardOf(partition).replicator().copy(partition, cursor, 0, 9, 4096);
                 assertThat(target.apply(partition, ByteBuffer.wrap(copy.effects, 0, copy.length), false))
                         .isTrue();
                 cursor = copy.nextCursor;

@@ -24,7 +24,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastJsonValue;
 import com.hazelcast.query.Predicate;
-import io.filbert.map.IndexSpec;
+import io.filbert.map.index.IndexSpec;
 import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import java.io.Serializable;

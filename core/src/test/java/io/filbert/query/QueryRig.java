@@ -3,22 +3,22 @@ package io.filbert.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.query.Predicate;
-import io.filbert.map.Effect;
-import io.filbert.map.EffectConsumer;
-import io.filbert.map.EffectFormat;
-import io.filbert.map.Eviction;
 import io.filbert.map.GridMap;
-import io.filbert.map.IndexSpec;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
 import io.filbert.map.MergePolicy;
-import io.filbert.map.NameKey;
-import io.filbert.map.ObjectStore;
-import io.filbert.map.Outcome;
-import io.filbert.map.Reservation;
-import io.filbert.map.StoredObject;
 import io.filbert.map.Write;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.query.plan.Lookup;
 import io.filbert.query.result.Accumulator;
 import io.filbert.store.Serialized;
@@ -60,7 +60,8 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
     QueryRig(Classes classes, StoreRig.Memory memory, long capacityBytes, Eviction eviction, List<IndexSpec> indexes) {
         this.classes = classes;
         rig = StoreRig.of(memory, capacityBytes, 4 << 10, 2, PARTITIONS);
-        MapSettings settings = new MapSettings(1, 0, 0, 0, MergePolicy.PASS_THROUGH, 0, 0, false, eviction, indexes, Set.of());
+        MapSettings settings =
+                new MapSettings(1, 0, 0, 0, MergePolicy.PASS_THROUGH, 0, 0, false, eviction, indexes, Set.of());
         maps = new Maps(new ObjectStore(rig.store, () -> nowMillis, this), name -> settings);
         queries = new Queries(maps, id -> knowsSchemas ? classes.schema(id) : null, classes, false, warnings::add);
         IntStream.range(0, PARTITIONS).forEach(partition -> maps.objects().setOwned(partition, true));
@@ -171,7 +172,8 @@ final class QueryRig implements AutoCloseable, EffectConsumer {
 
     void destroy() {
         IntStream.range(0, PARTITIONS)
-                .forEach(partition -> maps.shardOf(partition).entries().clear(map(), partition, Effect.Kind.DESTROYED, null));
+                .forEach(partition ->
+                        maps.shardOf(partition).entries().clear(map(), partition, Effect.Kind.DESTROYED, null));
     }
 
     @Override

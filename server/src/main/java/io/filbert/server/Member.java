@@ -1,11 +1,11 @@
 package io.filbert.server;
 
 import io.filbert.cluster.port.Routing;
-import io.filbert.map.DiskAdmission;
 import io.filbert.map.Maps;
-import io.filbert.map.ObjectStore;
-import io.filbert.map.Ownership;
+import io.filbert.map.eviction.DiskAdmission;
 import io.filbert.memory.Topology;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Ownership;
 import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.catalog.ClusterCatalog;
@@ -87,7 +87,9 @@ public final class Member implements AutoCloseable {
         EventHub events = new EventHub(
                 memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget);
         ClusterCatalog catalog = new ClusterCatalog(config, clustering.cluster(), clustering.controlThread());
-        ObjectStore objects = new ObjectStore(memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter())); Maps maps = new Maps(objects, catalog.mapDirectory());
+        ObjectStore objects = new ObjectStore(
+                memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter()));
+        Maps maps = new Maps(objects, catalog.mapDirectory());
         Schemas schemas = new Schemas(clustering::publishSchema);
         UserClasses userClasses = new UserClasses(config, schemas);
         closers.push(userClasses::close);

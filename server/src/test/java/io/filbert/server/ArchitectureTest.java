@@ -21,7 +21,7 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("-tests.jar") && !location.contains("/shaded/"))
             .importPackages("io.filbert");
 
-    private static final String[] CORE = packages("store map query cluster");
+    private static final String[] CORE = packages("store catalog object map query cluster");
 
     /** Calls whose result a seed does not decide. */
     private static final Set<String> UNREPEATABLE = Set.of(
@@ -44,7 +44,10 @@ class ArchitectureTest {
     @CsvSource({
         "memory, protocol store map query cluster server client",
         "protocol, memory store map query cluster server client",
-        "store, map query cluster server client",
+        "store, catalog object map query cluster server client",
+        "catalog, store object map query cluster server client",
+        "object, map query cluster server client",
+        "cluster, store object map query",
         "map, query cluster server client",
         "query cluster, server client",
         "store.alloc, store.record store.index store.term store.tier store.disk",

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.rig.Rig;
 import io.filbert.bench.rig.Suite;
-import io.filbert.map.Eviction.Policy;
+import io.filbert.map.eviction.Eviction.Policy;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

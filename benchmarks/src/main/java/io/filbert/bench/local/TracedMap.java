@@ -2,24 +2,24 @@ package io.filbert.bench.local;
 
 import io.filbert.bench.rig.Clients;
 import io.filbert.map.Condition;
-import io.filbert.map.Effect;
-import io.filbert.map.EffectConsumer;
-import io.filbert.map.Eviction;
-import io.filbert.map.Evictor;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
-import io.filbert.map.NameKey;
-import io.filbert.map.ObjectStore;
-import io.filbert.map.Outcome;
-import io.filbert.map.Ownership;
-import io.filbert.map.Reservation;
-import io.filbert.map.StoredObject;
 import io.filbert.map.Write;
+import io.filbert.map.eviction.Eviction;
+import io.filbert.map.eviction.Evictor;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.NameKey;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
+import io.filbert.object.Ownership;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.TypeId;
 import io.filbert.store.Geometry;
@@ -58,7 +58,9 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
         Arrays.fill(homeNodes, PageHeap.ANY_NODE);
         Eviction eviction = new Eviction(policy, Eviction.Limit.PER_NODE, entries);
         MapSettings settings = MapSettings.of(0, 0, eviction);
-        maps = new Maps(new ObjectStore(new Store(heap, heap, PARTITIONS, homeNodes, 1), () -> 1, new Nobody()), name -> settings);
+        maps = new Maps(
+                new ObjectStore(new Store(heap, heap, PARTITIONS, homeNodes, 1), () -> 1, new Nobody()),
+                name -> settings);
         for (int partition = 0; partition < PARTITIONS; partition++) {
             maps.objects().setOwned(partition, true);
         }
@@ -150,10 +152,20 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
         }
     }
 
-private static final class LoneOwner implements Ownership { @Override public boolean serves(int partition) { return true; }
+    private static final class LoneOwner implements Ownership {
+        @Override
+        public boolean serves(int partition) {
+            return true;
+        }
 
-@Override public boolean isCommitted(int partition) { return true; }
+        @Override
+        public boolean isCommitted(int partition) {
+            return true;
+        }
 
-@Override public long backupShortBytes(int partition, int totalBackups, int writeBytes) { return 0; } }
-
+        @Override
+        public long backupShortBytes(int partition, int totalBackups, int writeBytes) {
+            return 0;
+        }
+    }
 }

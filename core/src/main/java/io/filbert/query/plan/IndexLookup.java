@@ -1,10 +1,10 @@
 package io.filbert.query.plan;
 
 import io.filbert.map.GridMap;
-import io.filbert.map.Indexer;
-import io.filbert.map.Indexes;
-import io.filbert.map.ShardIndex;
-import io.filbert.map.Terms;
+import io.filbert.map.index.Indexer;
+import io.filbert.map.index.Indexes;
+import io.filbert.map.index.ShardIndex;
+import io.filbert.map.index.Terms;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.predicate.Criterion;
 import io.filbert.query.read.IndexRow;

@@ -1,7 +1,7 @@
 package io.filbert.query.plan;
 
 import io.filbert.map.GridMap;
-import io.filbert.map.Indexes;
+import io.filbert.map.index.Indexes;
 import io.filbert.store.term.TermHits;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package io.filbert.query.plan;
 
-import io.filbert.map.Indexer;
+import io.filbert.map.index.Indexer;
 import io.filbert.query.predicate.Criterion;
 import io.filbert.query.predicate.Node;
 import java.util.ArrayList;

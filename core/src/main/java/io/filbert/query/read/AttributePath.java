@@ -2,7 +2,7 @@ package io.filbert.query.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.filbert.map.IndexSpec;
+import io.filbert.map.index.IndexSpec;
 import io.filbert.query.value.Errors;
 import java.util.ArrayList;
 import java.util.List;

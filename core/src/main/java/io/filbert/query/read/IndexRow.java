@@ -2,8 +2,8 @@ package io.filbert.query.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.IndexSpec;
-import io.filbert.map.Terms;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Terms;
 import io.filbert.query.value.Cell;
 import io.filbert.query.value.Decimals;
 import io.filbert.query.value.ValueKind;

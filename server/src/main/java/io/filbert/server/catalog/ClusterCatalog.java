@@ -10,10 +10,10 @@ import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.Protection;
 import io.filbert.cluster.Cluster;
-import io.filbert.map.CatalogDirectory;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
-import io.filbert.map.ObjectDirectory;
+import io.filbert.object.CatalogDirectory;
+import io.filbert.object.ObjectDirectory;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
@@ -49,7 +49,8 @@ public final class ClusterCatalog {
         catalog = cluster.catalog();
         hasUserCode = config.userCode().directory() != null;
         naturalEventTypes = config.naturalEventTypes();
-        directory = new CatalogDirectory<>(Maps.TYPE, catalog, settings -> decode(settings).settings(), cluster::request);
+        directory = new CatalogDirectory<>(
+                Maps.TYPE, catalog, settings -> decode(settings).settings(), cluster::request);
         pending = new PendingSettings(catalog.agreement());
     }
 

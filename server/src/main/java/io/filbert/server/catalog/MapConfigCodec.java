@@ -2,8 +2,8 @@ package io.filbert.server.catalog;
 
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.Protection;
-import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
+import io.filbert.map.eviction.Eviction;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.SplitBrainProtection;

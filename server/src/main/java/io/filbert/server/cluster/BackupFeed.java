@@ -2,12 +2,12 @@ package io.filbert.server.cluster;
 
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.Routing;
-import io.filbert.map.Effect;
-import io.filbert.map.EffectConsumer;
-import io.filbert.map.EffectFormat;
-import io.filbert.map.Outcome;
-import io.filbert.map.Reservation;
-import io.filbert.map.StoredObject;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectFormat;
+import io.filbert.object.Outcome;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 
 /** Feeds a shard's effects to the cluster. They are encoded only if some member will receive them. */
 final class BackupFeed implements EffectConsumer {

@@ -178,7 +178,8 @@ final class ClusterEvents implements Events {
         }
         return services.get()
                 .maps()
-                .objects().backupsVersions()
+                .objects()
+                .backupsVersions()
                 .replication(entry.backups(), partition)
                 .totalBackups();
     }

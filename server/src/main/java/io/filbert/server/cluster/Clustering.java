@@ -12,8 +12,8 @@ import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
-import io.filbert.map.EffectConsumer;
-import io.filbert.map.StoredObject;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.StoredObject;
 import io.filbert.server.StartupException;
 import io.filbert.server.ThisRelease;
 import io.filbert.server.buffer.BufferBudget;
@@ -221,7 +221,9 @@ public final class Clustering implements AutoCloseable {
     /** Called last thing before the member stops. */
     public void logWhatIsLost() {
         if (cluster.isLast()) {
-            long entries = services().maps().objects().all().stream().mapToLong(StoredObject::ownedEntries).sum();
+            long entries = services().maps().objects().all().stream()
+                    .mapToLong(StoredObject::ownedEntries)
+                    .sum();
             LOG.atLevel(entries == 0 ? Level.INFO : Level.WARN)
                     .log(
                             "No other member stays, so {} {} with this one",

@@ -2,9 +2,9 @@ package io.filbert.server.cluster;
 
 import io.filbert.cluster.port.DamagedEntry;
 import io.filbert.cluster.port.Replicas;
-import io.filbert.map.ObjectStore;
-import io.filbert.map.Repairer;
-import io.filbert.map.StoredObject;
+import io.filbert.object.ObjectStore;
+import io.filbert.object.Repairer;
+import io.filbert.object.StoredObject;
 import io.filbert.server.request.Worker;
 import io.filbert.store.Store;
 import io.filbert.store.disk.Damage;
@@ -32,7 +32,12 @@ final class DiskRepairs {
     private final Fetches fetches;
     private volatile long nextLogNanos = System.nanoTime();
 
-    DiskRepairs(Store store, Supplier<ObjectStore> objects, BackupRoom room, IntFunction<Worker> workerFor, Runnable onRead) {
+    DiskRepairs(
+            Store store,
+            Supplier<ObjectStore> objects,
+            BackupRoom room,
+            IntFunction<Worker> workerFor,
+            Runnable onRead) {
         this.store = store;
         this.objects = objects;
         this.room = room;
@@ -69,7 +74,9 @@ final class DiskRepairs {
         try {
             long next = repairer()
                     .inspect(
-                            partition, cursor, object -> object.replication(partition).isIn(from, to));
+                            partition,
+                            cursor,
+                            object -> object.replication(partition).isIn(from, to));
             fetches.release(partition);
             return next == EntryRepair.DAMAGED ? Replicas.DAMAGED : next;
         } catch (OnDisk onDisk) {

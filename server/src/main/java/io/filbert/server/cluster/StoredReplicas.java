@@ -2,7 +2,7 @@ package io.filbert.server.cluster;
 
 import io.filbert.cluster.port.Replicas;
 import io.filbert.map.Maps;
-import io.filbert.map.Replicator;
+import io.filbert.object.Replicator;
 import io.filbert.server.event.EventHub;
 import io.filbert.server.request.Worker;
 import io.filbert.store.Store;

@@ -1,6 +1,6 @@
 package io.filbert.server.config;
 
-import io.filbert.map.IndexSpec;
+import io.filbert.map.index.IndexSpec;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.Queries;
 import java.util.List;

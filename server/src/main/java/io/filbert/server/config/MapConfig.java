@@ -1,7 +1,7 @@
 package io.filbert.server.config;
 
-import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
+import io.filbert.map.eviction.Eviction;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.filbert.server.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.cluster.port.Routing;
-import io.filbert.map.Effect;
-import io.filbert.map.EffectConsumer;
-import io.filbert.map.Outcome;
-import io.filbert.map.Reservation;
-import io.filbert.map.StoredObject;
+import io.filbert.object.Effect;
+import io.filbert.object.EffectConsumer;
+import io.filbert.object.Outcome;
+import io.filbert.object.Reservation;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.store.record.EntryRecord;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package io.filbert.server.event;
 
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.ClusterMember;
-import io.filbert.map.NameKey;
+import io.filbert.object.NameKey;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;

@@ -2,8 +2,8 @@ package io.filbert.server.event;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.StoredObject;
 import io.filbert.memory.HeapShare;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import java.util.Collection;

@@ -3,7 +3,7 @@ package io.filbert.server.metrics;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
-import io.filbert.map.EvictionCause;
+import io.filbert.map.eviction.EvictionCause;
 import io.filbert.server.catalog.ClusterCatalog;
 import io.filbert.server.config.HostPort;
 import io.filbert.server.http.Health;

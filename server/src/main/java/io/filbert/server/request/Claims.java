@@ -3,10 +3,10 @@ package io.filbert.server.request;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.map.Condition;
-import io.filbert.map.Locks;
 import io.filbert.map.Maps;
-import io.filbert.map.WaitQueue;
+import io.filbert.map.lock.Locks;
 import io.filbert.memory.HeapShare;
+import io.filbert.object.WaitQueue;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;

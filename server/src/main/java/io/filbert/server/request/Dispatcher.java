@@ -2,7 +2,7 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
+import io.filbert.object.Outcome;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
@@ -284,7 +284,12 @@ final class Dispatcher implements Consumer<Request> {
             }
             if (outcome == Outcome.NEEDS_ROOM
                     && lastChance
-                    && !services.maps().store().spillFor(services.maps().objects().shardOf(request.partition).refusedBytes())) {
+                    && !services.maps()
+                            .store()
+                            .spillFor(services.maps()
+                                    .objects()
+                                    .shardOf(request.partition)
+                                    .refusedBytes())) {
                 throw Failures.outOfMemory(services.maps().store().disk());
             }
             return outcome;
@@ -331,7 +336,9 @@ final class Dispatcher implements Consumer<Request> {
         }
         Lane lane = lane(request.partition);
         switch (need) {
-            case NEEDS_ROOM -> worker.roomWaiters.add(services.maps().objects().shardOf(request.partition).refusedBytes(), lane);
+            case NEEDS_ROOM ->
+                worker.roomWaiters.add(
+                        services.maps().objects().shardOf(request.partition).refusedBytes(), lane);
             case BACKUP_FULL ->
                 worker.roomWaiters.addForBackups(
                         lane.partition,

@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.map.Outcome;
+import io.filbert.object.Outcome;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.buffer.Outbox;

@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.map.NameKey;
+import io.filbert.object.NameKey;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;

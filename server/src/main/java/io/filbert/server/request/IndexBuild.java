@@ -1,8 +1,8 @@
 package io.filbert.server.request;
 
-import io.filbert.map.IndexSpec;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.object.Outcome;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;

@@ -3,7 +3,7 @@ package io.filbert.server.request;
 import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
+import io.filbert.object.Outcome;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;

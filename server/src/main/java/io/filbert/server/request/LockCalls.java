@@ -1,8 +1,8 @@
 package io.filbert.server.request;
 
 import io.filbert.map.GridMap;
-import io.filbert.map.Locks;
-import io.filbert.map.Outcome;
+import io.filbert.map.lock.Locks;
+import io.filbert.object.Outcome;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;

@@ -2,7 +2,7 @@ package io.filbert.server.request;
 
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.MapShard;
-import io.filbert.map.WaitQueue;
+import io.filbert.object.WaitQueue;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;

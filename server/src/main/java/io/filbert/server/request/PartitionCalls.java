@@ -1,10 +1,10 @@
 package io.filbert.server.request;
 
-import io.filbert.map.Effect;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
-import io.filbert.map.Outcome;
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
@@ -58,9 +58,9 @@ final class PartitionCalls {
             case MAP_FETCH_KEYS, MAP_FETCH_ENTRIES -> new ScanStep(out).fetch(request, shard, maps.store());
             case PARTITION_SCAN -> new ScanStep(out).collect(request, shard, maps.store());
             case PARTITION_CONTAINS_VALUE -> new ScanStep(out).search(request, shard, maps.store());
-            case PARTITION_CLEAR -> clear(request, shard, Effect.Kind.CLEARED);
-            case PARTITION_EVICT_ALL -> clear(request, shard, Effect.Kind.EVICTED_ALL);
-            case PARTITION_DESTROY -> clear(request, shard, Effect.Kind.DESTROYED);
+            case PARTITION_CLEAR -> clear(request, Effect.Kind.CLEARED);
+            case PARTITION_EVICT_ALL -> clear(request, Effect.Kind.EVICTED_ALL);
+            case PARTITION_DESTROY -> clear(request, Effect.Kind.DESTROYED);
             case PARTITION_ADD_INDEX -> IndexBuild.step(request, shard, out);
             case PARTITION_TASK -> runTask(request, shard);
             case PARTITION_SIZE -> size(request);
@@ -138,7 +138,7 @@ final class PartitionCalls {
     }
 
     /** The reply has the number of entries that went. */
-    private Outcome clear(Request request, MapShard shard, Effect.Kind kind) {
+    private Outcome clear(Request request, Effect.Kind kind) {
         GridMap map = request.map();
         long before = map.keyspace().size(request.partition);
         Outcome outcome = maps.objects().shardOf(request.partition).clear(map, request.partition, kind, request.client);

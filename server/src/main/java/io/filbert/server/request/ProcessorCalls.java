@@ -2,8 +2,8 @@ package io.filbert.server.request;
 
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
 import io.filbert.map.Write;
+import io.filbert.object.Outcome;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.usercode.Adapter.Lock;

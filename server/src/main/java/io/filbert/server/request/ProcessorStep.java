@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.map.Holder;
+import io.filbert.map.lock.Holder;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;

@@ -3,7 +3,7 @@ package io.filbert.server.request;
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
+import io.filbert.object.Outcome;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.map.Condition;
 import io.filbert.map.GridMap;
-import io.filbert.map.Holder;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
-import io.filbert.map.NameKey;
 import io.filbert.map.Write;
+import io.filbert.map.lock.Holder;
+import io.filbert.object.NameKey;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
@@ -234,8 +234,7 @@ final class Request implements Write {
     private void nextMap() {
         message.nextBytes();
         // The map is often the same as the last time.
-        if (map == null
-                || !map.isNamed(maps, message.buffer(), message.frameOffset(), message.frameLength())) {
+        if (map == null || !map.isNamed(maps, message.buffer(), message.frameOffset(), message.frameLength())) {
             map = maps.get(mapName.set(message.buffer(), message.frameOffset(), message.frameLength()));
         }
     }

@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.map.Reclaimer.Progress;
+import io.filbert.object.Reclaimer.Progress;
 import io.filbert.store.Store;
 import java.util.ArrayList;
 import java.util.List;

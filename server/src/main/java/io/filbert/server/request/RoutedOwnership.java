@@ -1,7 +1,7 @@
 package io.filbert.server.request;
 
 import io.filbert.cluster.port.Routing;
-import io.filbert.map.Ownership;
+import io.filbert.object.Ownership;
 import java.util.function.LongSupplier;
 
 /** Answers an evictor from the cluster. */

@@ -1,7 +1,7 @@
 package io.filbert.server.request;
 
 import io.filbert.map.MapShard;
-import io.filbert.map.Outcome;
+import io.filbert.object.Outcome;
 import io.filbert.server.buffer.Outbox;
 
 /**

@@ -24,7 +24,10 @@ public final class Upkeep {
     public void start() {
         repeat(COMPACTION_PAUSE_MILLIS, () -> shard.shard().upkeep(false));
         repeat(EXPIRY_PAUSE_MILLIS, () -> shard.expirer().step(this::serves));
-        repeat(LOCKS_PAUSE_MILLIS, () -> { worker.services.maps().objects().shardOf(shard.shard()).waitQueues().tick(this::serves); return shard.locks().step(this::serves); });
+        repeat(LOCKS_PAUSE_MILLIS, () -> {
+            worker.services.maps().objects().shardOf(shard.shard()).waitQueues().tick(this::serves);
+            return shard.locks().step(this::serves);
+        });
     }
 
     /** Starts the member's eviction in the background. One worker does it, since it enters all shards. */

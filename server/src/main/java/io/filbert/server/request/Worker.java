@@ -1,6 +1,6 @@
 package io.filbert.server.request;
 
-import io.filbert.map.Evictor;
+import io.filbert.map.eviction.Evictor;
 import io.filbert.query.Probe;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;

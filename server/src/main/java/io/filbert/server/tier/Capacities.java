@@ -1,8 +1,8 @@
 package io.filbert.server.tier;
 
 import io.filbert.map.Maps;
-import io.filbert.map.Ownership;
-import io.filbert.map.Resize;
+import io.filbert.map.eviction.Resize;
+import io.filbert.object.Ownership;
 import io.filbert.server.config.Sizes;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.thread.Daemons;

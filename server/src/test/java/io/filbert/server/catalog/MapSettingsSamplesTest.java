@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.catalog.ObjectSettings;
-import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
+import io.filbert.map.eviction.Eviction;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.wire.WireSamples;

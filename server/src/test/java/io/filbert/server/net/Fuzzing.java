@@ -8,7 +8,7 @@ import io.filbert.cluster.wire.Envelope;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
 import io.filbert.map.MapShard;
-import io.filbert.map.ObjectRefusedException;
+import io.filbert.object.ObjectRefusedException;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.Calls;
 import io.filbert.server.TestMember;

@@ -10,8 +10,8 @@ import static io.filbert.server.config.keys.Values.listOf;
 import static io.filbert.server.config.keys.Values.oneOf;
 
 import io.filbert.cluster.port.Settings;
-import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
+import io.filbert.map.eviction.Eviction;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;

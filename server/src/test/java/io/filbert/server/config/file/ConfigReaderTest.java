@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.map.Eviction;
 import io.filbert.map.MergePolicy;
+import io.filbert.map.eviction.Eviction;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.CpuSet;
 import io.filbert.memory.HeapSpec;

@@ -1,8 +1,0 @@
-package io.filbert.map;
-
-/** An object cannot be made, or cannot take a write. The message is for the user who asked. */
-public final class ObjectRefusedException extends RuntimeException {
-    public ObjectRefusedException(String reason) {
-        super(reason, null, false, false);
-    }
-}

@@ -1,0 +1,103 @@
+package io.filbert.object;
+
+import io.filbert.protocol.Data;
+import io.filbert.store.record.EntryMeta;
+import io.filbert.store.record.Key;
+import io.filbert.store.record.Value;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+
+/** A reusable cursor over a run of effects in the {@link EffectFormat}, read in place. */
+public final class EffectReader {
+    final Value value = new Value();
+    final EntryMeta meta = new EntryMeta();
+    long version;
+
+    private final ObjectStore objects;
+    private final NameKey name = new NameKey();
+    private final Key key = new Key();
+    private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+    private int kind;
+    private byte typeCode;
+    private boolean hasKey;
+    private int valueAt;
+    private int next;
+
+    EffectReader(ObjectStore objects) {
+        this.objects = objects;
+    }
+
+    public int kind() {
+        return kind;
+    }
+
+    /** Throws an exception if the effect has none. */
+    public Key key() {
+        if (!hasKey) {
+            throw new IllegalArgumentException("An effect lacks its key");
+        }
+        return key;
+    }
+
+    /** The bytes of a structure's own effect, little-endian. */
+    public ByteBuffer state() {
+        return buffer.slice(valueAt, next - valueAt).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Takes the bytes between position and limit, in whatever order the buffer has. */
+    void wrap(ByteBuffer effects) {
+        buffer = effects.slice().order(ByteOrder.LITTLE_ENDIAN);
+        next = 0;
+    }
+
+    /** Moves to the next effect, or returns false. */
+    boolean next() {
+        if (next == buffer.limit()) {
+            return false;
+        }
+        kind = buffer.get(next) & (EffectFormat.HAS_META - 1);
+        typeCode = buffer.get(next + EffectFormat.TYPE_OFFSET);
+        int nameAt = next + EffectFormat.HEADER_BYTES;
+        meta.clear();
+        if ((buffer.get(next) & EffectFormat.HAS_META) != 0) {
+            EffectFormat.readMeta(buffer, nameAt, objects.nowMillis(), meta);
+            nameAt += EffectFormat.META_BYTES;
+        }
+        version = buffer.getLong(next + EffectFormat.VERSION_OFFSET);
+        int nameBytes = buffer.getShort(next + EffectFormat.NAME_BYTES_OFFSET);
+        int keyBytes = buffer.getInt(next + EffectFormat.KEY_BYTES_OFFSET);
+        int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
+        hasKey = keyBytes > 0;
+        if ((nameBytes | keyBytes | valueBytes) < 0
+                || (long) nameAt + nameBytes + keyBytes + valueBytes > buffer.limit()
+                || (hasKey && keyBytes < Data.HEADER_BYTES)
+                || (kind == EffectFormat.PUT && valueBytes < Data.HEADER_BYTES)) {
+            throw new IllegalArgumentException("An effect has wrong lengths");
+        }
+        name.set(buffer, nameAt, nameBytes);
+        int keyAt = nameAt + nameBytes;
+        if (hasKey) {
+            key.wrap(objects.store(), buffer, keyAt, keyBytes);
+        }
+        valueAt = keyAt + keyBytes;
+        if (kind == EffectFormat.PUT) {
+            value.wrap(buffer, valueAt, valueBytes);
+        }
+        next = valueAt + valueBytes;
+        return true;
+    }
+
+    boolean hasKey() {
+        return hasKey;
+    }
+
+    @Nullable
+    StoredObject objectIfPresent() {
+        return objects.ofType(typeCode).find(name);
+    }
+
+    StoredObject object() {
+        return objects.ofType(typeCode).get(name);
+    }
+}
