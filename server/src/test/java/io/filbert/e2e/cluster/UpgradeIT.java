@@ -17,6 +17,7 @@ import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** A cluster under load goes to the next release, back, and on again. That release is this one with a higher level. */
 @EndToEnd
@@ -46,6 +47,7 @@ final class UpgradeIT {
     private final CheckedLoad load = new CheckedLoad();
 
     @Test
+    @Timeout(400) // It starts 14 processes, one after another.
     void anUpgradeAndTheWayBackLoseNothing() throws IOException {
         Path next = compileNextRelease();
         try (cluster;
