@@ -27,6 +27,7 @@ import io.filbert.store.record.Chains;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
+import io.filbert.store.record.RecordWriter;
 import io.filbert.store.record.SlotWords;
 import io.filbert.store.record.Value;
 import io.filbert.store.term.TermHeap;
@@ -71,6 +72,7 @@ public final class Shard {
     private final SegmentHeap segments;
     private final TermHeap terms;
     private final EntryRecord record;
+    private final RecordWriter writer;
     private final Index index;
     private final Scanner scanner;
     private final Relocator relocator;
@@ -96,6 +98,7 @@ public final class Shard {
         terms = new TermHeap(indexes, sizes, homeNode);
         Chains chains = new Chains(records, slabs);
         record = new EntryRecord(records, slabs, chains, new SlotWords(indexes));
+        writer = new RecordWriter(records, slabs, chains, record);
         disk = store.disk == null ? null : store.disk.open(records, record, this);
         index = new Index(indexes, records, segments, record, disk);
         scanner = new Scanner(store, indexes, records, record, disk);
@@ -104,8 +107,8 @@ public final class Shard {
         expirySweep = new ExpirySweep(indexes, record, disk, segments.maxWords());
         sampler = new Sampler(indexes, index, record, disk);
         accesses = new AccessCounts(records);
-        entryRepair = disk == null ? null : new EntryRepair(store, this, slabs, index, record, disk);
-        tiering = store.tiers().size() == 1 ? null : new Tiering(store, slabs, index, record, relocator, disk);
+        entryRepair = disk == null ? null : new EntryRepair(store, this, slabs, index, record, writer, disk);
+        tiering = store.tiers().size() == 1 ? null : new Tiering(store, slabs, index, record, writer, relocator, disk);
     }
 
     public int number() {
@@ -141,11 +144,6 @@ public final class Shard {
     public boolean noteRead(Keyspace keyspace, Key key) {
         return tiering != null
                 && tiering.noteRead(requireNonNull(keyspace.tables[key.partition]), key.hash(store.hashSeed()));
-    }
-
-    /** Stores an entry that has only a key, a value and a version. */
-    public long put(Keyspace keyspace, Key key, Value value, long version) {
-        return put(keyspace, key, value, version, EntryMeta.NONE);
     }
 
     /** Stores an entry and returns its version, or {@link #NO_ROOM} or {@link #RETIRED}. */
@@ -189,7 +187,7 @@ public final class Shard {
         Slabs tier = tiering == null
                 ? slabs.main
                 : givenTier != null ? givenTier : tiering.place(hash, present, version != NEXT_VERSION);
-        long address = record.store(tier, table.keyspace.id, key, hash, value, newVersion, meta, inMemory);
+        long address = writer.store(tier, table.keyspace.id, key, hash, value, newVersion, meta, inMemory);
         if (address == Space.NULL) {
             return NO_ROOM;
         }
@@ -209,7 +207,7 @@ public final class Shard {
         if (meta.deadline != SlotWords.NEVER) {
             expirySweep.note(table, hash, meta.deadline);
         }
-        accesses.count(record.storedBody);
+        accesses.count(writer.storedBody);
         return newVersion;
     }
 

@@ -64,13 +64,10 @@ public final class Store implements KeyHashing {
     /**
      * @param recordHeap where entries go
      * @param indexHeap DRAM with the same page size, for indexes and bitmaps; may be the same heap
+     * @param dramTier in front of the record heap
+     * @param disk behind the record heap
      * @param homeNodes one element per shard: the NUMA node on which it allocates, or {@link PageHeap#ANY_NODE}
      */
-    public Store(PageHeap recordHeap, PageHeap indexHeap, int partitionCount, int[] homeNodes, long hashSeed) {
-        this(recordHeap, indexHeap, null, null, partitionCount, homeNodes, hashSeed);
-    }
-
-    /** Makes a store that may have DRAM in front of its record heap, and a disk behind it. */
     public Store(
             PageHeap recordHeap,
             PageHeap indexHeap,

@@ -6,6 +6,7 @@ import io.filbert.memory.PageHeap;
 import io.filbert.store.disk.DiskTier;
 import io.filbert.store.index.Keyspace;
 import io.filbert.store.index.Table;
+import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import io.filbert.store.tier.DramTier;
@@ -138,7 +139,7 @@ public final class StoreRig implements AutoCloseable {
         Key view = key(key);
         Shard shard = store.shardOf(view.partition());
         synchronized (shard) {
-            return shard.put(keyspace, view, Serialized.asValue(value), version);
+            return shard.put(keyspace, view, Serialized.asValue(value), version, EntryMeta.NONE);
         }
     }
 

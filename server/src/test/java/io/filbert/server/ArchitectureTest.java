@@ -50,6 +50,7 @@ class ArchitectureTest {
         "cluster, store object map query",
         "map, query cluster server client",
         "query cluster, server client",
+        "server, client.internal",
         "store.alloc, store.record store.index store.term store.tier store.disk",
         "store.record, store.index store.term store.tier store.disk",
         "store.index store.disk, store.term store.tier",

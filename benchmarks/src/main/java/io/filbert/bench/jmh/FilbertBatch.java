@@ -8,6 +8,7 @@ import io.filbert.store.Shard;
 import io.filbert.store.ShardOrder;
 import io.filbert.store.Store;
 import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
@@ -60,7 +61,7 @@ final class FilbertBatch {
         synchronized (shard) {
             if (put) {
                 value.wrap(in.putLong(PREFIX_BYTES, number), 0, in.capacity());
-                return shard.put(keyspace, key, value, Shard.NEXT_VERSION) >= 0;
+                return shard.put(keyspace, key, value, Shard.NEXT_VERSION, EntryMeta.NONE) >= 0;
             }
             requireNonNull(shard.find(keyspace, key)).copyValue(out, 0);
         }

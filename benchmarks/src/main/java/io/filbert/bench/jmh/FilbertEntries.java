@@ -10,6 +10,7 @@ import io.filbert.store.Geometry;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;
 import io.filbert.store.index.Keyspace;
+import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
 import io.filbert.store.tier.DramTier;
@@ -107,7 +108,7 @@ final class FilbertEntries implements Entries {
         Shard shard = shardOf(number);
         value.wrap(in.putLong(PREFIX_BYTES, number), 0, in.capacity());
         synchronized (shard) {
-            if (shard.put(keyspace, key, value, Shard.NEXT_VERSION) < 0) {
+            if (shard.put(keyspace, key, value, Shard.NEXT_VERSION, EntryMeta.NONE) < 0) {
                 throw new IllegalStateException("the store is full");
             }
         }

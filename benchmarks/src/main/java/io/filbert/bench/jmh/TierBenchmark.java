@@ -37,7 +37,7 @@ public class TierBenchmark {
         DramTier.Settings settings =
                 background ? DramTier.Settings.DEFAULT : new DramTier.Settings(DramTier.NewEntries.DRAM, 0, 0, null);
         entries = FilbertEntries.tiered(directory, 100, keys * 124L / 5, settings);
-        movers = new Movers(entries.store(), Mover.DropPolicy.KEEPS_ALL, 1);
+        movers = new Movers(entries.store(), new Mover.DropPolicy() {}, 1);
         for (int key = 0; key < keys; key++) {
             entries.put(key);
         }

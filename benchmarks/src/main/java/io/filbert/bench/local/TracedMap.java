@@ -59,7 +59,7 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
         Eviction eviction = new Eviction(policy, Eviction.Limit.PER_NODE, entries);
         MapSettings settings = MapSettings.of(0, 0, eviction);
         maps = new Maps(
-                new ObjectStore(new Store(heap, heap, PARTITIONS, homeNodes, 1), () -> 1, new Nobody()),
+                new ObjectStore(new Store(heap, heap, null, null, PARTITIONS, homeNodes, 1), () -> 1, new Nobody()),
                 name -> settings);
         for (int partition = 0; partition < PARTITIONS; partition++) {
             maps.objects().setOwned(partition, true);

@@ -16,6 +16,7 @@ import io.filbert.store.index.Table;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
+import io.filbert.store.record.RecordWriter;
 import io.filbert.store.record.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,15 +50,24 @@ public final class EntryRepair {
     private final RecordSlabs slabs;
     private final Index index;
     private final EntryRecord record;
+    private final RecordWriter writer;
     private final DiskEntries disk;
     private final DiskTier tier;
 
-    public EntryRepair(Store store, Shard shard, RecordSlabs slabs, Index index, EntryRecord record, DiskEntries disk) {
+    public EntryRepair(
+            Store store,
+            Shard shard,
+            RecordSlabs slabs,
+            Index index,
+            EntryRecord record,
+            RecordWriter writer,
+            DiskEntries disk) {
         this.store = store;
         this.shard = shard;
         this.slabs = slabs;
         this.index = index;
         this.record = record;
+        this.writer = writer;
         this.disk = disk;
         tier = disk.tier;
     }
@@ -70,7 +80,7 @@ public final class EntryRepair {
     }
 
     public Offer offer(Damage damage, Key key, Value value, long version, EntryMeta meta) {
-        byte[] flat = record.flatten(damage.keyspace().id, key, value, version, meta);
+        byte[] flat = writer.flatten(damage.keyspace().id, key, value, version, meta);
         return new Offer(flat, key.hash(store.hashSeed()), meta.deadline);
     }
 
@@ -204,7 +214,8 @@ public final class EntryRepair {
 
     private boolean store(Damage damage, Offer offer) {
         long bytesBefore = slabs.usedBytes();
-        long address = disk.show(offer.record).copyTo(slabs.main, offer.keyHash, damage.partition());
+        disk.show(offer.record);
+        long address = writer.copyTo(slabs.main, offer.keyHash, damage.partition());
         if (address == Space.NULL) {
             return false;
         }

@@ -2,12 +2,12 @@ package io.filbert.store.record;
 
 import io.filbert.store.alloc.Bytes;
 import io.filbert.store.alloc.RecordSlabs;
-import io.filbert.store.alloc.Slabs;
 import io.filbert.store.alloc.Space;
 import java.nio.ByteBuffer;
 
 /**
- * The stored form of an entry, and a reusable view of one. A view is valid until its shard is next used.
+ * The stored form of an entry, and a reusable view of one. A view is valid until its shard is next used. {@link
+ * RecordWriter} makes records and moves them.
  *
  * <pre>
  * | flags | keyspace id | key bytes | value bytes | [version] | [extras] | key body | value body |
@@ -26,29 +26,26 @@ import java.nio.ByteBuffer;
  * </pre>
  */
 public final class EntryRecord {
-    private static final int VALUE_CODE_SHIFT = 2;
+    static final int VALUE_CODE_SHIFT = 2;
     private static final int VALUE_CODE_MASK = 7;
-    private static final int HAS_VERSION = 1 << 5;
-    private static final int HAS_EXTRAS = 1 << 6;
-    private static final int CHAINED = 1 << 7;
+    static final int HAS_VERSION = 1 << 5;
+    static final int HAS_EXTRAS = 1 << 6;
+    static final int CHAINED = 1 << 7;
 
-    private static final int PARTITION_HASH = 0;
-    private static final int TTL = 1;
-    private static final int MAX_IDLE = 2;
-    private static final int TTL_DEADLINE = 3;
-    private static final int CREATED = 4;
-    private static final int UPDATED = 5;
-    private static final int EXTRAS = 6;
+    static final int PARTITION_HASH = 0;
+    static final int TTL = 1;
+    static final int MAX_IDLE = 2;
+    static final int TTL_DEADLINE = 3;
+    static final int CREATED = 4;
+    static final int UPDATED = 5;
+    static final int EXTRAS = 6;
 
-    private static final int CHAIN_PARTITION_OFFSET = Long.BYTES;
-    private static final int CHAIN_LINK_OFFSET = CHAIN_PARTITION_OFFSET + Integer.BYTES;
-    private static final int CHAIN_STUB_BYTES = CHAIN_LINK_OFFSET + Chains.LINK_BYTES;
+    static final int CHAIN_PARTITION_OFFSET = Long.BYTES;
+    static final int CHAIN_LINK_OFFSET = CHAIN_PARTITION_OFFSET + Integer.BYTES;
+    static final int CHAIN_STUB_BYTES = CHAIN_LINK_OFFSET + Chains.LINK_BYTES;
 
     /** The top bit of the three bytes after the flags: all clear when each varint there is one byte. */
     private static final int LONG_VARINTS = 0x80808000;
-
-    /** Where the key and value that were last stored begin: in the record, or in its first piece. */
-    public long storedBody;
 
     private final Space space;
     private final RecordSlabs slabs;
@@ -66,9 +63,7 @@ public final class EntryRecord {
     /** Meaningful only with {@link #HAS_EXTRAS}. */
     private final long[] extras = new long[EXTRAS];
 
-    private final long[] newExtras = new long[EXTRAS];
-
-    /** After a header is read or written: the position of what follows it. */
+    /** After a header is read: the position of what follows it. */
     private int at;
 
     public EntryRecord(Space space, RecordSlabs slabs, Chains chains, SlotWords words) {
@@ -230,196 +225,25 @@ public final class EntryRecord {
         slabs.free(address);
     }
 
-    /** Moves the loaded record to another tier and returns its address, or {@link Space#NULL} with nothing changed. */
-    public long moveTo(Slabs tier) {
-        int headerBytes = at - space.offset(address);
-        long bodyBytes = (long) keyBytes + valueBytes;
-        int slotBytes = space.pageAt(address).owner.slotBytes;
-        long target = tier.allocate(slotBytes);
-        if (target == Space.NULL) {
-            return Space.NULL;
-        }
-        space.copy(address, target, slotBytes);
-        if (isChained()) {
-            long firstPiece = chainFor(target, bodyBytes);
-            if (firstPiece == Space.NULL) {
-                return Space.NULL;
-            }
-            chains.copy(firstPiece(), firstPiece, bodyBytes);
-            Chains.writeLink(space.buffer(target), space.offset(target) + headerBytes + CHAIN_LINK_OFFSET, firstPiece);
-        }
-        free();
-        return target;
-    }
-
     /** The size of the loaded record without a chain, as it is on disk. */
     public int flatBytes() {
-        return at - space.offset(address) + keyBytes + valueBytes;
+        return headerBytes() + bodyBytes();
+    }
+
+    int headerBytes() {
+        return at - space.offset(address);
+    }
+
+    /** Of the key and the value together. */
+    int bodyBytes() {
+        return keyBytes + valueBytes;
     }
 
     public void copyFlat(ByteBuffer target, int offset) {
-        int headerBytes = at - space.offset(address);
+        int headerBytes = headerBytes();
         target.put(offset, space.buffer(address), space.offset(address), headerBytes)
                 .put(offset, (byte) (flags & ~CHAINED));
-        copyBody(0, keyBytes + valueBytes, target, offset + headerBytes);
-    }
-
-    /** Copies the loaded record, which came from disk, to memory. Returns its address there, or {@link Space#NULL}. */
-    public long copyTo(Slabs tier, long keyHash, int partition) {
-        int headerBytes = at - space.offset(address);
-        boolean chained = flatBytes() > tier.maxSlotBytes();
-        long target = tier.allocate(chained ? headerBytes + CHAIN_STUB_BYTES : flatBytes());
-        if (target == Space.NULL) {
-            return Space.NULL;
-        }
-        space.copy(address, target, chained ? headerBytes : flatBytes());
-        if (chained) {
-            long firstPiece = chainFor(target, (long) keyBytes + valueBytes);
-            if (firstPiece == Space.NULL) {
-                return Space.NULL;
-            }
-            space.buffer(target).put(space.offset(target), (byte) (flags | CHAINED));
-            writeStub(space.buffer(target), space.offset(target) + headerBytes, keyHash, partition, firstPiece);
-            chains.write(firstPiece, 0, space.buffer(address), at, keyBytes + valueBytes);
-        }
-        return target;
-    }
-
-    /**
-     * Stores an entry and returns its address, or {@link Space#NULL} with nothing changed. If {@code replacing}, the
-     * loaded record is the entry's old copy, which is then either overwritten or freed.
-     */
-    public long store(
-            Slabs tier,
-            int keyspace,
-            Key key,
-            long keyHash,
-            Value value,
-            long newVersion,
-            EntryMeta meta,
-            boolean replacing) {
-        int extrasBytes = meta == EntryMeta.NONE && key.explicitPartitionHash == 0 ? 0 : prepareExtras(key, meta);
-        int headerBytes = headerBytes(keyspace, key, value, newVersion) + extrasBytes;
-        long bodyBytes = (long) key.bodyBytes + value.bodyBytes;
-        boolean chained = headerBytes + bodyBytes > tier.maxSlotBytes();
-        int bytes = headerBytes + (chained ? CHAIN_STUB_BYTES : (int) bodyBytes);
-
-        boolean inPlace =
-                replacing && tier.rewritesInPlace() && slabs.at(address) == tier && !chained && fillsSlotFor(bytes);
-        tier.writtenBytes += inPlace ? bytes : 0;
-        long target = inPlace ? address : tier.allocate(bytes);
-        if (target == Space.NULL) {
-            return Space.NULL;
-        }
-        long firstPiece = chained ? chainFor(target, bodyBytes) : Space.NULL;
-        if (chained && firstPiece == Space.NULL) {
-            return Space.NULL;
-        }
-        if (replacing && !inPlace) {
-            free();
-        }
-
-        ByteBuffer buffer = space.buffer(target);
-        at = space.offset(target);
-        writeHeader(
-                buffer,
-                keyspace,
-                key,
-                value,
-                newVersion,
-                (chained ? CHAINED : 0) | (extrasBytes == 0 ? 0 : HAS_EXTRAS));
-        if (chained) {
-            writeStub(buffer, at, keyHash, key.partition, firstPiece);
-            chains.write(firstPiece, 0, key.buffer, key.bodyOffset, key.bodyBytes);
-            chains.write(firstPiece, key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
-        } else {
-            buffer.put(at, key.buffer, key.bodyOffset, key.bodyBytes);
-            buffer.put(at + key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
-        }
-        storedBody = chained ? firstPiece : target;
-        return target;
-    }
-
-    /** Makes a record as it would be on disk. Nothing is loaded afterwards. */
-    public byte[] flatten(int keyspace, Key key, Value value, long newVersion, EntryMeta meta) {
-        int extrasBytes = prepareExtras(key, meta);
-        ByteBuffer flat = ByteBuffer.allocate(
-                headerBytes(keyspace, key, value, newVersion) + extrasBytes + key.bodyBytes + value.bodyBytes);
-        at = 0;
-        writeHeader(flat, keyspace, key, value, newVersion, extrasBytes == 0 ? 0 : HAS_EXTRAS);
-        flat.put(at, key.buffer, key.bodyOffset, key.bodyBytes);
-        flat.put(at + key.bodyBytes, value.buffer, value.bodyOffset, value.bodyBytes);
-        return flat.array();
-    }
-
-    /** Without the extras. */
-    private static int headerBytes(int keyspace, Key key, Value value, long newVersion) {
-        return 1
-                + varintBytes(keyspace)
-                + varintBytes(key.bodyBytes)
-                + varintBytes(value.bodyBytes)
-                + (newVersion == 0 ? 0 : varintBytes(newVersion));
-    }
-
-    /** Returns the first piece for a new record. If there is no room, the record is freed too. */
-    private long chainFor(long newRecord, long bodyBytes) {
-        long firstPiece = chains.allocate(newRecord, bodyBytes);
-        if (firstPiece == Space.NULL) {
-            slabs.free(newRecord);
-        } else {
-            slabs.large.count(bodyBytes, 1);
-        }
-        return firstPiece;
-    }
-
-    private static void writeStub(ByteBuffer buffer, int offset, long keyHash, int partition, long firstPiece) {
-        buffer.putLong(offset, keyHash).putInt(offset + CHAIN_PARTITION_OFFSET, partition);
-        Chains.writeLink(buffer, offset + CHAIN_LINK_OFFSET, firstPiece);
-    }
-
-    /** Whether the loaded record stands alone in a slot of the size that the given bytes would get. */
-    private boolean fillsSlotFor(int bytes) {
-        int ownBytes = flatBytes();
-        return !isChained()
-                && (ownBytes == bytes || slabs.main.slotBytesFor(ownBytes) == slabs.main.slotBytesFor(bytes));
-    }
-
-    private void writeHeader(ByteBuffer buffer, int keyspace, Key key, Value value, long newVersion, int moreFlags) {
-        int newFlags =
-                key.typeCode | value.typeCode << VALUE_CODE_SHIFT | (newVersion == 0 ? 0 : HAS_VERSION) | moreFlags;
-        buffer.put(at++, (byte) newFlags);
-        writeVarint(buffer, keyspace);
-        writeVarint(buffer, key.bodyBytes);
-        writeVarint(buffer, value.bodyBytes);
-        if (newVersion != 0) {
-            writeVarint(buffer, newVersion);
-        }
-        if ((moreFlags & HAS_EXTRAS) != 0) {
-            int presentAt = at++;
-            int present = 0;
-            for (int i = 0; i < EXTRAS; i++) {
-                if (newExtras[i] != 0) {
-                    present |= 1 << i;
-                    writeVarint(buffer, newExtras[i]);
-                }
-            }
-            buffer.put(presentAt, (byte) present);
-        }
-    }
-
-    /** Returns the bytes that they take. */
-    private int prepareExtras(Key key, EntryMeta meta) {
-        newExtras[PARTITION_HASH] = Integer.toUnsignedLong(key.explicitPartitionHash);
-        newExtras[TTL] = meta.ttlMillis;
-        newExtras[MAX_IDLE] = meta.maxIdleMillis;
-        newExtras[TTL_DEADLINE] = meta.ttlDeadline;
-        newExtras[CREATED] = meta.createdMillis;
-        newExtras[UPDATED] = meta.updatedMillis;
-        int bytes = 0;
-        for (long extra : newExtras) {
-            bytes += extra == 0 ? 0 : varintBytes(extra);
-        }
-        return bytes == 0 ? 0 : 1 + bytes;
+        copyBody(0, bodyBytes(), target, offset + headerBytes);
     }
 
     private long extra(int which) {
@@ -457,17 +281,5 @@ public final class EntryRecord {
                 return number;
             }
         }
-    }
-
-    private void writeVarint(ByteBuffer buffer, long number) {
-        long rest = number;
-        for (; rest >>> 7 != 0; rest >>>= 7) {
-            buffer.put(at++, (byte) (rest | 0x80));
-        }
-        buffer.put(at++, (byte) rest);
-    }
-
-    private static int varintBytes(long number) {
-        return number >>> 7 == 0 ? 1 : (Long.SIZE + 6 - Long.numberOfLeadingZeros(number)) / 7;
     }
 }

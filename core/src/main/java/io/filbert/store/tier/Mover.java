@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 public final class Mover implements AutoCloseable {
     /** What moving entries to the disk has to know of maps. Each method is called under the partition's lock. */
     public interface DropPolicy {
-        /** Of a store whose entries all have to be kept. */
-        DropPolicy KEEPS_ALL = new DropPolicy() {};
 
         /** Whether a partition's entries may be evicted now. */
         default boolean mayDrop(Keyspace keyspace, int partition) {

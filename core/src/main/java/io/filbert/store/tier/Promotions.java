@@ -8,6 +8,7 @@ import io.filbert.store.index.Segment;
 import io.filbert.store.index.SlotList;
 import io.filbert.store.index.Table;
 import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.RecordWriter;
 
 /** The entries of one shard that reads have found hot in the main tier. It is bounded: one left out is queued by its next read. */
 final class Promotions {
@@ -16,12 +17,14 @@ final class Promotions {
 
     private final Index index;
     private final EntryRecord record;
+    private final RecordWriter writer;
     private final RecordSlabs slabs;
     private final SlotList queued = new SlotList(MAX_QUEUED);
 
-    Promotions(Index index, EntryRecord record, RecordSlabs slabs) {
+    Promotions(Index index, EntryRecord record, RecordWriter writer, RecordSlabs slabs) {
         this.index = index;
         this.record = record;
+        this.writer = writer;
         this.slabs = slabs;
     }
 
@@ -46,7 +49,7 @@ final class Promotions {
             // Without the mark, the entry was replaced or moved meanwhile.
             if (queued.find(--left, index, Heat.QUEUED)) {
                 work += record.load(queued.references[left]).valueLength();
-                long address = record.moveTo(slabs.fast);
+                long address = writer.moveTo(slabs.fast);
                 index.replaceFound(address == Space.NULL ? queued.references[left] : address);
                 slabs.main.promotions += address == Space.NULL ? 0 : 1;
             }

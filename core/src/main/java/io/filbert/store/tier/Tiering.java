@@ -17,6 +17,7 @@ import io.filbert.store.index.Segment;
 import io.filbert.store.index.SlotCursor;
 import io.filbert.store.index.Table;
 import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.RecordWriter;
 import io.filbert.store.tier.DramTier.Interleave;
 import io.filbert.store.tier.DramTier.NewEntries;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ public final class Tiering implements SlotCursor.Visitor {
 
     private final Store store;
     private final @Nullable DiskEntries disk;
-    private final EntryRecord record;
+    private final RecordWriter writer;
     private final DramTier.Settings settings;
     private final RecordSlabs slabs;
     private final Index index;
@@ -94,22 +95,23 @@ public final class Tiering implements SlotCursor.Visitor {
             RecordSlabs slabs,
             Index index,
             EntryRecord record,
+            RecordWriter writer,
             Relocator relocator,
             @Nullable DiskEntries disk) {
         this.store = store;
         this.slabs = slabs;
         this.index = index;
-        this.record = record;
+        this.writer = writer;
         this.relocator = relocator;
         this.disk = disk;
         settings = store.dramSettings;
         agingCursor = new SlotCursor(store.indexes, tables);
-        demotion = new Transfer(slabs, slabs.fast, new SlotCursor(store.indexes, tables), record);
-        evacuation = new Transfer(slabs, slabs.main, new SlotCursor(store.indexes, tables), record);
+        demotion = new Transfer(slabs, slabs.fast, new SlotCursor(store.indexes, tables), record, writer);
+        evacuation = new Transfer(slabs, slabs.main, new SlotCursor(store.indexes, tables), record, writer);
         spill = disk == null
                 ? null
                 : new Spill(store, slabs, new SlotCursor(store.indexes, tables), index, record, disk);
-        promotions = new Promotions(index, record, slabs);
+        promotions = new Promotions(index, record, writer, slabs);
         Interleave ratio = settings.interleave();
         interleaveBelow = ratio == null ? -1 : (ratio.dram() << Short.SIZE) / (ratio.dram() + ratio.other());
         ranks = slabs.hasTwoTiers() && ratio == null;
@@ -273,7 +275,7 @@ public final class Tiering implements SlotCursor.Visitor {
             return slot;
         }
         long bytesBefore = slabs.usedBytes();
-        long address = record.copyTo(place(hash, true, false), hash, table.partition);
+        long address = writer.copyTo(place(hash, true, false), hash, table.partition);
         if (address == Space.NULL) {
             return slot;
         }

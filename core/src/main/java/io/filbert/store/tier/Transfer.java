@@ -7,20 +7,23 @@ import io.filbert.store.index.Segment;
 import io.filbert.store.index.SlotCursor;
 import io.filbert.store.index.Table;
 import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.RecordWriter;
 
 /** Moves cold entries from one memory tier to the other. Its target takes slots in rising order within a page. */
 final class Transfer extends ColdScan {
     private static final int ENTRY_WORK = 256;
 
     private final EntryRecord record;
+    private final RecordWriter writer;
     private final Slabs target;
     private final boolean downwards;
     private int workLeft;
     private boolean blocked;
 
-    Transfer(RecordSlabs slabs, Slabs source, SlotCursor cursor, EntryRecord record) {
+    Transfer(RecordSlabs slabs, Slabs source, SlotCursor cursor, EntryRecord record, RecordWriter writer) {
         super(slabs, source, cursor);
         this.record = record;
+        this.writer = writer;
         target = slabs.otherThan(source);
         downwards = source == slabs.fast;
     }
@@ -42,7 +45,7 @@ final class Transfer extends ColdScan {
     @Override
     long take(Table table, long place, long slot) {
         int bytes = record.load(Segment.record(slot)).valueLength();
-        long address = record.moveTo(target);
+        long address = writer.moveTo(target);
         if (address == Space.NULL) {
             blocked = true;
             return slot;

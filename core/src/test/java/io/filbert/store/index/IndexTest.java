@@ -13,6 +13,7 @@ import io.filbert.store.Serialized;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
 import io.filbert.store.StoreRig.Memory;
+import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -163,7 +164,9 @@ class IndexTest {
             Keyspace keyspace = rig.addKeyspace();
             Key early = rig.key(number(1));
             rig.store.adoptHashSeed(7);
-            rig.store.shardOf(0).put(keyspace, early, Serialized.asValue(number(2)), Shard.NEXT_VERSION);
+            rig.store
+                    .shardOf(0)
+                    .put(keyspace, early, Serialized.asValue(number(2)), Shard.NEXT_VERSION, EntryMeta.NONE);
             assertThat(rig.get(keyspace, number(1))).isEqualTo(number(2));
             rig.checkInvariants();
         }

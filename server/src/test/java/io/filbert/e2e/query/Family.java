@@ -79,6 +79,10 @@ record Family(
         return values.apply(new Dice(0)) instanceof HazelcastJsonValue;
     }
 
+    boolean hasJsonKeys() {
+        return key(new Dice(0)) instanceof HazelcastJsonValue;
+    }
+
     boolean hasPlainValues() {
         return attributes.stream().anyMatch(attribute -> attribute.path().equals("this"));
     }

@@ -70,9 +70,10 @@ final class Questions {
     private Question mistake() {
         Attribute attribute = conditions.attribute();
         // In JSON this equality just does not hold, and for a boolean Hazelcast takes any text for false.
+        boolean inJson = attribute.path().startsWith("__key") ? family.hasJsonKeys() : family.isJson();
         String test = attribute.domain() == Domain.BOOLEAN
                 ? " like '1%'"
-                : dice.among(List.of(family.isJson() ? " < 'x'" : " = 'no number'", " > 'no number'", " like '1%'"));
+                : dice.among(List.of(inJson ? " < 'x'" : " = 'no number'", " > 'no number'", " like '1%'"));
         String sql = attribute.path() + test;
         return keys(new Condition("sql(" + sql + ")", Predicates.sql(sql)));
     }

@@ -125,6 +125,9 @@ final class Trial implements AutoCloseable {
                 .filter(index -> !index.getAttributes().get(0).matches(".*\\d].*"))
                 // Its bitmap indexes need keys of their own kind.
                 .filter(index -> index.getType() != IndexType.BITMAP)
+                // It takes a null on the way to a nested attribute for an array, which a composite index refuses.
+                .filter(index -> index.getAttributes().size() == 1
+                        || !index.getAttributes().toString().contains("."))
                 .forEach(indexedReference::addIndex);
         some.forEach(indexed::addIndex);
     }
