@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.internal.map.NearCacheSettings;
 import io.filbert.client.internal.map.RemoteMaps;
-import io.filbert.client.internal.net.Address;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.MicrometerObserver;
 import io.filbert.client.internal.net.NetworkSettings;
@@ -13,6 +12,7 @@ import io.filbert.client.internal.net.Observer;
 import io.filbert.client.internal.serial.SerialSettings;
 import io.filbert.client.internal.serial.Serialization;
 import io.filbert.client.serialization.Serializer;
+import io.filbert.protocol.HostPort;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class ClientBuilder {
     /** Longer times would overflow as nanoseconds. */
     private static final Duration FOR_EVER = Duration.ofDays(3650);
 
-    private List<Address> addresses = Address.parse("127.0.0.1");
+    private List<HostPort> addresses = HostPort.parse("127.0.0.1").toTry();
     private String clusterName = "dev";
     private NetworkSettings.@Nullable Credentials credentials;
     private @Nullable SSLContext tls;
@@ -57,7 +57,7 @@ public final class ClientBuilder {
      */
     public ClientBuilder addresses(String... members) {
         addresses = Arrays.stream(members.length == 0 ? new String[] {"127.0.0.1"} : members)
-                .flatMap(member -> Address.parse(member).stream())
+                .flatMap(member -> HostPort.parse(member.strip()).toTry().stream())
                 .distinct()
                 .toList();
         return this;

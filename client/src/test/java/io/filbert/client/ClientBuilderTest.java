@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.client.internal.net.Address;
+import io.filbert.protocol.HostPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -28,15 +28,15 @@ class ClientBuilderTest {
                 "host | [host:5701, host:5702, host:5703]"
             })
     void readsAnAddress(String text, String expected) {
-        assertThat(Address.parse(text)).hasToString(expected);
+        assertThat(HostPort.parse(text.strip()).toTry()).hasToString(expected);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", ":5701", "host:", "host:0", "host:65536", "host:x", "a:1,b:2", "http://host:1", "::1"})
+    @ValueSource(strings = {"", ":5701", "host:", "host:0", "host:65536", "host:x", "a:1,b:2", "http://host:1"})
     void refusesWhatIsNoAddress(String text) {
         assertThatThrownBy(() -> FilbertClient.builder().addresses(text))
                 .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContaining("host:port");
+                .hasMessageContaining("'" + text + "'");
     }
 
     @Test

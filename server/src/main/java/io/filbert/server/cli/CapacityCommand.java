@@ -2,7 +2,7 @@ package io.filbert.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.filbert.client.internal.net.Address;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -45,7 +45,7 @@ final class CapacityCommand extends HttpCommand {
                 PATH, member -> describe(member, tier == null ? http.get(member, PATH) : change(http, member, tier)));
     }
 
-    private Json change(MemberHttp http, Address address, String name) throws IOException, InterruptedException {
+    private Json change(MemberHttp http, HostPort address, String name) throws IOException, InterruptedException {
         String query =
                 "?tier=" + URLEncoder.encode(name, UTF_8) + "&size=" + URLEncoder.encode(String.join(" ", size), UTF_8);
         Json report = Json.parse(http.fetch("PUT", address, PATH + query));
@@ -67,7 +67,7 @@ final class CapacityCommand extends HttpCommand {
         return report.fields().containsKey("change") ? report.object("change") : new Json(Map.of());
     }
 
-    private static String describe(Address address, Json report) {
+    private static String describe(HostPort address, Json report) {
         String layout = "%n%-6s %12s %12s %12s";
         return report.objects("tiers")
                 .map(row -> layout.formatted(

@@ -2,7 +2,7 @@ package io.filbert.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.filbert.client.internal.net.Address;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,13 +25,13 @@ record MemberHttp(ConnectionOptions connection) {
 
     /** What is done with one member. */
     interface Question<T> {
-        T ask(Address address) throws IOException, InterruptedException;
+        T ask(HostPort address) throws IOException, InterruptedException;
     }
 
     /** Tries the addresses in turn. If none answers, the complaint is followed by what went wrong with each. */
     <T> T askAny(String complaint, Question<T> question) throws InterruptedException {
         List<String> failures = new ArrayList<>();
-        for (Address address : addresses()) {
+        for (HostPort address : addresses()) {
             try {
                 return question.ask(address);
             } catch (IOException e) {
@@ -43,7 +43,7 @@ record MemberHttp(ConnectionOptions connection) {
 
     /** Deals with the first member that serves the path, since a change that one refuses must not be tried on the next. */
     <T> T askOne(String path, Question<T> question) throws InterruptedException {
-        Address member = askAny("No member answered", address -> {
+        HostPort member = askAny("No member answered", address -> {
             get(address, path);
             return address;
         });
@@ -58,7 +58,7 @@ record MemberHttp(ConnectionOptions connection) {
      * Repeats a request, which a member forgets when its view changes, until the page shows its outcome. Returns false
      * after about a minute.
      */
-    boolean putUntil(Address address, String path, String query, Predicate<Json> isDone)
+    boolean putUntil(HostPort address, String path, String query, Predicate<Json> isDone)
             throws IOException, InterruptedException {
         for (int i = 0; i < MAX_POLLS; i++) {
             fetch("PUT", address, path + "?" + query);
@@ -70,21 +70,23 @@ record MemberHttp(ConnectionOptions connection) {
         return false;
     }
 
-    Json get(Address address, String path) throws IOException {
+    Json get(HostPort address, String path) throws IOException {
         return Json.parse(fetch("GET", address, path));
     }
 
-    private List<Address> addresses() {
+    private List<HostPort> addresses() {
         try {
             return (connection.addresses.isEmpty() ? List.of("127.0.0.1") : connection.addresses)
-                    .stream().flatMap(text -> Address.parse(text).stream()).toList();
+                    .stream()
+                            .flatMap(text -> HostPort.parse(text.strip()).toTry().stream())
+                            .toList();
         } catch (IllegalArgumentException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }
     }
 
     @SuppressWarnings("InsecureCryptoUsage") // Only at the user's wish.
-    String fetch(String method, Address address, String path) throws IOException {
+    String fetch(String method, HostPort address, String path) throws IOException {
         SSLContext tls = connection.tlsContext();
         HttpURLConnection http = (HttpURLConnection) URI.create((tls == null ? "http://" : "https://") + address + path)
                 .toURL()

@@ -1,6 +1,6 @@
 package io.filbert.server.cli;
 
-import io.filbert.client.internal.net.Address;
+import io.filbert.protocol.HostPort;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,7 +20,7 @@ final class StatusCommand extends HttpCommand {
         return http.askAny("No status", address -> json ? http.fetch("GET", address, PATH) : measure(http, address));
     }
 
-    private static String measure(MemberHttp http, Address address) throws IOException, InterruptedException {
+    private static String measure(MemberHttp http, HostPort address) throws IOException, InterruptedException {
         Json before = http.get(address, PATH);
         Thread.sleep(MEASURED_MILLIS);
         return new StatusText(before, http.get(address, PATH)).render();

@@ -4,7 +4,7 @@ import io.filbert.cluster.Cluster;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.http.JsonObject;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.filbert.server.cluster;
 
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.table.Outage;
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.peer.SeedWait;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.filbert.server.config;
 
+import io.filbert.protocol.HostPort;
 import java.net.InetAddress;
 
 /**

@@ -6,7 +6,7 @@ import static java.net.HttpURLConnection.HTTP_OK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.KubernetesJoin;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -1,6 +1,6 @@
 package io.filbert.server.discovery;
 
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.NetworkConfig;
 import io.filbert.server.config.Seed;
 import java.net.InetAddress;

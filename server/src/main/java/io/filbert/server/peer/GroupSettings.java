@@ -1,6 +1,6 @@
 package io.filbert.server.peer;
 
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.discovery.SeedSource;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

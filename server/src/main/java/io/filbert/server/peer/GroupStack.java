@@ -1,6 +1,6 @@
 package io.filbert.server.peer;
 
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.UUID;

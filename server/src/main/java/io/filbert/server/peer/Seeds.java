@@ -1,6 +1,6 @@
 package io.filbert.server.peer;
 
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.Seed;
 import io.filbert.server.discovery.FormerPeers;
 import io.filbert.server.discovery.SeedList;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.file.ConfigReaderTest;
 import io.netty.util.NetUtil;
 import java.net.Inet4Address;

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.FramingException;
+import io.filbert.protocol.HostPort;
 import io.filbert.protocol.MessageType;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
@@ -40,7 +41,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private static final long PING_NANOS = SECONDS.toNanos(1);
 
-    final Address address;
+    final HostPort address;
     final View view = new View();
     final long openedNanos = System.nanoTime();
 
@@ -61,7 +62,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private long pingedNanos = openedNanos;
     private boolean closed;
 
-    Connection(Invoker invoker, Address address) {
+    Connection(Invoker invoker, HostPort address) {
         this.invoker = invoker;
         this.address = address;
     }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.client.UnavailableException;
+import io.filbert.protocol.HostPort;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
@@ -41,15 +42,15 @@ final class Connections {
     // For other threads.
     volatile int partitionCount;
     volatile int readyCount;
-    volatile Map<UUID, Address> members = Map.of();
+    volatile Map<UUID, HostPort> members = Map.of();
 
     private final Invoker invoker;
     private final NetworkSettings settings;
     private final long createdNanos = System.nanoTime();
-    private final Map<Address, Connection> open = new LinkedHashMap<>();
+    private final Map<HostPort, Connection> open = new LinkedHashMap<>();
     private final Map<UUID, Connection> ready = new LinkedHashMap<>();
-    private final Map<Address, Failure> failures = new HashMap<>();
-    private final Set<Address> refusers = new HashSet<>();
+    private final Map<HostPort, Failure> failures = new HashMap<>();
+    private final Set<HostPort> refusers = new HashSet<>();
     private @Nullable Connection[] byPartition = new Connection[0];
     private @Nullable Connection any;
 
@@ -196,7 +197,7 @@ final class Connections {
     }
 
     private void dialMissing(long nowNanos) {
-        Set<Address> wanted = ready.isEmpty() ? candidates() : new LinkedHashSet<>();
+        Set<HostPort> wanted = ready.isEmpty() ? candidates() : new LinkedHashSet<>();
         if (!settings.singleConnection()) {
             members.forEach((id, address) -> {
                 if (!ready.containsKey(id)) {
@@ -204,7 +205,7 @@ final class Connections {
                 }
             });
         }
-        for (Address address : wanted) {
+        for (HostPort address : wanted) {
             Failure failure = failures.get(address);
             boolean othersFirst = settings.singleConnection()
                     && open.values().stream().anyMatch(other -> nowNanos - other.openedNanos < PATIENCE_NANOS);
@@ -218,7 +219,7 @@ final class Connections {
     }
 
     @SuppressWarnings("AddressSelection") // As in other clients, a name stands for its first address.
-    private void dial(Address address) {
+    private void dial(HostPort address) {
         Connection connection = new Connection(invoker, address);
         open.put(address, connection);
         // Looking up a name can block.
@@ -244,8 +245,8 @@ final class Connections {
         }
     }
 
-    private Set<Address> candidates() {
-        Set<Address> all = new LinkedHashSet<>(settings.seeds());
+    private Set<HostPort> candidates() {
+        Set<HostPort> all = new LinkedHashSet<>(settings.seeds());
         all.addAll(members.values());
         return all;
     }

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.client.FilbertException;
 import io.filbert.client.OutcomeUnknownException;
+import io.filbert.protocol.HostPort;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -212,7 +213,7 @@ public final class Invoker {
         }
     }
 
-    void timedOut(Call call, Address member) {
+    void timedOut(Call call, HostPort member) {
         call.inDoubt = true;
         end(
                 call,

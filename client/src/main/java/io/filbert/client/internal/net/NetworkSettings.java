@@ -1,5 +1,6 @@
 package io.filbert.client.internal.net;
 
+import io.filbert.protocol.HostPort;
 import java.time.Duration;
 import java.util.List;
 import javax.net.ssl.SSLContext;
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the builder says about connections and calls. */
 public record NetworkSettings(
-        List<Address> seeds,
+        List<HostPort> seeds,
         String clusterName,
         @Nullable Credentials credentials,
         @Nullable SSLContext tls,

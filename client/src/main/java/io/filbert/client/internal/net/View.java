@@ -1,5 +1,6 @@
 package io.filbert.client.internal.net;
 
+import io.filbert.protocol.HostPort;
 import io.filbert.protocol.MessageReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ final class View {
     private static final int MAX_HOST_BYTES = 1024;
 
     int membersVersion = -1;
-    Map<UUID, Address> members = Map.of();
+    Map<UUID, HostPort> members = Map.of();
     int ownersVersion = -1;
     Map<Integer, UUID> owners = Map.of();
 
@@ -30,15 +31,15 @@ final class View {
         }
     }
 
-    private static Map<UUID, Address> readMembers(Message event) {
+    private static Map<UUID, HostPort> readMembers(Message event) {
         MessageReader reader = event.reader;
-        Map<UUID, Address> members = new LinkedHashMap<>();
+        Map<UUID, HostPort> members = new LinkedHashMap<>();
         for (reader.begin(); !reader.skipEnd(); reader.skipToEnd()) {
             reader.begin();
             UUID id = Message.readUuid(event.nextFrame());
             reader.begin();
             int port = reader.nextInt();
-            members.put(id, new Address(reader.nextString(MAX_HOST_BYTES), port));
+            members.put(id, new HostPort(reader.nextString(MAX_HOST_BYTES), port));
             reader.skipToEnd();
         }
         return members;

@@ -6,8 +6,8 @@ import static io.filbert.server.config.keys.Keys.unsupported;
 import static io.filbert.server.config.keys.Values.integer;
 import static io.filbert.server.config.keys.Values.listOf;
 
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.BadValue;
-import io.filbert.server.config.HostPort;
 import io.filbert.server.config.KubernetesJoin;
 import io.filbert.server.config.Secret;
 import java.util.Collections;

@@ -7,9 +7,9 @@ import static io.filbert.server.config.keys.Keys.unsupported;
 import static io.filbert.server.config.keys.Values.integer;
 import static io.filbert.server.config.keys.Values.listOf;
 
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.BadValue;
 import io.filbert.server.config.BindAddress;
-import io.filbert.server.config.HostPort;
 import io.filbert.server.config.KubernetesJoin;
 import io.filbert.server.config.MulticastJoin;
 import io.filbert.server.config.NetworkConfig;
@@ -31,10 +31,10 @@ public final class NetworkKeys {
     private final ConfigKey<HostPort> publicAddress = key("network/public-address", Values::address);
     private final ConfigKey<Integer> maxConnections = key("network/max-connections", integer(1, 1_000_000));
     private final ConfigKey<Boolean> tcpOn = key("network/join/tcp-ip/enabled", Values::flag);
-    private final ConfigKey<List<HostPort>> memberList = key("network/join/tcp-ip/member-list", listOf(HostPort::parse));
-    private final ConfigKey<List<HostPort>> members = key("network/join/tcp-ip/members", listOf(HostPort::parse));
-    private final ConfigKey<List<HostPort>> member = key("network/join/tcp-ip/member", listOf(HostPort::parse));
-    private final ConfigKey<List<HostPort>> tcpInterface = key("network/join/tcp-ip/interface", listOf(HostPort::parse));
+    private final ConfigKey<List<HostPort>> memberList = key("network/join/tcp-ip/member-list", listOf(Values::hostPort));
+    private final ConfigKey<List<HostPort>> members = key("network/join/tcp-ip/members", listOf(Values::hostPort));
+    private final ConfigKey<List<HostPort>> member = key("network/join/tcp-ip/member", listOf(Values::hostPort));
+    private final ConfigKey<List<HostPort>> tcpInterface = key("network/join/tcp-ip/interface", listOf(Values::hostPort));
     private final MulticastKeys multicast = new MulticastKeys();
     final KubernetesKeys kubernetes = new KubernetesKeys();
     public final ConfigKey<Boolean> bindAny = key("properties/hazelcast.socket.bind.any", Values::flag);
@@ -148,7 +148,7 @@ public final class NetworkKeys {
 
     private static String host(Node node) {
         String text = Values.text(node);
-        HostPort address = HostPort.parse(text);
+        HostPort address = Values.hostPort(text);
         if (address.port() != 0 || address.host().matches("0\\.0\\.0\\.0|::")) {
             throw new BadValue(
                     "'" + text + "' is not one address of this host; write a name or an IP address, without a port");

@@ -1,8 +1,8 @@
 package io.filbert.server.config.keys;
 
 import io.filbert.map.MergePolicy;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.BadValue;
-import io.filbert.server.config.HostPort;
 import io.filbert.server.config.Secret;
 import io.filbert.server.config.Sizes;
 import java.math.BigInteger;
@@ -176,7 +176,15 @@ public final class Values {
     }
 
     static HostPort address(Node node) {
-        return HostPort.parse(text(node));
+        return hostPort(text(node));
+    }
+
+    static HostPort hostPort(String text) {
+        try {
+            return HostPort.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new BadValue(String.valueOf(e.getMessage()));
+        }
     }
 
     /** A path, relative to the working directory. */

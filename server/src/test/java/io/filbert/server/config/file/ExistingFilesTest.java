@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.server.config.HostPort;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.NetworkConfig;
