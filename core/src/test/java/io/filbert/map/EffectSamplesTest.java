@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 
 /** The effects of a map at wire level 1, one to a line. {@code bin/wire-samples} writes them. */
 class EffectSamplesTest implements EffectConsumer {
-    private static final Path FILE = Path.of("src/test/resources/wire/level-1/map-effects.hex");
+    private static final Path FILE = Path.of("../core/src/test/resources/wire/level-1/map-effects.hex");
     private static final Holder ANN = new Holder(new UUID(1, 2), 3);
 
     private final List<String> written = new ArrayList<>();

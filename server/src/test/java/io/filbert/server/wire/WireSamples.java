@@ -20,7 +20,7 @@ public final class WireSamples {
     public static final byte[] ADDED_FIELDS =
             HexFormat.of().parseHex("a03807" + "a9380102030405060708" + "b238036e6577" + "bd3801020304");
 
-    private static final Path DIRECTORY = Path.of("src/test/resources/wire");
+    private static final Path DIRECTORY = Path.of("../server/src/test/resources/wire");
 
     private WireSamples() {}
 
