@@ -93,6 +93,7 @@ public final class Bench implements Callable<Integer> {
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new Bench(List.of(args)))
+                .registerConverter(int.class, Options::positive)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .execute(args));
     }

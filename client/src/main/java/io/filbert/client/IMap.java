@@ -43,32 +43,40 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     EntryView<K, V> getEntryView(K key);
 
     /** Like {@link #put(Object, Object)}, with a time-to-live. */
-    @Nullable
-    V put(K key, V value, long ttl, TimeUnit ttlUnit);
+    default @Nullable V put(K key, V value, long ttl, TimeUnit ttlUnit) {
+        return put(key, value, ttl, ttlUnit, -1, NANOSECONDS);
+    }
 
     /** Like {@link #put(Object, Object)}, with a time-to-live and a max-idle. */
     @Nullable
     V put(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
 
     /** Like {@link #putIfAbsent(Object, Object)}, with a time-to-live. */
-    @Nullable
-    V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit);
+    default @Nullable V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit) {
+        return putIfAbsent(key, value, ttl, ttlUnit, -1, NANOSECONDS);
+    }
 
     /** Like {@link #putIfAbsent(Object, Object)}, with a time-to-live and a max-idle. */
     @Nullable
     V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
 
     /** Stores a value. It is cheaper than {@code put}, since the old value is not sent back. */
-    void set(K key, V value);
+    default void set(K key, V value) {
+        set(key, value, -1, NANOSECONDS);
+    }
 
     /** Like {@link #set(Object, Object)}, with a time-to-live. */
-    void set(K key, V value, long ttl, TimeUnit ttlUnit);
+    default void set(K key, V value, long ttl, TimeUnit ttlUnit) {
+        set(key, value, ttl, ttlUnit, -1, NANOSECONDS);
+    }
 
     /** Like {@link #set(Object, Object)}, with a time-to-live and a max-idle. */
     void set(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
 
     /** The same as {@code set}, since Filbert's members have no map store to pass by. */
-    void putTransient(K key, V value, long ttl, TimeUnit ttlUnit);
+    default void putTransient(K key, V value, long ttl, TimeUnit ttlUnit) {
+        putTransient(key, value, ttl, ttlUnit, -1, NANOSECONDS);
+    }
 
     /** The same as {@code set}, since Filbert's members have no map store to pass by. */
     void putTransient(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
@@ -136,10 +144,14 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     }
 
     /** Does a {@code put} without waiting for it. */
-    CompletionStage<@Nullable V> putAsync(K key, V value);
+    default CompletionStage<@Nullable V> putAsync(K key, V value) {
+        return putAsync(key, value, -1, NANOSECONDS);
+    }
 
     /** Like {@link #putAsync(Object, Object)}, with a time-to-live. */
-    CompletionStage<@Nullable V> putAsync(K key, V value, long ttl, TimeUnit ttlUnit);
+    default CompletionStage<@Nullable V> putAsync(K key, V value, long ttl, TimeUnit ttlUnit) {
+        return putAsync(key, value, ttl, ttlUnit, -1, NANOSECONDS);
+    }
 
     /** Like {@link #putAsync(Object, Object)}, with a time-to-live and a max-idle. */
     CompletionStage<@Nullable V> putAsync(
@@ -156,10 +168,14 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     }
 
     /** Does a {@code set} without waiting for it. */
-    CompletionStage<@Nullable Void> setAsync(K key, V value);
+    default CompletionStage<@Nullable Void> setAsync(K key, V value) {
+        return setAsync(key, value, -1, NANOSECONDS);
+    }
 
     /** Like {@link #setAsync(Object, Object)}, with a time-to-live. */
-    CompletionStage<@Nullable Void> setAsync(K key, V value, long ttl, TimeUnit ttlUnit);
+    default CompletionStage<@Nullable Void> setAsync(K key, V value, long ttl, TimeUnit ttlUnit) {
+        return setAsync(key, value, ttl, ttlUnit, -1, NANOSECONDS);
+    }
 
     /** Like {@link #setAsync(Object, Object)}, with a time-to-live and a max-idle. */
     CompletionStage<@Nullable Void> setAsync(

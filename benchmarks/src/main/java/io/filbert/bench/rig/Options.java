@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -40,20 +39,15 @@ public final class Options {
     @Nullable
     Path charts;
 
-    @Option(names = "--rounds", paramLabel = "N", converter = Positive.class, description = "Interleaved rounds.")
+    @Option(names = "--rounds", paramLabel = "N", description = "Interleaved rounds.")
     int rounds;
 
-    @Option(
-            names = "--seconds",
-            paramLabel = "N",
-            converter = Positive.class,
-            description = "The length of each timed measurement.")
+    @Option(names = "--seconds", paramLabel = "N", description = "The length of each timed measurement.")
     public int seconds;
 
     @Option(
             names = "--warm-up",
             paramLabel = "N",
-            converter = Positive.class,
             description = "network, growth, scale, cluster: the seconds of load that a JVM gets first.")
     int warmUpSeconds;
 
@@ -67,21 +61,15 @@ public final class Options {
     @Option(
             names = "--entries",
             paramLabel = "N",
-            converter = Positive.class,
             description = "footprint, sizes, growth, tiers, disk, query: the number of entries.")
     public int entries;
 
-    @Option(
-            names = "--rate",
-            paramLabel = "N",
-            converter = Positive.class,
-            description = "growth: requests a second. Default: 250000.")
+    @Option(names = "--rate", paramLabel = "N", description = "growth: requests a second. Default: 250000.")
     public int rate;
 
     @Option(
             names = "--threads",
             paramLabel = "N",
-            converter = Positive.class,
             description = "imap, client: the client's threads. Default: 8 and 32.")
     public int threads;
 
@@ -96,14 +84,12 @@ public final class Options {
     @Option(
             names = "--data-mib",
             paramLabel = "N",
-            converter = Positive.class,
             description = "sizes, numa, cluster: the size of all values. Default: 512, 512 and 2048.")
     public int dataMib;
 
     @Option(
             names = "--generators",
             paramLabel = "N",
-            converter = Positive.class,
             description = "numa: load processes. Default: one for every four CPUs.")
     public int generators;
 
@@ -113,7 +99,6 @@ public final class Options {
     @Option(
             names = "--cache-entries",
             paramLabel = "N",
-            converter = Positive.class,
             description = "traces: the size of the caches. Default: 20000.")
     public int cacheEntries;
 
@@ -141,7 +126,6 @@ public final class Options {
     @Option(
             names = "--port",
             paramLabel = "N",
-            converter = Positive.class,
             description = "The first of the 200 loopback ports to choose from. Default: 6700.")
     int firstPort = 6700;
 
@@ -178,13 +162,11 @@ public final class Options {
         return quick ? whenQuick : usual;
     }
 
-    static final class Positive implements ITypeConverter<Integer> {
-        @Override
-        public Integer convert(String text) {
-            if (!text.matches("[1-9][0-9]{0,8}")) {
-                throw new TypeConversionException("'" + text + "' is not a number from 1 to 999999999");
-            }
-            return Integer.valueOf(text);
+    /** Reads every number among the options. */
+    public static int positive(String text) {
+        if (!text.matches("[1-9][0-9]{0,8}")) {
+            throw new TypeConversionException("'" + text + "' is not a number from 1 to 999999999");
         }
+        return Integer.parseInt(text);
     }
 }

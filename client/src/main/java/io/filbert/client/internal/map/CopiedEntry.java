@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Message;
 import java.util.AbstractMap;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -25,12 +24,8 @@ final class CopiedEntry<K, V> extends AbstractMap.SimpleEntry<K, V> {
 
     /** Reads a list of keys and values. */
     static <K, V> List<CopiedEntry<K, V>> readAll(KeyedMap<K, V> map, Message reply) {
-        List<CopiedEntry<K, V>> entries = new ArrayList<>();
-        for (reply.reader.begin(); !reply.reader.skipEnd(); ) {
-            entries.add(new CopiedEntry<>(
-                    map, requireNonNull(reply.nextBytesOrNull()), requireNonNull(reply.nextBytesOrNull())));
-        }
-        return entries;
+        return reply.nextList(next ->
+                new CopiedEntry<>(map, requireNonNull(next.nextBytesOrNull()), requireNonNull(next.nextBytesOrNull())));
     }
 
     @Override

@@ -58,23 +58,8 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     }
 
     @Override
-    public @Nullable V put(K key, V value, long ttl, TimeUnit ttlUnit) {
-        return put(key, value, ttl, ttlUnit, MAP_DEFAULT, MILLISECONDS);
-    }
-
-    @Override
     public @Nullable V put(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
         return oldValue(store(PutCall.PUT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
-    }
-
-    @Override
-    public CompletionStage<@Nullable V> putAsync(K key, V value) {
-        return putAsync(key, value, MAP_DEFAULT, MILLISECONDS);
-    }
-
-    @Override
-    public CompletionStage<@Nullable V> putAsync(K key, V value, long ttl, TimeUnit ttlUnit) {
-        return putAsync(key, value, ttl, ttlUnit, MAP_DEFAULT, MILLISECONDS);
     }
 
     @Override
@@ -90,23 +75,8 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     }
 
     @Override
-    public @Nullable V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit) {
-        return putIfAbsent(key, value, ttl, ttlUnit, MAP_DEFAULT, MILLISECONDS);
-    }
-
-    @Override
     public @Nullable V putIfAbsent(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
         return oldValue(store(PutCall.PUT_IF_ABSENT, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)));
-    }
-
-    @Override
-    public void set(K key, V value) {
-        set(key, value, MAP_DEFAULT, MILLISECONDS);
-    }
-
-    @Override
-    public void set(K key, V value, long ttl, TimeUnit ttlUnit) {
-        set(key, value, ttl, ttlUnit, MAP_DEFAULT, MILLISECONDS);
     }
 
     @Override
@@ -115,25 +85,10 @@ abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     }
 
     @Override
-    public CompletionStage<@Nullable Void> setAsync(K key, V value) {
-        return setAsync(key, value, MAP_DEFAULT, MILLISECONDS);
-    }
-
-    @Override
-    public CompletionStage<@Nullable Void> setAsync(K key, V value, long ttl, TimeUnit ttlUnit) {
-        return setAsync(key, value, ttl, ttlUnit, MAP_DEFAULT, MILLISECONDS);
-    }
-
-    @Override
     public CompletionStage<@Nullable Void> setAsync(
             K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit) {
         return invoker.async(
                 store(PutCall.SET, key, value, millis(ttl, ttlUnit), millis(maxIdle, maxIdleUnit)), reply -> null);
-    }
-
-    @Override
-    public void putTransient(K key, V value, long ttl, TimeUnit ttlUnit) {
-        putTransient(key, value, ttl, ttlUnit, MAP_DEFAULT, MILLISECONDS);
     }
 
     @Override

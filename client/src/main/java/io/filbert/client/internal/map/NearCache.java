@@ -12,7 +12,6 @@ import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -113,10 +112,7 @@ final class NearCache implements Subscription {
                     new Position(reader.fixedUuid(Frames.UUID_BYTES), reader.fixedLong(2 * Frames.UUID_BYTES)));
             return;
         }
-        List<byte @Nullable []> keys = new ArrayList<>();
-        for (reader.begin(); !reader.skipEnd(); ) {
-            keys.add(event.nextBytesOrNull());
-        }
+        List<byte @Nullable []> keys = event.<byte @Nullable []>nextList(Message::nextBytesOrNull);
         reader.nextBytes(); // Who made the changes.
         ByteBuffer uuids = event.nextFrame();
         ByteBuffer sequences = event.nextFrame();

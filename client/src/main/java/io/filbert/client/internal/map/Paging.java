@@ -7,7 +7,6 @@ import io.filbert.client.internal.net.Message;
 import io.filbert.client.query.PagingPredicate;
 import io.filbert.client.query.Predicate;
 import io.filbert.protocol.MessageWriter;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -96,12 +95,8 @@ public final class Paging<K, V> implements PagingPredicate<K, V> {
     void readAnchors(Message reply) {
         reply.reader.begin();
         byte[] pages = requireNonNull(reply.nextBytesOrNull());
-        List<byte @Nullable []> keysAndValues = new ArrayList<>();
-        for (reply.reader.begin(); !reply.reader.skipEnd(); ) {
-            keysAndValues.add(reply.nextBytesOrNull());
-        }
+        anchorKeysAndValues = reply.<byte @Nullable []>nextList(Message::nextBytesOrNull);
         anchorPages = pages;
-        anchorKeysAndValues = keysAndValues;
     }
 
     private void forgetAnchors() {

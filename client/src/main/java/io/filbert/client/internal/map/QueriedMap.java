@@ -12,7 +12,6 @@ import io.filbert.client.query.Predicate;
 import io.filbert.client.query.Projection;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -207,10 +206,6 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
     }
 
     private static <T> List<T> list(Message reply, Function<Message, T> item) {
-        List<T> items = new ArrayList<>();
-        for (reply.reader.begin(); !reply.reader.skipEnd(); ) {
-            items.add(item.apply(reply));
-        }
-        return Collections.unmodifiableList(items);
+        return Collections.unmodifiableList(reply.nextList(item));
     }
 }

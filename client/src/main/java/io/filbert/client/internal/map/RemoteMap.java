@@ -82,11 +82,7 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
     @Override
     public Set<K> keySet() {
         Message reply = invoker.call(calls.onMap(MessageType.MAP_KEY_SET));
-        Set<K> keys = new LinkedHashSet<>();
-        for (reply.reader.begin(); !reply.reader.skipEnd(); ) {
-            keys.add(calls.next(reply));
-        }
-        return Copies.keys(this, keys);
+        return Copies.keys(this, new LinkedHashSet<>(reply.<K>nextList(calls::next)));
     }
 
     @Override

@@ -6,8 +6,11 @@ import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A reply or an event that owns its bytes. One thread at a time reads it. */
@@ -55,6 +58,15 @@ public final class Message {
     public ByteBuffer nextFrame() {
         reader.nextBytes();
         return reader.buffer().slice(reader.frameOffset(), reader.frameLength()).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Reads a list, each of whose items takes one or more frames. */
+    public <T extends @Nullable Object> List<T> nextList(Function<Message, T> item) {
+        List<T> items = new ArrayList<>();
+        for (reader.begin(); !reader.skipEnd(); ) {
+            items.add(item.apply(this));
+        }
+        return items;
     }
 
     public static UUID readUuid(ByteBuffer frame) {

@@ -3,7 +3,6 @@ package io.filbert.client.internal.net;
 import io.filbert.protocol.HostPort;
 import io.filbert.protocol.MessageReader;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,10 +45,7 @@ final class View {
     }
 
     private static Map<Integer, UUID> readOwners(Message event) {
-        List<ByteBuffer> partitionsByMember = new ArrayList<>();
-        for (event.reader.begin(); !event.reader.skipEnd(); ) {
-            partitionsByMember.add(event.nextFrame());
-        }
+        List<ByteBuffer> partitionsByMember = event.nextList(Message::nextFrame);
         ByteBuffer ids = event.nextFrame();
         Map<Integer, UUID> owners = new HashMap<>();
         for (ByteBuffer partitions : partitionsByMember) {
