@@ -125,9 +125,8 @@ public final class MapQuota {
         return ownedBytes() / Math.max(1, ownedPartitions) - backupBytes() / Math.max(1, backupPartitions);
     }
 
-    @SuppressWarnings("EnumOrdinal")
-    public // Only an index into this process's counters.
-    void countEviction(EvictionCause cause) {
+    @SuppressWarnings("EnumOrdinal") // Only an index into this process's counters.
+    public void countEviction(EvictionCause cause) {
         evictions.incrementAndGet(cause.ordinal());
     }
 

@@ -75,9 +75,8 @@ public final class EntryReader {
     }
 
     /** Turns to a stored entry. Its key and value are copied only when they are needed. */
-    @SuppressWarnings("ReferenceEquality")
-    public // Storing a reference costs a collector barrier.
-    EntryReader of(String mapName, EntryRecord stored) {
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a collector barrier.
+    public EntryReader of(String mapName, EntryRecord stored) {
         if (entry != stored) {
             entry = stored;
         }

@@ -12,9 +12,8 @@ public final class DataBuffer {
     private ByteBuffer bigEndian = ByteBuffer.allocate(FIRST_BYTES);
     private ByteBuffer littleEndian = bigEndian.duplicate().order(ByteOrder.LITTLE_ENDIAN);
 
-    @SuppressWarnings("ByteBufferBackingArray")
-    public // Every buffer in this package begins where its array does.
-    static byte[] arrayOf(ByteBuffer buffer) {
+    @SuppressWarnings("ByteBufferBackingArray") // Every buffer in this package begins where its array does.
+    public static byte[] arrayOf(ByteBuffer buffer) {
         return buffer.array();
     }
 

@@ -32,9 +32,8 @@ public enum ValueKind {
         return BY_CODE[(int) code & (COUNT - 1)];
     }
 
-    @SuppressWarnings("EnumOrdinal")
-    public // Indexes never leave the process.
-    int code() {
+    @SuppressWarnings("EnumOrdinal") // Indexes never leave the process.
+    public int code() {
         return ordinal();
     }
 
