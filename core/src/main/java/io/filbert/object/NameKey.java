@@ -57,7 +57,7 @@ public final class NameKey {
     }
 
     /** A copy that will never change, for use as a key. */
-    NameKey freeze() {
+    public NameKey freeze() {
         return new NameKey(this);
     }
 

@@ -114,7 +114,7 @@ public enum MessageType {
 
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
 
-    // Filbert's own: the share of one partition in a call on a whole map. Clients cannot send these.
+    // Filbert's own: what members ask of a partition's owner. Clients cannot send these.
     PARTITION_SIZE(0xf00100),
     PARTITION_CLEAR(0xf00200),
     PARTITION_DESTROY(0xf00300),
@@ -128,8 +128,8 @@ public enum MessageType {
     PARTITION_ADD_INDEX(0xf05200),
     PARTITION_PROCESS(0xf05300),
 
-    /** Filbert's own too: holds a place in the queue of a locked key. */
-    PARTITION_AWAIT_LOCK(0xf03000),
+    PARTITION_AWAIT(0xf03000),
+PARTITION_CLIENTS(0xf03100),
 
     UNKNOWN(0xffff00);
 

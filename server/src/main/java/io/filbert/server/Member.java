@@ -7,9 +7,7 @@ import io.filbert.memory.Topology;
 import io.filbert.object.ObjectStore;
 import io.filbert.object.Ownership;
 import io.filbert.protocol.HostPort;
-import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
-import io.filbert.server.catalog.ClusterCatalog;
 import io.filbert.server.cluster.Clustering;
 import io.filbert.server.cluster.LevelUpgrade;
 import io.filbert.server.cluster.Recovery;
@@ -24,19 +22,14 @@ import io.filbert.server.metrics.StatusReport;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.SeedWait;
-import io.filbert.server.request.Claims;
-import io.filbert.server.request.Membership;
-import io.filbert.server.request.Presence;
-import io.filbert.server.request.RoutedOwnership;
-import io.filbert.server.request.Schemas;
-import io.filbert.server.request.Services;
-import io.filbert.server.request.WaiterBudget;
-import io.filbert.server.security.RareWarning;
+import io.filbert.server.request.Engine;
+import io.filbert.server.request.MapStructure;
+import io.filbert.server.request.ShardAccess;
+import io.filbert.server.request.Structures;
 import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
 import io.filbert.server.tier.Capacities;
 import io.filbert.server.tier.Movers;
-import io.filbert.server.usercode.QueryBridge;
 import io.filbert.server.usercode.UserClasses;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -52,7 +45,7 @@ public final class Member implements AutoCloseable {
     private final Deque<Runnable> closers;
     private final MemberMemory memory;
     private final Workers workers;
-    private final Services services;
+    private final Engine engine;
     private final Port port;
 
     private Member(
@@ -85,54 +78,28 @@ public final class Member implements AutoCloseable {
         Routing routing = wrapRouting.apply(clustering.cluster());
         LongSupplier clock = steadyClock();
         EventHub events = new EventHub(
-                memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget);
-        ClusterCatalog catalog = new ClusterCatalog(config, clustering.cluster(), clustering.controlThread());
-        ObjectStore objects = new ObjectStore(
-                memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter()));
-        Maps maps = new Maps(objects, catalog.mapDirectory());
-        Schemas schemas = new Schemas(clustering::publishSchema);
-        UserClasses userClasses = new UserClasses(config, schemas);
-        closers.push(userClasses::close);
-        Queries queries = new Queries(
-                maps,
-                schemas::get,
-                new QueryBridge(userClasses, catalog),
-                config.userCode().options().littleEndian(),
-                new RareWarning(LoggerFactory.getLogger(Queries.class))::warn);
-        services = new Services(
-                config.clusterName(),
-                maps,
-                routing,
-                users,
-                new Membership(config.maxConnections()),
-                new Presence(),
-                new WaiterBudget(bufferBytes),
-                events,
-                schemas,
-                catalog,
-                queries,
-                userClasses,
-                new Claims(maps),
-                budget);
-        workers.start(
-                services, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
-        services.presence().start(workers.all().get(0));
-        services.claims().start(workers.all().get(0));
+                memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget, System::nanoTime);
+        ObjectStore objects = new ObjectStore(memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter()));
+engine = new Engine(new Engine.Parts(config.clusterName(), objects, routing, clustering.cluster().catalog(), clustering.cluster()::request, users, config.maxConnections(), events, budget, System::nanoTime));
+UserClasses userClasses = new UserClasses(config, engine.schemas()); closers.push(userClasses::close);
+engine.install(Structures.all(engine, config, userClasses, clustering.controlThread()));
+workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
+        
 
-        Ownership ownership = new RoutedOwnership(System::nanoTime, routing);
+        Ownership ownership = new ShardAccess(engine); Maps maps = engine.structure(MapStructure.class).services.maps();
         closers.push(new Movers(
                 memory.store(),
                 new DiskAdmission(maps, ownership),
                 config.workers().count())::close);
         Capacities capacities = new Capacities(maps, ownership, memory.setAside());
         closers.push(capacities::close);
-        MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), services, clustering.cluster());
+        MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), engine, clustering.cluster());
         MetricsPage metrics = new MetricsPage(figures);
         closers.push(metrics::close);
         Recovery recovery = new Recovery(clustering, seedWait);
         LevelUpgrade upgrade = new LevelUpgrade(clustering);
         StatusReport status = new StatusReport(
-                config.clusterName(), figures, clustering.cluster(), catalog, clustering::health, recovery::describe);
+                config.clusterName(), figures, engine.operations(), clustering.cluster(), clustering.pendingSettings(), clustering::health, recovery::describe);
         HttpService http = new HttpService(
                 clustering::health,
                 HttpPage.all(
@@ -145,7 +112,7 @@ public final class Member implements AutoCloseable {
         closers.push(http::close);
 
         port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);
-        clustering.join(services);
+        clustering.join(engine);
         closers.push(clustering::logWhatIsLost);
         if (config.gracefulShutdown()) {
             closers.push(() -> clustering.leave(config.gracefulShutdownMaxWait()));
@@ -222,8 +189,7 @@ public final class Member implements AutoCloseable {
         }
     }
 
-    Services services() {
-        return services;
+    Engine engine() { return engine;
     }
 
     /** The time of day at start-up plus the time since, so that setting the system's clock moves no deadline. */

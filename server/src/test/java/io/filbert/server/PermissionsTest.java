@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.filbert.e2e.harness.Reply;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
-import io.filbert.map.GridMap;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.config.file.Configs;
@@ -125,7 +125,7 @@ class PermissionsTest {
             assertThat(far.call(Wire.get(4, "other", Wire.data("k"))).errorCode())
                     .isEqualTo(DENIED);
         }
-        assertThat(member.services().maps().all()).extracting(GridMap::name).doesNotContain("other");
+        assertThat(member.engine().objects().all()).extracting(StoredObject::name).doesNotContain("other");
     }
 
     @Test
@@ -143,7 +143,7 @@ class PermissionsTest {
     @Test
     void aClientBeyondTheLimitIsRefusedUntilAnotherLeaves() throws IOException {
         TestMember.await(
-                "nobody is connected", () -> member.services().membership().connectionCount() == 0);
+                "nobody is connected", () -> member.engine().membership().connectionCount() == 0);
         List<Connection> connections = new ArrayList<>();
         for (int i = 0; i < 20; i++) {
             connections.add(connect("admin", "pw"));
@@ -154,7 +154,7 @@ class PermissionsTest {
                 connection.close();
             }
             TestMember.await(
-                    "nobody is connected", () -> member.services().membership().connectionCount() == 0);
+                    "nobody is connected", () -> member.engine().membership().connectionCount() == 0);
             assertThat(late.call(logIn("admin", "pw")).firstByte()).isZero();
         }
     }
@@ -166,7 +166,7 @@ class PermissionsTest {
             request.add(1, Frame.marker(Wire.BEGIN_STRUCTURE));
             request.add(Frame.marker(Wire.END_STRUCTURE));
         }
-        TestMember.await("there is room", () -> member.services().membership().connectionCount() < 10);
+        TestMember.await("there is room", () -> member.engine().membership().connectionCount() < 10);
         try (Connection connection = connect(user, "pw")) {
             Reply reply = connection.call(request);
             while ((reply.frames().get(0).flags() & Frames.EVENT) != 0) {

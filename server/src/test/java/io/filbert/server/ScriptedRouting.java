@@ -4,6 +4,7 @@ import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
 import io.filbert.server.request.Envelope;
+import io.filbert.store.tier.Admission;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
@@ -244,7 +245,7 @@ public final class ScriptedRouting implements Routing {
     }
 
     private Object lockOf(int partition) {
-        return member.services().maps().store().shardOf(partition);
+        return member.engine().store().shardOf(partition);
     }
 
     private static <T> List<T> drain(List<T> items) {

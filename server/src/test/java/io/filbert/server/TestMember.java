@@ -15,7 +15,7 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.file.Configs;
-import io.filbert.server.request.Services;
+import io.filbert.server.request.Engine;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -82,8 +82,8 @@ public final class TestMember implements AutoCloseable {
         log.addAppender(errorCollector);
     }
 
-    public Services services() {
-        return member.services();
+    public Engine engine() {
+        return member.engine();
     }
 
     public InetSocketAddress address() {
@@ -91,7 +91,7 @@ public final class TestMember implements AutoCloseable {
     }
 
     public long bufferBytes() {
-        return services().budget().usedBytes();
+        return engine().budget().usedBytes();
     }
 
     /** An authenticated connection, which is closed with this. */
@@ -109,7 +109,7 @@ public final class TestMember implements AutoCloseable {
     }
 
     public int homeOf(int partition) {
-        return services().maps().store().shardOf(partition).homeNode();
+        return engine().store().shardOf(partition).homeNode();
     }
 
     public void checkNoErrorLogged() {
@@ -133,7 +133,7 @@ public final class TestMember implements AutoCloseable {
             }
             checkNoErrorLogged();
             await("all buffers are released", () -> bufferBytes() == 0);
-            await("all sessions are gone", () -> services().membership().connectionCount() == 0);
+            await("all sessions are gone", () -> engine().membership().connectionCount() == 0);
         } finally {
             member.close();
             log.detachAppender(errorCollector);

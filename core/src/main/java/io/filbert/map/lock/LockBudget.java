@@ -1,6 +1,8 @@
 package io.filbert.map.lock;
 
 import io.filbert.memory.HeapShare;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.RequestException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -15,12 +17,7 @@ public final class LockBudget {
     public final AtomicLong locks = new AtomicLong();
     final AtomicLong keyBytes = new AtomicLong();
 
-    /** A lock would exceed a bound. The message is for the user who asked. */
-    public static final class ExceededException extends RuntimeException {
-        private ExceededException(String reason) {
-            super(reason, null, false, false);
-        }
-    }
+
 
     public LockBudget() {}
 
@@ -31,10 +28,10 @@ public final class LockBudget {
 
     void checkRoomFor(int bytes) {
         if (bytes > MAX_KEY_BYTES) {
-            throw new ExceededException("A locked key can have at most " + MAX_KEY_BYTES + " bytes, not " + bytes);
+            throw new RequestException(ErrorCode.OVERLOAD, "A locked key can have at most " + MAX_KEY_BYTES + " bytes, not " + bytes);
         }
         if (locks.get() >= MAX_LOCKS || keyBytes.get() + bytes > MAX_TOTAL_KEY_BYTES) {
-            throw new ExceededException("A member keeps at most " + MAX_LOCKS + " locks, with "
+            throw new RequestException(ErrorCode.OVERLOAD, "A member keeps at most " + MAX_LOCKS + " locks, with "
                     + (MAX_TOTAL_KEY_BYTES >> 20) + " MiB of keys; unlock some");
         }
     }

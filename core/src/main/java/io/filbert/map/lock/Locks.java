@@ -56,7 +56,7 @@ public final class Locks {
      * @param leaseMillis negative for none
      * @param queues whether the caller is prepared to wait, and so lets those go first who are waiting already
      * @return {@link Outcome#BLOCKED} if it is not to be had now
-     * @throws LockBudget.ExceededException if there are too many locks
+     * @throws RequestException if there are too many locks
      */
     public Outcome lock(GridMap map, Key key, Holder caller, long referenceId, long leaseMillis, boolean queues) {
         KeyLock lock = current(map, key);

@@ -23,6 +23,7 @@ import io.filbert.object.Replicator;
 import io.filbert.object.Reservation;
 import io.filbert.object.StoredObject;
 import io.filbert.object.WaitQueue;
+import io.filbert.protocol.RequestException;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
 import io.filbert.store.record.Key;
@@ -262,7 +263,7 @@ class LocksTest {
             locks.lock(map, key(i), ANN, 0, FOREVER, true);
         }
         assertThatThrownBy(() -> locks.lock(map, key(-1), ANN, 1, FOREVER, true))
-                .isInstanceOf(LockBudget.ExceededException.class);
+                .isInstanceOf(RequestException.class);
         assertThat(lock(ANN)).as("one more hold takes no room").isEqualTo(Outcome.APPLIED);
         while (locks.releaseAll(ANN.client(), partition -> true)) {
             assertThat(owner.maps.lockBudget().locks()).isLessThan(LockBudget.MAX_LOCKS);

@@ -1,5 +1,6 @@
 package io.filbert.server.buffer;
 
+import io.filbert.protocol.MessageReader;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
@@ -46,7 +47,10 @@ public final class Buffer {
         end += to - from;
     }
 
-    public byte[] toArray() {
+    /** A reader of its content, which is one response. */
+public MessageReader asResponse() { return new MessageReader().wrapResponse(bytes, start, end); }
+
+public byte[] toArray() {
         byte[] copy = new byte[length()];
         bytes.get(start, copy);
         return copy;

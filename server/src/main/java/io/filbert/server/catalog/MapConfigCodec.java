@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Turns a map's block into the catalog's settings, and back. */
-final class MapConfigCodec {
+public final class MapConfigCodec {
     /** What only maps understand. Members compare its bytes, so a new field must be zero or empty unless a file sets it. */
     record Details(
             MergePolicy mergePolicy,
@@ -31,7 +31,7 @@ final class MapConfigCodec {
 
     private MapConfigCodec() {}
 
-    static ObjectSettings encode(MapConfig block) {
+    public static ObjectSettings encode(MapConfig block) {
         Details details = new Details(
                 block.mergePolicy(),
                 block.statisticsEnabled(),
@@ -50,7 +50,7 @@ final class MapConfigCodec {
                 ByteBuffer.wrap(Encoder.encode(Details.class, details)));
     }
 
-    static MapConfig decode(ObjectSettings settings) {
+    public static MapConfig decode(ObjectSettings settings) {
         Details details = Decoder.decode(Details.class, settings.details());
         Protection rule = settings.protection();
         return new MapConfig(
@@ -68,14 +68,14 @@ final class MapConfigCodec {
                 details.objectFormat);
     }
 
-    static Protection encode(SplitBrainProtection rule) {
+    public static Protection encode(SplitBrainProtection rule) {
         return new Protection(
                 rule.name(),
                 rule.protectOn() == ProtectOn.WRITE ? 0 : rule.minimumClusterSize(),
                 rule.protectOn() == ProtectOn.READ ? 0 : rule.minimumClusterSize());
     }
 
-    static SplitBrainProtection decode(Protection rule) {
+    public static SplitBrainProtection decode(Protection rule) {
         int toRead = rule.minMembersToRead();
         int toWrite = rule.minMembersToWrite();
         return new SplitBrainProtection(

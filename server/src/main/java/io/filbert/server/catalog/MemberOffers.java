@@ -4,11 +4,11 @@ import io.filbert.catalog.Configuration;
 import io.filbert.catalog.MemberOffer;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
-import io.filbert.catalog.ObjectType;
 import io.filbert.catalog.Protection;
 import io.filbert.map.Maps;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.request.TopicStructure;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -27,7 +27,7 @@ public final class MemberOffers {
         config.cluster().protections().forEach((name, rule) -> rules.put(name, MapConfigCodec.encode(rule)));
         return new MemberOffer(
                 new Configuration(Map.of(Maps.TYPE, MapConfigCodec.encode(MapConfig.DEFAULT)), blocks, rules),
-                Map.of(Maps.TYPE, config.maxMaps(), new ObjectType("topic"), MAX_TOPICS),
+                Map.of(Maps.TYPE, config.maxMaps(), TopicStructure.TYPE, MAX_TOPICS),
                 config.memoryBudget().maxValueBytes());
     }
 }

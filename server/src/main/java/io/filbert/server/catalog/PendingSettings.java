@@ -28,17 +28,16 @@ public final class PendingSettings {
     private Configuration inForce;
     private volatile List<Difference> differences = List.of();
 
-    PendingSettings(Agreement first) {
-        inForce = first.inForce().configuration();
+    public PendingSettings(Configuration own) { inForce = own;
     }
 
     /** At most {@value #MAX_SHOWN_PER_MEMBER} for each member. */
-    List<Difference> differences() {
+    public List<Difference> differences() {
         return differences;
     }
 
     /** {@code hasServed} is false for a member that is joining, to which the settings in force are no change. */
-    void update(Agreement agreement, boolean hasServed) {
+    public void update(Agreement agreement, boolean hasServed) {
         Configuration now = agreement.inForce().configuration();
         if (hasServed && !now.equals(inForce)) {
             LOG.info("New settings are in force: {}", describe(compare("", now, inForce), "was"));

@@ -10,8 +10,8 @@ import io.filbert.map.Maps;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
-import io.filbert.server.config.MapConfig;
-import io.filbert.server.request.Services;
+import io.filbert.server.catalog.PendingSettings;
+import io.filbert.server.request.Engine;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -30,11 +30,11 @@ final class ClusterEvents implements Events {
     private static final int PROCESS_STARTED = 0;
     private static final int PROCESS_FINISHED = 1;
 
-    private final Supplier<Services> services;
+    private final Supplier<Engine> engine;
     private final Supplier<Cluster> cluster;
     private final Consumer<List<ClusterMember>> onView;
     private final Consumer<String> onRefused;
-    private final BitSet moving = new BitSet();
+    private final PendingSettings pending; private final BitSet moving = new BitSet();
     private List<ClusterMember> members = List.of();
 
     /** The migrations since the cluster was last at rest. */
@@ -53,28 +53,27 @@ final class ClusterEvents implements Events {
     }
 
     ClusterEvents(
-            Supplier<Services> services,
-            Supplier<Cluster> cluster,
+            Supplier<Engine> engine,
+            Supplier<Cluster> cluster, PendingSettings pending,
             Consumer<List<ClusterMember>> onView,
             Consumer<String> onRefused) {
         this.onView = onView;
-        this.services = services;
-        this.cluster = cluster;
+        this.engine = engine;
+        this.cluster = cluster; this.pending = pending;
         this.onRefused = onRefused;
     }
 
     @Override
     public void viewChanged(ClusterView view) {
         members = view.members();
-        services.get().events().viewChanged(members);
-        services.get().membership().update(cluster.get().self(), view);
+        engine.get().viewChanged(cluster.get().self(), view);
         onView.accept(members);
     }
 
     @Override
     public void partitionLost(int partition, int lostBackupCount) {
         ClusterMember self = cluster.get().self();
-        services.get()
+        engine.get()
                 .events()
                 .publish(
                         MessageType.CLIENT_ADD_PARTITION_LOST_LISTENER,
@@ -84,12 +83,12 @@ final class ClusterEvents implements Events {
                                 .putInt(partition)
                                 .putInt(lostBackupCount)
                                 .putUuid(self.id()));
-        services.get()
+        engine.get()
                 .events()
                 .publish(
                         MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
                         isOldest(),
-                        listener -> backupsOf(listener.mapName(), partition) <= lostBackupCount,
+                        listener -> backupsOf(listener.objectName(), partition) <= lostBackupCount,
                         (listener, out) -> listener.beginEvent(out, 0, partition)
                                 .putInt(partition)
                                 .putUuid(self.id()));
@@ -113,7 +112,7 @@ final class ClusterEvents implements Events {
         Progress now = progress.with(1, stillToDo());
         progress = now;
         int replicaIndex = oldOwner.equals(newOwner) ? 1 : 0;
-        services.get()
+        engine.get()
                 .events()
                 .publish(MessageType.CLIENT_ADD_MIGRATION_LISTENER, isOldest(), listener -> true, (listener, out) -> {
                     listener.beginEvent(out, REPLICA_EVENT, Frames.NO_PARTITION);
@@ -125,7 +124,9 @@ final class ClusterEvents implements Events {
                 });
     }
 
-    /** Called after each tick, to notice that the migrations have ended. */
+
+
+/** Called after each tick, to notice that the migrations have ended. */
     void afterTick() {
         if (progress != null && stillToDo() == 0) {
             Progress done = progress.with(0, 0);
@@ -138,8 +139,7 @@ final class ClusterEvents implements Events {
     @Override
     public void dropped(ClusterMember self) {
         moving.clear();
-        services.get().events().dropped();
-        services.get().membership().disconnectAll();
+        engine.get().dropped();
     }
 
     @Override
@@ -149,13 +149,10 @@ final class ClusterEvents implements Events {
 
     @Override
     public void catalogChanged(CatalogChanges changes) {
-        changes.schemas().forEach(services.get().schemas()::add);
-        services.get().catalog().apply(changes, services.get().maps());
-        services.get().budget().limitValuesTo(services.get().catalog().maxValueBytes());
-    }
+        engine.get().catalogChanged(changes); if (changes.agreement()) { pending.update(cluster.get().catalog().agreement(), cluster.get().view() != null); } }
 
-    private void publishProcess(int type, Progress state) {
-        services.get()
+private void publishProcess(int type, Progress state) {
+        engine.get()
                 .events()
                 .publish(
                         MessageType.CLIENT_ADD_MIGRATION_LISTENER,
@@ -171,20 +168,12 @@ final class ClusterEvents implements Events {
 
     /** Needs no lock, since this thread alone changes what a partition follows. */
     private int backupsOf(String mapName, int partition) {
-        CatalogEntry entry = services.get().catalog().find(Maps.TYPE.named(mapName));
+        CatalogEntry entry = engine.get().catalog().find(Maps.TYPE.named(mapName));
         if (entry == null) {
-            MapConfig block = services.get().catalog().blockOf(mapName);
-            return block.backupCount() + block.asyncBackupCount();
-        }
-        return services.get()
-                .maps()
-                .objects()
-                .backupsVersions()
-                .replication(entry.backups(), partition)
-                .totalBackups();
-    }
+            return engine.get().catalog().settingsOf(Maps.TYPE.named(mapName)).totalBackups(); }
+return engine.get().objects().backupsVersions().replication(entry.backups(), partition).totalBackups(); }
 
-    private boolean isOldest() {
+private boolean isOldest() {
         return !members.isEmpty() && members.get(0).equals(cluster.get().self());
     }
 }

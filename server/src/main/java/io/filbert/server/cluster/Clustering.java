@@ -2,7 +2,7 @@ package io.filbert.server.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.catalog.CatalogRequest;
+import io.filbert.catalog.MemberOffer;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.ClusterStats;
 import io.filbert.cluster.port.Links;
@@ -10,7 +10,6 @@ import io.filbert.cluster.port.Ports;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterMember;
-import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
 import io.filbert.object.EffectConsumer;
 import io.filbert.object.StoredObject;
@@ -19,6 +18,7 @@ import io.filbert.server.StartupException;
 import io.filbert.server.ThisRelease;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.catalog.MemberOffers;
+import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.Seed;
@@ -27,13 +27,13 @@ import io.filbert.server.event.EventLinks;
 import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
-import io.filbert.server.request.Services;
+import io.filbert.server.request.Engine;
+import io.filbert.server.request.ForwardedCalls;
 import io.filbert.server.security.Tls;
 import io.filbert.store.Store;
 import io.filbert.store.disk.DiskTier;
 import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -43,7 +43,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,14 +64,14 @@ public final class Clustering implements AutoCloseable {
     private final BackupRoom room;
     private final @Nullable PeerNetwork network;
     private final @Nullable PeerFile peerFile;
-    private final ClusterEvents events;
+    private final PendingSettings pending; private final ClusterEvents events;
     private final Cluster cluster;
 
     /** Completed when the member has joined, or with the reason why it cannot. */
     private final CompletableFuture<Optional<String>> joined = new CompletableFuture<>();
 
-    /** Set by {@link #join}: the services need the cluster to be built, and the cluster uses them only once it runs. */
-    private @Nullable Services services;
+    /** Set by {@link #join}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
+    private @Nullable Engine engine;
 
     private volatile boolean leaving;
 
@@ -95,19 +94,18 @@ public final class Clustering implements AutoCloseable {
                         workers,
                         budget,
                         this::cluster,
-                        () -> services().events());
+                        () -> engine().events());
         peerFile = group == null ? null : openPeerFile(config, address, group);
-        events = new ClusterEvents(this::services, this::cluster, this::onMembers, this::refuse);
+        MemberOffer offer = MemberOffers.of(config); pending = new PendingSettings(offer.configuration()); events = new ClusterEvents(this::engine, this::cluster, pending, this::onMembers, this::refuse);
         StoredReplicas replicas = new StoredReplicas(
                 store,
-                () -> services().maps(),
-                () -> services().events(),
+                this::engine,
                 room,
                 workers::forPartition,
                 () -> cluster().onRoom());
         Settings settings = Settings.of(
                         store.partitionCount(),
-                        MemberOffers.of(config),
+                        offer,
                         config.cluster().maxNoHeartbeat().toNanos())
                 .withWindowBytes(budget.shares().windowBytes());
         cluster = new Cluster(
@@ -116,7 +114,7 @@ public final class Clustering implements AutoCloseable {
                 new Ports(
                         replicas,
                         network == null ? new NoLinks() : network,
-                        new ForwardedCalls(budget, workers::current),
+                        new ForwardedCalls(workers::current),
                         events,
                         control,
                         System::nanoTime,
@@ -145,15 +143,7 @@ public final class Clustering implements AutoCloseable {
         return network == null ? EventLinks.NONE : network;
     }
 
-    public void publishSchema(byte[] schema, Consumer<List<UUID>> callback) {
-        cluster.request(new CatalogRequest.AddSchema(ByteBuffer.wrap(schema)), answer -> {
-            ClusterView view = cluster.view();
-            callback.accept(
-                    view == null || answer.refusal() != null
-                            ? List.of()
-                            : view.members().stream().map(ClusterMember::id).toList());
-        });
-    }
+public PendingSettings pendingSettings() { return pending; }
 
     /** Takes a connection that has turned out to be another member's. */
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.
@@ -166,14 +156,14 @@ public final class Clustering implements AutoCloseable {
     }
 
     /** Finds the cluster or founds it, and returns once this member is part of it. */
-    public void join(Services memberServices) {
-        services = memberServices;
-        services.maps().headroom().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
+    public void join(Engine memberEngine) {
+        engine = memberEngine;
+        engine.eviction().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
         control.repeat(Cluster.TICK_MILLIS, () -> {
             room.maintain(cluster.memberCount() > 1);
             cluster.tick();
             events.afterTick();
-            memberServices.events().tick();
+            memberEngine.events().tick();
         });
         if (network == null) {
             control.execute(() -> cluster.onView(List.of(cluster.self().node())));
@@ -221,7 +211,7 @@ public final class Clustering implements AutoCloseable {
     /** Called last thing before the member stops. */
     public void logWhatIsLost() {
         if (cluster.isLast()) {
-            long entries = services().maps().objects().all().stream()
+            long entries = engine().objects().all().stream()
                     .mapToLong(StoredObject::ownedEntries)
                     .sum();
             LOG.atLevel(entries == 0 ? Level.INFO : Level.WARN)
@@ -269,8 +259,8 @@ public final class Clustering implements AutoCloseable {
         joined.complete(Optional.empty());
     }
 
-    private Services services() {
-        return requireNonNull(services);
+    private Engine engine() {
+        return requireNonNull(engine);
     }
 
     private void refuse(String reason) {

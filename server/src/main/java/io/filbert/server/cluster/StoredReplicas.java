@@ -1,9 +1,8 @@
 package io.filbert.server.cluster;
 
 import io.filbert.cluster.port.Replicas;
-import io.filbert.map.Maps;
 import io.filbert.object.Replicator;
-import io.filbert.server.event.EventHub;
+import io.filbert.server.request.Engine;
 import io.filbert.server.request.Worker;
 import io.filbert.store.Store;
 import io.filbert.store.disk.DiskFault;
@@ -16,14 +15,13 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The member's maps, as the cluster logic sees them. */
+/** The member's objects, as the cluster logic sees them. */
 final class StoredReplicas implements Replicas {
     private static final Logger LOG = LoggerFactory.getLogger(StoredReplicas.class);
     private static final long OVERLOAD_PAUSE_MILLIS = 10;
 
     private final Store store;
-    private final Supplier<Maps> maps;
-    private final Supplier<EventHub> events;
+    private final Supplier<Engine> engine;
     private final BackupRoom room;
     private final IntFunction<Worker> workerFor;
     private final Runnable onRoom;
@@ -39,18 +37,16 @@ final class StoredReplicas implements Replicas {
     /** {@code workerFor} names the worker that makes room for a partition. */
     StoredReplicas(
             Store store,
-            Supplier<Maps> maps,
-            Supplier<EventHub> events,
+            Supplier<Engine> engine,
             BackupRoom room,
             IntFunction<Worker> workerFor,
             Runnable onRoom) {
         this.store = store;
-        this.maps = maps;
-        this.events = events;
+        this.engine = engine;
         this.room = room;
         this.workerFor = workerFor;
         this.onRoom = onRoom;
-        repairs = new DiskRepairs(store, () -> maps.get().objects(), room, workerFor, onRoom);
+        repairs = new DiskRepairs(store, () -> engine.get().objects(), room, workerFor, onRoom);
         awaitingRoom = new boolean[store.partitionCount()];
         lastChance = new boolean[awaitingRoom.length];
         copyFetches = new Fetches(awaitingRoom.length, onRoom);
@@ -126,13 +122,13 @@ final class StoredReplicas implements Replicas {
 
     @Override
     public void followBackups(int partition, int version, int targetVersion) {
-        maps.get().objects().backupsVersions().set(partition, version, targetVersion);
+        engine.get().objects().backupsVersions().set(partition, version, targetVersion);
     }
 
     @Override
     public void roleChanged(int partition, int index) {
-        maps.get().objects().setOwned(partition, index == 0);
-        events.get().setOwned(partition, index == 0);
+        engine.get().objects().setOwned(partition, index == 0);
+        engine.get().events().setOwned(partition, index == 0);
         DiskTier disk = store.disk();
         if (disk != null && index == 0) {
             disk.forgetPassedOver();
@@ -170,7 +166,7 @@ final class StoredReplicas implements Replicas {
 
     @Override
     public long shortBytes() {
-        return maps.get().headroom().shortBytes();
+        return engine.get().eviction().shortBytes();
     }
 
     @Override
@@ -180,7 +176,7 @@ final class StoredReplicas implements Replicas {
 
     /** Only half of what eviction could free is counted on, since some of it may be locked or gone by then. */
     private long evictableBytes() {
-        return maps.get().headroom().evictableBytes() / 2;
+        return engine.get().eviction().evictableBytes() / 2;
     }
 
     private Result apply(int partition, ByteBuffer effects, boolean inStep) {
@@ -212,10 +208,10 @@ final class StoredReplicas implements Replicas {
 
     /** As for a client's write: the store is full only if another try fails after nothing more could be freed. */
     private Result shortOfRoom(int partition) {
-        int bytes = maps.get().objects().shardOf(partition).refusedBytes();
+        int bytes = engine.get().objects().shardOf(partition).refusedBytes();
         if (lastChance[partition]) {
             lastChance[partition] = false;
-            if (!maps.get().store().spillFor(bytes)) {
+            if (!engine.get().store().spillFor(bytes)) {
                 return Result.FULL;
             }
         }
@@ -233,6 +229,6 @@ final class StoredReplicas implements Replicas {
     }
 
     private Replicator replicator(int partition) {
-        return maps.get().objects().shardOf(partition).replicator();
+        return engine.get().objects().shardOf(partition).replicator();
     }
 }

@@ -1,5 +1,6 @@
 package io.filbert.server.event;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.Data;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -13,7 +14,7 @@ final class Audience {
     /** The longest key that can have a listener of its own. */
     static final int MAX_KEY_BYTES = 64 << 10;
 
-    final Subject subject;
+    final ObjectName subject;
 
     private final EventMemory memory;
     private final Set<Listener> forAllKeys = ConcurrentHashMap.newKeySet(1);
@@ -37,7 +38,7 @@ final class Audience {
         }
     }
 
-    Audience(Subject subject, EventMemory memory) {
+    Audience(ObjectName subject, EventMemory memory) {
         this.subject = subject;
         this.memory = memory;
     }

@@ -102,12 +102,11 @@ public final class ClientFeed {
                 // Unless they were lost, the change came before this listener did.
                 return !event.valuesLost;
             }
-            long bytes = EventMessages.bytesOf(listener, event);
+            long bytes = event.messageBytes(listener.showsValues(event));
             boolean judged = event.keyBytes > 0 && listener.filter != null;
             return bytes <= hub.memory.maxEventBytes
                     && add(new Delivery(
-                            writer -> EventMessages.write(
-                                    listener, event, judged ? judgedType : event.entryType(), writer),
+                            writer -> listener.write(event, judged ? judgedType : event.entryType(), writer),
                             bytes,
                             event.cost(),
                             event,
@@ -147,27 +146,10 @@ public final class ClientFeed {
         return ByteBuffer.wrap(key);
     }
 
-    /**
-     * Registers a listener, and answers its request once every member that has to send it events knows of it.
-     *
-     * @param interest see {@link EventTypes}
-     */
-    public void listen(
-            MessageType type,
-            long correlationId,
-            Subject subject,
-            int interest,
-            boolean localOnly,
-            @Nullable ByteBuffer key,
-            @Nullable EntryFilter filter) {
-        Listener listener = new Listener(inlet, subject, interest, localOnly, key, filter, type, correlationId);
-        hub.subscriptions.addForClient(listener);
-        if (localOnly || subject.kind() == Subject.Kind.CLUSTER) {
-            confirm(listener, correlationId);
-        } else {
-            hub.peers.whenHeard(() -> outlet.post(() -> confirm(listener, correlationId)));
-        }
-    }
+/** Registers a listener, and answers its request once every member that has to send it events knows of it. */
+public void listen(MessageType type, long correlationId, Subscription subscription) { Listener listener = new Listener(inlet, subscription, type, correlationId);
+hub.subscriptions.addForClient(listener);
+if (listener.localOnly || listener.subject.type().equals(Subjects.CLUSTER)) { confirm(listener, correlationId); } else { hub.peers.whenHeard(() -> outlet.post(() -> confirm(listener, correlationId))); } }
 
     /** Ends the listeners, and discards their events. */
     public void close() {

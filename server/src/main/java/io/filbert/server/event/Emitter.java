@@ -1,7 +1,7 @@
 package io.filbert.server.event;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.filbert.catalog.ObjectName;
+import io.filbert.cluster.port.CommitWait;
 import io.filbert.cluster.port.Routing;
 import io.filbert.object.Effect;
 import io.filbert.object.EffectConsumer;
@@ -36,18 +36,18 @@ public final class Emitter implements EffectConsumer {
     }
 
     @Override
-    public Outcome admit(StoredObject map, int partition, int bytes) {
+    public Outcome admit(StoredObject object, int partition, int bytes) {
         return isReady() ? Outcome.APPLIED : Outcome.NOT_READY;
     }
 
     @Override
-    public boolean wants(StoredObject map, int partition) {
-        return subscriptions.audienceOf(map) != null;
+    public boolean wants(StoredObject object, int partition) {
+        return subscriptions.audienceOf(object) != null;
     }
 
     @Override
-    public Reservation reserve(StoredObject map, Effect effect) {
-        Audience audience = subscriptions.audienceOf(map);
+    public Reservation reserve(StoredObject object, Effect effect) {
+        Audience audience = subscriptions.audienceOf(object);
         int type = audience == null ? 0 : typeOf(effect.kind);
         if (audience == null || type == 0) {
             return Reservation.NONE;
@@ -79,7 +79,7 @@ public final class Emitter implements EffectConsumer {
         if (event.oldValueBytes > 0 && old != null) {
             old.copyValue(event.view(), event.keyBytes + event.valueBytes);
         }
-        int minimumMembers = map.minimumMembers(true);
+        int minimumMembers = object.minimumMembers(true);
         return new Reservation() {
             @Override
             public void publish() {
@@ -93,77 +93,22 @@ public final class Emitter implements EffectConsumer {
         };
     }
 
-    /** Sends a serialized message to a topic's listeners. */
-    public void publish(String topic, int partition, ByteBuffer source, int offset, int length) {
-        Audience audience = subscriptions.audienceOf(Subject.topic(topic));
-        if (audience == null) {
-            return;
-        }
-        Event event = newEvent(audience, EventTypes.MESSAGE, partition, null);
-        event.number = System.currentTimeMillis();
-        event.valueBytes = length;
-        if (allocate(audience, event)) {
-            event.view().put(0, source, offset, event.valueBytes);
-            emit(event, 0);
-        }
-    }
-
     /**
-     * Tells of something that happened to a whole object.
-     *
-     * @param count the entries that were cleared or evicted, or the objects that were created or destroyed; if it is 0,
-     *     only near caches are told
-     */
-    public void announce(Announcement what, String name, long count, int partition, @Nullable UUID client) {
-        int type = switch (what) {
-            case MAP_CLEARED -> EventTypes.CLEARED;
-            case MAP_EVICTED_ALL -> EventTypes.EVICTED_ALL;
-            case MAP_CREATED -> EventTypes.MAP_CREATED;
-            case MAP_DESTROYED -> EventTypes.MAP_DESTROYED;
-            case TOPIC_CREATED -> EventTypes.TOPIC_CREATED;
-            case TOPIC_DESTROYED -> EventTypes.TOPIC_DESTROYED;
-        };
-        if (what == Announcement.MAP_CLEARED || what == Announcement.MAP_EVICTED_ALL) {
-            announceEmptied(name, count > 0 ? type : 0, count, partition, client);
-            return;
-        }
-        if (what == Announcement.MAP_DESTROYED) {
-            announceEmptied(name, 0, 0, partition, null);
-        }
-        Audience audience = subscriptions.audienceOf(Subject.OBJECTS);
-        if (audience != null && count > 0) {
-            byte[] text = name.getBytes(UTF_8);
-            Event event = newEvent(audience, type, partition, client);
-            event.keyBytes = text.length;
-            if (allocate(audience, event)) {
-                event.view().put(0, text);
-                emit(event, 0);
-            }
-        }
-    }
+ * Sends an event that is no entry's change, such as a topic's message. Key and value may be empty.
+ *
+ * @param number the entries that it affects, or a message's time of publication
+ */
+public void publish(ObjectName subject, int types, int partition, @Nullable UUID client, long number, ByteBuffer key, ByteBuffer value) {
+Audience audience = subscriptions.audienceOf(subject);
+if (audience == null) { return; }
+Event event = newEvent(audience, types, partition, client); event.number = number; event.keyBytes = key.limit(); event.valueBytes = value.limit();
+if (event.allocate(hub.budget.allocator())) { event.view().put(0, key, 0, event.keyBytes).put(event.keyBytes, value, 0, event.valueBytes); emit(event, 0); } else { audience.miss(types, null, false); } }
 
-    private void announceEmptied(String map, int type, long count, int partition, @Nullable UUID client) {
-        Audience audience = subscriptions.audienceOf(Subject.map(map));
-        if (audience != null) {
-            Event event = newEvent(audience, type | EventTypes.INVALIDATION, partition, client);
-            event.number = count;
-            if (allocate(audience, event)) {
-                emit(event, 0);
-            }
-        }
-    }
-
-    private Event newEvent(Audience audience, int types, int partition, @Nullable UUID client) {
+private Event newEvent(Audience audience, int types, int partition, @Nullable UUID client) {
         return new Event(hub.memory, audience.subject, types, partition, hub.memberId(), client);
     }
 
-    private boolean allocate(Audience audience, Event event) {
-        boolean allocated = event.allocate(hub.budget.allocator());
-        if (!allocated) {
-            audience.miss(event.types, null, false);
-        }
-        return allocated;
-    }
+
 
     private void emit(Event event, int minimumMembers) {
         // On the small side of a split, entries expire that the large side keeps alive.
@@ -175,25 +120,14 @@ public final class Emitter implements EffectConsumer {
             deliver(event);
             return;
         }
-        routing.awaitCommit(event.partition, new Routing.CommitWaiter() {
-            @Override
-            public void committed() {
-                if (routing.memberCount() < minimumMembers) {
-                    abandoned();
-                } else {
-                    deliver(event);
-                }
-            }
+        routing.awaitCommit(event.partition, new CommitWait(routing, minimumMembers) {
+/** One that is abandoned needs no word, since the loss of members empties every near cache. */
+@Override protected void ended(boolean stands) { if (stands) { deliver(event); } else { event.release(); } }
 
-            /** Members have been lost, which empties every near cache. */
-            @Override
-            public void abandoned() {
-                event.release();
-            }
-        });
-    }
+/** No client waits for it, so it can wait for the outcome. */
+@Override public void cutOff() {} }); }
 
-    private void deliver(Event event) {
+private void deliver(Event event) {
         Audience audience = subscriptions.audienceOf(event.subject);
         if (audience != null) {
             if ((audience.interest() & event.types & EventTypes.INVALIDATION) != 0) {
@@ -213,7 +147,7 @@ public final class Emitter implements EffectConsumer {
         return Audience.identityOf(copy, 0, copy.capacity());
     }
 
-    /** Calls on a whole map are announced once, and not by each partition. */
+    /** Calls on a whole object are announced once, and not by each partition. */
     private static int typeOf(Effect.Kind kind) {
         return switch (kind) {
             case ADDED -> EventTypes.ADDED;

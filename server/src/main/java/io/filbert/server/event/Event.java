@@ -2,7 +2,9 @@ package io.filbert.server.event;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.failure.NoMemoryException;
+import io.filbert.protocol.MessageWriter;
 import io.filbert.server.buffer.BufferBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -20,30 +22,30 @@ import org.jspecify.annotations.Nullable;
  * | values lost: 1 | key bytes: 4 | value bytes: 4 | old value bytes: 4 | key | value | old value |
  * </pre>
  */
-final class Event {
+public final class Event {
     /** Charged on top of the data, so that the bound on bytes also bounds the objects on the Java heap. */
     static final int OBJECT_COST_BYTES = 1024;
 
     private static final int FIXED_HEADER_BYTES = 85;
     private static final UUID NO_UUID = new UUID(0, 0);
 
-    final Subject subject;
+    final ObjectName subject;
     final int partition;
 
     /** The member where it happened. */
-    final UUID member;
+    public final UUID member;
 
     /** The client that caused it, or else the member. */
-    final UUID source;
+    public final UUID source;
 
-    /** One type, or a map's type together with {@link EventTypes#INVALIDATION}. */
+    /** One type, or an entry's type together with {@link EventTypes#INVALIDATION}. */
     int types;
 
     /** The number of entries that it affects, or a message's time of publication. */
-    long number = 1;
+    public long number = 1;
 
-    UUID partitionUuid = NO_UUID;
-    long sequence;
+    public UUID partitionUuid = NO_UUID;
+    public long sequence;
 
     /** Whether it lacks its values for want of room, and not because nobody wanted them. */
     boolean valuesLost;
@@ -58,7 +60,7 @@ final class Event {
     private @Nullable ByteBuf data;
     private @Nullable ByteBuffer view;
 
-    Event(EventMemory memory, Subject subject, int types, int partition, UUID member, @Nullable UUID client) {
+    Event(EventMemory memory, ObjectName subject, int types, int partition, UUID member, @Nullable UUID client) {
         this.memory = memory;
         this.subject = subject;
         this.types = types;
@@ -69,7 +71,7 @@ final class Event {
 
     /** Reads a header, and leaves the buffer at the key. Nothing is allocated yet. */
     static Event decode(EventMemory memory, ByteBuffer in) {
-        Event event = new Event(memory, Subject.decode(in), in.getInt(), in.getInt(), getUuid(in), getUuid(in));
+        Event event = new Event(memory, Subjects.decode(in), in.getInt(), in.getInt(), getUuid(in), getUuid(in));
         event.partitionUuid = getUuid(in);
         event.sequence = in.getLong();
         event.number = in.getLong();
@@ -82,7 +84,7 @@ final class Event {
 
     /** Returns a header that begins with one byte of the caller's. */
     byte[] encodeHeader(byte tag, boolean withValues) {
-        byte[] name = subject.encode();
+        byte[] name = Subjects.encode(subject);
         byte[] header = new byte[1 + name.length + FIXED_HEADER_BYTES];
         ByteBuffer out =
                 ByteBuffer.wrap(header).put(tag).put(name).putInt(types).putInt(partition);
@@ -131,7 +133,7 @@ final class Event {
 
     /** Whether it is of a type that has values. */
     boolean needsValues() {
-        return subject.kind() == Subject.Kind.TOPIC || keyBytes > 0;
+        return keyBytes > 0 || valuesLost;
     }
 
     int bytes(boolean withValues) {
@@ -147,7 +149,17 @@ final class Event {
         return requireNonNull(view);
     }
 
-    byte[] copyOfKey() {
+    /** Like the next two, it adds a null frame for what the event lacks. */
+public void writeKey(MessageWriter out) { write(0, keyBytes, out); }
+
+public void writeValue(MessageWriter out, boolean shown) { write(keyBytes, shown ? valueBytes : 0, out); }
+
+public void writeOldValue(MessageWriter out, boolean shown) { write(keyBytes + valueBytes, shown ? oldValueBytes : 0, out); }
+
+/** About the length of its message. That of a merge has the value twice. */
+long messageBytes(boolean withValues) { return (long) bytes(withValues) + (withValues && (types & EventTypes.MERGED) != 0 ? valueBytes : 0); }
+
+byte[] copyOfKey() {
         return copy(0, keyBytes);
     }
 
@@ -165,7 +177,9 @@ final class Event {
         return types & ~EventTypes.INVALIDATION;
     }
 
-    private byte[] copy(int offset, int length) {
+    private void write(int offset, int length, MessageWriter out) { if (length == 0) { out.nullFrame(); } else { out.bytes(view(), offset, length); } }
+
+private byte[] copy(int offset, int length) {
         byte[] bytes = new byte[length];
         view().get(offset, bytes);
         return bytes;

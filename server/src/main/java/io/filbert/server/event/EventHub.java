@@ -1,18 +1,17 @@
 package io.filbert.server.event;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.ClusterMember;
-import io.filbert.object.NameKey;
-import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.server.buffer.BufferBudget;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashSet;
+import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -20,7 +19,7 @@ import java.util.function.Supplier;
 public final class EventHub {
     final BufferBudget budget;
     final EventMemory memory;
-    final NearCaches nearCaches = new NearCaches();
+    final LongSupplier nanoClock; final NearCaches nearCaches;
     final Subscriptions subscriptions;
     final Sequences sequences;
     final Peers peers;
@@ -30,13 +29,13 @@ public final class EventHub {
     private final Emitter emitter;
 
     public EventHub(
-            int partitionCount, Supplier<ClusterMember> self, Routing routing, EventLinks links, BufferBudget budget) {
+            int partitionCount, Supplier<ClusterMember> self, Routing routing, EventLinks links, BufferBudget budget, LongSupplier nanoClock) { this.nanoClock = nanoClock; nearCaches = new NearCaches(nanoClock);
         this.partitionCount = partitionCount;
         this.self = self;
         this.budget = budget;
         memory = new EventMemory(budget.shares());
         subscriptions = new Subscriptions(memory, nearCaches);
-        sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(Subject.map(map)) != null);
+        sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(map) != null);
         peers = new Peers(this, links);
         emitter = new Emitter(this, routing);
     }
@@ -76,18 +75,8 @@ public final class EventHub {
         }
     }
 
-    /** Reads a list of maps' names, and writes what near caches check their invalidations against. */
-    public void writeNearCacheMetadata(MessageReader names, MessageWriter out) {
-        Set<String> maps = new LinkedHashSet<>();
-        names.begin();
-        while (!names.skipEnd()) {
-            String map = names.nextString(NameKey.MAX_BYTES);
-            if (maps.size() < Subscriptions.MAX_SUBJECTS) {
-                maps.add(map);
-            }
-        }
-        sequences.writeMetadata(out, maps);
-    }
+/** Writes what the near caches of these objects check their invalidations against. */
+public void writeNearCacheMetadata(Collection<ObjectName> objects, MessageWriter out) { sequences.writeMetadata(out, objects); }
 
     /** Called under the partition's lock. */
     public void setOwned(int partition, boolean isOwned) {
@@ -135,9 +124,9 @@ public final class EventHub {
 
     /** Writes the invalidation without a key, which empties a near cache. */
     void writeInvalidateAll(Listener listener, MessageWriter out) {
-        int partition = listener.subject.partition(partitionCount);
+        int partition = Subjects.partitionOf(listener.subject, partitionCount);
         listener.beginEvent(out, 0, partition).putUuid(memberId());
-        sequences.writeLast(out, listener.subject.name(), partition);
+        sequences.writeLast(out, listener.subject, partition);
         out.nullFrame();
     }
 }

@@ -1,5 +1,6 @@
 package io.filbert.server.event;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import java.nio.ByteBuffer;
@@ -10,15 +11,16 @@ import org.jspecify.annotations.Nullable;
 public final class Listener {
     final UUID id = UUID.randomUUID();
     final Receiver receiver;
-    final Subject subject;
+    final ObjectName subject;
 
     /** See {@link EventTypes}. A member's changes in place, so that it gets no event twice and misses none. */
     volatile int interest;
 
-    /** It is registered with every member, so it must not hear what the others send here. */
+    // These two are as in Subscription.
+
     final boolean localOnly;
 
-    /** For one key's listener: that key without its partition hash, which takes no part in equality. */
+    
     final @Nullable ByteBuffer key;
 
     /** The request that registered it. */
@@ -30,35 +32,24 @@ public final class Listener {
     /** Without the updates that it needs only to see an entry enter or leave its predicate. */
     private final int clientInterest;
 
-    private final boolean hidesValues;
+    private final EventWriter writer; private final boolean hidesValues;
     private final long correlationId;
 
-    Listener(
-            Receiver receiver,
-            Subject subject,
-            int interest,
-            boolean localOnly,
-            @Nullable ByteBuffer key,
-            @Nullable EntryFilter filter,
-            MessageType type,
-            long correlationId) {
-        this.receiver = receiver;
-        this.subject = subject;
-        boolean needsUpdates =
+    Listener(Receiver receiver, Subscription subscription, MessageType type, long correlationId) { this.receiver = receiver; subject = subscription.subject(); filter = subscription.filter(); localOnly = subscription.localOnly(); key = subscription.key(); writer = subscription.writer(); int interest = subscription.interest();
+boolean needsUpdates =
                 filter != null && filter.hasNaturalTypes() && (interest & (EventTypes.ADDED | EventTypes.REMOVED)) != 0;
         this.interest = filter == null
                 ? interest
-                : EventTypes.entryInterest(needsUpdates ? interest | EventTypes.UPDATED : interest, true);
+                : EventTypes.interest(needsUpdates ? interest | EventTypes.UPDATED : interest, true);
         clientInterest = interest;
-        this.filter = filter;
+        
         hidesValues = filter != null && !EventTypes.wantsValues(interest, interest);
-        this.localOnly = localOnly;
-        this.key = key;
+        
         this.type = type;
         this.correlationId = correlationId;
     }
 
-    public String mapName() {
+    public String objectName() {
         return subject.name();
     }
 
@@ -66,7 +57,10 @@ public final class Listener {
         return out.beginEvent(type, event, correlationId, partition);
     }
 
-    boolean isNearCache() {
+    /** Leaves the message open. */
+void write(Event event, int eventType, MessageWriter out) { writer.write(event, eventType, showsValues(event), beginEvent(out, 0, event.partition)); }
+
+boolean isNearCache() {
         return (interest & EventTypes.INVALIDATION) != 0;
     }
 

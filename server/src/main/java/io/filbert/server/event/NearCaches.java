@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 
 /**
  * Decides which near caches have to be emptied when they register. Thread-safe.
@@ -40,13 +41,17 @@ final class NearCaches {
 
     private final Set<Long> unreported = new HashSet<>();
 
-    synchronized void add(Listener listener, UUID client, long connectedNanos) {
-        long cache = UUID.nameUUIDFromBytes((client + listener.mapName()).getBytes(UTF_8))
+    private final LongSupplier nanoClock;
+
+NearCaches(LongSupplier nanoClock) { this.nanoClock = nanoClock; }
+
+synchronized void add(Listener listener, UUID client, long connectedNanos) {
+        long cache = UUID.nameUUIDFromBytes((client + listener.subject.toString()).getBytes(UTF_8))
                 .getLeastSignificantBits();
         registrations.put(listener, new Registration(cache, connectedNanos));
         takenForNew.computeIfAbsent(cache, same -> new HashSet<>(2)).add(listener);
         unreported.add(cache);
-        note(cache, System.nanoTime());
+        note(cache, nanoClock.getAsLong());
     }
 
     synchronized void remove(Listener listener) {
@@ -74,14 +79,14 @@ final class NearCaches {
     }
 
     synchronized void onReport(ByteBuffer in) {
-        long nowNanos = System.nanoTime();
+        long nowNanos = nanoClock.getAsLong();
         while (in.hasRemaining()) {
             note(in.getLong(), nowNanos - in.getLong());
         }
     }
 
     private List<byte[]> reportOn(Collection<Long> caches) {
-        long nowNanos = System.nanoTime();
+        long nowNanos = nanoClock.getAsLong();
         List<byte[]> report = new ArrayList<>();
         for (long cache : caches) {
             long ageNanos = nowNanos - firstSeenNanos.getOrDefault(cache, nowNanos);

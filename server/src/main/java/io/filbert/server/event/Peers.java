@@ -2,6 +2,7 @@ package io.filbert.server.event;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.protocol.MessageType;
 import io.netty.buffer.Unpooled;
@@ -82,7 +83,7 @@ final class Peers {
         final AtomicBoolean missed = new AtomicBoolean();
 
         /** What it wants of this member, and the version of that. */
-        final Map<Subject, Listener> listeners = new HashMap<>();
+        final Map<ObjectName, Listener> listeners = new HashMap<>();
 
         long theirVersion = -1;
 
@@ -91,7 +92,7 @@ final class Peers {
         long heardVersion = -1;
         long sentNanos;
 
-        long cacheReportDueNanos = System.nanoTime();
+        long cacheReportDueNanos = hub.nanoClock.getAsLong();
 
         Peer(ClusterMember member) {
             this.member = member;
@@ -158,7 +159,7 @@ final class Peers {
         }
         if (newLife) {
             self = newSelf;
-            joinedNanos = System.nanoTime();
+            joinedNanos = hub.nanoClock.getAsLong();
             informed = peers.isEmpty();
         }
         advance();
@@ -173,14 +174,14 @@ final class Peers {
         for (Peer peer : peers.values()) {
             if (peer.member.node().equals(node)) {
                 peer.listeners.values().stream().filter(Listener::isNearCache).forEach(peer::markStale);
-                peer.cacheReportDueNanos = System.nanoTime() + RESEND_NANOS;
+                peer.cacheReportDueNanos = hub.nanoClock.getAsLong() + RESEND_NANOS;
             }
         }
     }
 
     /** Sends what is due, and ends the waits that are over. */
     synchronized void advance() {
-        long nowNanos = System.nanoTime();
+        long nowNanos = hub.nanoClock.getAsLong();
         long version = subscriptions.wantsVersion();
         long heardByAll = version;
         boolean heardFromAll = true;
@@ -261,14 +262,14 @@ final class Peers {
     }
 
     private void adoptWants(Peer peer, long version, ByteBuffer in) {
-        Map<Subject, Listener> before = new HashMap<>(peer.listeners);
+        Map<ObjectName, Listener> before = new HashMap<>(peer.listeners);
         peer.listeners.clear();
         while (in.hasRemaining()) {
-            Subject subject = Subject.decode(in);
+            ObjectName subject = Subjects.decode(in);
             int interest = in.getInt();
             Listener listener = before.remove(subject);
             if (listener == null) {
-                listener = new Listener(peer, subject, interest, true, null, null, MessageType.UNKNOWN, 0);
+                listener = new Listener(peer, Subscription.ofPeer(subject, interest), MessageType.UNKNOWN, 0);
                 subscriptions.add(listener);
             } else if (listener.interest != interest) {
                 subscriptions.changeInterest(listener, interest);
@@ -296,7 +297,7 @@ final class Peers {
         Subscriptions.Wants wants = subscriptions.wants();
         List<byte[]> parts = new ArrayList<>();
         wants.interests().forEach((subject, interest) -> {
-            parts.add(subject.encode());
+            parts.add(Subjects.encode(subject));
             parts.add(ByteBuffer.allocate(Integer.BYTES).putInt(interest).array());
         });
         send(peer, WANTS, wants.version(), parts);

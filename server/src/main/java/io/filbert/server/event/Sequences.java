@@ -1,5 +1,6 @@
 package io.filbert.server.event;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.MessageWriter;
 import java.util.Collection;
 import java.util.Map;
@@ -18,8 +19,8 @@ final class Sequences {
     /** So many maps keep their sequences although nobody listens, since forgetting them costs every UUID. */
     private static final int MIN_MAPS_KEPT = 1024;
 
-    private final Predicate<String> hasListeners;
-    private final Map<String, AtomicLongArray> byMap = new ConcurrentHashMap<>();
+    private final Predicate<ObjectName> hasListeners;
+    private final Map<ObjectName, AtomicLongArray> byMap = new ConcurrentHashMap<>();
     private final AtomicReferenceArray<UUID> uuids;
 
     /** By partition, each written under its lock. */
@@ -27,7 +28,7 @@ final class Sequences {
 
     private int pruneAtSize = MIN_MAPS_KEPT;
 
-    Sequences(int partitionCount, Predicate<String> hasListeners) {
+    Sequences(int partitionCount, Predicate<ObjectName> hasListeners) {
         this.hasListeners = hasListeners;
         uuids = new AtomicReferenceArray<>(partitionCount);
         owned = new boolean[partitionCount];
@@ -44,9 +45,9 @@ final class Sequences {
 
     /** Gives an invalidation its number. */
     void stamp(Event event) {
-        AtomicLongArray sequences = byMap.get(event.subject.name());
+        AtomicLongArray sequences = byMap.get(event.subject);
         if (sequences == null) {
-            sequences = create(event.subject.name());
+            sequences = create(event.subject);
         }
         event.sequence = sequences.incrementAndGet(event.partition);
         event.partitionUuid = uuids.get(event.partition);
@@ -56,18 +57,18 @@ final class Sequences {
      * Writes the fixed part of an invalidation that is no event of the partition, and repeats its last number. If this
      * member is not the owner, the client takes the UUID for a change of owner, which errs on the safe side.
      */
-    void writeLast(MessageWriter out, String map, int partition) {
+    void writeLast(MessageWriter out, ObjectName map, int partition) {
         AtomicLongArray sequences = byMap.get(map);
         out.putUuid(uuids.get(partition)).putLong(Math.max(1, sequences == null ? 0 : sequences.get(partition)));
     }
 
     /** Writes the answer to a client's fetch: the owned partitions' UUIDs, and their sequences other than 0. */
-    void writeMetadata(MessageWriter out, Collection<String> maps) {
+    void writeMetadata(MessageWriter out, Collection<ObjectName> maps) {
         out.begin();
-        for (String map : maps) {
+        for (ObjectName map : maps) {
             AtomicLongArray sequences = byMap.get(map);
             // The Node.js client needs an entry for each map, even an empty one.
-            out.string(map).frame();
+            out.string(map.name()).frame();
             if (sequences != null) {
                 for (int partition = 0; partition < owned.length; partition++) {
                     long sequence = sequences.get(partition);
@@ -85,7 +86,7 @@ final class Sequences {
         }
     }
 
-    private synchronized AtomicLongArray create(String map) {
+    private synchronized AtomicLongArray create(ObjectName map) {
         if (byMap.size() >= pruneAtSize) {
             if (byMap.keySet().removeIf(hasListeners.negate())) {
                 renewUuids();

@@ -2,6 +2,7 @@ package io.filbert.server.event;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.memory.HeapShare;
 import io.filbert.object.StoredObject;
 import io.filbert.protocol.ErrorCode;
@@ -22,7 +23,7 @@ final class Subscriptions {
     private final EventMemory memory;
     private final NearCaches nearCaches;
     private final Map<UUID, Listener> ofClients = new ConcurrentHashMap<>();
-    private final Map<Subject, Audience> audiences = new ConcurrentHashMap<>();
+    private final Map<ObjectName, Audience> audiences = new ConcurrentHashMap<>();
     private long keyBytes;
     private long wantsVersion;
 
@@ -30,7 +31,7 @@ final class Subscriptions {
     private volatile int generation;
 
     /** What this member's clients want of the other members. A higher version is newer. */
-    record Wants(long version, Map<Subject, Integer> interests) {}
+    record Wants(long version, Map<ObjectName, Integer> interests) {}
 
     Subscriptions(EventMemory memory, NearCaches nearCaches) {
         this.memory = memory;
@@ -38,20 +39,20 @@ final class Subscriptions {
     }
 
     @Nullable
-    Audience audienceOf(Subject subject) {
+    Audience audienceOf(ObjectName subject) {
         return audiences.get(subject);
     }
 
-    /** For a map without listeners, this compares two fields. */
+    /** For an object without listeners, this compares two fields. */
     @Nullable
-    Audience audienceOf(StoredObject map) {
+    Audience audienceOf(StoredObject object) {
         int now = generation;
-        if (map.unheardInGeneration == now) {
+        if (object.unheardInGeneration == now) {
             return null;
         }
-        Audience audience = audiences.get(Subject.map(map.name()));
+        Audience audience = audiences.get(object.objectName());
         if (audience == null) {
-            map.unheardInGeneration = now;
+            object.unheardInGeneration = now;
         }
         return audience;
     }
@@ -66,7 +67,7 @@ final class Subscriptions {
             throw full(MAX_LISTENERS + " listeners");
         }
         if (audiences.size() >= MAX_SUBJECTS && !audiences.containsKey(listener.subject)) {
-            throw full("listeners for " + MAX_SUBJECTS + " maps and topics");
+            throw full("listeners for " + MAX_SUBJECTS + " objects");
         }
         if (keyBytes + keyBytesOf(listener) > MAX_KEY_BYTES) {
             throw full((MAX_KEY_BYTES >> 20) + " MiB of listeners' keys and predicates");
@@ -119,7 +120,7 @@ final class Subscriptions {
     }
 
     synchronized Wants wants() {
-        Map<Subject, Integer> interests = new HashMap<>();
+        Map<ObjectName, Integer> interests = new HashMap<>();
         audiences.forEach((subject, audience) -> {
             if (audience.interestInPeers() != 0) {
                 interests.put(subject, audience.interestInPeers());

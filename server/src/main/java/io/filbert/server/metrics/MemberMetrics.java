@@ -9,8 +9,10 @@ import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.request.Engine;
+import io.filbert.server.request.MapServices;
+import io.filbert.server.request.MapStructure;
 import io.filbert.server.request.RequestStats;
-import io.filbert.server.request.Services;
 import io.filbert.server.request.Worker;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -26,32 +28,32 @@ public final class MemberMetrics implements Consumer<Samples> {
     private final MemberConfig config;
     private final MemberMemory memory;
     private final List<Worker> workers;
-    private final Services services;
+    private final Engine engine; private final MapServices mapServices;
     private final Cluster cluster;
 
     /** A map with figures that hold still while maps are sorted. */
     private record Measured(GridMap map, long entries, long bytes) {}
 
     public MemberMetrics(
-            MemberConfig config, MemberMemory memory, List<Worker> workers, Services services, Cluster cluster) {
+            MemberConfig config, MemberMemory memory, List<Worker> workers, Engine engine, Cluster cluster) {
         this.cluster = cluster;
         this.config = config;
         this.memory = memory;
         this.workers = workers;
-        this.services = services;
+        this.engine = engine; mapServices = engine.structure(MapStructure.class).services;
     }
 
     @Override
     public void accept(Samples samples) {
         samples.add(Metric.WORKERS, workers.size());
-        samples.add(Metric.CONNECTIONS, services.membership().connectionCount());
-        samples.add(Metric.LOCKS, services.maps().lockBudget().locks());
-        samples.add(Metric.LOCK_WAITERS, services.waiters().waiters());
-        samples.add(Metric.NETWORK_BUFFERS, services.budget().usedBytes());
-        samples.add(Metric.NETWORK_BUFFER_LIMIT, services.budget().limitBytes());
-        samples.add(Metric.LISTENERS, services.events().listenerCount());
-        samples.add(Metric.EVENT_BYTES, services.events().queuedBytes());
-        samples.add(Metric.EVENTS_DROPPED, services.events().droppedEvents());
+        samples.add(Metric.CONNECTIONS, engine.membership().connectionCount());
+        samples.add(Metric.LOCKS, mapServices.maps().lockBudget().locks());
+        samples.add(Metric.LOCK_WAITERS, engine.waiters().waiters());
+        samples.add(Metric.NETWORK_BUFFERS, engine.budget().usedBytes());
+        samples.add(Metric.NETWORK_BUFFER_LIMIT, engine.budget().limitBytes());
+        samples.add(Metric.LISTENERS, engine.events().listenerCount());
+        samples.add(Metric.EVENT_BYTES, engine.events().queuedBytes());
+        samples.add(Metric.EVENTS_DROPPED, engine.events().droppedEvents());
         workers.forEach(worker -> addRequests(samples, worker.stats()));
         addMaps(samples);
         new MemoryMetrics(config, memory).addTo(samples);
@@ -93,14 +95,14 @@ public final class MemberMetrics implements Consumer<Samples> {
     }
 
     private void addMaps(Samples samples) {
-        List<Measured> maps = services.maps().all().stream()
+        List<Measured> maps = mapServices.maps().all().stream()
                 .map(map -> new Measured(map, map.entries(), map.bytes()))
                 .toList();
         samples.add(Metric.MAPS, maps.size());
         samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
         maps.stream()
                 .filter(measured ->
-                        services.catalog().blockOf(measured.map().name()).statisticsEnabled())
+                        mapServices.catalog().blockOf(measured.map().name()).statisticsEnabled())
                 .sorted(Comparator.comparingLong(Measured::bytes).reversed())
                 .limit(MAX_MAPS)
                 .forEach(measured -> addMap(samples, measured));

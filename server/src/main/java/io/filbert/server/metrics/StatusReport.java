@@ -5,9 +5,12 @@ import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.map.eviction.EvictionCause;
 import io.filbert.protocol.HostPort;
-import io.filbert.server.catalog.ClusterCatalog;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.http.Health;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.request.Operation;
+import io.filbert.server.request.Operations;
 import io.filbert.server.request.RequestStats;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -17,35 +20,32 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON behind the status page and {@code filbert status}: the figures of one scrape, and the cluster's members. */
 public final class StatusReport implements Supplier<byte[]> {
-    private static final Pattern READS =
-            Pattern.compile("Map\\.(get|contains|size|isEmpty|keySet|values|entrySet|fetch(Keys|Entries)).*");
-    private static final Pattern WRITES =
-            Pattern.compile("Map\\.(put|set|replace|remove(IfSame)?$|delete|try(Put|Remove)|evict|clear).*");
+
+
 
     private final String clusterName;
     private final Consumer<Samples> source;
-    private final Cluster cluster;
-    private final ClusterCatalog catalog;
+    private final Operations operations; private final Cluster cluster;
+    private final PendingSettings pending;
     private final Supplier<Health> health;
     private final Supplier<JsonObject> waiting;
 
     public StatusReport(
             String clusterName,
             Consumer<Samples> source,
-            Cluster cluster,
-            ClusterCatalog catalog,
+            Operations operations, Cluster cluster,
+            PendingSettings pending,
             Supplier<Health> health,
             Supplier<JsonObject> waiting) {
         this.clusterName = clusterName;
         this.source = source;
         this.cluster = cluster;
-        this.catalog = catalog;
+        this.pending = pending; this.operations = operations;
         this.health = health;
         this.waiting = waiting;
     }
@@ -76,7 +76,7 @@ public final class StatusReport implements Supplier<byte[]> {
         addMembers(report, now.state() == Health.NodeState.STARTING ? null : cluster.view());
         report.put(
                 "pendingSettings",
-                catalog.pendingSettings().stream()
+                pending.differences().stream()
                         .map(difference -> new JsonObject()
                                 .with("member", difference.member())
                                 .with("key", difference.key())
@@ -178,14 +178,13 @@ public final class StatusReport implements Supplier<byte[]> {
                 .toList();
     }
 
-    private static JsonObject requests(Samples samples) {
+    private JsonObject requests(Samples samples) {
         long reads = 0;
         long writes = 0;
-        for (String[] operation : samples.labelsOf(Metric.REQUESTS)) {
-            reads += READS.matcher(operation[0]).matches() ? samples.get(Metric.REQUESTS, operation) : 0;
-            writes += WRITES.matcher(operation[0]).matches() ? samples.get(Metric.REQUESTS, operation) : 0;
-        }
-        return new JsonObject()
+        for (MessageType type : MessageType.values()) { Operation.Access access = operations.of(type).access();
+reads += access == Operation.Access.READ ? samples.get(Metric.REQUESTS, type.label()) : 0;
+writes += access == Operation.Access.WRITE ? samples.get(Metric.REQUESTS, type.label()) : 0; }
+return new JsonObject()
                 .with("reads", reads)
                 .with("writes", writes)
                 .with("others", samples.sum(Metric.REQUESTS) - reads - writes)

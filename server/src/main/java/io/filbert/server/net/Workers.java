@@ -5,8 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.WorkerPlacement;
-import io.filbert.server.request.Services;
-import io.filbert.server.request.Upkeep;
+import io.filbert.server.request.Engine;
 import io.filbert.server.request.Worker;
 import io.filbert.store.Shard;
 import io.netty.channel.EventLoop;
@@ -57,7 +56,7 @@ public final class Workers implements AutoCloseable {
      * @param stayAtHome whether a shard is entered only by workers on its home node
      * @param manyNodes whether an unpinned worker has to ask which node it is on
      */
-    public void start(Services services, boolean stayAtHome, boolean manyNodes) {
+    public void start(Engine engine, boolean stayAtHome, boolean manyNodes) {
         for (EventExecutor loop : group) {
             WorkerPlacement.Worker place = plan.get(workers.size());
             int home = place.homeNode();
@@ -68,8 +67,8 @@ public final class Workers implements AutoCloseable {
                         if (!place.cpus().isEmpty()) {
                             Affinity.pin(place.cpus());
                         }
-                        current.set(new Worker(services, loop, node));
-                        return new Seat(current(), new ReadBuffer(services.budget()));
+                        current.set(new Worker(engine, new LoopScheduler(loop), node));
+                        return new Seat(current(), new ReadBuffer(engine.budget()));
                     })
                     .syncUninterruptibly()
                     .getNow();
@@ -77,7 +76,7 @@ public final class Workers implements AutoCloseable {
             workers.add(seat.worker);
         }
         workers.forEach(worker -> worker.setTeam(workers));
-        List<Shard> shards = services.maps().store().shards();
+        List<Shard> shards = engine.store().shards();
         for (int i = 0; stayAtHome && i < workers.size(); i++) {
             int own = i;
             workers.get(i)
@@ -86,17 +85,9 @@ public final class Workers implements AutoCloseable {
                             .toArray(Worker[]::new));
         }
 
-        for (int i = 0; i < shards.size(); i++) {
-            Shard shard = shards.get(i);
-            long earlier = shards.subList(0, i).stream()
-                    .filter(other -> other.homeNode() == shard.homeNode())
-                    .count();
-            new Upkeep(atHome(shard, (int) earlier), shard).start();
-        }
-        Upkeep.startEviction(workers.get(workers.size() - 1));
-    }
+        engine.start(all(), shard -> atHome(shard, (int) shards.subList(0, shard.number()).stream().filter(other -> other.homeNode() == shard.homeNode()).count())); }
 
-    public List<Worker> all() {
+public List<Worker> all() {
         return List.copyOf(workers);
     }
 

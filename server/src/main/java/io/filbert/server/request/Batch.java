@@ -25,11 +25,11 @@ final class Batch {
 
     Batch(Worker worker) {
         this.worker = worker;
-        store = worker.services.maps().store();
+        store = worker.engine.store();
         prefetcher = new Prefetcher(store, MAX_REQUESTS);
         order = new ShardOrder(store, MAX_REQUESTS);
         hasManyShards = store.shards().size() > 1;
-        Arrays.setAll(requests, i -> new Request(worker.services.maps()));
+        Arrays.setAll(requests, i -> new Request(worker.engine));
     }
 
     /** Adds a client's message, whose bytes must stay in place until {@link #run}. Returns true if that is due. */
@@ -37,17 +37,15 @@ final class Batch {
         Request request = requests[count];
         request.wrap(buffer, from, to);
         count++;
-        if (request.isKeyed() && !request.type.isInternal() && !isForAnotherWorker(request)) {
+        if (request.isInPartition() && !isForAnotherWorker(request)) {
             request.decode();
-            if (request.error == null && KeyCall.of(request.type) != null) {
-                request.addTo(prefetcher);
-            }
+            request.addTo(prefetcher);
             if (worker.stats.takeSample()) {
                 request.sampleStartNanos = worker.nowNanos;
             }
         }
         // Other requests do not wait when replies pile up, so the connection has to look after each of them.
-        return count == MAX_REQUESTS || !request.isKeyed();
+        return count == MAX_REQUESTS || !request.isInPartition();
     }
 
     void run(Consumer<Request> executor) {
@@ -62,7 +60,7 @@ final class Batch {
         }
         order.clear();
         for (int i = 0; i < size; i++) {
-            if (requests[i].isKeyed() && requests[i].hasValidPartition()) {
+            if (requests[i].isInPartition() && requests[i].hasValidPartition()) {
                 order.add(requests[i].partition);
             } else {
                 order.addLast();

@@ -2,7 +2,7 @@ package io.filbert.server.request;
 
 import io.filbert.server.buffer.Buffer;
 
-/** Awaits a keyed request that did not come straight from a client. It hears once, on a worker. */
+/** Awaits a request for one partition that did not come straight from a client. It hears once, on a worker. */
 public interface Caller {
     /** Takes the reply, which may be an error, and has to release it. */
     void replied(Buffer reply);
@@ -15,7 +15,7 @@ public interface Caller {
         return false;
     }
 
-    /** Whether its request waits on this member if its key is locked. If not, the reply says that it is. */
+    /** Whether its request waits on this member if it is blocked. If not, the reply says that it is. */
     default boolean waitsHere() {
         return false;
     }

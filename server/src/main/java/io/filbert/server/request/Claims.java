@@ -1,18 +1,21 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.MapServices.holderOf;
+import static io.filbert.server.request.MapServices.mapOf;
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.Condition;
 import io.filbert.map.Maps;
 import io.filbert.map.lock.Locks;
 import io.filbert.memory.HeapShare;
 import io.filbert.object.WaitQueue;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
+import io.filbert.store.Shard;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -21,10 +24,10 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that entry processors are working on. Every method but {@link #start} is called under the partition's lock.
+ * The keys that entry processors are working on. Every method is called under the partition's lock.
  *
  * <p>A processor's request <em>claims</em> its key, hands a {@link ProcessorJob} to another thread, and then waits as if
- * the key were locked: outside its lane, on the member that its client sent it to (see {@link LockWaits}). When the job
+ * the key were locked: outside its lane, on the member that its client sent it to (see {@link BlockedRequests}). When the job
  * is done the request is executed again, and stores what the job has made. Other writes to the key wait in the same
  * way, and the claim passes to them in turn.
  *
@@ -32,22 +35,22 @@ import org.jspecify.annotations.Nullable;
  * the job saw. So they are not replicated, and may be dropped at any time: after a migration the request simply runs on
  * the new owner.
  */
-public final class Claims {
+public final class Claims implements Blocking {
     /** What the jobs of a member may hold on the Java heap. The one that crosses it is still admitted. */
     private static final long MAX_JOB_BYTES = HeapShare.of(64 << 20);
 
     /** The writes that pass claims by, such as {@code putAll}, can make a job run so often. */
     private static final int MAX_RUNS = 100;
 
-    private static final long SWEEP_MILLIS = 1000;
+    static final long SWEEP_MILLIS = 1000;
 
     /** A claim whose request has not come for it in so many sweeps is dropped. */
     private static final int MAX_IDLE_SWEEPS = 3;
 
-    private static final long AWAIT_ROOM_MILLIS = 50;
+
     private static final long AWAIT_OUTCOMES_NANOS = 5_000_000;
 
-    private final Maps maps;
+    private final Maps maps; private final ShardAccess shards;
 
     /** By partition; null where there are none. */
     private final @Nullable Map<Id, Claim>[] byPartition;
@@ -60,7 +63,7 @@ public final class Claims {
     private record Id(String map, ByteBuffer key) {
         static Id of(Request request) {
             return new Id(
-                    request.mapName(), ByteBuffer.wrap(Copies.of(request.key)).position(Data.TYPE_OFFSET));
+                    request.objectName(), ByteBuffer.wrap(Entries.of(request.key)).position(Data.TYPE_OFFSET));
         }
     }
 
@@ -71,49 +74,44 @@ public final class Claims {
         }
     }
 
-    private static final class Claim {
-        Ticket holder;
+private final class Claim {
+final int partition; final Id id; final WaitQueue queue;
 
-        /** Null while the key is kept for a request whose turn has come. */
-        @Nullable
-        ProcessorJob job;
+/** Null while the key is kept for the first in the queue. */
+@Nullable Ticket holder;
 
-        /** The polls in the order of their coming, the holder's among them while its job runs. */
-        final Map<Ticket, WaitQueue.Signal> waiting = new LinkedHashMap<>();
+@Nullable ProcessorJob job;
 
-        int idleSweeps;
+/** The holder's poll, while its job runs. */
+WaitQueue.@Nullable Signal holderSignal;
 
-        /** How many outcomes of the holder have been of no use. */
-        int discarded;
+int idleSweeps;
 
-        Claim(Ticket holder) {
-            this.holder = holder;
-        }
+/** How many outcomes of the holder have been of no use. */
+int discarded;
 
-        boolean isRunning() {
-            return job != null && !job.isDone();
-        }
-    }
+Claim(int partition, Id id) { this.partition = partition; this.id = id; queue = maps.objects().shardOf(partition).waitQueues().newQueue(partition, this::callNext); }
+
+boolean isTurnOf(Ticket ticket) { return holder == null ? queue.isAmongFirst(ticket, 1) : holder.equals(ticket); }
+
+boolean isRunning() { return job != null && !job.isDone(); }
+
+void answerHolder(boolean tryNow) { if (holderSignal != null) { holderSignal.answer(tryNow); holderSignal = null; } }
+
+void passOn() { answerHolder(true); setJob(this, null); holder = null; discarded = 0; callNext(); }
+
+/** Forgets a claim that nobody holds or waits for. */
+void callNext() { if (holder == null) { queue.callFirst(1); }
+Map<Id, Claim> claims = byPartition[partition];
+if (holder == null && queue.isEmpty() && claims != null && claims.remove(id, this) && claims.isEmpty()) { byPartition[partition] = null; } } }
 
     @SuppressWarnings({"unchecked", "rawtypes"}) // An array of a generic type.
-    public Claims(Maps maps) {
+    Claims(Engine engine, Maps maps) { shards = new ShardAccess(engine);
         this.maps = maps;
         byPartition = new Map[maps.store().partitionCount()];
     }
 
-    /** Starts dropping the claims that nobody comes for. */
-    public void start(Worker worker) {
-        worker.after(SWEEP_MILLIS, () -> {
-            start(worker);
-            for (int partition = 0; partition < byPartition.length; partition++) {
-                if (byPartition[partition] != null) {
-                    synchronized (maps.shardOf(partition).shard()) {
-                        sweep(partition);
-                    }
-                }
-            }
-        });
-    }
+
 
     /**
      * Whether a write or a lock call may go on, which then has had its turn. One that cannot wait always may. Where no
@@ -123,9 +121,7 @@ public final class Claims {
         if (byPartition[request.partition] == null) {
             return true;
         }
-        if (request.timeoutMillis != 0 && blocks(request)) {
-            request.behindProcessor = true;
-            return false;
+        if (request.timeoutMillis != 0 && blocks(request)) { return false;
         }
         release(request);
         return true;
@@ -134,7 +130,7 @@ public final class Claims {
     /** Whether the request has to wait for another one. */
     boolean blocks(Request request) {
         Claim claim = find(request);
-        return claim != null && !claim.holder.equals(Ticket.of(request));
+        return claim != null && !claim.isTurnOf(Ticket.of(request));
     }
 
     /** The job of a request that is not blocked, if it has one. */
@@ -160,7 +156,7 @@ public final class Claims {
             claims = new HashMap<>();
             byPartition[partition] = claims;
         }
-        Claim claim = claims.computeIfAbsent(Id.of(request), id -> new Claim(Ticket.of(request)));
+        Claim claim = claims.computeIfAbsent(Id.of(request), id -> new Claim(partition, id)); claim.holder = Ticket.of(request); claim.queue.leave(claim.holder);
         setJob(claim, job);
         threads.execute(() -> {
             // Outcomes are stored or swept without the help of these threads.
@@ -169,12 +165,7 @@ public final class Claims {
                 LockSupport.parkNanos(AWAIT_OUTCOMES_NANOS);
             }
             Runnable finish = job.run();
-            synchronized (maps.shardOf(partition).shard()) {
-                count(job, -1);
-                finish.run();
-                count(job, 1);
-                callHolder(claim);
-            }
+            shards.enter(partition, () -> { count(job, -1); finish.run(); count(job, 1); claim.answerHolder(true); });
         });
     }
 
@@ -190,64 +181,29 @@ public final class Claims {
         }
     }
 
-    /** Gives up the request's claim, if it has one and no job of it runs. */
-    void release(Request request) {
-        Claim claim = find(request);
-        if (claim != null && claim.holder.equals(Ticket.of(request)) && !claim.isRunning()) {
-            passOn(request.partition, Id.of(request), claim);
-        }
-    }
+/** Gives up the request's claim or its turn, unless a job of it runs. */
+void release(Request request) { Claim claim = find(request); Ticket ticket = Ticket.of(request);
+if (claim != null && claim.isTurnOf(ticket) && !claim.isRunning()) { claim.queue.leave(ticket); claim.passOn(); } }
 
-    /** For a request of any type that has failed. */
-    void releaseIfProcessor(Request request) {
-        KeyCall call = KeyCall.of(request.type);
-        if (call != null && (call.action == KeyCall.Action.PROCESS || call.condition == Condition.IF_EQUAL)) {
-            release(request);
-        }
-    }
+@Override public void failed(Request request) { release(request); }
 
-    /** Takes a poll, as {@link Locks#await} does. Returns false if the key's lock is what it has to wait for. */
-    boolean await(Request request, Worker worker, WaitQueue.Signal listener) {
-        Claim claim = find(request);
-        boolean isNext = claim == null
-                ? !maps.shardOf(request.partition).locks().isLocked(request.map(), request.key)
-                : claim.job == null && claim.holder.equals(Ticket.of(request));
-        if (isNext && !hasRoomForJob()) {
-            worker.after(AWAIT_ROOM_MILLIS, () -> listener.answer(true));
-            return true;
-        }
-        if (claim == null) {
-            return false;
-        }
-        WaitQueue.Signal earlier = claim.waiting.put(Ticket.of(request), listener);
-        if (earlier != null) {
-            earlier.answer(false);
-        }
-        if (!claim.isRunning()) {
-            callHolder(claim);
-        }
-        return true;
-    }
+@Override public void timedOut(MessageWriter out) { out.putBoolean(false); }
+
+/** A request waits for the key's claim first, and then for its lock. */
+@Override public boolean await(Request request, long patienceMillis, WaitQueue.Signal signal) {
+Claim claim = find(request); Ticket ticket = Ticket.of(request); Locks locks = maps.shardOf(request.partition).locks();
+boolean isNext = claim == null ? !locks.isLocked(mapOf(request), request.key) : claim.job == null && claim.isTurnOf(ticket);
+if (isNext && !hasRoomForJob()) { return false; }
+if (claim == null) { return locks.await(mapOf(request), request.key, holderOf(request), patienceMillis, signal); }
+if (ticket.equals(claim.holder)) { claim.answerHolder(false); claim.holderSignal = signal; if (!claim.isRunning()) { claim.answerHolder(true); } return true; }
+boolean joined = claim.queue.join(ticket, patienceMillis, signal); claim.callNext(); return joined; }
 
     private @Nullable Claim find(Request request) {
         Map<Id, Claim> claims = byPartition[request.partition];
         return claims == null ? null : claims.get(Id.of(request));
     }
 
-    private void passOn(int partition, Id id, Claim claim) {
-        setJob(claim, null);
-        claim.discarded = 0;
-        if (!claim.waiting.isEmpty()) {
-            claim.holder = claim.waiting.keySet().iterator().next();
-            callHolder(claim);
-            return;
-        }
-        Map<Id, Claim> claims = requireNonNull(byPartition[partition]);
-        claims.remove(id);
-        if (claims.isEmpty()) {
-            byPartition[partition] = null;
-        }
-    }
+
 
     private void setJob(Claim claim, @Nullable ProcessorJob job) {
         count(claim.job, -1);
@@ -263,23 +219,14 @@ public final class Claims {
         }
     }
 
-    private static void callHolder(Claim claim) {
-        WaitQueue.Signal listener = claim.waiting.remove(claim.holder);
-        if (listener != null) {
-            listener.answer(true);
-        }
-    }
 
-    /** Also has all polls made again, so that those of clients that are gone lose their place. */
-    private void sweep(int partition) {
-        Map<Id, Claim> claims = byPartition[partition];
-        for (Map.Entry<Id, Claim> entry : (claims == null ? Map.<Id, Claim>of() : Map.copyOf(claims)).entrySet()) {
-            Claim claim = entry.getValue();
-            claim.waiting.values().forEach(listener -> listener.answer(false));
-            claim.waiting.clear();
-            if (!claim.isRunning() && ++claim.idleSweeps == MAX_IDLE_SWEEPS) {
-                passOn(partition, entry.getKey(), claim);
-            }
-        }
-    }
+
+/** Drops a shard's claims that nobody comes for. Their polls are made again, which one whose client is gone is not. */
+boolean sweep(Shard shard) {
+for (int partition = 0; partition < byPartition.length; partition++) {
+Map<Id, Claim> claims = maps.store().shardOf(partition) == shard ? byPartition[partition] : null;
+for (Claim claim : claims == null ? List.<Claim>of() : List.copyOf(claims.values())) {
+claim.answerHolder(false);
+if (claim.holder != null && !claim.isRunning() && ++claim.idleSweeps == MAX_IDLE_SWEEPS) { claim.passOn(); } } }
+return false; }
 }

@@ -1,5 +1,7 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.Operation.Access.NONE;
+import static io.filbert.server.request.Operation.onConnection;
 import static java.util.Objects.requireNonNullElse;
 
 import io.filbert.protocol.ErrorCode;
@@ -11,7 +13,6 @@ import io.filbert.protocol.Schema;
 import io.filbert.server.request.ViewMessages.Status;
 import io.filbert.server.security.Access;
 import io.filbert.server.security.Users;
-import io.filbert.server.usercode.OfferedClasses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -23,55 +24,38 @@ final class ClientCalls {
 
     private static final int SERIALIZATION_VERSION_POSITION = 17;
 
-    private final Session session;
-    private final Services services;
+    private ClientCalls() {}
 
-    ClientCalls(Session session) {
-        this.session = session;
-        services = session.services;
-    }
+static List<Operation> operations() { return List.of(
+open(MessageType.CLIENT_AUTHENTICATION, ClientCalls::authenticate),
+open(MessageType.CLIENT_AUTHENTICATION_CUSTOM, ClientCalls::authenticate),
+Operation.acknowledged(MessageType.CLIENT_PING, Need.NOTHING),
+Operation.acknowledged(MessageType.CLIENT_STATISTICS, Need.NOTHING),
+Operation.acknowledged(MessageType.CLIENT_TRIGGER_PARTITION_ASSIGNMENT, Need.NOTHING),
+open(MessageType.CLIENT_ADD_CLUSTER_VIEW_LISTENER, ClientCalls::addViewListener),
+// The member waits for backups itself, so this listener never hears anything.
+open(MessageType.CLIENT_LOCAL_BACKUP_LISTENER, ClientCalls::respondWithId),
+// Spring Boot's health check makes an empty transaction. Calls inside one are refused, so it has no state.
+open(MessageType.TRANSACTION_CREATE, ClientCalls::respondWithId),
+Operation.acknowledged(MessageType.TRANSACTION_COMMIT, Need.NOTHING),
+Operation.acknowledged(MessageType.TRANSACTION_ROLLBACK, Need.NOTHING),
+open(MessageType.CLIENT_SEND_SCHEMA, ClientCalls::sendSchema),
+open(MessageType.CLIENT_SEND_ALL_SCHEMAS, ClientCalls::sendAllSchemas),
+open(MessageType.CLIENT_FETCH_SCHEMA, ClientCalls::fetchSchema)); }
 
-    /** Returns false if the request is none of these. */
-    boolean execute(Request request) {
-        switch (request.type) {
-            case CLIENT_AUTHENTICATION, CLIENT_AUTHENTICATION_CUSTOM -> authenticate(request);
-            // Without a map store, there is nothing to flush.
-            case CLIENT_PING, CLIENT_STATISTICS, CLIENT_TRIGGER_PARTITION_ASSIGNMENT, MAP_FLUSH ->
-                respond(request).endMessage();
-            // The member waits for backups itself, so this listener never hears anything.
-            case CLIENT_LOCAL_BACKUP_LISTENER ->
-                respond(request).putUuid(new UUID(0, request.correlationId)).endMessage();
-            case CLIENT_ADD_CLUSTER_VIEW_LISTENER -> {
-                services.membership().addViewListener(session, request.correlationId);
-                respond(request).endMessage();
-            }
-            // Spring Boot's health check makes an empty transaction. Every call inside one is refused, so it has no
-            // state.
-            case TRANSACTION_CREATE ->
-                respond(request).putUuid(UUID.randomUUID()).endMessage();
-            case TRANSACTION_COMMIT, TRANSACTION_ROLLBACK -> respond(request).endMessage();
-            case CLIENT_DEPLOY_CLASSES -> {
-                OfferedClasses.requirePresent(request.message, services.userClasses());
-                respond(request).endMessage();
-            }
-            case DYNAMIC_CONFIG_ADD_MAP_CONFIG -> CatalogCall.addMapConfig(session, request);
-            case CLIENT_SEND_SCHEMA -> sendSchema(request);
-            case CLIENT_SEND_ALL_SCHEMAS -> sendAllSchemas(request);
-            case CLIENT_FETCH_SCHEMA -> fetchSchema(request);
-            default -> {
-                return false;
-            }
-        }
-        return true;
-    }
+private static Operation open(MessageType type, Operation.OnConnection handler) { return onConnection(type, NONE, Need.NOTHING, handler); }
 
-    private void authenticate(Request request) {
+private static void addViewListener(Session session, Request request) { session.engine.membership().addViewListener(session, request.correlationId); session.respond(request).endMessage(); }
+
+private static void respondWithId(Session session, Request request) { session.respond(request).putUuid(new UUID(0, request.correlationId)).endMessage(); }
+
+private static void authenticate(Session session, Request request) {
         MessageReader message = request.message;
-        boolean known = message.nextString(MAX_NAME_BYTES).equals(services.clusterName())
+        boolean known = message.nextString(MAX_NAME_BYTES).equals(session.engine.parts.clusterName())
                 && request.type == MessageType.CLIENT_AUTHENTICATION;
         String user = !known || message.skipNull() ? null : message.nextString(MAX_NAME_BYTES);
         String password = !known || message.skipNull() ? null : message.nextString(MAX_NAME_BYTES);
-        Users users = services.users();
+        Users users = session.engine.parts.users();
         Access access = known && users.areChecked()
                 ? users.logIn(requireNonNullElse(user, ""), requireNonNullElse(password, ""), session.remote)
                 : null;
@@ -84,7 +68,7 @@ final class ClientCalls {
             status = Status.WRONG_SERIALIZATION_VERSION;
         }
         Membership.Snapshot admitted =
-                status == Status.AUTHENTICATED ? services.membership().add(session) : null;
+                status == Status.AUTHENTICATED ? session.engine.membership().add(session) : null;
         if (admitted == null) {
             session.countRefusal();
             if (status == Status.AUTHENTICATED) {
@@ -94,62 +78,32 @@ final class ClientCalls {
             }
         } else {
             session.setAuthenticated(client != null ? client : UUID.randomUUID(), access);
-            if (session.dispatcher.replies.refusals == null) {
-                session.dispatcher.replies.refusals = new RefusalLog(message, session.remote);
+            if (session.executor.replies.refusals == null) {
+                session.executor.replies.refusals = new RefusalLog(message, session.remote);
             }
         }
         Membership.Snapshot now =
-                admitted != null ? admitted : services.membership().current();
-        ViewMessages.writeAuthentication(respond(request), status, now.self(), now.view());
+                admitted != null ? admitted : session.engine.membership().current();
+        ViewMessages.writeAuthentication(session.respond(request), status, now.self(), now.view());
     }
 
-    private void sendSchema(Request request) {
-        long correlationId = request.correlationId;
-        publish(correlationId, List.of(Schema.read(request.message)), members -> {
-            MessageWriter out = session.worker.outbox.beginResponse(MessageType.CLIENT_SEND_SCHEMA, correlationId);
-            members.forEach(out.frame()::putUuid);
-            out.endMessage();
-        });
-    }
+    private static void sendSchema(Session session, Request request) {
+publish(new Call(session, request), List.of(Schema.read(request.message)), out -> {
+out.frame(); session.engine.membership().current().view().members().forEach(member -> out.putUuid(member.id())); }); }
 
-    private void sendAllSchemas(Request request) {
-        long correlationId = request.correlationId;
-        List<Schema> schemas = new ArrayList<>();
-        request.message.begin();
-        if (request.message.length() > Schemas.MAX_BYTES) {
-            throw Schemas.full();
-        }
-        while (!request.message.skipEnd()) {
-            schemas.add(Schema.read(request.message));
-        }
-        publish(
-                correlationId,
-                schemas,
-                members -> session.worker
-                        .outbox
-                        .beginResponse(MessageType.CLIENT_SEND_ALL_SCHEMAS, correlationId)
-                        .endMessage());
-    }
+private static void sendAllSchemas(Session session, Request request) {
+List<Schema> schemas = new ArrayList<>();
+if (request.message.length() > Schemas.MAX_BYTES) { throw Schemas.full(); }
+for (request.message.begin(); !request.message.skipEnd(); ) { schemas.add(Schema.read(request.message)); }
+publish(new Call(session, request), schemas, out -> {}); }
 
-    private void publish(long correlationId, List<Schema> schemas, Consumer<List<UUID>> reply) {
-        long bytes = services.schemas()
-                .publish(
-                        schemas,
-                        (members, publishedBytes) -> session.dispatcher.post(() -> {
-                            session.backlog.requests.accept(-publishedBytes);
-                            if (members.isEmpty() && !schemas.isEmpty()) {
-                                session.dispatcher.replies.error(
-                                        correlationId, Failures.unreachable(services.routing()), null);
-                            } else {
-                                reply.accept(members);
-                            }
-                        }));
-        session.backlog.requests.accept(bytes);
-    }
+/** Answers once every member has the schemas. */
+private static void publish(Call call, List<Schema> schemas, Consumer<MessageWriter> response) {
+call.askCatalog(call.session.engine.schemas().requestsFor(schemas), () -> call.respond(response)); }
 
-    private void fetchSchema(Request request) {
-        Schema schema = services.schemas().get(request.message.fixedLong(0));
-        MessageWriter out = respond(request);
+private static void fetchSchema(Session session, Request request) {
+        Schema schema = session.engine.schemas().get(request.message.fixedLong(0));
+        MessageWriter out = session.respond(request);
         if (schema == null) {
             out.nullFrame();
         } else {
@@ -158,7 +112,5 @@ final class ClientCalls {
         out.endMessage();
     }
 
-    private MessageWriter respond(Request request) {
-        return session.worker.outbox.beginResponse(request.type, request.correlationId);
-    }
+
 }

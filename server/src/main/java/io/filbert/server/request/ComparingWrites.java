@@ -1,5 +1,7 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.MapServices.mapOf;
+
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Write;
@@ -15,39 +17,39 @@ import org.jspecify.annotations.Nullable;
  * the entry has not changed meanwhile; see {@link Claims}.
  */
 final class ComparingWrites {
-    private final Services services;
+    private final MapServices services;
     private final Claims claims;
 
-    ComparingWrites(Services services) {
+    ComparingWrites(MapServices services) {
         this.services = services;
         claims = services.claims();
     }
 
     /** For a request that has an expected value. */
     boolean serves(Request request) {
-        return ObjectEquality.isNeeded(services, request.mapName(), request.expected.type());
+        return ObjectEquality.isNeeded(services, request.objectName(), request.expected.type());
     }
 
-    Outcome execute(Request request, GridMap map, MapShard shard) {
+    Outcome execute(Request request, Write write) {
         if (claims.blocks(request)) {
-            return ProcessorCalls.awaitProcessor(request);
+            return Outcome.BUSY;
         }
         ProcessorJob job = claims.jobOf(request);
         if (job != null && !job.isDone()) {
-            return ProcessorCalls.awaitProcessor(request);
+            return Outcome.BUSY;
         }
-        boolean mayWrite = !map.usesLocks() || shard.locks().letsWrite(map, request.key, request.holder());
-        Outcome outcome = mayWrite ? write(request, map, shard, job) : Outcome.BLOCKED;
-        if (outcome == Outcome.APPLIED || outcome == Outcome.SKIPPED || outcome == Outcome.BLOCKED) {
+        
+        Outcome outcome = services.mayWrite(request) ? write(request, write, job) : Outcome.BLOCKED;
+        if (outcome.isDone() || outcome == Outcome.BLOCKED) {
             claims.release(request);
         }
         return outcome;
     }
 
-    private Outcome write(Request request, GridMap map, MapShard shard, @Nullable ProcessorJob job) {
+    private Outcome write(Request request, Write write, @Nullable ProcessorJob job) { GridMap map = mapOf(request); MapShard shard = services.maps().shardOf(request.partition);
         EntryRecord entry = shard.peek(map, request.key);
         if (entry == null || entry.hasValue(request.expected)) {
-            return shard.write(map, request, null);
+            return shard.write(map, write, null);
         }
         if (job != null) {
             if (job.outcome().change() != Processed.Change.AS_REQUESTED) {
@@ -55,7 +57,7 @@ final class ComparingWrites {
             }
             if (job.saw(entry)) {
                 Write change =
-                        new ProcessorCalls.Change(request.key, request.value(), Write.MAP_DEFAULT, request.client);
+                        new PlainWrite(request.key, write.value(), Write.MAP_DEFAULT, request.client);
                 return shard.write(map, change, null);
             }
             claims.discardJob(request);
@@ -64,6 +66,6 @@ final class ComparingWrites {
             ProcessorJob next = new ProcessorJob(services, request, ProcessorStep.COMPARISON, entry, Lock.NONE);
             claims.begin(request, next, services.userClasses().threads(false));
         }
-        return ProcessorCalls.awaitProcessor(request);
+        return Outcome.BUSY;
     }
 }

@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Envelope {
     public static final int HEADER_BYTES = 17;
 
-    /** As the first byte: this is no request, but a report of {@link Presence}. */
-    static final byte PRESENCE = 2;
+
 
     private Envelope() {}
 

@@ -4,7 +4,6 @@ import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
 import io.filbert.failure.Fatal;
 import io.filbert.failure.NoMemoryException;
-import io.filbert.map.lock.LockBudget;
 import io.filbert.object.ObjectRefusedException;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.HeapMessageWriter;
@@ -32,9 +31,6 @@ final class Failures {
         }
         if (failure instanceof NoMemoryException) {
             return new RequestException(ErrorCode.OVERLOAD, failure.getMessage() + "; nothing was changed");
-        }
-        if (failure instanceof LockBudget.ExceededException) {
-            return new RequestException(ErrorCode.OVERLOAD, String.valueOf(failure.getMessage()));
         }
         if (failure instanceof DiskFault fault) {
             return new RequestException(

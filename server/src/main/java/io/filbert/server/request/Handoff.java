@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Handoff implements ReplySink {
     private static final int FIRST_CAPACITY = 16 << 10;
 
-    private final Dispatcher home;
-    private final Dispatcher remote;
+    private final OperationExecutor home;
+    private final OperationExecutor remote;
     private final Backlog backlog;
     private final BufferBudget budget;
 
@@ -27,11 +27,11 @@ final class Handoff implements ReplySink {
     /** Confined to the remote worker. */
     private final MessageScanner scanner = new MessageScanner();
 
-    Handoff(Dispatcher home, Worker target, Backlog backlog) {
+    Handoff(OperationExecutor home, Worker target, Backlog backlog) {
         this.home = home;
         this.backlog = backlog;
-        budget = target.services.budget();
-        remote = new Dispatcher(target, backlog, this);
+        budget = target.engine.budget();
+        remote = new OperationExecutor(target, backlog, this);
         remote.client = home.client;
         remote.life = home.life;
         remote.replies.refusals = home.replies.refusals;

@@ -1,65 +1,46 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.port.Routing;
+import io.filbert.cluster.port.CommitWait;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** A finished reply that may not leave until what its request did or saw is committed. */
-final class HeldReply implements Routing.CommitWaiter, Runnable {
-    private final Dispatcher dispatcher;
+final class HeldReply extends CommitWait implements Runnable {
+    private final OperationExecutor executor;
     private final MessageType type;
     private final long correlationId;
     private final long sampleStartNanos;
-    private final int minimumMembers;
     private final Buffer reply;
     private final @Nullable Caller caller;
 
-    /** Guarded by the partition's lock. */
-    private boolean ended;
-
-    HeldReply(Dispatcher dispatcher, Request request, Buffer reply, @Nullable Caller caller) {
-        this.dispatcher = dispatcher;
+    HeldReply(OperationExecutor executor, Request request, Buffer reply, @Nullable Caller caller) {
+        super(executor.worker.engine.routing(), request.minimumMembers());
+        this.executor = executor;
         this.reply = reply;
         this.caller = caller;
-        minimumMembers = request.minimumMembers();
         type = request.type;
         correlationId = request.correlationId;
         sampleStartNanos = request.sampleStartNanos;
     }
 
     @Override
-    public void committed() {
-        // An owner that is cut off "commits" by forming a cluster without its backups.
-        if (dispatcher.worker.services.routing().memberCount() < minimumMembers) {
-            abandoned();
-        } else if (!ended) {
-            ended = true;
-            dispatcher.post(this);
+    protected void ended(boolean stands) {
+        if (stands) {
+            executor.post(this);
+            return;
         }
-    }
-
-    @Override
-    public void abandoned() {
-        if (!ended) {
-            ended = true;
-            RequestException error = Failures.outcomeUnknown(dispatcher.worker.services.routing());
-            dispatcher.post(() -> {
-                reply.release();
-                dispatcher.replies.error(correlationId, error, caller);
-            });
-        }
-    }
-
-    @Override
-    public void cutOff() {
-        abandoned();
+        RequestException error = Failures.outcomeUnknown(executor.worker.engine.routing());
+        executor.post(() -> {
+            reply.release();
+            executor.replies.error(correlationId, error, caller);
+        });
     }
 
     @Override
     public void run() {
-        dispatcher.worker.stats.endSample(type, sampleStartNanos);
-        dispatcher.replies.deliver(reply, caller);
+        executor.worker.stats.endSample(type, sampleStartNanos);
+        executor.replies.deliver(reply, caller);
     }
 }

@@ -1,62 +1,50 @@
 package io.filbert.server.request;
 
 import io.filbert.map.Condition;
+import io.filbert.map.Write;
+import io.filbert.map.lock.Holder;
 import io.filbert.protocol.MessageType;
-import org.jspecify.annotations.Nullable;
+import io.filbert.server.config.Permission.Action;
 
 /**
- * The IMap calls on one key, as a table. Each has the frames name, key, the expected value if it compares, and the new
- * value if it stores. Its fixed part is a thread id, then any time-out, or time-to-live and max-idle.
+ * The IMap calls that read or write one key, as a table. Each has the frames name, key, the expected value if it compares,
+ * and the new value if it stores. Its fixed part is a thread id, then any time-out, or time-to-live and max-idle.
  */
-@SuppressWarnings("EnumOrdinal") // Every request looks its type up several times.
 enum KeyCall {
-    GET(MessageType.MAP_GET, Action.READ, Condition.ALWAYS, Answer.VALUE, 0),
-    CONTAINS_KEY(MessageType.MAP_CONTAINS_KEY, Action.READ, Condition.ALWAYS, Answer.SUCCESS, 0),
-    GET_ENTRY_VIEW(MessageType.MAP_GET_ENTRY_VIEW, Action.READ, Condition.ALWAYS, Answer.ENTRY_VIEW, 0),
+    GET(MessageType.MAP_GET, Does.READ, Condition.ALWAYS, Answer.VALUE, 0),
+    CONTAINS_KEY(MessageType.MAP_CONTAINS_KEY, Does.READ, Condition.ALWAYS, Answer.SUCCESS, 0),
+    GET_ENTRY_VIEW(MessageType.MAP_GET_ENTRY_VIEW, Does.READ, Condition.ALWAYS, Answer.ENTRY_VIEW, 0),
     /** Its fixed part has no thread id. */
-    SET_TTL(MessageType.MAP_SET_TTL, Action.SET_TTL, Condition.ALWAYS, Answer.SUCCESS, 1),
+    SET_TTL(MessageType.MAP_SET_TTL, Does.SET_TTL, Condition.ALWAYS, Answer.SUCCESS, 1),
+    SET(MessageType.MAP_SET, Does.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
+    SET_IDLE(MessageType.MAP_SET_WITH_MAX_IDLE, Does.STORE, Condition.ALWAYS, Answer.NULL, 2),
+    PUT(MessageType.MAP_PUT, Does.STORE, Condition.ALWAYS, Answer.VALUE, 1),
+    PUT_IDLE(MessageType.MAP_PUT_WITH_MAX_IDLE, Does.STORE, Condition.ALWAYS, Answer.VALUE, 2),
+    TRANSIENT(MessageType.MAP_PUT_TRANSIENT, Does.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
+    TRANSIENT_IDLE(MessageType.MAP_PUT_TRANSIENT_WITH_MAX_IDLE, Does.STORE, Condition.ALWAYS, Answer.NULL, 2),
+    TRY_PUT(MessageType.MAP_TRY_PUT, Does.STORE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    PUT_IF_ABSENT(MessageType.MAP_PUT_IF_ABSENT, Does.STORE, Condition.IF_ABSENT, Answer.VALUE, 1),
+    PUT_IF_ABSENT_IDLE(MessageType.MAP_PUT_IF_ABSENT_WITH_MAX_IDLE, Does.STORE, Condition.IF_ABSENT, Answer.VALUE, 2),
+    REPLACE(MessageType.MAP_REPLACE, Does.STORE, Condition.IF_PRESENT, Answer.VALUE, 0),
+    REPLACE_IF_SAME(MessageType.MAP_REPLACE_IF_SAME, Does.STORE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
+    REMOVE(MessageType.MAP_REMOVE, Does.REMOVE, Condition.ALWAYS, Answer.VALUE, 0),
+    REMOVE_IF_SAME(MessageType.MAP_REMOVE_IF_SAME, Does.REMOVE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
+    DELETE(MessageType.MAP_DELETE, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    TRY_REMOVE(MessageType.MAP_TRY_REMOVE, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    EVICT(MessageType.MAP_EVICT, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0);
 
-    SET(MessageType.MAP_SET, Action.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
-    SET_IDLE(MessageType.MAP_SET_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.NULL, 2),
-    PUT(MessageType.MAP_PUT, Action.STORE, Condition.ALWAYS, Answer.VALUE, 1),
-    PUT_IDLE(MessageType.MAP_PUT_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.VALUE, 2),
-    TRANSIENT(MessageType.MAP_PUT_TRANSIENT, Action.STORE, Condition.ALWAYS, Answer.NOTHING, 1),
-    TRANSIENT_IDLE(MessageType.MAP_PUT_TRANSIENT_WITH_MAX_IDLE, Action.STORE, Condition.ALWAYS, Answer.NULL, 2),
-    TRY_PUT(MessageType.MAP_TRY_PUT, Action.STORE, Condition.ALWAYS, Answer.SUCCESS, 0),
-    PUT_IF_ABSENT(MessageType.MAP_PUT_IF_ABSENT, Action.STORE, Condition.IF_ABSENT, Answer.VALUE, 1),
-    PUT_IF_ABSENT_IDLE(MessageType.MAP_PUT_IF_ABSENT_WITH_MAX_IDLE, Action.STORE, Condition.IF_ABSENT, Answer.VALUE, 2),
-    REPLACE(MessageType.MAP_REPLACE, Action.STORE, Condition.IF_PRESENT, Answer.VALUE, 0),
-    REPLACE_IF_SAME(MessageType.MAP_REPLACE_IF_SAME, Action.STORE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
+    /** What it does to the key, and the permission that it needs for that. */
+    enum Does {
+        READ(Action.READ),
+        STORE(Action.PUT),
+        SET_TTL(Action.REMOVE),
+        REMOVE(Action.REMOVE);
 
-    REMOVE(MessageType.MAP_REMOVE, Action.REMOVE, Condition.ALWAYS, Answer.VALUE, 0),
-    REMOVE_IF_SAME(MessageType.MAP_REMOVE_IF_SAME, Action.REMOVE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
-    DELETE(MessageType.MAP_DELETE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
-    TRY_REMOVE(MessageType.MAP_TRY_REMOVE, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
-    EVICT(MessageType.MAP_EVICT, Action.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+        final Action permission;
 
-    // These have the processor before the key; see ProcessorCalls.
-    EXECUTE(MessageType.MAP_EXECUTE_ON_KEY, Action.PROCESS, Condition.ALWAYS, Answer.VALUE, 0),
-    SUBMIT(MessageType.MAP_SUBMIT_TO_KEY, Action.PROCESS, Condition.ALWAYS, Answer.VALUE, 0),
-    PROCESS(MessageType.PARTITION_PROCESS, Action.PROCESS, Condition.ALWAYS, Answer.VALUE, 0),
-
-    // These have fixed parts of their own; see LockCalls and LockPoll.
-    LOCK(MessageType.MAP_LOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
-    TRY_LOCK(MessageType.MAP_TRY_LOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.SUCCESS, 0),
-    UNLOCK(MessageType.MAP_UNLOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
-    FORCE_UNLOCK(MessageType.MAP_FORCE_UNLOCK, Action.CHANGE_LOCK, Condition.ALWAYS, Answer.NOTHING, 0),
-    IS_LOCKED(MessageType.MAP_IS_LOCKED, Action.READ_LOCK, Condition.ALWAYS, Answer.SUCCESS, 0),
-    AWAIT_LOCK(MessageType.PARTITION_AWAIT_LOCK, Action.READ_LOCK, Condition.ALWAYS, Answer.NOTHING, 0);
-
-    static final int ABSENT = -1;
-
-    enum Action {
-        READ,
-        READ_LOCK,
-        CHANGE_LOCK,
-        STORE,
-        SET_TTL,
-        REMOVE,
-        PROCESS
+        Does(Action permission) {
+            this.permission = permission;
+        }
     }
 
     /** What the response carries. */
@@ -70,62 +58,40 @@ enum KeyCall {
         ENTRY_VIEW
     }
 
-    private static final @Nullable KeyCall[] BY_TYPE = new KeyCall[MessageType.values().length];
-
-    static {
-        for (KeyCall call : values()) {
-            BY_TYPE[call.type.ordinal()] = call;
-        }
-    }
-
     final MessageType type;
-    final Action action;
+    final Does does;
     final Condition condition;
     final Answer answer;
 
     /** How many of time-to-live and max-idle the request carries. */
-    final int expiryParameters;
+    private final int lifetimes;
 
-    // Where the fixed part has these, or ABSENT. Reads have a thread id too, but no use for it.
-    final int threadPosition;
-    final int timeoutPosition;
-
-    KeyCall(MessageType type, Action action, Condition condition, Answer answer, int expiryParameters) {
+    KeyCall(MessageType type, Does does, Condition condition, Answer answer, int lifetimes) {
         this.type = type;
-        this.action = action;
+        this.does = does;
         this.condition = condition;
         this.answer = answer;
-        this.expiryParameters = expiryParameters;
-        threadPosition = switch (type) {
-            case MAP_SET_TTL, MAP_FORCE_UNLOCK, MAP_IS_LOCKED -> ABSENT;
-            default -> action == Action.READ ? ABSENT : 0;
-        };
-        timeoutPosition = switch (type) {
-            case MAP_TRY_PUT, MAP_TRY_REMOVE, PARTITION_AWAIT_LOCK -> Long.BYTES;
-            case MAP_TRY_LOCK -> 2 * Long.BYTES;
-            default -> ABSENT;
-        };
+        this.lifetimes = lifetimes;
     }
 
-    static @Nullable KeyCall of(MessageType type) {
-        return BY_TYPE[type.ordinal()];
+    void decode(Request request) {
+        request.onlyKey();
+        if (condition == Condition.IF_EQUAL) {
+            request.nextValue(request.expected);
+        }
+        if (does == Does.STORE) {
+            request.nextValue(request.value);
+        }
+        request.thread = this == SET_TTL ? Holder.ANY_THREAD : request.message.fixedLong(0);
+        if (this == TRY_PUT || this == TRY_REMOVE) {
+            request.timeoutMillis = request.message.fixedLong(Long.BYTES);
+        }
     }
 
-    boolean isWrite() {
-        return action != Action.READ && action != Action.READ_LOCK;
-    }
-
-    /** Whether it must not overtake a call of its thread that waits for the same key. */
-    boolean staysInLine() {
-        return isWrite() && this != FORCE_UNLOCK;
-    }
-
-    /** Whether it waits for an entry processor that works on its key. */
-    boolean waitsForProcessors() {
-        return staysInLine() && this != UNLOCK;
-    }
-
-    int expiryPosition() {
-        return this == SET_TTL ? 0 : Long.BYTES;
+    /** The time-to-live for index 0, and the max-idle for 1. */
+    long lifetime(Request request, int index) {
+        return index < lifetimes
+                ? request.message.fixedLong(((this == SET_TTL ? 0 : 1) + index) * Long.BYTES)
+                : Write.MAP_DEFAULT;
     }
 }

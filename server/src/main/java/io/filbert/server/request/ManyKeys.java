@@ -20,18 +20,18 @@ import java.util.stream.LongStream;
  * each is atomic, waits for its own lock, and follows its partition; the call as a whole is not atomic, and stops at the
  * first error. Confined to the connection's worker.
  */
-final class ManyKeys implements QueryCall.Sink {
+final class ManyKeys extends ListCall implements QueryCall.Sink {
     private static final int REMOVALS_AT_ONCE = 64;
     private static final byte[] NO_CODE = new byte[Data.HEADER_BYTES];
 
-    private final Session session;
-    private final MessageType type;
-    private final long correlationId;
+
+
+
     private final QueryMessage message;
     private final ProcessorJob.Kind kind;
     private final int window;
     private final Runnable onEnd;
-    private final Rows results;
+
     private final Deque<Group> waiting = new ArrayDeque<>();
     private final MessageReader reader = new MessageReader();
     private int underWay;
@@ -54,15 +54,13 @@ final class ManyKeys implements QueryCall.Sink {
         }
     }
 
-    ManyKeys(Session session, MessageType type, long correlationId, QueryMessage message, Runnable onEnd) {
-        this.session = session;
-        this.type = type;
-        this.correlationId = correlationId;
+    ManyKeys(MapServices services, Session session, MessageType type, long correlationId, QueryMessage message, Runnable onEnd) {
+        super(session, type, correlationId);
         this.message = message;
         this.onEnd = onEnd;
-        results = new Rows(session, correlationId);
+        
         // One call leaves threads for others. A client sends replaceAll to all partitions at once.
-        int processors = Math.max(1, session.services.userClasses().threadCount() / 2);
+        int processors = Math.max(1, services.userClasses().threadCount() / 2);
         kind = type == MessageType.MAP_REMOVE_ALL
                 ? ProcessorJob.Kind.REMOVE
                 : type == MessageType.MAP_REPLACE_ALL ? ProcessorJob.Kind.REPLACE : ProcessorJob.Kind.PROCESS;
@@ -72,19 +70,19 @@ final class ManyKeys implements QueryCall.Sink {
     }
 
     @Override
-    public void take(Findings findings, Runnable resume) {
+    public void take(TurnResult result, Runnable resume) {
         LongStream.Builder keys = LongStream.builder();
-        for (int number = 0; number < findings.rows.size(); number++) {
-            Buffer piece = findings.rows.get(number);
+        for (int number = 0; number < result.rows.size(); number++) {
+            Buffer piece = result.rows.get(number);
             for (int at = piece.start;
                     at < piece.end;
                     at = after(piece, message.predicate() == null ? at : after(piece, at))) {
                 keys.add((long) number << Integer.SIZE | at);
             }
         }
-        Group group = new Group(findings.rows, shuffled(keys.build().toArray()), resume);
+        Group group = new Group(result.rows, shuffled(keys.build().toArray()), resume);
         if (group.keys.length == 0) {
-            findings.release();
+            result.release();
             resume.run();
         } else {
             waiting.add(group);
@@ -92,37 +90,29 @@ final class ManyKeys implements QueryCall.Sink {
         }
     }
 
-    @Override
-    public boolean isSatisfied() {
-        return results.hasFailed();
-    }
 
-    @Override
-    public void fail(Buffer error) {
-        results.fail(error);
-    }
+
+@Override public Call call() { return this; }
 
     @Override
     public void end() {
         if (kind == ProcessorJob.Kind.PROCESS) {
-            results.respond(type, out -> {});
-        } else if (!results.respondIfFailed()) {
-            session.worker.outbox.beginResponse(type, correlationId).endMessage();
+            respondWithList(rest -> {}); } else { respond();
         }
         onEnd.run();
     }
 
     private void advance() {
-        if (session.isClosed() && !results.hasFailed()) {
-            results.fail(Failures.outcomeUnknown());
+        if (session.isClosed() && !hasFailed()) {
+            fail(Failures.outcomeUnknown());
         }
-        while (!waiting.isEmpty() && (underWay < window || results.hasFailed())) {
+        while (!waiting.isEmpty() && (underWay < window || hasFailed())) {
             Group group = waiting.element();
             long key = group.keys[group.begun++];
             if (group.begun == group.keys.length) {
                 waiting.remove();
             }
-            if (results.hasFailed()) {
+            if (hasFailed()) {
                 endKey(group);
             } else {
                 underWay++;
@@ -165,7 +155,7 @@ final class ManyKeys implements QueryCall.Sink {
         }
 
         void submit(boolean withPredicate) {
-            int partitionCount = session.services.maps().store().partitionCount();
+            int partitionCount = session.engine.store().partitionCount();
             int partition =
                     Data.partition(piece.bytes, keyFrame + Frames.HEADER_BYTES, lengthOf(keyFrame), partitionCount);
             Outbox out = session.worker.outbox;
@@ -181,8 +171,7 @@ final class ManyKeys implements QueryCall.Sink {
             } else {
                 copy(after(piece, keyFrame), out).nullFrame();
             }
-            out.endMessage();
-            session.submit(partition, out.cutRequest(mark), session.client(), this);
+            session.submit(partition, mark, this);
         }
 
         @Override
@@ -193,7 +182,7 @@ final class ManyKeys implements QueryCall.Sink {
         @Override
         public void replied(Buffer reply) {
             // Removals end at once, and would otherwise keep the worker from its sockets.
-            Runnable task = () -> session.dispatcher.post(() -> take(reply));
+            Runnable task = () -> session.post(() -> take(reply));
             if (kind == ProcessorJob.Kind.REMOVE) {
                 session.worker.afterIo(task);
             } else {
@@ -203,7 +192,7 @@ final class ManyKeys implements QueryCall.Sink {
 
         private void take(Buffer reply) {
             if (reader.wrapResponse(reply.bytes, reply.start, reply.end).isError()) {
-                results.fail(reply);
+                fail(reply);
             } else if (reader.fixedByte(0) != 0) {
                 reply.release();
                 submit(true);
@@ -223,7 +212,7 @@ final class ManyKeys implements QueryCall.Sink {
                 Outbox out = session.worker.outbox;
                 int mark = out.position();
                 copy(keyFrame, out).bytes(reader.buffer(), reader.frameOffset(), reader.frameLength());
-                results.add(out.cut(mark));
+                add(out.cut(mark));
             }
         }
 

@@ -85,7 +85,7 @@ record MapConfigMessage(String name, String keys) {
         return index;
     }
 
-    static List<String> readAttributes(MessageReader message) {
+    private static List<String> readAttributes(MessageReader message) {
         List<String> attributes = new ArrayList<>();
         for (message.begin(); !message.skipEnd(); ) {
             if (attributes.size() == MAX_INDEX_ATTRIBUTES) {

@@ -28,7 +28,7 @@ public final class Membership {
     private final int maxConnections;
     private final RareWarning refusals = new RareWarning(LoggerFactory.getLogger(Membership.class));
 
-    public Membership(int maxConnections) {
+    Membership(int maxConnections) {
         this.maxConnections = maxConnections;
     }
 
@@ -41,7 +41,7 @@ public final class Membership {
         return sessions.size();
     }
 
-    public void update(ClusterMember self, ClusterView view) {
+    void update(ClusterMember self, ClusterView view) {
         Snapshot before;
         synchronized (this) {
             before = current;
@@ -55,7 +55,7 @@ public final class Membership {
     }
 
     /** Sends all clients away, so that they turn to the members that are still in the cluster, and voids their calls. */
-    public synchronized void disconnectAll() {
+    synchronized void disconnectAll() {
         life.incrementAndGet();
         sessions.forEach(Session::disconnect);
     }
@@ -81,7 +81,7 @@ public final class Membership {
             return null;
         }
         if (sessions.add(session)) {
-            session.dispatcher.life = life();
+            session.executor.life = life();
         }
         return current();
     }
@@ -113,7 +113,7 @@ public final class Membership {
 
         void notifyChange() {
             if (due.compareAndSet(false, true)) {
-                session.backlog.awaitFewerReplies(() -> session.dispatcher.post(this));
+                session.backlog.awaitFewerReplies(() -> session.post(this));
             }
         }
 

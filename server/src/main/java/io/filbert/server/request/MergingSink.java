@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Answers an aggregation or a paging query, from the members' partial results. */
-final class MergingSink implements QueryCall.Sink {
+final class MergingSink extends Call implements QueryCall.Sink {
     /** More than this is not merged on a worker. */
     private static final int MAX_QUICK_BYTES = 16 << 10;
 
@@ -24,40 +24,38 @@ final class MergingSink implements QueryCall.Sink {
     /** Partial results are on the heap as they came, as the objects of a merge, and as its result. */
     private static final int COPIES = 4;
 
-    private final Session session;
+
     private final QueryPlan plan;
-    private final MessageType type;
-    private final long correlationId;
+
+
     private final Runnable onEnd;
     private final ResultMemory.Share memory;
 
-    /** Only for its error. */
-    private final Rows failure;
+
 
     private List<byte[]> partials = new ArrayList<>();
     private long bytes;
     private long mergeAtBytes = MERGE_BYTES;
 
     MergingSink(Session session, QueryPlan plan, MessageType type, long correlationId, Runnable onEnd) {
-        this.session = session;
+        super(session, type, correlationId);
         this.plan = plan;
-        this.type = type;
-        this.correlationId = correlationId;
-        memory = session.services.budget().results().newShare();
+        
+        memory = session.engine.budget().results().newShare();
         this.onEnd = () -> {
             memory.release();
             onEnd.run();
         };
-        failure = new Rows(session, correlationId);
+        
     }
 
     @Override
-    public void take(Findings findings, Runnable resume) {
-        findings.partials.forEach(this::add);
+    public void take(TurnResult result, Runnable resume) {
+        result.partials.forEach(this::add);
         if (!memory.hold(COPIES * bytes)) {
-            failure.fail(ResultMemory.exceeded());
+            fail(ResultMemory.exceeded());
         }
-        if (bytes < mergeAtBytes || failure.hasFailed()) {
+        if (bytes < mergeAtBytes || hasFailed()) {
             resume.run();
             return;
         }
@@ -69,35 +67,29 @@ final class MergingSink implements QueryCall.Sink {
             mergeAtBytes = MERGE_BYTES + 2L * merged.length;
             resume.run();
         };
-        SideWork.run(session, true, () -> merge(due).partial(), then, error -> {
-            failure.fail(error);
+        SideWork.run(plan.services, session, true, () -> merge(due).partial(), then, error -> {
+            fail(error);
             resume.run();
         });
     }
 
-    @Override
-    public boolean isSatisfied() {
-        return failure.hasFailed();
-    }
 
-    @Override
-    public void fail(Buffer error) {
-        failure.fail(error);
-    }
+
+@Override public Call call() { return this; }
 
     @Override
     public void end() {
-        if (failure.respondIfFailed()) {
+        if (hasFailed()) { respond();
             onEnd.run();
             return;
         }
         Consumer<HeapMessageWriter> then = response -> {
-            Buffer reply = session.services.budget().copyOfReply(response.buffer(), 0, response.position());
-            session.dispatcher.replies.deliver(reply, null);
+            Buffer reply = session.engine.budget().copyOfReply(response.buffer(), 0, response.position());
+            session.send(reply);
             onEnd.run();
         };
-        SideWork.run(session, bytes > MAX_QUICK_BYTES, this::response, then, error -> {
-            session.dispatcher.replies.error(correlationId, error, null);
+        SideWork.run(plan.services, session, bytes > MAX_QUICK_BYTES, this::response, then, error -> {
+            session.refuse(correlationId, error);
             onEnd.run();
         });
     }

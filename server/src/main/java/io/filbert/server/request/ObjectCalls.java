@@ -1,158 +1,173 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.Operation.Access.NONE;
+import static io.filbert.server.request.Operation.Access.WRITE;
+import static io.filbert.server.request.Operation.inPartition;
+import static io.filbert.server.request.Operation.onConnection;
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.CatalogRequest;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectType;
-import io.filbert.map.Maps;
-import io.filbert.protocol.MessageReader;
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
-import io.filbert.server.event.Announcement;
-import io.filbert.server.event.EventMessages;
-import io.filbert.server.event.Subject;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.server.event.EventTypes;
+import io.filbert.server.event.Subjects;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Serves one connection's calls that create, list and destroy maps and topics. */
+/** Serves the calls that create, list and destroy the objects of any structure. */
 final class ObjectCalls {
-    /** No cluster has room for more maps and topics. */
+    /** No cluster has room for more objects. */
     private static final int MAX_CREATED_AGAIN = 1 << 15;
 
-    private final Session session;
-    private final Services services;
 
-    ObjectCalls(Session session) {
-        this.session = session;
-        services = session.services;
+
+    private final Engine engine;
+
+    ObjectCalls(Engine engine) {
+        this.engine = engine;
     }
 
-    /** Returns false if the request is none of these. */
-    boolean execute(Request request) {
-        switch (request.type) {
-            case CLIENT_CREATE_PROXY -> create(request);
-            case CLIENT_CREATE_PROXIES -> createAgain(request);
-            case CLIENT_DESTROY_PROXY -> destroy(request);
-            case CLIENT_GET_DISTRIBUTED_OBJECTS -> list(request);
-            default -> {
-                return false;
-            }
-        }
-        return true;
+    List<Operation> operations() {
+        Need toDestroy = (guard, request) -> guard.require(nextObject(request), Action.DESTROY);
+        // Clients ask to create every object that they use, so one that is there needs no permission.
+        Need toCreate = (guard, request) -> requireIfNew(guard, nextObject(request));
+        Need toCreateAll = (guard, request) -> readObjects(request).forEach(object -> requireIfNew(guard, object));
+        return List.of(
+                onConnection(MessageType.CLIENT_CREATE_PROXY, NONE, toCreate, this::create),
+                onConnection(MessageType.CLIENT_CREATE_PROXIES, NONE, toCreateAll, this::createAgain),
+                onConnection(MessageType.CLIENT_DESTROY_PROXY, NONE, toDestroy, this::destroy),
+                onConnection(MessageType.CLIENT_GET_DISTRIBUTED_OBJECTS, NONE, Need.NOTHING, this::list),
+                inPartition(MessageType.PARTITION_DESTROY, WRITE, Need.NOTHING, this::destroyPartition)
+                        .decodedBy(request -> request.nextObject(requireNonNull(nextService(request).stored()))));
     }
 
     /** Of several creators, the catalog picks the one that tells the listeners. */
-    private void create(Request request) {
-        Subject object = nextObject(request);
-        FanOut call = new FanOut(session, request);
-        CatalogCall catalog = new CatalogCall(session, request);
-        if (isDeclared(object)) {
-            call.respond(response -> {});
+    private void create(Session session, Request request) {
+        ObjectName object = nextObject(request);
+        Call call = new Call(session, request);
+        if (isDeclared(object) || !session.may(object, Action.CREATE)) {
+            call.respond();
             return;
         }
-        RequestException refusal = session.guard == null ? null : session.guard.refusalToCreate(object);
-        if (refusal == null) {
-            catalog.ask(new CatalogRequest.Open(nameOf(object), true), answer -> {
-                if (answer.declared()) {
-                    call.announceAndRespond(
-                            isMap(object) ? Announcement.MAP_CREATED : Announcement.TOPIC_CREATED, object, 1);
-                } else {
-                    call.respond(response -> {});
-                }
-            });
-        } else if (exists(services, object)) {
-            // Clients ask to create every map that they use, so one that is there needs no permission.
-            call.respond(response -> {});
-        } else {
-            catalog.fail(refusal);
-        }
+        call.askCatalog(
+                new CatalogRequest.Open(object, true),
+                answer -> announceAndRespond(call, object, answer.declared() ? EventTypes.ADDED : 0));
     }
 
     /** A client that meets a restarted cluster names the objects that it still uses. Listeners are not told. */
-    private void createAgain(Request request) {
-        MessageReader message = request.message;
-        Set<ObjectName> missing = new LinkedHashSet<>();
-        for (message.begin(); !message.skipEnd(); ) {
-            String name = request.nextName();
-            String service = message.nextString(ClientCalls.MAX_NAME_BYTES);
-            Subject object = service.equals(EventMessages.MAP_SERVICE)
-                    ? Subject.map(name)
-                    : service.equals(EventMessages.TOPIC_SERVICE) ? Subject.topic(name) : null;
-            if (object != null && !isDeclared(object) && missing.size() < MAX_CREATED_AGAIN) {
-                missing.add(nameOf(object));
-            }
-        }
-        FanOut call = new FanOut(session, request);
-        new CatalogCall(session, request)
-                .askAll(
-                        missing.stream()
-                                .map(name -> new CatalogRequest.Open(name, true))
-                                .toList(),
-                        () -> call.respond(response -> {}));
+    private void createAgain(Session session, Request request) {
+        Call call = new Call(session, request); call.askCatalog(readObjects(request).stream().filter(object -> !isDeclared(object)).map(object -> new CatalogRequest.Open(object, true)).toList(), call::respond);
     }
+
+
 
     /** The steps are those of {@link CatalogRequest}. If emptying fails, the object stays, and a write opens it again. */
-    private void destroy(Request request) {
-        Subject object = nextObject(request);
-        FanOut call = new FanOut(session, request);
-        CatalogCall catalog = new CatalogCall(session, request);
-        Announcement what = isMap(object) ? Announcement.MAP_DESTROYED : Announcement.TOPIC_DESTROYED;
-        catalog.ask(new CatalogRequest.Close(nameOf(object)), closed -> {
-            Runnable finish = () -> call.announceAndRespond(what, object, closed.closeToken() == 0 ? 0 : 1);
-            call.ask(
-                    MessageType.PARTITION_DESTROY,
-                    isMap(object) ? call.allPartitions() : new int[0],
-                    step -> step.string(object.name()),
-                    reply -> {},
-                    () -> {
-                        if (call.hasFailed() || closed.closeToken() == 0) {
-                            finish.run();
-                        } else {
-                            catalog.ask(
-                                    new CatalogRequest.Remove(nameOf(object), closed.closeToken()),
-                                    removed -> finish.run());
-                        }
-                    });
-        });
-    }
-
-    private void list(Request request) {
-        new FanOut(session, request).respond(response -> {
-            response.begin();
-            for (CatalogEntry entry : services.catalog().entries()) {
-                String service =
-                        entry.name().type().equals(Maps.TYPE) ? EventMessages.MAP_SERVICE : EventMessages.TOPIC_SERVICE;
-                response.begin().string(service).string(entry.name().name()).end();
+    private void destroy(Session session, Request request) {
+        ObjectName object = nextObject(request);
+        Structure.Service service = serviceOf(object.type());
+        Call call = new Call(session, request);
+        call.askCatalog(new CatalogRequest.Close(object), closed -> {
+            long token = closed.closeToken();
+            // Near caches are told also if a step has failed, since others may not have.
+            Runnable finish = () -> call.announce(
+                    object,
+                    EventTypes.INVALIDATION,
+                    0,
+                    () -> announceAndRespond(call, object, token == 0 ? 0 : EventTypes.REMOVED));
+            Runnable remove = () -> {
+                if (call.hasFailed() || token == 0) {
+                    finish.run();
+                } else {
+                    call.askCatalog(new CatalogRequest.Remove(object, token), removed -> finish.run());
+                }
+            };
+            if (service.stored() == null) {
+                remove.run();
+            } else {
+                call.askAll(
+                        MessageType.PARTITION_DESTROY,
+                        step -> step.string(service.service()).string(object.name()),
+                        reply -> {},
+                        remove);
             }
-            response.end();
         });
     }
 
-    private boolean isDeclared(Subject object) {
-        CatalogEntry entry = services.catalog().find(nameOf(object));
+    private Outcome destroyPartition(Request request, Outbox out) {
+        return engine.objects()
+                .shardOf(request.partition)
+                .clear(request.object(StoredObject.class), request.partition, Effect.Kind.DESTROYED, request.client);
+    }
+
+    private void list(Session session, Request request) {
+        MessageWriter out = session.respond(request).begin();
+        for (CatalogEntry entry : engine.catalog().entries()) {
+            out.begin().string(serviceOf(entry.name().type()).service()).string(entry.name().name()).end();
+        }
+        out.end().endMessage();
+    }
+
+    /** An event type of 0 tells nobody. */
+    private void announceAndRespond(Call call, ObjectName object, int eventType) {
+        if (eventType == 0) {
+            call.respond();
+        } else {
+            call.announce(Subjects.OBJECTS, object, eventType, 1, serviceOf(object.type()).service(), call::respond);
+        }
+    }
+
+    private void requireIfNew(Guard guard, ObjectName object) {
+        if (engine.catalog().find(object) == null) {
+            guard.require(object, Action.CREATE);
+        }
+    }
+
+    private boolean isDeclared(ObjectName object) {
+        CatalogEntry entry = engine.catalog().find(object);
         return entry != null && entry.declared() && entry.isOpen();
     }
 
-    static boolean exists(Services services, Subject object) {
-        return services.catalog().find(nameOf(object)) != null;
+    /** Reads a list of names and services, and leaves out those of services that this member lacks. */
+    private Set<ObjectName> readObjects(Request request) {
+        Set<ObjectName> objects = new LinkedHashSet<>();
+        for (request.message.begin(); !request.message.skipEnd(); ) {
+            String name = request.nextName();
+            serviceNamed(request.nextName())
+                    .filter(service -> objects.size() < MAX_CREATED_AGAIN)
+                    .ifPresent(service -> objects.add(service.type().named(name)));
+        }
+        return objects;
     }
 
     /** Reads a name and a service. */
-    static Subject nextObject(Request request) {
+    private ObjectName nextObject(Request request) {
         String name = request.nextName();
-        String service = request.message.nextString(ClientCalls.MAX_NAME_BYTES);
-        return switch (service) {
-            case EventMessages.MAP_SERVICE -> Subject.map(name);
-            case EventMessages.TOPIC_SERVICE -> Subject.topic(name);
-            default -> throw RequestException.unsupported("the service " + service + "; it has IMap and ITopic only");
-        };
+        return nextService(request).type().named(name);
     }
 
-    private static boolean isMap(Subject object) {
-        return object.kind() == Subject.Kind.MAP;
+    private Structure.Service nextService(Request request) {
+        String name = request.nextName();
+        return serviceNamed(name).orElseThrow(() -> RequestException.unsupported("the service " + name + "; it has only "
+                + engine.services().map(service -> service.type().label() + "s").collect(Collectors.joining(", "))));
     }
 
-    private static ObjectName nameOf(Subject object) {
-        return isMap(object) ? Maps.TYPE.named(object.name()) : new ObjectType("topic").named(object.name());
+    private Optional<Structure.Service> serviceNamed(String name) {
+        return engine.services().filter(service -> service.service().equals(name)).findAny();
+    }
+
+    private Structure.Service serviceOf(ObjectType type) {
+        return engine.services().filter(service -> service.type().equals(type)).findAny().orElseThrow();
     }
 }

@@ -18,21 +18,21 @@ import org.jspecify.annotations.Nullable;
  * thread for user code.
  */
 final class ObjectEquality implements Predicate<byte[]> {
-    private final Services services;
+    private final MapServices services;
     private final String map;
     private final byte[] expected;
 
     /** Made when the bytes first fail to decide. */
     private @Nullable Object decodedExpected;
 
-    ObjectEquality(Services services, String map, byte[] expected) {
+    ObjectEquality(MapServices services, String map, byte[] expected) {
         this.services = services;
         this.map = map;
         this.expected = expected;
     }
 
     /** Whether a value of this type can be equal to one with other bytes. */
-    static boolean isNeeded(Services services, String map, int type) {
+    static boolean isNeeded(MapServices services, String map, int type) {
         return !CanonicalForm.isPlain(type) && services.hasObjectFormat(map);
     }
 

@@ -1,89 +1,72 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.MapServices.mapOf;
+import static io.filbert.server.request.MapServices.need;
+import static io.filbert.server.request.Operation.Access.READ;
+import static io.filbert.server.request.Operation.Access.WRITE;
+import static io.filbert.server.request.Operation.inPartition;
+
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.Write;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Indexes;
 import io.filbert.object.Effect;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Outbox;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.store.Store;
 import io.filbert.store.index.Scanner;
 import io.filbert.store.record.EntryRecord;
-import java.util.EnumSet;
-import java.util.Set;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** Executes the calls on many keys of one partition, under its shard's lock. The contract is that of {@link KeyCalls}. */
+/** Executes the calls on many keys of one partition, and the steps of {@link WholeMapCalls}, under the shard's lock. */
 final class PartitionCalls {
-    private static final Set<MessageType> WRITES = EnumSet.of(
-            MessageType.MAP_PUT_ALL,
-            MessageType.PARTITION_ADD_INDEX,
-            MessageType.PARTITION_CLEAR,
-            MessageType.PARTITION_EVICT_ALL,
-            MessageType.PARTITION_DESTROY);
-    private static final Set<MessageType> READS = EnumSet.of(
-            MessageType.MAP_GET_ALL,
-            MessageType.MAP_FETCH_KEYS,
-            MessageType.MAP_FETCH_ENTRIES,
-            MessageType.PARTITION_TASK,
-            MessageType.PARTITION_SIZE,
-            MessageType.PARTITION_SCAN,
-            MessageType.PARTITION_CONTAINS_VALUE);
-
     /** What a putAll reads from the disk at a time. */
     private static final int MAX_REPLACED_BYTES = 1 << 20;
 
     private final Maps maps;
-    private final Outbox out;
+    
+PartitionCalls(MapServices services) { maps = services.maps(); }
 
-    PartitionCalls(Maps maps, Outbox out) {
-        this.maps = maps;
-        this.out = out;
-    }
+List<Operation> operations() { Need toRead = need(Action.READ); Store store = maps.store();
+return Stream.of(
+inPartition(MessageType.MAP_GET_ALL, READ, toRead, this::getAll),
+inPartition(MessageType.MAP_PUT_ALL, WRITE, need(Action.PUT), this::putAll),
+inPartition(MessageType.MAP_FETCH_KEYS, READ, toRead, (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
+inPartition(MessageType.MAP_FETCH_ENTRIES, READ, toRead, (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
+step(MessageType.PARTITION_SCAN, READ, (request, out) -> new ScanStep(out).collect(request, shardOf(request), store)),
+step(MessageType.PARTITION_CONTAINS_VALUE, READ, (request, out) -> new ScanStep(out).search(request, shardOf(request), store)),
+step(MessageType.PARTITION_SIZE, READ, PartitionCalls::size),
+step(MessageType.PARTITION_CLEAR, WRITE, (request, out) -> clear(request, out, Effect.Kind.CLEARED)),
+step(MessageType.PARTITION_EVICT_ALL, WRITE, (request, out) -> clear(request, out, Effect.Kind.EVICTED_ALL)),
+step(MessageType.PARTITION_ADD_INDEX, WRITE, this::addIndex),
+step(MessageType.PARTITION_TASK, READ, PartitionCalls::runTask)).map(operation -> operation.on(maps)).toList(); }
 
-    static boolean serves(MessageType type) {
-        return WRITES.contains(type) || READS.contains(type);
-    }
+private static Operation step(MessageType type, Operation.Access access, Operation.InPartition handler) { return inPartition(type, access, Need.NOTHING, handler); }
 
-    static boolean writes(MessageType type) {
-        return WRITES.contains(type);
-    }
+private MapShard shardOf(Request request) { return maps.shardOf(request.partition); }
 
-    Outcome execute(Request request, MapShard shard) {
-        out.beginResponse(request.type, request.correlationId);
-        Outcome outcome = switch (request.type) {
-            case MAP_GET_ALL -> getAll(request, request.map(), shard);
-            case MAP_PUT_ALL -> putAll(request, request.map(), shard);
-            case MAP_FETCH_KEYS, MAP_FETCH_ENTRIES -> new ScanStep(out).fetch(request, shard, maps.store());
-            case PARTITION_SCAN -> new ScanStep(out).collect(request, shard, maps.store());
-            case PARTITION_CONTAINS_VALUE -> new ScanStep(out).search(request, shard, maps.store());
-            case PARTITION_CLEAR -> clear(request, Effect.Kind.CLEARED);
-            case PARTITION_EVICT_ALL -> clear(request, Effect.Kind.EVICTED_ALL);
-            case PARTITION_DESTROY -> clear(request, Effect.Kind.DESTROYED);
-            case PARTITION_ADD_INDEX -> IndexBuild.step(request, shard, out);
-            case PARTITION_TASK -> runTask(request, shard);
-            case PARTITION_SIZE -> size(request);
-            default -> throw new IllegalArgumentException(request.type.label());
-        };
-        out.endMessage();
-        return outcome;
-    }
+private static Outcome runTask(Request request, Outbox out) { if (request.caller instanceof ShardTask task) { return task.run(request, out); } throw RequestException.malformed("a task was forwarded"); }
 
-    private Outcome runTask(Request request, MapShard shard) {
-        if (request.caller instanceof ShardTask task) {
-            return task.run(request, shard, out);
-        }
-        throw RequestException.malformed("a task was forwarded");
-    }
+/** Takes one step of a build, and answers whether that is complete. */
+private Outcome addIndex(Request request, Outbox out) {
+IndexSpec spec = IndexSpec.read(request.message.nextSlice().order(ByteOrder.LITTLE_ENDIAN)); Indexes indexes = shardOf(request).indexes();
+Outcome outcome = indexes.add(mapOf(request), request.partition, spec); out.putBoolean(indexes.isBuilt(mapOf(request), request.partition, spec)); return outcome; }
 
-    private Outcome getAll(Request request, GridMap map, MapShard shard) {
+private Outcome getAll(Request request, Outbox out) { GridMap map = mapOf(request); MapShard shard = shardOf(request);
         out.begin();
         request.message.begin();
         fetchFromDisk(request, shard, 0, Long.MAX_VALUE, false);
         while (!request.message.skipEnd()) {
             EntryRecord entry = shard.get(map, request.nextKey());
-            if (entry != null && !(KeyCalls.writeKey(entry, out) && KeyCalls.writeValue(entry, out))) {
+            if (entry != null && !(Entries.writeKey(entry, out) && Entries.writeValue(entry, out))) {
                 return Outcome.NEEDS_BUFFER;
             }
         }
@@ -92,7 +75,7 @@ final class PartitionCalls {
     }
 
     /** As in Hazelcast, it is not atomic: when memory runs out, the entries before that point stay. */
-    private Outcome putAll(Request request, GridMap map, MapShard shard) {
+    private Outcome putAll(Request request, Outbox out) { GridMap map = mapOf(request); MapShard shard = shardOf(request);
         MessageReader message = request.message;
         message.begin();
         int firstEntry = message.position();
@@ -102,13 +85,13 @@ final class PartitionCalls {
             message.nextData();
         }
         Outcome outcome = shard.admit(map, request.partition, message.length());
-        message.seek(firstEntry);
+        Write write = new PlainWrite(request.key, request.value, Write.MAP_DEFAULT, request.client); message.seek(firstEntry);
         fetchFromDisk(request, shard, request.progress, MAX_REPLACED_BYTES, true);
         for (int entry = 0; outcome == Outcome.APPLIED && !message.skipEnd(); entry++) {
             request.nextKey();
             request.nextValue(request.value);
             if (entry == request.progress) {
-                outcome = shard.writeAdmitted(map, request);
+                outcome = shard.writeAdmitted(map, write);
                 request.progress += outcome == Outcome.APPLIED ? 1 : 0;
             }
         }
@@ -126,7 +109,7 @@ final class PartitionCalls {
         try {
             for (long key = 0, bytes = 0; bytes < maxBytes && !message.skipEnd(); key++) {
                 request.nextKey();
-                bytes += key < firstKey ? 0 : scanner.want(request.map().keyspace(), request.key);
+                bytes += key < firstKey ? 0 : scanner.want(mapOf(request).keyspace(), request.key);
                 if (hasValues) {
                     message.nextData();
                 }
@@ -138,16 +121,16 @@ final class PartitionCalls {
     }
 
     /** The reply has the number of entries that went. */
-    private Outcome clear(Request request, Effect.Kind kind) {
-        GridMap map = request.map();
+    private Outcome clear(Request request, Outbox out, Effect.Kind kind) {
+        GridMap map = mapOf(request);
         long before = map.keyspace().size(request.partition);
         Outcome outcome = maps.objects().shardOf(request.partition).clear(map, request.partition, kind, request.client);
         out.putLong(before - map.keyspace().size(request.partition));
         return outcome;
     }
 
-    private Outcome size(Request request) {
-        out.putLong(request.map().keyspace().size(request.partition));
+    private static Outcome size(Request request, Outbox out) {
+        out.putLong(mapOf(request).keyspace().size(request.partition));
         return Outcome.APPLIED;
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A listener's predicate, tested on the member that its client listens to. */
-record PredicateFilter(Session session, String map, Query query, int bytes) implements EntryFilter {
+record PredicateFilter(MapServices services, Session session, String map, Query query, int bytes) implements EntryFilter {
     /** A larger entry is not read on a worker. */
     private static final int MAX_QUICK_BYTES = 64 << 10;
 
@@ -18,24 +18,23 @@ record PredicateFilter(Session session, String map, Query query, int bytes) impl
 
     @Override
     public boolean hasNaturalTypes() {
-        return session.services.catalog().hasNaturalEventTypes();
+        return services.catalog().hasNaturalEventTypes();
     }
 
     @Override
     public boolean isReady() {
-        return session.services.userClasses().hasRoomForCopies();
+        return services.userClasses().hasRoomForCopies();
     }
 
     @Override
     public void test(byte[] key, byte[] last, byte @Nullable [] earlier, Consumer<Optional<Match>> then) {
         long copiedBytes = (long) key.length + last.length + (earlier == null ? 0 : earlier.length);
-        session.services.userClasses().countCopies(copiedBytes);
+        services.userClasses().countCopies(copiedBytes);
         Consumer<Optional<Match>> end = verdict -> {
-            session.services.userClasses().countCopies(-copiedBytes);
+            services.userClasses().countCopies(-copiedBytes);
             then.accept(verdict);
         };
-        SideWork.run(
-                session,
+        SideWork.run(services, session,
                 copiedBytes > MAX_QUICK_BYTES,
                 () -> Optional.of(new Match(query.matches(key, last), earlier != null && query.matches(key, earlier))),
                 end,

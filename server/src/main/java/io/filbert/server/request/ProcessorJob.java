@@ -18,7 +18,7 @@ final class ProcessorJob {
     /** Charged on top of its bytes, so that the bound on those also bounds the number of jobs. */
     private static final int OBJECT_COST_BYTES = 1024;
 
-    private final Services services;
+    private final MapServices services;
     private final Kind kind;
     private final String map;
     private final byte[] code;
@@ -38,15 +38,15 @@ final class ProcessorJob {
         COMPARE
     }
 
-    ProcessorJob(Services services, Request request, ProcessorStep step, @Nullable EntryRecord entry, Lock lock) {
+    ProcessorJob(MapServices services, Request request, ProcessorStep step, @Nullable EntryRecord entry, Lock lock) {
         this.services = services;
         this.lock = lock;
         kind = step.kind();
         predicate = step.predicate();
-        map = request.mapName();
-        code = Copies.of(kind == Kind.COMPARE ? request.expected : request.value);
-        key = Copies.of(request.key);
-        value = entry == null ? null : Copies.valueOf(entry);
+        map = request.objectName();
+        code = Entries.of(kind == Kind.COMPARE ? request.expected : request.value);
+        key = Entries.of(request.key);
+        value = entry == null ? null : Entries.valueOf(entry);
     }
 
     /** Runs without a lock. What it returns publishes the outcome, and has to be run under the lock. */

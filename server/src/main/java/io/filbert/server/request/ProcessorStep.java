@@ -49,7 +49,7 @@ record ProcessorStep(
                 KINDS.get(kind),
                 message.fixedByte(Long.BYTES + 1) != 0,
                 hasMatchedValue,
-                Copies.nextDataOrNull(message));
+                Entries.nextDataOrNull(message));
     }
 
     /** Writes the fixed part. */

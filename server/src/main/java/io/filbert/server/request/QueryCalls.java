@@ -1,17 +1,25 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.MapServices.need;
+import static io.filbert.server.request.Operation.Access.READ;
+import static io.filbert.server.request.Operation.Access.WRITE;
+import static io.filbert.server.request.Operation.onConnection;
+
 import io.filbert.map.GridMap;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.config.Permission.Action;
 import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.request.QueryMessage.Output;
 import io.filbert.store.Shard;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** Serves one connection's queries, and its calls that change many keys or add an index. */
+/** Serves one connection's queries, and its calls that change many keys. */
 final class QueryCalls {
     /** Further queries wait, which bounds the results that a connection gathers. */
     private static final int MAX_RUNNING = 16;
@@ -20,32 +28,36 @@ final class QueryCalls {
     private static final int CALL_BYTES = 8 << 10;
 
     private final Session session;
-    private final Services services;
+    private final MapServices services;
     private final Queue<Runnable> waiting = new ArrayDeque<>(0);
     private int running;
 
-    QueryCalls(Session session) {
-        this.session = session;
-        services = session.services;
-    }
+    private QueryCalls(MapServices services, Session session) { this.services = services; this.session = session; }
 
-    /** Returns false if the request is none of these. */
-    boolean execute(Request request) {
-        if (request.type == MessageType.MAP_ADD_INDEX) {
-            new IndexBuild(session, request).start();
-        } else if (request.type == MessageType.MAP_EXECUTE_ON_KEYS) {
-            processKeys(request);
-        } else {
-            QueryMessage message = QueryMessage.read(request, services.maps());
-            if (message == null) {
-                return false;
-            }
-            query(request, message);
-        }
-        return true;
-    }
+static List<Operation> operations(MapServices services) {
+Function<Session, QueryCalls> of = session -> session.state(QueryCalls.class, () -> new QueryCalls(services, session));
+Operation.OnConnection query = (session, request) -> of.apply(session).query(request, QueryMessage.read(request, services.maps()));
+Need toRead = need(Action.READ); Need toProcess = need(Action.PUT, Action.REMOVE);
+return List.of(
+onConnection(MessageType.MAP_KEY_SET_WITH_PREDICATE, READ, toRead, query),
+onConnection(MessageType.MAP_VALUES_WITH_PREDICATE, READ, toRead, query),
+onConnection(MessageType.MAP_ENTRIES_WITH_PREDICATE, READ, toRead, query),
+onConnection(MessageType.MAP_FETCH_WITH_QUERY, READ, toRead, query),
+onConnection(MessageType.MAP_KEY_SET_WITH_PAGING_PREDICATE, READ, toRead, query),
+onConnection(MessageType.MAP_VALUES_WITH_PAGING_PREDICATE, READ, toRead, query),
+onConnection(MessageType.MAP_ENTRIES_WITH_PAGING_PREDICATE, READ, toRead, query),
+onConnection(MessageType.MAP_AGGREGATE, READ, need(Action.AGGREGATE), query),
+onConnection(MessageType.MAP_AGGREGATE_WITH_PREDICATE, READ, need(Action.AGGREGATE), query),
+onConnection(MessageType.MAP_PROJECT, READ, need(Action.PROJECTION), query),
+onConnection(MessageType.MAP_PROJECT_WITH_PREDICATE, READ, need(Action.PROJECTION), query),
+onConnection(MessageType.MAP_REMOVE_ALL, WRITE, need(Action.REMOVE), query),
+onConnection(MessageType.MAP_REPLACE_ALL, WRITE, need(Action.PUT), query),
+onConnection(MessageType.MAP_EXECUTE_ON_ALL_KEYS, WRITE, toProcess, query),
+onConnection(MessageType.MAP_EXECUTE_WITH_PREDICATE, WRITE, toProcess, query),
+onConnection(MessageType.MAP_EXECUTE_ON_KEYS, WRITE, toProcess, (session, request) -> of.apply(session).processKeys(request)),
+Operation.forMember(MessageType.PARTITION_QUERY, (worker, request, answer) -> QueryCall.serveTurn(services, worker, request, answer))); }
 
-    private void query(Request request, QueryMessage message) {
+private void query(Request request, QueryMessage message) {
         MessageType type = request.type;
         long correlationId = request.correlationId;
         requireClasses(type, message);
@@ -59,28 +71,28 @@ final class QueryCalls {
         Consumer<QueryPlan> then = plan -> {
             // These may wait for locks, so they take no place that a query could wait for.
             if (message.output() == Output.TARGETS) {
-                ManyKeys sink = new ManyKeys(session, type, correlationId, message, () -> refund(bytes.length));
-                new QueryCall(session, plan, bytes, correlationId, sink).start(cursor);
+                ManyKeys sink = new ManyKeys(services, session, type, correlationId, message, () -> refund(bytes.length));
+                new QueryCall(plan, bytes, sink).start(cursor);
                 return;
             }
             Runnable onEnd = () -> endQuery(bytes.length);
             QueryCall.Sink sink = plan.accumulates()
                     ? new MergingSink(session, plan, type, correlationId, onEnd)
                     : new RowSink(session, type, correlationId, onEnd);
-            waiting.add(() -> new QueryCall(session, plan, bytes, correlationId, sink).start(cursor));
+            waiting.add(() -> new QueryCall(plan, bytes, sink).start(cursor));
             startNext();
         };
         session.backlog.requests.accept(CALL_BYTES + bytes.length);
-        QueryPlan.compile(session, request, message, then, error -> {
+        QueryPlan.compile(services, session, request, message, then, error -> {
             refund(bytes.length);
-            session.dispatcher.replies.error(correlationId, error, null);
+            session.refuse(correlationId, error);
         });
     }
 
     private void processKeys(Request request) {
         MessageReader in = request.message;
-        GridMap map = services.maps().get(request.nextMapName());
-        QueryMessage message = new QueryMessage(Output.TARGETS, map, null, Copies.nextData(in), null, null);
+        GridMap map = services.maps().get(request.nextNameKey());
+        QueryMessage message = new QueryMessage(Output.TARGETS, map, null, Entries.nextData(in), null, null);
         requireClasses(request.type, message);
         in.begin();
         int from = in.position();
@@ -91,8 +103,8 @@ final class QueryCalls {
         }
         int length = in.length();
         session.backlog.requests.accept(CALL_BYTES + length);
-        ManyKeys call = new ManyKeys(session, request.type, request.correlationId, message, () -> refund(length));
-        Findings keys = new Findings();
+        ManyKeys call = new ManyKeys(services, session, request.type, request.correlationId, message, () -> refund(length));
+        TurnResult keys = new TurnResult();
         keys.rows.add(services.budget().copyOfReply(in.buffer(), from, to));
         call.take(keys, call::end);
     }
@@ -134,7 +146,7 @@ final class QueryCalls {
         refund(requestBytes);
         running--;
         if (!waiting.isEmpty()) {
-            session.dispatcher.post(this::startNext);
+            session.post(this::startNext);
         }
     }
 

@@ -43,14 +43,12 @@ record QueryMessage(
     /** What a paging predicate has beside its predicate and comparator. */
     record Page(int size, int number, int iterationType, List<Paging.Anchor> anchors) {}
 
-    /** Reads a request from its first frame on. Returns null if it is of another type. */
-    static @Nullable QueryMessage read(Request request, Maps maps) {
+    /** Reads a request from its first frame on. */
+    static QueryMessage read(Request request, Maps maps) {
         Output output = outputOf(request.type);
-        if (output == null) {
-            return null;
-        }
+        
         MessageReader message = request.message;
-        GridMap map = maps.get(request.nextMapName());
+        GridMap map = maps.get(request.nextNameKey());
         if (output == Output.PAGE) {
             return readPaging(message, map, maps.store().partitionCount());
         }
@@ -67,10 +65,10 @@ record QueryMessage(
         boolean hasCode = output == Output.TARGETS
                 ? request.type != MessageType.MAP_REMOVE_ALL
                 : output == Output.PROJECTIONS || output == Output.AGGREGATE;
-        byte[] code = hasCode ? Copies.nextData(message) : null;
+        byte[] code = hasCode ? Entries.nextData(message) : null;
         byte[] predicate = switch (request.type) {
             case MAP_AGGREGATE, MAP_PROJECT, MAP_EXECUTE_ON_ALL_KEYS, MAP_REPLACE_ALL -> null;
-            default -> Copies.nextData(message);
+            default -> Entries.nextData(message);
         };
         return new QueryMessage(output, map, predicate, code, partitions, null);
     }
@@ -88,7 +86,7 @@ record QueryMessage(
         out.end().end();
     }
 
-    private static @Nullable Output outputOf(MessageType type) {
+    private static Output outputOf(MessageType type) {
         return switch (type) {
             case MAP_KEY_SET_WITH_PREDICATE -> Output.KEYS;
             case MAP_VALUES_WITH_PREDICATE -> Output.VALUES;
@@ -99,11 +97,9 @@ record QueryMessage(
                     MAP_VALUES_WITH_PAGING_PREDICATE,
                     MAP_ENTRIES_WITH_PAGING_PREDICATE -> Output.PAGE;
             case MAP_REMOVE_ALL, MAP_EXECUTE_ON_ALL_KEYS, MAP_EXECUTE_WITH_PREDICATE, MAP_REPLACE_ALL -> Output.TARGETS;
-            default -> null;
-        };
-    }
+            default -> throw RequestException.malformed(type.label() + " is no query"); }; }
 
-    private static QueryMessage readPaging(MessageReader message, GridMap map, int partitionCount) {
+private static QueryMessage readPaging(MessageReader message, GridMap map, int partitionCount) {
         message.begin();
         int size = message.nextInt();
         if (message.frameLength() <= 2 * Integer.BYTES) {
@@ -112,8 +108,8 @@ record QueryMessage(
         int number = message.buffer().getInt(message.frameOffset() + Integer.BYTES);
         int iterationType = message.buffer().get(message.frameOffset() + 2 * Integer.BYTES);
         Page page = new Page(size, number, iterationType, readAnchors(message));
-        byte[] predicate = Copies.nextDataOrNull(message);
-        byte[] comparator = Copies.nextDataOrNull(message);
+        byte[] predicate = Entries.nextDataOrNull(message);
+        byte[] comparator = Entries.nextDataOrNull(message);
         BitSet partitions = new BitSet();
         if (!message.skipNull()) {
             partitions.set(nextKeysPartition(message, partitionCount));
@@ -141,7 +137,7 @@ record QueryMessage(
         message.begin();
         for (int i = 0; i < count; i++) {
             int page = message.buffer().getInt(pagesAt + i * Integer.BYTES);
-            anchors.add(new Paging.Anchor(page, Copies.nextData(message), Copies.nextData(message)));
+            anchors.add(new Paging.Anchor(page, Entries.nextData(message), Entries.nextData(message)));
         }
         message.skipToEnd();
         message.skipToEnd();

@@ -27,12 +27,14 @@ final class QueryPlan {
     /** The rows after which a step ends. */
     final int rowsPerStep;
 
-    private final Queries queries;
+    final MapServices services;
+
+private final Queries queries;
 
     /** Throws {@link RequestException}, and may need user code. */
-    private QueryPlan(QueryMessage message, Queries queries, int rowsPerStep) {
+    private QueryPlan(QueryMessage message, MapServices services, int rowsPerStep) { this.services = services;
         this.message = message;
-        this.queries = queries;
+        queries = services.queries();
         this.rowsPerStep = rowsPerStep;
         byte[] predicate = message.predicate();
         query = message.output() == Output.TARGETS && predicate != null
@@ -44,8 +46,7 @@ final class QueryPlan {
     }
 
     /** Compiles a request that has been read. One of the two consumers is called, on the session's worker. */
-    static void compile(
-            Session session,
+    static void compile(MapServices services, Session session,
             Request request,
             QueryMessage message,
             Consumer<QueryPlan> then,
@@ -55,13 +56,13 @@ final class QueryPlan {
                 ? Math.max(1, Math.min(request.message.fixedInt(0), 4096))
                 : message.output() == Output.TARGETS ? 64 : 4096;
         Supplier<QueryPlan> compiler = () -> {
-            QueryPlan plan = new QueryPlan(message, session.services.queries(), rows);
+            QueryPlan plan = new QueryPlan(message, services, rows);
             if (plan.accumulates()) {
                 plan.newAccumulator();
             }
             return plan;
         };
-        SideWork.run(session, request.message.length() > MAX_QUICK_BYTES, compiler, then, onFailure);
+        SideWork.run(services, session, request.message.length() > MAX_QUICK_BYTES, compiler, then, onFailure);
     }
 
     boolean accumulates() {

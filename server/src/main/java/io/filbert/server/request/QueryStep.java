@@ -41,7 +41,7 @@ final class QueryStep {
     QueryStep(Worker worker, QueryPlan plan, @Nullable Accumulator accumulator) {
         this.plan = plan;
         this.accumulator = accumulator;
-        userClasses = worker.services.userClasses();
+        userClasses = plan.services.userClasses();
         out = worker.outbox;
     }
 
@@ -124,16 +124,16 @@ final class QueryStep {
             }
         } else {
             outOfBuffer = outOfBuffer
-                    || (plan.returnsKeys() && !KeyCalls.writeKey(entry, out))
-                    || (plan.returnsValues() && !KeyCalls.writeValue(entry, out));
+                    || (plan.returnsKeys() && !Entries.writeKey(entry, out))
+                    || (plan.returnsValues() && !Entries.writeValue(entry, out));
         }
         return spend(out.position() - before) && !outOfBuffer;
     }
 
     private boolean onUndecided(EntryRecord entry) {
         long copied = (long) entry.keyLength() + entry.valueLength();
-        undecided.add(Copies.keyOf(entry));
-        undecided.add(Copies.valueOf(entry));
+        undecided.add(Entries.keyOf(entry));
+        undecided.add(Entries.valueOf(entry));
         userClasses.countCopies(copied);
         return spend(copied) && undecided.size() < 2 * MAX_UNDECIDED;
     }

@@ -2,10 +2,10 @@ package io.filbert.server.request;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.filbert.cluster.port.Routing;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.ResultMemory;
+import io.filbert.server.request.PartitionWalk.Place;
 import io.filbert.store.Store;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,12 +35,12 @@ final class QueryTurn {
     final QueryPlan plan;
     final long correlationId;
     private final Session session;
-    private final Consumer<Findings> onEnd;
-    final long startNanos = System.nanoTime();
+    private final Consumer<TurnResult> onEnd;
+    private final long startNanos;
 
     // Guarded by this.
-    private final Deque<Deque<PartitionCursor>> byShard = new ArrayDeque<>();
-    private final Findings findings;
+    private final Deque<Deque<Place>> byShard = new ArrayDeque<>();
+    private final TurnResult result;
     private final List<ResultMemory.Share> shares = new ArrayList<>(1);
     private long foundBytes;
     private boolean recruited;
@@ -52,16 +52,16 @@ final class QueryTurn {
             Session session,
             QueryPlan plan,
             long correlationId,
-            List<PartitionCursor> places,
-            Findings findings,
-            Consumer<Findings> onEnd) {
-        this.findings = findings;
+            List<Place> places,
+            TurnResult result,
+            Consumer<TurnResult> onEnd) {
+        this.result = result;
         this.session = session;
         this.plan = plan;
         this.correlationId = correlationId;
-        this.onEnd = onEnd;
-        Store store = session.services.maps().store();
-        List<Deque<PartitionCursor>> groups = new ArrayList<>();
+        this.onEnd = onEnd; startNanos = session.engine.nanoTime();
+        Store store = session.engine.store();
+        List<Deque<Place>> groups = new ArrayList<>();
         store.shards().forEach(shard -> groups.add(new ArrayDeque<>()));
         places.forEach(
                 place -> groups.get(store.shardOf(place.partition()).number()).add(place));
@@ -73,34 +73,34 @@ final class QueryTurn {
             Session session,
             QueryPlan plan,
             long correlationId,
-            List<PartitionCursor> places,
-            Consumer<Findings> onEnd) {
-        Findings findings = new Findings();
-        List<PartitionCursor> left = QuickPass.run(session.worker, plan, places, findings);
+            List<Place> places,
+            Consumer<TurnResult> onEnd) {
+        TurnResult result = new TurnResult();
+        List<Place> left = QuickPass.run(session.worker, plan, places, result);
         if (left.isEmpty()) {
-            onEnd.accept(findings);
+            onEnd.accept(result);
         } else {
-            QueryTurn turn = new QueryTurn(session, plan, correlationId, left, findings, onEnd);
-            session.dispatcher.post(new QueryWalker(turn, session)::start);
+            QueryTurn turn = new QueryTurn(session, plan, correlationId, left, result, onEnd);
+            session.post(new QueryWalker(turn, session)::start);
         }
     }
 
-    synchronized @Nullable Deque<PartitionCursor> takeShard() {
+    synchronized @Nullable Deque<Place> takeShard() {
         return byShard.poll();
     }
 
     /** For what a walker gathers. It is held until the turn ends, since the partial result is kept that long. */
     synchronized ResultMemory.Share newShare() {
-        ResultMemory.Share share = session.services.budget().results().newShare();
+        ResultMemory.Share share = session.engine.budget().results().newShare();
         shares.add(share);
         return share;
     }
 
     synchronized boolean hasEnough() {
-        return findings.error != null
+        return result.error != null
                 || foundBytes
-                        >= (plan.isForIterator() || session.services.budget().isTight() ? 1 : ENOUGH_BYTES)
-                || System.nanoTime() - startNanos > ENOUGH_NANOS;
+                        >= (plan.isForIterator() || session.engine.budget().isTight() ? 1 : ENOUGH_BYTES)
+                || session.engine.nanoTime() - startNanos > ENOUGH_NANOS;
     }
 
     /** Has other workers help, the first time that it is called. */
@@ -116,79 +116,48 @@ final class QueryTurn {
             Worker helper = team.get((self + i) % team.size());
             open++;
             helper.execute(
-                    () -> helper.ownSession().dispatcher.post(new QueryWalker(this, helper.ownSession())::start));
+                    () -> helper.ownSession().post(new QueryWalker(this, helper.ownSession())::start));
         }
     }
 
     synchronized void addRows(Buffer piece) {
-        findings.rows.add(piece.chargeTo(null));
+        result.rows.add(piece.chargeTo(null));
         foundBytes += piece.length() + PIECE_COST_BYTES;
     }
 
     synchronized void addPartial(byte[] partial) {
-        findings.partials.add(partial);
+        result.partials.add(partial);
     }
 
-    synchronized void handBack(Collection<PartitionCursor> places) {
-        findings.unfinished.addAll(places);
+    synchronized void handBack(Collection<Place> places) {
+        result.unfinished.addAll(places);
     }
 
     synchronized void fail(Buffer error) {
-        if (findings.error == null) {
-            findings.error = error.chargeTo(null);
+        if (result.error == null) {
+            result.error = error.chargeTo(null);
         } else {
             error.release();
         }
     }
 
     void fail(RequestException error) {
-        fail(Failures.toReply(session.services.budget(), correlationId, error));
+        fail(Failures.toReply(session.engine.budget(), correlationId, error));
     }
 
-    /** Keeps the findings back until what a partition has shown is committed. Called under its lock. */
-    void awaitCommit(Routing routing, int partition, int minimumMembers) {
-        synchronized (this) {
-            open++;
-        }
-        routing.awaitCommit(partition, new Routing.CommitWaiter() {
-            private boolean ended;
-
-            @Override
-            public void committed() {
-                end(routing.memberCount() >= minimumMembers);
-            }
-
-            @Override
-            public void abandoned() {
-                end(false);
-            }
-
-            @Override
-            public void cutOff() {
-                end(false);
-            }
-
-            private void end(boolean stands) {
-                if (!ended) {
-                    ended = true;
-                    if (!stands) {
-                        fail(Failures.outcomeUnknown(routing));
-                    }
-                    endOne();
-                }
-            }
-        });
-    }
+/** Keeps the result back until what a partition has shown is committed. Called under its lock. */
+void awaitCommit(int partition, int minimumMembers) { synchronized (this) { open++; }
+session.worker.shards.awaitCommit(partition, minimumMembers, error -> { if (error != null) { fail(error); } endOne(); }); }
 
     /** Says that a walker has ended, or a commit has come. */
     synchronized void endOne() {
         if (--open == 0) {
             shares.forEach(ResultMemory.Share::release);
-            byShard.forEach(findings.unfinished::addAll);
-            if (findings.bytes() > session.worker.outbox.maxReplyBytes()) {
+            byShard.forEach(result.unfinished::addAll);
+            if (result.bytes() > session.worker.outbox.maxReplyBytes()) {
                 fail(session.worker.outbox.resultTooLarge());
             }
-            session.dispatcher.post(() -> onEnd.accept(findings));
+            session.post(() -> onEnd.accept(result));
         }
     }
 }

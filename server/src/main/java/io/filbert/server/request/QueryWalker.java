@@ -1,18 +1,19 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.port.Routing;
+import static io.filbert.server.request.MapServices.mapOf;
+
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
-import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.result.Accumulator;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.buffer.ResultMemory;
+import io.filbert.server.request.PartitionWalk.Place;
 import io.filbert.store.Shard;
 import java.util.ArrayDeque;
 import java.util.BitSet;
@@ -23,11 +24,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker's part in a {@link QueryTurn}. It enters a shard as a keyed request and walks its partitions, for a slice of
+ * One worker's part in a {@link QueryTurn}. It enters a shard as a request to one partition, and walks its partitions, for a slice of
  * time between two rounds of I/O. Entries that need user code are copied, and decided on another thread before it goes
  * on. One thread at a time uses it.
  *
- * <p>A request ends with the first step that has produced anything. So whatever makes the dispatcher discard its reply
+ * <p>A request ends with the first step that has produced anything. So whatever makes the executor discard its reply
  * and execute it afresh loses no rows of a step whose cursor has moved on.
  */
 final class QueryWalker implements ShardTask {
@@ -37,10 +38,10 @@ final class QueryWalker implements ShardTask {
     private final QueryTurn turn;
     private final QueryPlan plan;
     private final Session session;
-    private final Routing routing;
+    private final ShardAccess shards;
     private final ResultMemory.Share memory;
 
-    private Deque<PartitionCursor> places = new ArrayDeque<>(0);
+    private Deque<Place> places = new ArrayDeque<>(0);
     private boolean probed;
     private @Nullable Accumulator accumulator;
     private long sliceEndNanos;
@@ -52,7 +53,7 @@ final class QueryWalker implements ShardTask {
         this.session = session;
         plan = turn.plan;
         memory = turn.newShare();
-        routing = session.services.routing();
+        shards = new ShardAccess(session.engine);
         step = new QueryStep(session.worker, plan, null);
     }
 
@@ -66,18 +67,18 @@ final class QueryWalker implements ShardTask {
             step = new QueryStep(session.worker, plan, fresh);
             beginSlice();
         };
-        SideWork.run(session, false, plan::newAccumulator, then, this::fail);
+        SideWork.run(plan.services, session, false, plan::newAccumulator, then, this::fail);
     }
 
     @Override
-    public Outcome run(Request request, MapShard shard, Outbox out) {
-        GridMap map = request.map();
+    public Outcome run(Request request, Outbox out) { MapShard shard = plan.services.maps().shardOf(request.partition);
+        GridMap map = mapOf(request);
         if (!probed && map.hasIndexes()) {
             probe(request, shard);
         }
         probed = true;
         while (!places.isEmpty()) {
-            PartitionCursor place = places.element();
+            Place place = places.element();
             if (!serves(place, request)) {
                 turn.handBack(List.of(places.remove()));
                 continue;
@@ -90,11 +91,11 @@ final class QueryWalker implements ShardTask {
             awaitCommit(place, request);
             places.remove();
             if (next != Shard.END && plan.message.output() == QueryMessage.Output.TARGETS) {
-                places.addLast(new PartitionCursor(place.partition(), next));
+                places.addLast(new Place(place.partition(), next));
             } else if (next != Shard.END) {
-                places.addFirst(new PartitionCursor(place.partition(), next));
+                places.addFirst(new Place(place.partition(), next));
             }
-            if (step.hasProduced() || System.nanoTime() - sliceEndNanos >= 0) {
+            if (step.hasProduced() || session.engine.nanoTime() - sliceEndNanos >= 0) {
                 break;
             }
         }
@@ -104,8 +105,7 @@ final class QueryWalker implements ShardTask {
 
     @Override
     public void replied(Buffer reply) {
-        if (new MessageReader()
-                .wrapResponse(reply.bytes, reply.start, reply.end)
+        if (reply.asResponse()
                 .isError()) {
             step.dropUndecided();
             turn.fail(reply);
@@ -116,27 +116,27 @@ final class QueryWalker implements ShardTask {
         } else {
             reply.release();
         }
-        session.dispatcher.post(step.hasUndecided() ? this::decideElsewhere : this::goOn);
+        session.post(step.hasUndecided() ? this::decideElsewhere : this::goOn);
     }
 
     @Override
     public boolean takeBack() {
         turn.handBack(List.of(places.remove()));
-        session.dispatcher.post(this::goOn);
+        session.post(this::goOn);
         return true;
     }
 
     private void beginSlice() {
-        sliceEndNanos = System.nanoTime() + SLICE_NANOS;
+        sliceEndNanos = session.engine.nanoTime() + SLICE_NANOS;
         enter();
     }
 
     private void goOn() {
-        if (System.nanoTime() - sliceEndNanos < 0) {
+        if (session.engine.nanoTime() - sliceEndNanos < 0) {
             enter();
         } else {
             turn.recruit();
-            session.worker.inTurn(() -> session.dispatcher.post(this::beginSlice));
+            session.worker.inTurn(() -> session.post(this::beginSlice));
         }
     }
 
@@ -149,21 +149,19 @@ final class QueryWalker implements ShardTask {
             end();
             return;
         }
-        if (!session.services.userClasses().hasRoomForCopies()) {
-            session.worker.after(AWAIT_ROOM_MILLIS, () -> session.dispatcher.post(this::beginSlice));
+        if (!plan.services.userClasses().hasRoomForCopies()) {
+            session.worker.after(AWAIT_ROOM_MILLIS, () -> session.post(this::beginSlice));
             return;
         }
         Outbox outbox = session.worker.outbox;
         int mark = outbox.position();
         int partition = places.element().partition();
         outbox.beginRequest(MessageType.PARTITION_TASK, turn.correlationId, partition)
-                .string(plan.message.map())
-                .endMessage();
-        session.submit(partition, outbox.cutRequest(mark), null, this);
+                .string(plan.message.map()); session.submit(partition, mark, this);
     }
 
     private boolean takeShard() {
-        Deque<PartitionCursor> next = turn.takeShard();
+        Deque<Place> next = turn.takeShard();
         if (next != null) {
             places = next;
             probed = false;
@@ -181,7 +179,7 @@ final class QueryWalker implements ShardTask {
             turn.addPartial(partial);
             turn.endOne();
         };
-        SideWork.run(session, false, accumulator::partial, then, this::fail);
+        SideWork.run(plan.services, session, false, accumulator::partial, then, this::fail);
     }
 
     private void fail(RequestException error) {
@@ -194,8 +192,8 @@ final class QueryWalker implements ShardTask {
     private void probe(Request request, MapShard shard) {
         int[] partitions = new int[places.size()];
         int count = 0;
-        for (Iterator<PartitionCursor> each = places.iterator(); each.hasNext(); ) {
-            PartitionCursor place = each.next();
+        for (Iterator<Place> each = places.iterator(); each.hasNext(); ) {
+            Place place = each.next();
             if (serves(place, request)) {
                 partitions[count++] = place.partition();
                 awaitCommit(place, request);
@@ -205,31 +203,31 @@ final class QueryWalker implements ShardTask {
             }
         }
         BitSet needed = new BitSet();
-        for (int i = plan.query.probe(shard, request.map()).narrow(partitions, count); i > 0; i--) {
+        for (int i = plan.query.probe(shard, mapOf(request)).narrow(partitions, count); i > 0; i--) {
             needed.set(partitions[i - 1]);
         }
         places.removeIf(place -> !needed.get(place.partition()));
     }
 
-    private boolean serves(PartitionCursor place, Request request) {
+    private boolean serves(Place place, Request request) {
         return place.partition() == request.partition
-                || routing.route(place.partition(), turn.startNanos) == Routing.Route.SERVE;
+                || shards.serves(place.partition());
     }
 
-    /** The dispatcher sees to the request's own partition. */
-    private void awaitCommit(PartitionCursor place, Request request) {
-        if (place.partition() != request.partition && !routing.isCommitted(place.partition())) {
-            turn.awaitCommit(routing, place.partition(), request.minimumMembers());
+    /** The executor sees to the request's own partition. */
+    private void awaitCommit(Place place, Request request) {
+        if (place.partition() != request.partition && !shards.isCommitted(place.partition())) {
+            turn.awaitCommit(place.partition(), request.minimumMembers());
         }
     }
 
     private void decideElsewhere() {
         Consumer<HeapMessageWriter> then = found -> {
             if (found.position() > 0) {
-                turn.addRows(session.services.budget().copyOfReply(found.buffer(), 0, found.position()));
+                turn.addRows(session.engine.budget().copyOfReply(found.buffer(), 0, found.position()));
             }
             goOn();
         };
-        SideWork.run(session, true, step::decide, then, this::fail);
+        SideWork.run(plan.services, session, true, step::decide, then, this::fail);
     }
 }

@@ -1,11 +1,11 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.port.Routing;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
-import io.filbert.map.Maps;
 import io.filbert.query.Probe;
 import io.filbert.server.buffer.Outbox;
+import io.filbert.server.request.PartitionWalk.Place;
+import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,20 +19,19 @@ final class QuickPass {
     private static final int MAX_BYTES = 128 << 10;
 
     private final Worker worker;
-    private final Routing routing;
     private final Outbox out;
     private final QueryPlan plan;
     private final GridMap map;
     private final QueryStep step;
-    private final long startNanos = System.nanoTime();
+    private final long startNanos;
     private final int mark;
-    private final List<PartitionCursor> left = new ArrayList<>(0);
-    private boolean stopped;
+    private final List<Place> left = new ArrayList<>(0);
+    private int next; private boolean stopped;
 
     private QuickPass(Worker worker, QueryPlan plan) {
         this.worker = worker;
         this.plan = plan;
-        routing = worker.services.routing();
+        startNanos = worker.engine.nanoTime();
         out = worker.outbox;
         map = plan.message.gridMap();
         step = new QueryStep(worker, plan, null);
@@ -40,60 +39,49 @@ final class QuickPass {
     }
 
     /** Adds the rows that it finds, and returns the places that are left. */
-    static List<PartitionCursor> run(Worker worker, QueryPlan plan, List<PartitionCursor> places, Findings findings) {
+    static List<Place> run(Worker worker, QueryPlan plan, List<Place> places, TurnResult result) {
         GridMap map = plan.message.gridMap();
         boolean applies = map.hasIndexes()
                 && !map.isRetired()
                 && !plan.accumulates()
                 && !plan.isForIterator()
-                && worker.services.routing().memberCount() >= map.settings().minMembersToRead();
-        return applies ? new QuickPass(worker, plan).run(places, findings) : places;
+                && worker.shards.mayRead(map);
+        return applies ? new QuickPass(worker, plan).run(places, result) : places;
     }
 
-    private List<PartitionCursor> run(List<PartitionCursor> places, Findings findings) {
-        Maps maps = worker.services.maps();
+    private List<Place> run(List<Place> places, TurnResult result) {
         int[] partitions = new int[places.size()];
-        int next = 0;
-        while (next < places.size() && !stopped) {
-            MapShard shard = maps.shardOf(places.get(next).partition());
-            synchronized (shard.shard()) {
-                shard.shard().enteredFrom(worker.node);
-                int count = 0;
-                for (; next < places.size() && maps.shardOf(places.get(next).partition()) == shard; next++) {
-                    PartitionCursor place = places.get(next);
-                    if (place.cursor() == Shard.START && isReady(place.partition())) {
-                        partitions[count++] = place.partition();
-                    } else {
-                        left.add(place);
-                    }
-                }
-                Probe probe = plan.query.probe(shard, map);
-                probe.prefetch(worker.candidates);
-                count = probe.narrow(partitions, count);
-                for (int i = 0; i < count; i++) {
-                    walk(probe, partitions[i]);
-                }
-            }
-        }
-        left.addAll(places.subList(next, places.size()));
+while (next < places.size() && !stopped) { MapShard shard = plan.services.maps().shardOf(places.get(next).partition());
+stopped = worker.shards.enter(shard.shard(), () -> pass(shard, places, partitions)); }
+left.addAll(places.subList(next, places.size()));
         if (out.position() > mark) {
-            findings.rows.add(out.cut(mark));
+            result.rows.add(out.cut(mark));
         }
         return left;
     }
 
-    private boolean isReady(int partition) {
-        return routing.route(partition, startNanos) == Routing.Route.SERVE && routing.isCommitted(partition);
+    /** Takes the next places as far as they lie in this shard. Returns whether the slice is over. */
+private boolean pass(MapShard shard, List<Place> places, int[] partitions) { int count = 0;
+for (; next < places.size() && plan.services.maps().shardOf(places.get(next).partition()) == shard; next++) { Place place = places.get(next);
+if (place.cursor() == Shard.START && isReady(place.partition())) { partitions[count++] = place.partition(); } else { left.add(place); } }
+Probe probe = plan.query.probe(shard, map);
+probe.prefetch(worker.state(Prefetcher.class, () -> new Prefetcher(worker.engine.store(), Probe.MAX_PREFETCHED)));
+count = probe.narrow(partitions, count);
+for (int i = 0; i < count; i++) { walk(probe, partitions[i]); }
+return stopped; }
+
+private boolean isReady(int partition) {
+        return worker.shards.serves(partition) && worker.shards.isCommitted(partition);
     }
 
     private void walk(Probe probe, int partition) {
         long cursor = stopped ? Shard.START : tryStep(probe, partition);
         if (cursor != Shard.END) {
-            left.add(new PartitionCursor(partition, cursor));
+            left.add(new Place(partition, cursor));
         }
         stopped = cursor != Shard.END
                 || out.position() - mark > MAX_BYTES
-                || System.nanoTime() - startNanos > QueryWalker.SLICE_NANOS;
+                || worker.engine.nanoTime() - startNanos > QueryWalker.SLICE_NANOS;
     }
 
     private long tryStep(Probe probe, int partition) {

@@ -1,7 +1,6 @@
 package io.filbert.server.request;
 
 import io.filbert.protocol.Frames;
-import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
@@ -61,17 +60,12 @@ final class Replies {
         }
     }
 
-    /** Counts and logs an error that {@link #error} has not written. */
-    void noteError(Buffer reply) {
-        RequestException error = RequestException.read(readerOf(reply));
-        worker.stats.countError(error.code());
-        log(error);
-    }
+
 
     /** Logs a whole reply of another member if it is a refusal. That member has counted it, but knows no client. */
     void noteForwarded(Buffer reply) {
         if (refusals != null && reply.bytes.getInt(reply.start + Frames.TYPE_OFFSET) == 0) {
-            log(RequestException.read(readerOf(reply)));
+            log(RequestException.read(reply.asResponse()));
         }
     }
 
@@ -81,9 +75,7 @@ final class Replies {
         }
     }
 
-    private static MessageReader readerOf(Buffer reply) {
-        return new MessageReader().wrapResponse(reply.bytes, reply.start, reply.end);
-    }
+
 
     void flushIfLarge() {
         if (out.isHalfFull()) {

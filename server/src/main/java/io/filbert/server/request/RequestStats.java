@@ -2,13 +2,14 @@ package io.filbert.server.request;
 
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageType;
+import java.util.function.LongSupplier;
 
 /**
  * One worker's counts. They are plain fields, since a meter per request would cost a third of the throughput. Other
  * threads may read them, and see recent values.
  */
 public final class RequestStats {
-    /** One keyed request in this many is timed. */
+    /** One request to a partition in this many is timed. */
     public static final int SAMPLE_INTERVAL = 64;
 
     /** Bucket b counts the latencies up to 2^b microseconds that no lower one does; the last counts all the rest. */
@@ -18,10 +19,12 @@ public final class RequestStats {
     private final long[][] latencies = new long[requests.length][LATENCY_BUCKETS];
     private final long[] latencySumNanos = new long[requests.length];
     private final long[] errors = new long[ErrorCode.values().length];
-    private long parked;
+    private final LongSupplier nanoClock; private long parked;
     private int untilSample;
 
-    /** Requests read from clients. */
+    RequestStats(LongSupplier nanoClock) { this.nanoClock = nanoClock; }
+
+/** Requests read from clients. */
     public long requests(MessageType type) {
         return requests[slotOf(type)];
     }
@@ -68,7 +71,7 @@ public final class RequestStats {
     /** Ends a sample, if {@code startNanos} is not 0. */
     void endSample(MessageType type, long startNanos) {
         if (startNanos != 0) {
-            long nanos = Math.max(1, System.nanoTime() - startNanos);
+            long nanos = Math.max(1, nanoClock.getAsLong() - startNanos);
             int bucket = Long.SIZE - Long.numberOfLeadingZeros((nanos - 1) / 1000);
             latencies[slotOf(type)][Math.min(bucket, LATENCY_BUCKETS - 1)]++;
             latencySumNanos[slotOf(type)] += nanos;

@@ -29,14 +29,14 @@ final class RoomWaiters {
         if (waiters.isEmpty()) {
             worker.afterIo(this::step);
         }
-        waiters.add(new Waiting(bytes, worker.services.maps().store().spillCount(), waiter));
+        waiters.add(new Waiting(bytes, worker.engine.store().spillCount(), waiter));
     }
 
     /** Takes a write for which one of its partition's backups has no room. */
     void addForBackups(int partition, int totalBackups, int bytes, Worker.RoomWaiter waiter) {
         worker.afterIo(() -> {
             worker.wake();
-            retry(waiter, worker.evictor.makeRoomOnBackups(partition, totalBackups, bytes));
+            retry(waiter, worker.reclaimer.makeRoomOnBackups(partition, totalBackups, bytes));
         });
     }
 
@@ -44,14 +44,14 @@ final class RoomWaiters {
         List<Waiting> due = waiters;
         waiters = new ArrayList<>();
         worker.wake();
-        Store store = worker.services.maps().store();
+        Store store = worker.engine.store();
         boolean freed = store.reclaim();
         for (Waiting waiting : due) {
             if (!freed && (store.spillFor(waiting.bytes) || store.spillCount() != waiting.spillCount)) {
                 worker.after(DISK_MILLIS, () -> waiting.waiter.retry(false));
                 continue;
             }
-            Progress progress = freed ? Progress.MADE : worker.evictor.makeRoom(waiting.bytes);
+            Progress progress = freed ? Progress.MADE : worker.reclaimer.makeRoom(waiting.bytes);
             freed = progress == Progress.MADE;
             retry(waiting.waiter, progress);
         }

@@ -1,5 +1,7 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.MapServices.mapOf;
+
 import io.filbert.map.MapShard;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.ErrorCode;
@@ -100,7 +102,7 @@ final class ScanStep {
     Outcome search(Request request, MapShard shard, Store store) {
         Value wanted = request.nextValue(request.value);
         long cursor = toCursor(request.message.fixedLong(POSITION_OFFSET), store);
-        long next = shard.scan(request.map(), request.partition, cursor, entry -> {
+        long next = shard.scan(mapOf(request), request.partition, cursor, entry -> {
             found |= entry.hasValue(wanted);
             // Values of another length are not read.
             return spend(entry.valueLength() == wanted.length() ? wanted.length() / 8 : 0) && !found;
@@ -123,14 +125,14 @@ final class ScanStep {
             return position;
         }
         long cursor = toCursor(position, store);
-        return toPosition(shard.scan(request.map(), request.partition, cursor, entry -> write(entry, parts)), store);
+        return toPosition(shard.scan(mapOf(request), request.partition, cursor, entry -> write(entry, parts)), store);
     }
 
     private boolean write(EntryRecord entry, int parts) {
         int before = out.position();
         outOfBuffer = outOfBuffer
-                || ((parts & KEYS) != 0 && !KeyCalls.writeKey(entry, out))
-                || ((parts & VALUES) != 0 && !KeyCalls.writeValue(entry, out));
+                || ((parts & KEYS) != 0 && !Entries.writeKey(entry, out))
+                || ((parts & VALUES) != 0 && !Entries.writeValue(entry, out));
         return spend(out.position() - before) && !outOfBuffer;
     }
 

@@ -1,5 +1,7 @@
 package io.filbert.server.request;
 
+import io.filbert.catalog.CatalogAnswer;
+import io.filbert.catalog.CatalogRequest;
 import io.filbert.memory.HeapShare;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.Frames;
@@ -10,17 +12,15 @@ import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
 import io.filbert.server.usercode.Adapter;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The Compact schemas that clients have sent, kept for as long as the cluster lives. Thread-safe. */
@@ -32,22 +32,18 @@ public final class Schemas implements Adapter.SchemaStore {
 
     private static final long PUBLISH_SECONDS = 60;
 
-    /** Stores an encoded schema on every member, by their {@link #add}, and then names those members; none if it failed. */
-    public interface Publisher {
-        void publish(byte[] schema, Consumer<List<UUID>> callback);
-    }
 
-    private final Publisher publisher;
+
+    private final BiConsumer<CatalogRequest, Consumer<CatalogAnswer>> catalog;
     private final Map<Long, byte[]> byId = new ConcurrentHashMap<>();
     private final AtomicLong usedBytes = new AtomicLong();
 
-    public Schemas(Publisher publisher) {
-        this.publisher = publisher;
+    Schemas(BiConsumer<CatalogRequest, Consumer<CatalogAnswer>> catalog) { this.catalog = catalog;
     }
 
     /** Takes a buffer that wraps the whole of an array, which is kept. */
     @SuppressWarnings("ByteBufferBackingArray") // A copy would double the schemas' memory.
-    public void add(ByteBuffer schema) {
+    void add(ByteBuffer schema) {
         byte[] encoded = schema.array();
         if (byId.putIfAbsent(decode(encoded).id(), encoded) == null) {
             usedBytes.addAndGet(encoded.length + OVERHEAD_BYTES);
@@ -56,9 +52,9 @@ public final class Schemas implements Adapter.SchemaStore {
 
     @Override
     public void put(Schema schema) {
-        CompletableFuture<List<UUID>> stored = new CompletableFuture<>();
-        publish(List.of(schema), (members, bytes) -> stored.complete(members));
-        if (stored.orTimeout(PUBLISH_SECONDS, TimeUnit.SECONDS).join().isEmpty()) {
+        CompletableFuture<CatalogAnswer> stored = new CompletableFuture<>();
+        catalog.accept(requestsFor(List.of(schema)).get(0), stored::complete);
+        if (stored.orTimeout(PUBLISH_SECONDS, TimeUnit.SECONDS).join().refusal() != null) {
             throw new RequestException(ErrorCode.SPLIT_BRAIN_PROTECTION, "This member is cut off from its cluster");
         }
     }
@@ -69,38 +65,14 @@ public final class Schemas implements Adapter.SchemaStore {
         return encoded == null ? null : decode(encoded);
     }
 
-    /**
-     * Has every member store the schemas. Returns the memory that this takes meanwhile; the callback gets the members,
-     * or none if this one is cut off, and that same figure, on any thread.
-     */
-    long publish(List<Schema> schemas, ObjLongConsumer<List<UUID>> callback) {
-        List<byte[]> encoded = schemas.stream().map(Schemas::encode).toList();
-        long bytes = 0;
-        long newBytes = 0;
-        for (int i = 0; i < schemas.size(); i++) {
-            int cost = encoded.get(i).length + OVERHEAD_BYTES;
-            bytes += cost;
-            newBytes += byId.containsKey(schemas.get(i).id()) ? 0 : cost;
-        }
-        if (newBytes > 0 && usedBytes.get() + newBytes > MAX_BYTES) {
-            throw full();
-        }
-        long total = bytes;
-        AtomicInteger left = new AtomicInteger(encoded.size());
-        AtomicBoolean refused = new AtomicBoolean();
-        for (byte[] schema : encoded) {
-            publisher.publish(schema, members -> {
-                refused.compareAndSet(false, members.isEmpty());
-                if (left.decrementAndGet() == 0) {
-                    callback.accept(refused.get() ? List.of() : members, total);
-                }
-            });
-        }
-        if (encoded.isEmpty()) {
-            callback.accept(List.of(), total);
-        }
-        return total;
-    }
+/** The requests that would have every member store the schemas. */
+List<CatalogRequest> requestsFor(List<Schema> schemas) {
+List<CatalogRequest> requests = new ArrayList<>(); long newBytes = 0;
+for (Schema schema : schemas) { byte[] encoded = encode(schema);
+newBytes += byId.containsKey(schema.id()) ? 0 : encoded.length + OVERHEAD_BYTES;
+requests.add(new CatalogRequest.AddSchema(ByteBuffer.wrap(encoded))); }
+if (newBytes > 0 && usedBytes.get() + newBytes > MAX_BYTES) { throw full(); }
+return requests; }
 
     static RequestException full() {
         return new RequestException(

@@ -1,37 +1,40 @@
 package io.filbert.server.request;
 
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.FramingException;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.server.config.Permission.Action;
 import io.filbert.server.security.Access;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The member's side of one connection: takes its messages, and gives each to whatever serves its type. Confined to the
+ * The member's side of one connection: takes its messages, and gives each to its {@link Operation}. Confined to the
  * connection's worker.
  */
 public final class Session implements Consumer<Request> {
     private static final int MAX_REFUSALS = 3;
 
     final Worker worker;
-    final Services services;
+    final Engine engine;
     final Backlog backlog;
-    final Dispatcher dispatcher;
+    final OperationExecutor executor;
     final InetAddress remote;
 
-    private final ClientCalls clientCalls;
-    private final WholeMapCalls wholeMapCalls;
-    private final QueryCalls queryCalls;
-    private final ObjectCalls objectCalls;
-    private final ListenerCalls listenerCalls;
     private final Runnable disconnect;
 
     /** At most one for each other socket. */
@@ -43,7 +46,7 @@ public final class Session implements Consumer<Request> {
 
     long authenticatedNanos;
 
-    private int refusals;
+    private @Nullable Listeners listeners; private final Map<Class<?>, Object> states = new HashMap<>(0); private int refusals;
     private boolean authenticated;
     private boolean closed;
 
@@ -53,22 +56,17 @@ public final class Session implements Consumer<Request> {
         this.backlog = backlog;
         this.remote = remote;
         this.disconnect = disconnect;
-        services = worker.services;
-        dispatcher = new Dispatcher(worker, backlog, sink);
-        clientCalls = new ClientCalls(this);
-        wholeMapCalls = new WholeMapCalls(this);
-        queryCalls = new QueryCalls(this);
-        objectCalls = new ObjectCalls(this);
-        listenerCalls = new ListenerCalls(this);
-    }
+        engine = worker.engine;
+        executor = new OperationExecutor(worker, backlog, sink);
+        }
 
-    public boolean isAuthenticated() {
+public boolean isAuthenticated() {
         return authenticated;
     }
 
     /** Whether the member can answer this client yet. It cannot before it has joined a cluster. */
     public boolean canBegin() {
-        return authenticated || services.membership().hasJoined();
+        return authenticated || engine.membership().hasJoined();
     }
 
     /**
@@ -94,10 +92,10 @@ public final class Session implements Consumer<Request> {
         return true;
     }
 
-    /** Answers a request that is not going to be {@linkplain #receive received}. */
+    /** Answers a request with an error. */
     public void refuse(long correlationId, RequestException reason) {
-        dispatcher.replies.error(correlationId, reason, null);
-        dispatcher.replies.flushIfLarge();
+        executor.replies.error(correlationId, reason, null);
+        executor.replies.flushIfLarge();
     }
 
     public void executeBatch() {
@@ -109,55 +107,74 @@ public final class Session implements Consumer<Request> {
         for (int i = 0; i < handoffs.size(); i++) {
             handoffs.get(i).flush();
         }
-        dispatcher.replies.flush();
+        executor.replies.flush();
     }
 
-    /** Requests that were read before still run, unless they need a lock; their replies are discarded. */
+    /** Requests that were read before still run, unless they need their client; their replies are discarded. */
     public void close() {
         closed = true;
-        dispatcher.close();
+        executor.close();
         handoffs.forEach(Handoff::close);
-        services.membership().remove(this);
-        listenerCalls.close();
+        engine.membership().remove(this);
+        if (listeners != null) { listeners.close(); }
     }
 
     @Override
     public void accept(Request request) {
         worker.stats.countRequest(request.type);
-        if (!request.isKeyed() || request.type.isInternal()) {
-            executeUnkeyed(request);
+        if (!request.isInPartition()) {
+            executeOnConnection(request);
             return;
         }
         Worker enterer = request.error == null ? entererOf(request.partition) : worker;
         if (enterer == worker) {
-            dispatcher.accept(request);
+            executor.accept(request);
         } else {
             handoffTo(enterer).add(request.message);
         }
     }
 
     /**
-     * Runs a keyed request for a part of this member or for another member, in order with this connection's others. The
+     * Runs a request in one partition for a part of this member or for another member, in order with this connection's others. The
      * caller may be called on another worker.
      */
     public void submit(int partition, Buffer request, @Nullable UUID client, Caller caller) {
         Worker enterer = entererOf(partition);
         if (enterer == worker) {
-            dispatcher.submit(partition, request, client, caller);
+            executor.submit(partition, request, client, caller);
         } else {
             handoffTo(enterer).submit(partition, request, client, caller);
         }
     }
 
-    void countRefusal() {
+    /** Likewise for this connection's client. The request has been written to the outbox from {@code mark} on. */
+public void submit(int partition, int mark, Caller caller) { worker.outbox.endMessage(); submit(partition, worker.outbox.cutRequest(mark), client(), caller); }
+
+/** Runs a task on this connection's worker, and sends the replies that it writes. Callable from any thread. */
+public void post(Runnable task) { executor.post(task); }
+
+/** Begins the response to a request, which the caller ends. */
+public MessageWriter respond(Request request) { return worker.outbox.beginResponse(request.type, request.correlationId); }
+
+/** Sends a reply, or a part of one, and releases it. */
+public void send(Buffer reply) { executor.replies.deliver(reply, null); }
+
+public Listeners listeners() { if (listeners == null) { listeners = new Listeners(this); } return listeners; }
+
+/** What a structure keeps for each connection, made on first use. */
+public <T> T state(Class<T> type, Supplier<T> factory) { return type.cast(states.computeIfAbsent(type, absent -> factory.get())); }
+
+boolean may(ObjectName object, Action action) { return guard == null || guard.allows(object, action); }
+
+void countRefusal() {
         refusals++;
     }
 
     void setAuthenticated(UUID client, @Nullable Access access) {
-        guard = access == null ? null : new Guard(access, services);
+        guard = access == null ? null : new Guard(access);
         if (!authenticated) {
-            dispatcher.client = client;
-            authenticatedNanos = System.nanoTime();
+            executor.client = client;
+            authenticatedNanos = engine.nanoTime();
         }
         authenticated = true;
     }
@@ -165,7 +182,7 @@ public final class Session implements Consumer<Request> {
     /** The id that the client gave itself, the same on all its connections. */
     @Nullable
     UUID client() {
-        return dispatcher.client;
+        return executor.client;
     }
 
     boolean isClosed() {
@@ -176,39 +193,32 @@ public final class Session implements Consumer<Request> {
         disconnect.run();
     }
 
-    /** Answers a request that is denied. This comes before decoding, which creates the map that is named. */
+    /** Answers a request that is denied. This comes before decoding, which creates the object that is named. */
     private boolean isDenied(Guard checker, ByteBuffer buffer, int from, int to) {
         Request request = worker.parkedRequest;
         request.wrap(buffer, from, to);
         try {
-            checker.check(request);
+            request.operation().need.check(checker, request);
             return false;
         } catch (RuntimeException failure) {
             worker.stats.countRequest(request.type);
-            dispatcher.replies.error(request.correlationId, Failures.toError(failure), null);
-            dispatcher.replies.flushIfLarge();
+            executor.replies.error(request.correlationId, Failures.toError(failure), null);
+            executor.replies.flushIfLarge();
             return true;
         }
     }
 
-    private void executeUnkeyed(Request request) {
+    private void executeOnConnection(Request request) {
         try {
-            if (!clientCalls.execute(request)
-                    && !wholeMapCalls.execute(request)
-                    && !queryCalls.execute(request)
-                    && !objectCalls.execute(request)
-                    && !listenerCalls.execute(request)) {
-                throw RequestException.unsupported(MessageType.describe(request.message.type()));
-            }
-        } catch (RuntimeException failure) {
+            requireNonNull(request.operation().onConnection).run(this, request);} catch (RuntimeException failure) {
             // Handlers read all their parameters before they write, so the outbox holds no half of a reply.
-            dispatcher.replies.error(request.correlationId, Failures.toError(failure), null);
+            executor.replies.error(request.correlationId, Failures.toError(failure), null);
         }
-        dispatcher.replies.flushIfLarge();
+        executor.replies.flushIfLarge();
     }
 
     private Worker entererOf(int partition) {
-        return worker.enterer(services.maps().store().shardOf(partition));
+        return worker.enterer(engine.store().shardOf(partition));
     }
 
     private Handoff handoffTo(Worker target) {
@@ -217,7 +227,7 @@ public final class Session implements Consumer<Request> {
                 return handoffs.get(i);
             }
         }
-        Handoff handoff = new Handoff(dispatcher, target, backlog);
+        Handoff handoff = new Handoff(executor, target, backlog);
         handoffs.add(handoff);
         return handoff;
     }

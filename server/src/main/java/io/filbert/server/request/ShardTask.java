@@ -1,14 +1,13 @@
 package io.filbert.server.request;
 
-import io.filbert.map.MapShard;
 import io.filbert.object.Outcome;
 import io.filbert.server.buffer.Outbox;
 
 /**
- * The caller of a {@code PARTITION_TASK}: a keyed read that is code of this member's rather than a message. It is parked
+ * The caller of a {@code PARTITION_TASK}: a read in one partition that is code of this member's rather than a message. It is parked
  * and held like any other, and never forwarded.
  */
 interface ShardTask extends Caller {
-    /** Adds to the reply that has been begun, under the shard's lock. The contract is that of {@link KeyCalls}. */
-    Outcome run(Request request, MapShard shard, Outbox out);
+    /** Adds to the reply that has been begun, under the shard's lock. The contract is that of {@link Operation.InPartition}. */
+    Outcome run(Request request, Outbox out);
 }

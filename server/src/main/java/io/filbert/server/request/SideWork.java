@@ -19,19 +19,19 @@ final class SideWork {
      *     begin again
      */
     static <T> void run(
-            Session session, boolean isLong, Supplier<T> work, Consumer<T> then, Consumer<RequestException> onFailure) {
+            MapServices services, Session session, boolean isLong, Supplier<T> work, Consumer<T> then, Consumer<RequestException> onFailure) {
         Runnable next = isLong ? null : tryHere(work, then, onFailure);
         if (next != null) {
             next.run();
             return;
         }
-        session.services.userClasses().threads(true).execute(() -> {
+        services.userClasses().threads(true).execute(() -> {
             try {
                 T result = work.get();
-                session.dispatcher.post(() -> then.accept(result));
+                session.post(() -> then.accept(result));
             } catch (Throwable thrown) {
                 RequestException error = UserErrors.toError(thrown);
-                session.dispatcher.post(() -> onFailure.accept(error));
+                session.post(() -> onFailure.accept(error));
             }
         });
     }

@@ -1,53 +1,60 @@
 package io.filbert.server.request;
 
-import io.filbert.cluster.port.Routing;
-import io.filbert.map.MapShard;
+import io.filbert.object.ObjectStore;
 import io.filbert.store.Shard;
 import io.filbert.store.disk.OnDisk;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 
-/** One shard's background work. Each kind goes a bounded step at a time, with a round of I/O between two steps. */
+/** Runs background work on the workers. Each kind goes a bounded step at a time, with a round of I/O between two steps. */
 public final class Upkeep {
     private static final long COMPACTION_PAUSE_MILLIS = 100;
-    private static final long EXPIRY_PAUSE_MILLIS = 400;
-    private static final long LOCKS_PAUSE_MILLIS = 100;
+    private static final long WAIT_QUEUE_PAUSE_MILLIS = 100;
     private static final long EVICTION_PAUSE_MILLIS = 50;
 
-    private final Worker worker;
-    private final MapShard shard;
-
-    public Upkeep(Worker worker, Shard shard) {
-        this.worker = worker;
-        this.shard = worker.services.maps().shardOf(shard);
+    /** Runs under the shard's lock, and returns true if there is more to do at once. It may throw {@link OnDisk}. */
+    public interface ShardStep {
+        /** {@code serves} says whether this member may change a partition now. */
+        boolean run(Shard shard, IntPredicate serves);
     }
 
-    public void start() {
-        repeat(COMPACTION_PAUSE_MILLIS, () -> shard.shard().upkeep(false));
-        repeat(EXPIRY_PAUSE_MILLIS, () -> shard.expirer().step(this::serves));
-        repeat(LOCKS_PAUSE_MILLIS, () -> {
-            worker.services.maps().objects().shardOf(shard.shard()).waitQueues().tick(this::serves);
-            return shard.locks().step(this::serves);
+    private final List<Worker> workers;
+    private final Function<Shard, Worker> homes;
+
+    Upkeep(List<Worker> workers, Function<Shard, Worker> homes) {
+        this.workers = workers;
+        this.homes = homes;
+    }
+
+    /** Runs a step in each shard again and again: at once while it has more to do, and else after the pause. */
+    public void inEachShard(long pauseMillis, ShardStep step) {
+        for (Shard shard : workers.get(0).engine.store().shards()) {
+            Worker home = homes.apply(shard);
+            repeat(home, pauseMillis, () -> home.shards.enter(shard, () -> step.run(shard, home.shards::serves)));
+        }
+    }
+
+    /** Likewise for the whole member, on one worker and without a lock. */
+    public void inMember(long pauseMillis, Predicate<Worker> step) {
+        Worker worker = workers.get(workers.size() - 1);
+        repeat(worker, pauseMillis, () -> step.test(worker));
+    }
+
+    /** Starts the engine's own. */
+    void start() {
+        ObjectStore objects = workers.get(0).engine.objects();
+        inEachShard(COMPACTION_PAUSE_MILLIS, (shard, serves) -> shard.upkeep(false));
+        inEachShard(WAIT_QUEUE_PAUSE_MILLIS, (shard, serves) -> {
+            objects.shardOf(shard).waitQueues().tick(serves);
+            return false;
         });
+        inMember(EVICTION_PAUSE_MILLIS, worker -> worker.reclaimer.upkeep());
     }
 
-    /** Starts the member's eviction in the background. One worker does it, since it enters all shards. */
-    public static void startEviction(Worker worker) {
-        worker.after(EVICTION_PAUSE_MILLIS, new Runnable() {
-            @Override
-            public void run() {
-                boolean busy = false;
-                try {
-                    worker.wake();
-                    busy = worker.evictor.upkeep();
-                } finally {
-                    worker.after(busy ? 0 : EVICTION_PAUSE_MILLIS, this);
-                }
-            }
-        });
-    }
-
-    /** Runs a step under the lock again and again: at once while it has more to do, and else after the pause. */
-    private void repeat(long pauseMillis, BooleanSupplier step) {
+    private static void repeat(Worker worker, long pauseMillis, BooleanSupplier step) {
         worker.after(pauseMillis, new Runnable() {
             @Override
             public void run() {
@@ -55,10 +62,7 @@ public final class Upkeep {
                 OnDisk missing = null;
                 try {
                     worker.wake();
-                    synchronized (shard.shard()) {
-                        shard.shard().enteredFrom(worker.node);
-                        busy = step.getAsBoolean();
-                    }
+                    busy = step.getAsBoolean();
                 } catch (OnDisk onDisk) {
                     missing = onDisk;
                     onDisk.fetch(() -> worker.afterIo(() -> {
@@ -72,9 +76,5 @@ public final class Upkeep {
                 }
             }
         });
-    }
-
-    private boolean serves(int partition) {
-        return worker.services.routing().route(partition, worker.nowNanos) == Routing.Route.SERVE;
     }
 }

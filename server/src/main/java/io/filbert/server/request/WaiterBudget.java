@@ -5,8 +5,8 @@ import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 
 /**
- * The member-wide bound on requests that wait for a lock. One beyond it is refused, since pushing its connection back
- * would also keep out the unlock that it waits for. Thread-safe.
+ * The member-wide bound on requests that are blocked. One beyond it is refused, since pushing its connection back
+ * would also keep out the call that it waits for. Thread-safe.
  */
 public final class WaiterBudget {
     static final int MAX_WAITERS = HeapShare.of(20_000);
@@ -44,6 +44,6 @@ public final class WaiterBudget {
         return new RequestException(
                 ErrorCode.OVERLOAD,
                 "At most " + MAX_WAITERS + " calls, of " + (maxBytes >> 20)
-                        + " MiB together, can wait for locks on one member; this call was not executed");
+                        + " MiB together, can wait for locks or items on one member; this call was not executed");
     }
 }

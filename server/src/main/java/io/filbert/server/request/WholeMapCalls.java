@@ -1,75 +1,87 @@
 package io.filbert.server.request;
 
+import static io.filbert.server.request.MapServices.need;
+import static io.filbert.server.request.Operation.Access.NONE;
+import static io.filbert.server.request.Operation.Access.READ;
+import static io.filbert.server.request.Operation.Access.WRITE;
+import static io.filbert.server.request.Operation.onConnection;
+
+import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.MessageType;
-import io.filbert.server.event.Announcement;
-import io.filbert.server.event.Subject;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.server.buffer.Buffer;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.server.event.EventTypes;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
+import java.util.function.LongConsumer;
 
-/**
- * Serves one connection's calls on a whole map. Each becomes a keyed request for every partition, which is parked,
- * forwarded and held like any other. So each partition counts exactly once, wherever it is or moves to.
- */
+/** The calls on a whole map. Each walks all partitions, with the steps of {@link PartitionCalls}. */
 final class WholeMapCalls {
-    private final Session session;
+    private static final int INDEX_PARTITIONS_AT_ONCE = 2;
 
-    /** Scans take turns, which bounds the results that a connection gathers. The first is running. */
-    private final Queue<MapScan> scans = new ArrayDeque<>(0);
+    /** What an index's build counts as in its connection's backlog. */
+    private static final int INDEX_CALL_BYTES = 64 << 10;
 
-    WholeMapCalls(Session session) {
-        this.session = session;
+    private final MapServices services;
+
+    /** A connection's scans take turns, which bounds the results that it gathers. The first is running. */
+    private record Scans(Queue<MapScan> queue) {}
+
+    WholeMapCalls(MapServices services) {
+        this.services = services;
     }
 
-    /** Returns false if the request is none of these. */
-    boolean execute(Request request) {
-        switch (request.type) {
-            case MAP_SIZE, MAP_IS_EMPTY -> count(request);
-            case MAP_CLEAR -> clear(request, MessageType.PARTITION_CLEAR, Announcement.MAP_CLEARED);
-            case MAP_EVICT_ALL -> clear(request, MessageType.PARTITION_EVICT_ALL, Announcement.MAP_EVICTED_ALL);
-            case MAP_KEY_SET, MAP_VALUES, MAP_ENTRY_SET, MAP_CONTAINS_VALUE -> scan(request);
-            default -> {
-                return false;
+    List<Operation> operations() {
+        Need toRead = need(Action.READ);
+        return List.of(
+                onConnection(MessageType.MAP_SIZE, READ, toRead, this::count),
+                onConnection(MessageType.MAP_IS_EMPTY, READ, toRead, this::count),
+                onConnection(MessageType.MAP_KEY_SET, READ, toRead, this::scan),
+                onConnection(MessageType.MAP_VALUES, READ, toRead, this::scan),
+                onConnection(MessageType.MAP_ENTRY_SET, READ, toRead, this::scan),
+                onConnection(MessageType.MAP_CONTAINS_VALUE, READ, toRead, this::scan),
+                onConnection(MessageType.MAP_CLEAR, WRITE, need(Action.REMOVE), this::clear),
+                onConnection(MessageType.MAP_EVICT_ALL, WRITE, need(Action.REMOVE), this::clear),
+                onConnection(MessageType.MAP_ADD_INDEX, NONE, need(Action.INDEX), this::addIndex),
+                // Without a map store, there is nothing to flush.
+                Operation.acknowledged(MessageType.MAP_FLUSH, need(Action.PUT)));
+    }
+
+    private void count(Session session, Request request) {
+        Call call = new Call(session, request);
+        sum(call, MessageType.PARTITION_SIZE, services.nextMap(request).name(), total -> call.respond(response -> {
+            if (call.type == MessageType.MAP_SIZE) {
+                response.putInt((int) Math.min(total, Integer.MAX_VALUE));
+            } else {
+                response.putBoolean(total == 0);
             }
-        }
-        return true;
+        }));
     }
 
-    private void count(Request request) {
-        boolean wantsSize = request.type == MessageType.MAP_SIZE;
+    /** Listeners are told also if a step has failed, since others may not have. If nothing went, only near caches are. */
+    private void clear(Session session, Request request) {
+        Call call = new Call(session, request);
+        ObjectName map = services.nextMap(request).objectName();
+        boolean evicts = call.type == MessageType.MAP_EVICT_ALL;
+        sum(call, evicts ? MessageType.PARTITION_EVICT_ALL : MessageType.PARTITION_CLEAR, map.name(), total -> {
+            int type = total == 0 ? 0 : evicts ? EventTypes.EVICTED_ALL : EventTypes.CLEARED;
+            call.announce(map, type | EventTypes.INVALIDATION, total, call::respond);
+        });
+    }
+
+    private static void sum(Call call, MessageType stepType, String map, LongConsumer then) {
         long[] total = {0};
-        String name = mapName(request);
-        FanOut call = new FanOut(session, request);
-        call.ask(
-                MessageType.PARTITION_SIZE,
-                call.allPartitions(),
-                step -> step.string(name),
-                reply -> total[0] += reply.fixedLong(0),
-                () -> call.respond(response -> {
-                    if (wantsSize) {
-                        response.putInt((int) Math.min(total[0], Integer.MAX_VALUE));
-                    } else {
-                        response.putBoolean(total[0] == 0);
-                    }
-                }));
+        call.askAll(stepType, step -> step.string(map), reply -> total[0] += reply.fixedLong(0), () -> then.accept(total[0]));
     }
 
-    private void clear(Request request, MessageType stepType, Announcement what) {
-        long[] total = {0};
-        String name = mapName(request);
-        FanOut call = new FanOut(session, request);
-        call.ask(
-                stepType,
-                call.allPartitions(),
-                step -> step.string(name),
-                reply -> total[0] += reply.fixedLong(0),
-                () -> call.announceAndRespond(what, Subject.map(name), total[0]));
-    }
-
-    private void scan(Request request) {
-        scans.add(new MapScan(session, request, mapName(request), () -> {
+    private void scan(Session session, Request request) {
+        Queue<MapScan> scans = session.state(Scans.class, () -> new Scans(new ArrayDeque<>())).queue;
+        scans.add(new MapScan(services, session, request, () -> {
             scans.remove();
             if (!scans.isEmpty()) {
-                scans.element().start();
+                session.post(scans.element()::start);
             }
         }));
         if (scans.size() == 1) {
@@ -77,7 +89,33 @@ final class WholeMapCalls {
         }
     }
 
-    private String mapName(Request request) {
-        return session.services.maps().get(request.nextMapName()).name();
+    /** It goes on when its client has left, or the index would be in some partitions only. */
+    private void addIndex(Session session, Request request) {
+        Call call = new Call(session, request);
+        String map = services.nextMap(request).name();
+        byte[] spec = MapConfigMessage.readIndex(request.message).toSpec().toBytes();
+        Call.Steps steps = new Call.Steps() {
+            @Override
+            public void write(long cursor, MessageWriter out) {
+                out.string(map).bytes(spec);
+            }
+
+            @Override
+            public void take(Buffer reply, LongConsumer next) {
+                boolean built = reply.asResponse().fixedByte(0) != 0;
+                reply.release();
+                next.accept(built ? Call.END : 0);
+            }
+
+            @Override
+            public boolean isSatisfied() {
+                return call.hasFailed();
+            }
+        };
+        session.backlog.requests.accept(INDEX_CALL_BYTES);
+        call.walk(MessageType.PARTITION_ADD_INDEX, 0, INDEX_PARTITIONS_AT_ONCE, steps, () -> {
+            session.backlog.requests.accept(-INDEX_CALL_BYTES);
+            call.respond();
+        });
     }
 }

@@ -1,20 +1,17 @@
 package io.filbert.server.request;
 
-import io.filbert.map.eviction.Evictor;
-import io.filbert.query.Probe;
+import io.filbert.object.Reclaimer;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.store.Prefetcher;
 import io.filbert.store.Shard;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One thread that serves requests, and the objects that it reuses for all its connections. Confined to that thread. */
@@ -25,25 +22,23 @@ public final class Worker {
         void retry(boolean lastChance);
     }
 
-    final Services services;
+    final Engine engine; final ShardAccess shards;
     final Outbox outbox;
     final Batch batch;
     final RoomWaiters roomWaiters;
-    final Evictor evictor;
+    final Reclaimer reclaimer;
 
     /** For requests that are executed one at a time, from their parked copy. */
     final Request parkedRequest;
 
-    final FirstPlaces firstPlaces = new FirstPlaces();
-    final Prefetcher candidates;
-    final RequestStats stats = new RequestStats();
+    final RequestStats stats;
 
     /** The time and the NUMA node at the last {@link #wake}. */
     long nowNanos;
 
     int node;
 
-    private final ScheduledExecutorService loop;
+    private final Scheduler scheduler; private final Map<Class<?>, Object> states = new HashMap<>();
     private final IntSupplier currentNode;
 
     /** By shard: the worker that enters it for this one. Empty when this one enters them all. */
@@ -55,17 +50,14 @@ public final class Worker {
     /** One for each walk that is under way. The first is due after the next round of I/O. */
     private final Queue<Runnable> slices = new ArrayDeque<>();
 
-    public Worker(Services services, ScheduledExecutorService loop, IntSupplier currentNode) {
-        this.services = services;
-        this.loop = loop;
-        this.currentNode = currentNode;
-        outbox = new Outbox(services.budget());
-        batch = new Batch(this);
-        candidates = new Prefetcher(services.maps().store(), Probe.MAX_PREFETCHED);
-        evictor = new Evictor(services.maps(), new RoutedOwnership(() -> nowNanos, services.routing()));
-        roomWaiters = new RoomWaiters(this);
-        parkedRequest = new Request(services.maps());
-    }
+public Worker(Engine engine, Scheduler scheduler, IntSupplier currentNode) {
+this.engine = engine; this.scheduler = scheduler; this.currentNode = currentNode;
+stats = new RequestStats(engine::nanoTime); shards = new ShardAccess(engine, () -> nowNanos, () -> node);
+outbox = new Outbox(engine.budget()); batch = new Batch(this); reclaimer = engine.eviction().newReclaimer(shards);
+roomWaiters = new RoomWaiters(this); parkedRequest = new Request(engine); }
+
+/** What a structure keeps for each worker, made on first use. */
+public <T> T state(Class<T> type, Supplier<T> factory) { return type.cast(states.computeIfAbsent(type, absent -> factory.get())); }
 
     public RequestStats stats() {
         return stats;
@@ -75,7 +67,7 @@ public final class Worker {
     public Session ownSession() {
         if (ownSession == null) {
             ownSession = new Session(
-                    this, new Backlog(services.budget()), ReplySink.NONE, InetAddress.getLoopbackAddress(), () -> {});
+                    this, new Backlog(engine.budget()), ReplySink.NONE, InetAddress.getLoopbackAddress(), () -> {});
         }
         return ownSession;
     }
@@ -101,20 +93,15 @@ public final class Worker {
 
     /** Reads the clock. Called whenever the thread takes up new work, which is after that work has arrived. */
     public void wake() {
-        nowNanos = System.nanoTime();
+        nowNanos = engine.nanoTime();
         node = currentNode.getAsInt();
     }
 
     /** Runs a task on this worker. Callable from any thread, like the two below. */
     public void execute(Runnable task) {
-        try {
-            loop.execute(task);
-        } catch (RejectedExecutionException stopped) {
-            // The member is closing, and the task's connection with it.
-        }
-    }
+        scheduler.execute(task); }
 
-    /** Runs a task after the sockets have had their turn, so that work in many steps delays no request for long. */
+/** Runs a task after the sockets have had their turn, so that work in many steps delays no request for long. */
     public void afterIo(Runnable task) {
         after(0, task);
     }
@@ -135,20 +122,10 @@ public final class Worker {
         slice.run();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The task's failure is logged.
-    public void after(long millis, Runnable task) {
-        schedule(millis, task);
-    }
+public void after(long millis, Runnable task) { schedule(millis, task); }
 
-    /** Like {@link #after}, for a task that may be cancelled. Returns null if the worker has stopped. */
-    @Nullable
-    Future<?> schedule(long millis, Runnable task) {
-        try {
-            return loop.schedule(() -> Failures.guard(task), millis, TimeUnit.MILLISECONDS);
-        } catch (RejectedExecutionException stopped) {
-            return null;
-        }
-    }
+/** Like {@link #after}. The result cancels the task. */
+Runnable schedule(long millis, Runnable task) { return scheduler.schedule(millis, () -> Failures.guard(task)); }
 
     /**
      * Decides how a shard is entered: by the worker that read the request, unless the shard's home is on another

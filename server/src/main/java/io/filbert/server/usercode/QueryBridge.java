@@ -2,29 +2,29 @@ package io.filbert.server.usercode;
 
 import io.filbert.protocol.Data;
 import io.filbert.query.read.UserCode;
-import io.filbert.server.catalog.ClusterCatalog;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives queries the operator's classes, and sees to it that those run on their own threads only. */
 public final class QueryBridge implements UserCode {
     private final UserClasses classes;
-    private final ClusterCatalog catalog;
+    private final Function<String, Map<String, String>> extractors;
 
-    public QueryBridge(UserClasses classes, ClusterCatalog catalog) {
+    public QueryBridge(UserClasses classes, Function<String, Map<String, String>> extractors) {
         this.classes = classes;
-        this.catalog = catalog;
+        this.extractors = extractors;
     }
 
     @Override
     public boolean hasExtractor(String map, String name) {
-        return extractorsOf(map).containsKey(name);
+        return extractors.apply(map).containsKey(name);
     }
 
     @Override
     public @Nullable Object attribute(String map, byte[] data, String path) {
-        return adapterFor(data).attribute(extractorsOf(map), data, path);
+        return adapterFor(data).attribute(extractors.apply(map), data, path);
     }
 
     @Override
@@ -51,17 +51,17 @@ public final class QueryBridge implements UserCode {
 
     @Override
     public boolean test(String map, Object predicate, byte[] key, byte[] value) {
-        return adapter().test(extractorsOf(map), predicate, key, value);
+        return adapter().test(extractors.apply(map), predicate, key, value);
     }
 
     @Override
     public int compare(String map, Object comparator, byte[] key1, byte[] value1, byte[] key2, byte[] value2) {
-        return adapter().compare(extractorsOf(map), comparator, key1, value1, key2, value2);
+        return adapter().compare(extractors.apply(map), comparator, key1, value1, key2, value2);
     }
 
     @Override
     public byte @Nullable [] project(String map, Object projection, byte[] key, byte[] value) {
-        return adapter().project(extractorsOf(map), projection, key, value);
+        return adapter().project(extractors.apply(map), projection, key, value);
     }
 
     @Override
@@ -86,7 +86,5 @@ public final class QueryBridge implements UserCode {
         return classes.adapter();
     }
 
-    private Map<String, String> extractorsOf(String map) {
-        return catalog.blockOf(map).extractors();
-    }
+
 }

@@ -54,8 +54,8 @@ final class EmbeddedClient implements AutoCloseable {
         }
     };
 
-    private final Worker worker = new Worker(member.services(), executor, () -> 0);
-    private final ReadBuffer readBuffer = new ReadBuffer(member.services().budget());
+    private final Worker worker = new Worker(member.engine(), new LoopScheduler(executor), () -> 0);
+    private final ReadBuffer readBuffer = new ReadBuffer(member.engine().budget());
     private final ByteBuf read = Unpooled.directBuffer(ReadBuffer.BYTES, ReadBuffer.BYTES);
     private final ByteBuf written = Unpooled.buffer();
     private EmbeddedChannel channel;
@@ -72,7 +72,7 @@ final class EmbeddedClient implements AutoCloseable {
         });
         channel.pipeline()
                 .addLast(new ClientConnection(
-                        channel, worker, readBuffer, member.services().budget()));
+                        channel, worker, readBuffer, member.engine().budget()));
     }
 
     void connectAndAuthenticate() throws IOException {

@@ -7,8 +7,8 @@ import io.filbert.cluster.wire.ControlMessage;
 import io.filbert.cluster.wire.Envelope;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
-import io.filbert.map.MapShard;
 import io.filbert.object.ObjectRefusedException;
+import io.filbert.object.ObjectShard;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
@@ -152,11 +152,11 @@ public final class Fuzzing {
     private void onLink(byte[] input) {
         ByteBuffer message = ByteBuffer.allocateDirect(input.length).put(input).flip();
         if (EventHub.isPeerMessage(message)) {
-            member.services().events().onPeerMessage(message);
+            member.engine().events().onPeerMessage(message);
         } else if (input[0] < 0) {
-            MapShard shard = member.services().maps().shardOf(0);
+            ObjectShard shard = member.engine().objects().shardOf(0);
             synchronized (shard.shard()) {
-                shard.entries().replicator().apply(0, message.position(1), false);
+                shard.replicator().apply(0, message.position(1), false);
             }
         } else if (input[0] != 9) {
             // Type 9 is a forwarded call, which only a worker may take, and which holds one of the MESSAGES.

@@ -51,7 +51,7 @@ class LockWaitsTest {
     @AfterEach
     void close() throws IOException {
         member.close();
-        assertThat(member.services().waiters().waiters()).isZero();
+        assertThat(member.engine().waiters().waiters()).isZero();
     }
 
     @Test
@@ -104,12 +104,12 @@ class LockWaitsTest {
         member.routing.setRoute(partition, Route.FORWARD);
         client.sendAll(List.of(put(1, key, value(4, 1)), put(2, key, value(4, 2))));
         assertThat(endForward(LockWaitsTest::sayLocked)).isEqualTo(MessageType.MAP_PUT);
-        assertThat(endForward(LockWaitsTest::sayLocked)).isEqualTo(MessageType.PARTITION_AWAIT_LOCK);
+        assertThat(endForward(LockWaitsTest::sayLocked)).isEqualTo(MessageType.PARTITION_AWAIT);
         awaitWaiters(2);
 
         member.routing.setRoute(partition, Route.SERVE);
         assertThat(client.call(get(3, key)).value()).isNull();
-        assertThat(endForward(ForwardCallback::unknown)).isEqualTo(MessageType.PARTITION_AWAIT_LOCK);
+        assertThat(endForward(ForwardCallback::unknown)).isEqualTo(MessageType.PARTITION_AWAIT);
 
         Map<Integer, Reply> replies = client.receiveAll(2);
         assertThat(replies.get(1).value()).isNull();
@@ -122,7 +122,7 @@ class LockWaitsTest {
         client.send(set(2, key, value(4, 1)));
         awaitWaiters(1);
         member.routing.setRoute(partition, Route.FORWARD);
-        assertThat(endForward(poll -> answer(poll, true))).isEqualTo(MessageType.PARTITION_AWAIT_LOCK);
+        assertThat(endForward(poll -> answer(poll, true))).isEqualTo(MessageType.PARTITION_AWAIT);
 
         HeapMessageWriter done = new HeapMessageWriter();
         done.beginResponse(MessageType.MAP_SET, 2).endMessage();
@@ -142,14 +142,14 @@ class LockWaitsTest {
 
     private static void answer(ForwardCallback call, boolean tryNow) {
         HeapMessageWriter out = new HeapMessageWriter();
-        out.beginResponse(MessageType.PARTITION_AWAIT_LOCK, 0)
+        out.beginResponse(MessageType.PARTITION_AWAIT, 0)
                 .putBoolean(tryNow)
                 .endMessage();
         call.answered(ByteBuffer.wrap(out.toArray()));
     }
 
     private void awaitWaiters(int count) {
-        TestMember.await(count + " wait", () -> member.services().waiters().waiters() == count);
+        TestMember.await(count + " wait", () -> member.engine().waiters().waiters() == count);
     }
 
     private List<Frame> lock(long id, long thread) {

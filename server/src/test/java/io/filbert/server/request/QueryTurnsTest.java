@@ -114,7 +114,7 @@ class QueryTurnsTest {
                 .requireSuccess();
         Connection remover = member.connect();
         remover.send(query(MessageType.MAP_REMOVE_ALL));
-        TestMember.await("it waits", () -> member.services().waiters().waiters() == 1);
+        TestMember.await("it waits", () -> member.engine().waiters().waiters() == 1);
         remover.close();
         TestMember.await("it has ended", () -> member.bufferBytes() == 0);
         assertThat(client.call(get(4, locked)).value()).isEqualTo(value(4, partition));

@@ -283,7 +283,7 @@ class WaitingTest {
 
         client.close();
         TestMember.await(
-                "the session is gone", () -> member.services().membership().connectionCount() == 0);
+                "the session is gone", () -> member.engine().membership().connectionCount() == 0);
         assertThat(member.bufferBytes()).isGreaterThan(700_000);
         routing.commit(partition);
         routing.setRoute(parked, Route.SERVE);

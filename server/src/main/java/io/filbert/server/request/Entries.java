@@ -3,14 +3,36 @@ package io.filbert.server.request;
 import io.filbert.failure.JavaHeap;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageReader;
+import io.filbert.server.buffer.Outbox;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
 import org.jspecify.annotations.Nullable;
 
-/** Serialized keys and values, copied to the Java heap for code that runs without a lock. */
-final class Copies {
-    private Copies() {}
+/** Copies serialized keys and values: into a reply, or to the Java heap for code that runs without a lock. */
+final class Entries {
+    private Entries() {}
+
+    /** Adds the entry's value as a frame. Returns false if there is no buffer for it now. */
+    static boolean writeValue(EntryRecord entry, Outbox out) {
+        int length = entry.valueLength();
+        if (!out.reserve(length)) {
+            return false;
+        }
+        int at = out.frameOf(length);
+        entry.copyValue(out.buffer(), at);
+        return true;
+    }
+
+    static boolean writeKey(EntryRecord entry, Outbox out) {
+        int length = entry.keyLength();
+        if (!out.reserve(length)) {
+            return false;
+        }
+        int at = out.frameOf(length);
+        entry.copyKey(out.buffer(), at);
+        return true;
+    }
 
     static byte[] keyOf(EntryRecord entry) {
         byte[] copy = JavaHeap.allocate(entry.keyLength());

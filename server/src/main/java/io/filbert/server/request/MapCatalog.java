@@ -1,73 +1,58 @@
-package io.filbert.server.catalog;
+package io.filbert.server.request;
+
+import static io.filbert.server.request.Operation.Access.NONE;
+import static io.filbert.server.request.Operation.onConnection;
 
 import io.filbert.catalog.AmbiguousNameException;
 import io.filbert.catalog.Catalog;
-import io.filbert.catalog.CatalogAnswer;
-import io.filbert.catalog.CatalogChanges;
-import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.CatalogRequest;
-import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.Protection;
-import io.filbert.cluster.Cluster;
 import io.filbert.map.MapSettings;
 import io.filbert.map.Maps;
-import io.filbert.object.CatalogDirectory;
-import io.filbert.object.ObjectDirectory;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.catalog.MapConfigCodec;
+import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.file.MapBlocks;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** The cluster's objects and the settings in force, as the rest of a member uses them. Thread-safe. */
-public final class ClusterCatalog {
-    private record Decoded(MapConfig block, MapSettings settings) {}
+/** The maps' settings, as the cluster's catalog has them in force. Thread-safe. */
+public final class MapCatalog {
+    /** What a block that is being read counts as in its connection's backlog. */
+private static final int REQUEST_BYTES = 16 << 10;
 
-    private final Cluster cluster;
+private record Decoded(MapConfig block, MapSettings settings) {}
+
+    
     private final Catalog catalog;
     private final Executor control;
     private final boolean hasUserCode;
     private final boolean naturalEventTypes;
-    private final CatalogDirectory<MapSettings> directory;
-    private final PendingSettings pending;
+    
 
-    /** At most one for each block, since it is emptied when the blocks change. */
-    private final Map<ObjectSettings, Decoded> decoded = new ConcurrentHashMap<>();
+    /** One for each block, for as long as the catalog has it. */
+    private final Map<ObjectSettings, Decoded> decoded = Collections.synchronizedMap(new WeakHashMap<>());
 
-    public ClusterCatalog(MemberConfig config, Cluster cluster, Executor control) {
-        this.cluster = cluster;
-        this.control = control;
-        catalog = cluster.catalog();
-        hasUserCode = config.userCode().directory() != null;
-        naturalEventTypes = config.naturalEventTypes();
-        directory = new CatalogDirectory<>(
-                Maps.TYPE, catalog, settings -> decode(settings).settings(), cluster::request);
-        pending = new PendingSettings(catalog.agreement());
-    }
+    MapCatalog(MemberConfig config, Catalog catalog, Executor control) { this.catalog = catalog; this.control = control;
+hasUserCode = config.userCode().directory() != null; naturalEventTypes = config.naturalEventTypes(); }
 
-    public ObjectDirectory<MapSettings> mapDirectory() {
-        return directory;
-    }
+Operation operation() { return onConnection(MessageType.DYNAMIC_CONFIG_ADD_MAP_CONFIG, NONE, Need.CONFIG, this::addMapConfig); }
 
-    public @Nullable CatalogEntry find(ObjectName name) {
-        return catalog.find(name);
-    }
+MapSettings settingsOf(ObjectSettings settings) { return decode(settings).settings(); }
 
-    /** A live view, in the order of types and names. */
-    public Collection<CatalogEntry> entries() {
-        return catalog.entries();
-    }
-
-    /** The block in force for a map. A name that can have none is refused wherever it is used, and gets the default. */
+/** The block in force for a map. A name that can have none is refused wherever it is used, and gets the default. */
     public MapConfig blockOf(String map) {
         try {
             return decode(catalog.settingsOf(Maps.TYPE.named(map))).block();
@@ -81,10 +66,13 @@ public final class ClusterCatalog {
         return naturalEventTypes;
     }
 
-    /** See {@link Cluster#request}. */
-    public void request(CatalogRequest request, Consumer<CatalogAnswer> callback) {
-        cluster.request(request, callback);
-    }
+/** It is answered once every member applies the block. */
+@SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handed to the worker.
+private void addMapConfig(Session session, Request request) { MapConfigMessage message = MapConfigMessage.read(request.message); Call call = new Call(session, request);
+session.backlog.requests.accept(REQUEST_BYTES);
+readMapBlock(message.name(), message.keys()).whenComplete((block, failure) -> session.post(() -> { session.backlog.requests.accept(-REQUEST_BYTES);
+if (failure == null) { call.askCatalog(block, answer -> call.respond()); } else {
+session.refuse(call.correlationId, failure.getCause() instanceof ConfigException mistake ? new RequestException(ErrorCode.INVALID_CONFIGURATION, String.valueOf(mistake.getMessage())) : Failures.toError(new CompletionException(failure))); } })); }
 
     /**
      * Reads a client's block as a file's would be, but with the rules in force. That is too slow for a worker, so it is
@@ -92,7 +80,7 @@ public final class ClusterCatalog {
      *
      * @param keys a YAML mapping on one line
      */
-    public CompletableFuture<CatalogRequest> readMapBlock(String name, String keys) {
+    private CompletableFuture<CatalogRequest> readMapBlock(String name, String keys) {
         return CompletableFuture.supplyAsync(
                 () -> {
                     List<SplitBrainProtection> rules =
@@ -105,28 +93,14 @@ public final class ClusterCatalog {
                 control);
     }
 
-    /** The largest value that every member can take. */
-    public int maxValueBytes() {
-        return catalog.agreement().inForce().maxValueBytes();
-    }
 
-    public List<PendingSettings.Difference> pendingSettings() {
-        return pending.differences();
-    }
 
-    /** Passes an update on to the maps and the log. Called on the control thread. */
-    public void apply(CatalogChanges changes, Maps maps) {
-        if (changes.blocks()) {
-            decoded.clear();
-        }
-        maps.objects().follow(changes);
-        if (changes.agreement()) {
-            pending.update(catalog.agreement(), cluster.view() != null);
-        }
-    }
+
+
+
 
     private Decoded decode(ObjectSettings settings) {
-        return decoded.computeIfAbsent(settings, ClusterCatalog::decodeAnew);
+        return decoded.computeIfAbsent(settings, MapCatalog::decodeAnew);
     }
 
     private static Decoded decodeAnew(ObjectSettings settings) {

@@ -7,6 +7,7 @@ import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.server.request.PartitionWalk.Place;
 import io.filbert.store.Shard;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * | response header | (partition: 4, cursor: 8) ... | list of partial results | the frames of rows ... | end |
  * </pre>
  */
-final class Findings {
+final class TurnResult {
     private static final int PLACE_BYTES = Integer.BYTES + Long.BYTES;
 
     /** Frames of keys, values or projections. Whoever takes one out has to release it. */
@@ -28,28 +29,28 @@ final class Findings {
     /** Of an aggregate or a page. */
     final List<byte[]> partials = new ArrayList<>();
 
-    final List<PartitionCursor> unfinished = new ArrayList<>();
+    final List<Place> unfinished = new ArrayList<>();
 
     /** A whole error message; if it is set, nothing else counts. */
     @Nullable
     Buffer error;
 
-    static Findings ofError(Buffer error) {
-        Findings findings = new Findings();
-        findings.error = error.chargeTo(null);
-        return findings;
+    static TurnResult ofError(Buffer error) {
+        TurnResult result = new TurnResult();
+        result.error = error.chargeTo(null);
+        return result;
     }
 
-    static void writePlaces(MessageWriter out, List<PartitionCursor> places) {
+    static void writePlaces(MessageWriter out, List<Place> places) {
         out.frame();
         places.forEach(place -> out.putInt(place.partition()).putLong(place.cursor()));
     }
 
-    static void readPlaces(MessageReader message, int partitionCount, List<PartitionCursor> places) {
+    static void readPlaces(MessageReader message, int partitionCount, List<Place> places) {
         message.nextBytes();
         int end = message.frameOffset() + message.frameLength();
         for (int at = message.frameOffset(); at + PLACE_BYTES <= end; at += PLACE_BYTES) {
-            PartitionCursor place = new PartitionCursor(
+            Place place = new Place(
                     message.buffer().getInt(at), message.buffer().getLong(at + Integer.BYTES));
             if (place.partition() < 0 || place.partition() >= partitionCount || !Shard.isCursor(place.cursor())) {
                 throw RequestException.malformed("a query's place is out of range");
@@ -59,25 +60,25 @@ final class Findings {
     }
 
     /** Takes another member's reply over. */
-    static Findings decode(Buffer reply, int partitionCount) {
-        MessageReader message = new MessageReader().wrapResponse(reply.bytes, reply.start, reply.end);
+    static TurnResult decode(Buffer reply, int partitionCount) {
+        MessageReader message = reply.asResponse();
         if (message.isError()) {
             return ofError(reply);
         }
-        Findings findings = new Findings();
-        readPlaces(message, partitionCount, findings.unfinished);
+        TurnResult result = new TurnResult();
+        readPlaces(message, partitionCount, result.unfinished);
         for (message.begin(); !message.skipEnd(); ) {
             message.nextBytes();
-            findings.partials.add(Copies.ofFrame(message));
+            result.partials.add(Entries.ofFrame(message));
         }
         reply.start = message.position();
         reply.end -= Frames.HEADER_BYTES;
         if (reply.length() > 0) {
-            findings.rows.add(reply);
+            result.rows.add(reply);
         } else {
             reply.release();
         }
-        return findings;
+        return result;
     }
 
     byte[] encode() {

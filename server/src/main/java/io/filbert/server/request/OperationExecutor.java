@@ -1,30 +1,32 @@
 package io.filbert.server.request;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.cluster.port.Routing;
-import io.filbert.map.MapShard;
+import io.filbert.object.ObjectShard;
 import io.filbert.object.Outcome;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
-import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
-import io.filbert.server.request.Lane.Parked;
 import io.filbert.store.disk.OnDisk;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one connection's keyed requests on one worker: enters the shard, executes, and leaves the reply in the outbox.
+ * Runs one connection's operations in their partitions, on one worker. It takes the shard's lock, asks the cluster
+ * whether to serve, checks the split-brain rule, runs the handler and leaves the reply in the outbox.
  *
- * <p>Nothing here blocks. A request that cannot finish now is <em>parked</em>: copied into the {@link Lane} of its
- * partition, where later requests queue behind it, and executed afresh when what it waits for has come. A reply that
- * shows something uncommitted is <em>held</em> until the commit, and holds up nothing else. Neither does a request
- * whose key is locked: it goes to the {@link LockWaits}.
+ * <p>Nothing here blocks, and there is one way to wait. A handler ends with the {@link Outcome} that says what it lacks.
+ * Its request is then {@link Parked}, and runs again from the start when that has come. If the member or the cluster has to
+ * act, it waits in the {@link Lane} of its partition, and later requests queue behind it. If another call has to, it waits
+ * among the {@link BlockedRequests} and holds up nothing else. Neither does a {@link HeldReply}, which waits for a commit.
  */
-final class Dispatcher implements Consumer<Request> {
+final class OperationExecutor implements Consumer<Request> {
     private static final long BUDGET_RETRY_MILLIS = 10;
 
     final Worker worker;
@@ -37,20 +39,17 @@ final class Dispatcher implements Consumer<Request> {
     /** The {@link Membership#life} in which the client connected. */
     int life;
 
-    private final Services services;
+    private final Engine engine;
     private final Routing routing;
     private final Backlog backlog;
     private final Outbox out;
     private final Inbox inbox;
-    private final KeyCalls keyCalls;
-    private final PartitionCalls partitionCalls;
-    private final EventCalls eventCalls;
 
     /** By partition; made when the first request is parked. */
     private @Nullable Lane[] lanes = new Lane[0];
 
-    /** Made when a request first finds its key locked. */
-    private @Nullable LockWaits lockWaits;
+    /** Made when a request is first blocked. */
+    private @Nullable BlockedRequests blocked;
 
     private boolean closed;
 
@@ -62,8 +61,8 @@ final class Dispatcher implements Consumer<Request> {
         FINISHED,
         /** Its lane now waits for something. */
         STALLED,
-        LOCKED_OUT
-    }
+BLOCKED,
+BUSY }
 
     /** On what terms a request is tried. */
     private enum Turn {
@@ -74,20 +73,17 @@ final class Dispatcher implements Consumer<Request> {
         PASSING
     }
 
-    Dispatcher(Worker worker, Backlog backlog, ReplySink sink) {
+    OperationExecutor(Worker worker, Backlog backlog, ReplySink sink) {
         this.worker = worker;
         this.backlog = backlog;
-        services = worker.services;
-        routing = services.routing();
+        engine = worker.engine;
+        routing = engine.routing();
         out = worker.outbox;
         replies = new Replies(worker, backlog, sink);
         inbox = new Inbox(worker, replies::flush);
-        keyCalls = new KeyCalls(services, out);
-        partitionCalls = new PartitionCalls(services.maps(), out);
-        eventCalls = new EventCalls(services, out);
     }
 
-    /** Runs a task on this dispatcher's worker, and sends the replies that it writes. Callable from any thread. */
+    /** Runs a task on this executor's worker, and sends the replies that it writes. Callable from any thread. */
     void post(Runnable task) {
         inbox.post(task);
     }
@@ -101,7 +97,7 @@ final class Dispatcher implements Consumer<Request> {
         } else {
             Attempt attempt;
             if (!isWaiting(request.partition)) {
-                attempt = isBehindWaiter(request) ? Attempt.LOCKED_OUT : attempt(request, null, Turn.USUAL);
+                attempt = isBehindWaiter(request) ? Attempt.BLOCKED : attempt(request, null, Turn.USUAL);
             } else if (lane(request.partition).letsPass(request.keyHash()) && !isBehindWaiter(request)) {
                 attempt = attempt(request, null, Turn.PASSING);
             } else {
@@ -111,11 +107,10 @@ final class Dispatcher implements Consumer<Request> {
                 Parked parked = park(request);
                 lane(request.partition).requests.add(parked);
                 fetchMissing(request, parked);
-            } else if (attempt == Attempt.LOCKED_OUT) {
-                lockWaits().add(park(request));
+            } else if (attempt != Attempt.FINISHED) { blocked().add(park(request), attempt == Attempt.BUSY);
             }
         }
-        worker.evictor.evictCollected();
+        worker.reclaimer.evictCollected();
         replies.flushIfLarge();
     }
 
@@ -127,8 +122,8 @@ final class Dispatcher implements Consumer<Request> {
     /** Says that the connection is closed. */
     void close() {
         closed = true;
-        if (lockWaits != null) {
-            lockWaits.dropAll();
+        if (blocked != null) {
+            blocked.dropAll();
         }
     }
 
@@ -160,12 +155,12 @@ final class Dispatcher implements Consumer<Request> {
                 replies.error(request.correlationId, request.error, parked.caller);
             } else if (!isAbandoned(parked, request)) {
                 boolean behind = parked.waiter == null && isBehindWaiter(request);
-                attempt = behind ? Attempt.LOCKED_OUT : attempt(request, parked.caller, turn);
-                parked.behindProcessor = request.behindProcessor;
+                attempt = behind ? Attempt.BLOCKED : attempt(request, parked.caller, turn);
+                
             } else if (parked.caller != null && parked.caller.waitsHere()) {
                 replies.error(request.correlationId, Failures.outcomeUnknown(), parked.caller);
             }
-            worker.evictor.evictCollected();
+            worker.reclaimer.evictCollected();
             parked.releaseFetch();
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
@@ -173,8 +168,7 @@ final class Dispatcher implements Consumer<Request> {
                 return;
             }
             lane.requests.remove();
-            if (attempt == Attempt.LOCKED_OUT) {
-                lockWaits().add(parked);
+            if (attempt != Attempt.FINISHED) { blocked().add(parked, attempt == Attempt.BUSY);
             } else {
                 release(parked);
             }
@@ -185,10 +179,7 @@ final class Dispatcher implements Consumer<Request> {
 
     void forwardAnswered(Lane lane, Buffer reply) {
         Parked parked = lane.requests.remove();
-        if (LockPoll.saysLocked(reply)) {
-            parked.behindProcessor = LockPoll.saysBehindProcessor(reply);
-            reply.release();
-            lockWaits().add(parked);
+        Outcome outcome = Poll.outcomeOf(reply); if (!outcome.isDone()) { reply.release(); blocked().add(parked, outcome == Outcome.BUSY);
         } else {
             worker.stats.endSample(parked.showIn(worker.parkedRequest).type, parked.sampleStartNanos);
             release(parked);
@@ -201,11 +192,11 @@ final class Dispatcher implements Consumer<Request> {
     /** The owner went silent. A read is sent again; a write may have happened, so its client has to be told. */
     void forwardLost(Lane lane) {
         Request request = lane.requests.element().showIn(worker.parkedRequest);
-        if (request.isWrite()) {
+        if (request.operation().isWrite()) {
             replies.error(request.correlationId, Failures.outcomeUnknown(routing), lane.requests.element().caller);
             release(lane.requests.remove());
         }
-        synchronized (services.maps().shardOf(lane.partition).shard()) {
+        synchronized (engine.store().shardOf(lane.partition)) {
             routing.awaitChange(lane.partition, lane);
         }
     }
@@ -230,10 +221,10 @@ final class Dispatcher implements Consumer<Request> {
     private Attempt attempt(Request request, @Nullable Caller caller, Turn turn) {
         int partition = request.partition;
         if (backlog.hasTooManyReplies()
-                || (backlog.hasUnsentReplies() && services.budget().isTight())) {
+                || (backlog.hasUnsentReplies() && engine.budget().isTight())) {
             return turn == Turn.PASSING ? Attempt.STALLED : awaitClient(lane(partition));
         }
-        MapShard shard = services.maps().shardOf(partition);
+        ObjectShard shard = engine.objects().shardOf(partition);
         int mark = out.position();
         synchronized (shard.shard()) {
             Routing.Route route = routing.route(partition, worker.nowNanos);
@@ -241,7 +232,7 @@ final class Dispatcher implements Consumer<Request> {
                 return turn == Turn.PASSING ? Attempt.STALLED : sendElsewhere(route, request, caller);
             }
             Outcome outcome = execute(request, shard, turn == Turn.LAST);
-            if (outcome != Outcome.APPLIED && outcome != Outcome.SKIPPED) {
+            if (!outcome.isDone()) {
                 out.rewind(mark);
                 return turn == Turn.PASSING ? Attempt.STALLED : await(outcome, request, shard, caller);
             }
@@ -252,7 +243,7 @@ final class Dispatcher implements Consumer<Request> {
         }
         worker.stats.endSample(request.type, request.sampleStartNanos);
         if (caller != null) {
-            worker.evictor.evictCollected();
+            worker.reclaimer.evictCollected();
             caller.replied(replies.cut(mark));
         }
         return Attempt.FINISHED;
@@ -267,42 +258,35 @@ final class Dispatcher implements Consumer<Request> {
     }
 
     /** Leaves a reply, which may be an error, in the outbox; or says what the request waits for. */
-    private Outcome execute(Request request, MapShard shard, boolean lastChance) {
+    private Outcome execute(Request request, ObjectShard shard, boolean lastChance) {
         int mark = out.position();
-        shard.shard().enteredFrom(worker.node);
+        Operation operation = request.operation(); shard.shard().enteredFrom(worker.node);
         try {
             checkProtection(request);
-            KeyCall call = KeyCall.of(request.type);
-            Outcome outcome = call != null
-                    ? keyCalls.execute(call, request, request.map(), shard)
-                    : EventCalls.serves(request.type)
-                            ? eventCalls.execute(request)
-                            : partitionCalls.execute(request, shard);
-            if (outcome == Outcome.BACKUP_FULL
-                    && (lastChance || !services.maps().headroom().canEvict())) {
+            out.beginResponse(request.type, request.correlationId); Outcome outcome = requireNonNull(operation.inPartition).run(request, out); out.endMessage();
+if (outcome == Outcome.BACKUP_FULL
+                    && (lastChance || !engine.eviction().canEvict())) {
                 throw Failures.outOfMemory("a member that keeps a backup of this entry");
             }
             if (outcome == Outcome.NEEDS_ROOM
                     && lastChance
-                    && !services.maps()
+                    && !engine
                             .store()
-                            .spillFor(services.maps()
-                                    .objects()
-                                    .shardOf(request.partition)
+                            .spillFor(shard
                                     .refusedBytes())) {
-                throw Failures.outOfMemory(services.maps().store().disk());
+                throw Failures.outOfMemory(engine.store().disk());
             }
             return outcome;
         } catch (OnDisk onDisk) {
             missing = onDisk;
             return Outcome.NEEDS_DISK;
         } catch (RuntimeException failure) {
-            services.claims().releaseIfProcessor(request);
+            if (operation.blocking != null) { operation.blocking.failed(request); }
             out.rewind(mark);
             replies.error(request.correlationId, Failures.toError(failure), null);
             return Outcome.SKIPPED;
         } finally {
-            worker.evictor.collect(request.partition);
+            worker.reclaimer.collect(request.partition);
         }
     }
 
@@ -311,7 +295,7 @@ final class Dispatcher implements Consumer<Request> {
         if (routing.memberCount() < minimum) {
             throw new RequestException(
                     ErrorCode.SPLIT_BRAIN_PROTECTION,
-                    "Split brain protection: map '" + request.map().name() + "' needs " + minimum
+                    "Split brain protection: " + request.object(StoredObject.class).objectName() + " needs " + minimum
                             + " members, and this cluster has " + routing.memberCount());
         }
     }
@@ -326,24 +310,23 @@ final class Dispatcher implements Consumer<Request> {
     }
 
     /** Has a request tried again when what it needs has come. Called under the lock. */
-    private Attempt await(Outcome need, Request request, MapShard shard, @Nullable Caller caller) {
-        if (need == Outcome.BLOCKED) {
-            if (caller == null || caller.waitsHere()) {
-                return Attempt.LOCKED_OUT;
+    private Attempt await(Outcome need, Request request, ObjectShard shard, @Nullable Caller caller) {
+        if (need == Outcome.BLOCKED || need == Outcome.BUSY) {
+            if (caller == null || caller.waitsHere()) { return need == Outcome.BUSY ? Attempt.BUSY : Attempt.BLOCKED;
             }
-            LockPoll.serve(this, request, shard, caller);
+            Poll.serve(this, request, need == Outcome.BUSY, caller);
             return Attempt.FINISHED;
         }
         Lane lane = lane(request.partition);
         switch (need) {
             case NEEDS_ROOM ->
                 worker.roomWaiters.add(
-                        services.maps().objects().shardOf(request.partition).refusedBytes(), lane);
+                        shard.refusedBytes(), lane);
             case BACKUP_FULL ->
                 worker.roomWaiters.addForBackups(
                         lane.partition,
-                        request.map().replication(lane.partition).totalBackups(),
-                        services.maps().objects().shardOf(request.partition).refusedBytes(),
+                        request.object(StoredObject.class).replication(lane.partition).totalBackups(),
+                        shard.refusedBytes(),
                         lane);
             case NOT_READY -> routing.awaitChange(lane.partition, lane);
             case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
@@ -372,9 +355,9 @@ final class Dispatcher implements Consumer<Request> {
         }
         MessageReader message = request.message;
         Lane lane = lane(request.partition);
-        lane.forwardedWrite = request.isWrite();
+        lane.forwardedWrite = request.operation().isWrite();
         Runnable forward = () -> routing.forward(request.partition, Envelope.wrap(message, request.client), lane);
-        if (!services.budget().tryHeapCopy(message.length(), forward)) {
+        if (!engine.budget().tryHeapCopy(message.length(), forward)) {
             worker.after(BUDGET_RETRY_MILLIS, lane);
         }
         return Attempt.STALLED;
@@ -388,39 +371,38 @@ final class Dispatcher implements Consumer<Request> {
     }
 
     private boolean isFromEarlierLife() {
-        return client != null && life != services.membership().life();
+        return client != null && life != engine.membership().life();
     }
 
     private boolean isBehindWaiter(Request request) {
-        return lockWaits != null && lockWaits.hasLineFor(request);
+        return blocked != null && blocked.hasLineFor(request);
     }
 
-    /** Its client may have repeated a lock elsewhere and unlocked since, and would never know that it held it again. */
+    /** Its client would never know that it had taken an item, or a lock that it has taken and released elsewhere since. */
     private boolean isAbandoned(Parked parked, Request request) {
         return closed
                 && (parked.waiter != null
-                        || request.type == MessageType.MAP_LOCK
-                        || request.type == MessageType.MAP_TRY_LOCK);
+                        || request.operation().needsClient);
     }
 
-    private LockWaits lockWaits() {
-        if (lockWaits == null) {
-            lockWaits = new LockWaits(this);
+    private BlockedRequests blocked() {
+        if (blocked == null) {
+            blocked = new BlockedRequests(this);
         }
-        return lockWaits;
+        return blocked;
     }
 
     private void release(Parked parked) {
         if (parked.waiter == null) {
             parked.bytes.release();
         } else {
-            lockWaits().end(parked.waiter);
+            blocked().end(parked.waiter);
         }
     }
 
     private Parked park(Request request) {
         worker.stats.countParked();
-        return Parked.copyOf(request, services.budget(), backlog);
+        return Parked.copyOf(request, engine.budget(), backlog);
     }
 
     private boolean isWaiting(int partition) {
@@ -429,11 +411,11 @@ final class Dispatcher implements Consumer<Request> {
 
     private Lane lane(int partition) {
         if (lanes.length == 0) {
-            lanes = new Lane[services.maps().store().partitionCount()];
+            lanes = new Lane[engine.store().partitionCount()];
         }
         Lane lane = lanes[partition];
         if (lane == null) {
-            lane = new Lane(this, services, partition);
+            lane = new Lane(this, partition);
             lanes[partition] = lane;
         }
         return lane;
