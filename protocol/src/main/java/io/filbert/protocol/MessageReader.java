@@ -134,12 +134,24 @@ public final class MessageReader {
     }
 
     /** Moves to the next frame, and returns its content as a big-endian view. */
-public ByteBuffer nextSlice() { nextBytes(); return buffer.slice(frameOffset, frameLength); }
+    public ByteBuffer nextSlice() {
+        nextBytes();
+        return buffer.slice(frameOffset, frameLength);
+    }
 
-/** Moves into a list of serialized keys or values, and returns their number once it has checked them all. */
-public int beginDataList() { begin(); int first = nextFrame; int count = 0; for (; !skipEnd(); count++) { nextData(); } nextFrame = first; return count; }
+    /** Moves into a list of serialized keys or values, and returns their number once it has checked them all. */
+    public int beginDataList() {
+        begin();
+        int first = nextFrame;
+        int count = 0;
+        for (; !skipEnd(); count++) {
+            nextData();
+        }
+        nextFrame = first;
+        return count;
+    }
 
-public String nextString(int maxBytes) {
+    public String nextString(int maxBytes) {
         nextBytes();
         if (frameLength > maxBytes) {
             throw RequestException.malformed("a name of more than " + maxBytes + " bytes");

@@ -12,7 +12,9 @@ import io.filbert.server.cluster.Clustering;
 import io.filbert.server.cluster.LevelUpgrade;
 import io.filbert.server.cluster.Recovery;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.server.event.EventHub;
+import io.filbert.server.engine.Engine;
+import io.filbert.server.engine.ShardAccess;
+import io.filbert.server.engine.event.EventHub;
 import io.filbert.server.http.HttpGuard;
 import io.filbert.server.http.HttpPage;
 import io.filbert.server.http.HttpService;
@@ -22,12 +24,10 @@ import io.filbert.server.metrics.StatusReport;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.SeedWait;
-import io.filbert.server.request.Engine;
-import io.filbert.server.request.MapStructure;
-import io.filbert.server.request.ShardAccess;
-import io.filbert.server.request.Structures;
 import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
+import io.filbert.server.structure.Structures;
+import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.tier.Capacities;
 import io.filbert.server.tier.Movers;
 import io.filbert.server.usercode.UserClasses;
@@ -78,15 +78,32 @@ public final class Member implements AutoCloseable {
         Routing routing = wrapRouting.apply(clustering.cluster());
         LongSupplier clock = steadyClock();
         EventHub events = new EventHub(
-                memory.store().partitionCount(), clustering.cluster()::self, routing, clustering.eventLinks(), budget, System::nanoTime);
-        ObjectStore objects = new ObjectStore(memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter()));
-engine = new Engine(new Engine.Parts(config.clusterName(), objects, routing, clustering.cluster().catalog(), clustering.cluster()::request, users, config.maxConnections(), events, budget, System::nanoTime));
-UserClasses userClasses = new UserClasses(config, engine.schemas()); closers.push(userClasses::close);
-engine.install(Structures.all(engine, config, userClasses, clustering.controlThread()));
-workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
-        
+                memory.store().partitionCount(),
+                clustering.cluster()::self,
+                routing,
+                clustering.eventLinks(),
+                budget,
+                System::nanoTime);
+        ObjectStore objects = new ObjectStore(
+                memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter()));
+        engine = new Engine(new Engine.Parts(
+                config.clusterName(),
+                objects,
+                routing,
+                clustering.cluster().catalog(),
+                clustering.cluster()::request,
+                users,
+                config.maxConnections(),
+                events,
+                budget,
+                System::nanoTime));
+        UserClasses userClasses = new UserClasses(config, engine.schemas());
+        closers.push(userClasses::close);
+        engine.install(Structures.all(engine, config, userClasses, clustering.controlThread()));
+        workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
 
-        Ownership ownership = new ShardAccess(engine); Maps maps = engine.structure(MapStructure.class).services.maps();
+        Ownership ownership = new ShardAccess(engine);
+        Maps maps = engine.structure(MapStructure.class).services.maps();
         closers.push(new Movers(
                 memory.store(),
                 new DiskAdmission(maps, ownership),
@@ -99,7 +116,13 @@ workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() >
         Recovery recovery = new Recovery(clustering, seedWait);
         LevelUpgrade upgrade = new LevelUpgrade(clustering);
         StatusReport status = new StatusReport(
-                config.clusterName(), figures, engine.operations(), clustering.cluster(), clustering.pendingSettings(), clustering::health, recovery::describe);
+                config.clusterName(),
+                figures,
+                engine.operations(),
+                clustering.cluster(),
+                clustering.pendingSettings(),
+                clustering::health,
+                recovery::describe);
         HttpService http = new HttpService(
                 clustering::health,
                 HttpPage.all(
@@ -189,7 +212,8 @@ workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() >
         }
     }
 
-    Engine engine() { return engine;
+    Engine engine() {
+        return engine;
     }
 
     /** The time of day at start-up plus the time since, so that setting the system's clock moves no deadline. */

@@ -64,6 +64,9 @@ class ArchitectureTest {
         "query.predicate query.result, query.plan",
         "server.config.keys, server.config.xml server.config.file",
         "server.config.xml, server.config.file",
+        "server.engine, map query server.structure server.net server.peer server.cluster",
+        "server.structure, server.engine.executor server.engine.replica server.net server.peer server.cluster",
+        "server.structure.topic, map query server.structure.map server.structure.lock",
         "client, memory store map query cluster server"
     })
     void importsRunOneWay(String lower, String higher) {
@@ -100,6 +103,32 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .haveNameMatching("java\\.nio\\.channels\\..*(Socket|Datagram|Select).*")
                 .allowEmptyShould(true)
+                .check(MAIN);
+    }
+
+    @Test
+    void theEngineAndTheStructuresKnowNoSocketsAndAreGivenTheirClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("server.engine server.structure"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.netty.channel..", "io.netty.handler..", "org.jgroups..")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyTheEngineRoutes() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("server.structure object map query"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.filbert.cluster.port")
                 .check(MAIN);
     }
 

@@ -125,7 +125,9 @@ class PermissionsTest {
             assertThat(far.call(Wire.get(4, "other", Wire.data("k"))).errorCode())
                     .isEqualTo(DENIED);
         }
-        assertThat(member.engine().objects().all()).extracting(StoredObject::name).doesNotContain("other");
+        assertThat(member.engine().objects().all())
+                .extracting(StoredObject::name)
+                .doesNotContain("other");
     }
 
     @Test

@@ -3,7 +3,7 @@ package io.filbert.server;
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
-import io.filbert.server.request.Envelope;
+import io.filbert.server.engine.executor.Envelope;
 import io.filbert.store.tier.Admission;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -36,14 +36,14 @@ public final class ScriptedRouting implements Routing {
 
         static Effect decode(byte[] effect) {
             ByteBuffer bytes = ByteBuffer.wrap(effect).order(ByteOrder.LITTLE_ENDIAN);
-            int keyBytes = bytes.getInt(3);
-            int valueBytes = bytes.getInt(7);
+            int keyBytes = bytes.getInt(4);
+            int valueBytes = bytes.getInt(8);
             int value = effect.length - valueBytes;
             return new Effect(
                     List.of(Kind.values()).get(bytes.get(0) - 1),
                     bytes.slice(value - keyBytes, keyBytes),
                     bytes.slice(value, valueBytes),
-                    bytes.getLong(11));
+                    bytes.getLong(12));
         }
     }
 
@@ -90,6 +90,11 @@ public final class ScriptedRouting implements Routing {
             state.nextAdmissions.addAll(List.of(admissions));
             drain(state.parked).forEach(Runnable::run);
         });
+    }
+
+    /** Lets the parked requests try again, as the cluster does with each tick. */
+    public void tick(int partition) {
+        setAdmissions(partition);
     }
 
     public void delayCommits(int partition) {

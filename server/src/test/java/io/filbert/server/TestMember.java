@@ -15,7 +15,7 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.file.Configs;
-import io.filbert.server.request.Engine;
+import io.filbert.server.engine.Engine;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;

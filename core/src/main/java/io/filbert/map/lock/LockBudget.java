@@ -17,8 +17,6 @@ public final class LockBudget {
     public final AtomicLong locks = new AtomicLong();
     final AtomicLong keyBytes = new AtomicLong();
 
-
-
     public LockBudget() {}
 
     /** The keys that are locked or waited for on this member, backups included. */
@@ -28,11 +26,14 @@ public final class LockBudget {
 
     void checkRoomFor(int bytes) {
         if (bytes > MAX_KEY_BYTES) {
-            throw new RequestException(ErrorCode.OVERLOAD, "A locked key can have at most " + MAX_KEY_BYTES + " bytes, not " + bytes);
+            throw new RequestException(
+                    ErrorCode.OVERLOAD, "A locked key can have at most " + MAX_KEY_BYTES + " bytes, not " + bytes);
         }
         if (locks.get() >= MAX_LOCKS || keyBytes.get() + bytes > MAX_TOTAL_KEY_BYTES) {
-            throw new RequestException(ErrorCode.OVERLOAD, "A member keeps at most " + MAX_LOCKS + " locks, with "
-                    + (MAX_TOTAL_KEY_BYTES >> 20) + " MiB of keys; unlock some");
+            throw new RequestException(
+                    ErrorCode.OVERLOAD,
+                    "A member keeps at most " + MAX_LOCKS + " locks, with " + (MAX_TOTAL_KEY_BYTES >> 20)
+                            + " MiB of keys; unlock some");
         }
     }
 }

@@ -48,9 +48,11 @@ public final class Buffer {
     }
 
     /** A reader of its content, which is one response. */
-public MessageReader asResponse() { return new MessageReader().wrapResponse(bytes, start, end); }
+    public MessageReader asResponse() {
+        return new MessageReader().wrapResponse(bytes, start, end);
+    }
 
-public byte[] toArray() {
+    public byte[] toArray() {
         byte[] copy = new byte[length()];
         bytes.get(start, copy);
         return copy;

@@ -8,7 +8,7 @@ import io.filbert.catalog.Protection;
 import io.filbert.map.Maps;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.server.request.TopicStructure;
+import io.filbert.server.structure.topic.TopicStructure;
 import java.util.HashMap;
 import java.util.Map;
 

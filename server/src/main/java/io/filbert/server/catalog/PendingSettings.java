@@ -28,7 +28,8 @@ public final class PendingSettings {
     private Configuration inForce;
     private volatile List<Difference> differences = List.of();
 
-    public PendingSettings(Configuration own) { inForce = own;
+    public PendingSettings(Configuration own) {
+        inForce = own;
     }
 
     /** At most {@value #MAX_SHOWN_PER_MEMBER} for each member. */

@@ -11,7 +11,7 @@ import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.server.catalog.PendingSettings;
-import io.filbert.server.request.Engine;
+import io.filbert.server.engine.Engine;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -34,7 +34,8 @@ final class ClusterEvents implements Events {
     private final Supplier<Cluster> cluster;
     private final Consumer<List<ClusterMember>> onView;
     private final Consumer<String> onRefused;
-    private final PendingSettings pending; private final BitSet moving = new BitSet();
+    private final PendingSettings pending;
+    private final BitSet moving = new BitSet();
     private List<ClusterMember> members = List.of();
 
     /** The migrations since the cluster was last at rest. */
@@ -54,12 +55,14 @@ final class ClusterEvents implements Events {
 
     ClusterEvents(
             Supplier<Engine> engine,
-            Supplier<Cluster> cluster, PendingSettings pending,
+            Supplier<Cluster> cluster,
+            PendingSettings pending,
             Consumer<List<ClusterMember>> onView,
             Consumer<String> onRefused) {
         this.onView = onView;
         this.engine = engine;
-        this.cluster = cluster; this.pending = pending;
+        this.cluster = cluster;
+        this.pending = pending;
         this.onRefused = onRefused;
     }
 
@@ -124,9 +127,7 @@ final class ClusterEvents implements Events {
                 });
     }
 
-
-
-/** Called after each tick, to notice that the migrations have ended. */
+    /** Called after each tick, to notice that the migrations have ended. */
     void afterTick() {
         if (progress != null && stillToDo() == 0) {
             Progress done = progress.with(0, 0);
@@ -149,9 +150,13 @@ final class ClusterEvents implements Events {
 
     @Override
     public void catalogChanged(CatalogChanges changes) {
-        engine.get().catalogChanged(changes); if (changes.agreement()) { pending.update(cluster.get().catalog().agreement(), cluster.get().view() != null); } }
+        engine.get().catalogChanged(changes);
+        if (changes.agreement()) {
+            pending.update(cluster.get().catalog().agreement(), cluster.get().view() != null);
+        }
+    }
 
-private void publishProcess(int type, Progress state) {
+    private void publishProcess(int type, Progress state) {
         engine.get()
                 .events()
                 .publish(
@@ -170,10 +175,16 @@ private void publishProcess(int type, Progress state) {
     private int backupsOf(String mapName, int partition) {
         CatalogEntry entry = engine.get().catalog().find(Maps.TYPE.named(mapName));
         if (entry == null) {
-            return engine.get().catalog().settingsOf(Maps.TYPE.named(mapName)).totalBackups(); }
-return engine.get().objects().backupsVersions().replication(entry.backups(), partition).totalBackups(); }
+            return engine.get().catalog().settingsOf(Maps.TYPE.named(mapName)).totalBackups();
+        }
+        return engine.get()
+                .objects()
+                .backupsVersions()
+                .replication(entry.backups(), partition)
+                .totalBackups();
+    }
 
-private boolean isOldest() {
+    private boolean isOldest() {
         return !members.isEmpty() && members.get(0).equals(cluster.get().self());
     }
 }

@@ -23,12 +23,15 @@ import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.Seed;
 import io.filbert.server.discovery.PeerFile;
-import io.filbert.server.event.EventLinks;
+import io.filbert.server.engine.Engine;
+import io.filbert.server.engine.event.EventLinks;
+import io.filbert.server.engine.executor.ForwardedCalls;
+import io.filbert.server.engine.replica.BackupFeed;
+import io.filbert.server.engine.replica.BackupRoom;
+import io.filbert.server.engine.replica.StoredReplicas;
 import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
-import io.filbert.server.request.Engine;
-import io.filbert.server.request.ForwardedCalls;
 import io.filbert.server.security.Tls;
 import io.filbert.store.Store;
 import io.filbert.store.disk.DiskTier;
@@ -64,7 +67,8 @@ public final class Clustering implements AutoCloseable {
     private final BackupRoom room;
     private final @Nullable PeerNetwork network;
     private final @Nullable PeerFile peerFile;
-    private final PendingSettings pending; private final ClusterEvents events;
+    private final PendingSettings pending;
+    private final ClusterEvents events;
     private final Cluster cluster;
 
     /** Completed when the member has joined, or with the reason why it cannot. */
@@ -87,16 +91,11 @@ public final class Clustering implements AutoCloseable {
         room = new BackupRoom(store);
         network = group == null
                 ? null
-                : new PeerNetwork(
-                        config,
-                        group,
-                        tls,
-                        workers,
-                        budget,
-                        this::cluster,
-                        () -> engine().events());
+                : new PeerNetwork(config, group, tls, workers, budget, this::cluster, () -> engine().events());
         peerFile = group == null ? null : openPeerFile(config, address, group);
-        MemberOffer offer = MemberOffers.of(config); pending = new PendingSettings(offer.configuration()); events = new ClusterEvents(this::engine, this::cluster, pending, this::onMembers, this::refuse);
+        MemberOffer offer = MemberOffers.of(config);
+        pending = new PendingSettings(offer.configuration());
+        events = new ClusterEvents(this::engine, this::cluster, pending, this::onMembers, this::refuse);
         StoredReplicas replicas = new StoredReplicas(
                 store,
                 this::engine,
@@ -143,7 +142,9 @@ public final class Clustering implements AutoCloseable {
         return network == null ? EventLinks.NONE : network;
     }
 
-public PendingSettings pendingSettings() { return pending; }
+    public PendingSettings pendingSettings() {
+        return pending;
+    }
 
     /** Takes a connection that has turned out to be another member's. */
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail.

@@ -9,11 +9,11 @@ import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.server.request.Engine;
-import io.filbert.server.request.MapServices;
-import io.filbert.server.request.MapStructure;
-import io.filbert.server.request.RequestStats;
-import io.filbert.server.request.Worker;
+import io.filbert.server.engine.Engine;
+import io.filbert.server.engine.RequestStats;
+import io.filbert.server.engine.Worker;
+import io.filbert.server.structure.map.MapServices;
+import io.filbert.server.structure.map.MapStructure;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +28,8 @@ public final class MemberMetrics implements Consumer<Samples> {
     private final MemberConfig config;
     private final MemberMemory memory;
     private final List<Worker> workers;
-    private final Engine engine; private final MapServices mapServices;
+    private final Engine engine;
+    private final MapServices mapServices;
     private final Cluster cluster;
 
     /** A map with figures that hold still while maps are sorted. */
@@ -40,7 +41,8 @@ public final class MemberMetrics implements Consumer<Samples> {
         this.config = config;
         this.memory = memory;
         this.workers = workers;
-        this.engine = engine; mapServices = engine.structure(MapStructure.class).services;
+        this.engine = engine;
+        mapServices = engine.structure(MapStructure.class).services;
     }
 
     @Override

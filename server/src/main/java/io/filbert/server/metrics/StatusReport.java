@@ -7,11 +7,11 @@ import io.filbert.map.eviction.EvictionCause;
 import io.filbert.protocol.HostPort;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.catalog.PendingSettings;
+import io.filbert.server.engine.Operation;
+import io.filbert.server.engine.Operations;
+import io.filbert.server.engine.RequestStats;
 import io.filbert.server.http.Health;
 import io.filbert.server.http.JsonObject;
-import io.filbert.server.request.Operation;
-import io.filbert.server.request.Operations;
-import io.filbert.server.request.RequestStats;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,11 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** The JSON behind the status page and {@code filbert status}: the figures of one scrape, and the cluster's members. */
 public final class StatusReport implements Supplier<byte[]> {
 
-
-
     private final String clusterName;
     private final Consumer<Samples> source;
-    private final Operations operations; private final Cluster cluster;
+    private final Operations operations;
+    private final Cluster cluster;
     private final PendingSettings pending;
     private final Supplier<Health> health;
     private final Supplier<JsonObject> waiting;
@@ -38,14 +37,16 @@ public final class StatusReport implements Supplier<byte[]> {
     public StatusReport(
             String clusterName,
             Consumer<Samples> source,
-            Operations operations, Cluster cluster,
+            Operations operations,
+            Cluster cluster,
             PendingSettings pending,
             Supplier<Health> health,
             Supplier<JsonObject> waiting) {
         this.clusterName = clusterName;
         this.source = source;
         this.cluster = cluster;
-        this.pending = pending; this.operations = operations;
+        this.pending = pending;
+        this.operations = operations;
         this.health = health;
         this.waiting = waiting;
     }
@@ -181,10 +182,12 @@ public final class StatusReport implements Supplier<byte[]> {
     private JsonObject requests(Samples samples) {
         long reads = 0;
         long writes = 0;
-        for (MessageType type : MessageType.values()) { Operation.Access access = operations.of(type).access();
-reads += access == Operation.Access.READ ? samples.get(Metric.REQUESTS, type.label()) : 0;
-writes += access == Operation.Access.WRITE ? samples.get(Metric.REQUESTS, type.label()) : 0; }
-return new JsonObject()
+        for (MessageType type : MessageType.values()) {
+            Operation.Access access = operations.of(type).access();
+            reads += access == Operation.Access.READ ? samples.get(Metric.REQUESTS, type.label()) : 0;
+            writes += access == Operation.Access.WRITE ? samples.get(Metric.REQUESTS, type.label()) : 0;
+        }
+        return new JsonObject()
                 .with("reads", reads)
                 .with("writes", writes)
                 .with("others", samples.sum(Metric.REQUESTS) - reads - writes)

@@ -1,6 +1,6 @@
 package io.filbert.server.net;
 
-import io.filbert.server.request.Scheduler;
+import io.filbert.server.engine.Scheduler;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.memory.Affinity;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.WorkerPlacement;
-import io.filbert.server.request.Engine;
-import io.filbert.server.request.Worker;
+import io.filbert.server.engine.Engine;
+import io.filbert.server.engine.Worker;
 import io.filbert.store.Shard;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
@@ -85,9 +85,14 @@ public final class Workers implements AutoCloseable {
                             .toArray(Worker[]::new));
         }
 
-        engine.start(all(), shard -> atHome(shard, (int) shards.subList(0, shard.number()).stream().filter(other -> other.homeNode() == shard.homeNode()).count())); }
+        engine.start(
+                all(),
+                shard -> atHome(shard, (int) shards.subList(0, shard.number()).stream()
+                        .filter(other -> other.homeNode() == shard.homeNode())
+                        .count()));
+    }
 
-public List<Worker> all() {
+    public List<Worker> all() {
         return List.copyOf(workers);
     }
 

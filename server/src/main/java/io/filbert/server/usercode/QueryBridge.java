@@ -85,6 +85,4 @@ public final class QueryBridge implements UserCode {
         }
         return classes.adapter();
     }
-
-
 }

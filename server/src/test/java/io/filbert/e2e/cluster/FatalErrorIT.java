@@ -50,7 +50,7 @@ final class FatalErrorIT {
 
     /** The places are in the store, between the store and the backup, and on the backup. */
     @ParameterizedTest
-    @CsvSource({"0, store.Shard, put, old", "0, cluster.Owner, append, old", "1, store.Shard, put, new"})
+    @CsvSource({"0, store.Shard, put, old", "0, cluster.replication.Owner, append, old", "1, store.Shard, put, new"})
     void anErrorInTheMiddleOfAWriteEndsThatMember(int victim, String type, String method, String survives)
             throws Exception {
         try (Cluster cluster = Cluster.of(2, () -> Cluster.patient().jvmOptions(Debugger.AGENT))) {
@@ -76,11 +76,11 @@ final class FatalErrorIT {
     /** These are a lock, upkeep, the control plane, a connection, and a task that Netty itself catches. */
     @ParameterizedTest
     @CsvSource({
-        "map.LockTable, set",
+        "map.lock.LockTable, set",
         "store.Shard, upkeep",
         "cluster.Cluster, tick",
-        "server.request.Session, executeBatch",
-        "server.request.Inbox, drain"
+        "server.engine.Session, executeBatch",
+        "server.engine.executor.Inbox, drain"
     })
     void anErrorOnAnyThreadEndsTheMember(String type, String method) throws Exception {
         try (MemberProcess member =

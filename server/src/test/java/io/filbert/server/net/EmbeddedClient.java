@@ -9,7 +9,7 @@ import io.filbert.e2e.harness.Wire;
 import io.filbert.map.Maps;
 import io.filbert.server.Connection;
 import io.filbert.server.TestMember;
-import io.filbert.server.request.Worker;
+import io.filbert.server.engine.Worker;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;

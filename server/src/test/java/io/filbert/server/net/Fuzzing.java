@@ -12,7 +12,7 @@ import io.filbert.object.ObjectShard;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
-import io.filbert.server.event.EventHub;
+import io.filbert.server.engine.event.EventHub;
 import io.filbert.server.peer.PeerLinks;
 import io.filbert.server.wire.ControlSamples;
 import io.filbert.server.wire.WireSamples;

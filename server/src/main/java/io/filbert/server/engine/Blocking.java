@@ -1,0 +1,22 @@
+package io.filbert.server.engine;
+
+import io.filbert.object.WaitQueue;
+import io.filbert.protocol.MessageWriter;
+
+/**
+ * How an operation waits for another call, such as an unlock. The engine keeps the request, its deadline and its order;
+ * the structure only keeps its place in a {@link WaitQueue}. See {@code BlockedRequests}.
+ */
+public interface Blocking {
+    /**
+     * Takes or renews a place, as {@link WaitQueue#join} does, or tells the signal to try now. Called on the owner, under
+     * the lock. Of the request, only the object, the only key, the client, the thread and the correlation id are known.
+     */
+    boolean await(Request request, long patienceMillis, WaitQueue.Signal signal);
+
+    /** Completes the response to a call whose time is up. */
+    void timedOut(MessageWriter out);
+
+    /** Says, under the lock, that a request has ended with an error. */
+    default void failed(Request request) {}
+}

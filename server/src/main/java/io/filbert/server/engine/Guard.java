@@ -1,0 +1,63 @@
+package io.filbert.server.engine;
+
+import io.filbert.catalog.ObjectName;
+import io.filbert.catalog.ObjectType;
+import io.filbert.object.NameKey;
+import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.server.config.Permission.Kind;
+import io.filbert.server.security.Access;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Checks one connection's requests against its user's permissions. Its methods throw {@link RequestException}. */
+public final class Guard {
+    private final Access access;
+
+    // The last object, and the actions that were allowed on it, so that a run of calls makes no garbage.
+    private @Nullable ObjectType lastType;
+    private @Nullable NameKey lastName;
+    private final Set<Action> allowedOnLast = EnumSet.noneOf(Action.class);
+
+    Guard(Access access) {
+        this.access = access;
+    }
+
+    void require(ObjectType type, NameKey name, Action[] actions) {
+        if (!type.equals(lastType) || !name.equals(lastName)) {
+            allowedOnLast.clear();
+            lastType = type;
+            lastName = name.freeze();
+        }
+        for (Action action : actions) {
+            if (!allowedOnLast.contains(action)) {
+                require(type.named(name.decode()), action);
+                allowedOnLast.add(action);
+            }
+        }
+    }
+
+    public void require(ObjectName object, Action action) {
+        if (!allows(object, action)) {
+            throw denied("'" + action + "' on the " + object);
+        }
+    }
+
+    boolean allows(ObjectName object, Action action) {
+        return access.allows(Kind.valueOf(object.type().label().toUpperCase(Locale.ROOT)), object.name(), action);
+    }
+
+    void requireConfig() {
+        if (!access.allows(Kind.CONFIG)) {
+            throw denied("'config'");
+        }
+    }
+
+    private RequestException denied(String permission) {
+        return new RequestException(
+                ErrorCode.ACCESS_CONTROL, "The user '" + access.user() + "' lacks the permission " + permission);
+    }
+}

@@ -1,0 +1,37 @@
+package io.filbert.server.engine;
+
+import io.filbert.catalog.ObjectType;
+import io.filbert.object.Reclaimer;
+import io.filbert.object.StoredObjects;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A data structure, such as IMap. It says what its messages mean, and the engine does the rest: permissions, routing,
+ * waiting, events, the catalog and, for its {@link StoredObjects}, backups and migration.
+ */
+public interface Structure {
+    /**
+     * The objects of a structure, as clients create, list and destroy them.
+     *
+     * @param service the name by which the protocol knows them
+     * @param stored null if they have no contents
+     */
+    record Service(
+            ObjectType type, String service, @Nullable StoredObjects<?, ?> stored) {}
+
+    List<Operation> operations();
+
+    /** Null if it only adds calls on another structure's objects. */
+    default @Nullable Service service() {
+        return null;
+    }
+
+    /** Its means to evict entries when memory is short. Exactly one of a member's structures has them. */
+    default Reclaimer.@Nullable Source eviction() {
+        return null;
+    }
+
+    /** Starts its background work. */
+    default void start(Upkeep upkeep) {}
+}

@@ -1,0 +1,45 @@
+package io.filbert.server.engine.executor;
+
+import io.filbert.server.engine.Failures;
+import io.filbert.server.engine.Worker;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Work for one connection that any thread can hand to its worker. Tasks run in order and in groups, so that the replies
+ * of a group share one write. Each task stands for a buffer or a lane, which bounds their number.
+ */
+final class Inbox {
+    private static final int MAX_TASKS_PER_TURN = 1024;
+
+    private final Worker worker;
+    private final Runnable flush;
+    private final Runnable drain = this::drain;
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+
+    Inbox(Worker worker, Runnable flush) {
+        this.worker = worker;
+        this.flush = flush;
+    }
+
+    void post(Runnable task) {
+        tasks.add(task);
+        if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+            worker.execute(drain);
+        }
+    }
+
+    private void drain() {
+        Runnable task;
+        for (int done = 0; done < MAX_TASKS_PER_TURN && (task = tasks.poll()) != null; done++) {
+            Failures.guard(task);
+        }
+        flush.run();
+        scheduled.set(false);
+        if (!tasks.isEmpty() && scheduled.compareAndSet(false, true)) {
+            worker.afterIo(drain);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.filbert.server.structure;
+
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.engine.Engine;
+import io.filbert.server.engine.Structure;
+import io.filbert.server.structure.lock.LockStructure;
+import io.filbert.server.structure.map.MapStructure;
+import io.filbert.server.structure.topic.TopicStructure;
+import io.filbert.server.usercode.UserClasses;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** The one place that names the structures which a member serves. */
+public final class Structures {
+    private Structures() {}
+
+    public static List<Structure> all(Engine engine, MemberConfig config, UserClasses userClasses, Executor control) {
+        MapStructure maps = new MapStructure(engine, config, userClasses, control);
+        return List.of(maps, new LockStructure(maps), new TopicStructure(engine));
+    }
+}

@@ -1,0 +1,188 @@
+package io.filbert.server.structure.map;
+
+import static io.filbert.server.engine.Operation.Access.NONE;
+import static io.filbert.server.engine.Operation.inPartition;
+import static io.filbert.server.engine.Operation.onConnection;
+import static io.filbert.server.structure.map.MapServices.need;
+
+import io.filbert.catalog.ObjectName;
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.map.Maps;
+import io.filbert.object.Outcome;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.MessageWriter;
+import io.filbert.protocol.RequestException;
+import io.filbert.query.Query;
+import io.filbert.server.buffer.Backlog;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.server.engine.Entries;
+import io.filbert.server.engine.Need;
+import io.filbert.server.engine.Operation;
+import io.filbert.server.engine.Request;
+import io.filbert.server.engine.Session;
+import io.filbert.server.engine.call.Call;
+import io.filbert.server.engine.call.Listeners;
+import io.filbert.server.engine.event.ClientFeed;
+import io.filbert.server.engine.event.EntryFilter;
+import io.filbert.server.engine.event.Event;
+import io.filbert.server.engine.event.EventTypes;
+import io.filbert.server.engine.event.EventWriter;
+import io.filbert.server.engine.event.Subscription;
+import io.filbert.server.structure.map.query.QueryPlan;
+import io.filbert.store.Store;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that add and remove a map's listeners and near caches, and the form of their events. */
+final class MapListeners {
+    private final MapServices services;
+
+    MapListeners(MapServices services) {
+        this.services = services;
+    }
+
+    List<Operation> operations() {
+        Need toListen = need(Action.LISTEN);
+        return List.of(
+                onConnection(MessageType.MAP_ADD_ENTRY_LISTENER, NONE, toListen, entryListener(false, false)),
+                onConnection(MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY, NONE, toListen, entryListener(true, false)),
+                onConnection(
+                        MessageType.MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE, NONE, toListen, entryListener(false, true)),
+                onConnection(
+                        MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE,
+                        NONE,
+                        toListen,
+                        entryListener(true, true)),
+                onConnection(MessageType.MAP_ADD_NEAR_CACHE_INVALIDATION_LISTENER, NONE, toListen, this::addNearCache),
+                onConnection(MessageType.MAP_ADD_PARTITION_LOST_LISTENER, NONE, toListen, this::addLossListener),
+                Listeners.removal(MessageType.MAP_REMOVE_ENTRY_LISTENER, toListen),
+                Listeners.removal(MessageType.MAP_REMOVE_PARTITION_LOST_LISTENER, toListen),
+                onConnection(
+                        MessageType.MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA,
+                        NONE,
+                        Need.NOTHING,
+                        this::fetchMetadata),
+                inPartition(MessageType.PARTITION_NEAR_CACHE_METADATA, NONE, Need.NOTHING, this::writeMetadata));
+    }
+
+    private Operation.OnConnection entryListener(boolean hasKey, boolean hasPredicate) {
+        return (session, request) -> {
+            MessageReader in = request.message;
+            ObjectName map = services.nextMap(request).objectName();
+            ByteBuffer key = hasKey ? ClientFeed.nextKey(in) : null;
+            int interest = EventTypes.interest(in.fixedInt(1), in.fixedByte(0) != 0);
+            boolean localOnly = in.fixedByte(1 + Integer.BYTES) != 0;
+            Call call = new Call(session, request);
+            Consumer<@Nullable EntryFilter> add = filter -> session.listeners()
+                    .add(
+                            call.type,
+                            call.correlationId,
+                            new Subscription(map, interest, localOnly, key, filter, MapListeners::writeEntryEvent));
+            if (hasPredicate) {
+                addFiltered(call, map.name(), Entries.nextData(in), add);
+            } else {
+                add.accept(null);
+            }
+        };
+    }
+
+    private void addFiltered(Call call, String map, byte[] predicate, Consumer<@Nullable EntryFilter> add) {
+        Session session = call.session;
+        Consumer<RequestException> onFailure = error -> session.refuse(call.correlationId, error);
+        Consumer<Query> then = query -> {
+            try {
+                if (!session.isClosed()) {
+                    add.accept(new PredicateFilter(services, session, map, query, predicate.length));
+                }
+            } catch (RequestException full) {
+                onFailure.accept(full);
+            }
+        };
+        int cost = Backlog.FREE_BYTES + predicate.length;
+        session.backlog.requests.accept(cost);
+        SideWork.run(
+                services,
+                session,
+                predicate.length > QueryPlan.MAX_QUICK_BYTES,
+                () -> services.queries().filter(map, predicate),
+                then.andThen(query -> session.backlog.requests.accept(-cost)),
+                onFailure.andThen(error -> session.backlog.requests.accept(-cost)));
+    }
+
+    private void addNearCache(Session session, Request request) {
+        EventWriter writer = (event, type, withValues, out) -> event.writeKey(
+                out.putUuid(event.source).putUuid(event.partitionUuid).putLong(event.sequence));
+        ObjectName map = services.nextMap(request).objectName();
+        boolean localOnly = request.message.fixedByte(Integer.BYTES) != 0;
+        session.listeners()
+                .add(
+                        request.type,
+                        request.correlationId,
+                        new Subscription(map, EventTypes.INVALIDATION, localOnly, null, null, writer));
+    }
+
+    private void addLossListener(Session session, Request request) {
+        String map = services.nextMap(request).name();
+        session.listeners()
+                .add(
+                        request.type,
+                        request.correlationId,
+                        Subscription.toCluster(map, request.message.fixedByte(0) != 0));
+    }
+
+    private static void writeEntryEvent(Event event, int type, boolean withValues, MessageWriter out) {
+        out.putInt(type).putUuid(event.member).putInt((int) Math.min(event.number, Integer.MAX_VALUE));
+        event.writeKey(out);
+        event.writeValue(out, withValues);
+        event.writeOldValue(out, withValues);
+        // A merge either stores the merging value or changes nothing.
+        event.writeValue(out, withValues && type == EventTypes.MERGED);
+    }
+
+    /** The client names the member that it wants to hear from, which is reached through one of its partitions. */
+    private void fetchMetadata(Session session, Request request) {
+        MessageReader in = request.message;
+        UUID member = in.fixedUuid(0);
+        List<ClusterMember> owners =
+                services.engine().membership().current().view().owners();
+        // For a member that owns none, another's answer is as good: the client gets that one anyway.
+        int partition =
+                Math.max(0, owners.stream().map(ClusterMember::id).toList().indexOf(member));
+        List<String> maps = new ArrayList<>();
+        for (in.begin(); !in.skipEnd() && maps.size() < Store.MAX_KEYSPACES; ) {
+            maps.add(request.nextName());
+        }
+        Outbox out = session.worker.outbox;
+        int mark = out.position();
+        out.beginRequest(MessageType.PARTITION_NEAR_CACHE_METADATA, request.correlationId, partition);
+        maps.forEach(out::string);
+        int responseType = request.type.id() + 1;
+        session.submit(
+                partition,
+                mark,
+                reply -> session.post(() -> {
+                    if (!reply.asResponse().isError()) {
+                        reply.bytes.putInt(reply.start + Frames.TYPE_OFFSET, responseType);
+                    }
+                    session.send(reply);
+                }));
+    }
+
+    private Outcome writeMetadata(Request request, Outbox out) {
+        Set<ObjectName> maps = new LinkedHashSet<>();
+        while (request.message.hasNext()) {
+            maps.add(Maps.TYPE.named(request.nextName()));
+        }
+        services.engine().events().writeNearCacheMetadata(maps, out);
+        return services.engine().events().emitter().isReady() ? Outcome.APPLIED : Outcome.NOT_READY;
+    }
+}

@@ -1,0 +1,186 @@
+package io.filbert.server.structure.map;
+
+import static io.filbert.server.engine.Operation.Access.READ;
+import static io.filbert.server.engine.Operation.Access.WRITE;
+import static io.filbert.server.engine.Operation.inPartition;
+import static io.filbert.server.structure.map.MapServices.mapOf;
+import static io.filbert.server.structure.map.MapServices.need;
+
+import io.filbert.map.GridMap;
+import io.filbert.map.MapShard;
+import io.filbert.map.Maps;
+import io.filbert.map.Write;
+import io.filbert.map.index.IndexSpec;
+import io.filbert.map.index.Indexes;
+import io.filbert.object.Effect;
+import io.filbert.object.Outcome;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Outbox;
+import io.filbert.server.config.Permission.Action;
+import io.filbert.server.engine.Entries;
+import io.filbert.server.engine.Need;
+import io.filbert.server.engine.Operation;
+import io.filbert.server.engine.Request;
+import io.filbert.server.engine.ShardTask;
+import io.filbert.store.Store;
+import io.filbert.store.index.Scanner;
+import io.filbert.store.record.EntryRecord;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Executes the calls on many keys of one partition, and the steps of {@link WholeMapCalls}, under the shard's lock. */
+final class PartitionCalls {
+    /** What a putAll reads from the disk at a time. */
+    private static final int MAX_REPLACED_BYTES = 1 << 20;
+
+    private final Maps maps;
+
+    PartitionCalls(MapServices services) {
+        maps = services.maps();
+    }
+
+    List<Operation> operations() {
+        Need toRead = need(Action.READ);
+        Store store = maps.store();
+        return Stream.of(
+                        inPartition(MessageType.MAP_GET_ALL, READ, toRead, this::getAll),
+                        inPartition(MessageType.MAP_PUT_ALL, WRITE, need(Action.PUT), this::putAll),
+                        inPartition(
+                                MessageType.MAP_FETCH_KEYS,
+                                READ,
+                                toRead,
+                                (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
+                        inPartition(
+                                MessageType.MAP_FETCH_ENTRIES,
+                                READ,
+                                toRead,
+                                (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
+                        step(
+                                MessageType.PARTITION_SCAN,
+                                READ,
+                                (request, out) -> new ScanStep(out).collect(request, shardOf(request), store)),
+                        step(
+                                MessageType.PARTITION_CONTAINS_VALUE,
+                                READ,
+                                (request, out) -> new ScanStep(out).search(request, shardOf(request), store)),
+                        step(MessageType.PARTITION_SIZE, READ, PartitionCalls::size),
+                        step(
+                                MessageType.PARTITION_CLEAR,
+                                WRITE,
+                                (request, out) -> clear(request, out, Effect.Kind.CLEARED)),
+                        step(
+                                MessageType.PARTITION_EVICT_ALL,
+                                WRITE,
+                                (request, out) -> clear(request, out, Effect.Kind.EVICTED_ALL)),
+                        step(MessageType.PARTITION_ADD_INDEX, WRITE, this::addIndex),
+                        step(MessageType.PARTITION_TASK, READ, PartitionCalls::runTask))
+                .map(operation -> operation.on(maps))
+                .toList();
+    }
+
+    private static Operation step(MessageType type, Operation.Access access, Operation.InPartition handler) {
+        return inPartition(type, access, Need.NOTHING, handler);
+    }
+
+    private MapShard shardOf(Request request) {
+        return maps.shardOf(request.partition);
+    }
+
+    private static Outcome runTask(Request request, Outbox out) {
+        if (request.caller instanceof ShardTask task) {
+            return task.run(request, out);
+        }
+        throw RequestException.malformed("a task was forwarded");
+    }
+
+    /** Takes one step of a build, and answers whether that is complete. */
+    private Outcome addIndex(Request request, Outbox out) {
+        IndexSpec spec = IndexSpec.read(request.message.nextSlice().order(ByteOrder.LITTLE_ENDIAN));
+        Indexes indexes = shardOf(request).indexes();
+        Outcome outcome = indexes.add(mapOf(request), request.partition, spec);
+        out.putBoolean(indexes.isBuilt(mapOf(request), request.partition, spec));
+        return outcome;
+    }
+
+    private Outcome getAll(Request request, Outbox out) {
+        GridMap map = mapOf(request);
+        MapShard shard = shardOf(request);
+        out.begin();
+        request.message.begin();
+        fetchFromDisk(request, shard, 0, Long.MAX_VALUE, false);
+        while (!request.message.skipEnd()) {
+            EntryRecord entry = shard.get(map, request.nextKey());
+            if (entry != null && !(Entries.writeKey(entry, out) && Entries.writeValue(entry, out))) {
+                return Outcome.NEEDS_BUFFER;
+            }
+        }
+        out.end();
+        return Outcome.APPLIED;
+    }
+
+    /** As in Hazelcast, it is not atomic: when memory runs out, the entries before that point stay. */
+    private Outcome putAll(Request request, Outbox out) {
+        GridMap map = mapOf(request);
+        MapShard shard = shardOf(request);
+        MessageReader message = request.message;
+        message.begin();
+        int firstEntry = message.position();
+        // A malformed request changes nothing.
+        while (!message.skipEnd()) {
+            request.nextKey();
+            message.nextData();
+        }
+        Outcome outcome = shard.admit(map, request.partition, message.length());
+        Write write = new PlainWrite(request.key, request.value, Write.MAP_DEFAULT, request.client);
+        message.seek(firstEntry);
+        fetchFromDisk(request, shard, request.progress, MAX_REPLACED_BYTES, true);
+        for (int entry = 0; outcome == Outcome.APPLIED && !message.skipEnd(); entry++) {
+            request.nextKey();
+            request.nextValue(request.value);
+            if (entry == request.progress) {
+                outcome = shard.writeAdmitted(map, write);
+                request.progress += outcome == Outcome.APPLIED ? 1 : 0;
+            }
+        }
+        return outcome;
+    }
+
+    /** Has the entries of a list of keys read together, rather than with a try of the request for each. */
+    private void fetchFromDisk(Request request, MapShard shard, int firstKey, long maxBytes, boolean hasValues) {
+        if (maps.store().disk() == null) {
+            return;
+        }
+        MessageReader message = request.message;
+        Scanner scanner = shard.shard().scanner();
+        int start = message.position();
+        try {
+            for (long key = 0, bytes = 0; bytes < maxBytes && !message.skipEnd(); key++) {
+                request.nextKey();
+                bytes += key < firstKey ? 0 : scanner.want(mapOf(request).keyspace(), request.key);
+                if (hasValues) {
+                    message.nextData();
+                }
+            }
+        } finally {
+            scanner.requireWanted();
+        }
+        message.seek(start);
+    }
+
+    /** The reply has the number of entries that went. */
+    private Outcome clear(Request request, Outbox out, Effect.Kind kind) {
+        GridMap map = mapOf(request);
+        long before = map.keyspace().size(request.partition);
+        Outcome outcome = maps.objects().shardOf(request.partition).clear(map, request.partition, kind, request.client);
+        out.putLong(before - map.keyspace().size(request.partition));
+        return outcome;
+    }
+
+    private static Outcome size(Request request, Outbox out) {
+        out.putLong(mapOf(request).keyspace().size(request.partition));
+        return Outcome.APPLIED;
+    }
+}

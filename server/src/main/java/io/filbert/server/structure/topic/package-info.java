@@ -1,0 +1,5 @@
+/** ITopic. */
+@NullMarked
+package io.filbert.server.structure.topic;
+
+import org.jspecify.annotations.NullMarked;
