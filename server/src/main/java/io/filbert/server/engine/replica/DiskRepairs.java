@@ -13,7 +13,6 @@ import io.filbert.store.disk.DiskTier;
 import io.filbert.store.disk.EntryRepair;
 import io.filbert.store.disk.OnDisk;
 import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -23,14 +22,14 @@ import org.slf4j.LoggerFactory;
 /** The entries that a disk tier cannot read, as the cluster logic sees them. Callers hold the partition's lock. */
 public final class DiskRepairs {
     private static final Logger LOG = LoggerFactory.getLogger(DiskRepairs.class);
-    private static final long LOG_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long LOG_PAUSE_MILLIS = 10_000;
 
     private final Store store;
     private final Supplier<ObjectStore> objects;
     private final BackupRoom room;
     private final IntFunction<Worker> workerFor;
     private final Fetches fetches;
-    private volatile long nextLogNanos = System.nanoTime();
+    private volatile long nextLogMillis;
 
     DiskRepairs(
             Store store,
@@ -140,8 +139,8 @@ public final class DiskRepairs {
         @Override
         public boolean lose() {
             boolean isNews = entryRepair.lose(damage);
-            if (isNews && System.nanoTime() - nextLogNanos >= 0) {
-                nextLogNanos = System.nanoTime() + LOG_PAUSE_NANOS;
+            if (isNews && objects.get().nowMillis() >= nextLogMillis) {
+                nextLogMillis = objects.get().nowMillis() + LOG_PAUSE_MILLIS;
                 LOG.error(
                         "The disk tier has lost an entry of {} that no backup has."
                                 + " The metric filbert_disk_lost_entries_total counts such entries",

@@ -23,6 +23,7 @@ import io.filbert.server.engine.event.EventTypes;
 import io.filbert.server.engine.event.EventWriter;
 import io.filbert.server.engine.event.Subscription;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.List;
 
 /** ITopic. A topic stores nothing: the owner of its name's partition puts the messages in order, and passes them on. */
@@ -59,20 +60,15 @@ public final class TopicStructure implements Structure {
         }
         ObjectName topic = TYPE.named(request.nextName());
         MessageReader in = request.message;
+        // Clients compare it with their own time of day. Nothing in the member depends on it.
+        long publishedMillis = Instant.now().toEpochMilli();
         // A malformed request publishes nothing.
         for (int left = request.type == MessageType.TOPIC_PUBLISH ? 1 : in.beginDataList(); left > 0; left--) {
             in.nextData();
             ByteBuffer message = in.buffer().slice(in.frameOffset(), in.frameLength());
             engine.events()
                     .emitter()
-                    .publish(
-                            topic,
-                            MESSAGE,
-                            request.partition,
-                            null,
-                            engine.objects().nowMillis(),
-                            message.slice(0, 0),
-                            message);
+                    .publish(topic, MESSAGE, request.partition, null, publishedMillis, message.slice(0, 0), message);
         }
         return Outcome.APPLIED;
     }
