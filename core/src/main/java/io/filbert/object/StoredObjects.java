@@ -68,7 +68,13 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
      */
     public final T get(NameKey name) {
         T object = byName.get(name);
-        return object != null && !object.isRetired() ? object : add(name);
+        if (object != null && !object.isRetired()) {
+            return object;
+        }
+        if (objects.isFull()) {
+            objects.all().forEach(other -> other.siblings.retireIfUnused(other));
+        }
+        return add(name);
     }
 
     /** The object that has the name of one that may be retired. */
@@ -148,7 +154,7 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
         // In this order, the settings are no older than the entry that lets the object be written to.
         CatalogEntry entry = directory.entryOf(text);
         S settings = directory.settingsOf(text);
-        if (objects.isFull() || (entry == null && ++unlistedCreated % MAX_UNLISTED == 0)) {
+        if (entry == null && ++unlistedCreated % MAX_UNLISTED == 0) {
             byName.values().forEach(this::retireIfUnused);
         }
         object = objects.add(

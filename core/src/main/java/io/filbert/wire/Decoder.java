@@ -14,7 +14,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +25,11 @@ import org.jspecify.annotations.Nullable;
  * there, whatever lengths they claim, and it recurses only as deep as the records are nested.
  */
 public final class Decoder {
-    private record Reference(Class<?> type, int number) {}
 
     private final List<byte[]> sharedBytes = new ArrayList<>();
-    private final Map<Reference, Object> shared = new HashMap<>();
+
+    /** By the same index, once they have been read. */
+    private final List<@Nullable Object> shared = new ArrayList<>();
 
     private Decoder() {}
 
@@ -54,6 +54,7 @@ public final class Decoder {
         for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
             if (getTagFieldNumber(tag) == Encoder.SHARED_FIELD) {
                 sharedBytes.add(in.readByteArray());
+                shared.add(null);
             } else {
                 in.skipField(tag);
             }
@@ -136,11 +137,11 @@ public final class Decoder {
             return null;
         }
         check(number > 0 && number <= sharedBytes.size(), field, "points to nothing");
-        Reference reference = new Reference(field.type(), number);
-        if (!shared.containsKey(reference)) {
-            shared.put(reference, message(schema, CodedInputStream.newInstance(sharedBytes.get(number - 1))));
+        if (!field.type().isInstance(shared.get(number - 1))) {
+            check(shared.get(number - 1) == null, field, "points to another type");
+            shared.set(number - 1, message(schema, CodedInputStream.newInstance(sharedBytes.get(number - 1))));
         }
-        return shared.get(reference);
+        return shared.get(number - 1);
     }
 
     private static void check(boolean holds, Field field, String problem) {

@@ -86,9 +86,12 @@ public final class Encoder {
     }
 
     private int share(Schema schema, Object value) throws IOException {
-        if (!sharedNumbers.containsKey(value)) {
+        Integer number = sharedNumbers.get(value);
+        if (number == null) {
             shared.add(message(schema, value, List.of()));
+            number = shared.size();
+            sharedNumbers.put(value, number);
         }
-        return sharedNumbers.computeIfAbsent(value, added -> shared.size());
+        return number;
     }
 }

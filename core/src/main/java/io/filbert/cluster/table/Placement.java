@@ -1,5 +1,6 @@
 package io.filbert.cluster.table;
 
+import io.filbert.wire.Shared;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -30,6 +31,7 @@ public record Placement(
      *
      * @param versions by backup total, the last table in which such maps restarted empty. They never rise along the list
      */
+    @Shared
     public record Loss(List<Integer> versions) {
         /** The backup total below which maps have been lost after the given table; 0 if none have. */
         public int belowSince(int tableVersion) {

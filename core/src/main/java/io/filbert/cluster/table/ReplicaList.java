@@ -1,5 +1,6 @@
 package io.filbert.cluster.table;
 
+import io.filbert.wire.Shared;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slots null for a gap, but never the last
  */
+@Shared
 public record ReplicaList(List<@Nullable ClusterMember> slots) {
     /** An owner and six backups. */
     public static final int MAX_LENGTH = 7;

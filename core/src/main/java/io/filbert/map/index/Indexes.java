@@ -49,7 +49,7 @@ public final class Indexes {
     /**
      * Gives a map an index, and does one bounded step of filling it in one partition. Backups do the same.
      *
-     * @throws MapRefusedException if the map has too many indexes
+     * @throws ObjectRefusedException if the map has too many indexes
      */
     public Outcome add(GridMap map, int partition, IndexSpec spec) {
         Outcome admission = entries.admitState(map, partition);

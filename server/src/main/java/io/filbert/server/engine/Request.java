@@ -183,9 +183,8 @@ public final class Request {
         return hasKey ? key.hash(store.hashSeed()) : 0;
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    public // Storing it again would only cost a collector barrier.
-    void setClient(@Nullable UUID newClient) {
+    @SuppressWarnings("ReferenceEquality") // Storing it again would only cost a collector barrier.
+    public void setClient(@Nullable UUID newClient) {
         if (client != newClient) {
             client = newClient;
         }

@@ -20,8 +20,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way into shards, and to their owners, for work that is no client's request: upkeep, queries and polls. A structure
- * never takes a shard's lock or asks the cluster in any other way.
+ * The way into shards, and to their owners, for work that is no client's request: upkeep, queries and polls. A structure never takes a shard's lock or routes a message in any other way.
  */
 public final class ShardAccess implements Ownership {
     /** A message for a partition's owner that changes nothing, passes the lanes by, and can be repeated freely. */

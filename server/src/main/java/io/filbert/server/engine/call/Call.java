@@ -31,6 +31,7 @@ public class Call {
     /** What a request to the catalog counts as in its connection's backlog, which so bounds their number. */
     private static final int CATALOG_REQUEST_BYTES = 16 << 10;
 
+    private static final int WAITING_REQUEST_BYTES = 256;
     private static final int CATALOG_REQUESTS_AT_ONCE = 64;
 
     /** A request for one partition at a time, which is parked, forwarded and held like a client's. */
@@ -112,39 +113,39 @@ public class Call {
 
     /** Goes on with the catalog's answer. If that is a refusal, it answers the call instead. */
     public final void askCatalog(CatalogRequest request, Consumer<CatalogAnswer> then) {
-        long cost = CATALOG_REQUEST_BYTES
-                + (request instanceof CatalogRequest.AddSchema added
-                        ? added.schema().remaining()
-                        : 0L);
-        session.backlog.requests.accept(cost);
-        session.engine
-                .parts
-                .catalogRequests()
-                .accept(
-                        request,
-                        answer -> session.post(() -> {
-                            session.backlog.requests.accept(-cost);
-                            String refusal = answer.refusal();
-                            if (refusal == null) {
-                                then.accept(answer);
-                            } else if (!hasFailed()) {
-                                fail(new RequestException(codeOf(request, answer), refusal));
-                                respond();
-                            }
-                        }));
+        ask(request, answer -> {
+            if (answer.refusal() == null) {
+                then.accept(answer);
+            } else {
+                respond();
+            }
+        });
     }
 
     /** Likewise for many requests, of which only a few are under way at a time. */
     final void askCatalog(List<? extends CatalogRequest> requests, Runnable then) {
-        int count = Math.min(requests.size(), CATALOG_REQUESTS_AT_ONCE);
+        long cost = requests.stream().mapToLong(Call::bytesOf).sum();
+        session.backlog.requests.accept(cost);
+        askInRounds(requests, () -> {
+            session.backlog.requests.accept(-cost);
+            if (hasFailed()) {
+                respond();
+            } else {
+                then.run();
+            }
+        });
+    }
+
+    private void askInRounds(List<? extends CatalogRequest> requests, Runnable then) {
+        int count = hasFailed() ? 0 : Math.min(requests.size(), CATALOG_REQUESTS_AT_ONCE);
         int[] unanswered = {count};
         if (count == 0) {
             then.run();
         }
         for (CatalogRequest request : requests.subList(0, count)) {
-            askCatalog(request, answer -> {
+            ask(request, answer -> {
                 if (--unanswered[0] == 0) {
-                    askCatalog(requests.subList(count, requests.size()), then);
+                    askInRounds(requests.subList(count, requests.size()), then);
                 }
             });
         }
@@ -207,6 +208,31 @@ public class Call {
                 .start(partitions
                         .mapToObj(partition -> List.of(new Place(partition, firstCursor)))
                         .toList());
+    }
+
+    private void ask(CatalogRequest request, Consumer<CatalogAnswer> then) {
+        session.backlog.requests.accept(CATALOG_REQUEST_BYTES);
+        session.engine
+                .parts
+                .catalogRequests()
+                .accept(
+                        request,
+                        answer -> session.post(() -> {
+                            session.backlog.requests.accept(-CATALOG_REQUEST_BYTES);
+                            String refusal = answer.refusal();
+                            if (refusal != null) {
+                                fail(new RequestException(codeOf(request, answer), refusal));
+                            }
+                            then.accept(answer);
+                        }));
+    }
+
+    /** About what a request that waits for its round takes on the Java heap. */
+    private static long bytesOf(CatalogRequest request) {
+        return WAITING_REQUEST_BYTES
+                + (request instanceof CatalogRequest.AddSchema added
+                        ? added.schema().remaining()
+                        : 0L);
     }
 
     private void take(Buffer reply, Steps steps, LongConsumer next) {

@@ -41,9 +41,8 @@ public final class Schemas implements Adapter.SchemaStore {
     }
 
     /** Takes a buffer that wraps the whole of an array, which is kept. */
-    @SuppressWarnings("ByteBufferBackingArray")
-    public // A copy would double the schemas' memory.
-    void add(ByteBuffer schema) {
+    @SuppressWarnings("ByteBufferBackingArray") // A copy would double the schemas' memory.
+    public void add(ByteBuffer schema) {
         byte[] encoded = schema.array();
         if (byId.putIfAbsent(decode(encoded).id(), encoded) == null) {
             usedBytes.addAndGet(encoded.length + OVERHEAD_BYTES);

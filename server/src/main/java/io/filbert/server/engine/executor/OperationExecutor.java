@@ -12,6 +12,7 @@ import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
+import io.filbert.server.engine.Blocking;
 import io.filbert.server.engine.Caller;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Failures;
@@ -290,8 +291,9 @@ public final class OperationExecutor implements Consumer<Request> {
             missing = onDisk;
             return Outcome.NEEDS_DISK;
         } catch (RuntimeException failure) {
-            if (operation.blocking != null) {
-                operation.blocking.failed(request);
+            Blocking blocking = operation.blocking;
+            if (blocking != null) {
+                Failures.guard(() -> blocking.failed(request));
             }
             out.rewind(mark);
             replies.error(request.correlationId, Failures.toError(failure), null);

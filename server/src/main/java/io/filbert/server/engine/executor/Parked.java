@@ -36,7 +36,7 @@ final class Parked {
         this.caller = caller;
     }
 
-    /** Entries a client's request out of the read buffer. */
+    /** Copies a client's request out of the read buffer. */
     static Parked copyOf(Request request, BufferBudget budget, Backlog backlog) {
         MessageReader message = request.message;
         Buffer copy = budget.copyOfRequest(message.buffer(), message.start(), message.start() + message.length());

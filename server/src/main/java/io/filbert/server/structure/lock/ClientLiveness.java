@@ -56,6 +56,8 @@ final class ClientLiveness {
     /** The clients that were last seen on a member that is gone. */
     private final Map<UUID, Long> strandedSinceNanos = new HashMap<>();
 
+    private int lastPartition;
+
     private record Report(Set<UUID> clients, long receivedNanos) {}
 
     ClientLiveness(Maps maps) {
@@ -84,7 +86,7 @@ final class ClientLiveness {
             Set<UUID> clients = membership.clients();
             reports.put(now.self().id(), new Report(clients, worker.nowNanos));
             for (ClusterMember member : now.view().members()) {
-                int partition = now.view().owners().indexOf(member);
+                int partition = nextPartitionOf(member, now.view().owners());
                 if (partition >= 0 && !member.equals(now.self()) && unanswered.add(member.id())) {
                     worker.shards.askOwner(partition, new Sending(now.self().id(), clients, member.id(), partition));
                 }
@@ -92,6 +94,17 @@ final class ClientLiveness {
             findGone(worker, now.view().members());
         }
         return false;
+    }
+
+    /** Each round takes another, so that one that is waiting holds up no report for long. Returns -1 if it owns none. */
+    private int nextPartitionOf(ClusterMember member, List<ClusterMember> owners) {
+        for (int i = 0; i < owners.size(); i++) {
+            lastPartition = (lastPartition + 1) % owners.size();
+            if (owners.get(lastPartition).equals(member)) {
+                return lastPartition;
+            }
+        }
+        return -1;
     }
 
     private void findGone(Worker worker, List<ClusterMember> members) {

@@ -110,6 +110,12 @@ public final class Claims implements Blocking {
             return holder == null ? queue.isAmongFirst(ticket, 1) : holder.equals(ticket);
         }
 
+        void giveTo(Ticket ticket) {
+            holder = ticket;
+            idleSweeps = 0;
+            queue.leave(ticket);
+        }
+
         boolean isRunning() {
             return job != null && !job.isDone();
         }
@@ -141,9 +147,8 @@ public final class Claims implements Blocking {
         }
     }
 
-    @SuppressWarnings({"unchecked", "rawtypes"})
-    public // An array of a generic type.
-    Claims(Engine engine, Maps maps) {
+    @SuppressWarnings({"unchecked", "rawtypes"}) // An array of a generic type.
+    public Claims(Engine engine, Maps maps) {
         shards = new ShardAccess(engine);
         this.maps = maps;
         byPartition = new Map[maps.store().partitionCount()];
@@ -170,14 +175,14 @@ public final class Claims implements Blocking {
         return claim != null && !claim.isTurnOf(Ticket.of(request));
     }
 
-    /** The job of a request that is not blocked, if it has one. */
+    /** Gives a request that is not blocked its turn, which it keeps until it ends. Returns its job, if it has one. */
     @Nullable
-    ProcessorJob jobOf(Request request) {
+    ProcessorJob takeTurn(Request request) {
         Claim claim = find(request);
         if (claim == null) {
             return null;
         }
-        claim.idleSweeps = 0;
+        claim.giveTo(Ticket.of(request));
         return claim.job;
     }
 
@@ -194,8 +199,7 @@ public final class Claims implements Blocking {
             byPartition[partition] = claims;
         }
         Claim claim = claims.computeIfAbsent(Id.of(request), id -> new Claim(partition, id));
-        claim.holder = Ticket.of(request);
-        claim.queue.leave(claim.holder);
+        claim.giveTo(Ticket.of(request));
         setJob(claim, job);
         threads.execute(() -> {
             // Outcomes are stored or swept without the help of these threads.

@@ -76,7 +76,7 @@ public final class ProcessorCalls {
         if (claims.blocks(request)) {
             return Outcome.BUSY;
         }
-        ProcessorJob job = claims.jobOf(request);
+        ProcessorJob job = claims.takeTurn(request);
         if (job != null && !job.isDone()) {
             return Outcome.BUSY;
         }

@@ -22,9 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param code the projection, aggregator, comparator, processor or function, if it has one
  * @param partitions null for all
  */
-@SuppressWarnings("ArrayRecordComponent")
-public // It is never compared.
-record QueryMessage(
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
+public record QueryMessage(
         Output output,
         GridMap gridMap,
         byte @Nullable [] predicate,
