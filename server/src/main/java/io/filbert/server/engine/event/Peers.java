@@ -1,7 +1,5 @@
 package io.filbert.server.engine.event;
 
-import static java.util.Objects.requireNonNull;
-
 import io.filbert.catalog.ObjectName;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.protocol.MessageType;
@@ -306,11 +304,15 @@ final class Peers {
     }
 
     private boolean send(Peer peer, byte tag, long version, List<byte[]> parts) {
+        if (self == null) {
+            // This member has been dropped, and its next view starts over with every peer.
+            return false;
+        }
         byte[] message = new byte
                 [CONTROL_HEADER_BYTES
                         + parts.stream().mapToInt(part -> part.length).sum()];
         ByteBuffer out = ByteBuffer.wrap(message).put(tag);
-        Event.putUuid(out, requireNonNull(self));
+        Event.putUuid(out, self);
         Event.putUuid(out, peer.member.id());
         out.putLong(version);
         parts.forEach(out::put);
