@@ -51,9 +51,13 @@ public final class BufferBudget {
 
     /** {@code limitBytes} is the share for buffers, except in tests. */
     public BufferBudget(MemoryBudget shares, long limitBytes) {
+        this(shares, limitBytes, BufferPools.allocatorFor(shares));
+    }
+
+    public BufferBudget(MemoryBudget shares, long limitBytes, ByteBufAllocator allocator) {
         this.shares = shares;
         this.limitBytes = limitBytes;
-        allocator = BufferPools.allocatorFor(shares);
+        this.allocator = allocator;
         results = new ResultMemory(shares.resultHeapBytes());
         maxValueBytes = shares.maxValueBytes();
         maxPeerQueueBytes = shares.forwardedBytes();

@@ -1,0 +1,32 @@
+package io.filbert.simulation;
+
+/** Breaks one invariant from outside, through the ports, to show that the simulation would notice. */
+enum Sabotage {
+    NONE,
+    /** One writer: a replica stores records that come from a former owner. */
+    ACCEPT_OLD_OWNER,
+    /** Commit: a write is answered before its backups have it. */
+    ANSWER_WRITES_EARLY,
+    /** Nothing uncommitted is seen: a read is answered before what it saw is committed. */
+    ANSWER_READS_EARLY,
+    /** Forward only: a backup cannot see gaps, so it no longer holds a prefix of the stream. */
+    HIDE_GAPS,
+    /** Safe order: a backup's silence is taken for an acknowledgement. */
+    TIME_OUT_AS_ACK,
+    /** Safe order: an owner goes on writing while its partition is frozen for a handover. */
+    IGNORE_FREEZE,
+    /** Lease: an owner serves without one. */
+    IGNORE_LEASE,
+    /** Quorum: every side of a split goes on. */
+    IGNORE_QUORUM,
+    /** Known dead: a firewall's refusal is taken for a death. */
+    TRUST_REFUSALS,
+    /** At most once: a forwarded write with an unknown outcome is sent again. */
+    REPEAT_UNKNOWN_WRITES,
+    /** A good copy stays: one is given up without a look at the one that remains. */
+    SKIP_INSPECTION,
+    /** Expiry: backups do not hear of the reads that keep an entry alive. */
+    LOSE_TOUCHES,
+    /** Locks: backups do not hear of them. */
+    LOSE_LOCKS
+}

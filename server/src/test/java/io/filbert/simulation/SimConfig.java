@@ -1,0 +1,66 @@
+package io.filbert.simulation;
+
+import io.filbert.catalog.MemberOffer;
+import io.filbert.catalog.ObjectSettings;
+import io.filbert.map.Maps;
+import io.filbert.server.catalog.MemberOffers;
+import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.file.Configs;
+import io.filbert.server.sizing.MemoryBudget;
+import io.filbert.simulation.World.MapKind;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A member's file, and what follows from it. Each text is read once, since that takes longer than a run. */
+record SimConfig(List<MapKind> maps, MemberConfig member, MemoryBudget memory, MemberOffer offer) {
+    private static final Map<String, SimConfig> BY_TEXT = new ConcurrentHashMap<>();
+
+    /** Four maps: with all the backups, with one, with an asynchronous one among them, and with none. */
+    static SimConfig of(int backups, int minimumSize) {
+        int one = Math.min(1, backups);
+        return of(
+                List.of(
+                        new MapKind(backups, 0),
+                        new MapKind(one, 0),
+                        new MapKind(backups - one, one),
+                        new MapKind(0, 0)),
+                minimumSize);
+    }
+
+    /** A file with a pattern for each map. The first map's counts are also those of all other objects. */
+    static SimConfig of(List<MapKind> maps, int minimumSize) {
+        StringBuilder text =
+                new StringBuilder("""
+                filbert:
+                  cluster-name: %s
+                  workers: {count: 1, affinity: none}
+                  native-memory: {capacity: 64 MiB}
+                  split-brain-protection:
+                    majority: {enabled: %b, minimum-cluster-size: %d}
+                  map:
+                """.formatted(SimConnection.CLUSTER_NAME, minimumSize > 0, Math.max(2, minimumSize)));
+        text.append(block("default", maps.get(0), ""));
+        text.append(block(
+                SimEvictions.MAP,
+                maps.get(0),
+                ", eviction: {eviction-policy: LRU, max-size-policy: PER_NODE, size: " + SimEvictions.LIMIT + "}"));
+        for (int map = 0; map < maps.size(); map++) {
+            text.append(block(map + "*", maps.get(map), ""));
+        }
+        return BY_TEXT.computeIfAbsent(text.toString(), yaml -> {
+            MemberConfig config = Configs.parse(yaml);
+            return new SimConfig(List.copyOf(maps), config, config.memoryBudget(), MemberOffers.of(config));
+        });
+    }
+
+    /** The catalog's form of a map's block. */
+    static ObjectSettings settingsOf(MapKind kind) {
+        return of(List.of(kind), 0).offer.configuration().blocks().get(Maps.TYPE.named("0*"));
+    }
+
+    private static String block(String name, MapKind kind, String more) {
+        return "    '" + name + "': {backup-count: " + kind.sync() + ", async-backup-count: " + kind.async()
+                + ", split-brain-protection-ref: majority" + more + "}\n";
+    }
+}
