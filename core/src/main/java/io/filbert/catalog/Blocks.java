@@ -2,6 +2,7 @@ package io.filbert.catalog;
 
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,13 +42,13 @@ final class Blocks {
                 configuration.defaults().getOrDefault(object.type(), ObjectSettings.NONE));
     }
 
-    /** All the settings that a name can resolve to, for the types that have any. */
-    Stream<ObjectSettings> all() {
+    /** All the settings that a name can resolve to, for those of these types that have any. */
+    Stream<ObjectSettings> all(Predicate<ObjectType> types) {
         Stream<ObjectSettings> defaults = configuration.defaults().entrySet().stream()
-                .filter(each -> !of(each.getKey()).containsKey(NamePatterns.DEFAULT)
+                .filter(each -> types.test(each.getKey())).filter(each -> !of(each.getKey()).containsKey(NamePatterns.DEFAULT)
                         && !of(each.getKey()).containsKey("*"))
                 .map(Map.Entry::getValue);
-        return Stream.concat(defaults, byType.values().stream().flatMap(blocks -> blocks.values().stream()));
+        return Stream.concat(defaults, byType.keySet().stream().filter(types).flatMap(type -> of(type).values().stream()));
     }
 
     private Map<String, ObjectSettings> of(ObjectType type) {

@@ -83,7 +83,9 @@ public final class Catalog {
         IntStream ofEntries = entries.values().stream()
                 .filter(entry -> stored.contains(entry.name().type()))
                 .mapToInt(entry -> entry.backups().at(version, version).totalBackups());
-        return IntStream.concat(ofEntries, blocks.all().mapToInt(ObjectSettings::totalBackups))
+        // The default of a structure that nobody uses must not make another's partitions count as lost.
+boolean anyUsed = stored.stream().anyMatch(type -> count(type) > 0);
+return IntStream.concat(ofEntries, blocks.all(type -> !anyUsed || count(type) > 0).mapToInt(ObjectSettings::totalBackups))
                 .min()
                 .orElse(0);
     }
@@ -132,10 +134,12 @@ public final class Catalog {
     @Nullable
     String refusalToCreate(ObjectName name, int taken) {
         int limit = agreement.inForce().limit(name.type());
-        return counts.getOrDefault(name.type(), 0) + taken < limit
+        Configuration configuration = blocks.configuration;
+int count = configuration.countedWith(name.type()).stream().mapToInt(this::count).sum();
+return count + taken < limit
                 ? null
                 : "Cannot create " + name + ": this cluster holds at most " + limit + " "
-                        + name.type().label() + "s, as its smallest member does; destroy some";
+                        + configuration.labelsCountedWith(name.type()) + ", as its smallest member does; destroy some";
     }
 
     Blocks blocks() {
@@ -185,4 +189,6 @@ public final class Catalog {
             counts.merge(name.type(), -1, Integer::sum);
         }
     }
+
+private int count(ObjectType type) { return counts.getOrDefault(type, 0); }
 }

@@ -172,8 +172,9 @@ public final class CatalogEditor {
             return CatalogAnswer.done(declare && !entry.declared(), 0);
         }
         // A member that has not applied this update yet still has what it removes, and may be sent what it adds.
-        long leaving = removed.stream()
-                .filter(other -> other.type().equals(name.type()) && !other.equals(name))
+        Set<ObjectType> counted = catalog.blocks().configuration.countedWith(name.type());
+long leaving = removed.stream()
+                .filter(other -> counted.contains(other.type()) && !other.equals(name))
                 .count();
         String refusal = catalog.refusalToCreate(name, (int) leaving);
         if (refusal != null) {
@@ -252,7 +253,7 @@ public final class CatalogEditor {
 
     private void countBackups() {
         mostBackups = Stream.concat(
-                        catalog.blocks().all(), catalog.entries().stream().map(CatalogEntry::settings))
+                        catalog.blocks().all(type -> true), catalog.entries().stream().map(CatalogEntry::settings))
                 .mapToInt(ObjectSettings::totalBackups)
                 .max()
                 .orElse(0);

@@ -3,6 +3,7 @@ package io.filbert.catalog;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +21,9 @@ public record CatalogUpdate(
         List<ObjectName> removed,
         List<ByteBuffer> schemas) {
     /** How many objects of a type a snapshot has. */
-    long count(ObjectType type) {
+    long count(Set<ObjectType> types) {
         return entries.stream()
-                .filter(entry -> entry.name().type().equals(type))
+                .filter(entry -> types.contains(entry.name().type()))
                 .count();
     }
 }

@@ -2,7 +2,9 @@ package io.filbert.catalog;
 
 import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * The part of a member's file on which the cluster has to agree. The order of the file's blocks makes no difference.
@@ -19,4 +21,10 @@ public record Configuration(
         blocks = Collections.unmodifiableMap(new TreeMap<>(blocks));
         rules = Collections.unmodifiableMap(new TreeMap<>(rules));
     }
+
+/** The types whose objects count towards this one's limit. Those that store entries, and so have defaults, share one. */
+Set<ObjectType> countedWith(ObjectType type) { return defaults.containsKey(type) ? defaults.keySet() : Set.of(type); }
+
+/** Those types, as in "maps and queues". */
+String labelsCountedWith(ObjectType type) { return countedWith(type).stream().map(each -> each.label() + "s").collect(Collectors.joining(" and ")); }
 }

@@ -29,8 +29,9 @@ public record MemberOffer(Configuration configuration, Map<ObjectType, Integer> 
                     + " KiB, and this member's memory allows values of only " + (maxValueBytes >> 10) + " KiB";
         }
         for (ObjectType type : limits.keySet()) {
-            if (snapshot.count(type) > limit(type)) {
-                return "it has " + snapshot.count(type) + " " + type.label() + "s, and this member has memory for only "
+            long count = snapshot.count(configuration.countedWith(type));
+if (count > limit(type)) {
+                return "it has " + count + " " + configuration.labelsCountedWith(type) + ", and this member has memory for only "
                         + limit(type);
             }
         }

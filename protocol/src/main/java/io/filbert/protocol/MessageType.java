@@ -203,7 +203,7 @@ public enum MessageType {
     /** The name as the protocol spells it, such as {@code Map.putIfAbsent}. */
     public String label() {
         String[] words = name().toLowerCase(Locale.ROOT).split("_", -1);
-        int serviceWords = this == DYNAMIC_CONFIG_ADD_MAP_CONFIG ? 2 : 1;
+        int serviceWords = name().startsWith("DYNAMIC_CONFIG") ? 2 : 1;
         StringBuilder label = new StringBuilder();
         for (int i = 0; i < words.length; i++) {
             char first = words[i].charAt(0);

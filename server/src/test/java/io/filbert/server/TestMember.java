@@ -162,7 +162,7 @@ public final class TestMember implements AutoCloseable {
                         config.memory().preTouch(),
                         null,
                         null),
-                config.maps(),
+                config.maps(), config.blocks(),
                 config.cluster(),
                 config.security(),
                 config.userCode(),

@@ -2,6 +2,10 @@ package io.filbert.server.catalog;
 
 import io.filbert.catalog.Agreement;
 import io.filbert.catalog.Configuration;
+import io.filbert.catalog.ObjectSettings;
+import io.filbert.catalog.ObjectType;
+import io.filbert.map.Maps;
+import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.file.MapBlocks;
@@ -96,13 +100,13 @@ public final class PendingSettings {
         configuration
                 .defaults()
                 .forEach((type, settings) ->
-                        blocks.put("built-in " + type.label(), keysOf(MapConfigCodec.decode(settings))));
+                        blocks.put("built-in " + type.label(), keysOf(type, settings)));
         configuration
                 .blocks()
                 .forEach((name, settings) ->
-                        blocks.put(name.type().label() + "." + name.name(), keysOf(MapConfigCodec.decode(settings))));
+                        blocks.put(name.type().label() + "." + name.name(), keysOf(name.type(), settings)));
         configuration.rules().forEach((name, protection) -> {
-            SplitBrainProtection rule = MapConfigCodec.decode(protection);
+            SplitBrainProtection rule = BlockCodec.decode(protection);
             blocks.put(
                     "split-brain-protection." + name,
                     Map.of("minimum-cluster-size", rule.minimumClusterSize(), "protect-on", rule.protectOn()));
@@ -110,14 +114,19 @@ public final class PendingSettings {
         return blocks;
     }
 
-    private static Map<String, Object> keysOf(MapConfig block) {
-        Map<String, Object> keys = new TreeMap<>();
+    private static Map<String, Object> keysOf(ObjectType type, ObjectSettings settings) {
+return type.equals(Maps.TYPE) ? keysOf(BlockCodec.decode(settings)) : keysOf(BlockCodec.decodePlain(settings)); }
+
+private static Map<String, Object> keysOf(BlockConfig block) { Map<String, Object> keys = new TreeMap<>(block.numbers());
         keys.put("backup-count", block.backupCount());
         keys.put("async-backup-count", block.asyncBackupCount());
         SplitBrainProtection rule = block.splitBrainProtection();
         keys.put("split-brain-protection-ref", rule == null ? ABSENT : rule.name());
-        keys.put("merge-policy", block.mergePolicy().className());
         keys.put("statistics-enabled", block.statisticsEnabled());
+return keys; }
+
+private static Map<String, Object> keysOf(MapConfig block) { Map<String, Object> keys = keysOf(block.common());
+keys.put("merge-policy", block.mergePolicy().className());
         keys.put("time-to-live-seconds", block.timeToLive().toSeconds());
         keys.put("max-idle-seconds", block.maxIdle().toSeconds());
         keys.put("per-entry-stats-enabled", block.perEntryStats());

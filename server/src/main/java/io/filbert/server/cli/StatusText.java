@@ -4,12 +4,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lays out a member's status for a terminal. The load is the difference between two reports. */
 final class StatusText {
-    private static final int MAX_MAPS = 20;
+    private static final int MAX_ROWS = 20;
     private static final int MAX_NAME_CHARS = 48;
 
     private final Json before;
@@ -72,26 +73,18 @@ final class StatusText {
                                     tier.count("demotions"),
                                     tier.size("writtenBytes"))));
         }
-        table(
-                "MAP OWNED BACKUPS MEMORY HITS MISSES EVICTED EXPIRED",
-                now.objects("maps")
-                        .limit(MAX_MAPS)
-                        .map(map -> List.of(
-                                shortened(map.text("name")),
-                                map.count("ownedEntries"),
-                                String.format(Locale.ROOT, "%,d", map.number("entries") - map.number("ownedEntries")),
-                                map.size("bytes"),
-                                map.count("hits"),
-                                map.count("misses"),
-                                map.count("evictions"),
-                                map.count("expirations"))));
-        if (now.list("maps").size() > MAX_MAPS) {
-            lines.add("and " + (now.list("maps").size() - MAX_MAPS) + " smaller maps; see --json");
-        }
-        return String.join("\n", lines);
+        objects("maps", "MAP OWNED BACKUPS MEMORY HITS MISSES EVICTED EXPIRED", map -> Stream.of("hits", "misses", "evictions", "expirations").map(map::count));
+if (!now.list("objects").isEmpty()) { objects("objects", "OBJECT OWNED BACKUPS MEMORY TYPE", object -> Stream.of(object.text("type"))); }
+return String.join("\n", lines);
     }
 
-    private String safety() {
+    private void objects(String field, String headings, Function<Json, Stream<String>> lastCells) {
+table(headings, now.objects(field).limit(MAX_ROWS).map(object -> Stream.concat(Stream.of(shortened(object.text("name")), object.count("ownedEntries"),
+String.format(Locale.ROOT, "%,d", object.number("entries") - object.number("ownedEntries")), object.size("bytes")), lastCells.apply(object)).toList()));
+if (now.list(field).size() > MAX_ROWS) { lines.add("and " + (now.list(field).size() - MAX_ROWS) + " smaller " + field + "; see --json"); }
+}
+
+private String safety() {
         if (now.list("members").size() == 1) {
             return "ALONE: its entries end with it";
         }

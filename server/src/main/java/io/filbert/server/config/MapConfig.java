@@ -50,4 +50,7 @@ public record MapConfig(
         indexes = List.copyOf(indexes);
         extractors = Collections.unmodifiableMap(new TreeMap<>(extractors));
     }
+
+/** The part that the blocks of all structures have. */
+public BlockConfig common() { return new BlockConfig(backupCount, asyncBackupCount, splitBrainProtection, statisticsEnabled, Map.of()); }
 }

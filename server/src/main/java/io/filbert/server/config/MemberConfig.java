@@ -1,15 +1,18 @@
 package io.filbert.server.config;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.server.sizing.MemoryBudget;
 import io.filbert.server.sizing.ProcessMemory;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Everything a member is told at start-up, checked and with defaults filled in.
  *
+ * @param blocks those of the other structures, by name or pattern
  * @param naturalEventTypes whether an entry that enters or leaves a listener's predicate is called added or removed
  * @param gracefulShutdown whether a signal makes the member hand its partitions over before it exits
  * @param gracefulShutdownMaxWait the bound on that handover
@@ -19,7 +22,7 @@ public record MemberConfig(
         NetworkConfig network,
         WorkersConfig workers,
         MemoryConfig memory,
-        MapConfigs maps,
+        MapConfigs maps, Map<ObjectName, BlockConfig> blocks,
         ClusterConfig cluster,
         SecurityConfig security,
         UserCodeConfig userCode,
@@ -39,7 +42,7 @@ public record MemberConfig(
         return given != null ? given : memoryBudget().maxConnections();
     }
 
-    /** The most maps that this member has room for. */
+    /** The most maps and other stored objects that this member has room for. */
     public int maxMaps() {
         return memoryBudget().maxMaps(cluster.partitionCount());
     }

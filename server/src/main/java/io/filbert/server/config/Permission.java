@@ -1,5 +1,6 @@
 package io.filbert.server.config;
 
+import io.filbert.catalog.ObjectType;
 import java.net.InetAddress;
 import java.util.Collection;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Set;
 /**
  * One rule under {@code client-permissions}.
  *
- * @param name the maps or topics that it covers, with at most one {@code *}
+ * @param name the objects that it covers, with at most one {@code *}
  * @param principals the roles that it applies to, each with at most one {@code *}
  * @param endpoints the client addresses that it applies to; empty for all
  * @param actions empty for the kinds that have none
@@ -18,28 +19,24 @@ import java.util.Set;
 public record Permission(
         Kind kind, String name, List<String> principals, List<String> endpoints, Set<Action> actions, boolean deny) {
 
-    /** What a rule is about. */
-    public enum Kind {
-        ALL,
-        CONFIG,
-        MANAGEMENT,
-        MAP,
-        TOPIC;
+    /** What a rule is about: a structure's objects, or one of the three constants. {@code key} is its name in a file. */
+public record Kind(String key) {
+public static final Kind ALL = new Kind("all");
+public static final Kind CONFIG = new Kind("config");
+public static final Kind MANAGEMENT = new Kind("management");
 
-        /** Its key in a file. */
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
+public static Kind of(ObjectType type) { return new Kind(type.label()); }
 
-    /** What may be done to a map or a topic. Interceptors are refused anyway. */
+@Override public String toString() { return key; }
+}
+
+/** What may be done to an object. Interceptors are refused anyway. */
     public enum Action {
         ALL,
         CREATE,
         DESTROY,
         READ,
-        PUT,
+        PUT, ADD,
         REMOVE,
         LOCK,
         LISTEN,
@@ -71,12 +68,12 @@ public record Permission(
                         || endpoints.stream().anyMatch(endpoint -> AddressPattern.matches(endpoint, address)));
     }
 
-    /** {@code objectName} and {@code action} count only for maps and topics. */
+    /** {@code objectName} and {@code action} count only for the kinds that have objects. */
     public boolean covers(Kind wanted, String objectName, Action action) {
-        if (kind == Kind.ALL || (kind == wanted && kind != Kind.MAP && kind != Kind.TOPIC)) {
+        if (kind.equals(Kind.ALL) || (kind.equals(wanted) && (kind.equals(Kind.CONFIG) || kind.equals(Kind.MANAGEMENT)))) {
             return true;
         }
-        return kind == wanted
+        return kind.equals(wanted)
                 && matches(name, objectName)
                 && (actions.contains(Action.ALL) || actions.contains(action));
     }

@@ -172,7 +172,9 @@ public final class Engine {
         return parts.nanoClock.getAsLong();
     }
 
-    public Routing routing() {
+    public int memberCount() { return parts.routing.memberCount(); }
+
+public Routing routing() {
         return parts.routing;
     }
 

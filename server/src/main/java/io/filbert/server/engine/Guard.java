@@ -9,7 +9,6 @@ import io.filbert.server.config.Permission.Action;
 import io.filbert.server.config.Permission.Kind;
 import io.filbert.server.security.Access;
 import java.util.EnumSet;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +46,7 @@ public final class Guard {
     }
 
     boolean allows(ObjectName object, Action action) {
-        return access.allows(Kind.valueOf(object.type().label().toUpperCase(Locale.ROOT)), object.name(), action);
+        return access.allows(Kind.of(object.type()), object.name(), action);
     }
 
     void requireConfig() {

@@ -1,13 +1,16 @@
 package io.filbert.server.metrics;
 
+import io.filbert.catalog.CatalogEntry;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.ClusterStats;
 import io.filbert.cluster.table.Release;
 import io.filbert.map.GridMap;
 import io.filbert.map.eviction.EvictionCause;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.MemberMemory;
+import io.filbert.server.catalog.BlockCodec;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.RequestStats;
@@ -23,7 +26,7 @@ import java.util.function.Consumer;
 /** Reads a member's figures for one scrape. It holds each shard's lock only to read a counter. */
 public final class MemberMetrics implements Consumer<Samples> {
     /** Bounds the page, and the Java heap that it takes. */
-    static final int MAX_MAPS = 1000;
+    static final int MAX_OBJECTS = 1000;
 
     private final MemberConfig config;
     private final MemberMemory memory;
@@ -32,8 +35,8 @@ public final class MemberMetrics implements Consumer<Samples> {
     private final MapServices mapServices;
     private final Cluster cluster;
 
-    /** A map with figures that hold still while maps are sorted. */
-    private record Measured(GridMap map, long entries, long bytes) {}
+    /** An object with figures that hold still while objects are sorted. */
+    private record Measured(StoredObject object, long entries, long bytes) {}
 
     public MemberMetrics(
             MemberConfig config, MemberMemory memory, List<Worker> workers, Engine engine, Cluster cluster) {
@@ -57,7 +60,7 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.EVENT_BYTES, engine.events().queuedBytes());
         samples.add(Metric.EVENTS_DROPPED, engine.events().droppedEvents());
         workers.forEach(worker -> addRequests(samples, worker.stats()));
-        addMaps(samples);
+        addObjects(samples);
         new MemoryMetrics(config, memory).addTo(samples);
         addCluster(samples, cluster.stats());
         Release release = cluster.self().release();
@@ -96,22 +99,29 @@ public final class MemberMetrics implements Consumer<Samples> {
         }
     }
 
-    private void addMaps(Samples samples) {
-        List<Measured> maps = mapServices.maps().all().stream()
-                .map(map -> new Measured(map, map.entries(), map.bytes()))
-                .toList();
-        samples.add(Metric.MAPS, maps.size());
-        samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
-        maps.stream()
-                .filter(measured ->
-                        mapServices.catalog().blockOf(measured.map().name()).statisticsEnabled())
-                .sorted(Comparator.comparingLong(Measured::bytes).reversed())
-                .limit(MAX_MAPS)
-                .forEach(measured -> addMap(samples, measured));
-    }
+private void addObjects(Samples samples) {
+List<Measured> all = engine.objects().all().stream().map(object -> new Measured(object, object.entries(), object.bytes())).toList();
+List<Measured> maps = all.stream().filter(measured -> measured.object instanceof GridMap).toList();
+samples.add(Metric.MAPS, maps.size());
+samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
+all.stream().filter(measured -> hasStatistics(measured.object))
+.sorted(Comparator.comparingLong(Measured::bytes).reversed()).limit(MAX_OBJECTS).forEach(measured -> addObject(samples, measured));
+}
 
-    private void addMap(Samples samples, Measured measured) {
-        GridMap map = measured.map();
+private boolean hasStatistics(StoredObject object) {
+if (object instanceof GridMap) { return mapServices.catalog().blockOf(object.name()).statisticsEnabled(); }
+CatalogEntry entry = engine.catalog().find(object.objectName());
+return entry != null && BlockCodec.decodePlain(entry.settings()).statisticsEnabled();
+}
+
+    private void addObject(Samples samples, Measured measured) {
+if (!(measured.object instanceof GridMap map)) {
+String[] labels = {measured.object.objectName().type().label(), measured.object.name()};
+samples.add(Metric.OBJECT_ENTRIES, measured.entries(), labels);
+samples.add(Metric.OBJECT_OWNED_ENTRIES, measured.object.ownedEntries(), labels);
+samples.add(Metric.OBJECT_BYTES, measured.bytes(), labels);
+return;
+}
         samples.add(Metric.MAP_ENTRIES, measured.entries(), map.name());
         samples.add(Metric.MAP_OWNED_ENTRIES, map.ownedEntries(), map.name());
         samples.add(Metric.MAP_BYTES, measured.bytes(), map.name());

@@ -28,8 +28,11 @@ enum Metric {
     MAP_EXPIRATIONS(Type.COUNTER, "filbert_map_expirations_total", "map", "Entries that expired"),
     MAP_EVICTIONS(Type.COUNTER, "filbert_map_evictions_total", "map cause", "Entries that the member evicted, for maps with a policy"),
     MAP_REMOVES(Type.COUNTER, "filbert_map_removes_total", "map", "Entries removed one by one"),
+    OBJECT_ENTRIES(Type.GAUGE, "filbert_object_entries", "type name", "Entries of an object that is no map, such as a queue's items, backups included"),
+    OBJECT_OWNED_ENTRIES(Type.GAUGE, "filbert_object_owned_entries", "type name", "Those in the partitions that this member owns"),
+    OBJECT_BYTES(Type.GAUGE, "filbert_object_used_bytes", "type name", "Bytes of the object's records and index"),
     LOCKS(Type.GAUGE, "filbert_locks", "", "Keys that are locked or waited for, backups included"),
-    LOCK_WAITERS(Type.GAUGE, "filbert_lock_waiters", "", "Calls of this member's clients that wait for a lock"),
+    LOCK_WAITERS(Type.GAUGE, "filbert_lock_waiters", "", "Calls of this member's clients that wait for a lock, or for another client"),
 
     RECORD_BYTES(Type.GAUGE, "filbert_store_record_bytes", "", "Bytes of the slots that hold records"),
     INDEX_BYTES(Type.GAUGE, "filbert_store_index_bytes", "", "Bytes of indexes and page bitmaps"),

@@ -21,7 +21,7 @@ public record Access(String user, List<Permission> rules, boolean priorityGrant)
 
     /** Whether a rule grants the user everything. Being left undenied under priority-grant is not enough. */
     public boolean isAdministrator() {
-        return allows(Kind.ALL) && rules.stream().anyMatch(rule -> rule.kind() == Kind.ALL && !rule.deny());
+        return allows(Kind.ALL) && rules.stream().anyMatch(rule -> rule.kind().equals(Kind.ALL) && !rule.deny());
     }
 
     /** For the kinds that have no names and no actions. */

@@ -7,15 +7,21 @@ import io.filbert.server.structure.lock.LockStructure;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.topic.TopicStructure;
 import io.filbert.server.usercode.UserClasses;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 
 /** The one place that names the structures which a member serves. */
 public final class Structures {
-    private Structures() {}
+    /** All but maps and their locks, which need more of the member than the engine. */
+public static final List<StructureType> TYPES = List.of(TopicStructure.DESCRIPTION);
+
+private Structures() {}
 
     public static List<Structure> all(Engine engine, MemberConfig config, UserClasses userClasses, Executor control) {
         MapStructure maps = new MapStructure(engine, config, userClasses, control);
-        return List.of(maps, new LockStructure(maps), new TopicStructure(engine));
+        List<Structure> all = new ArrayList<>(List.of(maps, new LockStructure(maps)));
+TYPES.forEach(type -> all.add(type.factory().apply(engine)));
+return all;
     }
 }

@@ -214,6 +214,17 @@ function showMaps({ maps, mapCount }) {
   ]));
 }
 
+function showObjects({ objects }) {
+  byId('object-card').hidden = objects.length === 0;
+  fillTable('objects', ['Name', 'Type', 'Owned', 'Backups', 'Memory'], objects.slice(0, MAX_MAPS).map((object) => [
+    name(object.name),
+    object.type,
+    count(object.ownedEntries),
+    count(Math.max(0, object.entries - object.ownedEntries)),
+    size(object.bytes),
+  ]));
+}
+
 async function watch() {
   let before = null;
   let loads = [];
@@ -243,6 +254,7 @@ async function watch() {
       showMemory(status.memory);
       showTiers(status);
       showMaps(status);
+      showObjects(status);
       drawChart('throughput', loads, [['reads', 1], ['writes', 0], ['errors', 4]], (n) => short(Math.round(n)));
       drawChart('latency', loads, [['p50', 3], ['p99', 2]], micros);
       document.querySelector('main').className = '';

@@ -54,11 +54,11 @@ class MapSettingsSamplesTest {
     }
 
     private static void check(String name, MapConfig block) {
-        ObjectSettings settings = MapConfigCodec.encode(block);
+        ObjectSettings settings = BlockCodec.encode(block);
         byte[] committed = WireSamples.check(1, name, settings.details().array());
 
         ByteBuffer later = ByteBuffer.wrap(WireSamples.join(committed, WireSamples.ADDED_FIELDS));
-        assertThat(MapConfigCodec.decode(
+        assertThat(BlockCodec.decode(
                         new ObjectSettings(settings.syncBackups(), settings.asyncBackups(), null, later)))
                 .isEqualTo(block);
     }

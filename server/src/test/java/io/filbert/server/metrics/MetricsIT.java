@@ -91,8 +91,7 @@ class MetricsIT {
             assertThat(sum(figures, "filbert_heap_used_bytes") + sum(figures, "filbert_heap_free_bytes"))
                     .isEqualTo(CAPACITY_BYTES);
             assertThat(Metric.values())
-                    .filteredOn(metric -> !metric.exportedName.matches("filbert_(tier|disk)_.*"))
-                    .allSatisfy(metric ->
+                    .filteredOn(metric -> !metric.exportedName.matches("filbert_(tier|disk|object)_.*")).allSatisfy(metric ->
                             assertThat(figures.keySet()).anyMatch(name -> name.startsWith(metric.exportedName)));
 
             map.destroy();
@@ -127,7 +126,7 @@ class MetricsIT {
     void onlyTheLargestMapsAreListed() {
         try (MemberProcess member = MemberSpec.filbert().settings(SETTINGS).start();
                 Client client = Client.smart(member)) {
-            for (int i = 0; i < MemberMetrics.MAX_MAPS + 20; i++) {
+            for (int i = 0; i < MemberMetrics.MAX_OBJECTS + 20; i++) {
                 client.map("empty" + i);
             }
             client.map("large").set(1, 1);
@@ -136,9 +135,9 @@ class MetricsIT {
 
             assertThat(figures.keySet())
                     .filteredOn(name -> name.startsWith("filbert_map_entries"))
-                    .hasSize(MemberMetrics.MAX_MAPS)
+                    .hasSize(MemberMetrics.MAX_OBJECTS)
                     .contains("filbert_map_entries{map=\"large\"}");
-            assertThat(figures).containsEntry("filbert_maps", MemberMetrics.MAX_MAPS + 21.0);
+            assertThat(figures).containsEntry("filbert_maps", MemberMetrics.MAX_OBJECTS + 21.0);
         }
     }
 

@@ -24,12 +24,12 @@ public final class DefaultValues {
     /**
      * Whether all that the node says is a default.
      *
-     * @param path the names from the root down, split by {@code /}, with {@code *} for a map's name
+     * @param path the names from the root down, split by {@code /}, with {@code *} for a block's name
      */
     public static boolean areAll(String path, Node node) {
         Object defaults = DEFAULTS;
         for (String name : path.split("/", -1)) {
-            defaults = defaults instanceof Map<?, ?> block ? block.get(name) : null;
+            defaults = defaults instanceof Map<?, ?> block ? block.get(name.equals("*") ? "default" : name) : null;
         }
         return matches(node, defaults);
     }

@@ -2,15 +2,24 @@ package io.filbert.server.config.keys;
 
 import static io.filbert.server.config.keys.Values.integer;
 import static io.filbert.server.config.keys.Values.oneOf;
+import static java.util.Objects.requireNonNull;
 
+import io.filbert.catalog.ObjectName;
+import io.filbert.catalog.ObjectType;
 import io.filbert.memory.HeapSpec.Mode;
+import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.SecurityConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.hazelcast.RefusedProperties;
 import io.filbert.server.config.keys.ConfigKey.Role;
+import io.filbert.server.structure.StructureType;
+import io.filbert.server.structure.Structures;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.snakeyaml.engine.v2.nodes.Node;
 
@@ -30,6 +39,7 @@ public final class Keys {
     static final WorkerKeys WORKERS = new WorkerKeys();
     public static final MemoryKeys MEMORY = new MemoryKeys();
     static final MapKeys MAPS = new MapKeys();
+    private static final Map<ObjectType, BlockKeys> STRUCTURES = structureKeys();
     static final ClusterKeys CLUSTER = new ClusterKeys();
     public static final SecurityKeys SECURITY = new SecurityKeys();
     static final UserCodeKeys USER_CODE = new UserCodeKeys();
@@ -40,10 +50,10 @@ public final class Keys {
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
         noEffect("", "crdt-replication dynamic-configuration local-device sql jet", "");
-        noEffect("", "queue multimap replicatedmap cache list set reliable-topic ringbuffer pn-counter", "Filbert serves maps only");
+        unserved("", "queue multimap replicatedmap cache list set reliable-topic ringbuffer pn-counter");
         noEffect("", "topic", "topics need no settings");
-        noEffect("", "flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps only");
-        noEffect("", "executor-service durable-executor-service scheduled-executor-service", "Filbert serves maps only");
+        unserved("", "flake-id-generator cardinality-estimator vector-collection");
+        unserved("", "executor-service durable-executor-service scheduled-executor-service");
         noEffect("config-replacers/", "fail-if-value-missing", "a variable without a value is always refused");
         noEffect("cp-subsystem/", "*", "");
         noEffect("properties/", "*", "");
@@ -72,6 +82,7 @@ public final class Keys {
                 workers,
                 MEMORY.read(mode, workers, root),
                 MAPS.read(root),
+readBlocks(root),
                 CLUSTER.read(root),
                 security,
                 USER_CODE.read(root),
@@ -86,6 +97,7 @@ public final class Keys {
         WORKERS.write(config.workers(), out);
         MEMORY.write(config.memory(), out);
         MAPS.write(config.maps(), out);
+config.blocks().forEach((name, block) -> requireNonNull(STRUCTURES.get(name.type())).write(name.name(), block, out));
         CLUSTER.write(config.cluster(), out);
         out.put(SECURITY.section, SecurityWriter.section(config.security()));
         USER_CODE.write(config.userCode(), out);
@@ -120,9 +132,25 @@ public final class Keys {
         }
     }
 
+    /** For the names of Hazelcast's structures. Those that Filbert serves have their keys already. */
+static void unserved(String section, String names) {
+for (String name : names.split(" ", -1)) {
+if (Structures.TYPES.stream().noneMatch(served -> served.type().label().equals(name))) { noEffect(section, name, "Filbert does not serve it"); }
+}}
+
     static void unsupported(String section, String names, String advice) {
         for (String name : names.split(" ", -1)) {
             ROOT.add(new ConfigKey<>(section + name, Role.UNSUPPORTED, null, advice));
         }
     }
+
+private static Map<ObjectType, BlockKeys> structureKeys() {
+Map<ObjectType, BlockKeys> keys = new TreeMap<>();
+for (StructureType structure : Structures.TYPES) { if (structure.keys() != null) { keys.put(structure.type(), new BlockKeys(structure.type().label(), structure.keys())); } }
+return keys; }
+
+private static Map<ObjectName, BlockConfig> readBlocks(Block root) {
+Map<ObjectName, BlockConfig> blocks = new TreeMap<>();
+STRUCTURES.forEach((type, keys) -> root.blocks(keys.blocks).forEach(block -> blocks.put(type.named(block.name), keys.read(block, root))));
+return Collections.unmodifiableMap(blocks); }
 }

@@ -9,33 +9,27 @@ import static io.filbert.server.config.keys.Values.integer;
 import static io.filbert.server.config.keys.Values.listOf;
 import static io.filbert.server.config.keys.Values.oneOf;
 
-import io.filbert.cluster.port.Settings;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.config.BlockConfig;
+import io.filbert.server.config.BlockType;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapConfigs;
-import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.UserCodeConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.nodes.Node;
 
 /** The keys of a {@code map} block, and their meaning. */
 final class MapKeys {
-    private static final Function<Node, Integer> BACKUP_COUNT = integer(0, Settings.MAX_BACKUPS);
+
 
     // spotless:off
-    private final ConfigKey<Void> mapBlocks = blocks("map/*");
-    private final ConfigKey<Integer> backups = key("map/*/backup-count", BACKUP_COUNT);
-    private final ConfigKey<Integer> asyncBackups = key("map/*/async-backup-count", BACKUP_COUNT);
-    private final ConfigKey<String> protectionRef = key("map/*/split-brain-protection-ref", Values::text);
+    private final BlockKeys common = new BlockKeys("map", BlockType.PLAIN);
     private final ConfigKey<MergePolicy> mergePolicy = shorthand("map/*/merge-policy/class-name", Values::mergePolicy);
     private final ConfigKey<Integer> ttlSeconds = key("map/*/time-to-live-seconds", integer(0, Integer.MAX_VALUE));
     private final ConfigKey<Integer> maxIdleSeconds = key("map/*/max-idle-seconds", integer(0, Integer.MAX_VALUE));
@@ -49,7 +43,6 @@ final class MapKeys {
     private final ConfigKey<String> extractorClass = shorthand("map/*/attributes/*/extractor-class-name", Values::text);
     private final ConfigKey<String> format = key("map/*/in-memory-format", oneOf(List.of("BINARY", "OBJECT", "NATIVE")));
     private final ConfigKey<Boolean> perEntryStats = key("map/*/per-entry-stats-enabled", Values::flag);
-    private final ConfigKey<Boolean> statistics = key("map/*/statistics-enabled", Values::flag);
 
     MapKeys() {
         // Checked, and then of no consequence.
@@ -69,16 +62,11 @@ final class MapKeys {
 
     MapConfigs read(Block root) {
         Map<String, MapConfig> maps = new LinkedHashMap<>();
-        for (Block block : root.blocks(mapBlocks)) {
-            if (block.name.indexOf('*') != block.name.lastIndexOf('*')) {
-                block.error("a pattern can have only one *; write a block for each case");
-            }
-            MapConfig map = new MapConfig(
-                    block.get(backups, MapConfig.DEFAULT.backupCount()),
-                    block.get(asyncBackups, MapConfig.DEFAULT.asyncBackupCount()),
-                    protectionOf(block, root),
-                    block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
-                    block.get(statistics, MapConfig.DEFAULT.statisticsEnabled()),
+        for (Block block : root.blocks(common.blocks)) {
+BlockConfig plain = common.read(block, root);
+MapConfig map = new MapConfig(plain.backupCount(), plain.asyncBackupCount(), plain.splitBrainProtection(),
+block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
+                    plain.statisticsEnabled(),
                     Duration.ofSeconds(block.get(ttlSeconds, 0)),
                     Duration.ofSeconds(block.get(maxIdleSeconds, 0)),
                     block.get(perEntryStats, false),
@@ -86,12 +74,6 @@ final class MapKeys {
                     indexesOf(block),
                     extractorsOf(block, root),
                     block.get(format, "BINARY").equals("OBJECT"));
-            if (map.backupCount() + map.asyncBackupCount() > Settings.MAX_BACKUPS) {
-                block.error(
-                        asyncBackups,
-                        "with backup-count " + map.backupCount() + " that is more than " + Settings.MAX_BACKUPS
-                                + " backups; lower one of them");
-            }
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);
@@ -145,14 +127,10 @@ final class MapKeys {
         return eviction;
     }
 
-    private @Nullable SplitBrainProtection protectionOf(Block map, Block root) {
-        String name = map.find(protectionRef);
-        return name == null ? null : Keys.CLUSTER.protection(name, map.placeOf(protectionRef), root);
-    }
+
 
     private void write(String name, MapConfig map, ConfigWriter out) {
-        out.put(backups, name, map.backupCount());
-        out.put(asyncBackups, name, map.asyncBackupCount());
+        common.write(name, map.common(), out);
         out.put(mergePolicy, name, map.mergePolicy().className());
         out.put(ttlSeconds, name, map.timeToLive().toSeconds());
         out.put(maxIdleSeconds, name, map.maxIdle().toSeconds());
@@ -160,7 +138,7 @@ final class MapKeys {
         out.put(maxSizePolicy, name, map.eviction().limit());
         out.put(evictionSize, name, map.eviction().size());
         out.put(perEntryStats, name, map.perEntryStats());
-        out.put(statistics, name, map.statisticsEnabled());
+        
         if (map.objectFormat()) {
             out.put(format, name, "OBJECT");
         }
@@ -169,11 +147,7 @@ final class MapKeys {
         Map<String, Object> attributes = new LinkedHashMap<>();
         map.extractors().forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
         out.put(extractorBlocks, name, attributes);
-        SplitBrainProtection rule = map.splitBrainProtection();
-        if (rule != null) {
-            out.put(protectionRef, name, rule.name());
-            Keys.CLUSTER.write(rule, out);
-        }
+        
     }
 
     private Map<String, Object> itemOf(IndexConfig index) {

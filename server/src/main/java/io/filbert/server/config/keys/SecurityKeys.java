@@ -3,16 +3,19 @@ package io.filbert.server.config.keys;
 import static io.filbert.server.config.keys.Keys.blocks;
 import static io.filbert.server.config.keys.Keys.key;
 import static io.filbert.server.config.keys.Keys.noEffect;
+import static io.filbert.server.config.keys.Keys.unserved;
 import static io.filbert.server.config.keys.Keys.unsupported;
 import static io.filbert.server.config.keys.Values.listOf;
 import static io.filbert.server.config.keys.Values.oneOf;
 
+import io.filbert.map.Maps;
 import io.filbert.server.config.BindAddress;
 import io.filbert.server.config.Permission.Action;
 import io.filbert.server.config.Permission.Kind;
 import io.filbert.server.config.Secret;
+import io.filbert.server.structure.StructureType;
+import io.filbert.server.structure.Structures;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -48,14 +51,14 @@ public final class SecurityKeys {
     final ConfigKey<String> memberRealm = key("security/member-authentication/realm", Values::text);
 
     final ConfigKey<Boolean> priorityGrant = key(PERMISSIONS + "priority-grant", Values::flag);
-    final List<Rule> rules = Arrays.stream(Kind.values()).map(Rule::of).toList();
+    final List<Rule> rules = rules();
 
     SecurityKeys() {
         noEffect("security/", "client-block-unmapped-actions", "a call without a permission of its own is always refused");
         noEffect(PERMISSIONS, "on-join-operation", "each member applies the permissions in its own file");
-        noEffect(PERMISSIONS, "transaction queue multimap replicatedmap cache list set reliable-topic ring-buffer ringbuffer pn-counter flake-id-generator cardinality-estimator vector-collection", "Filbert serves maps and topics only");
-        noEffect(PERMISSIONS, "lock atomic-long atomic-reference countdown-latch semaphore cpmap executor-service durable-executor-service scheduled-executor", "Filbert serves maps and topics only");
-        noEffect(PERMISSIONS, "user-code-deployment user-code-namespace job connector sql", "Filbert serves maps and topics only");
+        unserved(PERMISSIONS, "transaction queue multimap replicatedmap cache list set reliable-topic ring-buffer ringbuffer pn-counter flake-id-generator cardinality-estimator vector-collection");
+        unserved(PERMISSIONS, "lock atomic-long atomic-reference countdown-latch semaphore cpmap executor-service durable-executor-service scheduled-executor");
+        unserved(PERMISSIONS, "user-code-deployment user-code-namespace job connector sql");
 
         unsupported(REALM + "authentication/", "ldap kerberos jaas tls", "list the users under authentication.simple");
         unsupported(SIMPLE, "skip-identity skip-endpoint skip-role", "remove it");
@@ -80,13 +83,8 @@ public final class SecurityKeys {
             @Nullable ConfigKey<List<Action>> actions,
             ConfigKey<Boolean> deny) {
 
-        private static Rule of(Kind kind) {
+        private static Rule of(Kind kind, Set<Action> actions) {
             String item = PERMISSIONS + kind + "/-";
-            Set<Action> actions = switch (kind) {
-                case MAP -> EnumSet.complementOf(EnumSet.of(Action.PUBLISH));
-                case TOPIC -> EnumSet.of(Action.ALL, Action.CREATE, Action.DESTROY, Action.LISTEN, Action.PUBLISH);
-                case ALL, CONFIG, MANAGEMENT -> Set.of();
-            };
             return new Rule(
                     kind,
                     blocks(item),
@@ -97,6 +95,17 @@ public final class SecurityKeys {
                     key(item + "/deny", Values::flag));
         }
     }
+
+private static List<Rule> rules() {
+List<Rule> rules = new ArrayList<>();
+List.of(Kind.ALL, Kind.CONFIG, Kind.MANAGEMENT).forEach(kind -> rules.add(Rule.of(kind, Set.of())));
+rules.add(Rule.of(Kind.of(Maps.TYPE), EnumSet.complementOf(EnumSet.of(Action.PUBLISH, Action.ADD))));
+for (StructureType structure : Structures.TYPES) {
+Set<Action> actions = EnumSet.of(Action.ALL, Action.CREATE, Action.DESTROY);
+actions.addAll(structure.actions());
+rules.add(Rule.of(Kind.of(structure.type()), actions));
+}
+return rules; }
 
     private static Function<Node, List<Action>> actionsOf(Set<Action> known) {
         Function<Node, Action> action = oneOf(List.copyOf(known));

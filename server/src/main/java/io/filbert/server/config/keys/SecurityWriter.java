@@ -34,16 +34,10 @@ final class SecurityWriter {
         }
         Map<String, Object> permissions = new LinkedHashMap<>();
         permissions.put("priority-grant", config.priorityGrant());
-        for (Permission.Kind kind : Permission.Kind.values()) {
-            List<Map<String, Object>> rules = config.permissions().stream()
-                    .filter(permission -> permission.kind() == kind)
-                    .map(SecurityWriter::rule)
-                    .toList();
-            if (!rules.isEmpty()) {
-                permissions.put(kind.toString(), rules);
-            }
-        }
-        section.put("client-permissions", permissions);
+        Map<String, List<Object>> rules = new LinkedHashMap<>();
+for (Permission permission : config.permissions()) { rules.computeIfAbsent(permission.kind().key(), kind -> new ArrayList<>()).add(rule(permission)); }
+permissions.putAll(rules);
+section.put("client-permissions", permissions);
         return section;
     }
 

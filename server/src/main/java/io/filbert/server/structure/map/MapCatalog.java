@@ -13,7 +13,7 @@ import io.filbert.map.Maps;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
-import io.filbert.server.catalog.MapConfigCodec;
+import io.filbert.server.catalog.BlockCodec;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
@@ -111,10 +111,10 @@ public final class MapCatalog {
                 () -> {
                     List<SplitBrainProtection> rules =
                             catalog.agreement().inForce().configuration().rules().values().stream()
-                                    .map(MapConfigCodec::decode)
+                                    .map(BlockCodec::decode)
                                     .toList();
                     MapConfig block = MapBlocks.read(name, keys, rules, hasUserCode);
-                    return new CatalogRequest.AddBlock(Maps.TYPE.named(name), MapConfigCodec.encode(block));
+                    return new CatalogRequest.AddBlock(Maps.TYPE.named(name), BlockCodec.encode(block));
                 },
                 control);
     }
@@ -124,7 +124,7 @@ public final class MapCatalog {
     }
 
     private static Decoded decodeAnew(ObjectSettings settings) {
-        MapConfig block = MapConfigCodec.decode(settings);
+        MapConfig block = BlockCodec.decode(settings);
         Protection rule = settings.protection();
         return new Decoded(
                 block,

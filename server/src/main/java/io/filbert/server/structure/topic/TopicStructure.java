@@ -22,15 +22,19 @@ import io.filbert.server.engine.call.Listeners;
 import io.filbert.server.engine.event.EventTypes;
 import io.filbert.server.engine.event.EventWriter;
 import io.filbert.server.engine.event.Subscription;
+import io.filbert.server.structure.StructureType;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 
 /** ITopic. A topic stores nothing: the owner of its name's partition puts the messages in order, and passes them on. */
 public final class TopicStructure implements Structure {
     public static final ObjectType TYPE = new ObjectType("topic");
 
-    private static final int MESSAGE = 1;
+    public static final StructureType DESCRIPTION = new StructureType(TYPE, Set.of(Action.LISTEN, Action.PUBLISH), null, TopicStructure::new);
+
+private static final int MESSAGE = 1;
 
     private final Engine engine;
 

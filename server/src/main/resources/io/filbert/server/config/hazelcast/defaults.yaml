@@ -1,5 +1,6 @@
 # Hazelcast 5.7's default values, for the keys that would otherwise get a warning or a refusal. A key that Filbert
-# reads belongs here only if its own default is the same. "default" is the block of that name; "*" is any map.
+# reads belongs here only if its own default is the same. "default" is any block of a structure that
+# Filbert serves, and else the block of that name.
 # A list adds the values that ask for what Filbert does anyway.
 network:
   join:
@@ -13,7 +14,7 @@ network:
     icmp: {enabled: false, timeout-milliseconds: 1000, interval-milliseconds: 1000, max-attempts: 2, ttl: 255,
            parallel-mode: true, fail-fast-on-startup: true}
 map:
-  "*":
+  default:
     metadata-policy: CREATE_ON_UPDATE
     cache-deserialized-values: INDEX_ONLY
     merge-policy: {batch-size: 100}

@@ -224,7 +224,7 @@ public class ConfigReaderTest {
                 hazelcast:
                   native-memory:
                     allocator-type: STANDARD
-                  queue:
+                  multimap:
                     default: {max-size: 9, backup-count: 1}
                   properties:
                     hazelcast.logging.type: slf4j
@@ -233,7 +233,7 @@ public class ConfigReaderTest {
         assertThat(ConfigReader.read("f", yaml, Map.of()).warnings())
                 .containsExactly(
                         "f:3: native-memory.allocator-type: has no effect: the store sizes its own pages",
-                        "f:4: queue: has no effect: Filbert serves maps only",
+                        "f:4: multimap: has no effect: Filbert does not serve it",
                         "f:7: properties.hazelcast.logging.type: has no effect");
     }
 

@@ -4,6 +4,7 @@ import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.Protection;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
+import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.SplitBrainProtection;
@@ -15,8 +16,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Turns a map's block into the catalog's settings, and back. */
-public final class MapConfigCodec {
+/** Turns a block into the catalog's settings, and back. */
+public final class BlockCodec {
     /** What only maps understand. Members compare its bytes, so a new field must be zero or empty unless a file sets it. */
     record Details(
             MergePolicy mergePolicy,
@@ -29,7 +30,21 @@ public final class MapConfigCodec {
             Map<String, String> extractors,
             boolean objectFormat) {}
 
-    private MapConfigCodec() {}
+    /** Likewise for the other structures. */
+record PlainDetails(boolean statisticsEnabled, Map<String, Integer> numbers) {}
+
+private BlockCodec() {}
+
+public static ObjectSettings encode(BlockConfig block) {
+return encode(block, Encoder.encode(PlainDetails.class, new PlainDetails(block.statisticsEnabled(), block.numbers())));
+}
+
+/** For any structure but maps. */
+public static BlockConfig decodePlain(ObjectSettings settings) {
+PlainDetails details = Decoder.decode(PlainDetails.class, settings.details());
+Protection rule = settings.protection();
+return new BlockConfig(settings.syncBackups(), settings.asyncBackups(), rule == null ? null : decode(rule), details.statisticsEnabled, details.numbers);
+}
 
     public static ObjectSettings encode(MapConfig block) {
         Details details = new Details(
@@ -42,12 +57,16 @@ public final class MapConfigCodec {
                 block.indexes(),
                 block.extractors(),
                 block.objectFormat());
-        SplitBrainProtection rule = block.splitBrainProtection();
+        return encode(block.common(), Encoder.encode(Details.class, details));
+}
+
+private static ObjectSettings encode(BlockConfig block, byte[] details) {
+SplitBrainProtection rule = block.splitBrainProtection();
         return new ObjectSettings(
                 block.backupCount(),
                 block.asyncBackupCount(),
                 rule == null ? null : encode(rule),
-                ByteBuffer.wrap(Encoder.encode(Details.class, details)));
+                ByteBuffer.wrap(details));
     }
 
     public static MapConfig decode(ObjectSettings settings) {

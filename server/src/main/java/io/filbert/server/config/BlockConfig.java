@@ -1,0 +1,33 @@
+package io.filbert.server.config;
+
+import io.filbert.cluster.port.Settings;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of one block of a structure that stores objects.
+ *
+ * @param splitBrainProtection null when the block names none, or one that is switched off
+ * @param numbers the structure's own, by key. Those with their default are left out, so that equal settings are equal
+ */
+public record BlockConfig(
+        int backupCount,
+        int asyncBackupCount,
+        @Nullable SplitBrainProtection splitBrainProtection,
+        boolean statisticsEnabled,
+        Map<String, Integer> numbers) {
+    public static final int MAX_BACKUPS = Settings.MAX_BACKUPS;
+
+    /** What an object gets when no block applies to it. */
+    public static final BlockConfig DEFAULT = new BlockConfig(1, 0, null, true, Map.of());
+
+    public BlockConfig {
+        numbers = Collections.unmodifiableMap(new TreeMap<>(numbers));
+    }
+
+    public int get(BlockType.NumberKey key) {
+        return numbers.getOrDefault(key.name(), key.fallback());
+    }
+}

@@ -1,0 +1,79 @@
+package io.filbert.server.config.keys;
+
+import static io.filbert.server.config.keys.Keys.key;
+import static io.filbert.server.config.keys.Values.integer;
+
+import io.filbert.cluster.port.Settings;
+import io.filbert.server.config.BlockConfig;
+import io.filbert.server.config.BlockType;
+import io.filbert.server.config.BlockType.NumberKey;
+import io.filbert.server.config.SplitBrainProtection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The keys of the blocks of a structure that stores objects, and their meaning. {@link MapKeys} adds to them. */
+final class BlockKeys {
+    final ConfigKey<Void> blocks;
+
+    private final ConfigKey<Integer> backups;
+    private final ConfigKey<Integer> asyncBackups;
+    private final ConfigKey<String> protectionRef;
+    private final ConfigKey<Boolean> statistics;
+    private final Map<NumberKey, ConfigKey<Integer>> numbers = new LinkedHashMap<>();
+
+    BlockKeys(String section, BlockType type) {
+        String path = section + "/*/";
+        blocks = Keys.blocks(section + "/*");
+        backups = key(path + "backup-count", integer(0, Settings.MAX_BACKUPS));
+        asyncBackups = key(path + "async-backup-count", integer(0, Settings.MAX_BACKUPS));
+        protectionRef = key(path + "split-brain-protection-ref", Values::text);
+        statistics = key(path + "statistics-enabled", Values::flag);
+        for (NumberKey number : type.numbers()) {
+            numbers.put(number, key(path + number.name(), integer(Integer.MIN_VALUE, Integer.MAX_VALUE)));
+        }
+        type.refused().forEach((name, advice) -> Keys.unsupported(path, name, advice));
+        type.ignored().forEach((name, reason) -> Keys.noEffect(path, name, reason));
+    }
+
+    BlockConfig read(Block block, Block root) {
+        if (block.name.indexOf('*') != block.name.lastIndexOf('*')) {
+            block.error("a pattern can have only one *; write a block for each case");
+        }
+        Map<String, Integer> given = new HashMap<>();
+        numbers.forEach((number, key) -> {
+            int value = block.get(key, number.fallback());
+            if (!number.allows().test(value)) {
+                block.error(key, "'" + value + "' is not allowed; " + number.advice());
+            } else if (value != number.fallback()) {
+                given.put(number.name(), value);
+            }
+        });
+        String rule = block.find(protectionRef);
+        BlockConfig config = new BlockConfig(
+                block.get(backups, BlockConfig.DEFAULT.backupCount()),
+                block.get(asyncBackups, BlockConfig.DEFAULT.asyncBackupCount()),
+                rule == null ? null : Keys.CLUSTER.protection(rule, block.placeOf(protectionRef), root),
+                block.get(statistics, BlockConfig.DEFAULT.statisticsEnabled()),
+                given);
+        if (config.backupCount() + config.asyncBackupCount() > Settings.MAX_BACKUPS) {
+            block.error(
+                    asyncBackups,
+                    "with backup-count " + config.backupCount() + " that is more than " + Settings.MAX_BACKUPS
+                            + " backups; lower one of them");
+        }
+        return config;
+    }
+
+    void write(String name, BlockConfig config, ConfigWriter out) {
+        out.put(backups, name, config.backupCount());
+        out.put(asyncBackups, name, config.asyncBackupCount());
+        out.put(statistics, name, config.statisticsEnabled());
+        numbers.forEach((number, key) -> out.put(key, name, config.get(number)));
+        SplitBrainProtection rule = config.splitBrainProtection();
+        if (rule != null) {
+            out.put(protectionRef, name, rule.name());
+            Keys.CLUSTER.write(rule, out);
+        }
+    }
+}
