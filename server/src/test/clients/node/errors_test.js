@@ -33,7 +33,7 @@ describe('an error', () => {
   it('names an unsupported call', async () => {
     const calls = [
       [/load/i, () => map.loadAll()],
-      [/queue/i, async () => (await client.getQueue('x')).offer(1)],
+      [/list/i, async () => (await client.getList('x')).add(1)],
     ];
     for (const [name, call] of calls) {
       await assert.rejects(call, (error) => error instanceof UnsupportedOperationError && name.test(error.message));

@@ -28,7 +28,7 @@ class ErrorsTest(unittest.TestCase):
     def test_unsupported_calls(self):
         calls = {
             "load": lambda: self.map.load_all(),
-            "queue": lambda: self.client.get_queue("x").offer(1).result(),
+            "list": lambda: self.client.get_list("x").add(1).result(),
         }
         for name, call in calls.items():
             with self.subTest(name), self.assertRaisesRegex(UnsupportedOperationError, f"(?i){name}"):

@@ -45,10 +45,12 @@ final class Blocks {
     /** All the settings that a name can resolve to, for those of these types that have any. */
     Stream<ObjectSettings> all(Predicate<ObjectType> types) {
         Stream<ObjectSettings> defaults = configuration.defaults().entrySet().stream()
-                .filter(each -> types.test(each.getKey())).filter(each -> !of(each.getKey()).containsKey(NamePatterns.DEFAULT)
+                .filter(each -> types.test(each.getKey()))
+                .filter(each -> !of(each.getKey()).containsKey(NamePatterns.DEFAULT)
                         && !of(each.getKey()).containsKey("*"))
                 .map(Map.Entry::getValue);
-        return Stream.concat(defaults, byType.keySet().stream().filter(types).flatMap(type -> of(type).values().stream()));
+        return Stream.concat(
+                defaults, byType.keySet().stream().filter(types).flatMap(type -> of(type).values().stream()));
     }
 
     private Map<String, ObjectSettings> of(ObjectType type) {

@@ -84,8 +84,10 @@ public final class Catalog {
                 .filter(entry -> stored.contains(entry.name().type()))
                 .mapToInt(entry -> entry.backups().at(version, version).totalBackups());
         // The default of a structure that nobody uses must not make another's partitions count as lost.
-boolean anyUsed = stored.stream().anyMatch(type -> count(type) > 0);
-return IntStream.concat(ofEntries, blocks.all(type -> !anyUsed || count(type) > 0).mapToInt(ObjectSettings::totalBackups))
+        boolean anyUsed = stored.stream().anyMatch(type -> count(type) > 0);
+        return IntStream.concat(
+                        ofEntries,
+                        blocks.all(type -> !anyUsed || count(type) > 0).mapToInt(ObjectSettings::totalBackups))
                 .min()
                 .orElse(0);
     }
@@ -135,8 +137,10 @@ return IntStream.concat(ofEntries, blocks.all(type -> !anyUsed || count(type) > 
     String refusalToCreate(ObjectName name, int taken) {
         int limit = agreement.inForce().limit(name.type());
         Configuration configuration = blocks.configuration;
-int count = configuration.countedWith(name.type()).stream().mapToInt(this::count).sum();
-return count + taken < limit
+        int count = configuration.countedWith(name.type()).stream()
+                .mapToInt(this::count)
+                .sum();
+        return count + taken < limit
                 ? null
                 : "Cannot create " + name + ": this cluster holds at most " + limit + " "
                         + configuration.labelsCountedWith(name.type()) + ", as its smallest member does; destroy some";
@@ -190,5 +194,7 @@ return count + taken < limit
         }
     }
 
-private int count(ObjectType type) { return counts.getOrDefault(type, 0); }
+    private int count(ObjectType type) {
+        return counts.getOrDefault(type, 0);
+    }
 }

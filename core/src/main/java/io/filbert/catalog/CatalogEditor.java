@@ -173,7 +173,7 @@ public final class CatalogEditor {
         }
         // A member that has not applied this update yet still has what it removes, and may be sent what it adds.
         Set<ObjectType> counted = catalog.blocks().configuration.countedWith(name.type());
-long leaving = removed.stream()
+        long leaving = removed.stream()
                 .filter(other -> counted.contains(other.type()) && !other.equals(name))
                 .count();
         String refusal = catalog.refusalToCreate(name, (int) leaving);
@@ -253,7 +253,8 @@ long leaving = removed.stream()
 
     private void countBackups() {
         mostBackups = Stream.concat(
-                        catalog.blocks().all(type -> true), catalog.entries().stream().map(CatalogEntry::settings))
+                        catalog.blocks().all(type -> true),
+                        catalog.entries().stream().map(CatalogEntry::settings))
                 .mapToInt(ObjectSettings::totalBackups)
                 .max()
                 .orElse(0);

@@ -22,9 +22,13 @@ public record Configuration(
         rules = Collections.unmodifiableMap(new TreeMap<>(rules));
     }
 
-/** The types whose objects count towards this one's limit. Those that store entries, and so have defaults, share one. */
-Set<ObjectType> countedWith(ObjectType type) { return defaults.containsKey(type) ? defaults.keySet() : Set.of(type); }
+    /** The types whose objects count towards this one's limit. Those that store entries, and so have defaults, share one. */
+    Set<ObjectType> countedWith(ObjectType type) {
+        return defaults.containsKey(type) ? defaults.keySet() : Set.of(type);
+    }
 
-/** Those types, as in "maps and queues". */
-String labelsCountedWith(ObjectType type) { return countedWith(type).stream().map(each -> each.label() + "s").collect(Collectors.joining(" and ")); }
+    /** Those types, as in "maps and queues". */
+    String labelsCountedWith(ObjectType type) {
+        return countedWith(type).stream().map(each -> each.label() + "s").collect(Collectors.joining(" and "));
+    }
 }

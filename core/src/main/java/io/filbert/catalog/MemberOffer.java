@@ -30,9 +30,9 @@ public record MemberOffer(Configuration configuration, Map<ObjectType, Integer> 
         }
         for (ObjectType type : limits.keySet()) {
             long count = snapshot.count(configuration.countedWith(type));
-if (count > limit(type)) {
-                return "it has " + count + " " + configuration.labelsCountedWith(type) + ", and this member has memory for only "
-                        + limit(type);
+            if (count > limit(type)) {
+                return "it has " + count + " " + configuration.labelsCountedWith(type)
+                        + ", and this member has memory for only " + limit(type);
             }
         }
         return null;

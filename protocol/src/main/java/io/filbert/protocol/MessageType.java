@@ -103,6 +103,27 @@ public enum MessageType {
     MAP_REPLACE_ALL(0x014800),
     MAP_PUT_ALL_WITH_METADATA(0x014900),
 
+    QUEUE_OFFER(0x030100),
+    QUEUE_PUT(0x030200),
+    QUEUE_SIZE(0x030300),
+    QUEUE_REMOVE(0x030400),
+    QUEUE_POLL(0x030500),
+    QUEUE_TAKE(0x030600),
+    QUEUE_PEEK(0x030700),
+    QUEUE_ITERATOR(0x030800),
+    QUEUE_DRAIN_TO(0x030900),
+    QUEUE_DRAIN_TO_MAX_SIZE(0x030a00),
+    QUEUE_CONTAINS(0x030b00),
+    QUEUE_CONTAINS_ALL(0x030c00),
+    QUEUE_COMPARE_AND_REMOVE_ALL(0x030d00),
+    QUEUE_COMPARE_AND_RETAIN_ALL(0x030e00),
+    QUEUE_CLEAR(0x030f00),
+    QUEUE_ADD_ALL(0x031000),
+    QUEUE_ADD_LISTENER(0x031100),
+    QUEUE_REMOVE_LISTENER(0x031200),
+    QUEUE_REMAINING_CAPACITY(0x031300),
+    QUEUE_IS_EMPTY(0x031400),
+
     TOPIC_PUBLISH(0x040100),
     TOPIC_ADD_MESSAGE_LISTENER(0x040200),
     TOPIC_REMOVE_MESSAGE_LISTENER(0x040300),
@@ -112,6 +133,7 @@ public enum MessageType {
     TRANSACTION_CREATE(0x150200),
     TRANSACTION_ROLLBACK(0x150300),
 
+    DYNAMIC_CONFIG_ADD_QUEUE_CONFIG(0x1b0b00),
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
 
     // Filbert's own: what members ask of a partition's owner. Clients cannot send these.
@@ -138,7 +160,6 @@ public enum MessageType {
 
     private static final Map<Integer, String> OTHER_SERVICES = Map.ofEntries(
             entry(0x02, "MultiMap"),
-            entry(0x03, "IQueue"),
             entry(0x05, "IList"),
             entry(0x06, "ISet"),
             entry(0x07, "FencedLock"),

@@ -70,7 +70,7 @@ final class UnsupportedCallsIT {
                 call("loadAll of keys", "loadGivenKeys", () -> map.loadAll(Set.of("k"), true)),
                 call("removeInterceptor", "interceptor", () -> map.removeInterceptor("x")),
                 call("loadAll", "load", () -> map.loadAll(true)),
-                call("queue", "queue", () -> instance.getQueue("x").offer(1)),
+                call("list", "list", () -> instance.getList("x").add(1)),
                 call(
                         "reliable topic",
                         "ringbuffer|reliabletopic",

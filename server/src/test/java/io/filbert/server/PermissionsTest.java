@@ -34,7 +34,9 @@ class PermissionsTest {
             "TOPIC_PUBLISH=publish",
             "LISTENER=listen",
             "LOCK=lock",
-            "MAP_CONFIG=config",
+            "_CONFIG=config",
+            "QUEUE_(OFFER|PUT|ADD_ALL)=add",
+            "QUEUE_(POLL|TAKE|DRAIN|COMPARE)=remove",
             "EXECUTE|SUBMIT=put,remove",
             "ADD_INDEX=index",
             "AGGREGATE=aggregate",
@@ -63,12 +65,18 @@ class PermissionsTest {
                           - {username: shop, password: pw, roles: "x,shop-1"}
                           - {username: far, password: pw, roles: far}
                           - {username: no-publish, password: pw, roles: [admin, no-publish]}
+                          - {username: no-add, password: pw, roles: [admin, no-add]}
                           - {username: no-config, password: pw, roles: [admin, no-config]}
             %s
                 client-authentication: {realm: apps}
                 client-permissions:
                   all: [{principal: admin}, {principal: far, endpoints: ["10.*.*.*"]}]
                   config: {principal: no-config, deny: true}
+                  queue:
+                    - {principal: no-add, actions: add, deny: true}
+                    - {principal: no-remove, actions: remove, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                    - {principal: no-listen, actions: listen, deny: true}
                   topic:
                     - {principal: no-publish, actions: publish, deny: true}
                     - {principal: no-listen, actions: listen, deny: true}
@@ -91,7 +99,8 @@ class PermissionsTest {
                 continue;
             }
             Reply toNobody = call("nobody", type);
-            Reply toAdmin = call("admin", type);
+            // A take that is allowed would wait for ever.
+            Reply toAdmin = call("admin", type == MessageType.QUEUE_TAKE ? MessageType.QUEUE_PEEK : type);
             assertThat(toAdmin.errorCode()).as("%s for an admin", type).isNotEqualTo(DENIED);
             if (FREE.matcher(type.name()).matches() || toNobody.errorCode() == Reply.UNSUPPORTED_OPERATION) {
                 assertThat(toNobody.errorCode()).as(type.name()).isEqualTo(toAdmin.errorCode());

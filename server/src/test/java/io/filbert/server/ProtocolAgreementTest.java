@@ -49,7 +49,6 @@ class ProtocolAgreementTest {
     @ParameterizedTest
     @CsvSource({
         "MultiMap.put, MultiMap",
-        "Queue.offer, IQueue",
         "List.add, IList",
         "Set.add, ISet",
         "FencedLock.lock, FencedLock",
@@ -65,7 +64,7 @@ class ProtocolAgreementTest {
         "TransactionalQueue.offer, TransactionalQueue",
         "ContinuousQuery.publisherCreate, continuous query caches",
         "Ringbuffer.add, Ringbuffer",
-        "DynamicConfig.addQueueConfig, dynamic configuration",
+        "DynamicConfig.addListConfig, dynamic configuration",
         "CPGroup.createCPGroup, the CP subsystem",
         "MC.getMemberConfig, Management Center",
         "Sql.execute, SQL",

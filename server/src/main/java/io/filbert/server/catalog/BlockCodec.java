@@ -31,20 +31,27 @@ public final class BlockCodec {
             boolean objectFormat) {}
 
     /** Likewise for the other structures. */
-record PlainDetails(boolean statisticsEnabled, Map<String, Integer> numbers) {}
+    record PlainDetails(boolean statisticsEnabled, Map<String, Integer> numbers) {}
 
-private BlockCodec() {}
+    private BlockCodec() {}
 
-public static ObjectSettings encode(BlockConfig block) {
-return encode(block, Encoder.encode(PlainDetails.class, new PlainDetails(block.statisticsEnabled(), block.numbers())));
-}
+    public static ObjectSettings encode(BlockConfig block) {
+        return encode(
+                block,
+                Encoder.encode(PlainDetails.class, new PlainDetails(block.statisticsEnabled(), block.numbers())));
+    }
 
-/** For any structure but maps. */
-public static BlockConfig decodePlain(ObjectSettings settings) {
-PlainDetails details = Decoder.decode(PlainDetails.class, settings.details());
-Protection rule = settings.protection();
-return new BlockConfig(settings.syncBackups(), settings.asyncBackups(), rule == null ? null : decode(rule), details.statisticsEnabled, details.numbers);
-}
+    /** For any structure but maps. */
+    public static BlockConfig decodePlain(ObjectSettings settings) {
+        PlainDetails details = Decoder.decode(PlainDetails.class, settings.details());
+        Protection rule = settings.protection();
+        return new BlockConfig(
+                settings.syncBackups(),
+                settings.asyncBackups(),
+                rule == null ? null : decode(rule),
+                details.statisticsEnabled,
+                details.numbers);
+    }
 
     public static ObjectSettings encode(MapConfig block) {
         Details details = new Details(
@@ -58,10 +65,10 @@ return new BlockConfig(settings.syncBackups(), settings.asyncBackups(), rule == 
                 block.extractors(),
                 block.objectFormat());
         return encode(block.common(), Encoder.encode(Details.class, details));
-}
+    }
 
-private static ObjectSettings encode(BlockConfig block, byte[] details) {
-SplitBrainProtection rule = block.splitBrainProtection();
+    private static ObjectSettings encode(BlockConfig block, byte[] details) {
+        SplitBrainProtection rule = block.splitBrainProtection();
         return new ObjectSettings(
                 block.backupCount(),
                 block.asyncBackupCount(),

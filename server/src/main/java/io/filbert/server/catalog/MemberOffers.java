@@ -18,23 +18,24 @@ import java.util.Map;
 /** Picks from a member's configuration all that has to be the same on every member. */
 public final class MemberOffers {
     /** Of each structure that stores nothing. */
-private static final int MAX_EMPTY_OBJECTS = 16_384;
+    private static final int MAX_EMPTY_OBJECTS = 16_384;
 
     private MemberOffers() {}
 
     public static MemberOffer of(MemberConfig config) {
         Map<ObjectName, ObjectSettings> blocks = new HashMap<>();
-        config.maps()
-                .blocks()
-                .forEach((name, block) -> blocks.put(Maps.TYPE.named(name), BlockCodec.encode(block)));
+        config.maps().blocks().forEach((name, block) -> blocks.put(Maps.TYPE.named(name), BlockCodec.encode(block)));
         config.blocks().forEach((name, block) -> blocks.put(name, BlockCodec.encode(block)));
-Map<ObjectType, ObjectSettings> defaults = new HashMap<>(Map.of(Maps.TYPE, BlockCodec.encode(MapConfig.DEFAULT)));
-Map<ObjectType, Integer> limits = new HashMap<>(Map.of(Maps.TYPE, config.maxMaps()));
-for (StructureType structure : Structures.TYPES) {
-limits.put(structure.type(), structure.keys() == null ? MAX_EMPTY_OBJECTS : config.maxMaps());
-if (structure.keys() != null) { defaults.put(structure.type(), BlockCodec.encode(BlockConfig.DEFAULT)); }
-}
-Map<String, Protection> rules = new HashMap<>();
+        Map<ObjectType, ObjectSettings> defaults =
+                new HashMap<>(Map.of(Maps.TYPE, BlockCodec.encode(MapConfig.DEFAULT)));
+        Map<ObjectType, Integer> limits = new HashMap<>(Map.of(Maps.TYPE, config.maxMaps()));
+        for (StructureType structure : Structures.TYPES) {
+            limits.put(structure.type(), structure.keys() == null ? MAX_EMPTY_OBJECTS : config.maxMaps());
+            if (structure.keys() != null) {
+                defaults.put(structure.type(), BlockCodec.encode(BlockConfig.DEFAULT));
+            }
+        }
+        Map<String, Protection> rules = new HashMap<>();
         config.cluster().protections().forEach((name, rule) -> rules.put(name, BlockCodec.encode(rule)));
         return new MemberOffer(
                 new Configuration(defaults, blocks, rules),

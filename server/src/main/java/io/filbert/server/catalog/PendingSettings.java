@@ -99,8 +99,7 @@ public final class PendingSettings {
         Map<String, Map<String, Object>> blocks = new TreeMap<>();
         configuration
                 .defaults()
-                .forEach((type, settings) ->
-                        blocks.put("built-in " + type.label(), keysOf(type, settings)));
+                .forEach((type, settings) -> blocks.put("built-in " + type.label(), keysOf(type, settings)));
         configuration
                 .blocks()
                 .forEach((name, settings) ->
@@ -115,18 +114,22 @@ public final class PendingSettings {
     }
 
     private static Map<String, Object> keysOf(ObjectType type, ObjectSettings settings) {
-return type.equals(Maps.TYPE) ? keysOf(BlockCodec.decode(settings)) : keysOf(BlockCodec.decodePlain(settings)); }
+        return type.equals(Maps.TYPE) ? keysOf(BlockCodec.decode(settings)) : keysOf(BlockCodec.decodePlain(settings));
+    }
 
-private static Map<String, Object> keysOf(BlockConfig block) { Map<String, Object> keys = new TreeMap<>(block.numbers());
+    private static Map<String, Object> keysOf(BlockConfig block) {
+        Map<String, Object> keys = new TreeMap<>(block.numbers());
         keys.put("backup-count", block.backupCount());
         keys.put("async-backup-count", block.asyncBackupCount());
         SplitBrainProtection rule = block.splitBrainProtection();
         keys.put("split-brain-protection-ref", rule == null ? ABSENT : rule.name());
         keys.put("statistics-enabled", block.statisticsEnabled());
-return keys; }
+        return keys;
+    }
 
-private static Map<String, Object> keysOf(MapConfig block) { Map<String, Object> keys = keysOf(block.common());
-keys.put("merge-policy", block.mergePolicy().className());
+    private static Map<String, Object> keysOf(MapConfig block) {
+        Map<String, Object> keys = keysOf(block.common());
+        keys.put("merge-policy", block.mergePolicy().className());
         keys.put("time-to-live-seconds", block.timeToLive().toSeconds());
         keys.put("max-idle-seconds", block.maxIdle().toSeconds());
         keys.put("per-entry-stats-enabled", block.perEntryStats());

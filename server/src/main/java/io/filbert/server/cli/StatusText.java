@@ -73,18 +73,38 @@ final class StatusText {
                                     tier.count("demotions"),
                                     tier.size("writtenBytes"))));
         }
-        objects("maps", "MAP OWNED BACKUPS MEMORY HITS MISSES EVICTED EXPIRED", map -> Stream.of("hits", "misses", "evictions", "expirations").map(map::count));
-if (!now.list("objects").isEmpty()) { objects("objects", "OBJECT OWNED BACKUPS MEMORY TYPE", object -> Stream.of(object.text("type"))); }
-return String.join("\n", lines);
+        objects(
+                "maps",
+                "MAP OWNED BACKUPS MEMORY HITS MISSES EVICTED EXPIRED",
+                map -> Stream.of("hits", "misses", "evictions", "expirations").map(map::count));
+        if (!now.list("objects").isEmpty()) {
+            objects("objects", "OBJECT OWNED BACKUPS MEMORY TYPE", object -> Stream.of(object.text("type")));
+        }
+        return String.join("\n", lines);
     }
 
     private void objects(String field, String headings, Function<Json, Stream<String>> lastCells) {
-table(headings, now.objects(field).limit(MAX_ROWS).map(object -> Stream.concat(Stream.of(shortened(object.text("name")), object.count("ownedEntries"),
-String.format(Locale.ROOT, "%,d", object.number("entries") - object.number("ownedEntries")), object.size("bytes")), lastCells.apply(object)).toList()));
-if (now.list(field).size() > MAX_ROWS) { lines.add("and " + (now.list(field).size() - MAX_ROWS) + " smaller " + field + "; see --json"); }
-}
+        table(
+                headings,
+                now.objects(field)
+                        .limit(MAX_ROWS)
+                        .map(object -> Stream.concat(
+                                        Stream.of(
+                                                shortened(object.text("name")),
+                                                object.count("ownedEntries"),
+                                                String.format(
+                                                        Locale.ROOT,
+                                                        "%,d",
+                                                        object.number("entries") - object.number("ownedEntries")),
+                                                object.size("bytes")),
+                                        lastCells.apply(object))
+                                .toList()));
+        if (now.list(field).size() > MAX_ROWS) {
+            lines.add("and " + (now.list(field).size() - MAX_ROWS) + " smaller " + field + "; see --json");
+        }
+    }
 
-private String safety() {
+    private String safety() {
         if (now.list("members").size() == 1) {
             return "ALONE: its entries end with it";
         }

@@ -51,6 +51,8 @@ public record MapConfig(
         extractors = Collections.unmodifiableMap(new TreeMap<>(extractors));
     }
 
-/** The part that the blocks of all structures have. */
-public BlockConfig common() { return new BlockConfig(backupCount, asyncBackupCount, splitBrainProtection, statisticsEnabled, Map.of()); }
+    /** The part that the blocks of all structures have. */
+    public BlockConfig common() {
+        return new BlockConfig(backupCount, asyncBackupCount, splitBrainProtection, statisticsEnabled, Map.of());
+    }
 }

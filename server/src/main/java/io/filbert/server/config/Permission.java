@@ -20,23 +20,29 @@ public record Permission(
         Kind kind, String name, List<String> principals, List<String> endpoints, Set<Action> actions, boolean deny) {
 
     /** What a rule is about: a structure's objects, or one of the three constants. {@code key} is its name in a file. */
-public record Kind(String key) {
-public static final Kind ALL = new Kind("all");
-public static final Kind CONFIG = new Kind("config");
-public static final Kind MANAGEMENT = new Kind("management");
+    public record Kind(String key) {
+        public static final Kind ALL = new Kind("all");
+        public static final Kind CONFIG = new Kind("config");
+        public static final Kind MANAGEMENT = new Kind("management");
 
-public static Kind of(ObjectType type) { return new Kind(type.label()); }
+        public static Kind of(ObjectType type) {
+            return new Kind(type.label());
+        }
 
-@Override public String toString() { return key; }
-}
+        @Override
+        public String toString() {
+            return key;
+        }
+    }
 
-/** What may be done to an object. Interceptors are refused anyway. */
+    /** What may be done to an object. Interceptors are refused anyway. */
     public enum Action {
         ALL,
         CREATE,
         DESTROY,
         READ,
-        PUT, ADD,
+        PUT,
+        ADD,
         REMOVE,
         LOCK,
         LISTEN,
@@ -70,7 +76,8 @@ public static Kind of(ObjectType type) { return new Kind(type.label()); }
 
     /** {@code objectName} and {@code action} count only for the kinds that have objects. */
     public boolean covers(Kind wanted, String objectName, Action action) {
-        if (kind.equals(Kind.ALL) || (kind.equals(wanted) && (kind.equals(Kind.CONFIG) || kind.equals(Kind.MANAGEMENT)))) {
+        if (kind.equals(Kind.ALL)
+                || (kind.equals(wanted) && (kind.equals(Kind.CONFIG) || kind.equals(Kind.MANAGEMENT)))) {
             return true;
         }
         return kind.equals(wanted)

@@ -172,9 +172,11 @@ public final class Engine {
         return parts.nanoClock.getAsLong();
     }
 
-    public int memberCount() { return parts.routing.memberCount(); }
+    public int memberCount() {
+        return parts.routing.memberCount();
+    }
 
-public Routing routing() {
+    public Routing routing() {
         return parts.routing;
     }
 

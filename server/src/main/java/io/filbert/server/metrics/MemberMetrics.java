@@ -99,29 +99,38 @@ public final class MemberMetrics implements Consumer<Samples> {
         }
     }
 
-private void addObjects(Samples samples) {
-List<Measured> all = engine.objects().all().stream().map(object -> new Measured(object, object.entries(), object.bytes())).toList();
-List<Measured> maps = all.stream().filter(measured -> measured.object instanceof GridMap).toList();
-samples.add(Metric.MAPS, maps.size());
-samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
-all.stream().filter(measured -> hasStatistics(measured.object))
-.sorted(Comparator.comparingLong(Measured::bytes).reversed()).limit(MAX_OBJECTS).forEach(measured -> addObject(samples, measured));
-}
+    private void addObjects(Samples samples) {
+        List<Measured> all = engine.objects().all().stream()
+                .map(object -> new Measured(object, object.entries(), object.bytes()))
+                .toList();
+        List<Measured> maps = all.stream()
+                .filter(measured -> measured.object instanceof GridMap)
+                .toList();
+        samples.add(Metric.MAPS, maps.size());
+        samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
+        all.stream()
+                .filter(measured -> hasStatistics(measured.object))
+                .sorted(Comparator.comparingLong(Measured::bytes).reversed())
+                .limit(MAX_OBJECTS)
+                .forEach(measured -> addObject(samples, measured));
+    }
 
-private boolean hasStatistics(StoredObject object) {
-if (object instanceof GridMap) { return mapServices.catalog().blockOf(object.name()).statisticsEnabled(); }
-CatalogEntry entry = engine.catalog().find(object.objectName());
-return entry != null && BlockCodec.decodePlain(entry.settings()).statisticsEnabled();
-}
+    private boolean hasStatistics(StoredObject object) {
+        if (object instanceof GridMap) {
+            return mapServices.catalog().blockOf(object.name()).statisticsEnabled();
+        }
+        CatalogEntry entry = engine.catalog().find(object.objectName());
+        return entry != null && BlockCodec.decodePlain(entry.settings()).statisticsEnabled();
+    }
 
     private void addObject(Samples samples, Measured measured) {
-if (!(measured.object instanceof GridMap map)) {
-String[] labels = {measured.object.objectName().type().label(), measured.object.name()};
-samples.add(Metric.OBJECT_ENTRIES, measured.entries(), labels);
-samples.add(Metric.OBJECT_OWNED_ENTRIES, measured.object.ownedEntries(), labels);
-samples.add(Metric.OBJECT_BYTES, measured.bytes(), labels);
-return;
-}
+        if (!(measured.object instanceof GridMap map)) {
+            String[] labels = {measured.object.objectName().type().label(), measured.object.name()};
+            samples.add(Metric.OBJECT_ENTRIES, measured.entries(), labels);
+            samples.add(Metric.OBJECT_OWNED_ENTRIES, measured.object.ownedEntries(), labels);
+            samples.add(Metric.OBJECT_BYTES, measured.bytes(), labels);
+            return;
+        }
         samples.add(Metric.MAP_ENTRIES, measured.entries(), map.name());
         samples.add(Metric.MAP_OWNED_ENTRIES, map.ownedEntries(), map.name());
         samples.add(Metric.MAP_BYTES, measured.bytes(), map.name());

@@ -88,7 +88,7 @@ public final class StatusReport implements Supplier<byte[]> {
         report.put("tiers", tiers(samples));
         report.put("maps", maps(samples));
         report.put("objects", objects(samples));
-report.put("requests", requests(samples));
+        report.put("requests", requests(samples));
         return report.toBytes();
     }
 
@@ -181,13 +181,18 @@ report.put("requests", requests(samples));
     }
 
     private static List<JsonObject> objects(Samples samples) {
-return samples.labelsOf(Metric.OBJECT_BYTES).stream()
-.sorted(Comparator.comparingLong(labels -> -samples.get(Metric.OBJECT_BYTES, labels)))
-.map(labels -> new JsonObject().with("type", labels[0]).with("name", labels[1]).with("entries", samples.get(Metric.OBJECT_ENTRIES, labels))
-.with("ownedEntries", samples.get(Metric.OBJECT_OWNED_ENTRIES, labels)).with("bytes", samples.get(Metric.OBJECT_BYTES, labels))).toList();
-}
+        return samples.labelsOf(Metric.OBJECT_BYTES).stream()
+                .sorted(Comparator.comparingLong(labels -> -samples.get(Metric.OBJECT_BYTES, labels)))
+                .map(labels -> new JsonObject()
+                        .with("type", labels[0])
+                        .with("name", labels[1])
+                        .with("entries", samples.get(Metric.OBJECT_ENTRIES, labels))
+                        .with("ownedEntries", samples.get(Metric.OBJECT_OWNED_ENTRIES, labels))
+                        .with("bytes", samples.get(Metric.OBJECT_BYTES, labels)))
+                .toList();
+    }
 
-private JsonObject requests(Samples samples) {
+    private JsonObject requests(Samples samples) {
         long reads = 0;
         long writes = 0;
         for (MessageType type : MessageType.values()) {

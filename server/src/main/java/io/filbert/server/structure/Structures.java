@@ -5,6 +5,7 @@ import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Structure;
 import io.filbert.server.structure.lock.LockStructure;
 import io.filbert.server.structure.map.MapStructure;
+import io.filbert.server.structure.queue.QueueStructure;
 import io.filbert.server.structure.topic.TopicStructure;
 import io.filbert.server.usercode.UserClasses;
 import java.util.ArrayList;
@@ -14,14 +15,14 @@ import java.util.concurrent.Executor;
 /** The one place that names the structures which a member serves. */
 public final class Structures {
     /** All but maps and their locks, which need more of the member than the engine. */
-public static final List<StructureType> TYPES = List.of(TopicStructure.DESCRIPTION);
+    public static final List<StructureType> TYPES = List.of(TopicStructure.DESCRIPTION, QueueStructure.DESCRIPTION);
 
-private Structures() {}
+    private Structures() {}
 
     public static List<Structure> all(Engine engine, MemberConfig config, UserClasses userClasses, Executor control) {
         MapStructure maps = new MapStructure(engine, config, userClasses, control);
         List<Structure> all = new ArrayList<>(List.of(maps, new LockStructure(maps)));
-TYPES.forEach(type -> all.add(type.factory().apply(engine)));
-return all;
+        TYPES.forEach(type -> all.add(type.factory().apply(engine)));
+        return all;
     }
 }

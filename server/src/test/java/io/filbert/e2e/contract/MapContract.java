@@ -23,6 +23,7 @@ public abstract class MapContract
                 WholeMapContract,
                 ExpiryContract,
                 LockContract,
+                QueueContract,
                 AddedConfigContract,
                 DataTypeContract,
                 EventContract,

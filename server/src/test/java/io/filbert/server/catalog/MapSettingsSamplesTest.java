@@ -58,8 +58,7 @@ class MapSettingsSamplesTest {
         byte[] committed = WireSamples.check(1, name, settings.details().array());
 
         ByteBuffer later = ByteBuffer.wrap(WireSamples.join(committed, WireSamples.ADDED_FIELDS));
-        assertThat(BlockCodec.decode(
-                        new ObjectSettings(settings.syncBackups(), settings.asyncBackups(), null, later)))
+        assertThat(BlockCodec.decode(new ObjectSettings(settings.syncBackups(), settings.asyncBackups(), null, later)))
                 .isEqualTo(block);
     }
 }

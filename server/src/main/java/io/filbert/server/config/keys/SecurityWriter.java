@@ -35,9 +35,12 @@ final class SecurityWriter {
         Map<String, Object> permissions = new LinkedHashMap<>();
         permissions.put("priority-grant", config.priorityGrant());
         Map<String, List<Object>> rules = new LinkedHashMap<>();
-for (Permission permission : config.permissions()) { rules.computeIfAbsent(permission.kind().key(), kind -> new ArrayList<>()).add(rule(permission)); }
-permissions.putAll(rules);
-section.put("client-permissions", permissions);
+        for (Permission permission : config.permissions()) {
+            rules.computeIfAbsent(permission.kind().key(), kind -> new ArrayList<>())
+                    .add(rule(permission));
+        }
+        permissions.putAll(rules);
+        section.put("client-permissions", permissions);
         return section;
     }
 

@@ -32,9 +32,10 @@ import java.util.Set;
 public final class TopicStructure implements Structure {
     public static final ObjectType TYPE = new ObjectType("topic");
 
-    public static final StructureType DESCRIPTION = new StructureType(TYPE, Set.of(Action.LISTEN, Action.PUBLISH), null, TopicStructure::new);
+    public static final StructureType DESCRIPTION =
+            new StructureType(TYPE, Set.of(Action.LISTEN, Action.PUBLISH), null, TopicStructure::new);
 
-private static final int MESSAGE = 1;
+    private static final int MESSAGE = 1;
 
     private final Engine engine;
 

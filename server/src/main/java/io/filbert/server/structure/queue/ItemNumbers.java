@@ -1,0 +1,65 @@
+package io.filbert.server.structure.queue;
+
+import java.util.BitSet;
+import java.util.TreeMap;
+
+/**
+ * The numbers of one queue's items, in about one bit each. They are derived from the entries on every replica and never
+ * stored: a row for head and tail would double the effects, and a poll would need free memory to rewrite it. Guarded by the
+ * partition's lock.
+ */
+final class ItemNumbers {
+    static final long NONE = -1;
+
+    private static final int BLOCK_SHIFT = 12;
+    private static final int BLOCK_MASK = (1 << BLOCK_SHIFT) - 1;
+
+    /** Leaves room for a million items between the runs that begin in successive milliseconds. */
+    private static final int MILLIS_SHIFT = 20;
+
+    /** None is empty. */
+    private final TreeMap<Long, BitSet> blocks = new TreeMap<>();
+
+    /** The cluster's size when this member last chose a number. */
+    private int members;
+
+    void add(long number) {
+        blocks.computeIfAbsent(number >> BLOCK_SHIFT, unused -> new BitSet()).set((int) number & BLOCK_MASK);
+    }
+
+    void remove(long number) {
+        blocks.computeIfPresent(number >> BLOCK_SHIFT, (unused, bits) -> {
+            bits.clear((int) number & BLOCK_MASK);
+            return bits.isEmpty() ? null : bits;
+        });
+    }
+
+    /** The lowest number that is higher than this one, or {@link #NONE}. After {@code NONE} comes the first. */
+    long after(long number) {
+        long from = number + 1;
+        for (var block = blocks.ceilingEntry(from >> BLOCK_SHIFT);
+                block != null;
+                block = blocks.higherEntry(block.getKey())) {
+            long start = block.getKey() << BLOCK_SHIFT;
+            int bit = block.getValue().nextSetBit((int) Math.max(0, from - start));
+            if (bit >= 0) {
+                return start + bit;
+            }
+        }
+        return NONE;
+    }
+
+    /**
+     * The number for a new item. It jumps ahead to the clock whenever the cluster's size has changed, so that the two sides
+     * of a split use different numbers, and their merge keeps the items of both.
+     */
+    long next(long nowMillis, int membersNow) {
+        var last = blocks.lastEntry();
+        long next = last == null
+                ? 0
+                : (last.getKey() << BLOCK_SHIFT) + last.getValue().length();
+        boolean jumps = last == null || members != membersNow;
+        members = membersNow;
+        return jumps ? Math.max(next, nowMillis << MILLIS_SHIFT) : next;
+    }
+}
