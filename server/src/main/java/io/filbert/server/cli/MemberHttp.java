@@ -9,12 +9,14 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.security.cert.CertPathBuilderException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.Predicate;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLHandshakeException;
 
 /** Asks members over HTTP, for the commands that need no client. */
 record MemberHttp(ConnectionOptions connection) {
@@ -106,7 +108,7 @@ record MemberHttp(ConnectionOptions connection) {
             http.setRequestProperty(
                     "Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials));
         }
-        int status = http.getResponseCode();
+        int status = statusOf(http);
         boolean accepted = status == HttpURLConnection.HTTP_OK || status == HttpURLConnection.HTTP_ACCEPTED;
         try (InputStream body = accepted ? http.getInputStream() : http.getErrorStream()) {
             String text = body == null ? "" : new String(body.readNBytes(MAX_BODY_BYTES), UTF_8);
@@ -115,6 +117,17 @@ record MemberHttp(ConnectionOptions connection) {
                 throw new IOException("status " + status + ": " + reason + missingOption(status, reason));
             }
             return text;
+        }
+    }
+
+    private static int statusOf(HttpURLConnection http) throws IOException {
+        try {
+            return http.getResponseCode();
+        } catch (SSLHandshakeException e) {
+            boolean untrusted = e.getCause() != null && e.getCause().getCause() instanceof CertPathBuilderException;
+            throw untrusted
+                    ? new IOException("its certificate is not trusted. Give its issuer's certificate with --ca.", e)
+                    : e;
         }
     }
 

@@ -128,6 +128,8 @@ final class SecurityIT {
     @Test
     void aRefusedCommandNamesTheOptionThatItLacks() {
         assertThatThrownBy(() -> filbert("status")).hasMessageContaining("Add --tls or --ca.");
+        assertThatThrownBy(() -> filbert("status", "--tls"))
+                .hasMessageContaining("is not trusted. Give its issuer's certificate with --ca.");
         assertThatThrownBy(() -> filbert(withCertificates("status"))).hasMessageContaining("Add --user.");
     }
 

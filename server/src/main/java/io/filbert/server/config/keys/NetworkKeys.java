@@ -45,7 +45,7 @@ public final class NetworkKeys {
     public final TlsKeys tls = new TlsKeys();
 
     NetworkKeys() {
-        noEffect("network/join/", "auto-detection", "without tcp-ip, multicast or kubernetes, a member stays alone and keeps no backups");
+        noEffect("network/join/", "auto-detection", "without tcp-ip, multicast or kubernetes, a member looks for peers on its own host only");
         noEffect("network/", "outbound-ports reuse-address failure-detector memcache-protocol tpc-socket", "");
         noEffect("network/", "rest-api", "the health routes are always on");
         noEffect("network/join/tcp-ip/", "connection-timeout-seconds", "");
