@@ -22,6 +22,7 @@ import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
+import io.filbert.store.tier.Admission;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -46,10 +47,10 @@ public final class Cluster implements Routing {
     public Cluster(Settings settings, ClusterMember self, Ports ports) {
         this.context = new Context(settings, self, ports);
         this.control = new ControlPlane(context);
-        this.lease = control.lease();
-        this.partitions = control.data().partitions;
-        this.routes = control.data().routes;
-        this.unreplicated = control.data().unreplicated;
+        this.lease = control.lease;
+        this.partitions = control.data.partitions;
+        this.routes = control.data.routes;
+        this.unreplicated = control.data.unreplicated;
     }
 
     @Override
@@ -131,7 +132,7 @@ public final class Cluster implements Routing {
 
     /** Takes a message from {@code Links.sendControl}. */
     public void onControlMessage(UUID fromNode, byte[] message) {
-        control.mailbox().receive(fromNode, message);
+        control.mailbox.receive(fromNode, message);
     }
 
     /**
@@ -174,12 +175,12 @@ public final class Cluster implements Routing {
 
     /** Makes the reader for a connection from another process. */
     public PeerReader newReader(UUID fromNode) {
-        return new LinkReader(fromNode, context, control.data(), control.mailbox(), lease::isHeld);
+        return new LinkReader(fromNode, context, control.data, control.mailbox, lease::isHeld);
     }
 
     /** Says that messages to a process may have been lost, because a connection broke or could not be made. */
     public void onLinkReset(UUID node) {
-        control.data().onLinkReset(node);
+        control.data.onLinkReset(node);
     }
 
     /** Says that the store has done what it can after a result that was short of room, or a pending chunk. */

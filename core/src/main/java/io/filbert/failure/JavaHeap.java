@@ -33,8 +33,7 @@ public final class JavaHeap {
     public static void checkFits(int bytes) {
         if (bytes > MAX_ARRAY_BYTES) {
             throw new NoMemoryException(
-                    "The member would have to copy " + bytes + " bytes, and its Java heap allows " + MAX_ARRAY_BYTES,
-                    true);
+                    "The member would have to copy " + bytes + " bytes, and its Java heap allows " + MAX_ARRAY_BYTES);
         }
     }
 
@@ -55,7 +54,7 @@ public final class JavaHeap {
             checkFree(2 * MIN_FREE_BYTES);
             return array;
         } catch (OutOfMemoryError tooLarge) {
-            throw new NoMemoryException("The member's Java heap has no room now for " + bytes + " bytes", false);
+            throw new NoMemoryException("The member's Java heap has no room now for " + bytes + " bytes");
         }
     }
 

@@ -8,14 +8,7 @@ import io.filbert.store.record.EntryRecord;
 import java.util.function.IntPredicate;
 
 /** Removes one shard's expired entries that nobody touches. Callers hold the shard's lock. */
-public final class Expirer {
-    private final Maps maps;
-    private final MapShard shard;
-
-    Expirer(Maps maps, MapShard shard) {
-        this.maps = maps;
-        this.shard = shard;
-    }
+public record Expirer(Maps maps, MapShard shard) {
 
     /**
      * Does one bounded step of a sweep, and returns false when that sweep has ended.

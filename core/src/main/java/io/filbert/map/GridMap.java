@@ -24,7 +24,6 @@ import io.filbert.store.record.Value;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
@@ -37,7 +36,10 @@ public final class GridMap extends StoredObject {
      */
     public boolean hasMeta;
 
-    /** Those of the settings, then those added since. Replaced as a whole, under the lock of {@link Maps}. */
+    /**
+     * Those of the settings, then those added since. It is the same array for as long as the map has the same indexes,
+     * and is replaced as a whole, under the lock of {@link Maps}.
+     */
     public volatile Indexer[] indexers = {};
 
     /** The indexes that clients have added. Replaced likewise. */
@@ -125,12 +127,6 @@ public final class GridMap extends StoredObject {
         return locks != null;
     }
 
-    /** Whether any key is locked or waited for, as a recent fact. */
-    public boolean hasLocks() {
-        return usesLocks()
-                && IntStream.range(0, keyspace().partitionCount()).anyMatch(partition -> locksIn(partition) != null);
-    }
-
     public LockTable.@Nullable Group locksIn(int partition) {
         var groups = locks;
         return groups == null ? null : groups[partition];
@@ -153,15 +149,6 @@ public final class GridMap extends StoredObject {
 
     public List<IndexSpec> indexSpecs() {
         return Arrays.stream(indexers).map(Indexer::spec).toList();
-    }
-
-    /** Not to be changed. It is the same array for as long as the map has the same indexes. */
-    public Indexer[] indexers() {
-        return indexers;
-    }
-
-    List<IndexSpec> addedIndexes() {
-        return addedIndexes;
     }
 
     void setIndexers(List<Indexer> all) {

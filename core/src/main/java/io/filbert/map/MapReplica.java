@@ -24,7 +24,7 @@ public final class MapReplica {
     private MapReplica() {}
 
     static void copy(Maps maps, GridMap map, int partition, EffectWriter out) {
-        map.addedIndexes().forEach(index -> out.addState(map, INDEX, NO_KEY, index.toBytes()));
+        map.addedIndexes.forEach(index -> out.addState(map, INDEX, NO_KEY, index.toBytes()));
         if (map.usesLocks()) {
             LockTable table = maps.shardOf(partition).locks().table;
             table.releases

@@ -49,8 +49,8 @@ public final class MapShard {
         this.entries = entries;
         shard = entries.shard();
         expirer = new Expirer(maps, this);
-        locks = new Locks(maps, this, entries);
-        indexes = new Indexes(maps, this, entries);
+        locks = new Locks(maps, this);
+        indexes = new Indexes(maps, this);
         clearing = new MapClearing(maps, this);
     }
 

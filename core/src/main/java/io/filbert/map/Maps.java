@@ -117,7 +117,7 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     public synchronized GridMap addIndex(GridMap map, IndexSpec spec) {
         GridMap current = current(map);
         if (!current.indexSpecs().contains(spec)) {
-            if (current.addedIndexes().size() == IndexSpec.MAX_ADDED_PER_MAP) {
+            if (current.addedIndexes.size() == IndexSpec.MAX_ADDED_PER_MAP) {
                 throw new ObjectRefusedException(
                         "At most " + IndexSpec.MAX_ADDED_PER_MAP + " indexes can be added to map '" + map.name() + "'");
             }
@@ -130,7 +130,7 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     }
 
     synchronized void forgetAddedIndexes(GridMap map) {
-        if (!map.addedIndexes().isEmpty()) {
+        if (!map.addedIndexes.isEmpty()) {
             map.addedIndexes = List.of();
             map.setIndexers(indexersOf(map, map.settings().indexes().stream()));
         }

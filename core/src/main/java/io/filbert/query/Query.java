@@ -46,15 +46,8 @@ public final class Query {
     private final ThreadLocal<EntryReader> readers;
     private volatile @Nullable Plan plan;
 
-    private static final class Plan {
-        final Indexer[] indexers;
-        final @Nullable Lookup lookup;
-
-        Plan(Node root, Indexer[] indexers) {
-            this.indexers = indexers;
-            lookup = Planner.plan(root, indexers);
-        }
-    }
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Plan(Indexer[] indexers, @Nullable Lookup lookup) {}
 
     /** One step's way through the entries. */
     private final class Step implements Predicate<EntryRecord>, Consumer<EntryRecord> {
@@ -152,13 +145,13 @@ public final class Query {
     @SuppressWarnings("ArrayEquals") // A map's indexes are the same for as long as the array is.
     @Nullable
     Lookup lookupFor(GridMap map) {
-        Indexer[] indexers = map.indexers();
+        Indexer[] indexers = map.indexers;
         Plan current = plan;
         if (indexers.length == 0) {
             return null;
         }
         if (current == null || current.indexers != indexers) {
-            current = new Plan(root, indexers);
+            current = new Plan(indexers, Planner.plan(root, indexers));
             plan = current;
         }
         return current.lookup;

@@ -42,7 +42,7 @@ public final class Store implements KeyHashing {
     public final @Nullable DiskTier disk;
     public final @Nullable Admission admission;
 
-    /** The tier that is being made smaller, so that no entry is demoted into it. */
+    /** The tier that {@link #vacate} is being called for, so that no entry is demoted into it. */
     public volatile @Nullable Tier shrinking;
 
     private final List<Tier> tiers;
@@ -172,11 +172,6 @@ public final class Store implements KeyHashing {
     /** The fastest first. */
     public List<Tier> tiers() {
         return tiers;
-    }
-
-    /** Names the tier that {@link #vacate} is called for from now on, if any. */
-    public void setShrinking(@Nullable Tier tier) {
-        shrinking = tier;
     }
 
     /**

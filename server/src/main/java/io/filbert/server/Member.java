@@ -145,13 +145,9 @@ public final class Member implements AutoCloseable {
     /**
      * Starts a member and returns once it has joined or founded a cluster. It serves until it is closed.
      *
+     * @param seedWait lets the caller end a wait for seeds that do not answer
      * @throws StartupException if it cannot; so does the memory's or the configuration's own exception
      */
-    public static Member start(MemberConfig config) {
-        return start(config, new SeedWait());
-    }
-
-    /** Lets the caller end a wait for seeds that do not answer. */
     public static Member start(MemberConfig config, SeedWait seedWait) {
         while (true) {
             try {
@@ -168,12 +164,7 @@ public final class Member implements AutoCloseable {
     }
 
     /** Lets a test stand between the requests and the cluster, and shrink the budget for network buffers. */
-    static Member start(MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes) {
-        return start(config, wrapRouting, bufferBytes, new SeedWait());
-    }
-
-    private static Member start(
-            MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes, SeedWait seedWait) {
+    static Member start(MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes, SeedWait seedWait) {
         Deque<Runnable> closers = new ArrayDeque<>();
         try {
             return new Member(config, wrapRouting, bufferBytes, seedWait, closers);

@@ -10,6 +10,7 @@ import io.filbert.object.StoredObject;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.config.file.Configs;
+import io.filbert.server.peer.SeedWait;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +50,8 @@ class PermissionsTest {
     private static final Pattern FREE = Pattern.compile(
             "CLIENT_(?!CREATE_PROX|DESTROY).*|TRANSACTION_.*|MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA");
 
-    private final Member member = Member.start(Configs.parse("""
+    private final Member member = Member.start(
+            Configs.parse("""
             filbert:
               cluster-name: test
               network: {port: 0, max-connections: 20, join: {tcp-ip: {enabled: false}}}
@@ -84,8 +86,9 @@ class PermissionsTest {
                     - {name: "ma*", principal: "shop-*", actions: [read]}
             %s
             """.formatted(
-                    lines("              - {username: no-%1$s, password: pw, roles: [admin, no-%1$s]}"),
-                    lines("        - {principal: no-%1$s, actions: %1$s, deny: true}"))));
+                            lines("              - {username: no-%1$s, password: pw, roles: [admin, no-%1$s]}"),
+                            lines("        - {principal: no-%1$s, actions: %1$s, deny: true}"))),
+            new SeedWait());
 
     @AfterAll
     void stop() {

@@ -16,6 +16,7 @@ import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.file.Configs;
 import io.filbert.server.engine.Engine;
+import io.filbert.server.peer.SeedWait;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -75,7 +76,10 @@ public final class TestMember implements AutoCloseable {
                   native-memory: {capacity: CAPACITY MiB}
                 """.replace("CAPACITY", Integer.toString(capacityMib)));
         member = Member.start(
-                layout == Layout.ONE_WORKER ? config : onTwoNodes(config), this::standBetween, (long) bufferMib << 20);
+                layout == Layout.ONE_WORKER ? config : onTwoNodes(config),
+                this::standBetween,
+                (long) bufferMib << 20,
+                new SeedWait());
         errorCollector.start();
         // Closing a connection is logged as a warning, and some tests close thousands.
         log.setAdditive(false);

@@ -40,10 +40,7 @@ public final class ControlPlane implements Mailbox.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
 
     private final Context context;
-    private final DataPlane data;
     private final Acceptor acceptor = new Acceptor();
-    private final Mailbox mailbox;
-    private final Lease lease;
     private final Coordinator coordinator;
     private final CatalogReplica catalog;
     private final Merger merger;
@@ -55,6 +52,9 @@ public final class ControlPlane implements Mailbox.Receiver {
     private final Voter voter;
     private final Vitals vitals;
 
+    public final DataPlane data;
+    public final Mailbox mailbox;
+    public final Lease lease;
     public final Outages outages;
 
     /** Any thread runs it when the store has made room, or has read from its disk. */
@@ -89,18 +89,6 @@ public final class ControlPlane implements Mailbox.Receiver {
         this.roomMade = context.coalesced(this::onRoom);
         this.lastTickNanos = context.nowNanos();
         this.nextRoundNanos = lastTickNanos;
-    }
-
-    public DataPlane data() {
-        return data;
-    }
-
-    public Lease lease() {
-        return lease;
-    }
-
-    public Mailbox mailbox() {
-        return mailbox;
     }
 
     public ClusterStats stats() {

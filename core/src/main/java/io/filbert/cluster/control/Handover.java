@@ -37,8 +37,9 @@ final class Handover {
             return;
         }
         if (table.placements().stream().noneMatch(row -> row.involves(self))) {
-            data.retire();
-            pinger.retire(context.nowNanos());
+            // The pings say so, and then nobody waits for this member's lease.
+            data.retired = true;
+            pinger.sendPings(context.nowNanos());
             end();
         } else if (table.stayingCount() == 0) {
             end();

@@ -10,21 +10,7 @@ import io.filbert.cluster.wire.Mailbox;
 import java.util.UUID;
 
 /** Exchanges the pings that renew leases and tell owners how much room their backups have. Control thread only. */
-final class Pinger {
-    private final Context context;
-    private final Mailbox mailbox;
-    private final Acceptor acceptor;
-    private final Lease lease;
-    private final DataPlane data;
-    private boolean retired;
-
-    Pinger(Context context, Mailbox mailbox, Acceptor acceptor, Lease lease, DataPlane data) {
-        this.context = context;
-        this.mailbox = mailbox;
-        this.acceptor = acceptor;
-        this.lease = lease;
-        this.data = data;
-    }
+record Pinger(Context context, Mailbox mailbox, Acceptor acceptor, Lease lease, DataPlane data) {
 
     void onPing(UUID node, Ping ping, long nowNanos) {
         Pong pong = lease.onPing(ping, nowNanos);
@@ -42,12 +28,6 @@ final class Pinger {
         }
     }
 
-    /** Says that this member will never serve again, so that nobody waits for its lease. */
-    void retire(long nowNanos) {
-        retired = true;
-        sendPings(nowNanos);
-    }
-
     void sendPings(long nowNanos) {
         long freeBytes = context.store.freeBytes();
         long shortBytes = context.store.shortBytes();
@@ -61,7 +41,7 @@ final class Pinger {
                             context.self.id(),
                             version,
                             nowNanos,
-                            retired,
+                            data.retired,
                             freeBytes,
                             shortBytes,
                             allowanceBytes,

@@ -195,7 +195,7 @@ final class TableEditor {
             changed = true;
         }
         for (Status status : statuses) {
-            ClusterMember sender = find(members, status.id());
+            ClusterMember sender = find(status.id());
             if (sender != null) {
                 if (status.leaving() && !leaving.contains(sender)) {
                     leaving.add(sender);
@@ -243,7 +243,7 @@ final class TableEditor {
     private void apply(ReplicaReport report, long nowNanos) {
         int p = report.partition();
         Placement row = rows[p];
-        ClusterMember subject = find(members, report.member());
+        ClusterMember subject = find(report.member());
         if (row.epoch() != report.epoch() || subject == null) {
             return;
         }
@@ -324,12 +324,10 @@ final class TableEditor {
         return workers;
     }
 
-    private static @Nullable ClusterMember find(List<ClusterMember> candidates, UUID id) {
-        for (ClusterMember member : candidates) {
-            if (member.id().equals(id)) {
-                return member;
-            }
-        }
-        return null;
+    private @Nullable ClusterMember find(UUID id) {
+        return members.stream()
+                .filter(member -> member.id().equals(id))
+                .findFirst()
+                .orElse(null);
     }
 }

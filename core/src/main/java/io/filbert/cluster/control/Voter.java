@@ -12,34 +12,15 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the coordinator's requests for a promise, and its proposals, for the {@link Acceptor}. Control thread only. */
-final class Voter {
-    private final Context context;
-    private final Mailbox mailbox;
-    private final Acceptor acceptor;
-    private final Lease lease;
-    private final DataPlane data;
-    private final CatalogReplica catalog;
-    private final Merger merger;
-    private final StatusReporter reporter;
-
-    Voter(
-            Context context,
-            Mailbox mailbox,
-            Acceptor acceptor,
-            Lease lease,
-            DataPlane data,
-            CatalogReplica catalog,
-            Merger merger,
-            StatusReporter reporter) {
-        this.context = context;
-        this.mailbox = mailbox;
-        this.acceptor = acceptor;
-        this.lease = lease;
-        this.data = data;
-        this.catalog = catalog;
-        this.merger = merger;
-        this.reporter = reporter;
-    }
+record Voter(
+        Context context,
+        Mailbox mailbox,
+        Acceptor acceptor,
+        Lease lease,
+        DataPlane data,
+        CatalogReplica catalog,
+        Merger merger,
+        StatusReporter reporter) {
 
     void onPrepare(UUID node, long term, OnSplit onSplit, long nowNanos) {
         if (term > acceptor.promisedTerm() && acceptor.retract()) {

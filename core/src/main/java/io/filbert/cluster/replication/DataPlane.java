@@ -50,7 +50,7 @@ public final class DataPlane {
     volatile int memberCount = 1;
 
     /** This member has said that it will never serve again. */
-    volatile boolean retired;
+    public volatile boolean retired;
 
     private final Context context;
     private final Map<UUID, Peer> peers = new ConcurrentHashMap<>();
@@ -164,10 +164,6 @@ public final class DataPlane {
             }
         });
         stranded.clear();
-    }
-
-    public void retire() {
-        retired = true;
     }
 
     public void tick(long elapsedNanos, boolean merging) {

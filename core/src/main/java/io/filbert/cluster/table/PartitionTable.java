@@ -45,12 +45,7 @@ public record PartitionTable(
     public record Departure(UUID id, long term, int version) {}
 
     public boolean lists(UUID id) {
-        for (ClusterMember member : members) {
-            if (member.id().equals(id)) {
-                return true;
-            }
-        }
-        return false;
+        return members.stream().anyMatch(member -> member.id().equals(id));
     }
 
     /** Whether a process is a member or is waited for. */
@@ -71,12 +66,10 @@ public record PartitionTable(
     }
 
     public @Nullable Departure departureOf(UUID id) {
-        for (Departure departure : departures) {
-            if (departure.id().equals(id)) {
-                return departure;
-            }
-        }
-        return null;
+        return departures.stream()
+                .filter(departure -> departure.id().equals(id))
+                .findFirst()
+                .orElse(null);
     }
 
     public int stayingCount() {

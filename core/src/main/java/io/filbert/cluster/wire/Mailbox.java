@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * Sends and receives control messages, and notices processes whose wire levels do not fit this one's. Such a one is
  * answered with an empty {@link Envelope}, so that it learns of that too. Control thread only.
  */
-public final class Mailbox {
+public record Mailbox(Context context, Mailbox.Receiver receiver) {
     private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
     private static final byte[] NO_BODY = {};
 
@@ -35,14 +35,6 @@ public final class Mailbox {
          * @param givesWay this one belongs to no cluster, and the other does or is of the later release
          */
         void onMismatch(UUID node, String who, boolean givesWay);
-    }
-
-    private final Context context;
-    private final Receiver receiver;
-
-    public Mailbox(Context context, Receiver receiver) {
-        this.context = context;
-        this.receiver = receiver;
     }
 
     public void send(UUID node, ControlMessage message) {

@@ -27,7 +27,6 @@ public final class Resize {
 
     /** The capacity is as it was before. */
     public static final class RefusedException extends RuntimeException {
-        private static final long serialVersionUID = 1;
 
         public RefusedException(String message) {
             super(message);
@@ -84,7 +83,7 @@ public final class Resize {
             }
             return awaitCleaning();
         }
-        store.setShrinking(tier);
+        store.shrinking = tier;
         if (freeBytes >= store.pageBytes()) {
             setCapacity(capacityBytes - freeBytes);
             progressMillis = maps.nowMillis();
@@ -122,7 +121,7 @@ public final class Resize {
     }
 
     private void end(long capacityBytes) {
-        store.setShrinking(null);
+        store.shrinking = null;
         setCapacity(capacityBytes);
     }
 

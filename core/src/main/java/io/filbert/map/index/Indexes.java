@@ -39,10 +39,10 @@ public final class Indexes {
     private final Terms added = new Terms();
     private final Terms removed = new Terms();
 
-    public Indexes(Maps maps, MapShard mapShard, ObjectShard entries) {
+    public Indexes(Maps maps, MapShard mapShard) {
         this.maps = maps;
         this.mapShard = mapShard;
-        this.entries = entries;
+        entries = mapShard.entries();
         shard = mapShard.shard();
     }
 

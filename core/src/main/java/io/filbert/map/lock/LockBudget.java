@@ -17,8 +17,6 @@ public final class LockBudget {
     public final AtomicLong locks = new AtomicLong();
     final AtomicLong keyBytes = new AtomicLong();
 
-    public LockBudget() {}
-
     /** The keys that are locked or waited for on this member, backups included. */
     public long locks() {
         return locks.get();

@@ -43,10 +43,10 @@ public final class Locks {
     private final ObjectShard entries;
     private final CopyBuffer scratch = new CopyBuffer();
 
-    public Locks(Maps maps, MapShard shard, ObjectShard entries) {
+    public Locks(Maps maps, MapShard shard) {
         this.maps = maps;
         this.shard = shard;
-        this.entries = entries;
+        entries = shard.entries();
         table = new LockTable(maps, entries.waitQueues());
     }
 

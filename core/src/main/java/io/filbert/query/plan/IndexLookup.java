@@ -32,15 +32,7 @@ final class IndexLookup implements Lookup {
     private volatile Searches[] cached = {};
 
     /** The rows to find in the table of one signature: pairs of a first and a last, or null if it takes a scan. */
-    private static final class Searches {
-        final long signature;
-        final @Nullable List<long[]> bounds;
-
-        Searches(long signature, @Nullable List<long[]> bounds) {
-            this.signature = signature;
-            this.bounds = bounds;
-        }
-    }
+    private record Searches(long signature, @Nullable List<long[]> bounds) {}
 
     IndexLookup(Indexer indexer, List<Criterion> equalities, List<Criterion> ranges, int cost) {
         this.indexer = indexer;
@@ -145,11 +137,11 @@ final class IndexLookup implements Lookup {
         int at = 0;
         long hash = 0;
         for (IndexRow.Span span : chosen) {
-            int words = Math.min(span.low.length, width - 1 - at);
-            System.arraycopy(span.low, 0, low, at, words);
-            System.arraycopy(span.high, 0, high, at, words);
+            int words = Math.min(span.low().length, width - 1 - at);
+            System.arraycopy(span.low(), 0, low, at, words);
+            System.arraycopy(span.high(), 0, high, at, words);
             at += words;
-            hash = IndexRow.combine(hash, span.hash);
+            hash = IndexRow.combine(hash, span.hash());
         }
         if (!chosen.isEmpty() && !indexer.spec().sorted()) {
             low[0] = hash;

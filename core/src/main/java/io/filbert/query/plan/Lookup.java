@@ -19,17 +19,23 @@ public interface Lookup {
     /** Whether an index that it uses lacks some of a partition's entries. */
     boolean isBuilding(Indexes indexes, GridMap map, int partition);
 
-    private static boolean isAnyBuilding(List<Lookup> parts, Indexes indexes, GridMap map, int partition) {
-        for (int i = 0; i < parts.size(); i++) {
-            if (parts.get(i).isBuilding(indexes, map, partition)) {
-                return true;
+    /** One that is made of others. */
+    interface Composite extends Lookup {
+        List<Lookup> parts();
+
+        @Override
+        default boolean isBuilding(Indexes indexes, GridMap map, int partition) {
+            for (int i = 0; i < parts().size(); i++) {
+                if (parts().get(i).isBuilding(indexes, map, partition)) {
+                    return true;
+                }
             }
+            return false;
         }
-        return false;
     }
 
     /** For OR: the candidates of all parts. */
-    record Union(List<Lookup> parts, int cost) implements Lookup {
+    record Union(List<Lookup> parts, int cost) implements Composite {
         @Override
         public boolean collect(Indexes indexes, GridMap map, TermHits hits) {
             for (int i = 0; i < parts.size(); i++) {
@@ -39,15 +45,10 @@ public interface Lookup {
             }
             return true;
         }
-
-        @Override
-        public boolean isBuilding(Indexes indexes, GridMap map, int partition) {
-            return isAnyBuilding(parts, indexes, map, partition);
-        }
     }
 
     /** For AND: the candidates of the part that has the fewest. */
-    record Fewest(List<Lookup> parts, int cost) implements Lookup {
+    record Fewest(List<Lookup> parts, int cost) implements Composite {
         /** Testing so many is no dearer than another search. */
         private static final int FEW = 2;
 
@@ -69,11 +70,6 @@ public interface Lookup {
             hits.size = start + Math.max(0, fewest);
             hits.limit = limit;
             return fewest >= 0;
-        }
-
-        @Override
-        public boolean isBuilding(Indexes indexes, GridMap map, int partition) {
-            return isAnyBuilding(parts, indexes, map, partition);
         }
     }
 }

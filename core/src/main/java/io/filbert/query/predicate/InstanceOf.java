@@ -2,10 +2,9 @@ package io.filbert.query.predicate;
 
 import io.filbert.protocol.TypeId;
 import io.filbert.query.read.EntryReader;
+import io.filbert.query.read.UserCode;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
 import java.util.BitSet;
-import org.jspecify.annotations.Nullable;
 
 /** Whether a value has a class or supertype of this name. The name is only compared, and no class is loaded for it. */
 final class InstanceOf implements Node {
@@ -23,7 +22,7 @@ final class InstanceOf implements Node {
 
     InstanceOf(String className) {
         this.className = className;
-        TypeId.CLASSES.forEach((id, type) -> decide(id, isOrExtends(type)));
+        TypeId.CLASSES.forEach((id, type) -> decide(id, UserCode.isOrExtends(type, className)));
         isFinal = className.equals(JSON_CLASS)
                 || TypeId.CLASSES.values().stream()
                         .anyMatch(type -> type.getName().equals(className)
@@ -51,12 +50,5 @@ final class InstanceOf implements Node {
     private void decide(int type, boolean matches) {
         decided.set(-type);
         matching.set(-type, matches);
-    }
-
-    private boolean isOrExtends(@Nullable Class<?> type) {
-        return type != null
-                && (type.getName().equals(className)
-                        || isOrExtends(type.getSuperclass())
-                        || Arrays.stream(type.getInterfaces()).anyMatch(this::isOrExtends));
     }
 }

@@ -47,17 +47,8 @@ public final class IndexRow implements ValueSink {
     private @Nullable Terms eachTo;
 
     /** The order words of a stretch of values, both ends included, and their hash if it is a single value. */
-    public static final class Span {
-        public final long[] low;
-        public final long[] high;
-        public final long hash;
-
-        private Span(long[] low, long[] high, long hash) {
-            this.low = low;
-            this.high = high;
-            this.hash = hash;
-        }
-
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    public record Span(long[] low, long[] high, long hash) {
         public static Span of(Cell value) {
             long[] words = wordsOf(value.kind, value, 0);
             return new Span(words, words, value.hash());

@@ -1,6 +1,7 @@
 package io.filbert.query.read;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,4 +40,12 @@ public interface UserCode {
     byte @Nullable [] project(String map, Object projection, byte[] key, byte[] value);
 
     boolean isInstance(byte[] data, String className);
+
+    /** Whether a class or one of its supertypes has this name. */
+    static boolean isOrExtends(@Nullable Class<?> type, String name) {
+        return type != null
+                && (type.getName().equals(name)
+                        || isOrExtends(type.getSuperclass(), name)
+                        || Arrays.stream(type.getInterfaces()).anyMatch(each -> isOrExtends(each, name)));
+    }
 }

@@ -2,7 +2,6 @@ package io.filbert.store.disk;
 
 /** An entry on disk could not be read. Nothing has changed. */
 public final class DiskFault extends RuntimeException {
-    private static final long serialVersionUID = 1;
 
     /** Whether another try may succeed: too much was being read at once, or a replica has not answered. */
     public final boolean overloaded;

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * <p>It is an exception so that the way of a get in memory has no check for it. It has no stack trace.
  */
 public final class OnDisk extends RuntimeException {
-    private static final long serialVersionUID = 1;
 
     record Wanted(Table table, DiskPlace place) {}
 

@@ -12,9 +12,12 @@ import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.engine.Engine;
+import io.filbert.server.engine.event.Listener;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,25 +79,18 @@ final class ClusterEvents implements Events {
     @Override
     public void partitionLost(int partition, int lostBackupCount) {
         ClusterMember self = cluster.get().self();
-        engine.get()
-                .events()
-                .publish(
-                        MessageType.CLIENT_ADD_PARTITION_LOST_LISTENER,
-                        isOldest(),
-                        listener -> true,
-                        (listener, out) -> listener.beginEvent(out, 0, partition)
-                                .putInt(partition)
-                                .putInt(lostBackupCount)
-                                .putUuid(self.id()));
-        engine.get()
-                .events()
-                .publish(
-                        MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
-                        isOldest(),
-                        listener -> backupsOf(listener.objectName(), partition) <= lostBackupCount,
-                        (listener, out) -> listener.beginEvent(out, 0, partition)
-                                .putInt(partition)
-                                .putUuid(self.id()));
+        publish(
+                MessageType.CLIENT_ADD_PARTITION_LOST_LISTENER,
+                listener -> true,
+                (listener, out) -> listener.beginEvent(out, 0, partition)
+                        .putInt(partition)
+                        .putInt(lostBackupCount)
+                        .putUuid(self.id()));
+        publish(
+                MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
+                listener -> backupsOf(listener.objectName(), partition) <= lostBackupCount,
+                (listener, out) ->
+                        listener.beginEvent(out, 0, partition).putInt(partition).putUuid(self.id()));
     }
 
     @Override
@@ -115,16 +111,11 @@ final class ClusterEvents implements Events {
         Progress now = progress.with(1, stillToDo());
         progress = now;
         int replicaIndex = oldOwner.equals(newOwner) ? 1 : 0;
-        engine.get()
-                .events()
-                .publish(MessageType.CLIENT_ADD_MIGRATION_LISTENER, isOldest(), listener -> true, (listener, out) -> {
-                    listener.beginEvent(out, REPLICA_EVENT, Frames.NO_PARTITION);
-                    out.putInt(partition)
-                            .putInt(replicaIndex)
-                            .putUuid(oldOwner.id())
-                            .putUuid(newOwner.id());
-                    now.write(out.putBoolean(succeeded).putLong(now.elapsedMillis));
-                });
+        publish(MessageType.CLIENT_ADD_MIGRATION_LISTENER, listener -> true, (listener, out) -> {
+            listener.beginEvent(out, REPLICA_EVENT, Frames.NO_PARTITION);
+            out.putInt(partition).putInt(replicaIndex).putUuid(oldOwner.id()).putUuid(newOwner.id());
+            now.write(out.putBoolean(succeeded).putLong(now.elapsedMillis));
+        });
     }
 
     /** Called after each tick, to notice that the migrations have ended. */
@@ -157,14 +148,11 @@ final class ClusterEvents implements Events {
     }
 
     private void publishProcess(int type, Progress state) {
-        engine.get()
-                .events()
-                .publish(
-                        MessageType.CLIENT_ADD_MIGRATION_LISTENER,
-                        isOldest(),
-                        listener -> true,
-                        (listener, out) -> state.write(listener.beginEvent(out, PROCESS_EVENT, Frames.NO_PARTITION)
-                                .putInt(type)));
+        publish(
+                MessageType.CLIENT_ADD_MIGRATION_LISTENER,
+                listener -> true,
+                (listener, out) -> state.write(listener.beginEvent(out, PROCESS_EVENT, Frames.NO_PARTITION)
+                        .putInt(type)));
     }
 
     private int stillToDo() {
@@ -184,7 +172,10 @@ final class ClusterEvents implements Events {
                 .totalBackups();
     }
 
-    private boolean isOldest() {
-        return !members.isEmpty() && members.get(0).equals(cluster.get().self());
+    /** The oldest member speaks for the cluster. */
+    private void publish(MessageType type, Predicate<Listener> matches, BiConsumer<Listener, MessageWriter> writer) {
+        boolean isOldest =
+                !members.isEmpty() && members.get(0).equals(cluster.get().self());
+        engine.get().events().publish(type, isOldest, matches, writer);
     }
 }

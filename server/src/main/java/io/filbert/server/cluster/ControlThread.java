@@ -39,11 +39,7 @@ final class ControlThread implements Executor, AutoCloseable {
     @Override
     public void close() {
         executor.shutdownNow();
-        try {
-            executor.awaitTermination(MAX_CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Daemons.awaitEnd(executor, MAX_CLOSE_WAIT);
     }
 
     private static void guard(Runnable task) {

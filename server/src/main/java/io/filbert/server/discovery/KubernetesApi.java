@@ -8,6 +8,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.protocol.HostPort;
 import io.filbert.server.config.KubernetesJoin;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,10 +21,6 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +30,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -203,19 +201,12 @@ final class KubernetesApi {
         String pem = join.certificate() != null ? join.certificate() : accountFile("ca.crt");
         if (sockets == null || !pem.equals(trusted)) {
             try {
-                KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-                store.load(null, null);
-                for (Certificate authority : CertificateFactory.getInstance("X.509")
-                        .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))) {
-                    store.setCertificateEntry("authority-" + store.size(), authority);
-                }
-                TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-                trust.init(store);
-                SSLContext context = SSLContext.getInstance("TLS");
-                context.init(null, trust.getTrustManagers(), null);
-                sockets = context.getSocketFactory();
+                SslContextBuilder builder = SslContextBuilder.forClient()
+                        .sslProvider(SslProvider.JDK)
+                        .trustManager(new ByteArrayInputStream(pem.getBytes(UTF_8)));
+                sockets = ((JdkSslContext) builder.build()).context().getSocketFactory();
                 trusted = pem;
-            } catch (GeneralSecurityException e) {
+            } catch (SSLException | IllegalArgumentException e) {
                 throw new IOException("the API's CA certificate cannot be read: " + e.getMessage(), e);
             }
         }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class PeerFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PeerFile.class);
     private static final int MAX_BYTES = 1 << 20;
-    private static final long CLOSE_SECONDS = 2;
+    private static final Duration MAX_CLOSE_WAIT = Duration.ofSeconds(2);
 
     private final Path directory;
     private final Path file;
@@ -93,12 +94,7 @@ public final class PeerFile implements AutoCloseable {
 
     @Override
     public void close() {
-        writer.shutdown();
-        try {
-            writer.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Daemons.awaitEnd(writer, MAX_CLOSE_WAIT);
     }
 
     private void store(FormerPeers peers) {

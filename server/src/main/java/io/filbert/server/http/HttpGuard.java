@@ -18,16 +18,8 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** Decides who gets the routes other than health. */
-public final class HttpGuard {
+public record HttpGuard(Users users, boolean needsTls) {
     private static final String BASIC = "Basic ";
-
-    private final Users users;
-    private final boolean needsTls;
-
-    public HttpGuard(Users users, boolean needsTls) {
-        this.users = users;
-        this.needsTls = needsTls;
-    }
 
     /** Returns null if the request may go on. */
     @Nullable

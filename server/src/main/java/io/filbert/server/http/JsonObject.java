@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 
 /** A JSON object in the making, with its fields in order. A value is a scalar, an array, a list or another object. */
 public final class JsonObject extends LinkedHashMap<String, Object> {
-    private static final long serialVersionUID = 1;
 
     public JsonObject with(String name, Object value) {
         put(name, value);

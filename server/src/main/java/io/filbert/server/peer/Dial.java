@@ -57,7 +57,7 @@ final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     void start() {
-        deadline = loop.schedule(() -> fail("no answer"), links.timeoutMillis(), TimeUnit.MILLISECONDS);
+        deadline = loop.schedule(() -> fail("no answer"), links.timeoutMillis, TimeUnit.MILLISECONDS);
         awaitToken(FIRST_TOKEN_WAIT_MILLIS);
     }
 
@@ -99,7 +99,7 @@ final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
         if (ended) {
             return;
         }
-        UUID token = links.tokens().issuedBy(to.node());
+        UUID token = links.tokens.issuedBy(to.node());
         if (token != null) {
             links.offWorkers(() -> {
                 InetSocketAddress address = new InetSocketAddress(to.host(), to.port());
@@ -108,7 +108,7 @@ final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
         } else if (waitMillis > LAST_TOKEN_WAIT_MILLIS) {
             fail("it gave no token");
         } else {
-            links.offWorkers(() -> links.tokens().request(to.node()));
+            links.offWorkers(() -> links.tokens.request(to.node()));
             loop.schedule(() -> awaitToken(2 * waitMillis), waitMillis, TimeUnit.MILLISECONDS);
         }
     }
@@ -132,7 +132,7 @@ final class Dial extends SimpleChannelInboundHandler<ByteBuf> {
             if (links.tls != null) {
                 opened.pipeline().addFirst(links.tls.dialler(to.host(), to.port()));
             }
-            LinkTokens tokens = links.tokens();
+            LinkTokens tokens = links.tokens;
             ByteBuf out = opened.alloc().directBuffer();
             out.writeCharSequence(PeerLinks.PREAMBLE, US_ASCII);
             new Hello(lane, tokens.self(), to.node(), token, term).write(out);

@@ -64,7 +64,7 @@ public final class Group implements AutoCloseable {
     /** Completed with null by a close that comes first. */
     private final CompletableFuture<@Nullable Control> control = new CompletableFuture<>();
 
-    private volatile @Nullable GroupStack stack;
+    volatile @Nullable GroupStack stack;
 
     /** Takes over the port and begins to load JGroups, but talks to nobody until {@link #connect}. */
     public Group(GroupPort port, GroupSettings settings, SeedWait seedWait) {
@@ -126,11 +126,6 @@ public final class Group implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         port.close();
-    }
-
-    @Nullable
-    GroupStack stack() {
-        return stack;
     }
 
     private void live(GroupSettings settings) {

@@ -10,22 +10,16 @@ import java.util.UUID;
 /**
  * The socket on which JGroups will listen, and the id of this process. It is bound before any seed is tried, so of two
  * members that start together at least one finds the other's port open.
+ *
+ * @param node names this process in views and on links
  */
-public final class GroupPort implements AutoCloseable {
+public record GroupPort(GroupSocket socket, UUID node) implements AutoCloseable {
     /** How far above its client port a member's JGroups port lies. */
     public static final int OFFSET = 100;
 
     static final int MAX_CLIENT_PORT = 65_535 - OFFSET;
 
     private static final int BACKLOG = 512;
-
-    private final GroupSocket socket;
-    private final UUID node;
-
-    private GroupPort(GroupSocket socket, UUID node) {
-        this.socket = socket;
-        this.node = node;
-    }
 
     /**
      * Binds the port that belongs to a client port.
@@ -47,15 +41,6 @@ public final class GroupPort implements AutoCloseable {
             throw new IOException("port " + (clientPort + OFFSET) + ", for other members: " + e.getMessage(), e);
         }
         return new GroupPort(socket, newNode());
-    }
-
-    /** Names this process in views and on links. */
-    public UUID node() {
-        return node;
-    }
-
-    GroupSocket socket() {
-        return socket;
     }
 
     @Override

@@ -32,7 +32,7 @@ final class GroupStack {
     private final String name;
     private final SeedDiscovery discovery;
     private final GroupTransport transport;
-    private final JChannel channel;
+    final JChannel channel;
 
     /** Slow, because it loads JGroups, and may ask DNS. */
     GroupStack(GroupPort port, GroupSettings settings, SeedWait seedWait) throws Exception {
@@ -113,10 +113,6 @@ final class GroupStack {
 
     void close() {
         channel.close();
-    }
-
-    JChannel channel() {
-        return channel;
     }
 
     static Address addressOf(UUID node) {

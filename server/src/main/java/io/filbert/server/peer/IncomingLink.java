@@ -41,7 +41,7 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
         this.links = links;
         this.channel = channel;
         Runnable close = channel::close;
-        helloDeadline = channel.eventLoop().schedule(close, links.timeoutMillis(), TimeUnit.MILLISECONDS);
+        helloDeadline = channel.eventLoop().schedule(close, links.timeoutMillis, TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -88,7 +88,7 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
             channel.close();
         } else if (in.isReadable() && hello.writeBytes(in).readableBytes() > hello.getUnsignedByte(0)) {
             Hello said = Hello.read(hello);
-            if (said == null || !said.isValidFor(links.tokens())) {
+            if (said == null || !said.isValidFor(links.tokens)) {
                 LOG.debug("Refusing a link from {}", channel.remoteAddress());
                 channel.close();
                 return;

@@ -66,7 +66,7 @@ final class OutgoingLink implements Dial.Owner {
         this.loop = loop;
         this.to = to;
         this.lane = lane;
-        queue = new SendQueue(links.allocator());
+        queue = new SendQueue(links.allocator);
     }
 
     /** Queues header, payload and tail as one message. */
@@ -251,8 +251,7 @@ final class OutgoingLink implements Dial.Owner {
 
     private void stall(Channel out, int bytes) {
         stalledBytes = bytes;
-        Future<?> deadline =
-                loop.schedule(() -> reset("it takes nothing"), links.timeoutMillis(), TimeUnit.MILLISECONDS);
+        Future<?> deadline = loop.schedule(() -> reset("it takes nothing"), links.timeoutMillis, TimeUnit.MILLISECONDS);
         stallDeadline = deadline;
         out.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(done -> {
             if (done.isSuccess() && deadline == stallDeadline) {

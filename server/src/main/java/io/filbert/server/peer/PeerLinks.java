@@ -54,12 +54,12 @@ public final class PeerLinks implements AutoCloseable {
     private record Lane(UUID node, int number) {}
 
     final @Nullable Tls tls;
+    final LinkTokens tokens;
+    final ByteBufAllocator allocator;
+    final int timeoutMillis;
 
-    private final LinkTokens tokens;
     private final List<EventLoop> loops = new ArrayList<>();
     private final Class<? extends SocketChannel> channelClass;
-    private final ByteBufAllocator allocator;
-    private final int timeoutMillis;
     private final Function<UUID, PeerReader> newReader;
     private final Consumer<UUID> onLinkReset;
     private final ThreadPoolExecutor dialler;
@@ -179,18 +179,6 @@ public final class PeerLinks implements AutoCloseable {
         closed = true;
         retain(Set.of());
         dialler.shutdownNow();
-    }
-
-    LinkTokens tokens() {
-        return tokens;
-    }
-
-    ByteBufAllocator allocator() {
-        return allocator;
-    }
-
-    int timeoutMillis() {
-        return timeoutMillis;
     }
 
     Bootstrap bootstrap(EventLoop loop) {

@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
 import org.jgroups.Address;
 import org.jgroups.BytesMessage;
 import org.jgroups.Event;
@@ -322,10 +324,7 @@ final class SeedDiscovery extends Discovery {
     }
 
     private boolean isSettled(Responses heard) {
-        boolean running = false;
-        for (PingData member : heard) {
-            running |= member.isServer();
-        }
+        boolean running = hasAny(heard, PingData::isServer);
         if (hasCoordinator(heard) || seedWait.isWaived()) {
             return true;
         }
@@ -339,12 +338,11 @@ final class SeedDiscovery extends Discovery {
     }
 
     private static boolean hasCoordinator(Responses heard) {
-        for (PingData member : heard) {
-            if (member.isCoord()) {
-                return true;
-            }
-        }
-        return false;
+        return hasAny(heard, PingData::isCoord);
+    }
+
+    private static boolean hasAny(Responses heard, Predicate<PingData> which) {
+        return StreamSupport.stream(heard.spliterator(), false).anyMatch(which);
     }
 
     /** The member that the asker should turn to, unless that is this one. */

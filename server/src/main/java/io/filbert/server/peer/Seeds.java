@@ -7,6 +7,7 @@ import io.filbert.server.discovery.SeedList;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -44,16 +45,16 @@ record Seeds(
         boolean leftInOrder) {
     static final Seeds NONE = new Seeds(Map.of(), Set.of(), List.of(), null, null, Set.of(), true);
 
-    /** What came of asking an address. */
+    /** What came of asking an address. Of a host's ports, the one that comes first here speaks for all. */
     enum Outcome {
-        ANSWERED(""),
-        PORT_CLOSED(""),
         /** The address leads to this member, as through NAT. */
         SELF(""),
+        ANSWERED(""),
+        HUNG_UP("hangs up, as a member does whose ssl or security section differs"),
+        REJECTED("is behind a firewall that rejects connections"),
         SILENT("does not answer"),
         UNREACHABLE("cannot be reached"),
-        REJECTED("is behind a firewall that rejects connections"),
-        HUNG_UP("hangs up, as a member does whose ssl or security section differs");
+        PORT_CLOSED("");
 
         private final String complaint;
 
@@ -187,18 +188,9 @@ record Seeds(
 
     /** One answer speaks for a host. A closed port does so only if all are closed. */
     private static Outcome outcomeOf(Set<Address> ports, Map<Address, Outcome> outcomes) {
-        List<Outcome> all = ports.stream()
+        return ports.stream()
                 .map(port -> outcomes.getOrDefault(port, Outcome.SILENT))
-                .toList();
-        return Stream.of(
-                        Outcome.SELF,
-                        Outcome.ANSWERED,
-                        Outcome.HUNG_UP,
-                        Outcome.REJECTED,
-                        Outcome.SILENT,
-                        Outcome.UNREACHABLE)
-                .filter(all::contains)
-                .findFirst()
+                .min(Comparator.naturalOrder())
                 .orElse(Outcome.PORT_CLOSED);
     }
 

@@ -55,7 +55,7 @@ public final class Watches {
     public synchronized void onTerm(long newTerm, List<ClusterMember> members) {
         term = newTerm;
         listed = members.stream()
-                .filter(member -> !member.node().equals(links.tokens().self()))
+                .filter(member -> !member.node().equals(links.tokens.self()))
                 .collect(Collectors.toMap(ClusterMember::node, member -> member));
         Map.copyOf(watchers).forEach((node, channel) -> {
             if (!listed.containsKey(node)) {

@@ -1,7 +1,10 @@
 package io.filbert.server.thread;
 
 import io.filbert.memory.Affinity;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -34,6 +37,17 @@ public record Daemons(String name) implements ThreadFactory {
         LockSupport.unpark(thread);
         while (thread.isAlive()) {
             LockSupport.parkNanos(POLL_NANOS);
+        }
+    }
+
+    /** Lets an executor finish its tasks, and returns whether it has done so in time. */
+    public static boolean awaitEnd(ExecutorService executor, Duration maxWait) {
+        executor.shutdown();
+        try {
+            return executor.awaitTermination(maxWait.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 }

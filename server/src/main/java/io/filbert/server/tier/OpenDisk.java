@@ -8,6 +8,7 @@ import io.filbert.store.disk.DiskTier;
 import io.filbert.store.disk.log.FileDevice;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -50,13 +51,8 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
 
     @Override
     public void close() {
-        readers.shutdown();
-        try {
-            if (readers.awaitTermination(10, TimeUnit.SECONDS)) {
-                tier.close();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (Daemons.awaitEnd(readers, Duration.ofSeconds(10))) {
+            tier.close();
         }
         close(device);
     }

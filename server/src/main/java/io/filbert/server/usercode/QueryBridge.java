@@ -8,14 +8,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives queries the operator's classes, and sees to it that those run on their own threads only. */
-public final class QueryBridge implements UserCode {
-    private final UserClasses classes;
-    private final Function<String, Map<String, String>> extractors;
-
-    public QueryBridge(UserClasses classes, Function<String, Map<String, String>> extractors) {
-        this.classes = classes;
-        this.extractors = extractors;
-    }
+public record QueryBridge(UserClasses classes, Function<String, Map<String, String>> extractors) implements UserCode {
 
     @Override
     public boolean hasExtractor(String map, String name) {

@@ -224,8 +224,8 @@ class GroupTest {
         Node[] all = cluster(2, NEVER);
         try (GroupPort stopped = freePort()) {
             all[0].group
-                    .stack()
-                    .channel()
+                    .stack
+                    .channel
                     .getProtocolStack()
                     .getTransport()
                     .addPhysicalAddressToCache(
@@ -342,12 +342,12 @@ class GroupTest {
     }
 
     private static GroupTransport transportOf(Node node) {
-        return (GroupTransport) node.group.stack().channel().getProtocolStack().getTransport();
+        return (GroupTransport) node.group.stack.channel.getProtocolStack().getTransport();
     }
 
     private static DISCARD cut(Node node) throws Exception {
         DISCARD discard = new DISCARD().setAddress(GroupStack.addressOf(node.id()));
-        ProtocolStack stack = node.group.stack().channel().getProtocolStack();
+        ProtocolStack stack = node.group.stack.channel.getProtocolStack();
         stack.insertProtocol(discard, ProtocolStack.Position.ABOVE, GroupTransport.class);
         return discard;
     }

@@ -21,8 +21,8 @@ public final class Call extends CompletableFuture<Message> {
     /** For {@link #mayWait}. */
     public static final long FOR_EVER = Long.MAX_VALUE / 4;
 
-    /** These change nothing, or have the same effect however often they arrive. Locks carry an id for that. */
-    private static final Set<MessageType> REPEATABLE = EnumSet.of(
+    /** These change nothing, or have the same effect however often they arrive. */
+    private static final Set<MessageType> IDEMPOTENT = EnumSet.of(
             MessageType.CLIENT_CREATE_PROXY,
             MessageType.CLIENT_SEND_SCHEMA,
             MessageType.CLIENT_FETCH_SCHEMA,
@@ -49,12 +49,9 @@ public final class Call extends CompletableFuture<Message> {
             MessageType.MAP_PROJECT_WITH_PREDICATE,
             MessageType.MAP_ADD_INDEX,
             MessageType.MAP_FLUSH,
-            MessageType.MAP_IS_LOCKED,
-            MessageType.MAP_LOCK,
-            MessageType.MAP_TRY_LOCK,
-            MessageType.MAP_UNLOCK,
-            MessageType.MAP_FORCE_UNLOCK);
+            MessageType.MAP_IS_LOCKED);
 
+    /** These carry an id, by which a member knows a repeat. */
     private static final Set<MessageType> ON_LOCKS = EnumSet.of(
             MessageType.MAP_LOCK, MessageType.MAP_TRY_LOCK, MessageType.MAP_UNLOCK, MessageType.MAP_FORCE_UNLOCK);
 
@@ -124,12 +121,12 @@ public final class Call extends CompletableFuture<Message> {
     }
 
     boolean isRepeatable() {
-        return REPEATABLE.contains(type);
+        return IDEMPOTENT.contains(type) || ON_LOCKS.contains(type);
     }
 
     /** The failure of a call that is given up. */
     FilbertException failure(String reason) {
-        return inDoubt && (!isRepeatable() || ON_LOCKS.contains(type))
+        return inDoubt && !IDEMPOTENT.contains(type)
                 ? new OutcomeUnknownException(type.label() + " may or may not have happened: " + reason)
                 : new UnavailableException(type.label() + " has failed: " + reason);
     }

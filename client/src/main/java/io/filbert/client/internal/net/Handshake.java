@@ -8,7 +8,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Takes a new connection through authentication and the Compact schemas to its first view of the cluster. */
-final class Handshake {
+record Handshake(Invoker invoker, Connection connection) {
     private static final int SERIALIZATION_VERSION = 1;
     private static final String PROTOCOL_VERSION = "5.7.0";
 
@@ -21,14 +21,6 @@ final class Handshake {
 
     /** What a member says when it accepts a client. */
     record Welcome(UUID member, UUID cluster, int partitionCount) {}
-
-    private final Invoker invoker;
-    private final Connection connection;
-
-    Handshake(Invoker invoker, Connection connection) {
-        this.invoker = invoker;
-        this.connection = connection;
-    }
 
     void begin() {
         NetworkSettings settings = invoker.settings;

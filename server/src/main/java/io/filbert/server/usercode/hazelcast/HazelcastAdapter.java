@@ -21,7 +21,6 @@ import io.filbert.server.usercode.Adapter;
 import io.filbert.server.usercode.Processed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -130,7 +129,7 @@ public final class HazelcastAdapter implements Adapter {
     @Override
     public boolean isInstance(byte[] data, String className) {
         Object value = read(data);
-        return value != null && isOrExtends(value.getClass(), className);
+        return value != null && UserCode.isOrExtends(value.getClass(), className);
     }
 
     @Override
@@ -157,13 +156,6 @@ public final class HazelcastAdapter implements Adapter {
                     .setClassLoader(gate.getParent())
                     .build();
         });
-    }
-
-    private static boolean isOrExtends(@Nullable Class<?> type, String name) {
-        return type != null
-                && (type.getName().equals(name)
-                        || isOrExtends(type.getSuperclass(), name)
-                        || Arrays.stream(type.getInterfaces()).anyMatch(each -> isOrExtends(each, name)));
     }
 
     private <T> T asCode(@Nullable Object code, Class<T> type) {
