@@ -34,22 +34,6 @@ public record MapSettings(
         customAttributes = Set.copyOf(customAttributes);
     }
 
-    /** Of a map that has only backups, split-brain protection and eviction. */
-    public static MapSettings of(int syncBackups, int minMembers, Eviction eviction) {
-        return new MapSettings(
-                syncBackups,
-                0,
-                minMembers,
-                minMembers,
-                MergePolicy.PUT_IF_ABSENT,
-                0,
-                0,
-                false,
-                eviction,
-                List.of(),
-                Set.of());
-    }
-
     public int totalBackups() {
         return syncBackups + asyncBackups;
     }

@@ -17,7 +17,7 @@ class ChangedEvictionTest {
                 rig.fill(map, 0, 1000, 20);
 
                 rig.directory.change(
-                        rig.maps, "m", MapSettings.of(1, 0, new Eviction(second, Eviction.Limit.PER_NODE, 300)));
+                        rig.maps, "m", TestSettings.of(new Eviction(second, Eviction.Limit.PER_NODE, 300)));
                 rig.upkeep();
                 boolean evicts = second != Eviction.Policy.NONE;
                 assertThat(map.entries()).as("under %s", second).isEqualTo(evicts ? 300 : 1000);

@@ -71,7 +71,7 @@ public final class DiskRig implements AutoCloseable, EffectConsumer {
         store = rig.store;
         maps = new Maps(
                 new ObjectStore(store, () -> nowMillis, this),
-                name -> MapSettings.of(1, 0, evictions.getOrDefault(name, Eviction.NONE)));
+                name -> TestSettings.of(evictions.getOrDefault(name, Eviction.NONE)));
         evictor = new Evictor(maps, new LoneOwner());
         mover = new Mover(store, store.shards(), new DiskAdmission(maps, new LoneOwner()));
         IntStream.range(0, PARTITIONS).forEach(partition -> maps.objects().setOwned(partition, true));

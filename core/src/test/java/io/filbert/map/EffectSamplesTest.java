@@ -38,7 +38,7 @@ class EffectSamplesTest implements EffectConsumer {
     private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 1);
     private long nowMillis = 1000;
     private final Maps maps =
-            new Maps(new ObjectStore(rig.store, () -> nowMillis, this), name -> MapSettings.of(1, 0, Eviction.NONE));
+            new Maps(new ObjectStore(rig.store, () -> nowMillis, this), name -> TestSettings.of(Eviction.NONE));
     private final MapShard shard = maps.shardOf(0);
     private final GridMap map = maps.get(new NameKey().set("orders"));
 

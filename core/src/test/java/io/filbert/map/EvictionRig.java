@@ -48,7 +48,7 @@ public final class EvictionRig implements AutoCloseable, Ownership, EffectConsum
     public EvictionRig backup;
 
     private final Map<String, Eviction> evictions = new HashMap<>();
-    final ChangingDirectory directory = new ChangingDirectory(name -> MapSettings.of(1, 0, evictions.get(name)));
+    final ChangingDirectory directory = new ChangingDirectory(name -> TestSettings.of(evictions.get(name)));
     private final List<Runnable> unsent = new ArrayList<>();
 
     public EvictionRig(StoreRig.Memory memory) {

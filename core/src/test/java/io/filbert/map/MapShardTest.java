@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MapShardTest {
-    private static final MapSettings SETTINGS = MapSettings.of(1, 0, Eviction.NONE);
+    private static final MapSettings SETTINGS = TestSettings.of(Eviction.NONE);
 
     private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 2);
     private final Recorder effects = new Recorder();

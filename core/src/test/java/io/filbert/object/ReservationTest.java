@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.filbert.failure.NoMemoryException;
 import io.filbert.map.GridMap;
 import io.filbert.map.LoneOwner;
-import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.TestSettings;
 import io.filbert.map.TestWrite;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.map.eviction.Evictor;
@@ -47,7 +47,7 @@ class ReservationTest {
     private long nowMillis = 1000;
     private final Maps maps = new Maps(
             new ObjectStore(rig.store, () -> nowMillis, backup.andThen(listener)),
-            name -> MapSettings.of(1, 0, new Eviction(Eviction.Policy.LRU, Eviction.Limit.PER_NODE, MAX_ENTRIES)));
+            name -> TestSettings.of(new Eviction(Eviction.Policy.LRU, Eviction.Limit.PER_NODE, MAX_ENTRIES)));
     private final MapShard shard = maps.shardOf(0);
     private final GridMap map = maps.get(new NameKey().set("orders"));
 

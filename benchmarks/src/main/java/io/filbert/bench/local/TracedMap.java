@@ -6,6 +6,7 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.MergePolicy;
 import io.filbert.map.Write;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.map.eviction.Evictor;
@@ -29,6 +30,8 @@ import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +60,8 @@ final class TracedMap implements LongPredicate, Write, AutoCloseable {
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.fill(homeNodes, PageHeap.ANY_NODE);
         Eviction eviction = new Eviction(policy, Eviction.Limit.PER_NODE, entries);
-        MapSettings settings = MapSettings.of(0, 0, eviction);
+        MapSettings settings =
+                new MapSettings(0, 0, 0, 0, MergePolicy.PUT_IF_ABSENT, 0, 0, false, eviction, List.of(), Set.of());
         maps = new Maps(
                 new ObjectStore(new Store(heap, heap, null, null, PARTITIONS, homeNodes, 1), () -> 1, new Nobody()),
                 name -> settings);

@@ -52,9 +52,7 @@ public interface Replicas {
     Result apply(int partition, ByteBuffer effects);
 
     /** Likewise for the next effect of a backup, which has had all the earlier ones exactly once. */
-    default Result applyNext(int partition, ByteBuffer effect) {
-        return apply(partition, effect);
-    }
+    Result applyNext(int partition, ByteBuffer effect);
 
     /**
      * Reads the entries from a cursor on, stopping once it has about {@code maxBytes}. An entry that is present
@@ -66,9 +64,7 @@ public interface Replicas {
      * Reads some entries from a cursor on, only to have those that are damaged given to {@code Cluster.repair}. Returns the
      * next cursor, {@link #READING} or {@link #DAMAGED}. A store that has nothing on a disk is done at once.
      */
-    default long inspect(int partition, long cursor, int from, int to) {
-        return END;
-    }
+    long inspect(int partition, long cursor, int from, int to);
 
     /**
      * Finds what another replica's {@link DamagedEntry} names. The answer is empty if this member lacks it too. It is given
@@ -105,30 +101,22 @@ public interface Replicas {
     long freeBytes();
 
     /** The size of the largest entry, or 0 if any member could take it. Called like {@link #freeBytes}. */
-    default long largestEntryBytes() {
-        return 0;
-    }
+    long largestEntryBytes();
 
     /** How much the owners of this member's backups should evict. Called like {@link #freeBytes}. */
-    default long shortBytes() {
-        return 0;
-    }
+    long shortBytes();
 
     /** The bytes of effects that are sure to find room, even if {@link #freeBytes} falls to 0. Called like that. */
-    default long allowanceBytes() {
-        return Long.MAX_VALUE;
-    }
+    long allowanceBytes();
 
     /**
      * Keeps room for a write that is yet to come, and takes it off {@link #freeBytes} until {@link #withdraw}. After
      * {@code SHORT_OF_ROOM} it is worth asking again; no {@code Cluster.onRoom} follows.
      */
-    default Result promise(int bytes) {
-        return Result.APPLIED;
-    }
+    Result promise(int bytes);
 
     /** Ends a promise, or a part of it. */
-    default void withdraw(long bytes) {}
+    void withdraw(long bytes);
 
     /** Sets the hash seed. Called on the control thread without a lock, while the store is empty. */
     void adoptHashSeed(long seed);

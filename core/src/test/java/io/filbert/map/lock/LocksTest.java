@@ -11,6 +11,7 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapSettings;
 import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.TestSettings;
 import io.filbert.map.TestWrite;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.object.Effect;
@@ -35,7 +36,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class LocksTest {
-    private static final MapSettings SETTINGS = MapSettings.of(1, 0, Eviction.NONE);
+    private static final MapSettings SETTINGS = TestSettings.of(Eviction.NONE);
     private static final Holder ANN = new Holder(new UUID(1, 1), 1);
     private static final Holder ANN_TOO = new Holder(ANN.client(), 2);
     private static final Holder BOB = new Holder(new UUID(2, 2), 1);
