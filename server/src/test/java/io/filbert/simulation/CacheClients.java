@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** The clients that use expiry, locks and eviction, what they have in common, and the checks on them at rest. */
+/** The clients that use expiry, locks, eviction and queues, what they have in common, and the checks on them at rest. */
 final class CacheClients {
     private static final int READERS = 24;
     private static final int LOCKERS = 6;
@@ -50,6 +50,7 @@ final class CacheClients {
 
     private final Set<Integer> ended = new HashSet<>();
     private final SimEvictions evictions = new SimEvictions(this);
+    private final List<SimQueue> queues;
     private int lastNumber;
     private int openCalls;
 
@@ -57,6 +58,7 @@ final class CacheClients {
         this.world = world;
         clock = world.clock;
         lockers = new SimLockers(this);
+        queues = List.of(new SimQueue(this, SimQueue.UNBOUNDED), new SimQueue(this, SimQueue.BOUNDED));
     }
 
     int nextNumber() {
@@ -70,6 +72,7 @@ final class CacheClients {
         }
         lockers.start(LOCKERS);
         evictions.write();
+        queues.forEach(SimQueue::start);
     }
 
     /** Sends a call to any member. */
@@ -159,8 +162,12 @@ final class CacheClients {
                         60 * Scheduler.SECONDS))
                 .as("expired entries go without being touched")
                 .isTrue();
+        assertThat(clock.runUntil(() -> queues.stream().allMatch(SimQueue::isEmpty), 120 * Scheduler.SECONDS))
+                .as("blocked takes empty the queues")
+                .isTrue();
         clock.runFor(4 * Scheduler.SECONDS);
         world.settle();
+        queues.forEach(SimQueue::check);
         checkReplicas(survivors);
         lockers.check(survivors);
         evictions.check(survivors);

@@ -28,5 +28,9 @@ enum Sabotage {
     /** Expiry: backups do not hear of the reads that keep an entry alive. */
     LOSE_TOUCHES,
     /** Locks: backups do not hear of them. */
-    LOSE_LOCKS
+    LOSE_LOCKS,
+    /** Queues: backups do not hear of new items. */
+    LOSE_OFFERS,
+    /** Queues: backups do not hear that items have left. */
+    LOSE_POLLS
 }

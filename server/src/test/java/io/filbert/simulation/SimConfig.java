@@ -48,6 +48,8 @@ record SimConfig(List<MapKind> maps, MemberConfig member, MemoryBudget memory, M
         for (int map = 0; map < maps.size(); map++) {
             text.append(block(map + "*", maps.get(map), ""));
         }
+        text.append("  queue:\n").append(block("default", maps.get(0), ""));
+        text.append(block(SimQueue.BOUNDED, maps.get(0), ", max-size: " + SimQueue.BOUND));
         return BY_TEXT.computeIfAbsent(text.toString(), yaml -> {
             MemberConfig config = Configs.parse(yaml);
             return new SimConfig(List.copyOf(maps), config, config.memoryBudget(), MemberOffers.of(config));

@@ -35,12 +35,18 @@ final class SimEffects implements EffectConsumer {
 
     @Override
     public Reservation reserve(StoredObject object, Effect effect) {
-        boolean lost = (world.sabotage == Sabotage.LOSE_TOUCHES && effect.kind == Effect.Kind.TOUCHED)
-                || (world.sabotage == Sabotage.LOSE_LOCKS
-                        && effect.kind == Effect.Kind.STATE
-                        && object instanceof GridMap);
-        Reservation reserved = lost ? Reservation.NONE : real.reserve(object, effect);
+        Reservation reserved = isLost(effect.kind, object instanceof GridMap) ? Reservation.NONE : real.reserve(object, effect);
         return world.cacheClients != null && object instanceof GridMap ? reserved.and(witness(effect)) : reserved;
+    }
+
+    private boolean isLost(Effect.Kind kind, boolean ofMap) {
+        return switch (world.sabotage) {
+            case LOSE_TOUCHES -> kind == Effect.Kind.TOUCHED;
+            case LOSE_LOCKS -> kind == Effect.Kind.STATE && ofMap;
+            case LOSE_OFFERS -> kind == Effect.Kind.ADDED && !ofMap;
+            case LOSE_POLLS -> kind == Effect.Kind.REMOVED && !ofMap;
+            default -> false;
+        };
     }
 
     private Reservation witness(Effect effect) {

@@ -17,7 +17,7 @@ final class Simulation {
         return run(scenario, seed, sabotage, (world, size) -> play(world, scenario, size));
     }
 
-    /** The same faults, with clients that use expiry, locks and eviction. */
+    /** The same faults, with clients that use expiry, locks, eviction and queues. */
     static World runCache(Scenario scenario, long seed, Sabotage sabotage) {
         return run(scenario, seed, sabotage, (world, size) -> {
             CacheClients clients = new CacheClients(world);
