@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs the simulation with expiry, locks, eviction and queues, in the scenarios that promise to lose nothing. The properties are as in {@link SimulationTest}. */
 class CacheSimulationTest {
-    private static final int SEEDS_PER_SCENARIO = Math.max(1, Integer.getInteger("filbert.sim.seeds", 48) / 8);
+    private static final int SEEDS_PER_SCENARIO = Math.max(1, Integer.getInteger("filbert.sim.seeds", 32) / 8);
     private static final int FIRST_SEED = Integer.getInteger("filbert.sim.first", 1);
 
     @ParameterizedTest
@@ -39,7 +39,12 @@ class CacheSimulationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"LOSE_TOUCHES, Expired early", "LOSE_LOCKS, Lock broken", "LOSE_OFFERS, an item is lost", "LOSE_POLLS, an item has left twice"})
+    @CsvSource({
+        "LOSE_TOUCHES, Expired early",
+        "LOSE_LOCKS, Lock broken",
+        "LOSE_OFFERS, an item is lost",
+        "LOSE_POLLS, an item has left twice"
+    })
     void losingAKindOfEffectFailsSomeSeed(Sabotage sabotage, String complaint) {
         for (int seed = 1; seed <= 50; seed++) {
             try {

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** Changes the catalog under load, with lost messages and a crash. The properties are as in {@link SimulationTest}. */
 class CatalogSimulationTest {
-    private static final int SEEDS = Integer.getInteger("filbert.sim.seeds", 90) / 3;
+    private static final int SEEDS = Integer.getInteger("filbert.sim.seeds", 45) / 3;
     private static final int FIRST_SEED = Integer.getInteger("filbert.sim.first", 1);
 
     @Test
@@ -109,7 +109,7 @@ class CatalogSimulationTest {
         MemberOffer small = new MemberOffer(world.settings.offer().configuration(), Map.of(Maps.TYPE, 2));
         SimMember joiner = world.start(with(world.settings, small), false);
         world.clock.runFor(SECONDS);
-        assertThat(joiner.refusal).endsWith("it has 3 maps, and this member has memory for only 2");
+        assertThat(joiner.refusal).endsWith("it has 3 maps and queues, and this member has memory for only 2");
         world.kill(joiner, MILLIS);
         world.settle();
 

@@ -35,7 +35,8 @@ final class SimEffects implements EffectConsumer {
 
     @Override
     public Reservation reserve(StoredObject object, Effect effect) {
-        Reservation reserved = isLost(effect.kind, object instanceof GridMap) ? Reservation.NONE : real.reserve(object, effect);
+        Reservation reserved =
+                isLost(effect.kind, object instanceof GridMap) ? Reservation.NONE : real.reserve(object, effect);
         return world.cacheClients != null && object instanceof GridMap ? reserved.and(witness(effect)) : reserved;
     }
 

@@ -126,7 +126,8 @@ final class SimQueue {
         unknownRemovals.sort(Comparator.comparingLong(Span::sentNanos));
         for (int i = 0; i < lostBy.size(); i++) {
             expect(
-                    i < unknownRemovals.size() && unknownRemovals.get(i).sentNanos <= lostBy.get(i).getValue(),
+                    i < unknownRemovals.size()
+                            && unknownRemovals.get(i).sentNanos <= lostBy.get(i).getValue(),
                     lostBy.get(i).getKey(),
                     "is lost");
         }

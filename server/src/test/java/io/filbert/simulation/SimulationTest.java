@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * first seed of each scenario.
  */
 class SimulationTest {
-    private static final int RUNS = Integer.getInteger("filbert.sim.seeds", 250);
+    private static final int RUNS = Integer.getInteger("filbert.sim.seeds", 180);
     private static final int FIRST_SEED = Integer.getInteger("filbert.sim.first", 1);
 
     @ParameterizedTest

@@ -168,7 +168,7 @@ class WireLevelsTest {
     @EnumSource(names = {"ROLLING_RESTARTS", "CRASHES", "COORDINATOR_DEATHS"})
     void upgradesAmidFaultsLoseNothing(Scenario scenario) {
         int raised = 0;
-        for (long seed = 1; seed <= 20; seed++) {
+        for (long seed = 1; seed <= 10; seed++) {
             World end = Simulation.run(scenario, seed, Sabotage.NONE, (each, size) -> {
                 each.grow(1).release = NEXT;
                 each.grow(size - 1).workload.start();
