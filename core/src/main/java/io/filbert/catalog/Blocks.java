@@ -2,7 +2,6 @@ package io.filbert.catalog;
 
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,16 +41,15 @@ final class Blocks {
                 configuration.defaults().getOrDefault(object.type(), ObjectSettings.NONE));
     }
 
-    /** All the settings that a name can resolve to, for those of these types that have any. */
-    Stream<ObjectSettings> all(Predicate<ObjectType> types) {
-        Stream<ObjectSettings> defaults = configuration.defaults().entrySet().stream()
-                .filter(each -> types.test(each.getKey()))
-                .filter(each -> !of(each.getKey()).containsKey(NamePatterns.DEFAULT)
-                        && !of(each.getKey()).containsKey("*"))
-                .map(Map.Entry::getValue);
-        return Stream.concat(
-                defaults, byType.keySet().stream().filter(types).flatMap(type -> of(type).values().stream()));
-    }
+/**
+ * The settings that the cluster has to be ready for: all that a name can resolve to. But once a block has replaced the
+ * built-in default of one type, those of the others count only through their objects. A cluster that was told to keep no
+ * backups would otherwise keep empty ones, and promote those rather than wait for a silent member.
+ */
+Stream<ObjectSettings> all() {
+boolean replaced = byType.values().stream().anyMatch(blocks -> blocks.containsKey(NamePatterns.DEFAULT) || blocks.containsKey("*"));
+return Stream.concat(replaced ? Stream.empty() : configuration.defaults().values().stream(), byType.values().stream().flatMap(blocks -> blocks.values().stream()));
+}
 
     private Map<String, ObjectSettings> of(ObjectType type) {
         return byType.getOrDefault(type, Map.of());

@@ -83,11 +83,9 @@ public final class Catalog {
         IntStream ofEntries = entries.values().stream()
                 .filter(entry -> stored.contains(entry.name().type()))
                 .mapToInt(entry -> entry.backups().at(version, version).totalBackups());
-        // The default of a structure that nobody uses must not make another's partitions count as lost.
-        boolean anyUsed = stored.stream().anyMatch(type -> count(type) > 0);
         return IntStream.concat(
                         ofEntries,
-                        blocks.all(type -> !anyUsed || count(type) > 0).mapToInt(ObjectSettings::totalBackups))
+                        blocks.all().mapToInt(ObjectSettings::totalBackups))
                 .min()
                 .orElse(0);
     }
@@ -138,7 +136,7 @@ public final class Catalog {
         int limit = agreement.inForce().limit(name.type());
         Configuration configuration = blocks.configuration;
         int count = configuration.countedWith(name.type()).stream()
-                .mapToInt(this::count)
+                .mapToInt(type -> counts.getOrDefault(type, 0))
                 .sum();
         return count + taken < limit
                 ? null
@@ -194,7 +192,5 @@ public final class Catalog {
         }
     }
 
-    private int count(ObjectType type) {
-        return counts.getOrDefault(type, 0);
-    }
+
 }

@@ -185,6 +185,7 @@ public final class CatalogEditor {
             BackupHistory backups = BackupHistory.of(settings.syncBackups(), settings.asyncBackups());
             put(new CatalogEntry(catalog.nextId(), name, declare, 0, settings, backups));
             removed.remove(name);
+mostBackups = Math.max(mostBackups, settings.totalBackups());
             return CatalogAnswer.done(declare, 0);
         } catch (AmbiguousNameException ambiguous) {
             return CatalogAnswer.refused(String.valueOf(ambiguous.getMessage()));
@@ -253,7 +254,7 @@ public final class CatalogEditor {
 
     private void countBackups() {
         mostBackups = Stream.concat(
-                        catalog.blocks().all(type -> true),
+                        catalog.blocks().all(),
                         catalog.entries().stream().map(CatalogEntry::settings))
                 .mapToInt(ObjectSettings::totalBackups)
                 .max()
