@@ -41,15 +41,18 @@ final class Blocks {
                 configuration.defaults().getOrDefault(object.type(), ObjectSettings.NONE));
     }
 
-/**
- * The settings that the cluster has to be ready for: all that a name can resolve to. But once a block has replaced the
- * built-in default of one type, those of the others count only through their objects. A cluster that was told to keep no
- * backups would otherwise keep empty ones, and promote those rather than wait for a silent member.
- */
-Stream<ObjectSettings> all() {
-boolean replaced = byType.values().stream().anyMatch(blocks -> blocks.containsKey(NamePatterns.DEFAULT) || blocks.containsKey("*"));
-return Stream.concat(replaced ? Stream.empty() : configuration.defaults().values().stream(), byType.values().stream().flatMap(blocks -> blocks.values().stream()));
-}
+    /**
+     * The settings that the cluster has to be ready for: all that a name can resolve to. But once a block has replaced the
+     * built-in default of one type, those of the others count only through their objects. A cluster that was told to keep no
+     * backups would otherwise keep empty ones, and promote those rather than wait for a silent member.
+     */
+    Stream<ObjectSettings> all() {
+        boolean replaced = byType.values().stream()
+                .anyMatch(blocks -> blocks.containsKey(NamePatterns.DEFAULT) || blocks.containsKey("*"));
+        return Stream.concat(
+                replaced ? Stream.empty() : configuration.defaults().values().stream(),
+                byType.values().stream().flatMap(blocks -> blocks.values().stream()));
+    }
 
     private Map<String, ObjectSettings> of(ObjectType type) {
         return byType.getOrDefault(type, Map.of());

@@ -83,9 +83,7 @@ public final class Catalog {
         IntStream ofEntries = entries.values().stream()
                 .filter(entry -> stored.contains(entry.name().type()))
                 .mapToInt(entry -> entry.backups().at(version, version).totalBackups());
-        return IntStream.concat(
-                        ofEntries,
-                        blocks.all().mapToInt(ObjectSettings::totalBackups))
+        return IntStream.concat(ofEntries, blocks.all().mapToInt(ObjectSettings::totalBackups))
                 .min()
                 .orElse(0);
     }
@@ -191,6 +189,4 @@ public final class Catalog {
             counts.merge(name.type(), -1, Integer::sum);
         }
     }
-
-
 }

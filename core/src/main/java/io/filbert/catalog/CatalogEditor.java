@@ -185,7 +185,7 @@ public final class CatalogEditor {
             BackupHistory backups = BackupHistory.of(settings.syncBackups(), settings.asyncBackups());
             put(new CatalogEntry(catalog.nextId(), name, declare, 0, settings, backups));
             removed.remove(name);
-mostBackups = Math.max(mostBackups, settings.totalBackups());
+            mostBackups = Math.max(mostBackups, settings.totalBackups());
             return CatalogAnswer.done(declare, 0);
         } catch (AmbiguousNameException ambiguous) {
             return CatalogAnswer.refused(String.valueOf(ambiguous.getMessage()));
@@ -254,8 +254,7 @@ mostBackups = Math.max(mostBackups, settings.totalBackups());
 
     private void countBackups() {
         mostBackups = Stream.concat(
-                        catalog.blocks().all(),
-                        catalog.entries().stream().map(CatalogEntry::settings))
+                        catalog.blocks().all(), catalog.entries().stream().map(CatalogEntry::settings))
                 .mapToInt(ObjectSettings::totalBackups)
                 .max()
                 .orElse(0);

@@ -99,19 +99,22 @@ class CatalogEditorTest {
         assertThat(member.entries()).isEmpty();
     }
 
-@Test
-void storedTypesShareALimitAndAnUnusedOneAsksForNoBackups() {
-ObjectType queue = new ObjectType("queue");
-Configuration file = new Configuration(Map.of(Maps.TYPE, backups(1), queue, backups(1)), Map.of(Maps.TYPE.named("default"), backups(0)), Map.of());
-startTerm(Map.of("a", new MemberOffer(file, Map.of(Maps.TYPE, 2, queue, 2))));
-execute(new Open(ORDERS, true));
-assertThat(editor.mostBackups()).isZero();
+    @Test
+    void storedTypesShareALimitAndAnUnusedOneAsksForNoBackups() {
+        ObjectType queue = new ObjectType("queue");
+        Configuration file = new Configuration(
+                Map.of(Maps.TYPE, backups(1), queue, backups(1)),
+                Map.of(Maps.TYPE.named("default"), backups(0)),
+                Map.of());
+        startTerm(Map.of("a", new MemberOffer(file, Map.of(Maps.TYPE, 2, queue, 2))));
+        execute(new Open(ORDERS, true));
+        assertThat(editor.mostBackups()).isZero();
 
-execute(new Open(queue.named("jobs"), true));
+        execute(new Open(queue.named("jobs"), true));
 
-assertThat(editor.mostBackups()).isOne();
-assertThat(execute(new Open(queue.named("more"), true)).refusal()).contains("at most 2 maps and queues");
-}
+        assertThat(editor.mostBackups()).isOne();
+        assertThat(execute(new Open(queue.named("more"), true)).refusal()).contains("at most 2 maps and queues");
+    }
 
     @Test
     void theSmallestMemberLimitsEachTypeByItself() {

@@ -38,7 +38,12 @@ class QueueSamplesTest {
     void anotherMembersItemIsServedAndOursFollowsIt() throws IOException {
         byte[] value = Wire.data("first");
         ByteBuffer effect = ByteBuffer.allocate(20 + 1 + 16 + value.length).order(ByteOrder.LITTLE_ENDIAN);
-        effect.put((byte) 1).put((byte) 2).putShort((short) 1).putInt(16).putInt(value.length).putLong(0);
+        effect.put((byte) 1)
+                .put((byte) 2)
+                .putShort((short) 1)
+                .putInt(16)
+                .putInt(value.length)
+                .putLong(0);
         effect.put((byte) 'q').put(Calls.key(PARTITION, NUMBER)).put(value).flip();
         try (TestMember member = new TestMember(TestMember.Layout.ONE_WORKER)) {
             Connection client = member.connect();
@@ -47,15 +52,19 @@ class QueueSamplesTest {
                 assertThat(shard.replicator().apply(PARTITION, effect, true)).isTrue();
             }
 
-            client.call(Calls.request(MessageType.QUEUE_PUT, 1, PARTITION, Frame.of("q"), Frame.of(Wire.data("second"))))
+            client.call(Calls.request(
+                            MessageType.QUEUE_PUT, 1, PARTITION, Frame.of("q"), Frame.of(Wire.data("second"))))
                     .requireSuccess();
-            assertThat(client.call(Calls.request(MessageType.QUEUE_TAKE, 2, PARTITION, Frame.of("q"))).value())
+            assertThat(client.call(Calls.request(MessageType.QUEUE_TAKE, 2, PARTITION, Frame.of("q")))
+                            .value())
                     .isEqualTo(value);
 
             synchronized (shard.shard()) {
-                Replicator.Copy copy = shard.replicator().copy(PARTITION, Shard.START, 0, 1 + BlockConfig.MAX_BACKUPS, 1 << 10);
+                Replicator.Copy copy =
+                        shard.replicator().copy(PARTITION, Shard.START, 0, 1 + BlockConfig.MAX_BACKUPS, 1 << 10);
                 byte[] written = Arrays.copyOf(copy.effects, copy.length);
-                assertThat(WireSamples.check(1, "queue-item", written)).containsSequence(Calls.key(PARTITION, NUMBER + 1));
+                assertThat(WireSamples.check(1, "queue-item", written))
+                        .containsSequence(Calls.key(PARTITION, NUMBER + 1));
             }
         }
     }

@@ -27,6 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
@@ -121,7 +122,8 @@ final class QueuesIT {
                         full ? 10 : 0));
             }
             List<Integer> resting = IntStream.range(0, 5000).boxed().toList();
-            IntStream.range(0, 12).forEach(i -> smart.instance().getQueue("resting-" + i).addAll(resting));
+            IntStream.range(0, 12)
+                    .forEach(i -> smart.instance().getQueue("resting-" + i).addAll(resting));
 
             cluster.start(1, 2);
             cluster.awaitSafe(0, 1, 2);
@@ -166,19 +168,23 @@ final class QueuesIT {
                     .isInstanceOf(SplitBrainProtectionException.class);
             assertThat(client.instance().getQueue("guarded").size()).isZero();
             client.instance().getQueue("quiet").add(1);
-            assertThat(cluster.filbert(0, "status")).containsPattern("left +1 +0 .* queue").doesNotContain("quiet");
+            assertThat(cluster.filbert(0, "status"))
+                    .containsPattern("left +1 +0 .* queue")
+                    .doesNotContain("quiet");
         }
     }
 
     @Test
     void itemsOnDiskKeepTheirOrderAndALostOneFailsOnce(@TempDir Path directory) throws IOException {
-        String settings = "native-memory: {capacity: 16 MB, disk-tier: {directory: '" + directory + "', capacity: 1 GB}}";
+        String settings =
+                "native-memory: {capacity: 16 MB, disk-tier: {directory: '" + directory + "', capacity: 1 GB}}";
         try (Cluster cluster = Cluster.of(1, settings)) {
             cluster.start(0);
             IQueue<byte[]> queue = cluster.smartClient(0).instance().getQueue("cold");
             IntStream.range(0, 3000).forEach(item -> queue.add(Bytes.random(item, 10_000)));
             assertThat(queue.contains(Bytes.random(100, 10_000))).isTrue();
-            try (RandomAccessFile file = new RandomAccessFile(directory.resolve("filbert-tier.data").toFile(), "rw")) {
+            try (RandomAccessFile file =
+                    new RandomAccessFile(directory.resolve("filbert-tier.data").toFile(), "rw")) {
                 for (long at = 100; at < file.length(); at += 512 << 10) {
                     file.seek(at);
                     file.writeLong(-1);
@@ -207,7 +213,8 @@ final class QueuesIT {
 
     private void aTakerWhoseClientHasGoneTakesNothing(Cluster cluster, IQueue<String> queue) throws Exception {
         try (Client leaving = Client.smart(cluster.member(0))) {
-            Future<?> unused = threads.submit(() -> leaving.instance().getQueue(queue.getName()).take());
+            Future<?> unused = threads.submit(
+                    () -> leaving.instance().getQueue(queue.getName()).take());
             eventually().until(() -> metric(cluster.member(0), "filbert_lock_waiters") == 1);
         }
         eventually().until(() -> metric(cluster.member(0), "filbert_lock_waiters") == 0);
@@ -223,8 +230,11 @@ final class QueuesIT {
     private static void aLongQueueIsWalkedOnlySoFar(IQueue<Integer> queue) {
         queue.addAll(IntStream.range(0, 40_000).boxed().toList());
         assertThat(queue.contains(32_767)).isTrue();
-        for (Runnable walk : List.<Runnable>of(queue::toArray, () -> queue.contains(32_768), () -> queue.retainAll(List.of(1)))) {
-            assertThatThrownBy(walk::run).isInstanceOf(QueryResultSizeExceededException.class).hasMessageContaining("32768");
+        for (Supplier<?> walk :
+                List.<Supplier<?>>of(queue::toArray, () -> queue.contains(32_768), () -> queue.retainAll(List.of(1)))) {
+            assertThatThrownBy(walk::get)
+                    .isInstanceOf(QueryResultSizeExceededException.class)
+                    .hasMessageContaining("32768");
         }
         assertThat(queue.drainTo(new ArrayList<>())).isEqualTo(32_768);
         assertThat(queue.peek()).isEqualTo(32_768);

@@ -44,9 +44,11 @@ public interface LanguagesContract {
         language.run("events_test", member(), Map.of("ROUTING", routing));
     }
 
-@ParameterizedTest
-@CsvSource({"PYTHON, smart", "NODE, smart"})
-default void queues(OtherLanguage language, String routing) { language.run("queues_test", member(), Map.of("ROUTING", routing)); }
+    @ParameterizedTest
+    @CsvSource({"PYTHON, smart", "NODE, smart"})
+    default void queues(OtherLanguage language, String routing) {
+        language.run("queues_test", member(), Map.of("ROUTING", routing));
+    }
 
     /** Each language writes the same entries to a map of its own, with a Compact type of its own. */
     @Test

@@ -34,7 +34,7 @@ final class Traffic {
     /** A lock or an empty queue would rightly leave calls without a reply, and refused logins close the connection. */
     private static final List<MessageType> ANSWERED = Arrays.stream(MessageType.values())
             .filter(type -> type != MessageType.QUEUE_TAKE && type != MessageType.QUEUE_POLL)
-.filter(type -> type != MessageType.MAP_LOCK && type != MessageType.MAP_TRY_LOCK)
+            .filter(type -> type != MessageType.MAP_LOCK && type != MessageType.MAP_TRY_LOCK)
             .filter(type ->
                     type != MessageType.CLIENT_AUTHENTICATION && type != MessageType.CLIENT_AUTHENTICATION_CUSTOM)
             .toList();

@@ -28,12 +28,14 @@ class QueueBlocksTest {
                   <merge-policy batch-size="100">com.hazelcast.spi.merge.PutIfAbsentMergePolicy</merge-policy>
                 </queue></hazelcast>
                 """, Map.of());
-        var expected = Map.of(QueueStructure.TYPE.named("jobs-*"), new BlockConfig(2, 0, null, false, Map.of("max-size", 10)));
+        var expected =
+                Map.of(QueueStructure.TYPE.named("jobs-*"), new BlockConfig(2, 0, null, false, Map.of("max-size", 10)));
 
         for (ConfigReader.Result result : List.of(yaml, xml)) {
             assertThat(result.warnings()).isEmpty();
             assertThat(result.config().blocks()).isEqualTo(expected);
-            assertThat(Configs.parse(ConfigWriter.toYaml(result.config())).blocks()).isEqualTo(expected);
+            assertThat(Configs.parse(ConfigWriter.toYaml(result.config())).blocks())
+                    .isEqualTo(expected);
         }
     }
 

@@ -22,7 +22,8 @@ class ItemNumbersTest {
                 numbers.remove(number);
                 expected.remove(number);
             }
-            assertThat(numbers.after(number)).isEqualTo(Objects.requireNonNullElse(expected.higher(number), ItemNumbers.NONE));
+            assertThat(numbers.after(number))
+                    .isEqualTo(Objects.requireNonNullElse(expected.higher(number), ItemNumbers.NONE));
             assertThat(numbers.next(0, 1)).isEqualTo(expected.isEmpty() ? 0 : expected.last() + 1);
         }
     }
