@@ -82,7 +82,7 @@ public final class Keys {
                 workers,
                 MEMORY.read(mode, workers, root),
                 MAPS.read(root),
-readBlocks(root),
+                readBlocks(root),
                 CLUSTER.read(root),
                 security,
                 USER_CODE.read(root),
@@ -97,7 +97,9 @@ readBlocks(root),
         WORKERS.write(config.workers(), out);
         MEMORY.write(config.memory(), out);
         MAPS.write(config.maps(), out);
-config.blocks().forEach((name, block) -> requireNonNull(STRUCTURES.get(name.type())).write(name.name(), block, out));
+        config.blocks()
+                .forEach((name, block) ->
+                        requireNonNull(STRUCTURES.get(name.type())).write(name.name(), block, out));
         CLUSTER.write(config.cluster(), out);
         out.put(SECURITY.section, SecurityWriter.section(config.security()));
         USER_CODE.write(config.userCode(), out);
@@ -133,10 +135,14 @@ config.blocks().forEach((name, block) -> requireNonNull(STRUCTURES.get(name.type
     }
 
     /** For the names of Hazelcast's structures. Those that Filbert serves have their keys already. */
-static void unserved(String section, String names) {
-for (String name : names.split(" ", -1)) {
-if (Structures.TYPES.stream().noneMatch(served -> served.type().label().equals(name))) { noEffect(section, name, "Filbert does not serve it"); }
-}}
+    static void unserved(String section, String names) {
+        for (String name : names.split(" ", -1)) {
+            if (Structures.TYPES.stream()
+                    .noneMatch(served -> served.type().label().equals(name))) {
+                noEffect(section, name, "Filbert does not serve it");
+            }
+        }
+    }
 
     static void unsupported(String section, String names, String advice) {
         for (String name : names.split(" ", -1)) {
@@ -144,13 +150,20 @@ if (Structures.TYPES.stream().noneMatch(served -> served.type().label().equals(n
         }
     }
 
-private static Map<ObjectType, BlockKeys> structureKeys() {
-Map<ObjectType, BlockKeys> keys = new TreeMap<>();
-for (StructureType structure : Structures.TYPES) { if (structure.keys() != null) { keys.put(structure.type(), new BlockKeys(structure.type().label(), structure.keys())); } }
-return keys; }
+    private static Map<ObjectType, BlockKeys> structureKeys() {
+        Map<ObjectType, BlockKeys> keys = new TreeMap<>();
+        for (StructureType structure : Structures.TYPES) {
+            if (structure.keys() != null) {
+                keys.put(structure.type(), new BlockKeys(structure.type().label(), structure.keys()));
+            }
+        }
+        return keys;
+    }
 
-private static Map<ObjectName, BlockConfig> readBlocks(Block root) {
-Map<ObjectName, BlockConfig> blocks = new TreeMap<>();
-STRUCTURES.forEach((type, keys) -> root.blocks(keys.blocks).forEach(block -> blocks.put(type.named(block.name), keys.read(block, root))));
-return Collections.unmodifiableMap(blocks); }
+    private static Map<ObjectName, BlockConfig> readBlocks(Block root) {
+        Map<ObjectName, BlockConfig> blocks = new TreeMap<>();
+        STRUCTURES.forEach((type, keys) ->
+                root.blocks(keys.blocks).forEach(block -> blocks.put(type.named(block.name), keys.read(block, root))));
+        return Collections.unmodifiableMap(blocks);
+    }
 }

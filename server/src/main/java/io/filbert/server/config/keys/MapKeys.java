@@ -27,7 +27,6 @@ import java.util.Map;
 /** The keys of a {@code map} block, and their meaning. */
 final class MapKeys {
 
-
     // spotless:off
     private final BlockKeys common = new BlockKeys("map", BlockType.PLAIN);
     private final ConfigKey<MergePolicy> mergePolicy = shorthand("map/*/merge-policy/class-name", Values::mergePolicy);
@@ -63,9 +62,12 @@ final class MapKeys {
     MapConfigs read(Block root) {
         Map<String, MapConfig> maps = new LinkedHashMap<>();
         for (Block block : root.blocks(common.blocks)) {
-BlockConfig plain = common.read(block, root);
-MapConfig map = new MapConfig(plain.backupCount(), plain.asyncBackupCount(), plain.splitBrainProtection(),
-block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
+            BlockConfig plain = common.read(block, root);
+            MapConfig map = new MapConfig(
+                    plain.backupCount(),
+                    plain.asyncBackupCount(),
+                    plain.splitBrainProtection(),
+                    block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
                     plain.statisticsEnabled(),
                     Duration.ofSeconds(block.get(ttlSeconds, 0)),
                     Duration.ofSeconds(block.get(maxIdleSeconds, 0)),
@@ -127,8 +129,6 @@ block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
         return eviction;
     }
 
-
-
     private void write(String name, MapConfig map, ConfigWriter out) {
         common.write(name, map.common(), out);
         out.put(mergePolicy, name, map.mergePolicy().className());
@@ -138,7 +138,7 @@ block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
         out.put(maxSizePolicy, name, map.eviction().limit());
         out.put(evictionSize, name, map.eviction().size());
         out.put(perEntryStats, name, map.perEntryStats());
-        
+
         if (map.objectFormat()) {
             out.put(format, name, "OBJECT");
         }
@@ -147,7 +147,6 @@ block.get(mergePolicy, MapConfig.DEFAULT.mergePolicy()),
         Map<String, Object> attributes = new LinkedHashMap<>();
         map.extractors().forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
         out.put(extractorBlocks, name, attributes);
-        
     }
 
     private Map<String, Object> itemOf(IndexConfig index) {

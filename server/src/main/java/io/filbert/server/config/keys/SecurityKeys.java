@@ -96,16 +96,17 @@ public final class SecurityKeys {
         }
     }
 
-private static List<Rule> rules() {
-List<Rule> rules = new ArrayList<>();
-List.of(Kind.ALL, Kind.CONFIG, Kind.MANAGEMENT).forEach(kind -> rules.add(Rule.of(kind, Set.of())));
-rules.add(Rule.of(Kind.of(Maps.TYPE), EnumSet.complementOf(EnumSet.of(Action.PUBLISH, Action.ADD))));
-for (StructureType structure : Structures.TYPES) {
-Set<Action> actions = EnumSet.of(Action.ALL, Action.CREATE, Action.DESTROY);
-actions.addAll(structure.actions());
-rules.add(Rule.of(Kind.of(structure.type()), actions));
-}
-return rules; }
+    private static List<Rule> rules() {
+        List<Rule> rules = new ArrayList<>();
+        List.of(Kind.ALL, Kind.CONFIG, Kind.MANAGEMENT).forEach(kind -> rules.add(Rule.of(kind, Set.of())));
+        rules.add(Rule.of(Kind.of(Maps.TYPE), EnumSet.complementOf(EnumSet.of(Action.PUBLISH, Action.ADD))));
+        for (StructureType structure : Structures.TYPES) {
+            Set<Action> actions = EnumSet.of(Action.ALL, Action.CREATE, Action.DESTROY);
+            actions.addAll(structure.actions());
+            rules.add(Rule.of(Kind.of(structure.type()), actions));
+        }
+        return rules;
+    }
 
     private static Function<Node, List<Action>> actionsOf(Set<Action> known) {
         Function<Node, Action> action = oneOf(List.copyOf(known));
