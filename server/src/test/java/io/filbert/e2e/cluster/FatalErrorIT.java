@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -166,19 +168,27 @@ final class FatalErrorIT {
                     }
                 }
                 case FOR_GOOD -> {
-                    try {
-                        while (true) {
-                            KEPT.add(new byte[16 * KIB]);
-                        }
-                    } catch (OutOfMemoryError unreported) {
-                        // Enough for the member to limp on, so that only its watchdog can tell.
-                        for (int i = 0; i < 96; i++) {
-                            KEPT.remove(KEPT.size() - 1);
-                        }
+                    // The watchdog's own probe can hold some of the heap at the moment when it runs out.
+                    for (int round = 0; round < 10; round++) {
+                        fillHeap();
+                        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5));
                     }
                 }
             }
             return KEPT.size();
+        }
+
+        private static void fillHeap() {
+            try {
+                while (true) {
+                    KEPT.add(new byte[16 * KIB]);
+                }
+            } catch (OutOfMemoryError unreported) {
+                // Enough for the member to limp on, so that only its watchdog can tell.
+                for (int i = 0; i < 96; i++) {
+                    KEPT.remove(KEPT.size() - 1);
+                }
+            }
         }
     }
 }

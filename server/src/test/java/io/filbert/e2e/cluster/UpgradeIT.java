@@ -137,7 +137,7 @@ final class UpgradeIT {
         Path directory = Checkout.newWorkDirectory("next-release");
         Path source = Files.writeString(directory.resolve("ThisRelease.java"), NEXT_RELEASE);
         String[] arguments = {
-            "-proc:none", "-cp", Checkout.memberClassPath(), "-d", directory.toString(), source.toString()
+            "-proc:none", "-cp", System.getProperty("java.class.path"), "-d", directory.toString(), source.toString()
         };
         assertThat(ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, arguments))
                 .isZero();
