@@ -93,19 +93,32 @@ class ClusterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 3})
-    void writesResumeWithinALeaseOfACrash(int members) {
+    @ValueSource(ints = {2, 3, 5})
+    void theLeaseOfAMemberThatIsKnownToBeDeadIsNotWaitedFor(int members) {
         World world = cluster(members, 1);
         SimMember survivor = member(world, 1);
         int key = keyOwnedBy(member(world, 0));
         Operation before = call(world, survivor, Operation.Kind.PUT, key);
 
-        world.kill(member(world, 0), SECONDS);
-        world.clock.runFor(1800 * MILLIS);
+        world.kill(member(world, 0), 200 * MILLIS);
+        world.clock.runFor(300 * MILLIS);
         Operation after = call(world, survivor, Operation.Kind.PUT, key);
 
         assertThat(after.found).isEqualTo(before.value);
         assertThat(after.endNanos - after.startNanos).isLessThan(100 * MILLIS);
+    }
+
+    @Test
+    void theLeaseOfAMemberThatMayBeAliveIsWaitedFor() {
+        World world = cluster(3, 1);
+        SimMember survivor = member(world, 1);
+
+        world.vanish(member(world, 0), 200 * MILLIS);
+
+        world.clock.runFor(1300 * MILLIS);
+        assertThat(survivor.cluster.view().members()).hasSize(3);
+        world.clock.runFor(500 * MILLIS);
+        assertThat(survivor.cluster.view().members()).hasSize(2);
     }
 
     @Test

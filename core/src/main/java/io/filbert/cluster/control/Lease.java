@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A member serves while a majority of its table, itself included, has answered a ping sent less than a lease ago.
  * Members answer only those that their accepted table lists, and do not confirm a table that drops somebody until their
  * last answer to it has run out. So once half of a table has confirmed dropping a member, that member is not serving.
- * A dead member confirms nothing, so whoever reports its death also waits out the answers that it may have given.
+ * A member that is known to be dead serves nothing, so its own lease is not waited for. It confirms nothing either, so
+ * whoever reports its death waits out the answers that it may have given before dropping anybody else.
  */
 public final class Lease {
     private static final long NEVER = Long.MIN_VALUE;
@@ -143,9 +144,14 @@ public final class Lease {
         return nowNanos + leaseNanos + leaseNanos / DRIFT_DIVISOR;
     }
 
-    /** Whether every lease that this member or a dead one has granted to those that the table leaves out has ended. */
+    /** Whether every lease that this member or a dead one has granted to the living that the table omits has ended. */
     boolean hasReleased(PartitionTable table, List<UUID> deadNodes, long nowNanos) {
         grantEndNanos.values().removeIf(end -> end <= nowNanos);
+        for (ClusterMember member : acceptor.quorum().members()) {
+            if (deadNodes.contains(member.node())) {
+                grantEndNanos.remove(member.id());
+            }
+        }
         return grantEndNanos.keySet().stream().allMatch(table::lists)
                 && (grantsOfDeadEndNanos <= nowNanos
                         || acceptor.quorum().members().stream()
