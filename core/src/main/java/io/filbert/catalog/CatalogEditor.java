@@ -119,6 +119,18 @@ public final class CatalogEditor {
                 .orElse(1);
     }
 
+    /**
+     * The fewest synchronous backups, under this version, of any object that persistence keeps. {@link
+     * Integer#MAX_VALUE} if there is none.
+     */
+    public int fewestStoredSyncBackups(int version) {
+        return catalog.entries().stream()
+                .filter(entry -> entry.settings().durability() != Durability.NONE)
+                .mapToInt(entry -> entry.backups().at(version, version).syncBackups())
+                .min()
+                .orElse(Integer.MAX_VALUE);
+    }
+
     /** Says that no partition follows an earlier version than this. */
     public void setOldestBackupsVersion(int version) {
         oldestBackupsVersion = version;

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 @Shared
 public record ObjectSettings(
-        int syncBackups, int asyncBackups, @Nullable Protection protection, ByteBuffer details) {
+        int syncBackups, int asyncBackups, @Nullable Protection protection, ByteBuffer details, Durability durability) {
     /** Of a structure that has no settings. */
-    public static final ObjectSettings NONE = new ObjectSettings(0, 0, null, ByteBuffer.allocate(0));
+    public static final ObjectSettings NONE = new ObjectSettings(0, 0, null, ByteBuffer.allocate(0), Durability.NONE);
 
     public int totalBackups() {
         return syncBackups + asyncBackups;
@@ -26,6 +26,10 @@ public record ObjectSettings(
         return protection == null
                 ? this
                 : new ObjectSettings(
-                        syncBackups, asyncBackups, rules.getOrDefault(protection.name(), protection), details);
+                        syncBackups,
+                        asyncBackups,
+                        rules.getOrDefault(protection.name(), protection),
+                        details,
+                        durability);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.catalog.BackupHistory;
 import io.filbert.catalog.CatalogEntry;
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.Replication;
 import io.filbert.store.Shard;
@@ -47,6 +48,7 @@ public abstract class StoredObject {
     /** The counts of every partition, if the history has no others. It spares each write the search. */
     private volatile @Nullable Replication unchanging;
 
+    private volatile Durability durability = Durability.SYNCED;
     private volatile boolean listed;
     private volatile boolean open;
 
@@ -85,6 +87,11 @@ public abstract class StoredObject {
     public final Replication replication(int partition) {
         Replication known = unchanging;
         return known != null ? known : siblings.objects().backupsVersions().replication(backups, partition);
+    }
+
+    /** As the catalog last said. An object that it has not named yet counts as synced, which loses nothing. */
+    public final Durability durability() {
+        return durability;
     }
 
     /** The size below which the cluster may not serve it. */
@@ -196,6 +203,9 @@ public abstract class StoredObject {
         backups = entry != null ? entry.backups() : BackupHistory.of(settings.syncBackups(), settings.asyncBackups());
         List<BackupHistory.Step> steps = backups.steps();
         unchanging = steps.size() == 1 ? steps.get(0).replication() : null;
+        if (entry != null) {
+            durability = entry.settings().durability();
+        }
         listed = entry != null;
         open = entry != null && entry.isOpen();
     }

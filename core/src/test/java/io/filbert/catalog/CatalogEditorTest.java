@@ -24,7 +24,7 @@ class CatalogEditorTest {
     private CatalogEditor editor;
 
     private static ObjectSettings backups(int count) {
-        return new ObjectSettings(count, 0, null, ByteBuffer.wrap(new byte[] {7}));
+        return new ObjectSettings(count, 0, null, ByteBuffer.wrap(new byte[] {7}), Durability.SYNCED);
     }
 
     private static MemberOffer file(int backupCount, Map<String, Protection> rules) {
@@ -146,7 +146,7 @@ class CatalogEditorTest {
     @Test
     void anAddedBlockFollowsItsRuleAndOutlivesIt() {
         startTerm(Map.of("a", file(1, Map.of("pair", PAIR))));
-        execute(new AddBlock(ORDERS, new ObjectSettings(1, 0, PAIR, ByteBuffer.allocate(0))));
+        execute(new AddBlock(ORDERS, new ObjectSettings(1, 0, PAIR, ByteBuffer.allocate(0), Durability.SYNCED)));
         execute(new AddSchema(ByteBuffer.wrap(new byte[] {1, 2})));
         Protection stricter = new Protection("pair", 3, 3);
 

@@ -2,6 +2,7 @@ package io.filbert.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
@@ -28,7 +29,7 @@ class QueueSamplesTest {
 
     @Test
     void itsSettings() {
-        BlockConfig block = new BlockConfig(2, 1, null, true, Map.of("max-size", 500));
+        BlockConfig block = new BlockConfig(2, 1, null, true, Durability.SYNCED, Map.of("max-size", 500));
         ObjectSettings settings = BlockCodec.encode(block);
         WireSamples.check(1, "queue-settings", settings.details().array());
         assertThat(BlockCodec.decodePlain(settings)).isEqualTo(block);

@@ -166,6 +166,7 @@ public final class TestMember implements AutoCloseable {
                         config.memory().preTouch(),
                         null,
                         null),
+                config.persistence(),
                 config.maps(),
                 config.blocks(),
                 config.cluster(),

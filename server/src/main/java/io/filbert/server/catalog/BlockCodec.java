@@ -50,6 +50,7 @@ public final class BlockCodec {
                 settings.asyncBackups(),
                 rule == null ? null : decode(rule),
                 details.statisticsEnabled,
+                settings.durability(),
                 details.numbers);
     }
 
@@ -73,7 +74,8 @@ public final class BlockCodec {
                 block.backupCount(),
                 block.asyncBackupCount(),
                 rule == null ? null : encode(rule),
-                ByteBuffer.wrap(details));
+                ByteBuffer.wrap(details),
+                block.durability());
     }
 
     public static MapConfig decode(ObjectSettings settings) {
@@ -91,7 +93,8 @@ public final class BlockCodec {
                 details.eviction,
                 details.indexes,
                 details.extractors,
-                details.objectFormat);
+                details.objectFormat,
+                settings.durability());
     }
 
     public static Protection encode(SplitBrainProtection rule) {

@@ -2,6 +2,7 @@ package io.filbert.server.catalog;
 
 import io.filbert.catalog.Agreement;
 import io.filbert.catalog.Configuration;
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.ObjectType;
 import io.filbert.map.Maps;
@@ -124,6 +125,8 @@ public final class PendingSettings {
         SplitBrainProtection rule = block.splitBrainProtection();
         keys.put("split-brain-protection-ref", rule == null ? ABSENT : rule.name());
         keys.put("statistics-enabled", block.statisticsEnabled());
+        keys.put("data-persistence.enabled", block.durability() != Durability.NONE);
+        keys.put("data-persistence.fsync", block.durability() != Durability.WRITTEN);
         return keys;
     }
 

@@ -1,5 +1,6 @@
 package io.filbert.server.config;
 
+import io.filbert.catalog.Durability;
 import io.filbert.cluster.port.Settings;
 import java.util.Collections;
 import java.util.Map;
@@ -17,11 +18,12 @@ public record BlockConfig(
         int asyncBackupCount,
         @Nullable SplitBrainProtection splitBrainProtection,
         boolean statisticsEnabled,
+        Durability durability,
         Map<String, Integer> numbers) {
     public static final int MAX_BACKUPS = Settings.MAX_BACKUPS;
 
     /** What an object gets when no block applies to it. */
-    public static final BlockConfig DEFAULT = new BlockConfig(1, 0, null, true, Map.of());
+    public static final BlockConfig DEFAULT = new BlockConfig(1, 0, null, true, Durability.SYNCED, Map.of());
 
     public BlockConfig {
         numbers = Collections.unmodifiableMap(new TreeMap<>(numbers));

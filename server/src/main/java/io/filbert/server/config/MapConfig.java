@@ -1,5 +1,6 @@
 package io.filbert.server.config;
 
+import io.filbert.catalog.Durability;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
 import java.time.Duration;
@@ -29,7 +30,8 @@ public record MapConfig(
         Eviction eviction,
         List<IndexConfig> indexes,
         Map<String, String> extractors,
-        boolean objectFormat) {
+        boolean objectFormat,
+        Durability durability) {
 
     /** What a map gets when no block applies to it. */
     public static final MapConfig DEFAULT = new MapConfig(
@@ -44,7 +46,8 @@ public record MapConfig(
             Eviction.NONE,
             List.of(),
             Map.of(),
-            false);
+            false,
+            Durability.SYNCED);
 
     public MapConfig {
         indexes = List.copyOf(indexes);
@@ -53,6 +56,7 @@ public record MapConfig(
 
     /** The part that the blocks of all structures have. */
     public BlockConfig common() {
-        return new BlockConfig(backupCount, asyncBackupCount, splitBrainProtection, statisticsEnabled, Map.of());
+        return new BlockConfig(
+                backupCount, asyncBackupCount, splitBrainProtection, statisticsEnabled, durability, Map.of());
     }
 }

@@ -8,10 +8,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything a member is told at start-up, checked and with defaults filled in.
  *
+ * @param persistence null if it is off
  * @param blocks those of the other structures, by name or pattern
  * @param naturalEventTypes whether an entry that enters or leaves a listener's predicate is called added or removed
  * @param gracefulShutdown whether a signal makes the member hand its partitions over before it exits
@@ -22,6 +24,7 @@ public record MemberConfig(
         NetworkConfig network,
         WorkersConfig workers,
         MemoryConfig memory,
+        @Nullable PersistenceConfig persistence,
         MapConfigs maps,
         Map<ObjectName, BlockConfig> blocks,
         ClusterConfig cluster,

@@ -3,6 +3,7 @@ package io.filbert.server.catalog;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
@@ -40,7 +41,8 @@ class MapSettingsSamplesTest {
                         new Eviction(Eviction.Policy.TINY_LFU, Eviction.Limit.PER_PARTITION, 500),
                         List.of(new IndexConfig(true, List.of("age", "name"))),
                         Map.of("tag", "example.Tags"),
-                        true));
+                        true,
+                        Durability.WRITTEN));
     }
 
     @Test
@@ -58,7 +60,8 @@ class MapSettingsSamplesTest {
         byte[] committed = WireSamples.check(1, name, settings.details().array());
 
         ByteBuffer later = ByteBuffer.wrap(WireSamples.join(committed, WireSamples.ADDED_FIELDS));
-        assertThat(BlockCodec.decode(new ObjectSettings(settings.syncBackups(), settings.asyncBackups(), null, later)))
+        assertThat(BlockCodec.decode(new ObjectSettings(
+                        settings.syncBackups(), settings.asyncBackups(), null, later, settings.durability())))
                 .isEqualTo(block);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.InvalidConfigurationException;
+import io.filbert.catalog.Durability;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.server.config.file.ConfigReaderTest;
@@ -45,7 +46,8 @@ class MapConfigsTest {
                             Eviction.NONE,
                             List.of(),
                             Map.of(),
-                            false));
+                            false,
+                            Durability.SYNCED));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

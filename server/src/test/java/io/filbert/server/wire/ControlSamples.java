@@ -9,6 +9,7 @@ import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.CatalogRequest;
 import io.filbert.catalog.CatalogUpdate;
 import io.filbert.catalog.Configuration;
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.MemberOffer;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
@@ -55,7 +56,7 @@ public final class ControlSamples {
     private static final ObjectName ORDERS = MAP.named("orders");
     private static final ObjectName CARTS = MAP.named("carts-é");
     private static final Protection RULE = new Protection("pair", 2, 3);
-    private static final ObjectSettings SETTINGS = new ObjectSettings(1, 2, RULE, bytes("details"));
+    private static final ObjectSettings SETTINGS = new ObjectSettings(1, 2, RULE, bytes("details"), Durability.WRITTEN);
 
     private ControlSamples() {}
 

@@ -20,6 +20,7 @@ final class BlockKeys {
     private final ConfigKey<Integer> asyncBackups;
     private final ConfigKey<String> protectionRef;
     private final ConfigKey<Boolean> statistics;
+    private final DurabilityKeys durability;
     private final Map<NumberKey, ConfigKey<Integer>> numbers = new LinkedHashMap<>();
 
     BlockKeys(String section, BlockType type) {
@@ -29,6 +30,7 @@ final class BlockKeys {
         asyncBackups = key(path + "async-backup-count", integer(0, Settings.MAX_BACKUPS));
         protectionRef = key(path + "split-brain-protection-ref", Values::text);
         statistics = key(path + "statistics-enabled", Values::flag);
+        durability = new DurabilityKeys(path);
         for (NumberKey number : type.numbers()) {
             numbers.put(number, key(path + number.name(), integer(Integer.MIN_VALUE, Integer.MAX_VALUE)));
         }
@@ -55,6 +57,7 @@ final class BlockKeys {
                 block.get(asyncBackups, BlockConfig.DEFAULT.asyncBackupCount()),
                 rule == null ? null : Keys.CLUSTER.protection(rule, block.placeOf(protectionRef), root),
                 block.get(statistics, BlockConfig.DEFAULT.statisticsEnabled()),
+                durability.read(block),
                 given);
         if (config.backupCount() + config.asyncBackupCount() > Settings.MAX_BACKUPS) {
             block.error(
@@ -69,6 +72,7 @@ final class BlockKeys {
         out.put(backups, name, config.backupCount());
         out.put(asyncBackups, name, config.asyncBackupCount());
         out.put(statistics, name, config.statisticsEnabled());
+        durability.write(name, config.durability(), out);
         numbers.forEach((number, key) -> out.put(key, name, config.get(number)));
         SplitBrainProtection rule = config.splitBrainProtection();
         if (rule != null) {

@@ -9,6 +9,7 @@ import io.filbert.catalog.ObjectType;
 import io.filbert.memory.HeapSpec.Mode;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.SecurityConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.hazelcast.RefusedProperties;
@@ -38,6 +39,8 @@ public final class Keys {
     public static final NetworkKeys NETWORK = new NetworkKeys();
     static final WorkerKeys WORKERS = new WorkerKeys();
     public static final MemoryKeys MEMORY = new MemoryKeys();
+    private static final PersistenceKeys PERSISTENCE = new PersistenceKeys("persistence", "persistence");
+    private static final PersistenceKeys HOT_RESTART = new PersistenceKeys("hot-restart-persistence", "hot-restart");
     static final MapKeys MAPS = new MapKeys();
     private static final Map<ObjectType, BlockKeys> STRUCTURES = structureKeys();
     static final ClusterKeys CLUSTER = new ClusterKeys();
@@ -58,7 +61,6 @@ public final class Keys {
         noEffect("cp-subsystem/", "*", "");
         noEffect("properties/", "*", "");
         unsupported("config-replacers/", "replacers", "give the values as ${...} variables from the environment");
-        unsupported("", "persistence hot-restart-persistence", "remove it; entries do not outlive the cluster");
         unsupported("", "advanced-network", "use 'network': clients and HTTP share one port");
         unsupported("", "listeners", "remove it, and listen from a client");
         noEffect("", "user-code-deployment", "a client that offers classes connects only if they are in user-code.directory");
@@ -76,11 +78,13 @@ public final class Keys {
         Mode mode = MEMORY.mode(root);
         WorkersConfig workers = WORKERS.read(MEMORY.asksForHomes(mode, root), root);
         SecurityConfig security = SecurityBuilder.build(root);
+        PersistenceConfig persistence = PERSISTENCE.read(root);
         return new MemberConfig(
                 root.get(CLUSTER_NAME, "dev"),
                 SecurityBuilder.guardPeers(NETWORK.read(root), security, root),
                 workers,
                 MEMORY.read(mode, workers, root),
+                persistence != null ? persistence : HOT_RESTART.read(root),
                 MAPS.read(root),
                 readBlocks(root),
                 CLUSTER.read(root),
@@ -96,6 +100,7 @@ public final class Keys {
         NETWORK.write(config.network(), out);
         WORKERS.write(config.workers(), out);
         MEMORY.write(config.memory(), out);
+        PERSISTENCE.write(config.persistence(), out);
         MAPS.write(config.maps(), out);
         config.blocks()
                 .forEach((name, block) ->

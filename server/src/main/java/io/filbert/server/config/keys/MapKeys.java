@@ -52,7 +52,6 @@ final class MapKeys {
         noEffect("map/*/merge-policy/", "batch-size", "");
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
         unsupported("map/*/", "map-store entry-listeners partition-lost-listeners partition-strategy", "remove it; a member runs user code for entry processors and queries only");
-        unsupported("map/*/", "data-persistence hot-restart", "remove it; entries do not outlive the cluster");
         unsupported("map/*/", "query-caches event-journal wan-replication-ref", "remove it");
         unsupported("map/*/", "tiered-store", "use native-memory.disk-tier");
         unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
@@ -75,7 +74,7 @@ final class MapKeys {
                     evictionOf(block),
                     indexesOf(block),
                     extractorsOf(block, root),
-                    block.get(format, "BINARY").equals("OBJECT"));
+                    block.get(format, "BINARY").equals("OBJECT"), plain.durability());
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);

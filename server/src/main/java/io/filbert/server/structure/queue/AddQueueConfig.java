@@ -1,6 +1,7 @@
 package io.filbert.server.structure.queue;
 
 import io.filbert.catalog.CatalogRequest;
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.Protection;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
@@ -56,7 +57,8 @@ final class AddQueueConfig {
         in.nextBytes();
         refuseIf(in.hasNext() && !in.skipNull(), "a priority comparator");
         refuseIf(in.hasNext() && !in.skipNull(), "a user code namespace");
-        BlockConfig block = new BlockConfig(backups, asyncBackups, rule, in.fixedByte(16) != 0, numbers);
+        BlockConfig block =
+                new BlockConfig(backups, asyncBackups, rule, in.fixedByte(16) != 0, Durability.SYNCED, numbers);
         Call call = new Call(session, request);
         call.askCatalog(
                 new CatalogRequest.AddBlock(QueueStructure.TYPE.named(name), BlockCodec.encode(block)),

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.catalog.Durability;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.memory.Affinity;
@@ -108,7 +109,8 @@ public class ConfigReaderTest {
                         Eviction.NONE,
                         List.of(),
                         Map.of(),
-                        false));
+                        false,
+                        Durability.SYNCED));
         assertThat(config.cluster().attributes()).containsEntry(config.cluster().groupType().attribute, "east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(4);

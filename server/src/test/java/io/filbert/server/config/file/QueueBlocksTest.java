@@ -3,6 +3,7 @@ package io.filbert.server.config.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.catalog.Durability;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.keys.ConfigWriter;
@@ -28,8 +29,9 @@ class QueueBlocksTest {
                   <merge-policy batch-size="100">com.hazelcast.spi.merge.PutIfAbsentMergePolicy</merge-policy>
                 </queue></hazelcast>
                 """, Map.of());
-        var expected =
-                Map.of(QueueStructure.TYPE.named("jobs-*"), new BlockConfig(2, 0, null, false, Map.of("max-size", 10)));
+        var expected = Map.of(
+                QueueStructure.TYPE.named("jobs-*"),
+                new BlockConfig(2, 0, null, false, Durability.SYNCED, Map.of("max-size", 10)));
 
         for (ConfigReader.Result result : List.of(yaml, xml)) {
             assertThat(result.warnings()).isEmpty();
