@@ -12,6 +12,7 @@ import io.filbert.cluster.port.DamagedEntry;
 import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.PeerReader;
 import io.filbert.cluster.port.Ports;
+import io.filbert.cluster.port.Restored;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.replication.LinkReader;
@@ -118,11 +119,33 @@ public final class Cluster implements Routing {
         partitions[partition].repairs.add(entry);
     }
 
+    /** Says, under its lock, that some of a partition's tickets are done. One thread makes these calls. */
+    public void onStored(int partition) {
+        control.data.onStored(partition);
+    }
+
+    /** Follows them on that thread, without a lock, and sends the acknowledgements that they have made due. */
+    public void endOfStored() {
+        control.data.endOfStored();
+    }
+
     // On the control thread, without a lock.
 
     /** Says what this member's file asks for, before the first view. */
     public void prefer(OnSplit onSplit) {
         control.onSplit = onSplit;
+    }
+
+    /** Takes up the id, the votes, the hash seed and the catalog that {@code Storage.saveState} was last given, if any. */
+    public void restore(byte @Nullable [] state) {
+        if (state != null) {
+            control.restore(state);
+        }
+    }
+
+    /** Follows {@link #restore}, once the log has been replayed and before the first view. */
+    public void resume(Restored found) {
+        control.resume(found);
     }
 
     /** Takes the failure detector's view: the nodes, this one included, coordinator first. */

@@ -174,6 +174,7 @@ class CatalogSimulationTest {
                 old.leaseNanos(),
                 old.windowBytes(),
                 old.chunkBytes(),
-                old.migrationsPerMember());
+                old.migrationsPerMember(),
+                old.rebalanceDelayNanos());
     }
 }

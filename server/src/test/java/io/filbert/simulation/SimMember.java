@@ -113,7 +113,7 @@ final class SimMember implements Events {
         this.clockRate = 0.97 + 0.06 * world.clock.random.nextDouble();
         String machine = "machine" + number % world.machineCount;
         ClusterMember self = new ClusterMember(
-                new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number), world.release);
+                new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number), world.release, null);
         Store entries = newStore(settings.partitionCount());
         room = new BackupRoom(entries);
         store = new SimReplicas(
@@ -128,7 +128,8 @@ final class SimMember implements Events {
                         this,
                         this::post,
                         this::nanos,
-                        world.clock.random));
+                        world.clock.random,
+                        null));
         cluster.prefer(world.onSplit);
         engine = newEngine(entries, world.config);
         workers = new SimWorkers(this, world, engine);

@@ -65,7 +65,8 @@ final class Simulation {
                 1500 * Scheduler.MILLIS,
                 clock.pick(List.of(2048L, 8192L, 65536L)),
                 clock.between(50, 600),
-                clock.between(1, 8));
+                clock.between(1, 8),
+                0);
     }
 
     private static void play(World world, Scenario scenario, int size) {

@@ -19,9 +19,30 @@ final class Acceptor {
     private @Nullable PartitionTable committed;
     private Quorum quorum = Quorum.NONE;
     private boolean hasVoted;
+    private long changes;
+    private boolean restarted;
 
     /** What was accepted before, until the newer table is confirmed. */
     private @Nullable Vote earlier;
+
+    /** A stored table may have been confirmed, so it is never taken back. Nobody holds the stored promise any more. */
+    void restore(StoredState state) {
+        promisedTerm = state.promisedTerm();
+        highestVersion = state.highestVersion();
+        accepted = state.accepted();
+        quorum = state.quorum();
+        restarted = highestVersion > 0;
+    }
+
+    /** Whether it has restored what an earlier process knew of a cluster, and has put no table in force since. */
+    boolean isRestarted() {
+        return restarted;
+    }
+
+    /** Rises with each change that has to survive a restart. */
+    long changes() {
+        return changes;
+    }
 
     long promisedTerm() {
         return promisedTerm;
@@ -62,6 +83,7 @@ final class Acceptor {
         if (term > promisedTerm) {
             promisedTerm = term;
             promisedNode = coordinator;
+            changes++;
         }
         return hasPromised(coordinator, term);
     }
@@ -78,6 +100,7 @@ final class Acceptor {
         earlier = new Vote(accepted, quorum);
         accepted = table;
         quorum = met.plus(table.members());
+        changes++;
         return true;
     }
 
@@ -100,6 +123,7 @@ final class Acceptor {
         if (vote != null) {
             accepted = vote.table();
             quorum = vote.quorum();
+            changes++;
         }
         return vote != null;
     }
@@ -112,6 +136,8 @@ final class Acceptor {
         }
         earlier = null;
         committed = accepted;
+        restarted = false;
+        changes += quorum.configurations().size() > 1 ? 1 : 0;
         quorum = Quorum.NONE.plus(committed.members());
         return committed;
     }
@@ -131,5 +157,6 @@ final class Acceptor {
         earlier = null;
         committed = null;
         quorum = Quorum.NONE;
+        changes++;
     }
 }

@@ -5,6 +5,7 @@ import io.filbert.catalog.CatalogRequest;
 import io.filbert.cluster.port.ClusterStats;
 import io.filbert.cluster.port.Context;
 import io.filbert.cluster.port.OnSplit;
+import io.filbert.cluster.port.Restored;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.replication.DataPlane;
 import io.filbert.cluster.table.ClusterView;
@@ -23,9 +24,11 @@ import io.filbert.cluster.wire.ControlMessage.Prepare;
 import io.filbert.cluster.wire.ControlMessage.Promise;
 import io.filbert.cluster.wire.ControlMessage.Propose;
 import io.filbert.cluster.wire.ControlMessage.RaiseLevel;
+import io.filbert.cluster.wire.ControlMessage.Refuse;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import io.filbert.cluster.wire.Mailbox;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,7 @@ public final class ControlPlane implements Mailbox.Receiver {
     private final StatusReporter reporter;
     private final Voter voter;
     private final Vitals vitals;
+    private final StateKeeper keeper;
 
     public final DataPlane data;
     public final Mailbox mailbox;
@@ -61,6 +65,14 @@ public final class ControlPlane implements Mailbox.Receiver {
     public final Runnable roomMade;
 
     public OnSplit onSplit = OnSplit.MAJORITY;
+    /** A promise that leaves once it is saved. */
+    private @Nullable Runnable unsavedPromise;
+
+    /** That of the store's entries, if it has any from an earlier life. */
+    private OptionalLong hashSeed = OptionalLong.empty();
+
+    private @Nullable String damage;
+
     private long lastTickNanos;
     private long nextRoundNanos;
 
@@ -83,8 +95,9 @@ public final class ControlPlane implements Mailbox.Receiver {
         this.outages = new Outages(context.settings, acceptor, lease, data);
         this.pinger = new Pinger(context, mailbox, acceptor, lease, data);
         this.handover = new Handover(context, data, pinger);
-        this.reporter = new StatusReporter(context, mailbox, group, acceptor, lease, outages, data, handover);
-        this.voter = new Voter(context, mailbox, acceptor, lease, data, catalog, merger, reporter);
+        this.keeper = new StateKeeper(context, acceptor, catalog, this::onSaved);
+        this.reporter = new StatusReporter(context, mailbox, group, acceptor, lease, outages, data, handover, keeper);
+        this.voter = new Voter(context, mailbox, acceptor, lease, data, catalog, merger, reporter, keeper);
         this.vitals = new Vitals(context, group, acceptor, lease, data, announcer, handover);
         this.roomMade = context.coalesced(this::onRoom);
         this.lastTickNanos = context.nowNanos();
@@ -93,6 +106,41 @@ public final class ControlPlane implements Mailbox.Receiver {
 
     public ClusterStats stats() {
         return vitals.stats();
+    }
+
+    public void restore(byte[] bytes) {
+        StoredState state = keeper.restore(bytes);
+        if (state == null) {
+            return;
+        }
+        adoptHashSeed(state.hashSeed());
+        context.ports.events().catalogChanged(context.catalog.apply(state.catalog()));
+        // The earlier process may have granted leases.
+        lease.onDeath(context.nowNanos());
+    }
+
+    public void resume(Restored found) {
+        if (acceptor.isRestarted()) {
+            damage = found.damage();
+            data.resume(found);
+        }
+    }
+
+    private void adoptHashSeed(long seed) {
+        if (!hashSeed.equals(OptionalLong.of(seed))) {
+            data.dropLeftovers();
+            context.store.adoptHashSeed(seed);
+            hashSeed = OptionalLong.of(seed);
+        }
+    }
+
+    private void onSaved() {
+        Runnable promise = unsavedPromise;
+        unsavedPromise = null;
+        if (!stopped && promise != null) {
+            promise.run();
+        }
+        reporter.confirmIfDue();
     }
 
     public void onView(List<UUID> newNodes) {
@@ -176,15 +224,15 @@ public final class ControlPlane implements Mailbox.Receiver {
         } else if (message instanceof Prepare prepare) {
             acceptor.hearOf(prepare.highestVersion());
             group.onPrepare(node);
-            if (node.equals(group.coordinator())) {
-                voter.onPrepare(node, prepare.term(), onSplit, nowNanos);
-            }
+            promise(node, prepare.term());
         } else if (message instanceof Promise promise) {
             coordinator.onPromise(node, promise);
         } else if (message instanceof NoQuorum verdict) {
             if (acceptor.hasPromised(node, verdict.term()) && acceptor.versionInTerm(acceptor.accepted()) == 0) {
                 outages.onNoQuorum(verdict.missing());
             }
+        } else if (message instanceof Refuse refusal) {
+            onRefuse(node, refusal);
         } else if (message instanceof Propose propose) {
             onPropose(node, propose, nowNanos);
         } else if (message instanceof Commit commit) {
@@ -201,6 +249,28 @@ public final class ControlPlane implements Mailbox.Receiver {
         } else if (message instanceof RaiseLevel raise) {
             coordinator.onRaiseLevel(node, raise.level());
         }
+    }
+
+    private void promise(UUID node, long term) {
+        if (node.equals(group.coordinator()) && !voter.onPrepare(node, term, onSplit, context.nowNanos())) {
+            unsavedPromise = () -> promise(node, term);
+        }
+    }
+
+    private void onRefuse(UUID node, Refuse refusal) {
+        if (!acceptor.hasPromised(node, refusal.term())) {
+            return;
+        }
+        giveUpJoining(
+                switch (refusal.reason()) {
+                    case OTHER_CLUSTER ->
+                        "these members: this member's persistence directory belongs to another cluster. Give it another base-dir, or other members to join";
+                    case COPIED ->
+                        "the cluster: this member's persistence directory is a copy of another member's. Give it an empty base-dir";
+                    case DAMAGED ->
+                        "the cluster: " + damage
+                                + ", and no other member has a whole copy of all its partitions. Put an undamaged directory back, or run 'filbert start --accept-damage' to serve what can be read";
+                });
     }
 
     private void onPropose(UUID node, Propose propose, long nowNanos) {
@@ -230,13 +300,17 @@ public final class ControlPlane implements Mailbox.Receiver {
     }
 
     private void commit(long term, int version, long nowNanos) {
+        if (term < acceptor.promisedTerm() && context.self.isPersistent()) {
+            // The newer term relies on this member's word that it does not serve what it has read from its disk.
+            return;
+        }
         PartitionTable before = acceptor.committed();
         PartitionTable table = acceptor.commit(term, version);
         if (table == null) {
             return;
         }
         if (before == null) {
-            context.store.adoptHashSeed(table.hashSeed());
+            adoptHashSeed(table.hashSeed());
             lease.endDoubt();
         } else if (table.hasDroppedSince(context.self.id(), before.version())) {
             LOG.info("This member is back in its cluster, and keeps only the partitions that waited for it");
@@ -246,6 +320,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         // The rows may name a version of the backup counts that only this update has.
         boolean catalogChanged = catalog.commit();
         data.install(before, table);
+        keeper.save();
         if (before == null || before.term() != table.term()) {
             // A member that was merging is listed again if the side that beat it has gone.
             merger.stop();
@@ -279,7 +354,7 @@ public final class ControlPlane implements Mailbox.Receiver {
             LOG.warn("The cluster has gone on without this member, which stops serving and will rejoin empty");
             lease.suspend(true, nowNanos);
         }
-        merger.offerTo(winner, acceptor.committed());
+        merger.offerTo(winner, acceptor.isRestarted() ? accepted : acceptor.committed());
         rejoinIfMerged();
     }
 
@@ -343,6 +418,11 @@ public final class ControlPlane implements Mailbox.Receiver {
         PartitionTable table = acceptor.committed();
         if (table != null && !stopped) {
             handover.review(table);
+            if (context.self.isPersistent() && table.stayingCount() == 0) {
+                // The whole cluster is stopping. This table stays the last, so that all members find their places
+                // again.
+                stop();
+            }
         } else if (handover.isLeaving()) {
             stop();
             handover.end();
@@ -363,6 +443,13 @@ public final class ControlPlane implements Mailbox.Receiver {
         // Time for which this process did not run is not held against the others.
         long elapsedNanos = Math.min(nowNanos - lastTickNanos, context.settings.pingNanos());
         outages.tick(elapsedNanos, nowNanos);
+        Outage outage = outages.current;
+        if (handover.isLeaving() && context.self.isPersistent() && outage != null && outage.minority()) {
+            // Nobody can take its entries, and they are safe on its disk.
+            stop();
+            handover.end();
+            return;
+        }
         data.tick(elapsedNanos, merger.isActive());
         lastTickNanos = nowNanos;
         merger.tick(nowNanos);

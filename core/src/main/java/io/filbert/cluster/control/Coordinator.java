@@ -11,6 +11,7 @@ import io.filbert.cluster.wire.ControlMessage.NoQuorum;
 import io.filbert.cluster.wire.ControlMessage.Prepare;
 import io.filbert.cluster.wire.ControlMessage.Promise;
 import io.filbert.cluster.wire.ControlMessage.Propose;
+import io.filbert.cluster.wire.ControlMessage.Refuse;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import io.filbert.cluster.wire.Mailbox;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +95,9 @@ final class Coordinator {
     private void proposeFirstTable() {
         List<Promise> all = view.stream().map(promises::get).toList();
         Election election = new Election(all);
+        if (refuses(election.misfits())) {
+            return;
+        }
         if (election.lacksQuorum() || election.isInDoubt()) {
             if (election.lacksQuorum()) {
                 mailbox.sendAll(view, new NoQuorum(term, election.missing()));
@@ -109,7 +114,7 @@ final class Coordinator {
                 winner == null ? null : winner.table(),
                 term,
                 all.stream().mapToInt(Promise::highestVersion).max().orElseThrow() + 1,
-                members.stream().map(Promise::member).toList(),
+                members,
                 all.stream()
                         .filter(p -> !members.contains(p))
                         .map(Promise::member)
@@ -118,12 +123,28 @@ final class Coordinator {
                 members.stream().allMatch(Promise::bothSides));
         catalog = new CatalogCoordinator(mailbox, start.base(), members, election.losers());
         editor = new TableEditor(context, start, catalog.editor, statuses.values());
+        if (refuses(editor.damagedHeirs().stream()
+                .collect(Collectors.toMap(ClusterMember::node, member -> Refuse.Reason.DAMAGED)))) {
+            return;
+        }
         PartitionTable first = Objects.requireNonNull(editor.next(statuses.values()));
         propose(new Propose(
                 first,
                 winner == null || forks ? Quorum.NONE : winner.quorum(),
                 catalog.updateFor(first),
                 all.stream().mapToLong(Promise::largestEntryBytes).max().orElseThrow()));
+    }
+
+    /** The term gets no table. A refused member stops, and the next view goes on without it. */
+    private boolean refuses(Map<UUID, Refuse.Reason> reasons) {
+        if (reasons.isEmpty()) {
+            return false;
+        }
+        reasons.forEach((node, reason) -> mailbox.send(node, new Refuse(term, reason)));
+        promises.clear();
+        editor = null;
+        catalog = null;
+        return true;
     }
 
     private void propose(Propose next) {

@@ -2,7 +2,14 @@ package io.filbert.cluster.control;
 
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.wire.ControlMessage.Promise;
+import io.filbert.cluster.wire.ControlMessage.Refuse;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What the promises of a whole view decide: which {@link Side} goes on, which merge into it, and which wait. */
@@ -21,6 +28,32 @@ final class Election {
                 .anyMatch(p -> p.accepted() == null && p.status().acceptsLoss());
         eligible = sides.stream().filter(side -> forced || side.mayGoOn()).toList();
         winner = eligible.isEmpty() ? null : Side.winner(eligible, sides);
+    }
+
+    /** The restarted members whose directories do not belong in this view, by node. */
+    Map<UUID, Refuse.Reason> misfits() {
+        Map<UUID, Refuse.Reason> misfits = new LinkedHashMap<>();
+        Set<UUID> directories = new HashSet<>();
+        for (Promise promise : promises.stream()
+                .sorted(Comparator.comparing(Promise::restarted))
+                .toList()) {
+            UUID directory = promise.member().directory();
+            if (directory != null && !directories.add(directory)) {
+                misfits.put(promise.member().node(), Refuse.Reason.COPIED);
+            }
+        }
+        // An empty cluster has no claim: it may be a member that has lost its disk, and started first.
+        sides.stream()
+                .filter(side -> side.isRestarted() || side.heldBytes() > 0)
+                .max(Comparator.comparing((Side side) -> !side.isRestarted())
+                        .thenComparing(side -> side.promises().size())
+                        .thenComparingLong(Side::heldBytes))
+                .ifPresent(home -> sides.stream()
+                        .filter(side -> side.isRestarted()
+                                && !side.table().clusterId().equals(home.table().clusterId()))
+                        .flatMap(side -> side.members().stream())
+                        .forEach(member -> misfits.put(member.node(), Refuse.Reason.OTHER_CLUSTER)));
+        return misfits;
     }
 
     /** Whether the view may not go on as it is, however long it waits. */

@@ -27,16 +27,19 @@ final class Handover {
 
     void begin(Runnable callback) {
         leaving = true;
+        data.expectedBack = context.self.isPersistent() && context.settings.rebalanceDelayNanos() > 0;
         callbacks.add(callback);
     }
 
-    /** Ends the wait if this member holds nothing under the table, or no staying member is left. */
+    /** Ends the wait if this member holds nothing under the table, or no staying member is left. A stranded partition cannot
+     * move, but may stay behind on a disk. */
     void review(PartitionTable table) {
         ClusterMember self = context.self;
         if (callbacks.isEmpty() || !table.leaving().contains(self)) {
             return;
         }
-        if (table.placements().stream().noneMatch(row -> row.involves(self))) {
+        if (table.placements().stream()
+                .noneMatch(row -> row.involves(self) && !(self.isPersistent() && table.isStranded(row)))) {
             // The pings say so, and then nobody waits for this member's lease.
             data.retired = true;
             pinger.sendPings(context.nowNanos());

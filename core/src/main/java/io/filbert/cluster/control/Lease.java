@@ -148,14 +148,15 @@ public final class Lease {
     boolean hasReleased(PartitionTable table, List<UUID> deadNodes, long nowNanos) {
         grantEndNanos.values().removeIf(end -> end <= nowNanos);
         for (ClusterMember member : acceptor.quorum().members()) {
-            if (deadNodes.contains(member.node())) {
+            if (acceptor.quorum().isDead(member, deadNodes)) {
                 grantEndNanos.remove(member.id());
             }
         }
         return grantEndNanos.keySet().stream().allMatch(table::lists)
                 && (grantsOfDeadEndNanos <= nowNanos
                         || acceptor.quorum().members().stream()
-                                .allMatch(m -> table.lists(m.id()) || deadNodes.contains(m.node())));
+                                .allMatch(m ->
+                                        table.lists(m.id()) || acceptor.quorum().isDead(m, deadNodes)));
     }
 
     /** Stops or resumes serving, whatever the pings say. */

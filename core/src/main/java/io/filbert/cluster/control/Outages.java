@@ -117,7 +117,7 @@ public final class Outages {
                 && unleasedNanos >= 2 * settings.failureTimeoutNanos()) {
             missing = lease.silentSince(table, nowNanos - settings.leaseNanos());
         }
-        return missing == null ? null : new Outage(true, settings.partitionCount(), missing);
+        return missing == null ? null : new Outage(true, settings.partitionCount(), missing, acceptor.isRestarted());
     }
 
     private static @Nullable Outage stranding(PartitionTable table) {
@@ -125,7 +125,7 @@ public final class Outages {
             return null;
         }
         long stranded = table.placements().stream().filter(table::isStranded).count();
-        return new Outage(false, (int) stranded, table.absent());
+        return new Outage(false, (int) stranded, table.absent(), false);
     }
 
     private void publish(@Nullable Outage outage) {

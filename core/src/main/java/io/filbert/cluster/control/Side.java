@@ -96,7 +96,7 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
         return promises.stream().noneMatch(Promise::merging);
     }
 
-    private long heldBytes() {
+    long heldBytes() {
         return promises.stream().mapToLong(Promise::heldBytes).sum();
     }
 
@@ -105,20 +105,36 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
     }
 
     boolean hasQuorum() {
-        return quorum.isMetBy(members(), deadNodes());
+        List<ClusterMember> restarted = promises.stream()
+                .filter(Promise::restarted)
+                .map(Promise::member)
+                .toList();
+        List<ClusterMember> voters = new ArrayList<>(members());
+        voters.removeAll(restarted);
+        return quorum.isMetBy(voters, restarted, isRestarted() ? List.of() : deadNodes());
+    }
+
+    /** Whether all its members have restarted. None of them can then vouch for the others, so it waits for all. */
+    boolean isRestarted() {
+        return promises.stream().allMatch(Promise::restarted);
     }
 
     boolean mayGoOn() {
-        return table.bothSides()
-                || hasQuorum()
-                || promises.stream().anyMatch(p -> p.status().acceptsLoss());
+        boolean complete = isRestarted() ? missing().isEmpty() : table.bothSides() || hasQuorum();
+        return complete || promises.stream().anyMatch(p -> p.status().acceptsLoss());
     }
 
     /** The members that might complete the quorum. */
     List<ClusterMember> missing() {
         List<ClusterMember> missing = new ArrayList<>(quorum.members());
+        if (isRestarted()) {
+            table.absent().stream()
+                    .filter(m -> m.isPersistent() && !missing.contains(m))
+                    .forEach(missing::add);
+        } else {
+            missing.removeIf(member -> quorum.isDead(member, deadNodes()));
+        }
         missing.removeAll(members());
-        missing.removeIf(member -> deadNodes().contains(member.node()));
         return missing;
     }
 

@@ -17,8 +17,9 @@ final class StatusReporter {
     private final Outages outages;
     private final DataPlane data;
     private final Handover handover;
+    private final StateKeeper keeper;
 
-    /** An accepted table is waiting for leases to end before it is confirmed. */
+    /** An accepted table is waiting for leases to end, or for the disk, before it is confirmed. */
     private boolean confirmationDue;
 
     StatusReporter(
@@ -29,7 +30,9 @@ final class StatusReporter {
             Lease lease,
             Outages outages,
             DataPlane data,
-            Handover handover) {
+            Handover handover,
+            StateKeeper keeper) {
+        this.keeper = keeper;
         this.context = context;
         this.mailbox = mailbox;
         this.group = group;
@@ -72,8 +75,9 @@ final class StatusReporter {
 
     private boolean canConfirm() {
         PartitionTable accepted = acceptor.accepted();
-        return accepted == null
-                || accepted.version() != accepted.membersVersion()
-                || lease.hasReleased(accepted, outages.deadNodes(), context.nowNanos());
+        return keeper.isSaved()
+                && (accepted == null
+                        || accepted.version() != accepted.membersVersion()
+                        || lease.hasReleased(accepted, outages.deadNodes(), context.nowNanos()));
     }
 }

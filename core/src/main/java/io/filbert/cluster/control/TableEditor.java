@@ -2,7 +2,6 @@ package io.filbert.cluster.control;
 
 import io.filbert.catalog.CatalogEditor;
 import io.filbert.cluster.port.Context;
-import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.table.Balancer;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.PartitionTable;
@@ -18,19 +17,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the tables of one term. The first drops the missing members and promotes their backups; a partition that has
- * none left is <em>stranded</em> until one returns or all are written off. Each table acts on the members' reports and
+ * Writes the tables of one term. The first drops the missing members, as the {@link Succession} says. Each table acts on the members' reports and
  * starts further migrations towards the {@link Balancer}'s plan. Control thread only.
  */
 final class TableEditor {
     private final Context context;
     private final CatalogEditor catalog;
+    private final Succession succession;
+    private final Returns returns;
     private final UUID clusterId;
     private final long branch;
     private final boolean bothSides;
@@ -66,6 +67,9 @@ final class TableEditor {
         this.version = firstVersion;
         this.rows = new Placement[context.settings.partitionCount()];
         PartitionTable base = start.base();
+        succession = new Succession(catalog, start.promises());
+        returns = new Returns(context, base, start.promises());
+        List<ClusterMember> present = start.members();
         branch = base == null || start.forks() ? context.ports.random().nextLong() : base.branch();
         if (base == null) {
             clusterId = context.randomUuid();
@@ -79,9 +83,11 @@ final class TableEditor {
             clusterId = base.clusterId();
             hashSeed = base.hashSeed();
             level = base.level();
-            base.members().stream().filter(start.members()::contains).forEach(members::add);
+            base.members().stream()
+                    .filter(present::contains)
+                    .forEach(member -> members.add(present.get(present.indexOf(member))));
         }
-        start.members().stream().filter(member -> !members.contains(member)).forEach(members::add);
+        present.stream().filter(member -> !members.contains(member)).forEach(members::add);
         if (base != null) {
             carryOver(base, start, statuses);
         }
@@ -107,15 +113,17 @@ final class TableEditor {
         base.absent().stream().filter(member -> !members.contains(member)).forEach(absent::add);
         for (int p = 0; p < rows.length; p++) {
             Placement row = base.placements().get(p);
-            boolean changes = base.isStranded(row) || absent.stream().anyMatch(row::involves);
-            rows[p] = changes ? row.settle(version, row.replicas()) : row;
+            boolean changes = base.isStranded(row)
+                    || absent.stream().anyMatch(row::involves)
+                    || succession.involvesRestarted(p, row);
+            rows[p] = changes ? row.settle(version, row.replicas().refreshedFrom(members)) : row;
         }
         List<ClusterMember> inView = new ArrayList<>(members);
         inView.addAll(start.outsiders());
         writeOff(member -> base.bothSides()
                 || start.forks()
                 || isGivenUp(member, statuses)
-                || inView.stream().anyMatch(member::hasAddressOf));
+                || (!member.isPersistent() && inView.stream().anyMatch(member::hasAddressOf)));
     }
 
     private void noteDeparture(ClusterMember member, PartitionTable base) {
@@ -123,55 +131,27 @@ final class TableEditor {
         departures.add(new PartitionTable.Departure(member.id(), base.term(), base.version()));
     }
 
+    /** The death of a member with persistence is not the end of its entries. */
     private static boolean isGivenUp(ClusterMember member, Collection<Status> statuses) {
-        return statuses.stream().anyMatch(s -> s.acceptsLoss() || s.deadNodes().contains(member.node()));
+        return statuses.stream()
+                .anyMatch(s -> s.acceptsLoss()
+                        || (!member.isPersistent() && s.deadNodes().contains(member.node())));
     }
 
     /** Takes the absent members out of their partitions, but for those that may come back with the only copy. */
     private void writeOff(Predicate<ClusterMember> isGone) {
-        List<ClusterMember> gone = absent.stream().filter(isGone).toList();
-        Map<Integer, Integer> fewestByVersion = new HashMap<>();
-        for (int p = 0; p < rows.length; p++) {
-            Placement row = without(rows[p], gone);
-            int fewest = fewestByVersion.computeIfAbsent(row.backupsVersion(), catalog::fewestSyncBackups);
-            rows[p] = mustWait(row, fewest) ? row : without(row, absent);
-        }
+        succession.decide(rows, version, absent, absent.stream().filter(isGone).toList());
         absent.removeIf(member -> Arrays.stream(rows).noneMatch(row -> row.involves(member)));
     }
 
-    /** Whether going on without the absent members would lose every map, or writes that a backup had acknowledged. */
-    private boolean mustWait(Placement row, int fewestSyncBackups) {
-        ReplicaList replicas = row.replicas();
-        for (int i = 0; i <= fewestSyncBackups; i++) {
-            if (replicas.get(i) != null && !absent.contains(replicas.get(i))) {
-                return false;
-            }
-        }
-        return replicas.length() > 0;
-    }
-
-    /** The first live backup takes over: it has everything that the later ones have. */
-    private Placement without(Placement row, List<ClusterMember> dead) {
-        if (dead.stream().noneMatch(row::involves)) {
-            return row;
-        }
-        ReplicaList live = row.replicas();
-        for (ClusterMember member : dead) {
-            live = live.without(member);
-        }
-        Placement.Loss loss = row.loss();
-        if (live.length() == 0) {
-            loss = loss.plus(version, Replicas.ALL);
-        } else if (live.get(0) == null) {
-            ClusterMember promoted = live.members().get(0);
-            loss = loss.plus(version, live.indexOf(promoted));
-            live = live.without(promoted).with(0, promoted);
-        }
-        return new Placement(version, live, null, row.base(), loss, row.backupsVersion(), row.backupsVersion());
-    }
-
     private boolean isStranded(int partition) {
-        return absent.contains(rows[partition].replicas().get(0));
+        return !absent.isEmpty()
+                && rows[partition].replicas().members().stream().anyMatch(absent::contains);
+    }
+
+    /** The members on whose damaged logs the first table would have to rely. */
+    Set<ClusterMember> damagedHeirs() {
+        return succession.damagedHeirs;
     }
 
     /** Puts a higher wire level into the next table, if all speak it. The absent count, as they may hold the only copy. */
@@ -199,11 +179,13 @@ final class TableEditor {
             if (sender != null) {
                 if (status.leaving() && !leaving.contains(sender)) {
                     leaving.add(sender);
+                    returns.onLeaving(sender, nowNanos);
                     changed = true;
                 }
                 status.reports().forEach(report -> apply(report, nowNanos));
             }
         }
+        changed |= returns.expire(nowNanos, statuses.stream().anyMatch(Status::acceptsLoss));
         failedUntilNanos.values().removeIf(until -> until <= nowNanos);
         planIsStale |= fullUntilNanos.values().removeIf(until -> until <= nowNanos);
         planIsStale |= backupCount != catalog.mostBackups();
@@ -211,12 +193,18 @@ final class TableEditor {
         if (planIsStale || changed) {
             replan();
         }
-        startMigrations();
+        if (!returns.awaitsMoreLeavers(nowNanos)) {
+            startMigrations();
+        }
 
         int nowPending = 0;
         for (int p = 0; p < rows.length; p++) {
             changed |= rows[p].epoch() == version;
-            nowPending += rows[p].target() != null || !isAsPlanned(p) ? 1 : 0;
+            if (rows[p].target() != null || !isAsPlanned(p)) {
+                nowPending++;
+            } else {
+                returns.forget(p);
+            }
         }
         if (!changed && nowPending == pending && !catalog.hasUpdate()) {
             return null;
@@ -237,7 +225,8 @@ final class TableEditor {
                 List.copyOf(leaving),
                 List.copyOf(departures),
                 List.of(rows),
-                level);
+                level,
+                returns.away());
     }
 
     private void apply(ReplicaReport report, long nowNanos) {
@@ -256,6 +245,7 @@ final class TableEditor {
         rows[p] = row.settle(version, silent ? row.replicas().without(subject) : row.replicas());
         if (report.kind() == ReplicaReport.Kind.NO_ROOM) {
             fullUntilNanos.put(subject, nowNanos + context.settings.failureTimeoutNanos());
+            returns.forget(p);
             planIsStale = true;
             if (row.backupsVersion() != row.targetBackupsVersion()) {
                 // The plan may well stay the same, since the member is a backup already.
@@ -272,7 +262,8 @@ final class TableEditor {
             expected.add(
                     isStranded(p)
                             ? ReplicaList.NONE
-                            : Objects.requireNonNullElse(rows[p].target(), rows[p].replicas()));
+                            : returns.withFormerPlaces(
+                                    p, Objects.requireNonNullElse(rows[p].target(), rows[p].replicas()), backupCount));
         }
         List<ClusterMember> staying = new ArrayList<>(members);
         staying.removeAll(leaving);
@@ -291,17 +282,24 @@ final class TableEditor {
         }
         Map<ClusterMember, Integer> busy = new HashMap<>();
         List<Integer> waiting = new ArrayList<>();
+        boolean holds = returns.holdsRebalancing(leaving);
         for (int p = 0; p < rows.length; p++) {
             if (rows[p].target() != null) {
                 workers(rows[p]).forEach(member -> busy.merge(member, 1, Integer::sum));
-            } else if (!isAsPlanned(p) && !failedUntilNanos.containsKey(p) && !isStranded(p)) {
+            } else if (!isAsPlanned(p)
+                    && !failedUntilNanos.containsKey(p)
+                    && !isStranded(p)
+                    && (!holds || leaving.stream().anyMatch(rows[p]::involves))) {
                 waiting.add(p);
             }
         }
         // Partitions with the fewest replicas are most at risk.
         waiting.sort(Comparator.comparingInt(p -> rows[p].replicas().members().size()));
         for (int p : waiting) {
-            Placement moving = towardsPlan(p);
+            ReplicaList rest = returns.withoutThoseExpectedBack(rows[p].replicas(), leaving);
+            Placement moving = rest.equals(rows[p].replicas())
+                    ? towardsPlan(p)
+                    : rows[p].migrate(version, rest, rows[p].backupsVersion());
             List<ClusterMember> workers = workers(moving);
             if (workers.stream().allMatch(m -> busy.getOrDefault(m, 0) < context.settings.migrationsPerMember())) {
                 workers.forEach(member -> busy.merge(member, 1, Integer::sum));

@@ -2,6 +2,7 @@ package io.filbert.cluster.control;
 
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.wire.ControlMessage.Promise;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a term starts from.
  *
  * @param base the winning side's table; null if the term founds a cluster
- * @param members oldest first, then those that return or join
+ * @param promises those of its members: the oldest first, then those that return or join
  * @param outsiders the members of the view that the term leaves out
  * @param forks the side has no quorum, so another may go on from the same table
  * @param bothSides all the members' files say that both sides of a split serve
@@ -18,7 +19,11 @@ record TermStart(
         @Nullable PartitionTable base,
         long term,
         int firstVersion,
-        List<ClusterMember> members,
+        List<Promise> promises,
         List<ClusterMember> outsiders,
         boolean forks,
-        boolean bothSides) {}
+        boolean bothSides) {
+    List<ClusterMember> members() {
+        return promises.stream().map(Promise::member).toList();
+    }
+}

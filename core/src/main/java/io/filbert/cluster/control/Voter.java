@@ -20,15 +20,20 @@ record Voter(
         DataPlane data,
         CatalogReplica catalog,
         Merger merger,
-        StatusReporter reporter) {
+        StatusReporter reporter,
+        StateKeeper keeper) {
 
-    void onPrepare(UUID node, long term, OnSplit onSplit, long nowNanos) {
+    /** Returns false if the promise has to be saved first, and this called again then. */
+    boolean onPrepare(UUID node, long term, OnSplit onSplit, long nowNanos) {
         if (term > acceptor.promisedTerm() && acceptor.retract()) {
             catalog.retract();
         }
         if (!acceptor.promise(node, term)) {
             reporter.send();
-            return;
+            return true;
+        }
+        if (!keeper.isSaved()) {
+            return false;
         }
         mailbox.send(
                 node,
@@ -44,7 +49,10 @@ record Voter(
                         data.heldBytes(),
                         context.settings.offer(),
                         catalog.snapshot(),
-                        context.store.largestEntryBytes()));
+                        context.store.largestEntryBytes(),
+                        acceptor.isRestarted(),
+                        data.storedCopies()));
+        return true;
     }
 
     /** Says why a new process would fail as a backup in the proposed cluster, or returns null. */

@@ -3,6 +3,7 @@ package io.filbert.cluster.port;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything through which the cluster logic reaches the world.
@@ -10,6 +11,7 @@ import java.util.random.RandomGenerator;
  * @param control queues a task for the control thread; called from any thread, and never runs the task inline
  * @param clock monotonic nanoseconds that keep running while the process is paused; called from any thread
  * @param random makes member ids, the cluster id and the hash seed; used on the control thread only
+ * @param storage null without persistence
  */
 public record Ports(
         Replicas store,
@@ -18,4 +20,5 @@ public record Ports(
         Events events,
         Executor control,
         LongSupplier clock,
-        RandomGenerator random) {}
+        RandomGenerator random,
+        @Nullable Storage storage) {}

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
  * @param windowBytes bounds the unacknowledged effects and chunks of the whole member, but for one large effect
  * @param chunkBytes the size aimed at for one piece of a copy
  * @param migrationsPerMember how many migrations one member takes part in at once
+ * @param rebalanceDelayNanos how long nothing is rebuilt after a member with persistence has gone
  */
 public record Settings(
         int partitionCount,
@@ -21,7 +22,8 @@ public record Settings(
         long leaseNanos,
         long windowBytes,
         int chunkBytes,
-        int migrationsPerMember) {
+        int migrationsPerMember,
+        long rebalanceDelayNanos) {
     /** The most backups that a map can have. */
     public static final int MAX_BACKUPS = ReplicaList.MAX_LENGTH - 1;
 
@@ -34,12 +36,31 @@ public record Settings(
     /** Settings with the standard lease, window and migration limits. */
     public static Settings of(int partitionCount, MemberOffer offer, long failureTimeoutNanos) {
         long leaseNanos = TimeUnit.MILLISECONDS.toNanos(1500);
-        return new Settings(partitionCount, offer, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 8);
+        return new Settings(partitionCount, offer, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 8, 0);
     }
 
     public Settings withWindowBytes(long bytes) {
         return new Settings(
-                partitionCount, offer, failureTimeoutNanos, leaseNanos, bytes, chunkBytes, migrationsPerMember);
+                partitionCount,
+                offer,
+                failureTimeoutNanos,
+                leaseNanos,
+                bytes,
+                chunkBytes,
+                migrationsPerMember,
+                rebalanceDelayNanos);
+    }
+
+    public Settings withRebalanceDelayNanos(long nanos) {
+        return new Settings(
+                partitionCount,
+                offer,
+                failureTimeoutNanos,
+                leaseNanos,
+                windowBytes,
+                chunkBytes,
+                migrationsPerMember,
+                nanos);
     }
 
     /** The time between pings, and between repeats of a message that got no answer. */

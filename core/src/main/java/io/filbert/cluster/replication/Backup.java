@@ -1,10 +1,12 @@
 package io.filbert.cluster.replication;
 
 import io.filbert.cluster.port.Replicas;
+import io.filbert.cluster.port.Storage;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ReplicaList;
 import io.filbert.cluster.wire.PeerMessage;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +38,9 @@ final class Backup {
 
     private long promiseNanos;
 
+    /** Null without persistence. */
+    private final @Nullable StoredPosition stored;
+
     Backup(Partition partition, ReplicaList replicas, int index) {
         this.partition = partition;
         this.owner = replicas.owner();
@@ -44,6 +49,11 @@ final class Backup {
             next++;
         }
         this.nextIndex = next;
+        Storage storage = partition.context.ports.storage();
+        stored = storage == null ? null : new StoredPosition(storage, partition.id);
+        if (stored != null) {
+            stored.reach(partition.position);
+        }
         // Records of this epoch that came before its table were discarded.
         askForResend();
     }
@@ -62,7 +72,17 @@ final class Backup {
         }
         byte[] kept = totalBackups >= nextIndex ? PeerMessage.copyOf(effect) : null;
         int bytes = effect.remaining();
-        Replicas.Result result = partition.context.store.applyNext(partition.id, effect);
+        long before = partition.position;
+        // The store logs the effect with the position that the partition has then.
+        partition.moveTo(sequence);
+        Replicas.Result result = Replicas.Result.FULL;
+        try {
+            result = partition.context.store.applyNext(partition.id, effect);
+        } finally {
+            if (result != Replicas.Result.APPLIED) {
+                partition.moveTo(before);
+            }
+        }
         behind = result != Replicas.Result.APPLIED;
         awaitsRoom = result == Replicas.Result.SHORT_OF_ROOM;
         if (result == Replicas.Result.FULL) {
@@ -74,12 +94,25 @@ final class Backup {
         } else if (result == Replicas.Result.APPLIED) {
             full = false;
             withdraw(Math.min(bytes, promisedBytes));
-            partition.position = sequence;
+
             if (kept != null) {
                 partition.log.append(sequence, kept, syncBackups, totalBackups);
             }
         }
         return !behind;
+    }
+
+    /** Acknowledges the partition's position, as soon as the disk has it too. */
+    void acknowledge(Acks acks) {
+        if (stored == null || stored.reach(partition.position)) {
+            acks.add(partition, partition.position);
+        }
+    }
+
+    void onStored() {
+        if (stored != null && stored.onStored()) {
+            partition.data.acksOfStored(owner.node()).add(partition, stored.get());
+        }
     }
 
     /** A probe follows the records on their link, so any that has not arrived by now is lost. */
@@ -141,6 +174,7 @@ final class Backup {
     }
 
     private void askForResend() {
-        partition.message(PeerMessage.RESEND).put(partition.position, 0, 0).send(owner);
+        long acknowledged = stored == null ? partition.position : stored.get();
+        partition.message(PeerMessage.RESEND).put(acknowledged, 0, 0).send(owner);
     }
 }

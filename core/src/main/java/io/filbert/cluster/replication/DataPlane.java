@@ -1,16 +1,21 @@
 package io.filbert.cluster.replication;
 
 import io.filbert.cluster.port.Context;
+import io.filbert.cluster.port.ReplicaMark;
 import io.filbert.cluster.port.Replicas;
+import io.filbert.cluster.port.Restored;
 import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.PartitionTable;
 import io.filbert.cluster.table.Placement;
 import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.table.StoredCopy;
 import io.filbert.cluster.wire.ControlMessage.Ping;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +56,12 @@ public final class DataPlane {
 
     /** This member has said that it will never serve again. */
     public volatile boolean retired;
+
+    /** This member is leaving, and keeps what it hands over for its return. */
+    public volatile boolean expectedBack;
+
+    /** For the one thread that says what has been stored. */
+    private final Map<UUID, Acks> acksOfStored = new HashMap<>();
 
     private final Context context;
     private final Map<UUID, Peer> peers = new ConcurrentHashMap<>();
@@ -122,24 +133,67 @@ public final class DataPlane {
             backupCount += index > 0 ? 1 : 0;
             if (before == null || before.placements().get(partition.id).epoch() != row.epoch()) {
                 stranded.set(partition.id, table.isStranded(row));
-                int lostBelow = before == null ? 0 : row.loss().belowSince(before.version());
+
                 synchronized (partition.lock) {
-                    partition.install(row, lostBelow, table.isStranded(row));
+                    partition.install(row, table.isStranded(row));
                 }
             }
         }
         if (before == null || before.term() != table.term()) {
-            peers.values().removeIf(peer -> !table.members().contains(peer.member));
+            peers.values().removeIf(peer -> table.members().stream().noneMatch(peer.member::isSameProcess));
             brokenLinks.retainAll(peers.keySet());
             // Nobody answers a member that it has dropped, be it back or not.
             boolean returns = before != null && table.hasDroppedSince(context.self.id(), before.version());
-            giveUpCalls(target -> returns || !table.members().contains(target));
+            giveUpCalls(target -> returns || table.members().stream().noneMatch(target::isSameProcess));
+        }
+        if (context.self.isPersistent() && table.pending() == 0 && !expectedBack) {
+            dropLeftovers();
         }
     }
 
-    /** Discards everything, for a new life. */
+    /** Takes up what the log has left in the store. */
+    public void resume(Restored found) {
+        StoredCopy.Kind whole = found.clean() ? StoredCopy.Kind.STOPPED : StoredCopy.Kind.CRASHED;
+        StoredCopy.Kind damaged = found.acceptsDamage() ? StoredCopy.Kind.ACCEPTED_DAMAGE : StoredCopy.Kind.SUSPECT;
+        forEach(partition -> {
+            ReplicaMark mark = found.marks().get(partition.id);
+            partition.resume(mark, mark.position() == ReplicaMark.SUSPECT ? damaged : whole);
+        });
+    }
+
+    public List<StoredCopy> storedCopies() {
+        List<StoredCopy> copies = new ArrayList<>();
+        forEach(partition -> {
+            StoredCopy copy = partition.storedCopy();
+            if (copy != null) {
+                copies.add(copy);
+            }
+        });
+        return copies;
+    }
+
+    public void dropLeftovers() {
+        forEach(Partition::dropLeftovers);
+    }
+
+    /** For the thread that writes the log, under the partition's lock. */
+    public void onStored(int partition) {
+        partitions[partition].onStored();
+    }
+
+    Acks acksOfStored(UUID node) {
+        return acksOfStored.computeIfAbsent(node, to -> new Acks(to, context, this));
+    }
+
+    /** For the same thread, without a lock. */
+    public void endOfStored() {
+        acksOfStored.values().forEach(Acks::send);
+        acksOfStored.keySet().retainAll(peers.keySet());
+    }
+
+    /** Gives up every place, for a new life. With persistence, the entries stay as leftovers. */
     public void clear() {
-        forEach(partition -> partition.install(Placement.UNASSIGNED, 0, false));
+        forEach(partition -> partition.install(Placement.UNASSIGNED, false));
         stranded.clear();
         giveUpCalls(target -> true);
         peers.clear();

@@ -22,17 +22,10 @@ public final class LinkReader implements PeerReader {
     private final Mailbox mailbox;
     private final LongPredicate holdsLeaseAt;
     private final DataPlane data;
-    private final PeerMessage ackMessage;
+    private final Acks acks;
 
     /** Of the message that is being read. */
     private final long[] fields = new long[3];
-
-    // By partition. An epoch of 0 means that no acknowledgement is due.
-    private final int[] ackEpochs;
-    private final long[] ackPositions;
-
-    private final int[] duePartitions;
-    private int dueCount;
 
     public LinkReader(UUID node, Context context, DataPlane data, Mailbox mailbox, LongPredicate holdsLeaseAt) {
         this.node = node;
@@ -40,10 +33,7 @@ public final class LinkReader implements PeerReader {
         this.data = data;
         this.mailbox = mailbox;
         this.holdsLeaseAt = holdsLeaseAt;
-        this.ackMessage = new PeerMessage(context.ports.links());
-        this.ackEpochs = new int[data.partitions.length];
-        this.ackPositions = new long[data.partitions.length];
-        this.duePartitions = new int[data.partitions.length];
+        this.acks = new Acks(node, context, data);
     }
 
     @Override
@@ -75,9 +65,9 @@ public final class LinkReader implements PeerReader {
                         partition.log.trim(get(Field.STABLE));
                         if (type == PeerMessage.PROBE) {
                             backup.onProbe(get(Field.PREVIOUS));
-                            acknowledge(partition);
+                            backup.acknowledge(acks);
                         } else if (backup.onRecord(get(Field.SEQUENCE), get(Field.PREVIOUS), sync, total, in)) {
-                            acknowledge(partition);
+                            backup.acknowledge(acks);
                         }
                     }
                 }
@@ -118,36 +108,9 @@ public final class LinkReader implements PeerReader {
         return data.partitions[id];
     }
 
-    private void acknowledge(Partition partition) {
-        if (ackEpochs[partition.id] == 0) {
-            duePartitions[dueCount++] = partition.id;
-        }
-        ackEpochs[partition.id] = partition.epoch();
-        ackPositions[partition.id] = partition.position;
-    }
-
     @Override
     public void endOfBatch() {
-        if (dueCount == 0) {
-            return;
-        }
-        byte[] acks = new byte[dueCount * PeerMessage.ACK_BYTES];
-        ByteBuffer out = ByteBuffer.wrap(acks);
-        for (int i = 0; i < dueCount; i++) {
-            int id = duePartitions[i];
-            out.putInt(id).putInt(ackEpochs[id]).putLong(ackPositions[id]);
-            ackEpochs[id] = 0;
-        }
-        dueCount = 0;
-        Peer peer = data.peerOn(node);
-        if (peer != null) {
-            long nowNanos = context.nowNanos();
-            int allowanceBytes = (int) Math.min(context.store.allowanceBytes(), Integer.MAX_VALUE);
-            ackMessage
-                    .start(PeerMessage.ACKS, duePartitions[0], allowanceBytes)
-                    .put(context.store.freeBytes(), context.store.shortBytes(), nowNanos);
-            ackMessage.send(peer.member, acks, acks.length);
-        }
+        acks.send();
     }
 
     private void onAcks(int allowanceBytes, ByteBuffer in) {

@@ -39,6 +39,11 @@ final class Migration {
     /** The inspection's progress. */
     private long inspected;
 
+    /** Whether this member's own disk has all that came before the freeze, since it may stay a replica. */
+    private boolean synced;
+
+    private boolean cancelled;
+
     Migration(Partition partition, Placement placement, ReplicaList target) {
         ReplicaList replicas = placement.replicas();
         this.partition = partition;
@@ -108,13 +113,22 @@ final class Migration {
                 && copies.stream().allMatch(CopySender::hasWalked)) {
             stage = Stage.DRAINING;
             partition.freeze(true);
+            partition.whenSynced(this::onSynced);
         }
         if (stage == Stage.DRAINING
+                && synced
                 && partition.log.isEmpty()
                 && copies.stream().allMatch(CopySender::isDrained)) {
             stage = Stage.REPORTED;
             cancel();
             partition.report(ReplicaReport.Kind.MOVED, partition.context.self);
+        }
+    }
+
+    private void onSynced() {
+        synced = true;
+        if (!cancelled) {
+            advance();
         }
     }
 
@@ -143,6 +157,7 @@ final class Migration {
     }
 
     void cancel() {
+        cancelled = true;
         copies.forEach(CopySender::close);
         copies.clear();
     }

@@ -52,7 +52,8 @@ public final class Owner {
         ReplicaList target = placement.target();
         migration = target == null ? null : new Migration(partition, placement, target);
         advance();
-        partition.data.unreplicated[partition.id] = streams.length == 0 && target == null && isCommitted();
+        partition.data.unreplicated[partition.id] =
+                streams.length == 0 && target == null && partition.disk == null && isCommitted();
     }
 
     void close() {
@@ -163,7 +164,8 @@ public final class Owner {
         }
         if (hasBackups(replication.totalBackups())) {
             long before = log.bytes();
-            log.append(++partition.position, effect, replication.syncBackups(), replication.totalBackups());
+            partition.moveTo(partition.position + 1);
+            log.append(partition.position, effect, replication.syncBackups(), replication.totalBackups());
             window.charge(log.bytes() - before);
             for (BackupStream stream : streams) {
                 stream.credit.onAppend();
@@ -175,14 +177,15 @@ public final class Owner {
     }
 
     public boolean isCommitted() {
-        return committed.next == null;
+        return committed.next == null && (partition.disk == null || partition.disk.isIdle());
     }
 
     public void awaitCommit(CommitWaiter waiter) {
-        if (isCommitted()) {
-            waiter.committed();
+        CommitWaiter first = partition.disk == null ? waiter : partition.disk.before(waiter);
+        if (committed.next == null) {
+            first.committed();
         } else {
-            log.last().await(waiter);
+            log.last().await(first);
         }
     }
 

@@ -1,11 +1,15 @@
 package io.filbert.cluster.replication;
 
 import io.filbert.cluster.port.Context;
+import io.filbert.cluster.port.ReplicaMark;
+import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.port.Routing.Route;
+import io.filbert.cluster.port.Storage;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.Placement;
 import io.filbert.cluster.table.ReplicaList;
 import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.table.StoredCopy;
 import io.filbert.cluster.wire.PeerMessage;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +31,21 @@ public final class Partition {
 
     /** The highest sequence number applied here. A backup sees only the numbers of the maps that it holds. */
     long position;
+
+    /** Null without persistence. */
+    final @Nullable DiskWaits disk;
+
+    /** It is no listed replica, but has entries of an earlier life, which spare it a whole copy if it becomes one. */
+    boolean leftovers;
+
+    /** The index that it has, or last had while it keeps leftovers. */
+    private int formerIndex = -1;
+
+    /** What its entries are, while they are as they were read from the disk and a table may count on them. */
+    private StoredCopy.@Nullable Kind restored;
+
+    /** The epoch in which the entries were last known to be in place. */
+    private int heldEpoch;
 
     EffectLog log = new EffectLog();
 
@@ -51,6 +70,8 @@ public final class Partition {
         this.context = context;
         this.data = data;
         this.message = new PeerMessage(context.ports.links());
+        Storage storage = context.ports.storage();
+        this.disk = storage == null ? null : new DiskWaits(storage, id);
     }
 
     int epoch() {
@@ -80,20 +101,83 @@ public final class Partition {
         return message.start(type, id, placement.epoch());
     }
 
+    /** Takes up what the log has left in the store. */
+    void resume(ReplicaMark mark, StoredCopy.Kind kind) {
+        restored = kind;
+        leftovers = true;
+        formerIndex = mark.index();
+        heldEpoch = mark.epoch();
+        position = Math.max(0, mark.position());
+    }
+
+    @Nullable
+    StoredCopy storedCopy() {
+        return restored == null && !leftovers
+                ? null
+                : new StoredCopy(id, formerIndex, position, restored == null ? StoredCopy.Kind.LEFTOVERS : restored);
+    }
+
+    void moveTo(long newPosition) {
+        position = newPosition;
+        Storage storage = context.ports.storage();
+        if (storage != null) {
+            storage.setPosition(id, newPosition);
+        }
+    }
+
+    /** Runs an action under the lock once all that has been logged is synced; at once without persistence. */
+    void whenSynced(Runnable action) {
+        if (disk == null) {
+            action.run();
+        } else {
+            disk.whenSynced(action);
+        }
+    }
+
+    void onStored() {
+        if (disk != null) {
+            disk.onStored();
+        }
+        if (backup != null) {
+            backup.onStored();
+        }
+    }
+
+    /** Discards leftovers, unless a copy is using them. */
+    void dropLeftovers() {
+        if (leftovers && learner == null) {
+            context.store.drop(id, Replicas.ALL);
+            leftovers = false;
+            restored = null;
+            formerIndex = -1;
+            position = 0;
+            mark();
+        }
+    }
+
     /**
      * Starts a new epoch.
      *
-     * @param lostBelow maps with a lower backup total restart empty, so a partial copy of them must go
-     * @param stranded its owner is absent, so a replica here only keeps what it has
+     * @param stranded it waits for absent members, so a replica here only keeps what it has
      */
-    void install(Placement next, int lostBelow, boolean stranded) {
+    void install(Placement next, boolean stranded) {
         ClusterMember self = context.self;
         int nextIndex = next.replicas().indexOf(self);
-        int keepFrom = Math.max(next.replicas().heldFrom(self), lostBelow);
+        boolean held = index >= 0 || learner != null || leftovers;
         context.store.followBackups(id, next.backupsVersion(), next.targetBackupsVersion());
-        if (keepFrom > 0 && (index >= 0 || learner != null)) {
-            context.store.drop(id, keepFrom);
+        boolean keeps = nextIndex < 0 && keepsLeftovers(next);
+        if (held && !keeps) {
+            // Maps with a lower backup total restart empty, so a partial copy of them must go.
+            int keepFrom = Math.max(next.replicas().heldFrom(self), next.loss().belowSince(heldEpoch));
+            boolean unlevelled = leftovers && restored == null && learner == null;
+            if (keepFrom > 0 || unlevelled) {
+                context.store.drop(id, unlevelled ? Replicas.ALL : keepFrom);
+            }
         }
+        leftovers = keeps;
+        formerIndex = keeps ? formerIndex : nextIndex;
+        restored = stranded && nextIndex >= 0 ? restored : null;
+        heldEpoch = next.epoch();
         endRoles(nextIndex);
         placement = next;
         if (nextIndex < 0) {
@@ -101,7 +185,10 @@ public final class Partition {
         } else if (owner == null) {
             log.trim(next.base());
         }
-        position = nextIndex < 0 ? 0 : Math.max(position, next.base());
+        position = nextIndex < 0 ? 0 : restored != null ? position : Math.max(position, next.base());
+        if (held || next.involves(self)) {
+            mark();
+        }
         if (index != nextIndex) {
             index = nextIndex;
             context.store.roleChanged(id, nextIndex);
@@ -113,6 +200,23 @@ public final class Partition {
         }
         repairs.restart();
         wake();
+    }
+
+    /** A replica that has handed its place over has no use for its entries, unless it is expected back. */
+    private boolean keepsLeftovers(Placement next) {
+        if (restored != null) {
+            return formerIndex >= 0 || context.store.bytes(id, 0, Replicas.ALL) > 0;
+        }
+        boolean handedOver = next.replicas().equals(placement.target());
+        return leftovers || (disk != null && index >= 0 && (data.expectedBack || !handedOver));
+    }
+
+    private void mark() {
+        Storage storage = context.ports.storage();
+        boolean suspect = restored == StoredCopy.Kind.SUSPECT || restored == StoredCopy.Kind.ACCEPTED_DAMAGE;
+        if (storage != null) {
+            storage.mark(id, new ReplicaMark(heldEpoch, suspect ? ReplicaMark.SUSPECT : position, formerIndex));
+        }
     }
 
     private void endRoles(int nextIndex) {

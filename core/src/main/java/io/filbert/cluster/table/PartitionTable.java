@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param absent dropped members that may be alive, and for which some partition waits
  * @param departures the most recently dropped members, oldest first
  * @param level the wire level in force, which all the members and the absent speak
+ * @param away the directories of dropped members that are expected back, so that nothing is rebuilt yet
  */
 public record PartitionTable(
         UUID clusterId,
@@ -34,7 +35,8 @@ public record PartitionTable(
         List<ClusterMember> leaving,
         List<Departure> departures,
         List<Placement> placements,
-        int level) {
+        int level,
+        List<UUID> away) {
     public static final int MAX_DEPARTURES = 64;
 
     /** Orders tables by when they were proposed. */
@@ -56,7 +58,7 @@ public record PartitionTable(
 
     /** Whether a partition waits for absent members. Nobody serves it or moves it meanwhile. */
     public boolean isStranded(Placement row) {
-        return !absent.isEmpty() && absent.contains(row.replicas().owner());
+        return !absent.isEmpty() && row.replicas().members().stream().anyMatch(absent::contains);
     }
 
     /** Whether the member has been dropped since the given table, be it back or not. */

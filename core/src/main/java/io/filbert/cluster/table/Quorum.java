@@ -27,14 +27,24 @@ public record Quorum(List<List<ClusterMember>> configurations) {
         return configurations.stream().flatMap(List::stream).distinct().toList();
     }
 
+    /** Whether every process that has stood for a member here is known to be dead. */
+    public boolean isDead(ClusterMember member, Collection<UUID> deadNodes) {
+        return configurations.stream()
+                .flatMap(List::stream)
+                .filter(member::equals)
+                .allMatch(m -> deadNodes.contains(m.node()));
+    }
+
     /**
      * Members that are known to be dead are struck off, and exactly half of the rest is enough with their oldest. Two
      * sides cannot both pass, even if they know of different deaths: neither strikes off a voter of the other.
+     * A member that has restarted is struck off too, and has no vote, since another side may know of its death.
      */
-    public boolean isMetBy(Collection<ClusterMember> voters, Collection<UUID> deadNodes) {
+    public boolean isMetBy(
+            Collection<ClusterMember> voters, Collection<ClusterMember> restarted, Collection<UUID> deadNodes) {
         for (List<ClusterMember> configuration : configurations) {
             List<ClusterMember> rest = configuration.stream()
-                    .filter(m -> voters.contains(m) || !deadNodes.contains(m.node()))
+                    .filter(m -> voters.contains(m) || !(restarted.contains(m) || deadNodes.contains(m.node())))
                     .toList();
             long votes = rest.stream().filter(voters::contains).count();
             if (2 * votes < rest.size() || (votes > 0 && 2 * votes == rest.size() && !voters.contains(rest.get(0)))) {

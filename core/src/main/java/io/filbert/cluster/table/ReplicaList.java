@@ -80,6 +80,25 @@ public record ReplicaList(List<@Nullable ClusterMember> slots) {
         return new ReplicaList(changed);
     }
 
+    /** If there is no owner, the first backup becomes it and leaves a gap. */
+    public ReplicaList withOwner() {
+        if (slots.isEmpty() || get(0) != null) {
+            return this;
+        }
+        ClusterMember promoted = members().get(0);
+        return without(promoted).with(0, promoted);
+    }
+
+    /** The same replicas, as they are now: one that has restarted has another node, and maybe another address. */
+    public ReplicaList refreshedFrom(List<ClusterMember> members) {
+        ReplicaList fresh = this;
+        for (ClusterMember member : members) {
+            int index = indexOf(member);
+            fresh = index < 0 ? fresh : fresh.with(index, member);
+        }
+        return fresh;
+    }
+
     public ReplicaList without(ClusterMember member) {
         int index = indexOf(member);
         return index < 0 ? this : with(index, null);

@@ -9,6 +9,7 @@ import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.PartitionTable;
 import io.filbert.cluster.table.Quorum;
 import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.table.StoredCopy;
 import io.filbert.wire.Tag;
 import java.util.List;
 import java.util.UUID;
@@ -28,6 +29,7 @@ public sealed interface ControlMessage {
      * @param inDoubt it may have been dropped without knowing
      * @param merging it has lost a merge and is giving its entries away
      * @param catalog a snapshot, as of the accepted table
+     * @param restarted it has its tables from its disk, and has put none in force since
      */
     @Tag(2)
     record Promise(
@@ -42,7 +44,9 @@ public sealed interface ControlMessage {
             long heldBytes,
             MemberOffer offer,
             CatalogUpdate catalog,
-            long largestEntryBytes)
+            long largestEntryBytes,
+            boolean restarted,
+            List<StoredCopy> copies)
             implements ControlMessage {}
 
     /** To a member whose side may not go on without the members named. */
@@ -128,4 +132,14 @@ public sealed interface ControlMessage {
     /** To the coordinator, from an operator. It is ignored unless every member speaks that wire level. */
     @Tag(13)
     record RaiseLevel(int level) implements ControlMessage {}
+
+    /** To a restarted member that cannot take part with the directory that it has. */
+    @Tag(14)
+    record Refuse(long term, Reason reason) implements ControlMessage {
+        public enum Reason {
+            OTHER_CLUSTER,
+            COPIED,
+            DAMAGED
+        }
+    }
 }

@@ -117,7 +117,8 @@ public final class Clustering implements AutoCloseable {
                         events,
                         control,
                         System::nanoTime,
-                        new SecureRandom()));
+                        new SecureRandom(),
+                        null));
         DiskTier disk = store.disk();
         if (disk != null) {
             disk.repairWith(damage -> cluster().repair(damage.partition(), replicas.repairs.entryOf(damage)));
@@ -284,7 +285,8 @@ public final class Clustering implements AutoCloseable {
                 attributes.getOrDefault(GroupType.NODE_AWARE.attribute, host),
                 attributes.getOrDefault(config.cluster().groupType().attribute, ""),
                 attributes,
-                ThisRelease.get());
+                ThisRelease.get(),
+                null);
     }
 
     /** The links of a member that will never have a peer. */

@@ -295,7 +295,7 @@ class PeerLinksTest {
     }
 
     private static ClusterMember member(UUID node, int port) {
-        return new ClusterMember(UUID.randomUUID(), node, "127.0.0.1", port, "", "", Map.of(), ThisRelease.get());
+        return new ClusterMember(UUID.randomUUID(), node, "127.0.0.1", port, "", "", Map.of(), ThisRelease.get(), null);
     }
 
     private LinkTokens newTokens() {

@@ -24,6 +24,7 @@ import io.filbert.cluster.table.Quorum;
 import io.filbert.cluster.table.Release;
 import io.filbert.cluster.table.ReplicaList;
 import io.filbert.cluster.table.ReplicaReport;
+import io.filbert.cluster.table.StoredCopy;
 import io.filbert.cluster.wire.ControlMessage;
 import io.filbert.cluster.wire.ControlMessage.CatalogQuestion;
 import io.filbert.cluster.wire.ControlMessage.CatalogReply;
@@ -37,6 +38,7 @@ import io.filbert.cluster.wire.ControlMessage.Prepare;
 import io.filbert.cluster.wire.ControlMessage.Promise;
 import io.filbert.cluster.wire.ControlMessage.Propose;
 import io.filbert.cluster.wire.ControlMessage.RaiseLevel;
+import io.filbert.cluster.wire.ControlMessage.Refuse;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -68,10 +70,39 @@ public final class ControlSamples {
         all.put(
                 "promise",
                 new Promise(
-                        SECOND, status(), table(), quorum, 41, true, false, true, 5L << 32, offer(), snapshot(), 99));
+                        SECOND,
+                        status(),
+                        table(),
+                        quorum,
+                        41,
+                        true,
+                        false,
+                        true,
+                        5L << 32,
+                        offer(),
+                        snapshot(),
+                        99,
+                        true,
+                        Stream.of(StoredCopy.Kind.values())
+                                .map(kind -> new StoredCopy(270, 1, 1001, kind))
+                                .toList()));
         all.put(
                 "promise-of-a-joiner",
-                new Promise(SECOND, status(), null, Quorum.NONE, 0, false, false, true, 0, offer(), update(), 0));
+                new Promise(
+                        SECOND,
+                        status(),
+                        null,
+                        Quorum.NONE,
+                        0,
+                        false,
+                        false,
+                        true,
+                        0,
+                        offer(),
+                        update(),
+                        0,
+                        false,
+                        List.of()));
         all.put("no-quorum", new NoQuorum(7, List.of(ABSENT)));
         all.put("propose", new Propose(table(), quorum, update(), 99));
         all.put("commit", new Commit(7, 42));
@@ -88,6 +119,9 @@ public final class ControlSamples {
         all.put("catalog-refused", new CatalogReply(2, new CatalogAnswer(false, 0, "cut off", true)));
         for (Replicas.Result result : Replicas.Result.values()) {
             all.put("offer-" + result.name().toLowerCase(Locale.ROOT).replace('_', '-'), new OfferResult(8, result));
+        }
+        for (Refuse.Reason reason : Refuse.Reason.values()) {
+            all.put("refuse-" + reason.name().toLowerCase(Locale.ROOT).replace('_', '-'), new Refuse(7, reason));
         }
         all.put("raise-level", new RaiseLevel(2));
         return all;
@@ -113,7 +147,8 @@ public final class ControlSamples {
                 List.of(SECOND),
                 List.of(new PartitionTable.Departure(ABSENT.id(), 6, 38)),
                 rows,
-                1);
+                1,
+                List.of(id(23)));
     }
 
     private static Status status() {
@@ -150,7 +185,15 @@ public final class ControlSamples {
 
     private static ClusterMember member(int n, Release release) {
         return new ClusterMember(
-                id(n), id(10 + n), "10.0.0." + n, 5701, "machine" + n, "zone" + n, Map.of("rack", "r" + n), release);
+                id(n),
+                id(10 + n),
+                "10.0.0." + n,
+                5701,
+                "machine" + n,
+                "zone" + n,
+                Map.of("rack", "r" + n),
+                release,
+                n == 1 ? null : id(20 + n));
     }
 
     private static UUID id(int n) {

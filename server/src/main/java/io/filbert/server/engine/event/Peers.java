@@ -8,11 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -138,9 +136,9 @@ final class Peers {
 
     synchronized void viewChanged(UUID newSelf, List<ClusterMember> members) {
         boolean newLife = !newSelf.equals(self);
-        Set<ClusterMember> present = new HashSet<>(members);
+
         boolean lostOne = peers.values().removeIf(peer -> {
-            boolean gone = newLife || !present.contains(peer.member);
+            boolean gone = newLife || members.stream().noneMatch(peer.member::isSameProcess);
             if (gone) {
                 peer.listeners.values().forEach(subscriptions::remove);
             }

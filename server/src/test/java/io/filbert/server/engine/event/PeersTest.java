@@ -51,6 +51,14 @@ class PeersTest {
 
     private static ClusterMember member(int number) {
         return new ClusterMember(
-                new UUID(1, number), new UUID(0, number), "host", number, "host", "", Map.of(), Release.of("1.0", 1));
+                new UUID(1, number),
+                new UUID(0, number),
+                "host",
+                number,
+                "host",
+                "",
+                Map.of(),
+                Release.of("1.0", 1),
+                null);
     }
 }
