@@ -72,6 +72,25 @@ public final class Catalog {
         return entry != null ? entry.settings() : blocks.resolve(name);
     }
 
+    /**
+     * The durability of an added block that says nothing about it. It is what the name has now, so that adding a setting
+     * changes no other. A new pattern may take over any objects, and so is synced.
+     */
+    public Durability durabilityOfAdded(ObjectName block) {
+        ObjectSettings present = blocks.named(block);
+        if (present != null) {
+            return present.durability();
+        }
+        if (block.name().contains("*") || block.name().equals(NamePatterns.DEFAULT)) {
+            return Durability.SYNCED;
+        }
+        try {
+            return settingsOf(block).durability();
+        } catch (AmbiguousNameException ambiguous) {
+            return Durability.SYNCED;
+        }
+    }
+
     /** Why there is no room for this object, or null if there is. */
     public @Nullable String refusalToCreate(ObjectName name) {
         return entries.containsKey(name) ? null : refusalToCreate(name, 0);

@@ -94,6 +94,7 @@ public final class ConfigReader {
         }
         if (checkHeap) {
             Keys.MEMORY.check(config.memory(), walker.root());
+            Keys.PERSISTENCE.check(config.persistence(), walker.root());
         }
         return new Result(config, problems.warningsOrThrow());
     }

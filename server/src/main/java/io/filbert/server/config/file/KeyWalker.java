@@ -37,10 +37,13 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 final class KeyWalker {
     private static final Place START = new Place("", 1, "");
 
-    private static final List<ConfigKey<?>> SKIPPED_WHEN_OFF = List.of(
-            Keys.SECURITY.section,
-            Keys.NETWORK.tls.section,
-            Objects.requireNonNull(Keys.ROOT.child("partition-group")));
+    private static final List<ConfigKey<?>> SKIPPED_WHEN_OFF = Stream.concat(
+                    Stream.of(
+                            Keys.SECURITY.section,
+                            Keys.NETWORK.tls.section,
+                            Objects.requireNonNull(Keys.ROOT.child("partition-group"))),
+                    Keys.PERSISTENCE.sections().stream())
+            .toList();
 
     private final Problems problems;
     private final Block root;

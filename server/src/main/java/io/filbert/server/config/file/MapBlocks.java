@@ -3,6 +3,7 @@ package io.filbert.server.config.file;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.server.config.MapConfig;
+import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import java.util.List;
 
@@ -11,13 +12,16 @@ public final class MapBlocks {
     private MapBlocks() {}
 
     /**
-     * Reads the keys of one block, given as a YAML mapping on one line.
+     * Reads the keys of one block, given as a YAML mapping on one line. The member's features decide what it may ask for.
      *
      * @throws ConfigException if a file with this block would be refused
      */
-    public static MapConfig read(String name, String keys, List<SplitBrainProtection> rules, boolean hasUserCode) {
+    public static MapConfig read(String name, String keys, List<SplitBrainProtection> rules, MemberConfig member) {
         StringBuilder yaml = new StringBuilder("filbert: {map: {? " + quote(name) + " : " + keys + "}, ");
-        if (hasUserCode) {
+        yaml.append("persistence: {enabled: ")
+                .append(member.persistence() != null)
+                .append("}, ");
+        if (member.userCode().directory() != null) {
             yaml.append("user-code: {directory: .}, ");
         }
         yaml.append("split-brain-protection: {");

@@ -57,7 +57,7 @@ final class BlockKeys {
                 block.get(asyncBackups, BlockConfig.DEFAULT.asyncBackupCount()),
                 rule == null ? null : Keys.CLUSTER.protection(rule, block.placeOf(protectionRef), root),
                 block.get(statistics, BlockConfig.DEFAULT.statisticsEnabled()),
-                durability.read(block),
+                durability.read(block, root),
                 given);
         if (config.backupCount() + config.asyncBackupCount() > Settings.MAX_BACKUPS) {
             block.error(

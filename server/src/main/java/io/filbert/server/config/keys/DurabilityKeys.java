@@ -9,12 +9,15 @@ import org.jspecify.annotations.Nullable;
 final class DurabilityKeys {
     private record Section(ConfigKey<Boolean> enabled, ConfigKey<Boolean> fsync) {
         Section(String path) {
-            this(key(path + "/enabled", Values::flag), key(path + "/fsync", Values::flag));
+            this(Keys.shorthand(path + "/enabled", Values::flag), key(path + "/fsync", Values::flag));
         }
 
         /** Null if the block does not have this section. */
         @Nullable
-        Durability read(Block block) {
+        Durability read(Block block, Block root) {
+            if (block.get(enabled, false) && !Keys.PERSISTENCE.isOn(root)) {
+                block.error(enabled, "this member stores nothing; turn 'persistence' on, or remove this key");
+            }
             if (!block.has(enabled) && !block.has(fsync)) {
                 return null;
             }
@@ -34,9 +37,9 @@ final class DurabilityKeys {
     }
 
     /** As in Hazelcast, a spelling that is on beats one that is off, and else the newer one counts. */
-    Durability read(Block block) {
-        Durability given = current.read(block);
-        Durability older = old.read(block);
+    Durability read(Block block, Block root) {
+        Durability given = current.read(block, root);
+        Durability older = old.read(block, root);
         if (older != null && (given == null || given == Durability.NONE)) {
             return older;
         }

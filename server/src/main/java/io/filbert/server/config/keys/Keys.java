@@ -9,7 +9,6 @@ import io.filbert.catalog.ObjectType;
 import io.filbert.memory.HeapSpec.Mode;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.SecurityConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.hazelcast.RefusedProperties;
@@ -39,8 +38,7 @@ public final class Keys {
     public static final NetworkKeys NETWORK = new NetworkKeys();
     static final WorkerKeys WORKERS = new WorkerKeys();
     public static final MemoryKeys MEMORY = new MemoryKeys();
-    private static final PersistenceKeys PERSISTENCE = new PersistenceKeys("persistence", "persistence");
-    private static final PersistenceKeys HOT_RESTART = new PersistenceKeys("hot-restart-persistence", "hot-restart");
+    public static final PersistenceKeys PERSISTENCE = new PersistenceKeys();
     static final MapKeys MAPS = new MapKeys();
     private static final Map<ObjectType, BlockKeys> STRUCTURES = structureKeys();
     static final ClusterKeys CLUSTER = new ClusterKeys();
@@ -78,13 +76,12 @@ public final class Keys {
         Mode mode = MEMORY.mode(root);
         WorkersConfig workers = WORKERS.read(MEMORY.asksForHomes(mode, root), root);
         SecurityConfig security = SecurityBuilder.build(root);
-        PersistenceConfig persistence = PERSISTENCE.read(root);
         return new MemberConfig(
                 root.get(CLUSTER_NAME, "dev"),
                 SecurityBuilder.guardPeers(NETWORK.read(root), security, root),
                 workers,
                 MEMORY.read(mode, workers, root),
-                persistence != null ? persistence : HOT_RESTART.read(root),
+                PERSISTENCE.read(root),
                 MAPS.read(root),
                 readBlocks(root),
                 CLUSTER.read(root),

@@ -43,7 +43,7 @@ public final class MapCatalog {
 
     private final Catalog catalog;
     private final Executor control;
-    private final boolean hasUserCode;
+    private final MemberConfig config;
     private final boolean naturalEventTypes;
 
     /** One for each block, for as long as the catalog has it. */
@@ -52,7 +52,7 @@ public final class MapCatalog {
     MapCatalog(MemberConfig config, Catalog catalog, Executor control) {
         this.catalog = catalog;
         this.control = control;
-        hasUserCode = config.userCode().directory() != null;
+        this.config = config;
         naturalEventTypes = config.naturalEventTypes();
     }
 
@@ -81,7 +81,8 @@ public final class MapCatalog {
     /** It is answered once every member applies the block. */
     @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handed to the worker.
     private void addMapConfig(Session session, Request request) {
-        MapConfigMessage message = MapConfigMessage.read(request.message);
+        MapConfigMessage message =
+                MapConfigMessage.read(request.message, name -> catalog.durabilityOfAdded(Maps.TYPE.named(name)));
         Call call = new Call(session, request);
         session.backlog.requests.accept(REQUEST_BYTES);
         readMapBlock(message.name(), message.keys())
@@ -113,7 +114,7 @@ public final class MapCatalog {
                             catalog.agreement().inForce().configuration().rules().values().stream()
                                     .map(BlockCodec::decode)
                                     .toList();
-                    MapConfig block = MapBlocks.read(name, keys, rules, hasUserCode);
+                    MapConfig block = MapBlocks.read(name, keys, rules, config);
                     return new CatalogRequest.AddBlock(Maps.TYPE.named(name), BlockCodec.encode(block));
                 },
                 control);

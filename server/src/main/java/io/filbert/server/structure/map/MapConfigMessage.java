@@ -1,5 +1,6 @@
 package io.filbert.server.structure.map;
 
+import io.filbert.catalog.Durability;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.IndexConfig;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client's {@code addMapConfig}, as the block that a file would have for it.
@@ -24,7 +26,12 @@ record MapConfigMessage(String name, String keys) {
     private static final int STATISTICS_POSITION = 21;
     private static final int PER_ENTRY_STATS_POSITION = 26;
 
-    static MapConfigMessage read(MessageReader message) {
+    /**
+     * A client sends "not stored" for a configuration that nobody has touched, so that counts as saying nothing.
+     *
+     * @param unsaid by the block's name, its durability in that case
+     */
+    static MapConfigMessage read(MessageReader message, Function<String, Durability> unsaid) {
         StringJoiner keys = new StringJoiner(", ", "{", "}");
         String name = message.nextString(MAX_TEXT_BYTES);
         keys.add("backup-count: " + message.fixedInt(0));
@@ -56,7 +63,7 @@ record MapConfigMessage(String name, String keys) {
         refuseItems(message, "query caches");
         refuseSet(message, "a partitioning strategy");
         refuseSet(message, "a partitioning strategy");
-        refuseEnabled(message, "hot restart");
+        String persistence = persistence(message, null);
         refuseEnabled(message, "an event journal");
         // Merkle trees only speed up what Filbert does another way.
         if (!message.skipNull()) {
@@ -64,12 +71,13 @@ record MapConfigMessage(String name, String keys) {
             message.skipToEnd();
         }
         if (message.hasNext()) {
-            refuseEnabled(message, "data persistence");
+            persistence = persistence(message, persistence);
             refuseEnabled(message, "a tiered store");
         }
         if (message.hasNext()) {
             refuseItems(message, "partitioning attributes");
         }
+        keys.add("data-persistence: " + (persistence != null ? persistence : keysOf(unsaid.apply(name))));
         return new MapConfigMessage(name, keys.toString());
     }
 
@@ -128,6 +136,29 @@ record MapConfigMessage(String name, String keys) {
         refuseSet(message, "an eviction comparator");
         message.skipToEnd();
         return keys + "}";
+    }
+
+    /** Reads data persistence or hot restart, whose fixed part is "enabled" and "fsync". */
+    private static @Nullable String persistence(MessageReader message, @Nullable String ifOff) {
+        if (message.skipNull()) {
+            return ifOff;
+        }
+        message.begin();
+        message.nextBytes();
+        boolean enabled = message.frameLength() > 1 && message.buffer().get(message.frameOffset()) != 0;
+        String keys = enabled
+                ? "{enabled: true, fsync: " + (message.buffer().get(message.frameOffset() + 1) != 0) + "}"
+                : ifOff;
+        message.skipToEnd();
+        return keys;
+    }
+
+    private static String keysOf(Durability durability) {
+        return switch (durability) {
+            case SYNCED -> "{}";
+            case WRITTEN -> "{fsync: false}";
+            case NONE -> "{enabled: false}";
+        };
     }
 
     private static String text(MessageReader message) {

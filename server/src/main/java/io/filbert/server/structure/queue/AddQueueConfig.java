@@ -57,8 +57,8 @@ final class AddQueueConfig {
         in.nextBytes();
         refuseIf(in.hasNext() && !in.skipNull(), "a priority comparator");
         refuseIf(in.hasNext() && !in.skipNull(), "a user code namespace");
-        BlockConfig block =
-                new BlockConfig(backups, asyncBackups, rule, in.fixedByte(16) != 0, Durability.SYNCED, numbers);
+        Durability durability = session.engine.catalog().durabilityOfAdded(QueueStructure.TYPE.named(name));
+        BlockConfig block = new BlockConfig(backups, asyncBackups, rule, in.fixedByte(16) != 0, durability, numbers);
         Call call = new Call(session, request);
         call.askCatalog(
                 new CatalogRequest.AddBlock(QueueStructure.TYPE.named(name), BlockCodec.encode(block)),

@@ -19,6 +19,8 @@ map:
     cache-deserialized-values: INDEX_ONLY
     merge-policy: {batch-size: 100}
 native-memory: {allocator-type: POOLED, min-block-size: 16, page-size: 4194304, metadata-space-percentage: 12.5}
+persistence: &persistence {parallelism: 1, data-load-timeout-seconds: 900}
+hot-restart-persistence: *persistence
 serialization: {portable-version: 0, byte-order: BIG_ENDIAN, enable-compression: false, enable-shared-object: true,
                 use-native-byte-order: false, check-class-def-errors: true, allow-override-default-serializers: false}
 security:

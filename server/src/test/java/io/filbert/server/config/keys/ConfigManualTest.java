@@ -19,6 +19,7 @@ class ConfigManualTest {
     @Test
     void everyKeyHasARow() throws IOException {
         List<String> rows = working(Keys.ROOT)
+                .filter(key -> !key.path.contains("hot-restart"))
                 .map(key ->
                         "| `" + key.dottedPath().replaceFirst("^(native-memory|properties|security)\\.", "") + "` |")
                 .map(row -> row.replace("network.ssl.", ""))
