@@ -23,6 +23,7 @@ public final class EffectReader {
     private boolean hasKey;
     private int valueAt;
     private int next;
+    private int end;
 
     EffectReader(ObjectStore objects) {
         this.objects = objects;
@@ -47,13 +48,22 @@ public final class EffectReader {
 
     /** Takes the bytes between position and limit, in whatever order the buffer has. */
     void wrap(ByteBuffer effects) {
-        buffer = effects.slice().order(ByteOrder.LITTLE_ENDIAN);
-        next = 0;
+        wrap(effects.slice().order(ByteOrder.LITTLE_ENDIAN), 0, effects.remaining());
+    }
+
+    /** Takes a range of a little-endian buffer. */
+    @SuppressWarnings("ReferenceEquality") // Storing it again would only cost a collector barrier.
+    void wrap(ByteBuffer effects, int from, int to) {
+        if (buffer != effects) {
+            buffer = effects;
+        }
+        next = from;
+        end = to;
     }
 
     /** Moves to the next effect, or returns false. */
     boolean next() {
-        if (next == buffer.limit()) {
+        if (next == end) {
             return false;
         }
         kind = buffer.get(next) & (EffectFormat.HAS_META - 1);
@@ -70,7 +80,7 @@ public final class EffectReader {
         int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
         hasKey = keyBytes > 0;
         if ((nameBytes | keyBytes | valueBytes) < 0
-                || (long) nameAt + nameBytes + keyBytes + valueBytes > buffer.limit()
+                || (long) nameAt + nameBytes + keyBytes + valueBytes > end
                 || (hasKey && keyBytes < Data.HEADER_BYTES)
                 || (kind == EffectFormat.PUT && valueBytes < Data.HEADER_BYTES)) {
             throw new IllegalArgumentException("An effect has wrong lengths");

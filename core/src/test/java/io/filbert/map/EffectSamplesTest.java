@@ -10,6 +10,7 @@ import io.filbert.map.lock.Holder;
 import io.filbert.object.Effect;
 import io.filbert.object.EffectConsumer;
 import io.filbert.object.EffectFormat;
+import io.filbert.object.EffectPrefetcher;
 import io.filbert.object.NameKey;
 import io.filbert.object.ObjectStore;
 import io.filbert.object.Outcome;
@@ -20,6 +21,7 @@ import io.filbert.store.StoreRig;
 import io.filbert.store.record.Key;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,8 +39,8 @@ class EffectSamplesTest implements EffectConsumer {
     private final List<String> written = new ArrayList<>();
     private final StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 1 << 20, 4 << 10, 1, 1);
     private long nowMillis = 1000;
-    private final Maps maps =
-            new Maps(new ObjectStore(rig.store, () -> nowMillis, this), name -> TestSettings.of(Eviction.NONE));
+    private final ObjectStore objects = new ObjectStore(rig.store, () -> nowMillis, this);
+    private final Maps maps = new Maps(objects, name -> TestSettings.of(Eviction.NONE));
     private final MapShard shard = maps.shardOf(0);
     private final GridMap map = maps.get(new NameKey().set("orders"));
 
@@ -85,6 +87,26 @@ class EffectSamplesTest implements EffectConsumer {
         nowMillis += 61_000;
         assertThat(present()).containsExactly(2);
         assertThat(shard.locks().isLocked(map, key(2))).isFalse();
+    }
+
+    @Test
+    void prefetchingThemChangesNothingEvenIfTheyAreCutOrDamaged() throws IOException {
+        put(5, 0, 0);
+        EffectPrefetcher prefetcher = new EffectPrefetcher(objects, 3);
+
+        for (String line : Files.readAllLines(FILE)) {
+            byte[] effect = HexFormat.of().parseHex(line);
+            ByteBuffer buffer = ByteBuffer.allocateDirect(1 + effect.length).order(ByteOrder.LITTLE_ENDIAN);
+            for (int i = 1; i <= effect.length; i++) {
+                prefetcher.add(buffer.put(1, effect), 1, 1 + effect.length);
+                prefetcher.add(buffer, 1, i);
+                prefetcher.add(buffer.put(i, (byte) ~buffer.get(i)), 1, 1 + effect.length);
+                prefetcher.run();
+            }
+        }
+
+        assertThat(present()).containsExactly(5);
+        assertThat(objects.all()).containsExactly(map);
     }
 
     private List<Integer> present() {

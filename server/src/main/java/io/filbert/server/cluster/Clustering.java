@@ -91,7 +91,7 @@ public final class Clustering implements AutoCloseable {
         room = new BackupRoom(store);
         network = group == null
                 ? null
-                : new PeerNetwork(config, group, tls, workers, budget, this::cluster, () -> engine().events());
+                : new PeerNetwork(config, group, tls, workers, budget, this::cluster, this::engine);
         peerFile = group == null ? null : openPeerFile(config, address, group);
         MemberOffer offer = MemberOffers.of(config);
         pending = new PendingSettings(offer.configuration());

@@ -4,8 +4,11 @@ import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.Links;
 import io.filbert.cluster.port.PeerReader;
 import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.wire.PeerMessage;
+import io.filbert.object.EffectPrefetcher;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.event.EventHub;
 import io.filbert.server.engine.event.EventLinks;
 import io.filbert.server.net.Workers;
@@ -35,7 +38,7 @@ final class PeerNetwork implements Links, EventLinks, AutoCloseable {
             Workers workers,
             BufferBudget budget,
             Supplier<Cluster> cluster,
-            Supplier<EventHub> events) {
+            Supplier<Engine> engine) {
         this.group = group;
         this.cluster = cluster;
         links = new PeerLinks(
@@ -45,10 +48,13 @@ final class PeerNetwork implements Links, EventLinks, AutoCloseable {
                 workers.channelClass(),
                 budget.allocator(),
                 config.cluster().maxNoHeartbeat(),
-                node -> new SharedReader(cluster.get().newReader(node), events.get()),
+                node -> new SharedReader(
+                        cluster.get().newReader(node),
+                        engine.get().events(),
+                        new EffectPrefetcher(engine.get().objects(), PeerReader.MAX_PREVIEWS)),
                 node -> {
                     cluster.get().onLinkReset(node);
-                    events.get().onLinkReset(node);
+                    engine.get().events().onLinkReset(node);
                 });
         budget.watchPeerQueues(links::queuedBytes);
     }
@@ -120,8 +126,21 @@ final class PeerNetwork implements Links, EventLinks, AutoCloseable {
         links.close();
     }
 
-    /** Parts the events on a link from the cluster's own messages. */
-    private record SharedReader(PeerReader cluster, EventHub events) implements PeerReader {
+    /** Parts the events on a link from the cluster's own messages, and prefetches for a backup's records. */
+    private record SharedReader(PeerReader cluster, EventHub events, EffectPrefetcher prefetcher)
+            implements PeerReader {
+        @Override
+        public void preview(ByteBuffer buffer, int from, int to) {
+            if (to - from > PeerMessage.HEADER_BYTES && buffer.get(from) == PeerMessage.RECORD) {
+                prefetcher.add(buffer, from + PeerMessage.HEADER_BYTES, to);
+            }
+        }
+
+        @Override
+        public void endOfPreviews() {
+            prefetcher.run();
+        }
+
         @Override
         public void onMessage(ByteBuffer message) {
             if (EventHub.isPeerMessage(message)) {

@@ -9,6 +9,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +120,7 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
     }
 
     private void readMessages(ByteBuf in, PeerReader target) {
+        int previewedTo = 0;
         while (in.isReadable()) {
             if (cutMessage == null) {
                 int length;
@@ -135,6 +138,9 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
                 if (length <= in.readableBytes() && in.isDirect()) {
                     int start = in.readerIndex();
                     in.skipBytes(length);
+                    if (start > previewedTo && in.isReadable()) {
+                        previewedTo = preview(in, start, length, target);
+                    }
                     target.onMessage(in.internalNioBuffer(start, length));
                     continue;
                 }
@@ -150,6 +156,25 @@ final class IncomingLink extends ChannelInboundHandlerAdapter {
                 }
             }
         }
+    }
+
+    /** Previews a whole message and those that follow it in the buffer. Returns where the last of them ends. */
+    private static int preview(ByteBuf in, int firstStart, int firstLength, PeerReader target) {
+        int limit = in.writerIndex();
+        ByteBuffer bytes = in.nioBuffer(0, limit).order(ByteOrder.LITTLE_ENDIAN);
+        int end = firstStart + firstLength;
+        target.preview(bytes, firstStart, end);
+        for (int count = 1; count < PeerReader.MAX_PREVIEWS && limit - end >= Integer.BYTES; count++) {
+            int start = end + Integer.BYTES;
+            int length = Integer.reverseBytes(bytes.getInt(end));
+            if (length < 0 || length > limit - start) {
+                break;
+            }
+            end = start + length;
+            target.preview(bytes, start, end);
+        }
+        target.endOfPreviews();
+        return end;
     }
 
     /** Returns whether the target is full. */

@@ -115,6 +115,25 @@ class PeerLinksTest {
     }
 
     @Test
+    void previewsShowTheMessagesThatComeNext() {
+        End a = new End(NEVER);
+        End b = new End(NEVER);
+        Random random = new Random(1);
+        int count = 20_000;
+        for (int i = 0; i < count; i++) {
+            a.send(b, ByteBuffer.allocate(4 + random.nextInt(200)).putInt(i).array());
+        }
+
+        await().until(() -> b.messages.size() == count);
+        List<byte[]> messages = List.copyOf(b.messages);
+        assertThat(b.previews).isNotEmpty();
+        b.previews.forEach((first, run) -> {
+            assertThat(run).hasSizeLessThanOrEqualTo(PeerReader.MAX_PREVIEWS);
+            assertThat(run).containsExactlyElementsOf(messages.subList(first, first + run.size()));
+        });
+    }
+
+    @Test
     void messagesOfEverySizeArriveWhole() {
         End a = new End(NEVER);
         End b = new End(NEVER);
@@ -316,6 +335,11 @@ class PeerLinksTest {
         final Queue<UUID> resets = new ConcurrentLinkedQueue<>();
         final Queue<Channel> accepted = new ConcurrentLinkedQueue<>();
         final AtomicInteger batches = new AtomicInteger();
+
+        /** By the number of messages that had come before. */
+        final Map<Integer, Queue<byte[]>> previews = new ConcurrentHashMap<>();
+
+        final AtomicInteger received = new AtomicInteger();
         final LinkTokens tokens;
         final PeerLinks links;
         final ClusterMember member;
@@ -365,11 +389,20 @@ class PeerLinksTest {
         }
 
         @Override
+        public void preview(ByteBuffer buffer, int from, int to) {
+            byte[] bytes = new byte[to - from];
+            buffer.get(from, bytes);
+            previews.computeIfAbsent(received.get(), first -> new ConcurrentLinkedQueue<>())
+                    .add(bytes);
+        }
+
+        @Override
         public void onMessage(ByteBuffer message) {
             assertThat(message.isDirect() && message.order().equals(ByteOrder.BIG_ENDIAN))
                     .isTrue();
             byte[] bytes = new byte[message.remaining()];
             message.get(bytes);
+            received.incrementAndGet();
             messages.add(bytes);
         }
 
