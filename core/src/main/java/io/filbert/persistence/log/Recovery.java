@@ -2,6 +2,7 @@ package io.filbert.persistence.log;
 
 import io.filbert.persistence.log.FileHeader.Identity;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -70,9 +71,16 @@ final class Recovery {
             if (segment.start != identity.sectorAfter(segment.start)) {
                 return;
             }
-            segment.damaged = header == null && segment.bytes > 0;
+            segment.damaged = header == null && !isBlank(file);
             (segment.start < anchor.start() ? freed : segments).add(segment);
         }
+    }
+
+    /** A power cut often leaves a new file whose first sector was never written. */
+    private static boolean isBlank(Disk.File file) throws IOException {
+        ByteBuffer header = ByteBuffer.allocate(FileHeader.BYTES);
+        file.read(0, header);
+        return header.clear().equals(ByteBuffer.allocate(FileHeader.BYTES));
     }
 
     private void cutTail() throws IOException {

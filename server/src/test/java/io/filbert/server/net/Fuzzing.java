@@ -9,6 +9,7 @@ import io.filbert.e2e.harness.Wire;
 import io.filbert.e2e.harness.Wire.Frame;
 import io.filbert.object.ObjectRefusedException;
 import io.filbert.object.ObjectShard;
+import io.filbert.persistence.sim.LogFuzzing;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.Calls;
 import io.filbert.server.TestMember;
@@ -43,6 +44,7 @@ public final class Fuzzing {
     private static Fuzzing running;
 
     final TestMember member = new TestMember(TestMember.Layout.ONE_WORKER);
+    private final LogFuzzing log = new LogFuzzing();
 
     enum Target {
         /** A client's raw bytes. The first says whether it has authenticated. */
@@ -54,7 +56,9 @@ public final class Fuzzing {
         /** A message on a link from another member, or effects in one. */
         LINKS,
         /** A control message or its envelope. */
-        CONTROL
+        CONTROL,
+        /** Edits to the files of a data directory. */
+        LOG
     }
 
     public static void fuzzerInitialize() throws IOException {
@@ -82,7 +86,7 @@ public final class Fuzzing {
         return IntStream.range(0, 256)
                 .mapToObj(i -> {
                     byte[] seed = target == Target.FRAMES ? Wire.encode(traffic.request(i)) : new byte[80];
-                    if (target == Target.MESSAGES) {
+                    if (target == Target.MESSAGES || target == Target.LOG) {
                         random.nextBytes(seed);
                     }
                     return ByteBuffer.allocate(2 + seed.length)
@@ -109,6 +113,7 @@ public final class Fuzzing {
             case MESSAGES -> talk(Wire.preamble(), true, Wire.encode(message(input[0], input[1], rest)));
             case LINKS -> refusedOrRead(() -> onLink(input));
             case CONTROL -> decodeControl(input);
+            case LOG -> log.run(input);
         }
         member.checkNoErrorLogged();
     }
