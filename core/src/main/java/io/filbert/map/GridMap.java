@@ -282,6 +282,11 @@ public final class GridMap extends StoredObject {
     }
 
     @Override
+    protected void undoState(int partition, EffectWriter out) {
+        MapReplica.undo(this, partition, out);
+    }
+
+    @Override
     protected void destroyed() {
         maps.forgetAddedIndexes(this);
     }

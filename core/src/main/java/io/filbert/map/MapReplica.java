@@ -18,6 +18,7 @@ public final class MapReplica {
     public static final int LOCK = EffectFormat.FIRST_STATE_KIND;
     static final int RELEASE = LOCK + 1;
     public static final int INDEX = LOCK + 2;
+    static final int NO_LOCKS = LOCK + 3;
 
     private static final byte[] NO_KEY = {};
 
@@ -38,6 +39,12 @@ public final class MapReplica {
         }
     }
 
+    static void undo(GridMap map, int partition, EffectWriter out) {
+        if (map.locksIn(partition) != null) {
+            out.addState(map, NO_LOCKS, NO_KEY, new byte[0]);
+        }
+    }
+
     static boolean apply(Maps maps, GridMap map, int partition, EffectReader effect) {
         MapShard shard = maps.shardOf(partition);
         switch (effect.kind()) {
@@ -46,6 +53,7 @@ public final class MapReplica {
                 map.beginUsingLocks();
                 shard.locks().table.releases.add(partition, RecentUnlocks.Release.read(effect.state()));
             }
+            case NO_LOCKS -> shard.locks().table.drop(map, partition);
             case INDEX -> {
                 // A backup's steps do not end where its owner's do, so it takes longer ones to keep up.
                 return shard.indexes().defineAndBuild(map, partition, IndexSpec.read(effect.state()), 2);

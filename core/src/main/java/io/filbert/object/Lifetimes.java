@@ -51,6 +51,10 @@ public final class Lifetimes {
         }
     }
 
+    static long stepMillis(long maxIdleMillis) {
+        return Math.max(1, Math.min(maxIdleMillis / MIN_STEPS_PER_IDLE_TIME, MAX_STEP_MILLIS));
+    }
+
     /** The deadline that other members are told. */
     static long deadlineForBackups(EntryMeta meta) {
         return meta.maxIdleMillis == 0 ? meta.deadline : roundUp(meta.deadline, meta.maxIdleMillis, meta.ttlDeadline);
@@ -61,7 +65,7 @@ public final class Lifetimes {
      * use has to be replicated, as the former owner may be a backup with the exact deadline.
      */
     private static long roundUp(long deadline, long maxIdleMillis, long ttlDeadline) {
-        long step = Math.max(1, Math.min(maxIdleMillis / MIN_STEPS_PER_IDLE_TIME, MAX_STEP_MILLIS));
+        long step = stepMillis(maxIdleMillis);
         long last = ttlDeadline == SlotWords.NEVER ? ttlDeadline : Math.max(deadline, ttlDeadline - 2);
         return earlier((deadline + step - 1) / step * step, last);
     }

@@ -185,6 +185,9 @@ public abstract class StoredObject {
     /** Forgets a partition's state, before its entries are cleared for good. */
     protected void dropState(int partition) {}
 
+    /** Adds the effects that have the result of {@link #dropState}, so that a log can keep them. */
+    protected void undoState(int partition, EffectWriter out) {}
+
     /** Forgets the state that belongs to no partition, since the object is being destroyed. */
     protected void destroyed() {}
 

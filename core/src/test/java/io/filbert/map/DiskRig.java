@@ -58,6 +58,9 @@ public final class DiskRig implements AutoCloseable, EffectConsumer {
     /** If set, it gets every effect. */
     public DiskRig backup;
 
+    /** If set, it gets every effect with its partition, in place of a backup. */
+    BiConsumer<Integer, byte[]> stream;
+
     /** If set, it hears the kind and the key of each effect that has one. */
     BiConsumer<Effect.Kind, Long> listener;
 
@@ -227,7 +230,7 @@ public final class DiskRig implements AutoCloseable, EffectConsumer {
 
     @Override
     public boolean wants(StoredObject map, int partition) {
-        return backup != null || listener != null;
+        return backup != null || listener != null || stream != null;
     }
 
     @Override
@@ -238,6 +241,11 @@ public final class DiskRig implements AutoCloseable, EffectConsumer {
             byte[] key = new byte[effect.key.length()];
             effect.key.copyTo(littleEndian(key), 0);
             reserved = () -> listener.accept(kind, numberOf(key));
+        }
+        if (stream != null) {
+            byte[] encoded = EffectFormat.encode(map, effect);
+            int partition = effect.partition;
+            return reserved.and(() -> stream.accept(partition, encoded));
         }
         if (backup != null) {
             byte[] encoded = EffectFormat.encode(map, effect);
@@ -254,14 +262,14 @@ public final class DiskRig implements AutoCloseable, EffectConsumer {
         rig.close();
     }
 
-    private void apply(int partition, byte[] effects, boolean inStep) {
+    void apply(int partition, byte[] effects, boolean inStep) {
         MapShard shard = maps.shardOf(partition);
         assertThat(withRoom(shard, () -> shard.entries().replicator().apply(partition, littleEndian(effects), inStep)))
                 .as("room for a replica")
                 .isTrue();
     }
 
-    private boolean withRoom(MapShard shard, Supplier<Boolean> attempt) {
+    boolean withRoom(MapShard shard, Supplier<Boolean> attempt) {
         boolean lastChance = false;
         for (int step = 0; step < 100_000; step++) {
             if (parked(attempt)) {

@@ -22,8 +22,12 @@ import io.filbert.map.eviction.Eviction;
 import io.filbert.map.eviction.Evictor;
 import io.filbert.map.index.IndexSpec;
 import io.filbert.map.index.Indexes;
+import io.filbert.object.ComparisonSide;
 import io.filbert.object.Effect;
+import io.filbert.object.EffectWriter;
+import io.filbert.object.LearnerComparison;
 import io.filbert.object.Outcome;
+import io.filbert.object.OwnerComparison;
 import io.filbert.object.Replicator;
 import io.filbert.store.Shard;
 import io.filbert.store.StoreRig;
@@ -60,7 +64,8 @@ class IndexModelTest {
         int refusals = 0;
         try (QueryRig owner = new QueryRig(classes, memory, kilobytes << 10, Eviction.NONE, CONFIGURED);
                 QueryRig backup = roomy();
-                QueryRig joiner = roomy()) {
+                QueryRig joiner = roomy();
+                QueryRig returner = roomy()) {
             owner.backup = backup;
             for (int step = 1; step <= 30_000; step++) {
                 int key = random.nextInt(5000);
@@ -94,8 +99,9 @@ class IndexModelTest {
                     check(owner, model, random);
                     expire(owner);
                     copy(owner, joiner);
-                    for (QueryRig member : List.of(owner, backup, joiner)) {
-                        check(member, model, random);
+                    level(owner, returner);
+                    for (QueryRig member : List.of(owner, backup, joiner, returner)) {
+                        check(member, model, member == returner ? new Random(step) : random);
                         assertThat(member.candidates(greaterEqual("n", 0)))
                                 .as("rows")
                                 .isEqualTo(model.size());
@@ -250,11 +256,35 @@ class IndexModelTest {
             for (long cursor = 0; cursor != Shard.END; ) {
                 Replicator.Copy copy =
                         from.maps.objects().shardOf(partition).replicator().copy(partition, cursor, 0, 9, 4096);
-                assertThat(target.apply(partition, ByteBuffer.wrap(copy.effects, 0, copy.length), false))
-                        .isTrue();
+                apply(to, partition, copy);
                 cursor = copy.nextCursor;
             }
         }
+    }
+
+    private static void level(QueryRig owner, QueryRig learner) {
+        learner.nowMillis = owner.nowMillis;
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            var ours = new OwnerComparison(owner.maps.objects(), partition, 0, 9, 16 << 10);
+            var theirs = new LearnerComparison(learner.maps.objects(), partition, 16 << 10);
+            byte[] answer = {};
+            for (boolean last = false; !last; ) {
+                ComparisonSide.Step step = ours.step(ByteBuffer.wrap(answer));
+                last = step.last;
+                if (step.note.length > 0) {
+                    ComparisonSide.Step reaction = theirs.step(ByteBuffer.wrap(step.note));
+                    apply(learner, partition, reaction);
+                    answer = reaction.note;
+                }
+                apply(learner, partition, step);
+            }
+        }
+    }
+
+    private static void apply(QueryRig member, int partition, EffectWriter effects) {
+        Replicator target = member.maps.objects().shardOf(partition).replicator();
+        assertThat(target.apply(partition, ByteBuffer.wrap(effects.effects, 0, effects.length), false))
+                .isTrue();
     }
 
     private static void check(QueryRig member, Map<Integer, Item> model, Random random) {

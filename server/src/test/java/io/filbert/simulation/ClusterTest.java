@@ -65,7 +65,7 @@ class ClusterTest {
 
         assertThat(cluster.route(0, Long.MAX_VALUE - 1)).isEqualTo(Route.SERVE);
         assertThat(cluster.hasReceivers(0, Replication.of(1, 0))).isFalse();
-        assertThat(cluster.stats()).isEqualTo(new ClusterStats(true, true, 1, PARTITIONS, 0, 0, 0, 0, 0, 0));
+        assertThat(cluster.stats()).isEqualTo(new ClusterStats(true, true, 1, PARTITIONS, 0, 0, 0, 0, 0, 0, 0, 0));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.Replicas;
+import io.filbert.object.OwnerComparison;
 import io.filbert.object.StoredObject;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.store.Shard;
@@ -187,19 +188,61 @@ final class SimReplicas implements Replicas {
     @Override
     public Chunk copy(int partition, long cursor, int from, int to, int maxBytes) {
         checkLock(partition);
+        return awaitsDisk(partition, from, to)
+                ? Chunk.PENDING
+                : stamped(real.copy(partition, cursor, from, to, maxBytes));
+    }
+
+    @Override
+    public Comparison compareAsOwner(int partition, int from, int to, int stepBytes) {
+        Comparison owner = real.compareAsOwner(partition, from, to, stepBytes);
+        boolean[] begun = {false};
+        return heard -> {
+            checkLock(partition);
+            if (begun[0] && awaitsDisk(partition, from, to)) {
+                return Step.PENDING;
+            }
+            begun[0] = true;
+            Step step = owner.step(heard);
+            byte[] note = step.note().length == 0 ? step.note() : stamped(step.note(), step.note().length);
+            return new Step(note, stamped(step.effects()), false);
+        };
+    }
+
+    @Override
+    public Comparison compareAsLearner(int partition, int stepBytes) {
+        Comparison learner = real.compareAsLearner(partition, stepBytes);
+        if (world.cacheClients != null) {
+            world.cacheClients.sawDelay(partition, OwnerComparison.TOLERANCE_MILLIS * Scheduler.MILLIS);
+        }
+        return heard -> {
+            checkLock(partition);
+            if (isReadingFromDisk(partition)) {
+                return Step.PENDING;
+            }
+            Step step = learner.step(unstamped(partition, heard));
+            return new Step(
+                    step.note(),
+                    stamped(step.effects()),
+                    !damage.keysIn(partition, 0, ALL).isEmpty());
+        };
+    }
+
+    private boolean awaitsDisk(int partition, int from, int to) {
         if (isReadingFromDisk(partition)) {
-            return Chunk.PENDING;
+            return true;
         }
         List<Integer> damaged = damage.keysIn(partition, from, to);
         if (!damaged.isEmpty()) {
             damage.read(damaged.get(0), member.cluster::onRoom);
-            return Chunk.PENDING;
         }
-        Chunk chunk = real.copy(partition, cursor, from, to, maxBytes);
-        if (world.cacheClients == null) {
-            return chunk;
-        }
-        return new Chunk(stamped(chunk.effects(), chunk.length()), Long.BYTES + chunk.length(), chunk.nextCursor());
+        return !damaged.isEmpty();
+    }
+
+    private Chunk stamped(Chunk chunk) {
+        return world.cacheClients == null
+                ? chunk
+                : new Chunk(stamped(chunk.effects(), chunk.length()), Long.BYTES + chunk.length(), chunk.nextCursor());
     }
 
     @Override

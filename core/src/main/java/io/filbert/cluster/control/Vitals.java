@@ -15,7 +15,7 @@ final class Vitals {
     private final Announcer announcer;
     private final Handover handover;
     private boolean tableIsSettled;
-    private volatile ClusterStats stats = new ClusterStats(false, false, 0, 0, 0, 0, 0, 0, 0, 0);
+    private volatile ClusterStats stats = new ClusterStats(false, false, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 
     Vitals(
             Context context,
@@ -64,6 +64,8 @@ final class Vitals {
                 announcer.migrationsCompleted(),
                 announcer.partitionsLost(),
                 data.window.usedBytes(),
-                data.lagNanos());
+                data.lagNanos(),
+                data.copies.sentBytes(),
+                data.copies.receivedBytes());
     }
 }

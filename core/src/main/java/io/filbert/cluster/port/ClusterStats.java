@@ -9,6 +9,7 @@ package io.filbert.cluster.port;
  * @param migrationsCompleted migrations of the whole cluster that this process saw succeed
  * @param replicationLagBytes effects and chunks sent from here and not yet acknowledged
  * @param replicationLagNanos the longest that a backup has now kept this member waiting without progress
+ * @param copyBytesSent all that this process has sent to copy or compare partitions, as their owner or their learner
  */
 public record ClusterStats(
         boolean ready,
@@ -20,4 +21,6 @@ public record ClusterStats(
         long migrationsCompleted,
         long partitionsLost,
         long replicationLagBytes,
-        long replicationLagNanos) {}
+        long replicationLagNanos,
+        long copyBytesSent,
+        long copyBytesReceived) {}

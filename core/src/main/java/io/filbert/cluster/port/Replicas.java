@@ -45,6 +45,22 @@ public interface Replicas {
         }
     }
 
+    /**
+     * One side of making a learner's leftovers equal to the owner's entries. The owner sends each step's note and then its
+     * effects in the stream of the copy, and does the next step once those are acknowledged. The learner does a step for
+     * each note, sends that step's note back and applies its effects.
+     */
+    interface Comparison {
+        /** {@code heard} is the other side's note, or empty. After a pending step it must be the same again. */
+        Step step(ByteBuffer heard);
+    }
+
+    /** Either part may be empty. The owner's first step is never pending, and its last has the cursor {@link #END}. */
+    @SuppressWarnings("ArrayRecordComponent") // As above.
+    record Step(byte[] note, Chunk effects, boolean passedOverDamage) {
+        public static final Step PENDING = new Step(new byte[0], Chunk.PENDING, false);
+    }
+
     /** The monitor that guards the partition. Always the same object; called without a lock. */
     Object lock(int partition);
 
@@ -59,6 +75,12 @@ public interface Replicas {
      * throughout a walk appears at least once. A chunk may be empty before the end.
      */
     Chunk copy(int partition, long cursor, int from, int to, int maxBytes);
+
+    /** Takes the place of {@link #copy} for a learner with leftovers. A step walks about {@code stepBytes}. */
+    Comparison compareAsOwner(int partition, int from, int to, int stepBytes);
+
+    /** In the end the partition has nothing but the owner's range. */
+    Comparison compareAsLearner(int partition, int stepBytes);
 
     /**
      * Reads some entries from a cursor on, only to have those that are damaged given to {@code Cluster.repair}. Returns the

@@ -43,6 +43,7 @@ public final class DataPlane {
     public final boolean[] unreplicated;
 
     public final SendWindow window;
+    public final CopyTraffic copies = new CopyTraffic();
 
     /** Room promised to copies that are on their way here. */
     final AtomicLong reservedBytes = new AtomicLong();

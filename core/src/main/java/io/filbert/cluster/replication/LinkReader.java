@@ -83,13 +83,10 @@ public final class LinkReader implements PeerReader {
                         onRepairMessage(partition, type, in);
                     }
                 }
-                case PeerMessage.COPY_OFFER -> partition.onCopyOffer(node, epoch, get(Field.OFFSET), get(Field.BYTES));
-                case PeerMessage.COPY_DATA -> {
-                    if (partition.learner != null && partition.isFromOwner(node, epoch)) {
-                        partition.learner.onData(get(Field.OFFSET), in);
-                    }
-                }
-                case PeerMessage.COPY_ACK, PeerMessage.COPY_FAILED -> onCopyAnswer(partition, type, epoch);
+                case PeerMessage.COPY_OFFER, PeerMessage.COPY_DATA, PeerMessage.COPY_NOTE ->
+                    onCopy(partition, type, epoch, in);
+                case PeerMessage.COPY_ACK, PeerMessage.COPY_REPLY, PeerMessage.COPY_FAILED ->
+                    onCopyAnswer(partition, type, epoch, in);
                 case PeerMessage.ANSWER -> partition.forwards.onAnswer(get(Field.ID), get(Field.OUTCOME), in);
                 case PeerMessage.OFFER -> onOffer(partition, get(Field.ID), (int) get(Field.SIDE_SIZE), in);
                 default -> throw new IllegalArgumentException("Unknown peer message type " + type);
@@ -157,13 +154,25 @@ public final class LinkReader implements PeerReader {
         }
     }
 
-    private void onCopyAnswer(Partition partition, byte type, int epoch) {
+    private void onCopy(Partition partition, byte type, int epoch, ByteBuffer payload) {
+        data.copies.countReceived(payload.remaining());
+        if (type == PeerMessage.COPY_OFFER) {
+            partition.onCopyOffer(node, epoch, get(Field.OFFSET), get(Field.BYTES), get(Field.WANTS_SYNC) != 0);
+        } else if (partition.learner != null && partition.isFromOwner(node, epoch)) {
+            partition.learner.onData(get(Field.OFFSET), type == PeerMessage.COPY_NOTE, payload);
+        }
+    }
+
+    private void onCopyAnswer(Partition partition, byte type, int epoch, ByteBuffer payload) {
+        data.copies.countReceived(payload.remaining());
         Migration migration = partition.owner == null ? null : partition.owner.migration();
         if (migration == null || partition.epoch() != epoch) {
             return;
         }
         if (type == PeerMessage.COPY_ACK) {
-            migration.onAck(node, get(Field.OFFSET));
+            migration.onAck(node, get(Field.OFFSET), get(Field.SYNCED), get(Field.HAS_LEFTOVERS) != 0);
+        } else if (type == PeerMessage.COPY_REPLY) {
+            migration.onReply(node, get(Field.OFFSET), payload);
         } else {
             migration.onFailed(node, get(Field.LACKS_ROOM) != 0);
         }

@@ -7,6 +7,7 @@ import io.filbert.cluster.table.Placement;
 import io.filbert.cluster.table.ReplicaList;
 import io.filbert.cluster.table.ReplicaReport;
 import io.filbert.cluster.wire.PeerMessage;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -85,10 +86,17 @@ final class Migration {
         }
     }
 
-    void onAck(UUID node, long offset) {
+    void onReply(UUID node, long offset, ByteBuffer note) {
         CopySender copy = copyTo(node);
         if (copy != null) {
-            copy.onAck(offset);
+            copy.onReply(offset, note);
+        }
+    }
+
+    void onAck(UUID node, long offset, long synced, boolean hasLeftovers) {
+        CopySender copy = copyTo(node);
+        if (copy != null) {
+            copy.onAck(offset, synced, hasLeftovers);
             advance();
         }
     }
@@ -115,10 +123,7 @@ final class Migration {
             partition.freeze(true);
             partition.whenSynced(this::onSynced);
         }
-        if (stage == Stage.DRAINING
-                && synced
-                && partition.log.isEmpty()
-                && copies.stream().allMatch(CopySender::isDrained)) {
+        if (stage == Stage.DRAINING && drainCopies() && synced && partition.log.isEmpty()) {
             stage = Stage.REPORTED;
             cancel();
             partition.report(ReplicaReport.Kind.MOVED, partition.context.self);
@@ -130,6 +135,15 @@ final class Migration {
         if (!cancelled) {
             advance();
         }
+    }
+
+    /** The learners sync at the same time. */
+    private boolean drainCopies() {
+        boolean drained = true;
+        for (CopySender copy : copies) {
+            drained &= copy.drain();
+        }
+        return drained;
     }
 
     void tick(long elapsedNanos) {

@@ -250,7 +250,7 @@ public final class Partition {
         if (placement.learners().contains(self)) {
             learner = new CopyReceiver(this, ownerMember());
             if (earlyOfferEpoch == placement.epoch()) {
-                learner.onOffer(0, earlyOfferBytes);
+                learner.onOffer(0, earlyOfferBytes, false);
             }
         }
         ReplicaList target = placement.target();
@@ -287,9 +287,9 @@ public final class Partition {
         }
     }
 
-    void onCopyOffer(UUID node, int epoch, long sent, long expectedBytes) {
+    void onCopyOffer(UUID node, int epoch, long sent, long expectedBytes, boolean wantsSync) {
         if (learner != null && isFromOwner(node, epoch)) {
-            learner.onOffer(sent, expectedBytes);
+            learner.onOffer(sent, expectedBytes, wantsSync);
         } else if (epoch > placement.epoch()) {
             earlyOfferEpoch = epoch;
             earlyOfferBytes = expectedBytes;

@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  * RESEND       POSITION
  * ACKS         FREE_BYTES, SHORT_BYTES, SENT_NANOS (int partition, int epoch, long position) ...
  *              In place of the epoch it has the allowance.
- * COPY_OFFER   OFFSET, BYTES to expect
+ * COPY_OFFER   OFFSET, BYTES to expect, WANTS_SYNC
  * COPY_DATA    OFFSET                              a chunk or one effect
- * COPY_ACK     OFFSET
+ * COPY_NOTE    OFFSET                              the owner's note in a comparison
+ * COPY_REPLY   OFFSET after that note              the learner's note
+ * COPY_ACK     OFFSET, SYNCED, HAS_LEFTOVERS
  * COPY_FAILED  LACKS_ROOM
  * CALL         ID                                  the request
  * ANSWER       ID, OUTCOME                         the response
@@ -53,6 +55,8 @@ public final class PeerMessage {
     public static final byte ENTRY = 16;
     public static final byte INSPECT = 17;
     public static final byte INSPECTED = 18;
+    public static final byte COPY_NOTE = 19;
+    public static final byte COPY_REPLY = 20;
 
     public static final int PARTITION = 1;
     static final int EPOCH = 5;
@@ -76,6 +80,10 @@ public final class PeerMessage {
         SENT_NANOS(2),
         OFFSET(0),
         BYTES(1),
+        WANTS_SYNC(2),
+        /** The offset up to which a learner would keep a copy through a power cut, if it stores anything. */
+        SYNCED(1),
+        HAS_LEFTOVERS(2),
         LACKS_ROOM(0),
         /** Matches a call, an offer or a question with its answer. */
         ID(0),

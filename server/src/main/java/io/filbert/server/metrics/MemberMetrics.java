@@ -77,6 +77,8 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.MIGRATION_QUEUE, stats.migrationQueueSize());
         samples.add(Metric.MIGRATIONS, stats.migrationsCompleted());
         samples.add(Metric.PARTITIONS_LOST, stats.partitionsLost());
+        samples.add(Metric.COPY_SENT_BYTES, stats.copyBytesSent());
+        samples.add(Metric.COPY_RECEIVED_BYTES, stats.copyBytesReceived());
         samples.add(Metric.REPLICATION_LAG_BYTES, stats.replicationLagBytes());
         samples.addSeconds(Metric.REPLICATION_LAG_SECONDS, stats.replicationLagNanos());
     }

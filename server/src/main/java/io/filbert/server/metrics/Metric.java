@@ -70,6 +70,8 @@ enum Metric {
     MIGRATION_QUEUE(Type.GAUGE, "filbert_cluster_migration_queue", "", "Partitions of the whole cluster that are moving or still to move"),
     MIGRATIONS(Type.COUNTER, "filbert_cluster_migrations_total", "", "Migrations of the whole cluster that this member saw succeed"),
     PARTITIONS_LOST(Type.COUNTER, "filbert_cluster_partitions_lost_total", "", "Partitions in which some map lost its entries"),
+    COPY_SENT_BYTES(Type.COUNTER, "filbert_cluster_copy_sent_bytes_total", "", "Bytes sent to copy or compare partitions"),
+    COPY_RECEIVED_BYTES(Type.COUNTER, "filbert_cluster_copy_received_bytes_total", "", "Bytes received to copy or compare partitions"),
     REPLICATION_LAG_BYTES(Type.GAUGE, "filbert_cluster_replication_lag_bytes", "", "Bytes sent to other members' replicas and not yet acknowledged"),
     REPLICATION_LAG_SECONDS(Type.GAUGE, "filbert_cluster_replication_lag_seconds", "", "The longest that a backup has now kept this member waiting");
     // spotless:on

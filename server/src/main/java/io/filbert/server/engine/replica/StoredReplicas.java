@@ -1,6 +1,9 @@
 package io.filbert.server.engine.replica;
 
 import io.filbert.cluster.port.Replicas;
+import io.filbert.object.ComparisonSide;
+import io.filbert.object.LearnerComparison;
+import io.filbert.object.OwnerComparison;
 import io.filbert.object.Replicator;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Worker;
@@ -82,17 +85,47 @@ public final class StoredReplicas implements Replicas {
     public Chunk copy(int partition, long cursor, int from, int to, int maxBytes) {
         try {
             Replicator.Copy copy = replicator(partition).copy(partition, cursor, from, to, maxBytes);
-            if (copy.unreadable > 0) {
-                LOG.error(
-                        "A copy of partition {} lacks {} entries that the disk tier has lost and no backup has",
-                        partition,
-                        copy.unreadable);
-            }
+            logUnreadable(partition, copy.unreadable);
             copyFetches.release(partition);
             return new Chunk(copy.effects, copy.length, copy.nextCursor);
         } catch (OnDisk onDisk) {
             copyFetches.begin(partition, onDisk);
             return Chunk.PENDING;
+        }
+    }
+
+    @Override
+    public Comparison compareAsOwner(int partition, int from, int to, int stepBytes) {
+        OwnerComparison owner = new OwnerComparison(engine.get().objects(), partition, from, to, stepBytes);
+        return heard -> step(partition, owner, heard);
+    }
+
+    @Override
+    public Comparison compareAsLearner(int partition, int stepBytes) {
+        LearnerComparison learner = new LearnerComparison(engine.get().objects(), partition, stepBytes);
+        return heard -> step(partition, learner, heard);
+    }
+
+    private Step step(int partition, ComparisonSide side, ByteBuffer heard) {
+        try {
+            ComparisonSide.Step step = side.step(heard);
+            if (side instanceof OwnerComparison) {
+                logUnreadable(partition, step.unreadable);
+            }
+            copyFetches.release(partition);
+            return new Step(step.note, new Chunk(step.effects, step.length, step.last ? END : 0), step.unreadable > 0);
+        } catch (OnDisk onDisk) {
+            copyFetches.begin(partition, onDisk);
+            return Step.PENDING;
+        }
+    }
+
+    private static void logUnreadable(int partition, int entries) {
+        if (entries > 0) {
+            LOG.error(
+                    "A copy of partition {} lacks {} entries that the disk tier has lost and no backup has",
+                    partition,
+                    entries);
         }
     }
 
