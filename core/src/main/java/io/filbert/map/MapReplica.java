@@ -48,7 +48,8 @@ public final class MapReplica {
     static boolean apply(Maps maps, GridMap map, int partition, EffectReader effect) {
         MapShard shard = maps.shardOf(partition);
         switch (effect.kind()) {
-            case LOCK -> shard.locks().table.apply(map, effect.key(), LockState.read(effect.state(), maps.nowMillis()));
+            case LOCK ->
+                shard.locks().table.apply(map, effect.key(), LockState.read(effect.state(), effect.madeAtMillis()));
             case RELEASE -> {
                 map.beginUsingLocks();
                 shard.locks().table.releases.add(partition, RecentUnlocks.Release.read(effect.state()));

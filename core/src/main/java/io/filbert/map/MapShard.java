@@ -311,6 +311,7 @@ public final class MapShard {
     /** Removes an entry on disk without reading it, and so without an effect. */
     public boolean discard(GridMap map, int partition, long place, long address) {
         boolean removed = shard.discard(map.keyspace(), partition, place, address);
+        entries.erasedUnread(map, partition);
         map.recount(partition);
         return removed;
     }

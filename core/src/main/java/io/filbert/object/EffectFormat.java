@@ -19,11 +19,11 @@ import java.nio.ByteBuffer;
  * {@link EffectWriter} writes it, and {@link EffectReader} reads it.
  */
 public final class EffectFormat {
-    static final byte PUT = 1;
-    static final byte REMOVE = 2;
+    public static final byte PUT = 1;
+    public static final byte REMOVE = 2;
     public static final byte CLEAR = 3;
-    static final byte DESTROY = 4;
-    static final byte TOUCH = 5;
+    public static final byte DESTROY = 4;
+    public static final byte TOUCH = 5;
     public static final int FIRST_STATE_KIND = 16;
     static final int HAS_META = 0x80;
 
@@ -70,7 +70,7 @@ public final class EffectFormat {
     }
 
     /** Whether an effect has a meta part for it. */
-    static boolean travels(EntryMeta meta) {
+    public static boolean travels(EntryMeta meta) {
         return meta.deadline != SlotWords.NEVER || meta.hasStatistics();
     }
 
@@ -79,7 +79,7 @@ public final class EffectFormat {
     }
 
     /** The extra millisecond covers the part of one that the sender's clock has not shown yet. */
-    private static long toDeadline(long remaining, long nowMillis) {
+    public static long toDeadline(long remaining, long nowMillis) {
         return remaining == NO_DEADLINE
                 ? SlotWords.NEVER
                 : Math.max(1, Math.min(nowMillis + remaining + 1, SlotWords.MAX_TIME));

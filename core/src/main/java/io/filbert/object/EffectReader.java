@@ -10,9 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor over a run of effects in the {@link EffectFormat}, read in place. */
 public final class EffectReader {
-    final Value value = new Value();
-    final EntryMeta meta = new EntryMeta();
-    long version;
+    /** Left over from an earlier effect unless this is a put. */
+    public final Value value = new Value();
+
+    public final EntryMeta meta = new EntryMeta();
+    public long version;
 
     private final ObjectStore objects;
     private final NameKey name = new NameKey();
@@ -24,8 +26,9 @@ public final class EffectReader {
     private int valueAt;
     private int next;
     private int end;
+    private long ageMillis;
 
-    EffectReader(ObjectStore objects) {
+    public EffectReader(ObjectStore objects) {
         this.objects = objects;
     }
 
@@ -46,8 +49,28 @@ public final class EffectReader {
         return buffer.slice(valueAt, next - valueAt).order(ByteOrder.LITTLE_ENDIAN);
     }
 
+    /** The time from which the remaining times in {@link #state} count. */
+    public long madeAtMillis() {
+        return objects.nowMillis() - ageMillis;
+    }
+
+    /**
+     * Stands for an effect that was kept in another format, whose value follows its key. The caller sets {@link #meta}
+     * and {@link #version}.
+     */
+    @SuppressWarnings("ReferenceEquality") // As in Value.
+    public void show(int newKind, ByteBuffer source, int keyAt, int keyBytes, int valueBytes, long newAgeMillis) {
+        if (buffer != source) {
+            buffer = source;
+        }
+        end = source.limit();
+        kind = newKind;
+        ageMillis = newAgeMillis;
+        point(keyAt, keyBytes, valueBytes);
+    }
+
     /** Takes the bytes between position and limit, in whatever order the buffer has. */
-    void wrap(ByteBuffer effects) {
+    public void wrap(ByteBuffer effects) {
         wrap(effects.slice().order(ByteOrder.LITTLE_ENDIAN), 0, effects.remaining());
     }
 
@@ -62,7 +85,7 @@ public final class EffectReader {
     }
 
     /** Moves to the next effect, or returns false. */
-    boolean next() {
+    public boolean next() {
         if (next == end) {
             return false;
         }
@@ -78,27 +101,15 @@ public final class EffectReader {
         int nameBytes = buffer.getShort(next + EffectFormat.NAME_BYTES_OFFSET);
         int keyBytes = buffer.getInt(next + EffectFormat.KEY_BYTES_OFFSET);
         int valueBytes = buffer.getInt(next + EffectFormat.VALUE_BYTES_OFFSET);
-        hasKey = keyBytes > 0;
-        if ((nameBytes | keyBytes | valueBytes) < 0
-                || (long) nameAt + nameBytes + keyBytes + valueBytes > end
-                || (hasKey && keyBytes < Data.HEADER_BYTES)
-                || (kind == EffectFormat.PUT && valueBytes < Data.HEADER_BYTES)) {
+        if (nameBytes < 0) {
             throw new IllegalArgumentException("An effect has wrong lengths");
         }
+        point(nameAt + nameBytes, keyBytes, valueBytes);
         name.set(buffer, nameAt, nameBytes);
-        int keyAt = nameAt + nameBytes;
-        if (hasKey) {
-            key.wrap(objects.store(), buffer, keyAt, keyBytes);
-        }
-        valueAt = keyAt + keyBytes;
-        if (kind == EffectFormat.PUT) {
-            value.wrap(buffer, valueAt, valueBytes);
-        }
-        next = valueAt + valueBytes;
         return true;
     }
 
-    boolean hasKey() {
+    public boolean hasKey() {
         return hasKey;
     }
 
@@ -109,5 +120,23 @@ public final class EffectReader {
 
     StoredObject object() {
         return objects.ofType(typeCode).get(name);
+    }
+
+    private void point(int keyAt, int keyBytes, int valueBytes) {
+        hasKey = keyBytes > 0;
+        if ((keyBytes | valueBytes) < 0
+                || (long) keyAt + keyBytes + valueBytes > end
+                || (hasKey && keyBytes < Data.HEADER_BYTES)
+                || (kind == EffectFormat.PUT && valueBytes < Data.HEADER_BYTES)) {
+            throw new IllegalArgumentException("An effect has wrong lengths");
+        }
+        if (hasKey) {
+            key.wrap(objects.store(), buffer, keyAt, keyBytes);
+        }
+        valueAt = keyAt + keyBytes;
+        if (kind == EffectFormat.PUT) {
+            value.wrap(buffer, valueAt, valueBytes);
+        }
+        next = valueAt + valueBytes;
     }
 }

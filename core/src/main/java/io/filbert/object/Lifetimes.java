@@ -45,7 +45,7 @@ public final class Lifetimes {
     }
 
     /** Marks a deadline as another member's. */
-    static void inherit(EntryMeta meta) {
+    public static void inherit(EntryMeta meta) {
         if (meta.maxIdleMillis != 0) {
             meta.deadline = earlier(meta.deadline | 1, meta.ttlDeadline);
         }
@@ -53,6 +53,11 @@ public final class Lifetimes {
 
     static long stepMillis(long maxIdleMillis) {
         return Math.max(1, Math.min(maxIdleMillis / MIN_STEPS_PER_IDLE_TIME, MAX_STEP_MILLIS));
+    }
+
+    /** A deadline that no read has passed without telling the backups. Unlike the next, it rounds only once. */
+    public static long deadlineForDisk(EntryMeta meta) {
+        return meta.deadline == even(meta.deadline) ? deadlineForBackups(meta) : meta.deadline;
     }
 
     /** The deadline that other members are told. */

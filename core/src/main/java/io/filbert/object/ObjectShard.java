@@ -1,5 +1,7 @@
 package io.filbert.object;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.failure.Fatal;
 import io.filbert.store.Shard;
 import io.filbert.store.record.EntryMeta;
@@ -191,6 +193,13 @@ public final class ObjectShard {
             if (stored != Shard.RETIRED) {
                 return stored != Shard.NO_ROOM;
             }
+        }
+    }
+
+    /** Says that an entry has gone whose key could not be read, so that no effect names it. */
+    public void erasedUnread(StoredObject object, int partition) {
+        if (object.isRecorded(partition)) {
+            requireNonNull(objects.recorder).outdated(partition);
         }
     }
 

@@ -37,6 +37,10 @@ public final class ObjectStore {
     /** By partition, each written under its lock. */
     private final boolean[] owned;
 
+    /** Null without persistence. Set before there is an object. */
+    @Nullable
+    Recorder recorder;
+
     /** {@code clock} gives about the milliseconds since 1970, and never goes back. */
     public ObjectStore(Store store, LongSupplier clock, EffectConsumer effects) {
         this.store = store;
@@ -91,6 +95,16 @@ public final class ObjectStore {
         structures.forEach(structure -> structure.ownerChanged(partition));
     }
 
+    /** Turns persistence on, before there is an object. */
+    public void recordWith(Recorder newRecorder) {
+        recorder = newRecorder;
+    }
+
+    /** Null without persistence. */
+    public @Nullable String persistenceDirectory() {
+        return recorder == null ? null : recorder.directory();
+    }
+
     /** Passes an update of the catalog on to the objects. The caller holds no lock. */
     public void follow(CatalogChanges changes) {
         structures.forEach(structure -> structure.refresh(changes));
@@ -104,7 +118,7 @@ public final class ObjectStore {
         structures.add(structure);
     }
 
-    StoredObjects<?, ?> ofType(byte typeCode) {
+    public StoredObjects<?, ?> ofType(byte typeCode) {
         StoredObjects<?, ?> structure = byTypeCode[Byte.toUnsignedInt(typeCode)];
         if (structure == null) {
             throw new IllegalArgumentException("No structure has the type code " + typeCode);
@@ -113,7 +127,7 @@ public final class ObjectStore {
     }
 
     /** A live view, in the order of the keyspace ids from the given one on. */
-    Collection<StoredObject> fromId(int id) {
+    public Collection<StoredObject> fromId(int id) {
         return byKeyspaceId.tailMap(id).values();
     }
 

@@ -18,7 +18,9 @@ public enum Outcome {
     /** An entry has to be read from the disk first. */
     NEEDS_DISK,
     /** A backup has no room for it. */
-    BACKUP_FULL;
+    BACKUP_FULL,
+    /** The disk on which this member persists its data has no room for it. */
+    DISK_FULL;
 
     /** Whether the operation is over, and has its reply. */
     public boolean isDone() {

@@ -76,6 +76,7 @@ public final class Repairer {
     public void discard(Damage damage) {
         StoredObject object = objectOf(damage);
         repairOf(damage.partition()).discard(damage);
+        objects.shardOf(damage.partition()).erasedUnread(object, damage.partition());
         object.repaired(damage.partition());
     }
 

@@ -1,5 +1,7 @@
 package io.filbert.object;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.store.Shard;
 import io.filbert.store.disk.OnDisk;
 import io.filbert.store.index.Scanner;
@@ -53,21 +55,26 @@ public final class Replicator {
             fetchKeys(effects);
         }
         for (reader.wrap(effects); reader.next(); ) {
-            if (reader.hasKey() && reader.key().partition() != partition) {
-                throw new IllegalArgumentException("An effect has a key of another partition");
-            }
             StoredObject object = reader.object();
-            if (reader.hasKey()) {
-                boolean present = inStep
-                        && !object.readsOldEntries()
-                        && (reader.kind() != EffectFormat.PUT || reader.version > 0);
-                reader.key().assume(present ? Key.Assumption.PRESENT : Key.Assumption.UNREADABLE);
+            Reservation reserved = object.isRecorded(partition)
+                    ? requireNonNull(objects.recorder).reserve(object, partition, reader, inStep)
+                    : Reservation.NONE;
+            boolean applied = false;
+            try {
+                applied = applyOne(object, partition, reader, inStep);
+            } finally {
+                reserved.end(applied);
             }
-            if (!applyOne(object, partition)) {
+            if (!applied) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** Applies an effect that this member has recorded, without recording it again. Otherwise like {@link #apply}. */
+    public boolean replay(StoredObject object, int partition, EffectReader effect, boolean inStep) {
+        return applyOne(object.current(), partition, effect, inStep);
     }
 
     /**
@@ -76,7 +83,7 @@ public final class Replicator {
      * @param sideSize the members that side had, or 0 if the entries only fill a gap and so never replace any
      * @return {@link Outcome#APPLIED}, or why an entry could not be written
      */
-    public Outcome merge(ByteBuffer effects, int sideSize) {
+    public Outcome merge(int partition, ByteBuffer effects, int sideSize) {
         fetchKeys(effects);
         Outcome whole = Outcome.APPLIED;
         for (reader.wrap(effects); reader.next(); ) {
@@ -86,6 +93,9 @@ public final class Replicator {
                         reader.kind() == EffectFormat.PUT ? mergeEntry(object, sideSize) : object.mergeState(reader);
                 if (outcome != Outcome.APPLIED) {
                     return outcome;
+                }
+                if (!reader.hasKey()) {
+                    recordState(object.current(), partition);
                 }
             } catch (ObjectRefusedException refused) {
                 // This cluster cannot have that object, which is no reason to lose the others.
@@ -137,10 +147,30 @@ public final class Replicator {
     public void drop(int partition, int to) {
         for (StoredObject object : objects.all()) {
             if (object.replication(partition).isIn(0, to)) {
-                object.dropState(partition);
-                shard.empty(object, partition, false);
+                if (object.isRecorded(partition) && holdsAny(object, partition)) {
+                    requireNonNull(objects.recorder).dropped(object, partition);
+                }
+                discard(object, partition);
             }
         }
+    }
+
+    /** Forgets an object's entries and state in a partition. Nobody hears of it. */
+    public void discard(StoredObject object, int partition) {
+        object.dropState(partition);
+        shard.empty(object, partition, false);
+    }
+
+    /** The effects that would give another replica what an object has in a partition beside its entries. */
+    public ByteBuffer stateOf(StoredObject object, int partition) {
+        EffectWriter state = new EffectWriter(0);
+        object.copyState(partition, state);
+        return ByteBuffer.wrap(state.effects, 0, state.length);
+    }
+
+    boolean holdsAny(StoredObject object, int partition) {
+        return object.keyspace().size(partition) > 0
+                || stateOf(object, partition).hasRemaining();
     }
 
     public long bytes(int partition, int from, int to) {
@@ -151,25 +181,47 @@ public final class Replicator {
         return bytes;
     }
 
-    private boolean applyOne(StoredObject object, int partition) {
-        switch (reader.kind()) {
-            case EffectFormat.PUT -> {
-                return shard.store(object, reader.key(), reader.value, reader.version, reader.meta);
+    private boolean applyOne(StoredObject object, int partition, EffectReader effect, boolean inStep) {
+        if (effect.hasKey()) {
+            if (effect.key().partition() != partition) {
+                throw new IllegalArgumentException("An effect has a key of another partition");
             }
-            case EffectFormat.REMOVE -> shard.erase(object, reader.key());
+            boolean present =
+                    inStep && !object.readsOldEntries() && (effect.kind() != EffectFormat.PUT || effect.version > 0);
+            effect.key().assume(present ? Key.Assumption.PRESENT : Key.Assumption.UNREADABLE);
+        }
+        switch (effect.kind()) {
+            case EffectFormat.PUT -> {
+                return shard.store(object, effect.key(), effect.value, effect.version, effect.meta);
+            }
+            case EffectFormat.REMOVE -> shard.erase(object, effect.key());
             case EffectFormat.TOUCH -> {
-                EntryRecord entry = shard.shard().find(object.keyspace(), reader.key());
+                EntryRecord entry = shard.shard().find(object.keyspace(), effect.key());
                 if (entry != null) {
-                    entry.words().postpone(reader.meta.deadline);
+                    entry.words().postpone(effect.meta.deadline);
                 }
             }
             case EffectFormat.CLEAR -> shard.empty(object, partition, false);
             case EffectFormat.DESTROY -> shard.empty(object, partition, true);
             default -> {
-                return object.applyState(partition, reader);
+                return object.applyState(partition, effect);
             }
         }
         return true;
+    }
+
+    /** What a merge adds to the state has no effect of its own. */
+    private void recordState(StoredObject object, int partition) {
+        if (object.isRecorded(partition)) {
+            EffectReader state = new EffectReader(objects);
+            for (state.wrap(stateOf(object, partition)); state.next(); ) {
+                if (!state.hasKey()) {
+                    requireNonNull(objects.recorder)
+                            .reserve(object, partition, state, false)
+                            .end(true);
+                }
+            }
+        }
     }
 
     private Outcome mergeEntry(StoredObject object, int sideSize) {

@@ -35,7 +35,11 @@ public abstract class StoredObject {
     public int unheardInGeneration;
 
     final StoredObjects<?, ?> siblings;
-    final byte[] nameBytes;
+    /** In UTF-8. Never changed. */
+    public final byte[] nameBytes;
+
+    /** The first partition that is recorded. It moves, partition by partition, when the object stops being stored. */
+    volatile int recordedFrom = Integer.MAX_VALUE;
 
     private final NameKey key;
     private final String name;
@@ -64,6 +68,15 @@ public abstract class StoredObject {
 
     public final String name() {
         return name;
+    }
+
+    public final byte typeCode() {
+        return siblings.typeCode;
+    }
+
+    /** Whether persistence keeps a partition of it. Called under the partition's lock. */
+    public final boolean isRecorded(int partition) {
+        return partition >= recordedFrom;
     }
 
     public final NameKey nameKey() {

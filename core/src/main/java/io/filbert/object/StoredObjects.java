@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.catalog.CatalogChanges;
 import io.filbert.catalog.CatalogEntry;
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectType;
 import java.util.Collection;
 import java.util.Collections;
@@ -92,7 +93,12 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
      * operation that begins after this call sees the new settings.
      */
     public final void refresh(String name) {
-        T changed = follow(new NameKey().set(name), name);
+        NameKey key = new NameKey().set(name);
+        T changed = follow(key, name);
+        T object = byName.get(key);
+        if (object != null && objects.recorder != null) {
+            followDurability(object, objects.recorder);
+        }
         for (int partition = 0; changed != null && partition < objects.store().partitionCount(); partition++) {
             synchronized (objects.store().shardOf(partition)) {
                 align(changed, partition);
@@ -118,6 +124,27 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
     final synchronized void retireIfUnused(StoredObject object) {
         if (!object.isListed() && !object.hasSharedState() && objects.retireIfEmpty(object)) {
             retired(requireNonNull(byName.remove(object.nameKey())));
+        }
+    }
+
+    /** A partition is recorded up to the moment at which its end is, so that no removal goes unrecorded before that. */
+    private void followDurability(T object, Recorder recorder) {
+        boolean stored = object.durability() != Durability.NONE;
+        if (stored == object.isRecorded(0)) {
+            return;
+        }
+        for (int partition = 0; partition < objects.store().partitionCount(); partition++) {
+            synchronized (objects.store().shardOf(partition)) {
+                object.recordedFrom = stored ? 0 : partition + 1;
+                if (!objects.shardOf(partition).replicator().holdsAny(object, partition)) {
+                    continue;
+                }
+                if (stored) {
+                    recorder.outdated(partition);
+                } else {
+                    recorder.dropped(object, partition);
+                }
+            }
         }
     }
 
@@ -160,6 +187,9 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
         object = objects.add(
                 keyspace -> create(new StoredObject.Identity(this, name.freeze(), text, keyspace), settings));
         object.follow(settings, entry);
+        if (objects.recorder != null && object.durability() != Durability.NONE) {
+            object.recordedFrom = 0;
+        }
         byName.put(object.nameKey(), object);
         return object;
     }

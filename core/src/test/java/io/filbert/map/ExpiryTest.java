@@ -109,7 +109,7 @@ class ExpiryTest {
                 Replicator.Copy copy = shard.entries().replicator().copy(partition, 0, 0, 7, 1 << 20);
                 ByteBuffer effects = ByteBuffer.wrap(copy.effects, 0, copy.length);
                 assertEquals(
-                        Outcome.APPLIED, winner.shard.entries().replicator().merge(effects, 1));
+                        Outcome.APPLIED, winner.shard.entries().replicator().merge(0, effects, 1));
             }
         }
 

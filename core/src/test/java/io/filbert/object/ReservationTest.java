@@ -59,7 +59,7 @@ class ReservationTest {
                 Effect.Kind.RETIMED,
                 test -> test.shard.setTtl(test.map, test.write(PLAIN, null).living(5000, 0))),
         REMOVE(Effect.Kind.REMOVED, test -> test.set(PLAIN, null)),
-        MERGE(Effect.Kind.MERGED, test -> test.shard.entries().replicator().merge(test.putEffect(ABSENT), 1)),
+        MERGE(Effect.Kind.MERGED, test -> test.shard.entries().replicator().merge(0, test.putEffect(ABSENT), 1)),
         TOUCH(Effect.Kind.TOUCHED, 5000, test -> test.shard.use(test.map, test.key(IDLE))),
         EXPIRE_ON_READ(Effect.Kind.EXPIRED, 11_000, test -> test.shard.use(test.map, test.key(IDLE))),
         EXPIRE_BY_SWEEP(Effect.Kind.EXPIRED, 11_000, ReservationTest::sweep),

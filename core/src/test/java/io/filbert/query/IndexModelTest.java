@@ -191,7 +191,7 @@ class IndexModelTest {
                                 .objects()
                                 .shardOf(partition)
                                 .replicator()
-                                .merge(ByteBuffer.wrap(copy.effects, 0, copy.length), 1))
+                                .merge(partition, ByteBuffer.wrap(copy.effects, 0, copy.length), 1))
                         .isEqualTo(Outcome.APPLIED);
             }
             assertThat(winner.keys(between("this", -202, 1))).containsExactlyInAnyOrder(0, 1, 200, 201, 202);

@@ -24,6 +24,7 @@ import io.filbert.server.metrics.StatusReport;
 import io.filbert.server.net.Port;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.SeedWait;
+import io.filbert.server.persistence.Persistence;
 import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
 import io.filbert.server.structure.Structures;
@@ -37,6 +38,7 @@ import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A running member: builds the parts in order, and takes them down in reverse. */
@@ -47,12 +49,14 @@ public final class Member implements AutoCloseable {
     private final Workers workers;
     private final Engine engine;
     private final Port port;
+    private final @Nullable Persistence persistence;
 
     private Member(
             MemberConfig config,
             UnaryOperator<Routing> wrapRouting,
             long bufferBytes,
             SeedWait seedWait,
+            boolean acceptsDamage,
             Deque<Runnable> closers) {
         this.config = config;
         this.closers = closers;
@@ -64,15 +68,22 @@ public final class Member implements AutoCloseable {
         Users users = new Users(config.security());
         memory = MemberMemory.open(config);
         closers.push(memory::close);
+        persistence = config.persistence() == null ? null : Persistence.open(config.persistence(), memory.store());
+        if (persistence != null) {
+            closers.push(persistence::close);
+        }
         workers = new Workers(config.workers().placement());
         closers.push(workers::close);
+        if (persistence != null) {
+            closers.push(persistence::detach);
+        }
         BufferBudget budget = new BufferBudget(config.memoryBudget(), bufferBytes);
         MemberPorts ports = MemberPorts.bind(config, tls, workers, budget, seedWait);
         port = ports.client();
         closers.push(port::close);
         config.cautions(port.address().getAddress()).forEach(LoggerFactory.getLogger(Member.class)::warn);
-        Clustering clustering =
-                new Clustering(config, port.address(), ports.group(), tls, memory.store(), workers, budget);
+        Clustering clustering = new Clustering(
+                config, port.address(), ports.group(), tls, memory.store(), persistence, workers, budget);
         closers.push(clustering::close);
 
         Routing routing = wrapRouting.apply(clustering.cluster());
@@ -86,6 +97,9 @@ public final class Member implements AutoCloseable {
                 System::nanoTime);
         ObjectStore objects = new ObjectStore(
                 memory.store(), clock, clustering.backupFeed(routing).andThen(events.emitter()));
+        if (persistence != null) {
+            persistence.journal().attach(objects);
+        }
         engine = new Engine(new Engine.Parts(
                 config.clusterName(),
                 objects,
@@ -135,7 +149,8 @@ public final class Member implements AutoCloseable {
         closers.push(http::close);
 
         port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);
-        clustering.join(engine);
+        clustering.recover(engine, acceptsDamage, seedWait::isAbandoned);
+        clustering.join();
         closers.push(clustering::logWhatIsLost);
         if (config.gracefulShutdown()) {
             closers.push(() -> clustering.leave(config.gracefulShutdownMaxWait()));
@@ -146,13 +161,14 @@ public final class Member implements AutoCloseable {
      * Starts a member and returns once it has joined or founded a cluster. It serves until it is closed.
      *
      * @param seedWait lets the caller end a wait for seeds that do not answer
-     * @throws StartupException if it cannot; so does the memory's or the configuration's own exception
+     * @param acceptsDamage whether to serve partitions from a damaged log if nobody else has them
+     * @throws StartupException if it cannot; so does the memory's, the log's or the configuration's own exception
      */
-    public static Member start(MemberConfig config, SeedWait seedWait) {
+    public static Member start(MemberConfig config, SeedWait seedWait, boolean acceptsDamage) {
         while (true) {
             try {
                 return start(
-                        config, UnaryOperator.identity(), config.memoryBudget().bufferBytes(), seedWait);
+                        config, UnaryOperator.identity(), config.memoryBudget().bufferBytes(), seedWait, acceptsDamage);
             } catch (StartupException e) {
                 if (!seedWait.shouldStartOver()) {
                     throw e;
@@ -164,10 +180,15 @@ public final class Member implements AutoCloseable {
     }
 
     /** Lets a test stand between the requests and the cluster, and shrink the budget for network buffers. */
-    static Member start(MemberConfig config, UnaryOperator<Routing> wrapRouting, long bufferBytes, SeedWait seedWait) {
+    static Member start(
+            MemberConfig config,
+            UnaryOperator<Routing> wrapRouting,
+            long bufferBytes,
+            SeedWait seedWait,
+            boolean acceptsDamage) {
         Deque<Runnable> closers = new ArrayDeque<>();
         try {
-            return new Member(config, wrapRouting, bufferBytes, seedWait, closers);
+            return new Member(config, wrapRouting, bufferBytes, seedWait, acceptsDamage, closers);
         } catch (RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;
@@ -184,7 +205,8 @@ public final class Member implements AutoCloseable {
                 "\n",
                 "Filbert is listening on " + address().getAddress().getHostAddress() + ":"
                         + address().getPort() + ", cluster '" + config.clusterName() + "'",
-                "  Memory:  " + memory.describe(config),
+                "  Memory:  " + memory.describe(config)
+                        + (persistence == null ? "" : "; persisted in " + persistence.directory()),
                 "  Limits:  " + MemoryPlan.describeLimits(config),
                 "  Workers: " + config.workers().count() + " on " + workers.transportName() + ", affinity "
                         + config.workers().affinity(),

@@ -88,7 +88,8 @@ class PermissionsTest {
             """.formatted(
                             lines("              - {username: no-%1$s, password: pw, roles: [admin, no-%1$s]}"),
                             lines("        - {principal: no-%1$s, actions: %1$s, deny: true}"))),
-            new SeedWait());
+            new SeedWait(),
+            false);
 
     @AfterAll
     void stop() {

@@ -79,7 +79,8 @@ public final class TestMember implements AutoCloseable {
                 layout == Layout.ONE_WORKER ? config : onTwoNodes(config),
                 this::standBetween,
                 (long) bufferMib << 20,
-                new SeedWait());
+                new SeedWait(),
+                false);
         errorCollector.start();
         // Closing a connection is logged as a warning, and some tests close thousands.
         log.setAdditive(false);

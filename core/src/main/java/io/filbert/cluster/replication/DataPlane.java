@@ -266,6 +266,10 @@ public final class DataPlane {
             }
             resumeCopy(partition);
             partition.inspect(0);
+            if (context.ports.storage() != null) {
+                // Writes may be waiting for room in the journal.
+                partition.wake();
+            }
         });
         scrubber.resume();
     }

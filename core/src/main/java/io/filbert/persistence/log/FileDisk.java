@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -26,6 +27,9 @@ public final class FileDisk implements Disk {
 
     /** The page cache writes whole blocks of the file system, whatever the device's sectors are. */
     private static final int SECTOR_BYTES = 4096;
+
+    /** The JDK copies arrays into native buffers of the same size, which each thread then keeps. */
+    private static final int MAX_HEAP_WRITE_BYTES = 256 << 10;
 
     private static final FileAttribute<?> PRIVATE_FILE = permissions("rw-------");
 
@@ -208,16 +212,32 @@ public final class FileDisk implements Disk {
         @Override
         public void write(long position, ByteBuffer... sources) throws IOException {
             long left = 0;
+            long heapBytes = 0;
             for (ByteBuffer source : sources) {
                 left += source.remaining();
+                heapBytes += source.isDirect() ? 0 : source.remaining();
             }
             try {
                 channel.position(position);
+                if (heapBytes > MAX_HEAP_WRITE_BYTES) {
+                    writeInPieces(sources);
+                    return;
+                }
                 while (left > 0) {
                     left -= channel.write(sources);
                 }
             } catch (IOException e) {
                 throw classify(e);
+            }
+        }
+
+        private void writeInPieces(ByteBuffer[] sources) throws IOException {
+            for (ByteBuffer source : sources) {
+                while (source.hasRemaining()) {
+                    int bytes = channel.write(
+                            source.slice(source.position(), Math.min(source.remaining(), MAX_HEAP_WRITE_BYTES)));
+                    source.position(source.position() + bytes);
+                }
             }
         }
 

@@ -234,7 +234,7 @@ class LocksTest {
         Replicator.Copy copy = owner.shard.entries().replicator().copy(0, 0, 0, 7, 1 << 10);
         ByteBuffer effects = ByteBuffer.wrap(copy.effects, 0, copy.length);
 
-        backup.shard.entries().replicator().merge(effects, 1);
+        backup.shard.entries().replicator().merge(0, effects, 1);
         assertThat(backup.isLocked(1)).isFalse();
         backup.shard.entries().replicator().apply(0, effects, false);
         nowMillis += 300;

@@ -3,6 +3,7 @@ package io.filbert.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.memory.MemoryException;
+import io.filbert.persistence.log.PersistenceException;
 import io.filbert.server.StartupException;
 import io.filbert.server.ThisRelease;
 import io.filbert.server.config.ConfigException;
@@ -96,7 +97,10 @@ public final class Main {
     }
 
     private static int report(Exception e, CommandLine command, ParseResult arguments) throws Exception {
-        if (e instanceof ConfigException || e instanceof MemoryException || e instanceof StartupException) {
+        if (e instanceof ConfigException
+                || e instanceof MemoryException
+                || e instanceof StartupException
+                || e instanceof PersistenceException) {
             command.getErr().println(e.getMessage());
             return EXIT_MISTAKE;
         }

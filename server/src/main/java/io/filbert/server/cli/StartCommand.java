@@ -24,6 +24,12 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
     @Nullable
     Path file;
 
+    @Option(
+            names = "--accept-damage",
+            description =
+                    "Serve what is left of a damaged log if no other member has its partitions. Changes may be missing, and removed entries may be back.")
+    boolean acceptsDamage;
+
     /** Empty if the member could not start. */
     private final CompletableFuture<Optional<Member>> started = new CompletableFuture<>();
 
@@ -38,7 +44,7 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
         // The hook comes first, because clients can see the member before start returns.
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));
         try {
-            Member member = Member.start(Main.readConfig(file, err()), seedWait);
+            Member member = Member.start(Main.readConfig(file, err()), seedWait, acceptsDamage);
             started.complete(Optional.of(member));
             out().println(member.summary());
         } finally {

@@ -7,6 +7,7 @@ import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.ClusterStats;
 import io.filbert.cluster.port.Links;
 import io.filbert.cluster.port.Ports;
+import io.filbert.cluster.port.Restored;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterMember;
@@ -21,6 +22,7 @@ import io.filbert.server.catalog.MemberOffers;
 import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.Seed;
 import io.filbert.server.discovery.PeerFile;
 import io.filbert.server.engine.Engine;
@@ -32,6 +34,7 @@ import io.filbert.server.engine.replica.StoredReplicas;
 import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
+import io.filbert.server.persistence.Persistence;
 import io.filbert.server.security.Tls;
 import io.filbert.store.Store;
 import io.filbert.store.disk.DiskTier;
@@ -46,6 +49,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,6 +70,7 @@ public final class Clustering implements AutoCloseable {
 
     private final ControlThread control = new ControlThread();
     private final BackupRoom room;
+    private final @Nullable Persistence persistence;
     private final @Nullable PeerNetwork network;
     private final @Nullable PeerFile peerFile;
     private final PendingSettings pending;
@@ -74,7 +80,7 @@ public final class Clustering implements AutoCloseable {
     /** Completed when the member has joined, or with the reason why it cannot. */
     private final CompletableFuture<Optional<String>> joined = new CompletableFuture<>();
 
-    /** Set by {@link #join}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
+    /** Set by {@link #recover}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
     private @Nullable Engine engine;
 
     private volatile boolean leaving;
@@ -86,8 +92,10 @@ public final class Clustering implements AutoCloseable {
             @Nullable Group group,
             @Nullable Tls tls,
             Store store,
+            @Nullable Persistence persistence,
             Workers workers,
             BufferBudget budget) {
+        this.persistence = persistence;
         room = new BackupRoom(store);
         network = group == null
                 ? null
@@ -102,14 +110,20 @@ public final class Clustering implements AutoCloseable {
                 room,
                 workers::forPartition,
                 () -> cluster().onRoom());
+        if (persistence != null) {
+            replicas.persistWith(persistence.journal());
+        }
+        PersistenceConfig stored = config.persistence();
         Settings settings = Settings.of(
                         store.partitionCount(),
                         offer,
                         config.cluster().maxNoHeartbeat().toNanos())
-                .withWindowBytes(budget.shares().windowBytes());
+                .withWindowBytes(budget.shares().windowBytes())
+                .withRebalanceDelayNanos(
+                        stored == null ? 0 : stored.rebalanceDelay().toNanos());
         cluster = new Cluster(
                 settings,
-                describeSelf(config, address, group),
+                describeSelf(config, address, group, persistence == null ? null : persistence.directoryId()),
                 new Ports(
                         replicas,
                         network == null ? new NoLinks() : network,
@@ -118,7 +132,7 @@ public final class Clustering implements AutoCloseable {
                         control,
                         System::nanoTime,
                         new SecureRandom(),
-                        null));
+                        persistence == null ? null : persistence.journal()));
         DiskTier disk = store.disk();
         if (disk != null) {
             disk.repairWith(damage -> cluster().repair(damage.partition(), replicas.repairs.entryOf(damage)));
@@ -134,9 +148,12 @@ public final class Clustering implements AutoCloseable {
         return control;
     }
 
-    /** Where the shards' effects go to be replicated. */
+    /** Where the shards' effects go to be replicated and persisted. */
     public EffectConsumer backupFeed(Routing routing) {
-        return new BackupFeed(routing, room);
+        EffectConsumer backups = new BackupFeed(routing, room);
+        return persistence == null
+                ? backups
+                : backups.andThen(persistence.journal().feed());
     }
 
     public EventLinks eventLinks() {
@@ -157,10 +174,25 @@ public final class Clustering implements AutoCloseable {
         }
     }
 
-    /** Finds the cluster or founds it, and returns once this member is part of it. */
-    public void join(Engine memberEngine) {
+    /**
+     * Takes up what the member has on its disk, if anything. It comes before {@link #join}.
+     *
+     * @param abandoned whether the member has been told to stop
+     */
+    public void recover(Engine memberEngine, boolean acceptsDamage, BooleanSupplier abandoned) {
         engine = memberEngine;
-        engine.eviction().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
+        if (persistence != null) {
+            byte[] state = persistence.loadState();
+            control.call(() -> cluster.restore(state));
+            Restored restored = persistence.recover(cluster, state != null, acceptsDamage, abandoned);
+            control.call(() -> cluster.resume(restored));
+        }
+    }
+
+    /** Finds the cluster or founds it, and returns once this member is part of it. */
+    public void join() {
+        Engine memberEngine = engine();
+        memberEngine.eviction().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
         control.repeat(Cluster.TICK_MILLIS, () -> {
             room.maintain(cluster.memberCount() > 1);
             cluster.tick();
@@ -212,16 +244,23 @@ public final class Clustering implements AutoCloseable {
 
     /** Called last thing before the member stops. */
     public void logWhatIsLost() {
-        if (cluster.isLast()) {
-            long entries = engine().objects().all().stream()
-                    .mapToLong(StoredObject::ownedEntries)
-                    .sum();
-            LOG.atLevel(entries == 0 ? Level.INFO : Level.WARN)
-                    .log(
-                            "No other member stays, so {} {} with this one",
-                            entries,
-                            entries == 1 ? "entry goes" : "entries go");
+        if (!cluster.isLast()) {
+            return;
         }
+        long entries = ownedEntries(object -> !object.isRecorded(0));
+        if (persistence != null) {
+            LOG.info(
+                    "No other member stays. Entries kept in {}: {}. Entries that are not persisted and go with this member: {}",
+                    persistence.directory(),
+                    ownedEntries(object -> object.isRecorded(0)),
+                    entries);
+            return;
+        }
+        LOG.atLevel(entries == 0 ? Level.INFO : Level.WARN)
+                .log(
+                        "No other member stays, so {} {} with this one",
+                        entries,
+                        entries == 1 ? "entry goes" : "entries go");
     }
 
     @Override
@@ -261,6 +300,13 @@ public final class Clustering implements AutoCloseable {
         joined.complete(Optional.empty());
     }
 
+    private long ownedEntries(Predicate<StoredObject> counted) {
+        return engine().objects().all().stream()
+                .filter(counted)
+                .mapToLong(StoredObject::ownedEntries)
+                .sum();
+    }
+
     private Engine engine() {
         return requireNonNull(engine);
     }
@@ -271,7 +317,8 @@ public final class Clustering implements AutoCloseable {
         }
     }
 
-    private static ClusterMember describeSelf(MemberConfig config, InetSocketAddress bound, @Nullable Group group) {
+    private static ClusterMember describeSelf(
+            MemberConfig config, InetSocketAddress bound, @Nullable Group group, @Nullable UUID directory) {
         HostPort advertised = config.network().publicAddress();
         String host = advertised == null ? bound.getAddress().getHostAddress() : advertised.host();
         int port = advertised == null ? bound.getPort() : advertised.portOr(bound.getPort());
@@ -286,7 +333,7 @@ public final class Clustering implements AutoCloseable {
                 attributes.getOrDefault(config.cluster().groupType().attribute, ""),
                 attributes,
                 ThisRelease.get(),
-                null);
+                directory);
     }
 
     /** The links of a member that will never have a peer. */

@@ -4,6 +4,7 @@ import io.filbert.failure.Fatal;
 import io.filbert.server.thread.Daemons;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -29,6 +30,15 @@ final class ControlThread implements Executor, AutoCloseable {
     @Override
     public void execute(Runnable task) {
         executor.execute(() -> guard(task));
+    }
+
+    /** Runs a task there and waits for it. Its exception is the caller's. */
+    void call(Runnable task) {
+        try {
+            CompletableFuture.runAsync(task, executor).join();
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof RuntimeException refusal ? refusal : failure;
+        }
     }
 
     void repeat(long pauseMillis, Runnable task) {

@@ -37,8 +37,14 @@ public record MemberConfig(
     /** How these settings divide the memory that this process has. */
     public MemoryBudget memoryBudget() {
         long userCodeBytes = userCode.directory() == null ? 0 : MemoryBudget.USER_CODE_BYTES;
+        long persistenceBytes = persistence == null
+                ? 0
+                : MemoryBudget.PERSISTENCE_BYTES + workers.count() * MemoryBudget.PERSISTENCE_BYTES_PER_WORKER;
         return new MemoryBudget(
-                ProcessMemory.detect(), memory.residentBytes() + userCodeBytes, workers.count(), network.tls() != null);
+                ProcessMemory.detect(),
+                memory.residentBytes() + userCodeBytes + persistenceBytes,
+                workers.count(),
+                network.tls() != null);
     }
 
     public int maxConnections() {

@@ -58,6 +58,24 @@ public final class Failures {
                 "Native memory is full on " + where + "; remove entries or raise native-memory.capacity");
     }
 
+    /** An owner knows only how much a backup can still take, not which of the two it lacks. */
+    public static RequestException backupFull(boolean withPersistence) {
+        String where = "a member that keeps a backup of this entry";
+        return withPersistence
+                ? new RequestException(
+                        ErrorCode.NATIVE_OUT_OF_MEMORY,
+                        "Native memory or the disk of persistence.base-dir is full on " + where
+                                + ", whose log names the directory if it is the disk; remove entries or make room there")
+                : outOfMemory(where);
+    }
+
+    public static RequestException diskFull(String directory) {
+        return new RequestException(
+                ErrorCode.GENERAL,
+                "The disk of the persistence directory " + directory
+                        + " is full on the member that owns this entry; remove entries or make room there");
+    }
+
     public static RequestException resultDropped() {
         return new RequestException(
                 ErrorCode.GENERAL,

@@ -39,6 +39,10 @@ public final class SeedWait {
         abandoned = true;
     }
 
+    public synchronized boolean isAbandoned() {
+        return abandoned;
+    }
+
     /** Whether the start failed only because DNS has since named another of this host's addresses. Says so once. */
     public synchronized boolean shouldStartOver() {
         boolean again = wrongAddress && !abandoned;

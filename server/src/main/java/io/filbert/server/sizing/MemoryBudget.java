@@ -21,8 +21,7 @@ import io.filbert.store.Store;
  * Each share also has a ceiling, beyond which more would only lengthen queues. Bounds on what lives only on the Java
  * heap are scaled where they are enforced, by {@link io.filbert.memory.HeapShare}.
  *
- * @param storeBytes the capacities of the tiers that count as this process's memory, and what runs a disk tier or user
- *     code
+ * @param storeBytes the capacities of the tiers that count as this process's memory, and what runs a disk tier, persistence or user code
  * @param encrypts whether TLS is on
  */
 public record MemoryBudget(ProcessMemory process, long storeBytes, int workers, boolean encrypts) {
@@ -34,6 +33,11 @@ public record MemoryBudget(ProcessMemory process, long storeBytes, int workers, 
 
     /** The threads of user code, and the classes of Hazelcast's serialization. */
     public static final long USER_CODE_BYTES = 16 * MIB;
+
+    /** The journal's threads, its lanes, and the log's buffers. Each worker adds to the lanes. */
+    public static final long PERSISTENCE_BYTES = 8 * MIB;
+
+    public static final long PERSISTENCE_BYTES_PER_WORKER = MIB;
 
     /** With less, a member could not pass on one value of half a MiB. */
     public static final long MIN_TRANSIT_BYTES = 24 * MIB;

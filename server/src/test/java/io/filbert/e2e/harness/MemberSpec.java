@@ -22,6 +22,7 @@ public final class MemberSpec {
     private List<String> seeds = List.of();
     private List<String> commandPrefix = List.of();
     private List<String> jvmOptions = List.of();
+    private List<String> startOptions = List.of();
     private boolean usesLauncher;
     private String dnsJoin = "";
     private String network = "";
@@ -89,6 +90,12 @@ public final class MemberSpec {
     public MemberSpec serviceDns(String name, int servicePort, Path hostsFile) {
         dnsJoin = "kubernetes: {enabled: true, service-dns: " + name + ", service-port: " + servicePort + "}";
         return jvmOptions("-Djdk.net.hosts.file=" + hostsFile);
+    }
+
+    /** From the next start on, these follow {@code filbert start}. */
+    public MemberSpec startOptions(String... options) {
+        startOptions = List.of(options);
+        return this;
     }
 
     /** Adds to, or overrides, the launcher's options. */
@@ -220,6 +227,7 @@ public final class MemberSpec {
                     "start",
                     "--config",
                     config.toString()));
+            command.addAll(startOptions);
         }
         return command;
     }

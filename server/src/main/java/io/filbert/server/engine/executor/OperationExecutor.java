@@ -281,7 +281,10 @@ public final class OperationExecutor implements Consumer<Request> {
             out.endMessage();
             if (outcome == Outcome.BACKUP_FULL
                     && (lastChance || !engine.eviction().canEvict())) {
-                throw Failures.outOfMemory("a member that keeps a backup of this entry");
+                throw Failures.backupFull(engine.objects().persistenceDirectory() != null);
+            }
+            if (outcome == Outcome.DISK_FULL) {
+                throw Failures.diskFull(requireNonNull(engine.objects().persistenceDirectory()));
             }
             if (outcome == Outcome.NEEDS_ROOM && lastChance && !engine.store().spillFor(shard.refusedBytes())) {
                 throw Failures.outOfMemory(engine.store().disk());

@@ -1,10 +1,12 @@
 package io.filbert.server.engine.replica;
 
 import io.filbert.cluster.port.Replicas;
+import io.filbert.failure.NoMemoryException;
 import io.filbert.object.ComparisonSide;
 import io.filbert.object.LearnerComparison;
 import io.filbert.object.OwnerComparison;
 import io.filbert.object.Replicator;
+import io.filbert.persistence.Journal;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Worker;
 import io.filbert.store.Store;
@@ -15,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +33,9 @@ public final class StoredReplicas implements Replicas {
     private final Runnable onRoom;
 
     public final DiskRepairs repairs;
+
+    /** Null without persistence. */
+    private @Nullable Journal journal;
 
     // By partition, each under its lock.
     private final boolean[] awaitingRoom;
@@ -52,6 +58,11 @@ public final class StoredReplicas implements Replicas {
         writeFetches = new Fetches(awaitingRoom.length, onRoom);
     }
 
+    /** Makes the journal's room count too. Called before the cluster runs. */
+    public void persistWith(Journal memberJournal) {
+        journal = memberJournal;
+    }
+
     @Override
     public Object lock(int partition) {
         return store.shardOf(partition);
@@ -70,7 +81,7 @@ public final class StoredReplicas implements Replicas {
     @Override
     public Result merge(int partition, ByteBuffer effects, int sideSize) {
         try {
-            return switch (replicator(partition).merge(effects, sideSize)) {
+            return switch (replicator(partition).merge(partition, effects, sideSize)) {
                 case APPLIED -> applied(partition);
                 case NEEDS_ROOM -> shortOfRoom(partition);
                 case NOT_READY -> Result.SHORT_OF_ROOM;
@@ -166,7 +177,8 @@ public final class StoredReplicas implements Replicas {
 
     @Override
     public long freeBytes() {
-        return room.freeBytes() + evictableBytes();
+        long bytes = room.freeBytes() + evictableBytes();
+        return journal == null ? bytes : Math.min(bytes, journal.freeBytes());
     }
 
     @Override
@@ -176,6 +188,9 @@ public final class StoredReplicas implements Replicas {
 
     @Override
     public Result promise(int bytes) {
+        if (journal != null && bytes > journal.freeBytes()) {
+            return Result.FULL;
+        }
         if (room.promise(bytes, evictableBytes())) {
             return Result.APPLIED;
         }
@@ -209,11 +224,14 @@ public final class StoredReplicas implements Replicas {
     }
 
     private Result apply(int partition, ByteBuffer effects, boolean inStep) {
+        if (journal != null && !journal.hasRoom(partition, effects.remaining())) {
+            return Result.SHORT_OF_ROOM;
+        }
         try {
             return replicator(partition).apply(partition, effects, inStep)
                     ? applied(partition)
                     : shortOfRoom(partition);
-        } catch (OnDisk | DiskFault notAtHand) {
+        } catch (OnDisk | DiskFault | NoMemoryException notAtHand) {
             return awaitDisk(partition, notAtHand);
         }
     }
