@@ -131,6 +131,15 @@ public final class CatalogEditor {
                 .orElse(Integer.MAX_VALUE);
     }
 
+    /** The most synchronous backups, under this version, of any object of such a durability. */
+    public int mostSyncBackups(int version, Durability durability) {
+        return catalog.entries().stream()
+                .filter(entry -> entry.settings().durability() == durability)
+                .mapToInt(entry -> entry.backups().at(version, version).syncBackups())
+                .max()
+                .orElse(0);
+    }
+
     /** Says that no partition follows an earlier version than this. */
     public void setOldestBackupsVersion(int version) {
         oldestBackupsVersion = version;

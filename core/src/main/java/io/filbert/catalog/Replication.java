@@ -15,8 +15,13 @@ public record Replication(int syncBackups, int totalBackups, int targetBackups) 
         return totalBackups - syncBackups;
     }
 
+    /** In place of a replica's index as {@code to}, this also selects what that replica has only asynchronously. */
+    public static int notSynchronousOn(int index) {
+        return -index;
+    }
+
     /** Whether replica {@code from} of the migration's target is to have it, and the present replica {@code to} lacks it. */
     public boolean isIn(int from, int to) {
-        return from <= targetBackups && totalBackups < to;
+        return from <= targetBackups && (to < 0 ? syncBackups < -to : totalBackups < to);
     }
 }

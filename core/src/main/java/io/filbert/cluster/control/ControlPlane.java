@@ -150,6 +150,13 @@ public final class ControlPlane implements Mailbox.Receiver {
         if (stopped) {
             return;
         }
+        PartitionTable accepted = acceptor.accepted();
+        if (context.self.isPersistent() && handover.isLeaving() && accepted != null && accepted.stayingCount() == 0) {
+            // The others have stopped under that table, and their word that it is in force has not come.
+            stop();
+            handover.end();
+            return;
+        }
         if (newNodes.size() > 1) {
             lease.expectOthers();
         }

@@ -1,6 +1,7 @@
 package io.filbert.cluster.control;
 
 import io.filbert.catalog.CatalogEditor;
+import io.filbert.catalog.Durability;
 import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.Placement;
@@ -17,13 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Decides who goes on with a partition whose replicas are absent or have restarted, for one term. Control thread only.
  *
  * <p>A running replica that has every acknowledged write takes over at once. Without one, the partition is
  * <em>stranded</em> until all its replicas are back or written off, since a restarted one may have lost the tail of its
- * log. The best of them then goes on, and the others have to be levelled unless they are known to be equal.
+ * log. The best of them then goes on, and the others have to be levelled unless they are known to be equal. A backup
+ * that has kept running may have more of the maps that are not synced. It then takes the rest from the best, and goes on.
  */
 final class Succession {
     private final CatalogEditor catalog;
@@ -73,7 +76,7 @@ final class Succession {
             } else if (awaited.stream().anyMatch(row::involves)) {
                 rows[p] = row;
             } else {
-                rows[p] = without(row, unequalToBest(row, copies), version);
+                rows[p] = succeed(row, copies, version);
                 restored.remove(p);
             }
         }
@@ -100,7 +103,7 @@ final class Succession {
                 : fewest;
     }
 
-    private List<ClusterMember> unequalToBest(Placement row, Map<ClusterMember, StoredCopy> copies) {
+    private Placement succeed(Placement row, Map<ClusterMember, StoredCopy> copies, int version) {
         ReplicaList replicas = row.replicas();
         List<ClusterMember> others = replicas.members();
         // Among equals this keeps the first, which is the one with the lowest index.
@@ -116,11 +119,31 @@ final class Succession {
         if (best.kind() == StoredCopy.Kind.SUSPECT) {
             damagedHeirs.add(heir);
         }
-        others.removeIf(member -> member.equals(heir)
-                || (replicas.indexOf(member) > replicas.indexOf(heir)
-                        && copies.containsKey(member)
-                        && areEqual(best, copies.get(member))));
-        return others;
+        others.remove(heir);
+        ClusterMember running = others.stream()
+                .filter(member -> !copies.containsKey(member))
+                .findFirst()
+                .orElse(null);
+        if (running != null && mayLack(best, row.backupsVersion(), replicas.indexOf(running))) {
+            others.remove(running);
+            return without(row, others, version).withOwnerBehind();
+        }
+        others.removeIf(member -> !row.ownerIsBehind()
+                && replicas.indexOf(member) > replicas.indexOf(heir)
+                && copies.containsKey(member)
+                && areEqual(best, copies.get(member)));
+        return without(row, others, version);
+    }
+
+    /** Whether a copy may lack writes that the running backup at an index has acknowledged. */
+    private boolean mayLack(StoredCopy copy, int backupsVersion, int index) {
+        return Stream.of(Durability.values())
+                .filter(durability -> switch (durability) {
+                    case NONE -> true;
+                    case WRITTEN -> copy.kind() != StoredCopy.Kind.STOPPED;
+                    case SYNCED -> trust(copy) < 2;
+                })
+                .anyMatch(durability -> catalog.mostSyncBackups(backupsVersion, durability) >= index);
     }
 
     private static int trust(StoredCopy copy) {
@@ -153,6 +176,6 @@ final class Succession {
             loss = loss.plus(version, live.indexOf(live.members().get(0)));
         }
         return new Placement(
-                version, live.withOwner(), null, row.base(), loss, row.backupsVersion(), row.backupsVersion());
+                version, live.withOwner(), null, row.base(), loss, row.backupsVersion(), row.backupsVersion(), false);
     }
 }

@@ -242,7 +242,9 @@ final class TableEditor {
         }
         // Only silence costs a replica. One that lacks room, or fails to copy, still has every acknowledged write.
         boolean silent = report.kind() == ReplicaReport.Kind.SILENT;
-        rows[p] = row.settle(version, silent ? row.replicas().without(subject) : row.replicas());
+        // But an owner that is behind would never serve again if its backup stayed without room.
+        boolean inTheWay = row.ownerIsBehind() && report.kind() == ReplicaReport.Kind.NO_ROOM;
+        rows[p] = row.settle(version, silent || inTheWay ? row.replicas().without(subject) : row.replicas());
         if (report.kind() == ReplicaReport.Kind.NO_ROOM) {
             fullUntilNanos.put(subject, nowNanos + context.settings.failureTimeoutNanos());
             returns.forget(p);
@@ -289,17 +291,19 @@ final class TableEditor {
             } else if (!isAsPlanned(p)
                     && !failedUntilNanos.containsKey(p)
                     && !isStranded(p)
-                    && (!holds || leaving.stream().anyMatch(rows[p]::involves))) {
+                    && (!holds || rows[p].ownerIsBehind() || leaving.stream().anyMatch(rows[p]::involves))) {
                 waiting.add(p);
             }
         }
         // Partitions with the fewest replicas are most at risk.
         waiting.sort(Comparator.comparingInt(p -> rows[p].replicas().members().size()));
         for (int p : waiting) {
-            ReplicaList rest = returns.withoutThoseExpectedBack(rows[p].replicas(), leaving);
-            Placement moving = rest.equals(rows[p].replicas())
-                    ? towardsPlan(p)
-                    : rows[p].migrate(version, rest, rows[p].backupsVersion());
+            ReplicaList replicas = rows[p].replicas();
+            ReplicaList rest = rows[p].ownerIsBehind()
+                    ? replicas.without(replicas.owner()).withOwner()
+                    : returns.withoutThoseExpectedBack(replicas, leaving);
+            Placement moving =
+                    rest.equals(replicas) ? towardsPlan(p) : rows[p].migrate(version, rest, rows[p].backupsVersion());
             List<ClusterMember> workers = workers(moving);
             if (workers.stream().allMatch(m -> busy.getOrDefault(m, 0) < context.settings.migrationsPerMember())) {
                 workers.forEach(member -> busy.merge(member, 1, Integer::sum));
@@ -309,7 +313,9 @@ final class TableEditor {
     }
 
     private boolean isAsPlanned(int p) {
-        return rows[p].replicas().equals(plan.get(p)) && rows[p].backupsVersion() == catalog.backupsVersion();
+        return !rows[p].ownerIsBehind()
+                && rows[p].replicas().equals(plan.get(p))
+                && rows[p].backupsVersion() == catalog.backupsVersion();
     }
 
     private Placement towardsPlan(int p) {

@@ -46,10 +46,9 @@ final class Migration {
     private boolean cancelled;
 
     Migration(Partition partition, Placement placement, ReplicaList target) {
-        ReplicaList replicas = placement.replicas();
         this.partition = partition;
         for (ClusterMember learner : placement.learners()) {
-            copies.add(new CopySender(partition, learner, target.indexOf(learner), replicas.heldFrom(learner)));
+            copies.add(new CopySender(partition, learner, target.indexOf(learner), placement.lackedBy(learner)));
         }
         inspector = target.owner();
         inspected = ReplicaScan.neededFor(placement, target) == null ? Replicas.END : 0;

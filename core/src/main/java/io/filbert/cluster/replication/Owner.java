@@ -47,6 +47,7 @@ public final class Owner {
         ReplicaList replicas = placement.replicas();
         streams = replicas.members().stream()
                 .skip(1)
+                .filter(member -> !placement.ownerIsBehind())
                 .map(member -> new BackupStream(partition, member, replicas.indexOf(member)))
                 .toArray(BackupStream[]::new);
         ReplicaList target = placement.target();

@@ -174,6 +174,9 @@ public final class Partition {
                 context.store.drop(id, unlevelled ? Replicas.ALL : keepFrom);
             }
         }
+        if (next.ownerIsBehind() && nextIndex > 0 && next.target() != null) {
+            context.store.drop(id, next.lackedBy(self));
+        }
         leftovers = keeps;
         formerIndex = keeps ? formerIndex : nextIndex;
         restored = stranded && nextIndex >= 0 ? restored : null;
@@ -207,7 +210,7 @@ public final class Partition {
         if (restored != null) {
             return formerIndex >= 0 || context.store.bytes(id, 0, Replicas.ALL) > 0;
         }
-        boolean handedOver = next.replicas().equals(placement.target());
+        boolean handedOver = next.replicas().equals(placement.target()) && !placement.ownerIsBehind();
         return leftovers || (disk != null && index >= 0 && (data.expectedBack || !handedOver));
     }
 
@@ -298,7 +301,7 @@ public final class Partition {
 
     /** Stops or resumes an owner's serving. */
     void freeze(boolean frozen) {
-        data.routes[id] = frozen || data.retired ? Route.WAIT : Route.SERVE;
+        data.routes[id] = frozen || data.retired || placement.ownerIsBehind() ? Route.WAIT : Route.SERVE;
     }
 
     void report(ReplicaReport.Kind kind, ClusterMember member) {

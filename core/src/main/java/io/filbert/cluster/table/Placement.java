@@ -1,5 +1,6 @@
 package io.filbert.cluster.table;
 
+import io.filbert.catalog.Replication;
 import io.filbert.wire.Shared;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param base the sequence number at the end of the last migration; every listed replica has everything up to it
  * @param backupsVersion the version of the catalog's backup counts by which the replicas hold their maps
  * @param targetBackupsVersion the one by which the target will; the same while no migration runs
+ * @param ownerIsBehind the owner has restarted, and lacks writes that the only backup has. Nobody serves until that backup
+ *     has been given the maps that only the owner has in full, and has taken over
  */
 public record Placement(
         int epoch,
@@ -23,8 +26,10 @@ public record Placement(
         long base,
         Loss loss,
         int backupsVersion,
-        int targetBackupsVersion) {
-    public static final Placement UNASSIGNED = new Placement(0, ReplicaList.NONE, null, 0, new Loss(List.of()), 0, 0);
+        int targetBackupsVersion,
+        boolean ownerIsBehind) {
+    public static final Placement UNASSIGNED =
+            new Placement(0, ReplicaList.NONE, null, 0, new Loss(List.of()), 0, 0, false);
 
     /**
      * When the partition lost entries.
@@ -56,12 +61,21 @@ public record Placement(
 
     /** The next epoch of this row, with no migration running. */
     public Placement settle(int newEpoch, ReplicaList newReplicas) {
-        return new Placement(newEpoch, newReplicas, null, base, loss, backupsVersion, backupsVersion);
+        return new Placement(
+                newEpoch,
+                newReplicas,
+                null,
+                base,
+                loss,
+                backupsVersion,
+                backupsVersion,
+                ownerIsBehind && newReplicas.equals(replicas));
     }
 
     /** The next epoch of this row, in which it migrates. */
     public Placement migrate(int newEpoch, ReplicaList newTarget, int newBackupsVersion) {
-        return new Placement(newEpoch, replicas, newTarget, base, loss, backupsVersion, newBackupsVersion);
+        return new Placement(
+                newEpoch, replicas, newTarget, base, loss, backupsVersion, newBackupsVersion, ownerIsBehind);
     }
 
     /** The next epoch of this row, whose migration has ended at a sequence number. */
@@ -73,7 +87,18 @@ public record Placement(
                 position,
                 loss,
                 targetBackupsVersion,
-                targetBackupsVersion);
+                targetBackupsVersion,
+                false);
+    }
+
+    public Placement withOwnerBehind() {
+        return new Placement(epoch, replicas, null, base, loss, backupsVersion, backupsVersion, true);
+    }
+
+    /** The end of the range of maps that a learner has to be sent. */
+    public int lackedBy(ClusterMember learner) {
+        int heldFrom = replicas.heldFrom(learner);
+        return ownerIsBehind ? Replication.notSynchronousOn(heldFrom) : heldFrom;
     }
 
     /** The members of the target that may lack some of its maps. When the counts change, that is all but the owner. */

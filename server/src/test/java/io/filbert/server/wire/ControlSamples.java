@@ -130,7 +130,8 @@ public final class ControlSamples {
     private static PartitionTable table() {
         ReplicaList withGap = ReplicaList.NONE.with(0, FIRST).with(2, SECOND);
         List<Placement> rows = List.of(
-                new Placement(40, withGap, withGap.with(1, ABSENT), 1000, new Placement.Loss(List.of(30, 0)), 2, 3),
+                new Placement(
+                        40, withGap, withGap.with(1, ABSENT), 1000, new Placement.Loss(List.of(30, 0)), 2, 3, true),
                 Placement.UNASSIGNED);
         return new PartitionTable(
                 id(6),
