@@ -38,6 +38,20 @@ class LabIT {
         return fsdax.thenCombine(kmem, Stream::concat).join();
     }
 
+    /** The command that runs a class of the tests inside the lab, but for its name. */
+    static List<String> java() {
+        return List.of(
+                "env",
+                "JAVA_TOOL_OPTIONS=" + QUICK_START,
+                Commands.java(),
+                "-XX:+UseSerialGC",
+                "--enable-native-access=ALL-UNNAMED",
+                "-Dfilbert.root=" + Checkout.root(),
+                "-Dfilbert.classpath=" + Checkout.memberClassPath(),
+                "-cp",
+                System.getProperty("java.class.path"));
+    }
+
     private static Stream<DynamicTest> boot(String mode) {
         String only = System.getProperty("lab.only", "");
         List<Scenario> scenarios = Guest.scenarios(mode, only);
@@ -52,22 +66,9 @@ class LabIT {
         // Only the lab's current directory is writable, and members keep their logs beside the results.
         var command = new ArrayList<>(List.of("env", "-C", results.getParent().toString()));
         command.addAll(List.of(lab + "/pmem-lab", mode, "--pmem-size", "256M", "--timeout", "" + LIMIT.toSeconds()));
-        command.addAll(List.of(
-                "--",
-                "env",
-                "JAVA_TOOL_OPTIONS=" + QUICK_START,
-                Commands.java(),
-                "-XX:+UseSerialGC",
-                "--enable-native-access=ALL-UNNAMED",
-                "-Dfilbert.root=" + Checkout.root(),
-                "-Dfilbert.classpath=" + Checkout.memberClassPath(),
-                "-Dlab.probe=" + probe,
-                "-cp",
-                System.getProperty("java.class.path"),
-                Guest.class.getName(),
-                mode,
-                only,
-                results.toString()));
+        command.add("--");
+        command.addAll(java());
+        command.addAll(List.of("-Dlab.probe=" + probe, Guest.class.getName(), mode, only, results.toString()));
         System.out.print(Commands.run(LIMIT.multipliedBy(2), Map.of(), command));
         return scenarios.stream().map(scenario -> dynamicTest(scenario.name(), () -> check(scenario, results)));
     }
