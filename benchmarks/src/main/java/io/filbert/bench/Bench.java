@@ -19,6 +19,7 @@ import io.filbert.bench.member.SizesSuite;
 import io.filbert.bench.member.SoakSuite;
 import io.filbert.bench.member.StartupSuite;
 import io.filbert.bench.member.TierSuite;
+import io.filbert.bench.persistence.PersistenceSuite;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.Machine;
@@ -64,7 +65,8 @@ public final class Bench implements Callable<Integer> {
         DISK(DiskSuite::new),
         TRACES(TraceSuite::new),
         SOAK(SoakSuite::new),
-        CLUSTER(ClusterSuite::new);
+        CLUSTER(ClusterSuite::new),
+        PERSISTENCE(PersistenceSuite::new);
 
         @SuppressWarnings("ImmutableEnumChecker") // A constructor.
         private final Function<Rig, Suite> suite;

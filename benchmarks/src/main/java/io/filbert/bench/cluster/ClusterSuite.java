@@ -18,13 +18,14 @@ public final class ClusterSuite extends Suite {
     @Override
     public void run() throws IOException, InterruptedException {
         List<Contestant> contestants = rig.contestants(Product.FILBERT, Product.HAZELCAST);
-        for (Options.ClusterPart part :
-                options.parts.isEmpty() ? List.of(Options.ClusterPart.values()) : options.parts) {
-            switch (part) {
-                case BACKUPS -> new BackupCost(rig, contestants).run();
-                case FAILOVER -> new FailoverStall(rig, contestants).run();
-                case REBALANCE -> new RebalanceTime(rig, contestants).run();
-            }
+        if (options.runs(Options.Part.BACKUPS)) {
+            new BackupCost(rig, contestants).run();
+        }
+        if (options.runs(Options.Part.FAILOVER)) {
+            new FailoverStall(rig, contestants).run();
+        }
+        if (options.runs(Options.Part.REBALANCE)) {
+            new RebalanceTime(rig, contestants).run();
         }
     }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -12,6 +13,8 @@ public final class Child implements AutoCloseable {
     private static final int LIMIT_SECONDS = 3600;
     private static final int EXIT_SECONDS = 30;
     private static final int POLL_MILLIS = 20;
+    private static final int IDLE_MILLIS = 300;
+    private static final double TICKS_PER_SECOND = 100;
     private static final int TAIL_CHARS = 1500;
 
     /** Guarded by the class, so that no process starts behind the shutdown hook's back. */
@@ -59,6 +62,28 @@ public final class Child implements AutoCloseable {
                         .orElseThrow(() -> new IOException("a process has gone; see " + log))
                         .toMillis()
                 / 1e3;
+    }
+
+    /** With that of the processes which it has started and seen end. */
+    public double cpuSecondsWithChildren() throws IOException {
+        String stat = Files.readString(Path.of("/proc/" + pid() + "/stat"));
+        // After the name come the state and ten more fields, and then the four times.
+        return Arrays.stream(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1), 11, 15)
+                        .mapToLong(Long::parseLong)
+                        .sum()
+                / TICKS_PER_SECOND;
+    }
+
+    /** Waits until it has no child process, and uses next to no CPU. */
+    public void awaitIdle() throws IOException, InterruptedException {
+        for (long startNanos = System.nanoTime(); Rig.secondsSince(startNanos) < LIMIT_SECONDS; ) {
+            double before = cpuSecondsWithChildren();
+            Thread.sleep(IDLE_MILLIS);
+            if (process.children().findAny().isEmpty() && cpuSecondsWithChildren() - before < 1.5 / TICKS_PER_SECOND) {
+                return;
+            }
+        }
+        throw new IOException("still busy after " + LIMIT_SECONDS + " s; see " + log);
     }
 
     public void requireAlive() throws IOException {

@@ -44,7 +44,12 @@ public final class Grid implements AutoCloseable {
 
     /** Starts a member, and returns as soon as the oldest one counts it. */
     public Server add(Launch launch) throws IOException, InterruptedException {
-        Server member = launch.spawn(ports.get(started++));
+        return add(launch, ports.get(started++));
+    }
+
+    /** Likewise on the port of a member that was removed. */
+    public Server add(Launch launch, int port) throws IOException, InterruptedException {
+        Server member = launch.spawn(port);
         members.add(member);
         if (members.size() == 1) {
             member.awaitAnswer();
@@ -58,6 +63,20 @@ public final class Grid implements AutoCloseable {
 
     public void killOldest() {
         members.remove(0).close();
+    }
+
+    /** Kills a member, unless it has ended. */
+    public void remove(Server member) {
+        members.remove(member);
+        member.close();
+    }
+
+    /** Waits until the one living member knows that it is alone, and serves. It need not be safe. */
+    public void awaitAlone() throws IOException, InterruptedException {
+        long startNanos = System.nanoTime();
+        while (!answers(members.get(0), "cluster-size", "1") || !answers(members.get(0), "ready", "")) {
+            pause(startNanos, SAFE_POLL_MILLIS, "go on with one member");
+        }
     }
 
     /** Waits until every member counts exactly the living ones, has nothing to migrate and says that it is safe. */

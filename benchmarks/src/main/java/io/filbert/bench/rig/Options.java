@@ -10,10 +10,15 @@ import picocli.CommandLine.TypeConversionException;
 
 /** The command line's options. Each suite has its own usual and quick values for those that are not given. */
 public final class Options {
-    public enum ClusterPart {
+    public enum Part {
         BACKUPS,
         FAILOVER,
-        REBALANCE
+        REBALANCE,
+        SETS,
+        RECOVERY,
+        COMPACTION,
+        CATCHUP,
+        OFF
     }
 
     /** Hazelcast needs this long to compile its request path on one core. Filbert gets the same. */
@@ -48,7 +53,7 @@ public final class Options {
     @Option(
             names = "--warm-up",
             paramLabel = "N",
-            description = "network, growth, scale, cluster: the seconds of load that a JVM gets first.")
+            description = "network, growth, scale, cluster, persistence: the seconds of load that a JVM gets first.")
     int warmUpSeconds;
 
     @Option(
@@ -61,10 +66,13 @@ public final class Options {
     @Option(
             names = "--entries",
             paramLabel = "N",
-            description = "footprint, sizes, growth, tiers, disk, query: the number of entries.")
+            description = "footprint, sizes, growth, tiers, disk, query, persistence: the number of entries.")
     public int entries;
 
-    @Option(names = "--rate", paramLabel = "N", description = "growth: requests a second. Default: 250000.")
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description = "growth, persistence: requests a second. Default: 250000 and 20000.")
     public int rate;
 
     @Option(
@@ -106,13 +114,14 @@ public final class Options {
             names = "--parts",
             split = ",",
             paramLabel = "PART",
-            description = "cluster: any of backups, failover and rebalance. Default: all.")
-    public List<ClusterPart> parts = new ArrayList<>();
+            description = "cluster: any of backups, failover and rebalance. persistence: any of sets, recovery,"
+                    + " compaction, catchup and off. Default: all.")
+    List<Part> parts = new ArrayList<>();
 
     @Option(
             names = "--disk",
             paramLabel = "DIRECTORY",
-            description = "disk: where the files go. Default: beside the logs.")
+            description = "disk, persistence: where the files go. Default: beside the logs.")
     public @Nullable Path disk;
 
     @Option(names = "--valkey", paramLabel = "FILE", description = "Default: valkey-server on the PATH.")
@@ -138,8 +147,13 @@ public final class Options {
     @ArgGroup(
             exclusive = false,
             multiplicity = "0..*",
-            heading = "%nMore Filberts for network, growth, cluster and startup. Each --variant begins another:%n")
+            heading =
+                    "%nMore Filberts for network, growth, cluster, startup and persistence. Each --variant begins another:%n")
     List<Variant> variants = new ArrayList<>();
+
+    public boolean runs(Part part) {
+        return parts.isEmpty() || parts.contains(part);
+    }
 
     public int warmUp(int usualSeconds) {
         return choose(warmUpSeconds, usualSeconds, 1);

@@ -17,6 +17,8 @@ import java.nio.file.Path;
 public record Server(Rig rig, Product product, String name, int port, CpuSet loadCpus, Child process, long launchNanos)
         implements AutoCloseable {
     private static final int START_SECONDS = 120;
+    private static final int RECOVERY_SECONDS = 3600;
+    private static final int RECOVERY_POLL_MILLIS = 25;
     private static final int READ_MILLIS = 30_000;
     private static final int POLL_MILLIS = 5;
 
@@ -31,6 +33,25 @@ public record Server(Rig rig, Product product, String name, int port, CpuSet loa
             Thread.sleep(POLL_MILLIS);
         }
         return Rig.secondsSince(launchNanos);
+    }
+
+    /** As {@link #awaitAnswer}, for Filbert or Valkey with data to read first. Asking costs them little meanwhile. */
+    public double awaitRecovery() throws IOException, InterruptedException {
+        while (!isReady()) {
+            process.requireAlive();
+            if (Rig.secondsSince(launchNanos) > RECOVERY_SECONDS) {
+                throw new IOException(name + " was not ready within " + RECOVERY_SECONDS + " s");
+            }
+            Thread.sleep(RECOVERY_POLL_MILLIS);
+        }
+        load().keys(1).preload();
+        return Rig.secondsSince(launchNanos);
+    }
+
+    /** Has Valkey write its snapshot. */
+    public void saveSnapshot() throws IOException, InterruptedException {
+        exchange("BGSAVE\r\nQUIT\r\n");
+        process.awaitIdle();
     }
 
     public Load load() {
@@ -106,6 +127,16 @@ public record Server(Rig rig, Product product, String name, int port, CpuSet loa
 
     private double memcachedStat(String name) throws IOException {
         return (double) Text.number(exchange("stats\r\nstats slabs\r\nquit\r\n"), "^STAT " + name + " (\\d+)");
+    }
+
+    private boolean isReady() {
+        try {
+            return product == Product.VALKEY
+                    ? exchange("PING\r\nQUIT\r\n").startsWith("+PONG")
+                    : httpGet("/hazelcast/health/ready").isEmpty();
+        } catch (IOException e) {
+            return false; // It said 503, or does not listen yet.
+        }
     }
 
     private boolean isListening() {

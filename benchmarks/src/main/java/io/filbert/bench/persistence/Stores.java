@@ -1,0 +1,67 @@
+package io.filbert.bench.persistence;
+
+import io.filbert.bench.rig.Child;
+import io.filbert.bench.rig.Launch;
+import io.filbert.bench.rig.Load;
+import io.filbert.bench.rig.Product;
+import io.filbert.bench.rig.Rig;
+import io.filbert.bench.rig.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** Gives servers directories to store their data in. Closing kills the servers, and deletes the directories. */
+final class Stores implements AutoCloseable {
+    /** What an entry with a value of 100 B takes in Filbert's memory, at the most. */
+    private static final int ENTRY_BYTES = 150;
+
+    private final Rig rig;
+    private final Path root;
+
+    Stores(Rig rig) throws IOException {
+        this.rig = rig;
+        Path disk = rig.options().disk;
+        root = Files.createTempDirectory(disk != null ? disk : rig.directory(), "stored")
+                .toAbsolutePath();
+    }
+
+    Launch filbert(long entries) throws IOException {
+        return filbert(new Launch(rig, Product.FILBERT), entries, 0);
+    }
+
+    /** Each start of the result uses the same directory. */
+    Launch filbert(Launch launch, long entries, int rebalanceDelaySeconds) throws IOException {
+        return launch.yaml("persistence: {base-dir: " + Launch.quote(newDirectory()) + ", rebalance-delay-seconds: "
+                        + rebalanceDelaySeconds + "}")
+                .roomFor(entries * ENTRY_BYTES >> 20);
+    }
+
+    static Launch unsynced(Launch filbert) {
+        return filbert.yaml("map: {default: {data-persistence: {fsync: false}}}");
+    }
+
+    Launch valkey() throws IOException {
+        return new Launch(rig, Product.VALKEY).options("--dir", newDirectory().toString());
+    }
+
+    /** A load for filling, with so many requests in flight that syncs cost it little. */
+    static Load bulk(Server server, long entries) {
+        return server.load().keys(entries).with("--depth", 1024);
+    }
+
+    @Override
+    public void close() throws IOException {
+        Child.killDescendants();
+        try (Stream<Path> files = Files.walk(root)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private Path newDirectory() throws IOException {
+        return Files.createTempDirectory(root, "");
+    }
+}
