@@ -19,7 +19,8 @@ RUN apt-get update \
  && apt-get install -y --no-install-recommends default-jre-headless \
  && if [ "$(dpkg --print-architecture)" = amd64 ]; then apt-get install -y --no-install-recommends libmemkind0; fi \
  && rm -rf /var/lib/apt/lists/* \
- && useradd --system --uid 10001 filbert
+ && useradd --system --uid 10001 filbert \
+ && install -d -o filbert -m 700 /var/lib/filbert
 COPY --from=build /src/dist /opt/filbert
 ENV PATH=/opt/filbert/bin:$PATH
 # Makes hazelcast.socket.bind.any true by default, since nobody could reach loopback. In turn, the member
@@ -27,6 +28,8 @@ ENV PATH=/opt/filbert/bin:$PATH
 ENV FILBERT_IN_CONTAINER=true
 # Where a member remembers its peers across a restart of the container.
 ENV STATE_DIRECTORY=/tmp
+# For persistence, which FILBERT_PERSISTENCE_BASEDIR=/var/lib/filbert/data turns on.
+VOLUME /var/lib/filbert
 # Mount a filbert.yaml or hazelcast.yaml here.
 WORKDIR /etc/filbert
 USER 10001

@@ -12,6 +12,8 @@ x-member: &member
     FILBERT_SECURITY_PASSWORD: ${FILBERT_PASSWORD:?set it to the password for clients}
     FILBERT_SECURITY_MEMBERPASSWORD: ${MEMBER_PASSWORD:?set it to a password for the members alone}
     FILBERT_NATIVEMEMORY_CAPACITY: 1 GB
+    # To keep the data in memory only, remove this line.
+    FILBERT_PERSISTENCE_BASEDIR: /var/lib/filbert/data
   mem_limit: 2560m
   # The time to hand the data over.
   stop_grace_period: 630s
@@ -20,9 +22,17 @@ services:
   member-1:
     <<: *member
     ports: ["127.0.0.1:5701:5701"]
+    volumes: ["data-1:/var/lib/filbert"]
   member-2:
     <<: *member
     ports: ["127.0.0.1:5702:5701"]
+    volumes: ["data-2:/var/lib/filbert"]
   member-3:
     <<: *member
     ports: ["127.0.0.1:5703:5701"]
+    volumes: ["data-3:/var/lib/filbert"]
+
+volumes:
+  data-1:
+  data-2:
+  data-3:

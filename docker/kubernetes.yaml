@@ -17,6 +17,8 @@ data:
       # Backups go to pods on other nodes.
       member-attributes:
         hazelcast.partition.group.node: {value: "${NODE_NAME}"}
+      # To keep the data in memory only, remove this line, and the volume "data" below.
+      persistence: {enabled: true, base-dir: /var/lib/filbert/data}
       native-memory:
         capacity: 2 GB
         # PMem: persistent-memory: {directories: [/mnt/pmem0]}
@@ -49,7 +51,7 @@ metadata:
 spec:
   serviceName: filbert
   replicas: 3
-  # Under split-brain protection, the first member is not ready until there is a second.
+  # After a restart of the whole cluster, no member is ready until all are back.
   podManagementPolicy: Parallel
   selector:
     matchLabels: {app: filbert}
@@ -65,6 +67,8 @@ spec:
         runAsNonRoot: true
         runAsUser: 10001
         fsGroup: 10001
+        # Otherwise each start would open the member's private files to the group.
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       affinity:
         podAntiAffinity:
@@ -106,24 +110,35 @@ spec:
             httpGet: {path: /hazelcast/health/ready, port: client}
             periodSeconds: 2
             timeoutSeconds: 2
+          # This route answers while a member reads its data or waits for the others, however long that takes.
+          startupProbe:
+            httpGet: {path: /hazelcast/health/node-state, port: client}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 300
           livenessProbe:
             httpGet: {path: /hazelcast/health/node-state, port: client}
-            initialDelaySeconds: 30
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6
           volumeMounts:
             - {name: config, mountPath: /etc/filbert}
             - {name: tmp, mountPath: /tmp}
+            - {name: data, mountPath: /var/lib/filbert}
             # PMem: - {name: pmem0, mountPath: /mnt/pmem0}
       volumes:
         - name: config
           configMap: {name: filbert}
         - name: tmp
           emptyDir: {}
+  volumeClaimTemplates:
+    # Four times the capacity leaves room for the log and its compaction.
+    - metadata: {name: data}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources: {requests: {storage: 8Gi}}
   # For PMem, remove "# PMem: " everywhere, and name a storage class whose volumes are mounted with DAX.
-  # Raise capacity to about 90 GB, and keep the DRAM for indexes with "index-capacity: 2 GB".
-  # PMem: volumeClaimTemplates:
+  # Raise capacity to about 90 GB and the volume "data" with it, and keep the DRAM for indexes with "index-capacity: 2 GB".
   # PMem:   - metadata: {name: pmem0}
   # PMem:     spec:
   # PMem:       accessModes: [ReadWriteOnce]

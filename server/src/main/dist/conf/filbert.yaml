@@ -24,6 +24,9 @@ filbert:
   # native-memory:
   #   capacity: 8 GB
 
+  # Keeps the data across a restart or a crash of the whole cluster. Each member needs a directory of its own.
+  persistence: {enabled: false, base-dir: /var/lib/filbert/data}
+
   # A map takes the one block that fits its name best. Blocks inherit nothing from "default".
   map:
     default:
@@ -33,6 +36,8 @@ filbert:
       time-to-live-seconds: 1800
       # Evicts entries when memory runs short.
       eviction: {eviction-policy: TINY_LFU}
+      # Stays in memory only, even with persistence.
+      # data-persistence: {enabled: false}
 
   # For entry processors and Spring Session: your jars and Hazelcast's, and the classes that may be deserialized.
   # user-code: {directory: /opt/filbert/user-code}

@@ -91,7 +91,8 @@ final class DistributionIT {
         String manifest = Files.readString(Checkout.root().resolve("docker/kubernetes.yaml"));
         Path file = Files.writeString(
                 home.resolveSibling("map.yaml"),
-                manifest.substring(manifest.indexOf("    filbert:"), manifest.indexOf("---")));
+                manifest.substring(manifest.indexOf("    filbert:"), manifest.indexOf("---"))
+                        .replace("/var/lib", home.toString()));
         Map<String, String> compose = new HashMap<>();
         for (String name : List.of("docker/compose.yaml", "docker/Dockerfile")) {
             Pattern.compile("(?m)^(?: +|ENV )(FILBERT_\\w+)(?:: |=)\"?([^\"\n]+)")
@@ -99,6 +100,7 @@ final class DistributionIT {
                     .results()
                     .forEach(match -> compose.put(match.group(1), match.group(2)));
         }
+        compose.replaceAll((name, value) -> value.replace("/var/lib", home.toString()));
         compose.put("JAVA_OPTS", "-Djdk.net.hosts.file=/dev/null");
 
         Map<String, String> pod =
@@ -109,12 +111,18 @@ final class DistributionIT {
                 .forEach(match -> pod.put(match.group(1), match.group()));
 
         assertThat(filbert(pod, "check-config", file.toString()))
-                .contains("service-dns: filbert", "username: filbert", "username: member", "second-member-password")
+                .contains(
+                        "service-dns: filbert",
+                        "username: filbert",
+                        "username: member",
+                        "second-member-password",
+                        "base-dir: " + home + "/filbert/data")
                 .doesNotContain("no effect");
         assertThat(filbert(compose, "check-config"))
                 .contains(
                         "member-3:5701",
                         "capacity: 1 GiB",
+                        "base-dir: " + home + "/filbert/data",
                         "socket.bind.any: true",
                         "username: filbert",
                         "username: member")
