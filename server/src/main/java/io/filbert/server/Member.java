@@ -124,10 +124,11 @@ public final class Member implements AutoCloseable {
                 config.workers().count())::close);
         Capacities capacities = new Capacities(maps, ownership, memory.setAside());
         closers.push(capacities::close);
-        MemberMetrics figures = new MemberMetrics(config, memory, workers.all(), engine, clustering.cluster());
+        MemberMetrics figures =
+                new MemberMetrics(config, memory, workers.all(), engine, clustering.cluster(), persistence);
         MetricsPage metrics = new MetricsPage(figures);
         closers.push(metrics::close);
-        Recovery recovery = new Recovery(clustering, seedWait);
+        Recovery recovery = new Recovery(clustering, seedWait, config.persistence());
         LevelUpgrade upgrade = new LevelUpgrade(clustering);
         StatusReport status = new StatusReport(
                 config.clusterName(),

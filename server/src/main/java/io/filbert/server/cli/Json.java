@@ -32,6 +32,10 @@ record Json(Map<?, ?> fields) {
         return Terminal.escape(String.valueOf(fields.get(name)));
     }
 
+    boolean has(String name) {
+        return fields.containsKey(name);
+    }
+
     boolean is(String name) {
         return Boolean.TRUE.equals(fields.get(name));
     }

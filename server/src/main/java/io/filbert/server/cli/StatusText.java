@@ -30,6 +30,11 @@ final class StatusText {
         if (!now.object("waiting").text("reason").isEmpty()) {
             lines.add("Waiting:    " + now.object("waiting").text("reason"));
         }
+        if (now.has("persistence")) {
+            lines.add(persistence(
+                    now.object("persistence"),
+                    before.has("persistence") ? before.object("persistence") : now.object("persistence")));
+        }
         lines.add("Wire level: " + now.text("wireLevel"));
         lines.add("Migrations: " + migrations.count("queued") + " to do, " + migrations.count("completed")
                 + " done; partitions lost: " + migrations.count("partitionsLost"));
@@ -105,10 +110,28 @@ final class StatusText {
     }
 
     private String safety() {
-        if (now.list("members").size() == 1) {
+        boolean alone = now.list("members").size() == 1;
+        if (alone && !now.has("persistence")) {
             return "ALONE: its entries end with it";
         }
-        return now.is("safe") ? "safe" : "NOT SAFE";
+        if (!now.is("safe")) {
+            return "NOT SAFE";
+        }
+        return alone ? "ALONE, and safe to stop: its stored entries come back" : "safe";
+    }
+
+    private static String persistence(Json stored, Json earlier) {
+        Json recovery = stored.object("recovery");
+        if (!recovery.text("phase").equals("done")) {
+            return "Recovering: " + recovery.text("phase") + ", at " + recovery.size("readBytes") + " of "
+                    + recovery.size("totalBytes") + ", with " + recovery.count("entries") + " entries so far";
+        }
+        long syncs = stored.number("syncs") - earlier.number("syncs");
+        long micros = stored.number("syncMicros") - earlier.number("syncMicros");
+        return "Stored:     " + stored.size("logBytes") + " in " + stored.text("directory") + ", of which "
+                + stored.size("liveBytes") + " live; "
+                + (syncs > 0 ? String.format(Locale.ROOT, "a sync takes %,d us; ", micros / syncs) : "")
+                + "compacted " + stored.size("compactedBytes") + (stored.is("diskFull") ? "; THE DISK IS FULL" : "");
     }
 
     private String rate(String name) {

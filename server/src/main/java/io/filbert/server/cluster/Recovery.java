@@ -3,28 +3,37 @@ package io.filbert.server.cluster;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.table.Outage;
 import io.filbert.protocol.HostPort;
+import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.peer.SeedWait;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Says what waits for missing members, and takes an operator's word that they are gone. Thread-safe. */
+/** Says what waits for missing members, and takes the word of an operator or a recovery policy that they are gone. Thread-safe. */
 public final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    private static final long WATCH_MILLIS = 250;
 
     private final Cluster cluster;
     private final Executor control;
     private final SeedWait seedWait;
     private final AtomicBoolean due = new AtomicBoolean();
 
-    public Recovery(Clustering clustering, SeedWait seedWait) {
+    public Recovery(Clustering clustering, SeedWait seedWait, @Nullable PersistenceConfig persistence) {
         this.cluster = clustering.cluster();
         this.control = clustering.controlThread();
         this.seedWait = seedWait;
+        if (persistence != null && persistence.acceptsPartialRecovery()) {
+            watchRestart(persistence, System.nanoTime());
+        }
     }
 
     /** The reason is empty if nothing waits. */
@@ -55,5 +64,27 @@ public final class Recovery {
                 }
             });
         }
+    }
+
+    /** Goes on until the control thread ends. {@code calmNanos} is when no restart was last seen waiting. */
+    private void watchRestart(PersistenceConfig policy, long calmNanos) {
+        CompletableFuture.delayedExecutor(WATCH_MILLIS, TimeUnit.MILLISECONDS, control)
+                .execute(() -> {
+                    long nowNanos = System.nanoTime();
+                    Outage outage = cluster.outage();
+                    boolean waits = outage != null && outage.restart();
+                    if (waits
+                            && nowNanos - calmNanos
+                                    >= policy.validationTimeout().toNanos()
+                            && !seedWait.foundAnyway()
+                            && cluster.acceptLoss() != null) {
+                        LOG.warn(
+                                "Going on without the missing members after {} s, under the policy {}",
+                                policy.validationTimeout().toSeconds(),
+                                policy.recoveryPolicy());
+                        waits = false;
+                    }
+                    watchRestart(policy, waits ? calmNanos : nowNanos);
+                });
     }
 }

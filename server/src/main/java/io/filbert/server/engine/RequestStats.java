@@ -47,6 +47,10 @@ public final class RequestStats {
         return latencies[slotOf(type)][bucket];
     }
 
+    public static int bucketOf(long nanos) {
+        return Math.min(Long.SIZE - Long.numberOfLeadingZeros(Math.max(0, nanos - 1) / 1000), LATENCY_BUCKETS - 1);
+    }
+
     public long latencySumNanos(MessageType type) {
         return latencySumNanos[slotOf(type)];
     }
@@ -75,8 +79,7 @@ public final class RequestStats {
     public void endSample(MessageType type, long startNanos) {
         if (startNanos != 0) {
             long nanos = Math.max(1, nanoClock.getAsLong() - startNanos);
-            int bucket = Long.SIZE - Long.numberOfLeadingZeros((nanos - 1) / 1000);
-            latencies[slotOf(type)][Math.min(bucket, LATENCY_BUCKETS - 1)]++;
+            latencies[slotOf(type)][bucketOf(nanos)]++;
             latencySumNanos[slotOf(type)] += nanos;
         }
     }

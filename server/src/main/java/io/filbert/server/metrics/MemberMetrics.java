@@ -15,6 +15,8 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.RequestStats;
 import io.filbert.server.engine.Worker;
+import io.filbert.server.http.JsonObject;
+import io.filbert.server.persistence.Persistence;
 import io.filbert.server.structure.map.MapServices;
 import io.filbert.server.structure.map.MapStructure;
 import java.util.Arrays;
@@ -22,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a member's figures for one scrape. It holds each shard's lock only to read a counter. */
 public final class MemberMetrics implements Consumer<Samples> {
@@ -34,12 +37,19 @@ public final class MemberMetrics implements Consumer<Samples> {
     private final Engine engine;
     private final MapServices mapServices;
     private final Cluster cluster;
+    private final @Nullable PersistenceMetrics persistence;
 
     /** An object with figures that hold still while objects are sorted. */
     private record Measured(StoredObject object, long entries, long bytes) {}
 
     public MemberMetrics(
-            MemberConfig config, MemberMemory memory, List<Worker> workers, Engine engine, Cluster cluster) {
+            MemberConfig config,
+            MemberMemory memory,
+            List<Worker> workers,
+            Engine engine,
+            Cluster cluster,
+            @Nullable Persistence persistence) {
+        this.persistence = persistence == null ? null : new PersistenceMetrics(persistence);
         this.cluster = cluster;
         this.config = config;
         this.memory = memory;
@@ -62,11 +72,20 @@ public final class MemberMetrics implements Consumer<Samples> {
         workers.forEach(worker -> addRequests(samples, worker.stats()));
         addObjects(samples);
         new MemoryMetrics(config, memory).addTo(samples);
+        if (persistence != null) {
+            persistence.addTo(samples);
+        }
         addCluster(samples, cluster.stats());
         Release release = cluster.self().release();
         samples.add(Metric.WIRE_LEVEL, cluster.level());
         samples.add(Metric.LOWEST_WIRE_LEVEL, release.lowestLevel(), release.version());
         samples.add(Metric.HIGHEST_WIRE_LEVEL, release.highestLevel(), release.version());
+    }
+
+    /** Null without persistence. */
+    @Nullable
+    JsonObject describePersistence() {
+        return persistence == null ? null : persistence.describe();
     }
 
     private static void addCluster(Samples samples, ClusterStats stats) {

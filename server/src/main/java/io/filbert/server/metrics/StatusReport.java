@@ -18,7 +18,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class StatusReport implements Supplier<byte[]> {
 
     private final String clusterName;
-    private final Consumer<Samples> source;
+    private final MemberMetrics source;
     private final Operations operations;
     private final Cluster cluster;
     private final PendingSettings pending;
@@ -36,7 +35,7 @@ public final class StatusReport implements Supplier<byte[]> {
 
     public StatusReport(
             String clusterName,
-            Consumer<Samples> source,
+            MemberMetrics source,
             Operations operations,
             Cluster cluster,
             PendingSettings pending,
@@ -62,7 +61,11 @@ public final class StatusReport implements Supplier<byte[]> {
         report.put("version", cluster.self().release().version());
         report.put("wireLevel", cluster.level());
         report.put("state", now.state().name());
-        report.put("safe", now.safe() && now.clusterSize() > 1);
+        JsonObject persistence = source.describePersistence();
+        report.put("safe", now.safe() && (now.clusterSize() > 1 || persistence != null));
+        if (persistence != null) {
+            report.put("persistence", persistence);
+        }
         report.put("waiting", waiting.get());
         report.put("uptimeMillis", ManagementFactory.getRuntimeMXBean().getUptime());
         report.put("connections", samples.sum(Metric.CONNECTIONS));

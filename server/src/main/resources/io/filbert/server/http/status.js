@@ -121,15 +121,19 @@ function showState(text, tone) {
   byId('state').className = `pill ${tone}`;
 }
 
+const isRecovering = ({ persistence }) => persistence !== undefined && persistence.recovery.phase !== 'done';
+
 function showSummary(status, load) {
   document.title = `Filbert: ${status.cluster}`;
   byId('cluster').textContent = status.cluster;
   byId('member').textContent = `${status.address} · version ${status.version} · wire level ${status.wireLevel} · up ${age(status.uptimeMillis)}`;
   Object.assign(byId('waiting'), { hidden: !status.waiting.reason, textContent: status.waiting.reason });
-  if (status.state !== 'ACTIVE') {
+  if (isRecovering(status)) {
+    showState('Recovering', 'wary');
+  } else if (status.state !== 'ACTIVE') {
     showState(status.state === 'STARTING' ? 'Starting' : 'Leaving', 'wary');
   } else if (status.members.length === 1) {
-    showState('Alone', 'wary');
+    showState(status.safe ? 'Alone, safe to stop' : 'Alone', status.safe ? 'good' : 'wary');
   } else {
     showState(status.safe ? 'Safe' : 'Not safe', status.safe ? 'good' : 'wary');
   }
@@ -177,6 +181,27 @@ function showMemory({ capacityBytes, recordBytes, indexBytes, fragmentedBytes, r
     size(region.capacityBytes),
     count(region.overflows),
   ]));
+}
+
+function showPersistence(status) {
+  const { persistence } = status;
+  byId('recovery-card').hidden = !isRecovering(status);
+  byId('stored-card').hidden = persistence === undefined || isRecovering(status);
+  if (persistence === undefined) {
+    return;
+  }
+  const { phase, readBytes, totalBytes, entries } = persistence.recovery;
+  byId('recovery-note').textContent = `${phase}, at ${size(readBytes)} of ${size(totalBytes)}, with ${count(entries)} entries so far`;
+  Object.assign(byId('recovery'), { max: Math.max(1, totalBytes), value: readBytes });
+  byId('stored-note').textContent = persistence.diskFull ? 'the disk is full, so writes that add data are refused' : '';
+  fillTable('stored', ['Directory', 'Log', 'Live data', 'Syncs', 'Mean sync', 'Compacted'], [[
+    name(persistence.directory),
+    size(persistence.logBytes),
+    size(persistence.liveBytes),
+    count(persistence.syncs),
+    persistence.syncs > 0 ? micros(persistence.syncMicros / persistence.syncs) : '–',
+    size(persistence.compactedBytes),
+  ]]);
 }
 
 function showTiers({ tiers }) {
@@ -252,6 +277,7 @@ async function watch() {
       showCluster(status, completedAtRest);
       showPending(status);
       showMemory(status.memory);
+      showPersistence(status);
       showTiers(status);
       showMaps(status);
       showObjects(status);
