@@ -27,7 +27,9 @@ record Answer(Operation.Outcome outcome, MessageReader response, String error) {
         if (error.contains("may or may not have run")) {
             return new Answer(Operation.Outcome.UNKNOWN, null, error);
         }
-        assertThat(error).containsAnyOf("SplitBrainProtection", "NativeOutOfMemory", "IllegalMonitorState");
+        assertThat(error)
+                .containsAnyOf(
+                        "SplitBrainProtection", "NativeOutOfMemory", "IllegalMonitorState", " is full on the member");
         return new Answer(Operation.Outcome.REFUSED, null, error);
     }
 

@@ -78,7 +78,7 @@ final class CacheClients {
     /** Sends a call to any member. */
     void send(UUID client, Call call, Consumer<Answer> then) {
         openCalls++;
-        clock.pick(world.running()).connectionOf(client).call(call, answer -> {
+        world.withAnyMember(member -> member.connectionOf(client).call(call, answer -> {
             openCalls--;
             if (answer.isOk() || answer.isNotTheLocksHolder()) {
                 then.accept(answer);
@@ -88,7 +88,7 @@ final class CacheClients {
                 sawStrayCall(call.partition());
             }
             after(100 * Scheduler.MILLIS, () -> then.accept(answer));
-        });
+        }));
     }
 
     /** Sends a call again until it has been answered, as clients do with reads and with the calls on a lock. */

@@ -8,7 +8,7 @@ import java.util.Set;
 /**
  * Injects faults, within what the design promises to survive: no more members die between two moments of safety than
  * there are backups. A member that is dropped for a pause or a cut counts as dead. Where only a majority serves, any
- * number of members may be cut off.
+ * number of members may be cut off. With persistence, any number may die.
  */
 final class Nemesis {
     private static final long MILLIS = Scheduler.MILLIS;
@@ -35,7 +35,11 @@ final class Nemesis {
 
     /** The most members that were dead at once. */
     int mostDeaths() {
-        return scenario == Scenario.SPLITS ? 1 : mostDeaths;
+        return switch (scenario) {
+            case SPLITS -> 1;
+            case SINGLE_RESTARTS, DELAYED_REBALANCING -> mostDeaths;
+            default -> scenario.isPersistent() ? Integer.MAX_VALUE : mostDeaths;
+        };
     }
 
     /** Injects faults for a while, then waits until the last has ended. */
@@ -55,6 +59,9 @@ final class Nemesis {
             clock.runFor(clock.upTo(clock.chance(0.4) ? 20 * world.latencyNanos : 1500 * MILLIS));
         }
         active = false;
+        if (world.restarts != null) {
+            world.restarts.interruptsRecovery = false;
+        }
         clock.runFor(Math.max(0, calmFromNanos - clock.now()));
     }
 
@@ -64,11 +71,16 @@ final class Nemesis {
 
     /** Faults too short to get anybody dropped. */
     private void annoy() {
+        if (world.running().isEmpty()) {
+            return;
+        }
         SimMember one = clock.pick(world.running());
         SimMember other = clock.pick(world.running());
         long nanos = clock.upTo(clock.chance(0.7) ? 300 * MILLIS : 2500 * MILLIS);
-        int dice = clock.between(0, 4);
-        if (dice == 0 && !one.paused && !afflicted.contains(one)) {
+        int dice = clock.between(0, world.restarts == null ? 4 : 5);
+        if (dice == 5) {
+            world.restarts.stall(one.host, nanos);
+        } else if (dice == 0 && !one.paused && !afflicted.contains(one)) {
             world.note("pause " + one + " for " + nanos / MILLIS + " ms");
             pause(one, nanos);
         } else if (dice == 1 && one != other) {
@@ -113,7 +125,97 @@ final class Nemesis {
             case SPLIT -> split(healthy);
             case DAMAGE_DISK -> victim.store.damage.spoilSome();
             case SQUEEZE_MEMORY -> squeezeMemory(victim);
+            case RESTART_ONE -> restartOne(victim);
+            case KILL_ANY, CUT_ANY -> restart(victim, fault == Scenario.Fault.CUT_ANY);
+            case KILL_ALL, CUT_ALL -> restartAll(fault == Scenario.Fault.CUT_ALL);
+            case KILL_ALL_IN_MIGRATION, CUT_ALL_IN_MIGRATION ->
+                restartAllInMigration(victim, fault == Scenario.Fault.CUT_ALL_IN_MIGRATION);
+            case STOP_ANY -> world.restarts.stop(victim.host);
+            case STOP_ALL -> stopAll();
+            case STOP_IN_CALM -> stopInCalm(victim);
+            case FLIP_BITS -> flipBits(victim);
+            case FILL_DISK -> fillDisk(victim);
+            case FAIL_SYNCS -> failSyncs(victim);
         }
+    }
+
+    private void restartOne(SimMember member) {
+        if (mayDie(1)) {
+            countDeath(member);
+            restart(member, clock.chance(0.5));
+        }
+    }
+
+    private void restart(SimMember member, boolean losesPower) {
+        afflicted.add(member);
+        world.workload.burst(member, 10);
+        world.restarts.crash(member.host, losesPower);
+        lastsUntil(SECONDS);
+    }
+
+    /** Some disks are behind by then. The cluster gets a while to come back, which is not always enough. */
+    private void restartAll(boolean losesPower) {
+        for (SimMember member : world.running()) {
+            if (clock.chance(0.4)) {
+                world.restarts.stall(member.host, SECONDS);
+            }
+            world.workload.burst(member, 10);
+        }
+        clock.runFor(clock.upTo(clock.chance(0.5) ? 5 * world.latencyNanos : 800 * MILLIS));
+        world.restarts.crashAll(losesPower);
+        lastsUntil(SECONDS);
+        clock.runFor(clock.upTo(8 * SECONDS));
+    }
+
+    private void restartAllInMigration(SimMember member, boolean losesPower) {
+        boolean[] migrates = {false};
+        world.onMigration = () -> migrates[0] = true;
+        if (world.restarts.hosts.size() <= scenario.maxMembers) {
+            join();
+        } else {
+            world.restarts.stop(member.host);
+        }
+        clock.runUntil(() -> migrates[0], 5 * SECONDS);
+        restartAll(losesPower);
+    }
+
+    private void stopAll() {
+        world.restarts.stopAll();
+        lastsUntil(SECONDS);
+        clock.runFor(clock.upTo(8 * SECONDS));
+    }
+
+    private void stopInCalm(SimMember member) {
+        if (world.isSafe()) {
+            world.restarts.stop(member.host);
+        }
+    }
+
+    /** After a crash, damage to the last frames cannot be told from a torn tail. So only a backup makes up for that. */
+    private void flipBits(SimMember member) {
+        if (clock.now() <= calmFromNanos || !world.isSafe()) {
+            return;
+        }
+        Restarts restarts = world.restarts;
+        restarts.damageWhenDown(member.host);
+        int dice = clock.between(restarts.expectsRefusal ? 3 : 0, 4);
+        switch (dice) {
+            case 0 -> restart(member, clock.chance(0.5));
+            case 1, 2 -> restartAll(dice == 1);
+            case 3 -> restarts.stop(member.host);
+            default -> stopAll();
+        }
+    }
+
+    private void fillDisk(SimMember member) {
+        long nanos = clock.upTo(12 * SECONDS);
+        world.restarts.fill(member.host, nanos);
+        lastsUntil(nanos);
+    }
+
+    private void failSyncs(SimMember member) {
+        world.restarts.failSyncs(member.host);
+        lastsUntil(4 * SECONDS);
     }
 
     private boolean mayDie(int count) {
@@ -131,7 +233,12 @@ final class Nemesis {
     }
 
     private void join() {
-        if (world.running().size() <= scenario.maxMembers) {
+        if (world.restarts != null) {
+            // Without a running member it would found a cluster of its own.
+            if (world.restarts.hosts.size() <= scenario.maxMembers && world.views.hasJoinedMember()) {
+                world.start();
+            }
+        } else if (world.running().size() <= scenario.maxMembers) {
             SimMember joiner = world.start();
             if (scenario == Scenario.SHORT_OF_MEMORY) {
                 squeezeMemory(joiner);

@@ -32,5 +32,17 @@ enum Sabotage {
     /** Queues: backups do not hear of new items. */
     LOSE_OFFERS,
     /** Queues: backups do not hear that items have left. */
-    LOSE_POLLS
+    LOSE_POLLS,
+    /** Durable commit: an owner answers before its own disk has the write. */
+    ANSWER_BEFORE_SYNC,
+    /** Durable commit: a backup acknowledges before its disk has the write. */
+    ACKNOWLEDGE_BEFORE_SYNC,
+    /** Durable votes: a member promises and confirms before its state is saved. */
+    VOTE_BEFORE_SAVE,
+    /** Unreachable data waits: a restarted cluster goes on without some of its members. */
+    GO_ON_WITHOUT_ALL,
+    /** Safe order: a learner's copy counts before it is synced. */
+    TAKE_UNSYNCED_COPY,
+    /** Levelling: a returning member's leftovers are taken as they are. */
+    SKIP_LEVELLING
 }

@@ -33,7 +33,32 @@ enum Scenario {
             Fault.JOIN,
             Fault.LEAVE),
     FIFTY_MEMBERS(
-            50, 50, 1, 2, Fault.CRASH, Fault.LONG_PAUSE, Fault.CRASH_COORDINATOR_IN_MIGRATION, Fault.JOIN, Fault.LEAVE);
+            50, 50, 1, 2, Fault.CRASH, Fault.LONG_PAUSE, Fault.CRASH_COORDINATOR_IN_MIGRATION, Fault.JOIN, Fault.LEAVE),
+
+    // From here on the members have persistence, and each comes back after its end.
+    /** No more members are down at once than there are backups, so maps with backups need no disk. */
+    SINGLE_RESTARTS(2, 5, 1, 2, Fault.RESTART_ONE, Fault.RESTART_ONE, Fault.RESTART_ONE, Fault.JOIN),
+    /** The page cache survives, so maps that are only written lose nothing. */
+    KILLS(1, 5, 0, 2, Fault.KILL_ANY, Fault.KILL_ALL, Fault.KILL_ALL_IN_MIGRATION, Fault.JOIN),
+    POWER_CUTS(1, 5, 0, 2, Fault.CUT_ANY, Fault.CUT_ALL, Fault.CUT_ALL_IN_MIGRATION, Fault.JOIN),
+    CLEAN_STOPS(1, 4, 0, 2, Fault.STOP_ALL, Fault.STOP_ALL, Fault.STOP_ANY, Fault.JOIN),
+    DELAYED_REBALANCING(2, 4, 0, 2, Fault.STOP_IN_CALM),
+    BIT_FLIPS(1, 4, 0, 2, Fault.FLIP_BITS),
+    FAILING_DISKS(1, 4, 0, 2, Fault.FILL_DISK, Fault.FILL_DISK, Fault.FAIL_SYNCS, Fault.KILL_ANY, Fault.JOIN),
+    RESTARTS_AND_SPLITS(
+            2,
+            5,
+            0,
+            2,
+            Fault.SPLIT,
+            Fault.SPLIT,
+            Fault.LONG_PAUSE,
+            Fault.LONG_DATA_CUT,
+            Fault.CUT_ANY,
+            Fault.KILL_ANY,
+            Fault.STOP_ANY,
+            Fault.CUT_ALL,
+            Fault.JOIN);
 
     enum Fault {
         JOIN,
@@ -48,7 +73,22 @@ enum Scenario {
         ISOLATE_MINORITY,
         SPLIT,
         DAMAGE_DISK,
-        SQUEEZE_MEMORY
+        SQUEEZE_MEMORY,
+        /** A kill or a power cut. */
+        RESTART_ONE,
+        KILL_ANY,
+        KILL_ALL,
+        KILL_ALL_IN_MIGRATION,
+        CUT_ANY,
+        CUT_ALL,
+        CUT_ALL_IN_MIGRATION,
+        STOP_ANY,
+        STOP_ALL,
+        STOP_IN_CALM,
+        /** On one disk, while its member or all members are down. */
+        FLIP_BITS,
+        FILL_DISK,
+        FAIL_SYNCS
     }
 
     final int minMembers;
@@ -65,5 +105,9 @@ enum Scenario {
         this.minBackups = minBackups;
         this.maxBackups = maxBackups;
         this.faults = List.of(faults);
+    }
+
+    boolean isPersistent() {
+        return compareTo(SINGLE_RESTARTS) >= 0;
     }
 }

@@ -1,5 +1,6 @@
 package io.filbert.simulation;
 
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.MemberOffer;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.map.Maps;
@@ -26,6 +27,20 @@ record SimConfig(List<MapKind> maps, MemberConfig member, MemoryBudget memory, M
                         new MapKind(backups - one, one),
                         new MapKind(0, 0)),
                 minimumSize);
+    }
+
+    /** Four maps of each durability. Unless {@code allBackedUp}, a stored one has no synchronous backup. */
+    static SimConfig ofStored(int backups, boolean allBackedUp) {
+        int one = Math.min(1, backups);
+        return of(
+                List.of(
+                        new MapKind(backups, 0, Durability.SYNCED),
+                        new MapKind(one, 0, Durability.WRITTEN),
+                        new MapKind(one, 0, Durability.NONE),
+                        allBackedUp
+                                ? new MapKind(one, backups - one, Durability.SYNCED)
+                                : new MapKind(0, Math.max(0, backups - 1), Durability.SYNCED)),
+                0);
     }
 
     /** A file with a pattern for each map. The first map's counts are also those of all other objects. */
@@ -61,8 +76,16 @@ record SimConfig(List<MapKind> maps, MemberConfig member, MemoryBudget memory, M
         return of(List.of(kind), 0).offer.configuration().blocks().get(Maps.TYPE.named("0*"));
     }
 
+    private static String persistenceOf(MapKind kind) {
+        return switch (kind.durability()) {
+            case SYNCED -> "";
+            case WRITTEN -> ", data-persistence: {fsync: false}";
+            case NONE -> ", data-persistence: {enabled: false}";
+        };
+    }
+
     private static String block(String name, MapKind kind, String more) {
         return "    '" + name + "': {backup-count: " + kind.sync() + ", async-backup-count: " + kind.async()
-                + ", split-brain-protection-ref: majority" + more + "}\n";
+                + ", split-brain-protection-ref: majority" + persistenceOf(kind) + more + "}\n";
     }
 }

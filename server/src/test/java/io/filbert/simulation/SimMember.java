@@ -14,8 +14,10 @@ import io.filbert.cluster.table.ClusterView;
 import io.filbert.map.GridMap;
 import io.filbert.map.Maps;
 import io.filbert.memory.PageHeap;
+import io.filbert.object.EffectConsumer;
 import io.filbert.object.NameKey;
 import io.filbert.object.ObjectStore;
+import io.filbert.persistence.log.Log;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Worker;
@@ -82,6 +84,11 @@ final class SimMember implements Events {
     final Cluster cluster;
     final Engine engine;
     final SimWorkers workers;
+
+    // Both are null without persistence.
+    final SimHost host;
+    final SimStorage storage;
+
     final Set<ByteBuffer> schemas = new HashSet<>();
     final Map<Integer, Integer> lostBackupCounts = new TreeMap<>();
     private final World world;
@@ -105,7 +112,8 @@ final class SimMember implements Events {
     int drops;
     String refusal;
 
-    SimMember(World world, int number, Settings settings) {
+    SimMember(World world, int number, Settings settings, SimHost host, Log log) {
+        this.host = host;
         this.world = world;
         this.number = number;
         this.node = new UUID(0, number);
@@ -113,11 +121,23 @@ final class SimMember implements Events {
         this.clockRate = 0.97 + 0.06 * world.clock.random.nextDouble();
         String machine = "machine" + number % world.machineCount;
         ClusterMember self = new ClusterMember(
-                new UUID(1, number), node, machine, number, machine, "", Map.of("n", "" + number), world.release, null);
+                new UUID(1, number),
+                node,
+                machine,
+                number,
+                machine,
+                "",
+                Map.of("n", "" + number),
+                world.release,
+                log == null ? null : log.directoryId());
         Store entries = newStore(settings.partitionCount());
         room = new BackupRoom(entries);
-        store = new SimReplicas(
-                this, world, entries, new StoredReplicas(entries, this::engine, room, this::workerFor, this::onRoom));
+        StoredReplicas replicas = new StoredReplicas(entries, this::engine, room, this::workerFor, this::onRoom);
+        storage = log == null ? null : new SimStorage(this, world, log, entries);
+        if (storage != null) {
+            replicas.persistWith(storage.journal);
+        }
+        store = new SimReplicas(this, world, entries, replicas);
         cluster = new Cluster(
                 settings,
                 self,
@@ -129,7 +149,7 @@ final class SimMember implements Events {
                         this::post,
                         this::nanos,
                         world.clock.random,
-                        null));
+                        storage));
         cluster.prefer(world.onSplit);
         engine = newEngine(entries, world.config);
         workers = new SimWorkers(this, world, engine);
@@ -155,10 +175,15 @@ final class SimMember implements Events {
                 this::nanos);
         // Members' clocks differ by up to an hour.
         long startMillis = 1_800_000_000_000L + world.clock.upTo(3_600_000);
+        EffectConsumer backups = new BackupFeed(routing, room);
+        EffectConsumer copies = storage == null ? backups : backups.andThen(storage.journal.feed());
         ObjectStore objects = new ObjectStore(
                 entries,
                 () -> startMillis + (nanos() - clockOffsetNanos) / Scheduler.MILLIS,
-                new SimEffects(this, world, new BackupFeed(routing, room).andThen(events.emitter())));
+                new SimEffects(this, world, copies.andThen(events.emitter())));
+        if (storage != null) {
+            storage.journal.attach(objects);
+        }
         Engine built = new Engine(new Engine.Parts(
                 config.member().clusterName(),
                 objects,
@@ -213,6 +238,11 @@ final class SimMember implements Events {
         room.maintain(cluster.memberCount() > 1);
         cluster.tick();
         engine.events().tick();
+        if (world.sabotage == Sabotage.GO_ON_WITHOUT_ALL
+                && cluster.outage() != null
+                && cluster.outage().restart()) {
+            cluster.acceptLoss();
+        }
         long lagBytes = cluster.stats().replicationLagBytes();
         if (lagBytes < 0 || lagBytes > 3 * world.settings.windowBytes() + 4096) {
             throw new AssertionError(this + " has " + lagBytes + " bytes in its window");
@@ -291,6 +321,9 @@ final class SimMember implements Events {
             world.workload.checkSchemas(this);
         }
         lastView = view;
+        if (host != null) {
+            host.joined = true;
+        }
         engine.viewChanged(cluster.self(), view);
     }
 
@@ -318,13 +351,18 @@ final class SimMember implements Events {
             return;
         }
         world.note(this + " rejoins");
-        assertThat(store.usedBytes()).as("bytes kept by a dropped member").isZero();
+        if (host == null) {
+            assertThat(store.usedBytes()).as("bytes kept by a dropped member").isZero();
+        }
         drops++;
     }
 
     @Override
     public void refused(String reason) {
         refusal = reason;
+        if (host != null) {
+            world.restarts.onRefused(host, reason);
+        }
     }
 
     @Override

@@ -84,7 +84,7 @@ final class SimQueue {
         long timeoutMillis = blocks ? -1 : anyTimeoutMillis();
         Call call = blocks ? call(MessageType.QUEUE_TAKE) : call(MessageType.QUEUE_POLL, timeoutMillis);
         long sentNanos = clock.now();
-        clock.pick(clients.world.running()).connectionOf(client).call(call, answer -> {
+        clients.world.withAnyMember(member -> member.connectionOf(client).call(call, answer -> {
             Span span = new Span(sentNanos, clock.now());
             int item = answer.isOk() ? answer.nextValue() : 0;
             if (item != 0) {
@@ -98,7 +98,7 @@ final class SimQueue {
                 }
             }
             clock.after(pauseNanos(), () -> consume(client));
-        });
+        }));
     }
 
     boolean isEmpty() {

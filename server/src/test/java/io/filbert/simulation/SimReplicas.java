@@ -195,6 +195,9 @@ final class SimReplicas implements Replicas {
 
     @Override
     public Comparison compareAsOwner(int partition, int from, int to, int stepBytes) {
+        if (world.sabotage == Sabotage.SKIP_LEVELLING) {
+            return heard -> new Step(new byte[0], new Chunk(new byte[0], 0, END), false);
+        }
         Comparison owner = real.compareAsOwner(partition, from, to, stepBytes);
         boolean[] begun = {false};
         return heard -> {

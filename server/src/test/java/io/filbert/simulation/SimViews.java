@@ -66,6 +66,11 @@ final class SimViews {
         return known.stream().filter(member -> groups.get(member) == 0).findFirst();
     }
 
+    /** Whether a process that starts now would find a member of the cluster, which may be waiting for it. */
+    boolean hasJoinedMember() {
+        return known.stream().anyMatch(member -> member.alive && groups.get(member) == 0 && member.host.joined);
+    }
+
     private void announce() {
         for (SimMember member : known) {
             List<UUID> view = known.stream()

@@ -31,12 +31,14 @@ final class Simulation {
     }
 
     static World run(Scenario scenario, long seed, Sabotage sabotage, ObjIntConsumer<World> play) {
-        Scheduler clock =
-                new Scheduler(seed * Scenario.values().length + scenario.name().hashCode());
+        Scheduler clock = new Scheduler(seed * 13 + scenario.name().hashCode());
         int size = clock.between(scenario.minMembers, scenario.maxMembers);
         size |= scenario == Scenario.PROTECTED_SPLITS ? 1 : 0;
         int minimumSize = scenario == Scenario.PROTECTED_SPLITS ? size / 2 + 1 : 0;
-        SimConfig config = SimConfig.of(clock.between(scenario.minBackups, scenario.maxBackups), minimumSize);
+        int backups = clock.between(scenario.minBackups, scenario.maxBackups);
+        boolean allBackedUp = scenario.isPersistent() && backups > 0 && clock.chance(0.6);
+        SimConfig config =
+                scenario.isPersistent() ? SimConfig.ofStored(backups, allBackedUp) : SimConfig.of(backups, minimumSize);
         World world = new World(clock, settings(scenario, clock, config), config);
         world.minimumSize = minimumSize;
         world.sabotage = sabotage;
@@ -45,6 +47,9 @@ final class Simulation {
         world.network.controlLossChance = clock.chance(0.5) ? 0.02 : 0;
         boolean bothSides = scenario == Scenario.OPEN_SPLITS || (clock.chance(0.3) && scenario != Scenario.SPLITS);
         world.onSplit = bothSides || sabotage == Sabotage.IGNORE_QUORUM ? OnSplit.BOTH_SIDES : OnSplit.MAJORITY;
+        if (scenario.isPersistent()) {
+            persist(world, scenario, allBackedUp && size > 1);
+        }
         try {
             play.accept(world, size);
             return world;
@@ -53,6 +58,21 @@ final class Simulation {
                     scenario + " seed " + seed + ": " + e.getMessage() + "\n" + world.onSplit + " " + world.maps
                             + " in " + world.settings.partitionCount() + " partitions" + "\n" + world.story(),
                     e);
+        }
+    }
+
+    private static void persist(World world, Scenario scenario, boolean allBackedUp) {
+        world.onSplit = OnSplit.MAJORITY;
+        world.restarts = new Restarts(world);
+        world.restarts.interruptsRecovery = scenario == Scenario.KILLS
+                || scenario == Scenario.POWER_CUTS
+                || scenario == Scenario.RESTARTS_AND_SPLITS;
+        world.restarts.expectsRefusal = scenario == Scenario.BIT_FLIPS && !allBackedUp;
+        if (world.clock.chance(0.2)) {
+            world.restarts.maxDownNanos = 15 * Scheduler.SECONDS;
+        }
+        if (scenario == Scenario.DELAYED_REBALANCING || world.clock.chance(0.3)) {
+            world.settings = world.settings.withRebalanceDelayNanos(10 * Scheduler.SECONDS);
         }
     }
 
@@ -93,7 +113,9 @@ final class Simulation {
         world.workload.finish();
         // A member that was full is given nothing for a failure time-out.
         world.clock.runFor(
-                scenario == Scenario.SHORT_OF_MEMORY ? 2 * World.FAILURE_TIMEOUT_NANOS : 3 * Scheduler.SECONDS);
+                scenario == Scenario.SHORT_OF_MEMORY || scenario == Scenario.FAILING_DISKS
+                        ? 2 * World.FAILURE_TIMEOUT_NANOS
+                        : 3 * Scheduler.SECONDS);
         world.settle();
 
         world.workload.check(nemesis.mostDeaths(), !sidesServe);

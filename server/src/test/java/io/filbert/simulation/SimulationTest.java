@@ -2,10 +2,12 @@ package io.filbert.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs the simulation. {@code -Dfilbert.sim.seeds=10000} sets the number of runs and {@code -Dfilbert.sim.first=N} the
@@ -15,10 +17,16 @@ class SimulationTest {
     private static final int RUNS = Integer.getInteger("filbert.sim.seeds", 180);
     private static final int FIRST_SEED = Integer.getInteger("filbert.sim.first", 1);
 
+    static List<Scenario> scenarios() {
+        return Stream.of(Scenario.values())
+                .filter(scenario -> !scenario.isPersistent())
+                .toList();
+    }
+
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("scenarios")
     void keepsItsPromises(Scenario scenario) {
-        int share = scenario == Scenario.FIFTY_MEMBERS ? 250 : Scenario.values().length - 1;
+        int share = scenario == Scenario.FIFTY_MEMBERS ? 250 : scenarios().size() - 1;
         for (int i = 0; i < Math.max(1, RUNS / share); i++) {
             Simulation.run(scenario, FIRST_SEED + i, Sabotage.NONE);
         }

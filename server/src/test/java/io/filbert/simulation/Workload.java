@@ -3,6 +3,7 @@ package io.filbert.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.catalog.CatalogRequest;
+import io.filbert.catalog.Durability;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.HeapMessageWriter;
@@ -62,15 +63,18 @@ final class Workload {
 
     private void step() {
         if (running) {
-            SimMember member = clock.pick(world.running());
-            if (openCalls.getOrDefault(member, 0) < MAX_CALLS_PER_MEMBER) {
-                burst(member, clock.between(1, 3));
-            }
-            if (clock.chance(0.005)) {
-                publishSchema(member);
-            }
-            clock.after(clock.upTo(40 * Scheduler.MILLIS), this::step);
+            world.withAnyMember(this::step);
         }
+    }
+
+    private void step(SimMember member) {
+        if (openCalls.getOrDefault(member, 0) < MAX_CALLS_PER_MEMBER) {
+            burst(member, clock.between(1, 3));
+        }
+        if (clock.chance(0.005)) {
+            publishSchema(member);
+        }
+        clock.after(clock.upTo(40 * Scheduler.MILLIS), this::step);
     }
 
     /** Sends random calls to one member at once. */
@@ -162,15 +166,17 @@ final class Workload {
     }
 
     /**
-     * Checks the maps that promise to survive so many deaths at once.
+     * Checks the maps that promise to survive so many deaths at once, or the restarts that there were.
      *
      * @param contendedToo false to check only the keys that were written once, in maps without asynchronous backups
      */
     void check(int deaths, boolean contendedToo) {
         histories.forEach((key, history) -> {
             World.MapKind map = world.mapOf(key);
-            if (map.sync() >= deaths && (contendedToo || (key >= hotKeyCount && map.async() == 0))) {
-                List<Operation> around = Linearizability.violation(history);
+            boolean survives = map.sync() >= deaths || (world.restarts != null && world.restarts.keeps(map));
+            boolean onlyForgets = world.restarts != null && map.durability() == Durability.NONE;
+            if ((survives || onlyForgets) && (contendedToo || (key >= hotKeyCount && map.async() == 0))) {
+                List<Operation> around = Linearizability.violation(survives ? history : withLosses(key, history));
                 if (!around.isEmpty()) {
                     throw new AssertionError("Not linearizable: key " + key + " of " + world.mapOf(key)
                             + " in partition " + world.partitionOf(key) + "\n"
@@ -178,6 +184,17 @@ final class Workload {
                 }
             }
         });
+    }
+
+    /** An entry that is not stored may vanish with each process, but no older value may come back. */
+    private List<Operation> withLosses(int key, List<Operation> history) {
+        List<Operation> all = new ArrayList<>(history);
+        for (long nanos : world.restarts.endNanos) {
+            Operation loss = new Operation(Operation.Kind.REMOVE, key, 0, 0);
+            loss.startNanos = nanos;
+            all.add(loss);
+        }
+        return all;
     }
 
     long count(Operation.Outcome outcome) {

@@ -2,6 +2,7 @@ package io.filbert.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.cluster.port.OnSplit;
@@ -9,20 +10,26 @@ import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Release;
 import io.filbert.map.Maps;
+import io.filbert.persistence.log.Log;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A simulated cluster: its members, network, failure detector and clients, and the checks on them at rest. */
 final class World {
     static final long FAILURE_TIMEOUT_NANOS = 10 * Scheduler.SECONDS;
 
-    /** A map's backup counts. */
-    record MapKind(int sync, int async) {
+    /** A map's backup counts, and what persistence does for it. */
+    record MapKind(int sync, int async, Durability durability) {
+        MapKind(int sync, int async) {
+            this(sync, async, Durability.SYNCED);
+        }
+
         int total() {
             return sync + async;
         }
@@ -64,6 +71,9 @@ final class World {
 
     /** If set before the first member starts, these clients take the place of the workload. */
     CacheClients cacheClients;
+
+    /** If set before the first member starts, all members have persistence. */
+    Restarts restarts;
 
     World(Scheduler clock, Settings settings, SimConfig config) {
         this.clock = clock;
@@ -125,16 +135,32 @@ final class World {
     }
 
     SimMember start() {
-        return start(settings, false);
+        return restarts == null ? start(settings, false) : restarts.addHost().member;
     }
 
     /** Starts a process, which finds the others unless it is {@code alone}. */
     SimMember start(Settings own, boolean alone) {
-        SimMember member = new SimMember(this, members.size(), own);
-        members.add(member);
-        note("start " + member);
+        SimMember member = launch(own, null, null);
         views.add(member, alone);
         return member;
+    }
+
+    /** Makes a process that is in no view yet. Without persistence it has no host and no log. */
+    SimMember launch(Settings own, SimHost host, Log log) {
+        SimMember member = new SimMember(this, members.size(), own, host, log);
+        members.add(member);
+        note("start " + member + (host == null ? "" : " on " + host));
+        return member;
+    }
+
+    /** Gives an action a running member, as soon as there is one. */
+    void withAnyMember(Consumer<SimMember> action) {
+        List<SimMember> running = running();
+        if (running.isEmpty()) {
+            clock.after(100 * Scheduler.MILLIS, () -> withAnyMember(action));
+        } else {
+            action.accept(clock.pick(running));
+        }
     }
 
     /** Starts some members and waits for them to settle. */
@@ -171,6 +197,9 @@ final class World {
 
     /** Whether all running members have the same table, of just themselves, and call it safe. */
     boolean isSafe() {
+        if (restarts != null && !restarts.areAllUp()) {
+            return false;
+        }
         List<SimMember> running = running();
         ClusterView first = running.get(0).cluster.view();
         for (SimMember member : running) {
@@ -193,7 +222,7 @@ final class World {
         if (!clock.runUntil(this::isSafe, 120 * Scheduler.SECONDS)) {
             throw new AssertionError("The cluster did not settle: "
                     + running().stream()
-                            .map(m -> m + " " + m.cluster.stats() + "\n")
+                            .map(m -> m + " " + m.cluster.stats() + " " + m.cluster.outage() + "\n")
                             .toList());
         }
     }
