@@ -1,5 +1,7 @@
 package io.filbert.persistence;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.cluster.port.ReplicaMark;
 import io.filbert.object.EffectReader;
 import io.filbert.object.ObjectRefusedException;
@@ -8,21 +10,40 @@ import io.filbert.object.ObjectStore;
 import io.filbert.object.StoredObject;
 import io.filbert.persistence.log.FrameVisitor;
 import io.filbert.persistence.log.PersistenceException;
+import io.filbert.store.Prefetcher;
 import io.filbert.store.Store;
 import io.filbert.store.disk.DiskFault;
 import io.filbert.store.disk.OnDisk;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The second pass over the log, which applies the records of some shards as a backup would. Confined to one thread. */
 final class Loader implements FrameVisitor {
+    /** The cache misses of so many keys overlap. */
+    private static final int BATCH_EFFECTS = 32;
+
+    /** An effect that has been read and is yet to be applied. */
+    private static final class Pending {
+        final EffectReader effect;
+        @Nullable StoredObject object;
+        int partition;
+        int kind;
+        boolean inStep;
+
+        Pending(ObjectStore objects) {
+            effect = new EffectReader(objects);
+        }
+    }
+
     private final Replay replay;
     private final Survey survey;
     private final Journal journal;
     private final ObjectStore objects;
     private final RecordReader reader;
-    private final EffectReader effect;
+    private final Prefetcher prefetcher;
+    private final Pending[] batch = new Pending[BATCH_EFFECTS];
     private final long timeOfDayMillis;
     private final long nowMillis;
 
@@ -35,7 +56,7 @@ final class Loader implements FrameVisitor {
     private Survey.@Nullable Ends ends;
     private @Nullable StoredObject object;
 
-    private int entries;
+    private int pendingCount;
 
     /** The two times are one moment: as the log counts, and as deadlines do. */
     Loader(Replay replay, Survey survey, IntPredicate ownsShard, long timeOfDayMillis, long nowMillis) {
@@ -46,7 +67,8 @@ final class Loader implements FrameVisitor {
         journal = replay.journal;
         objects = journal.objects();
         reader = new RecordReader(journal.partitions.length);
-        effect = new EffectReader(objects);
+        prefetcher = new Prefetcher(objects.store(), BATCH_EFFECTS);
+        Arrays.setAll(batch, unused -> new Pending(objects));
         own = new boolean[journal.partitions.length];
         skippedAny = new boolean[own.length];
         for (PartitionLog partition : journal.partitions) {
@@ -69,8 +91,7 @@ final class Loader implements FrameVisitor {
                 }
             }
         }
-        replay.entries.add(entries);
-        entries = 0;
+        applyBatch();
     }
 
     /** The survey has seen it too, unless the disk is getting worse. Then the two no longer agree on places. */
@@ -103,6 +124,8 @@ final class Loader implements FrameVisitor {
         if (ends != null && reader.kind < RecordFormat.EMPTY && reader.place() < ends.emptied[partition]) {
             return;
         }
+        Pending pending = batch[pendingCount];
+        EffectReader effect = pending.effect;
         reader.readEffect(effect, timeOfDayMillis, nowMillis);
         // What has no key is shared by all partitions, which are not loaded in the log's order.
         if (ends != null && isState && !effect.hasKey() && reader.place() < ends.destroyed) {
@@ -111,8 +134,17 @@ final class Loader implements FrameVisitor {
         StoredObject target = object != null ? object : find(next);
         object = target;
         if (target != null && target.isRecorded(partition)) {
-            apply(target, partition);
-            entries += reader.kind == RecordFormat.PUT ? 1 : 0;
+            pending.object = target;
+            pending.partition = partition;
+            pending.kind = reader.kind;
+            // Before its copy has ended, and after damage, a partition lacks keys that the owner had.
+            pending.inStep = reader.inStep && reader.place() > survey.copyEnds[partition] && survey.isWhole(partition);
+            if (effect.hasKey()) {
+                prefetcher.add(target.keyspace(), effect.key());
+            }
+            if (++pendingCount == BATCH_EFFECTS) {
+                applyBatch();
+            }
         } else if (!skippedAny[partition] && !RecordFormat.leavesNoEntry(reader.kind)) {
             // Or the records would come back if the object were stored again.
             skippedAny[partition] = true;
@@ -129,14 +161,27 @@ final class Loader implements FrameVisitor {
         }
     }
 
-    private void apply(StoredObject target, int partition) {
+    private void applyBatch() {
+        prefetcher.run();
+        int entries = 0;
+        for (int i = 0; i < pendingCount; i++) {
+            if (!tryApply(batch[i])) {
+                makeRoomAndApply(batch[i]);
+            }
+            entries += batch[i].kind == RecordFormat.PUT ? 1 : 0;
+        }
+        pendingCount = 0;
+        replay.entries.add(entries);
+    }
+
+    private void makeRoomAndApply(Pending pending) {
         Store store = objects.store();
         long spills = store.spillCount();
-        while (!tryApply(target, partition)) {
+        while (!tryApply(pending)) {
             if (store.reclaim()) {
                 continue;
             }
-            if (store.spillFor(objects.shardOf(partition).refusedBytes()) || store.spillCount() != spills) {
+            if (store.spillFor(objects.shardOf(pending.partition).refusedBytes()) || store.spillCount() != spills) {
                 spills = store.spillCount();
                 replay.pauseUnlessFailed();
                 continue;
@@ -149,7 +194,7 @@ final class Loader implements FrameVisitor {
                 replay.activeLoaders.incrementAndGet();
             }
             if (isLast && !store.reclaim()) {
-                if (tryApply(target, partition)) {
+                if (tryApply(pending)) {
                     return;
                 }
                 throw new PersistenceException("The entries in " + journal.settings.directory()
@@ -161,20 +206,20 @@ final class Loader implements FrameVisitor {
     }
 
     /** Returns false if there is no room. It waits for the disk tier. */
-    private boolean tryApply(StoredObject target, int partition) {
+    private boolean tryApply(Pending pending) {
+        int partition = pending.partition;
+        StoredObject target = requireNonNull(pending.object);
         ObjectShard shard = objects.shardOf(partition);
-        // Before its copy has ended, and after damage, a partition lacks keys that the owner had.
-        boolean inStep = reader.inStep && reader.place() > survey.copyEnds[partition] && survey.isWhole(partition);
         OnDisk fetched = null;
         while (true) {
             OnDisk missing = null;
             try {
                 synchronized (shard.shard()) {
-                    if (reader.kind == RecordFormat.DROP || reader.kind == RecordFormat.DESTROY) {
+                    if (pending.kind == RecordFormat.DROP || pending.kind == RecordFormat.DESTROY) {
                         shard.replicator().discard(target.current(), partition);
                         return true;
                     }
-                    return shard.replicator().replay(target, partition, effect, inStep);
+                    return shard.replicator().replay(target, partition, pending.effect, pending.inStep);
                 }
             } catch (OnDisk onDisk) {
                 missing = onDisk;

@@ -32,6 +32,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JournalTest {
@@ -371,6 +372,22 @@ class JournalTest {
         life = JournalRig.start(machine);
         assertThat(life.contents()).isEqualTo(before);
         assertThat(life.restored.clean()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1, true", "2, 1, false", "3, 40, true", "4, 40, false", "5, 600, true", "6, 600, false"})
+    void aFullStoreFitsIntoTheSameMemoryAgain(int seed, int maxValueBytes, boolean compacted) {
+        Random random = new Random(seed);
+        for (int key = 0, refusals = 0; refusals < 200; key++) {
+            refusals += life.set("map", key, DiskRig.noise(random.nextInt(maxValueBytes), key)) == Outcome.APPLIED ? 0 : 1;
+            if (key % 3 == 2) {
+                life.set("map", random.nextInt(key), null);
+            }
+        }
+        if (compacted) {
+            life.rewriteAll();
+        }
+        assertComesBack();
     }
 
     @Test
