@@ -358,7 +358,11 @@ public final class ControlPlane implements Mailbox.Receiver {
             return;
         }
         if (!merger.isActive()) {
-            LOG.warn("The cluster has gone on without this member, which stops serving and will rejoin empty");
+            if (acceptor.isRestarted()) {
+LOG.info("The cluster has gone on without this member, which rejoins and fetches what it has missed");
+} else {
+LOG.warn("The cluster has gone on without this member, which stops serving and will rejoin{}", context.self.isPersistent() ? "" : " empty");
+}
             lease.suspend(true, nowNanos);
         }
         merger.offerTo(winner, acceptor.isRestarted() ? accepted : acceptor.committed());

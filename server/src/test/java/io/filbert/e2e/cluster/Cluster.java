@@ -1,14 +1,17 @@
 package io.filbert.e2e.cluster;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.RoutingMode;
 import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.Commands;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.server.cli.InProcess;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +54,20 @@ final class Cluster implements AutoCloseable {
         return new Cluster(Stream.generate(spec).limit(count).toList());
     }
 
+    /** Describes {@link #patient} members with persistence, each in the directory that its index names. */
+    static Cluster persistent(int count, Path directories, String moreKeys) {
+        return new Cluster(IntStream.range(0, count)
+                .mapToObj(index -> persistent(directories.resolve(String.valueOf(index)), moreKeys))
+                .toList());
+    }
+
+    /** Each round of migrations costs several syncs, so it has few partitions. */
+    static MemberSpec persistent(Path directory, String moreKeys) {
+        return MemberSpec.filbert()
+                .settings("properties: {hazelcast.partition.count: 53, hazelcast.max.no.heartbeat.seconds: %d}".formatted(LONG_SILENCE_SECONDS))
+                .settings("persistence:\n  enabled: true\n  base-dir: " + directory + "\n" + moreKeys.indent(2));
+    }
+
     /** A member that does not take a slow machine for a failure. It still notices a crash at once. */
     static MemberSpec patient() {
         return droppingAfter(LONG_SILENCE_SECONDS);
@@ -91,6 +108,29 @@ final class Cluster implements AutoCloseable {
         start(0);
         start(IntStream.range(1, members.length).toArray());
         awaitSafe(IntStream.range(0, members.length).toArray());
+    }
+
+    /** Sends all members a signal at the same instant, and waits until they have ended. */
+    void endAll(String signal) {
+        String pids = Stream.of(members).map(member -> String.valueOf(member.pid())).collect(joining(" "));
+        Commands.run("sh", "-c", "kill -s " + signal + " " + pids);
+        Stream.of(members).forEach(MemberProcess::awaitExit);
+    }
+
+    /** Has all members, which must have ended, start at other addresses from now on. */
+    void moveToNewPorts() {
+        specs.forEach(MemberSpec::moveToNewPort);
+        List<String> seeds = specs.stream().map(MemberSpec::address).toList();
+        specs.forEach(spec -> spec.seeds(seeds));
+    }
+
+    /** The value of a metric without labels, or -1 if the member does not show it yet. */
+    long metric(int index, String name) {
+        return members[index].http("/metrics").body().lines()
+                .filter(line -> line.startsWith(name + " "))
+                .mapToLong(line -> (long) Double.parseDouble(line.substring(name.length())))
+                .findAny()
+                .orElse(-1);
     }
 
     MemberProcess member(int index) {

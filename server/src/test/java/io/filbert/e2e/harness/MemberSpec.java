@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public final class MemberSpec {
     private final boolean hazelcast;
-    private final int port = Ports.reserve();
+    private int port = Ports.reserve();
     private String host = "127.0.0.1";
     private String clusterName = "test-" + port;
     private List<String> seeds = List.of();
@@ -74,6 +74,11 @@ public final class MemberSpec {
     public MemberSpec network(String yaml) {
         network += yaml.indent(4);
         return this;
+    }
+
+    /** For a member that is not running. */
+    public void moveToNewPort() {
+        port = Ports.reserve();
     }
 
     public MemberSpec clusterName(String name) {
