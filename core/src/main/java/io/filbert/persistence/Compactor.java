@@ -121,11 +121,11 @@ final class Compactor {
             }
         }
         if (unreadable > 0) {
-            rest(
-                    "It has an entry that the disk tier has lost. Write or remove that entry, or restart the member, which brings it back from the log");
+            rest("It has an entry that the disk tier has lost. Write or remove that entry, or restart the member,"
+                    + " which brings it back from the log");
         } else if (ended) {
             space.noteCopy(journal.objects(), partition, base, bytes);
-            journal.noteObsolete(space.oldestBase());
+            journal.writer.noteObsolete(space.oldestBase());
             copies.incrementAndGet();
             partition = NONE;
             restNanos = 0;

@@ -8,8 +8,6 @@ import io.filbert.object.EffectConsumer;
 import io.filbert.object.ObjectStore;
 import io.filbert.persistence.log.Log;
 import io.filbert.store.Store;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,17 +20,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Logs what happens to a member's stored objects, and tells the cluster when that is safe.
  *
- * <p>Changes gather in one {@link Lane} for each shard, so no worker waits for the disk or for another shard. The writer
- * takes all that has gathered as one batch, and syncs it once. A partition's ticket is the number of its lane's section.
+ * <p>Changes gather in one {@link Lane} for each shard, so no worker waits for the disk or for another shard. The
+ * {@link BatchWriter} takes them from there. A partition's ticket is the number of its lane's section.
  *
  * <p>It has four steps, each of which is for one thread at a time and holds no lock when it is called: {@link #write},
  * {@link #sync}, {@link #compact} and {@link #writeState}. They begin once a {@link Replay} has ended. A step that throws
  * an exception has left the disk in an unknown state, and the member has to stop.
  */
 public final class Journal implements Storage {
-    /** Sections share a frame up to this size, which is then also what a reader holds. */
-    private static final int FRAME_BYTES = 1 << 20;
-
     /**
      * What a journal is given.
      *
@@ -73,31 +68,16 @@ public final class Journal implements Storage {
     final Log log;
     final Settings settings;
     final PartitionLog[] partitions;
+    final BatchWriter writer;
     final Compactor compactor;
     final JournalFeed feed = new JournalFeed(this);
     final AtomicLong arrayBytes = new AtomicLong();
 
-    private final List<Lane> lanes;
     private final LogSpace space;
     private final Consumer<Step> wake;
     private final AtomicReference<@Nullable State> unsavedState = new AtomicReference<>();
     private @Nullable ObjectStore objects;
-    private volatile Listener listener = new Listener() {};
     private volatile boolean roomAwaited;
-    private final AtomicLong syncedEnd = new AtomicLong();
-
-    // The address below which the log is obsolete: once all is written that the lanes have, once all is synced that is
-    // written, and for certain.
-    private volatile long obsoleteIfWritten;
-    private volatile long obsoleteIfSynced;
-    private final AtomicLong obsolete = new AtomicLong();
-
-    // The writer's. A batch stays here while the disk has no room for it.
-    private final List<Lane> batch = new ArrayList<>();
-    private final List<ByteBuffer> frame = new ArrayList<>();
-    private int appendedLanes;
-    private long obsoleteAfterBatch;
-    private long freed;
 
     public Journal(Log log, Store store, Settings settings, Consumer<Step> wake) {
         this.log = log;
@@ -106,12 +86,13 @@ public final class Journal implements Storage {
         partitions = new PartitionLog[store.partitionCount()];
         Supplier<Section> sections =
                 () -> new Section(settings.laneBytes, partitions.length, arrayBytes, settings.timeOfDay);
-        lanes = store.shards().stream()
+        List<Lane> lanes = store.shards().stream()
                 .map(shard -> new Lane(shard, partitions, sections, () -> wake.accept(Step.WRITE)))
                 .toList();
         Arrays.setAll(
                 partitions,
                 id -> new PartitionLog(id, lanes.get(store.shardOf(id).number())));
+        writer = new BatchWriter(log, settings, lanes, partitions, wake);
         space = new LogSpace(log, settings, partitions.length, lanes.size());
         compactor = new Compactor(this, space, () -> wake.accept(Step.COMPACT));
     }
@@ -128,7 +109,7 @@ public final class Journal implements Storage {
     }
 
     public void listen(Listener newListener) {
-        listener = newListener;
+        writer.listener = newListener;
     }
 
     // Under a partition's lock.
@@ -219,31 +200,14 @@ public final class Journal implements Storage {
 
     /** Writes one batch. Returns the bytes of its records, or -1 if there was none or the disk has no room for it. */
     public long write() {
-        if (obsolete.get() > freed) {
-            freed = obsolete.get();
-            log.freeBefore(freed);
-        }
-        if (batch.isEmpty()) {
-            obsoleteAfterBatch = obsoleteIfWritten;
-            gather();
-        }
-        if (!appendBatch()) {
-            return -1;
-        }
-        if (obsoleteAfterBatch > obsoleteIfSynced) {
-            obsoleteIfSynced = obsoleteAfterBatch;
-            if (obsoleteAfterBatch - log.start() > settings.segmentBytes) {
-                wake.accept(Step.SYNC);
-            }
-        }
-        long bytes = batch.isEmpty() ? -1 : finishBatch();
+        long bytes = writer.write();
         tellOfRoom();
         return bytes;
     }
 
     /** Syncs what has been written, and asks the file system for its room. It is due at least once a second. */
     public void sync() {
-        syncLog();
+        writer.sync();
         log.regainReserve();
     }
 
@@ -277,8 +241,8 @@ public final class Journal implements Storage {
     public boolean stop(Runnable pause) {
         writeState();
         boolean clean = flush(pause) && Arrays.stream(partitions).noneMatch(partition -> partition.survivedCrash);
-        clean = clean && appendEmpty(RecordFormat.STOP);
-        syncLog();
+        clean = clean && writer.appendEmpty(RecordFormat.STOP);
+        writer.sync();
         return clean;
     }
 
@@ -290,22 +254,17 @@ public final class Journal implements Storage {
         return space.takesRemovals();
     }
 
-    void noteObsolete(long address) {
-        obsoleteIfWritten = address;
-        wake.accept(Step.WRITE);
-    }
-
     /** Takes all steps until the outdated partitions are copied and the lanes are empty. Returns false if that fails. */
     boolean flush(Runnable pause) {
         while (true) {
             boolean copying = compactor.hasRewrites() && !compactor.isStuck();
             boolean copied = copying && compactor.step();
             boolean wrote = write() >= 0;
-            if (!wrote && (!batch.isEmpty() || !copying)) {
-                return batch.isEmpty() && !compactor.hasRewrites();
+            if (!wrote && (writer.isBlocked() || !copying)) {
+                return !writer.isBlocked() && !compactor.hasRewrites();
             }
-            if (obsoleteIfSynced - Math.max(freed, log.start()) > settings.segmentBytes) {
-                syncLog();
+            if (writer.syncWouldFree()) {
+                writer.sync();
             }
             if (!copied && !wrote) {
                 pause.run();
@@ -313,95 +272,10 @@ public final class Journal implements Storage {
         }
     }
 
-    /** Appends a section that has only flags. Returns false if there is no room. */
-    boolean appendEmpty(int flags) {
-        return append(Section.empty(flags, settings.timeOfDay.getAsLong()));
-    }
-
-    private void gather() {
-        for (Lane lane : lanes) {
-            if (lane.dirty) {
-                synchronized (lane.shard) {
-                    lane.swap();
-                }
-                batch.add(lane);
-            }
-        }
-    }
-
-    private boolean appendBatch() {
-        while (appendedLanes < batch.size()) {
-            int next = appendedLanes;
-            long bytes = 0;
-            do {
-                batch.get(next).sealed.addTo(frame);
-                bytes += batch.get(next++).sealed.recordBytes();
-            } while (next < batch.size() && bytes + batch.get(next).sealed.recordBytes() <= FRAME_BYTES);
-            boolean appended = frame.isEmpty() || append(frame.toArray(ByteBuffer[]::new));
-            frame.clear();
-            if (!appended) {
-                return false;
-            }
-            appendedLanes = next;
-        }
-        return true;
-    }
-
-    private boolean append(ByteBuffer... payload) {
-        if (log.append(payload) != Log.FULL) {
-            return true;
-        }
-        log.useReserve();
-        wake.accept(Step.COMPACT);
-        return log.append(payload) != Log.FULL;
-    }
-
-    private long finishBatch() {
-        boolean needsSync = false;
-        for (Lane lane : batch) {
-            needsSync |= lane.sealed.needsSync;
-        }
-        if (needsSync) {
-            syncLog();
-        }
-        Listener told = listener;
-        long bytes = 0;
-        for (Lane lane : batch) {
-            Section section = lane.sealed;
-            if (section.partitionCount > 0) {
-                synchronized (lane.shard) {
-                    for (int i = 0; i < section.partitionCount; i++) {
-                        partitions[section.partitions[i]].doneTicket = section.number;
-                        told.onStored(section.partitions[i]);
-                    }
-                }
-            }
-            bytes += section.recordBytes();
-            section.reset();
-        }
-        batch.clear();
-        appendedLanes = 0;
-        told.endOfStored();
-        return bytes;
-    }
-
-    private void syncLog() {
-        long covered = obsoleteIfSynced;
-        long end = log.end();
-        long startNanos = settings.nanoClock.getAsLong();
-        log.sync();
-        if (syncedEnd.getAndAccumulate(end, Math::max) < end) {
-            listener.onSynced(settings.nanoClock.getAsLong() - startNanos);
-        }
-        if (obsolete.getAndAccumulate(covered, Math::max) < covered) {
-            wake.accept(Step.WRITE);
-        }
-    }
-
     private void tellOfRoom() {
         if (roomAwaited && !space.holdsWritersBack()) {
             roomAwaited = false;
-            listener.onRoom();
+            writer.listener.onRoom();
         }
     }
 }

@@ -87,7 +87,7 @@ public final class Replay {
         }
         journal.compactor.setBases(survey.bases);
         // The empty section ends the claim of a clean stop, before anything can change.
-        if (!journal.appendEmpty(0) || !journal.flush(this::pauseUnlessFailed)) {
+        if (!journal.writer.appendEmpty(0) || !journal.flush(this::pauseUnlessFailed)) {
             throw new PersistenceException("Cannot bring the log in " + journal.settings.directory()
                     + " up to date, most likely since its disk is full. Make room there. Nothing is lost.");
         }
