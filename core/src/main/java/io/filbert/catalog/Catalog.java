@@ -62,6 +62,16 @@ public final class Catalog {
         return Collections.unmodifiableCollection(entries.values());
     }
 
+    /** The blocks that clients have added. It never changes. */
+    public Map<ObjectName, ObjectSettings> addedBlocks() {
+        return Collections.unmodifiableMap(blocks.added);
+    }
+
+    /** The block in force that has just this name. */
+    public @Nullable ObjectSettings block(ObjectName name) {
+        return blocks.named(name);
+    }
+
     /**
      * An object's settings, or those that it would get.
      *

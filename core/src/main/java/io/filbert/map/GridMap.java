@@ -217,6 +217,11 @@ public final class GridMap extends StoredObject {
     }
 
     @Override
+    public boolean isLasting(int stateKind) {
+        return stateKind == MapReplica.INDEX;
+    }
+
+    @Override
     protected @Nullable EntryRecord find(Shard shard, Key key) {
         return maps.shardOf(shard).peek(this, key);
     }

@@ -363,7 +363,7 @@ public final class MapShard {
         Reservation reserved = Reservation.NONE;
         if (Lifetimes.isNewsToBackups(entry, deadline)) {
             entry.readMeta(meta).deadline = deadline;
-            reserved = entries.reserveTouch(map, key, meta);
+            reserved = entries.reserveTouch(map, key, entry, meta);
         }
         entry.words().postpone(deadline);
         reserved.end(true);

@@ -72,6 +72,11 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     }
 
     @Override
+    public boolean isSpread() {
+        return true;
+    }
+
+    @Override
     protected GridMap create(StoredObject.Identity identity, MapSettings settings) {
         GridMap map = new GridMap(this, identity, settings);
         configure(map, Eviction.NONE, true);

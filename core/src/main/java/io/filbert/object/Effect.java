@@ -57,7 +57,7 @@ public final class Effect {
     /** Left over from an earlier effect unless the kind is {@link Kind#STATE}. */
     public @Nullable State state;
 
-    /** The entry that a put or a removal ends, unless there is none or the disk has lost it. */
+    /** The entry that a put or a removal ends or a read touches, unless there is none or the disk has lost it. */
     public @Nullable EntryRecord old;
 
     /** The client that caused it, if one did. */

@@ -21,16 +21,23 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectShard {
     private final ObjectStore objects;
     private final Shard shard;
-    private final EffectConsumer consumer;
+    private final EffectConsumer lastingConsumer;
     private final Replicator replicator;
     private final WaitQueues waitQueues;
     private final Effect effect = new Effect();
     private int refusedBytes;
 
+    /** Includes the watcher while there is one, so that no write has to ask whether there is. */
+    private EffectConsumer consumer;
+
+    @Nullable
+    Watcher watcher;
+
     ObjectShard(ObjectStore objects, Shard shard, EffectConsumer consumer) {
         this.objects = objects;
         this.shard = shard;
         this.consumer = consumer;
+        lastingConsumer = consumer;
         replicator = new Replicator(objects, this);
         waitQueues = new WaitQueues(objects);
     }
@@ -45,6 +52,12 @@ public final class ObjectShard {
 
     public WaitQueues waitQueues() {
         return waitQueues;
+    }
+
+    /** Replaces the watcher. Null ends the watching. */
+    public void watchWith(@Nullable Watcher newWatcher) {
+        watcher = newWatcher;
+        consumer = newWatcher == null ? lastingConsumer : lastingConsumer.andThen(newWatcher);
     }
 
     /** The serialized size of the last write that was not admitted or found no room. */
@@ -154,13 +167,13 @@ public final class ObjectShard {
     }
 
     /** Reserves the effect of putting an entry's deadline off. */
-    public Reservation reserveTouch(StoredObject object, Key key, EntryMeta meta) {
+    public Reservation reserveTouch(StoredObject object, Key key, EntryRecord entry, EntryMeta meta) {
         if (!isWatched(object, key.partition())) {
             return Reservation.NONE;
         }
         effect.key = key;
         effect.meta = meta;
-        return reserve(object, Effect.Kind.TOUCHED, key.partition(), null, null);
+        return reserve(object, Effect.Kind.TOUCHED, key.partition(), entry, null);
     }
 
     /**
@@ -200,6 +213,14 @@ public final class ObjectShard {
     public void erasedUnread(StoredObject object, int partition) {
         if (object.isRecorded(partition)) {
             requireNonNull(objects.recorder).outdated(partition);
+        }
+        tellWatcher(object, partition);
+    }
+
+    /** Says that an object changes without an effect. */
+    void tellWatcher(StoredObject object, int partition) {
+        if (watcher != null) {
+            watcher.outdated(object, partition);
         }
     }
 

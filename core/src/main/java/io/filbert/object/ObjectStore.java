@@ -93,6 +93,10 @@ public final class ObjectStore {
     public void setOwned(int partition, boolean isOwned) {
         owned[partition] = isOwned;
         structures.forEach(structure -> structure.ownerChanged(partition));
+        Watcher watcher = shardOf(partition).watcher;
+        if (watcher != null) {
+            watcher.ownerChanged(partition);
+        }
     }
 
     /** Turns persistence on, before there is an object. */

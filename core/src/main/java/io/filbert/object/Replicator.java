@@ -157,6 +157,7 @@ public final class Replicator {
 
     /** Forgets an object's entries and state in a partition. Nobody hears of it. */
     public void discard(StoredObject object, int partition) {
+        shard.tellWatcher(object, partition);
         object.dropState(partition);
         shard.empty(object, partition, false);
     }
@@ -212,6 +213,7 @@ public final class Replicator {
 
     /** What a merge adds to the state has no effect of its own. */
     private void recordState(StoredObject object, int partition) {
+        shard.tellWatcher(object, partition);
         if (object.isRecorded(partition)) {
             EffectReader state = new EffectReader(objects);
             for (state.wrap(stateOf(object, partition)); state.next(); ) {

@@ -141,6 +141,11 @@ public abstract class StoredObject {
         return sumOverPartitions(keyspace::bytes);
     }
 
+    /** Whether a kind of state belongs in a backup file. What only connected clients can use, such as a lock, does not. */
+    public boolean isLasting(int stateKind) {
+        return true;
+    }
+
     /** Finds an entry for a merge. An override may remove one that has expired, with its effect. */
     protected @Nullable EntryRecord find(Shard shard, Key entryKey) {
         return shard.find(keyspace, entryKey);

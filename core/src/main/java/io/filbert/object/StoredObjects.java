@@ -54,6 +54,14 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
     /** Says, under the partition's lock, that this member has gained or lost its ownership. */
     protected void ownerChanged(int partition) {}
 
+    /**
+     * Whether an object is spread over all partitions by its keys. State that has no key then holds for the whole object.
+     * Any other object lies in the partition of its name, and its keys have a partition hash that says so.
+     */
+    public boolean isSpread() {
+        return false;
+    }
+
     public final ObjectStore objects() {
         return objects;
     }

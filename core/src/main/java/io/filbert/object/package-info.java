@@ -10,6 +10,7 @@
  * Replicas  Between members an effect has the EffectFormat (EffectWriter, EffectReader). The Replicator applies effects
  *           and copies partitions, and the Repairer replaces entries that a disk has lost.
  * Disk      A Recorder hears of the changes that are no effects of this member's, for persistence.
+ * Backups   A Watcher follows the changes while a backup file is written, and the Restorer makes them again.
  * Waiting   A WaitQueue keeps the places of callers that wait for a lock or an item.
  * Memory    A Reclaimer evicts, and Lifetimes has the arithmetic of deadlines.
  * </pre>

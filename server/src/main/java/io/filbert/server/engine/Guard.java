@@ -55,6 +55,12 @@ public final class Guard {
         }
     }
 
+    void requireAll() {
+        if (!access.isUnrestricted()) {
+            throw denied(access.isAdministrator() ? "'all' without a rule that denies anything" : "'all'");
+        }
+    }
+
     private RequestException denied(String permission) {
         return new RequestException(
                 ErrorCode.ACCESS_CONTROL, "The user '" + access.user() + "' lacks the permission " + permission);

@@ -10,6 +10,9 @@ public interface Need {
 
     Need CONFIG = (guard, request) -> guard.requireConfig();
 
+    /** For what reads or changes any object. */
+    Need ALL = (guard, request) -> guard.requireAll();
+
     /** Throws {@link RequestException}. It may read the request's frames, which are read again afterwards. */
     void check(Guard guard, Request request);
 

@@ -24,6 +24,11 @@ public record Access(String user, List<Permission> rules, boolean priorityGrant)
         return allows(Kind.ALL) && rules.stream().anyMatch(rule -> rule.kind().equals(Kind.ALL) && !rule.deny());
     }
 
+    /** Whether the user is an administrator from whom no rule takes any object or action. */
+    public boolean isUnrestricted() {
+        return isAdministrator() && (priorityGrant || rules.stream().noneMatch(Permission::deny));
+    }
+
     /** For the kinds that have no names and no actions. */
     public boolean allows(Kind kind) {
         return allows(kind, "", Action.ALL);

@@ -64,6 +64,11 @@ public final class Schemas implements Adapter.SchemaStore {
         return encoded == null ? null : decode(encoded);
     }
 
+    /** Each as the request that would send it. The arrays must not be changed. */
+    public List<byte[]> all() {
+        return List.copyOf(byId.values());
+    }
+
     /** The requests that would have every member store the schemas. */
     List<CatalogRequest> requestsFor(List<Schema> schemas) {
         List<CatalogRequest> requests = new ArrayList<>();
