@@ -136,6 +136,11 @@ public enum MessageType {
     DYNAMIC_CONFIG_ADD_QUEUE_CONFIG(0x1b0b00),
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
 
+    // Filbert's own, for filbert import: writes that both compare and set lifetimes, and never wait for a lock.
+    IMPORT_ADD(0xf20100),
+    IMPORT_REPLACE(0xf20200),
+    IMPORT_REMOVE(0xf20300),
+
     // Filbert's own: what members ask of a partition's owner. Clients cannot send these.
     PARTITION_SIZE(0xf00100),
     PARTITION_CLEAR(0xf00200),
@@ -219,6 +224,11 @@ public enum MessageType {
 
     public boolean isInternal() {
         return id >>> 16 == PARTITION_SERVICE;
+    }
+
+    /** Whether Hazelcast's protocol has it too. */
+    public boolean isStandard() {
+        return id >>> 16 < PARTITION_SERVICE;
     }
 
     /** The name as the protocol spells it, such as {@code Map.putIfAbsent}. */

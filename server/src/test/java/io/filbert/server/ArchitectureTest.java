@@ -52,7 +52,7 @@ class ArchitectureTest {
         "query cluster, server client",
         "store catalog object map query cluster, persistence",
         "persistence, map query cluster.control cluster.replication server client",
-        "server, client.internal",
+        "server.importer, memory store catalog object map query cluster persistence server.engine server.cli",
         "store.alloc, store.record store.index store.term store.tier store.disk",
         "store.record, store.index store.term store.tier store.disk",
         "store.index store.disk, store.term store.tier",
@@ -79,6 +79,19 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages(higher))
                 .allowEmptyShould(true)
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyCommandsThatMoveBytesUseTheInsideOfTheClient() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages("server"))
+                .and()
+                .resideOutsideOfPackages(packages("server.importer"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages("client.internal"))
                 .check(MAIN);
     }
 

@@ -43,7 +43,7 @@ class PermissionsTest {
             "AGGREGATE=aggregate",
             "PROJECT=projection",
             "REMOVE|DELETE|EVICT|CLEAR|SET_TTL=remove",
-            "PUT|MAP_SET|REPLACE|FLUSH=put",
+            "PUT|MAP_SET|REPLACE|FLUSH|IMPORT_ADD=put",
             ".=read");
 
     /** They serve the connection itself, and show no key and no value. */

@@ -40,7 +40,7 @@ class ProtocolAgreementTest {
     @Test
     void everyMessageTypeHasTheIdOfTheCodecThatItsLabelNames() throws ReflectiveOperationException {
         for (MessageType type : MessageType.values()) {
-            if (type != MessageType.UNKNOWN && !type.isInternal()) {
+            if (type.isStandard()) {
                 assertThat(type.id()).as(type.label()).isEqualTo(idOf(type.label()));
             }
         }

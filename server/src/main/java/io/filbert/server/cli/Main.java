@@ -39,6 +39,7 @@ import picocli.CommandLine.ScopeType;
             RecoverCommand.class,
             UpgradeCommand.class,
             MapCommand.class,
+            ImportCommand.class,
             CommandLine.HelpCommand.class
         })
 public final class Main {

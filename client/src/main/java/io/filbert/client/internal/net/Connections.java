@@ -42,6 +42,7 @@ final class Connections {
     // For other threads.
     volatile int partitionCount;
     volatile int readyCount;
+    volatile UUID clusterId = new UUID(0, 0);
     volatile Map<UUID, HostPort> members = Map.of();
 
     private final Invoker invoker;
@@ -106,6 +107,7 @@ final class Connections {
                 return;
             }
             partitionCount = welcome.partitionCount();
+            clusterId = welcome.cluster();
             ready.put(welcome.member(), connection);
             failures.remove(connection.address);
             LOG.log(Level.DEBUG, "Connected to {0}", connection.address);

@@ -89,6 +89,15 @@ public final class Invoker {
         return connections.partitionCount;
     }
 
+    /** Of the cluster that the client has last connected to. */
+    public UUID clusterId() {
+        return connections.clusterId;
+    }
+
+    public Set<UUID> memberIds() {
+        return connections.members.keySet();
+    }
+
     /** Says that this thread has taken or given up a hold on a lock. */
     public void countHolds(int change) {
         inFlight.countHolds(change);

@@ -32,7 +32,10 @@ enum KeyCall {
     REMOVE_IF_SAME(MessageType.MAP_REMOVE_IF_SAME, Does.REMOVE, Condition.IF_EQUAL, Answer.SUCCESS, 0),
     DELETE(MessageType.MAP_DELETE, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
     TRY_REMOVE(MessageType.MAP_TRY_REMOVE, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
-    EVICT(MessageType.MAP_EVICT, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0);
+    EVICT(MessageType.MAP_EVICT, Does.REMOVE, Condition.ALWAYS, Answer.SUCCESS, 0),
+    IMPORT_ADD(MessageType.IMPORT_ADD, Does.STORE, Condition.IF_ABSENT, Answer.SUCCESS, 2),
+    IMPORT_REPLACE(MessageType.IMPORT_REPLACE, Does.STORE, Condition.IF_EQUAL, Answer.SUCCESS, 2),
+    IMPORT_REMOVE(MessageType.IMPORT_REMOVE, Does.REMOVE, Condition.IF_EQUAL, Answer.SUCCESS, 0);
 
     /** What it does to the key, and the permission that it needs for that. */
     enum Does {
@@ -64,6 +67,9 @@ enum KeyCall {
     final Condition condition;
     final Answer answer;
 
+    /** An import's writes compare bytes whatever the map's format, and give up on a key that is locked. */
+    final boolean isImport;
+
     /** How many of time-to-live and max-idle the request carries. */
     private final int lifetimes;
 
@@ -73,6 +79,7 @@ enum KeyCall {
         this.condition = condition;
         this.answer = answer;
         this.lifetimes = lifetimes;
+        isImport = !type.isStandard();
     }
 
     void decode(Request request) {
@@ -84,8 +91,8 @@ enum KeyCall {
             request.nextValue(request.value);
         }
         request.thread = this == SET_TTL ? Holder.ANY_THREAD : request.message.fixedLong(0);
-        if (this == TRY_PUT || this == TRY_REMOVE) {
-            request.timeoutMillis = request.message.fixedLong(Long.BYTES);
+        if (this == TRY_PUT || this == TRY_REMOVE || isImport) {
+            request.timeoutMillis = isImport ? 0 : request.message.fixedLong(Long.BYTES);
         }
     }
 

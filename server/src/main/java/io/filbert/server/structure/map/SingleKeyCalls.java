@@ -79,7 +79,7 @@ final class SingleKeyCalls {
         KeyWrite write = writes[shard.shard().number()].wrap(call, request, out);
         int bareLength = out.position();
         Outcome outcome;
-        if (call.condition == Condition.IF_EQUAL && comparingWrites.serves(request)) {
+        if (call.condition == Condition.IF_EQUAL && !call.isImport && comparingWrites.serves(request)) {
             outcome = comparingWrites.execute(request, write);
         } else if (!services.claims().letsPass(request)) {
             outcome = Outcome.BUSY;

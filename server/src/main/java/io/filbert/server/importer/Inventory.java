@@ -1,0 +1,91 @@
+package io.filbert.server.importer;
+
+import io.filbert.client.internal.map.RawMap;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Sorts the source's objects into the maps to copy and the rest. */
+final class Inventory {
+    private static final int MAX_LISTED = 50;
+
+    /** Where Hazelcast keeps its jobs and SQL mappings. */
+    private static final Pattern INTERNAL_MAP = Pattern.compile("__(jet|sql)\\..*", Pattern.DOTALL);
+
+    private static final Pattern SERVICE = Pattern.compile("hz:\\w+:(\\w+)Service");
+
+    private final Side source;
+    private final Side target;
+    private final List<String> patterns;
+
+    /** A map stays when it is destroyed, since old handles can still fill it. The target limits their number. */
+    private final Map<String, MapPair> maps = new LinkedHashMap<>();
+
+    private List<Side.NamedObject> others = List.of();
+
+    /** With no patterns, all maps are copied. */
+    Inventory(Side source, Side target, List<String> patterns) {
+        this.source = source;
+        this.target = target;
+        this.patterns = patterns;
+    }
+
+    List<MapPair> maps() {
+        return List.copyOf(maps.values());
+    }
+
+    /** Asks the source again, and returns the maps that are new. */
+    List<MapPair> refresh() {
+        List<MapPair> found = new ArrayList<>();
+        List<Side.NamedObject> rest = new ArrayList<>();
+        List<Side.NamedObject> objects = source.objects();
+        objects.sort(Comparator.comparing(Side.NamedObject::service).thenComparing(Side.NamedObject::name));
+        for (Side.NamedObject object : objects) {
+            String name = object.name();
+            if (!object.service().equals(RawMap.SERVICE)
+                    || INTERNAL_MAP.matcher(name).matches()) {
+                rest.add(object);
+            } else if (!maps.containsKey(name)
+                    && (patterns.isEmpty() || patterns.stream().anyMatch(pattern -> matches(pattern, name)))) {
+                MapPair map = new MapPair(maps.size(), name, source, target);
+                maps.put(name, map);
+                found.add(map);
+            }
+        }
+        others = rest;
+        return found;
+    }
+
+    List<String> patternsWithoutMaps() {
+        return patterns.stream()
+                .filter(pattern -> maps.keySet().stream().noneMatch(name -> matches(pattern, name)))
+                .toList();
+    }
+
+    void printWhatStays(Output output) {
+        output.say("Not copied: the maps' settings and indexes. The target takes them from its own configuration.");
+        if (!others.isEmpty()) {
+            output.say("Not copied, since only applications' maps are: "
+                    + Output.count(others.size(), "object", "objects"));
+            output.list(
+                    others.stream().limit(MAX_LISTED).map(Inventory::describe).toList(), others.size());
+        }
+    }
+
+    private static String describe(Side.NamedObject object) {
+        String kind = object.service().equals(RawMap.SERVICE)
+                ? "internal map"
+                : SERVICE.matcher(object.service()).replaceFirst("$1");
+        return kind + " " + Output.quote(object.name());
+    }
+
+    private static boolean matches(String pattern, String name) {
+        String regex = Stream.of(pattern.split("\\*", -1)).map(Pattern::quote).collect(Collectors.joining(".*"));
+        return Pattern.compile(regex, Pattern.DOTALL).matcher(name).matches();
+    }
+}

@@ -1,0 +1,125 @@
+package io.filbert.server.importer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.client.FilbertException;
+import io.filbert.client.NativeOutOfMemoryException;
+import io.filbert.client.PermissionDeniedException;
+import io.filbert.client.internal.map.RawMap;
+import io.filbert.client.internal.map.RemoteMaps;
+import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.net.Invoker;
+import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.net.NetworkSettings;
+import io.filbert.client.internal.net.Observer;
+import io.filbert.client.internal.serial.SerialSettings;
+import io.filbert.protocol.MessageType;
+import io.filbert.protocol.RequestException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The source or the target, through one connection: a forwarded port is enough, and a key's calls keep their order. */
+final class Side implements AutoCloseable {
+    static final int MAX_NAME_BYTES = 1 << 20;
+
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(15);
+    private static final int MAX_CALLS_IN_FLIGHT = 10_000;
+
+    /** A map, a queue or any other structure. */
+    record NamedObject(String service, String name) {}
+
+    final Invoker invoker;
+
+    private final String role;
+    private final RemoteMaps maps;
+    private final UUID cluster;
+
+    Side(String role, Endpoint endpoint) {
+        this.role = role;
+        String user = endpoint.user();
+        var network = new NetworkSettings(
+                endpoint.addresses(),
+                endpoint.clusterName(),
+                user == null ? null : new NetworkSettings.Credentials(user, endpoint.password()),
+                endpoint.tls(),
+                endpoint.verifyHostnames(),
+                true,
+                CONNECT_TIMEOUT,
+                CALL_TIMEOUT,
+                HEARTBEAT_TIMEOUT,
+                MAX_CALLS_IN_FLIGHT);
+        invoker = ask(() -> Invoker.connect(network, Observer.NONE));
+        maps = new RemoteMaps(
+                invoker, new SerialSettings(Map.of(), Map.of(), List.of(), Side.class.getClassLoader()), Map.of());
+        cluster = invoker.clusterId();
+    }
+
+    RawMap map(String name) {
+        return new RawMap(maps, name);
+    }
+
+    List<NamedObject> objects() {
+        return ask(() -> invoker.call(new Call(MessageType.CLIENT_GET_DISTRIBUTED_OBJECTS))
+                .nextList(list -> {
+                    list.reader.begin();
+                    var object = new NamedObject(
+                            list.reader.nextString(MAX_NAME_BYTES), list.reader.nextString(MAX_NAME_BYTES));
+                    list.reader.skipToEnd();
+                    return object;
+                }));
+    }
+
+    boolean sharesMembersWith(Side other) {
+        return !Collections.disjoint(invoker.memberIds(), other.invoker.memberIds());
+    }
+
+    /** A cluster that has come back empty would look like one whose entries have all been removed. */
+    void requireSameCluster() {
+        if (!cluster.equals(invoker.clusterId())) {
+            throw new ImportException("The " + role + " has restarted, or another cluster has taken its address");
+        }
+    }
+
+    /** Sends a call. The I/O thread decodes its reply, and only the result stays in memory. */
+    <T extends @Nullable Object> CompletableFuture<T> send(Call call, Function<Message, T> decoder) {
+        CompletableFuture<T> result = call.thenApply(decoder);
+        ask(() -> invoker.start(call));
+        return result;
+    }
+
+    <T extends @Nullable Object> T await(CompletableFuture<T> result) {
+        return ask(() -> Invoker.join(result));
+    }
+
+    void run(Runnable calls) {
+        ask(() -> {
+            calls.run();
+            return true;
+        });
+    }
+
+    /** Makes calls, and has their failures name this side. */
+    <T extends @Nullable Object> T ask(Supplier<T> calls) {
+        try {
+            return calls.get();
+        } catch (FilbertException | IllegalArgumentException | IllegalStateException | RequestException e) {
+            boolean mayPass = e instanceof FilbertException
+                    && !(e instanceof PermissionDeniedException || e instanceof NativeOutOfMemoryException);
+            throw new ImportException("The " + role + ": " + requireNonNull(e.getMessage()), e, mayPass);
+        }
+    }
+
+    @Override
+    public void close() {
+        invoker.close();
+    }
+}

@@ -1,0 +1,140 @@
+package io.filbert.e2e.importing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.map.IMap;
+import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.e2e.harness.MemberSpec;
+import io.filbert.server.cli.InProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The source is Filbert. This class also has the tests that do not depend on the kind of source. */
+@Tag("all")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+final class ImportFromFilbertIT extends ImportContract {
+    private final MemberSpec source = MemberSpec.filbert().settings("native-memory: {capacity: 512 MB}");
+
+    @Override
+    List<MemberProcess> startSource() {
+        return List.of(source.start());
+    }
+
+    @Test
+    void leavesWhatTheTargetHasUnlessToldToReplaceIt() {
+        IMap<Object, Object> copy = to.map("kept.\033[2J");
+        from.map("kept.\033[2J").set("line\nbreak", "the source's");
+        IntStream.range(0, 25).forEach(i -> copy.set(i, i));
+        assertThat(once("kept"))
+                .startsWith("3 ")
+                .contains("Only in the target: 25 entries", "\n  and 15 more\n", "--replace");
+
+        copy.set("line\nbreak", "the target's");
+        assertThat(once("kept"))
+                .startsWith("1 ")
+                .contains("\n  map 'kept.\\x1b[2J', key 'line\\x0abreak'\n")
+                .doesNotContain("\033");
+        assertThat(copy.get("line\nbreak")).isEqualTo("the target's");
+
+        assertThat(once("kept", "--replace")).startsWith("0 ");
+        assertThat(contents(to, "kept.\033[2J")).isEqualTo(contents(from, "kept.\033[2J"));
+    }
+
+    @Test
+    void doesNotWaitForAKeyThatIsLockedInTheTarget() {
+        from.map("locked.map").set(1, 1);
+        from.map("locked.map").set(2, 2);
+        to.map("locked.map").lock(1);
+
+        assertThat(once("locked"))
+                .startsWith("1 ")
+                .contains("Missing from the target: 1 entry\n  map 'locked.map', key 1\n");
+        assertThat(contents(to, "locked.map")).containsOnlyKeys(2);
+    }
+
+    @Test
+    void copiesMoreThanItsHeapHoldsAfterSmallValues() throws Exception {
+        IntStream.range(0, 2000).forEach(i -> from.map("large.a").set(i, i));
+        IntStream.range(0, 150).forEach(i -> from.map("large.b").set(i, new byte[1 << 20]));
+        try (ImportProcess job = new ImportProcess(arguments("large"))) {
+            assertThat(job.awaitExit()).startsWith("0 ").contains("Compared 2,150 entries in 2 maps");
+        }
+        assertThat(to.map("large.b").size()).isEqualTo(150);
+        from.map("large.b").destroy();
+        to.map("large.b").destroy();
+    }
+
+    @Test
+    void logsInToEachSideAndSaysWhenTheTargetIsFull(@TempDir Path directory) throws IOException {
+        Path password = Files.writeString(directory.resolve("password"), "a long enough password\n");
+        try (MemberProcess small = MemberSpec.filbert()
+                .settings(
+                        "native-memory: {capacity: 16 MB}\nsecurity: {password: a long enough password, member-password: another long password}")
+                .start()) {
+            from.map("secret").set(1, 1);
+            IntStream.range(0, 24).forEach(i -> from.map("too much").set(i, new byte[1 << 20]));
+            String into = side("--from", sources.get(0)) + side("--address", small);
+            String outOf = side("--from", small) + side("--address", target);
+
+            assertThat(run(into + "--map secret")).startsWith("2 The target: ").contains("does it need a password");
+            assertThat(run(into + "--map secret --user filbert --password-file " + password))
+                    .startsWith("0 ");
+            assertThat(run(outOf + "--from-user filbert --from-password-file " + password))
+                    .startsWith("0 ");
+            assertThat(to.map("secret").get(1)).isEqualTo(1);
+            assertThat(run(into + "--map too* --user filbert --password-file " + password))
+                    .startsWith("2 ")
+                    .containsPattern("The target: .*(full|memory)");
+        }
+    }
+
+    @Test
+    void refusesWrongArguments() {
+        String source = side("--from", sources.get(0));
+        String both = source + side("--address", target);
+
+        assertThat(run(source + side("--address", sources.get(0))))
+                .isEqualTo("2 --from and --address lead to the same cluster");
+        assertThat(run(source)).startsWith("2 import needs --address");
+        assertThat(run(side("--address", target))).startsWith("2 Missing required option: '--from");
+        assertThat(run(source + "--address 127.0.0.1:99999")).startsWith("2 --address: the port");
+        assertThat(run(side("--address", target) + "--from " + sources.get(0).address()))
+                .startsWith("2 The source: ")
+                .contains("is its cluster-name 'dev'");
+        assertThat(run(both + "--map typo")).isEqualTo("2 The source has no map that matches 'typo'");
+        assertThat(run(both + "--from-user ann")).startsWith("2 --from-user needs a password");
+        assertThat(run(both + "--temp-dir /no/such/directory")).startsWith("2 Cannot write a temporary file");
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void keepsTheCopyWhenTheSourceComesBackEmpty() throws Exception {
+        from.map("restart.map").set(1, 1);
+        try (ImportProcess job = new ImportProcess(arguments("restart", "--follow"))) {
+            job.awaitCaughtUp();
+            sources.get(0).kill();
+            sources = startSource();
+
+            assertThat(job.awaitExit()).startsWith("2 ").contains("The source has restarted");
+        }
+        assertThat(to.map("restart.map").get(1)).isEqualTo(1);
+    }
+
+    private static String side(String option, MemberProcess member) {
+        String nameOption = option.equals("--from") ? " --from-cluster-name " : " --cluster-name ";
+        return option + " " + member.address() + nameOption + member.clusterName() + " ";
+    }
+
+    private static String run(String arguments) {
+        return InProcess.filbert(List.of(("import " + arguments.strip()).split(" ", -1)));
+    }
+}

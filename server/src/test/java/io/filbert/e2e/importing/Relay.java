@@ -1,0 +1,118 @@
+package io.filbert.e2e.importing;
+
+import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.MessageType;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Stands between the import and a member, and loses entry events or the connection. */
+final class Relay implements AutoCloseable {
+    private static final int ENTRY_EVENT = MessageType.MAP_ADD_ENTRY_LISTENER.id() + 2;
+
+    final AtomicInteger droppedEvents = new AtomicInteger();
+    volatile boolean dropsEvents;
+
+    /** The connection ends in the place of the next reply to this type. */
+    volatile MessageType cutsAtReplyTo;
+
+    private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    Relay(MemberProcess member) throws IOException {
+        inBackground(() -> {
+            while (!server.isClosed()) {
+                Socket client = server.accept();
+                Socket upstream = new Socket(InetAddress.getLoopbackAddress(), member.port());
+                client.setTcpNoDelay(true);
+                upstream.setTcpNoDelay(true);
+                sockets.addAll(List.of(client, upstream));
+                inBackground(() -> {
+                    try (upstream) {
+                        client.getInputStream().transferTo(upstream.getOutputStream());
+                    }
+                });
+                inBackground(() -> {
+                    try (client) {
+                        passMessages(upstream, client);
+                    }
+                });
+            }
+        });
+    }
+
+    String address() {
+        return "127.0.0.1:" + server.getLocalPort();
+    }
+
+    void cut() throws IOException {
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+        cut();
+    }
+
+    private void passMessages(Socket from, Socket to) throws IOException {
+        var in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
+        while (true) {
+            byte[] message = readMessage(in);
+            int type = littleEndian(message).getInt(Frames.TYPE_OFFSET);
+            MessageType fatal = cutsAtReplyTo;
+            if (fatal != null && type == fatal.id() + 1) {
+                cutsAtReplyTo = null;
+                return;
+            }
+            if (dropsEvents && type == ENTRY_EVENT) {
+                droppedEvents.incrementAndGet();
+            } else {
+                to.getOutputStream().write(message);
+            }
+        }
+    }
+
+    private static byte[] readMessage(DataInputStream in) throws IOException {
+        var message = new ByteArrayOutputStream();
+        byte[] header = new byte[Frames.HEADER_BYTES];
+        do {
+            in.readFully(header);
+            message.write(header);
+            message.write(in.readNBytes(littleEndian(header).getInt(0) - header.length));
+        } while ((littleEndian(header).getShort(Frames.FLAGS_OFFSET) & Frames.FINAL) == 0);
+        return message.toByteArray();
+    }
+
+    private static ByteBuffer littleEndian(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static void inBackground(Work work) {
+        Thread thread = new Thread(() -> {
+            try {
+                work.run();
+            } catch (IOException closed) {
+                // That is how each of them ends.
+            }
+        });
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
