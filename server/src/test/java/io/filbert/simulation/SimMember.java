@@ -131,7 +131,7 @@ final class SimMember implements Events {
                 world.release,
                 log == null ? null : log.directoryId());
         Store entries = newStore(settings.partitionCount());
-        room = new BackupRoom(entries);
+        room = new BackupRoom(entries, log != null);
         StoredReplicas replicas = new StoredReplicas(entries, this::engine, room, this::workerFor, this::onRoom);
         storage = log == null ? null : new SimStorage(this, world, log, entries);
         if (storage != null) {
@@ -197,7 +197,7 @@ final class SimMember implements Events {
                 this::nanos));
         built.install(
                 Structures.all(built, config.member(), new UserClasses(config.member(), built.schemas()), this::post));
-        built.eviction().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
+        built.eviction().setReserve(() -> room.isKept(cluster.memberCount()) ? room.reserveBytes() : 0);
         return built;
     }
 
@@ -235,7 +235,7 @@ final class SimMember implements Events {
     }
 
     private void tick() {
-        room.maintain(cluster.memberCount() > 1);
+        room.maintain(cluster.memberCount());
         cluster.tick();
         engine.events().tick();
         if (world.sabotage == Sabotage.GO_ON_WITHOUT_ALL

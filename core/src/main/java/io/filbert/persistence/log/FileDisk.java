@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -46,13 +47,14 @@ public final class FileDisk implements Disk {
     }
 
     /**
-     * Creates the directory if it is missing.
+     * Creates the directory if it is missing, and makes it private if it is empty.
      *
      * @throws PersistenceException if it cannot be used, or another member uses it
      */
     public static FileDisk open(Path directory) {
         try {
             createDirectory(directory.toAbsolutePath());
+            makePrivateIfEmpty(directory);
             return lock(directory.toRealPath());
         } catch (IOException e) {
             throw new PersistenceException(
@@ -68,6 +70,23 @@ public final class FileDisk implements Disk {
             createDirectory(parent);
             Files.createDirectories(directory, permissions("rwx------"));
             sync(parent);
+        }
+    }
+
+    /** One with other files may be shared on purpose, and the member's own files are private anyway. */
+    private static void makePrivateIfEmpty(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            if (files.anyMatch(file -> !file.endsWith("lost+found"))) {
+                return;
+            }
+        }
+        try {
+            // Root may change any directory, but must not lock out the owner of a volume.
+            if (Files.getOwner(directory).equals(Files.getOwner(Path.of("/proc/self")))) {
+                Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
+            }
+        } catch (FileSystemException ignored) {
+            // This file system has fixed permissions.
         }
     }
 

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +43,19 @@ class FileDiskTest {
                 .containsExactlyInAnyOrder("lock", "anchor", "state", "reserve", "0000000000001000.log")
                 .allSatisfy(name -> assertThat(Files.getPosixFilePermissions(directory.resolve(name)))
                         .isEqualTo(PosixFilePermissions.fromString("rw-------")));
+    }
+
+    @Test
+    void makesAnExistingDirectoryPrivateUnlessItHasOtherFiles() throws IOException {
+        Set<PosixFilePermission> shared = PosixFilePermissions.fromString("rwxrwxr-x");
+        Path empty = Files.setPosixFilePermissions(Files.createDirectory(temporary.resolve("empty")), shared);
+        Files.setPosixFilePermissions(temporary, shared);
+
+        open(empty).close();
+        open(temporary).close();
+
+        assertThat(Files.getPosixFilePermissions(empty)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        assertThat(Files.getPosixFilePermissions(temporary)).isEqualTo(shared);
     }
 
     @Test

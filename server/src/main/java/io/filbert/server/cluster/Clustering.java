@@ -96,7 +96,7 @@ public final class Clustering implements AutoCloseable {
             Workers workers,
             BufferBudget budget) {
         this.persistence = persistence;
-        room = new BackupRoom(store);
+        room = new BackupRoom(store, persistence != null);
         network = group == null
                 ? null
                 : new PeerNetwork(config, group, tls, workers, budget, this::cluster, this::engine);
@@ -192,9 +192,9 @@ public final class Clustering implements AutoCloseable {
     /** Finds the cluster or founds it, and returns once this member is part of it. */
     public void join() {
         Engine memberEngine = engine();
-        memberEngine.eviction().setReserve(() -> cluster.memberCount() > 1 ? room.reserveBytes() : 0);
+        memberEngine.eviction().setReserve(() -> room.isKept(cluster.memberCount()) ? room.reserveBytes() : 0);
         control.repeat(Cluster.TICK_MILLIS, () -> {
-            room.maintain(cluster.memberCount() > 1);
+            room.maintain(cluster.memberCount());
             cluster.tick();
             events.afterTick();
             memberEngine.events().tick();

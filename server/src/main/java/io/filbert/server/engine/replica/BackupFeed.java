@@ -21,7 +21,7 @@ public final class BackupFeed implements EffectConsumer {
 
     @Override
     public Outcome admit(StoredObject object, int partition, int bytes) {
-        if (routing.memberCount() > 1 && !room.admits(bytes)) {
+        if (room.isKept(routing.memberCount()) && !room.admits(bytes)) {
             return Outcome.NEEDS_ROOM;
         }
         Routing.Admission admission = routing.admit(partition, bytes, object.replication(partition));

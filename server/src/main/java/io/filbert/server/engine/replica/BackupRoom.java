@@ -7,6 +7,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * The memory that a member of a cluster keeps for other members' writes. Owners know a backup's free memory only as of
  * its last message, so writes that are on their way have to find room even if the backup has filled up meanwhile.
  *
+ * <p>A member with persistence keeps it even when it is alone. A replay can pack the entries and their index worse than
+ * they were, and has to fit the same capacity.
+ *
  * <p>The reserve is memory that the member has in hand. Room on a disk or in a file system does not count towards it,
  * since another program can take that at any moment. Thread-safe.
  */
@@ -14,24 +17,36 @@ public final class BackupRoom {
     private static final int RESERVE_DIVISOR = 20;
     private static final long MAX_RESERVE_BYTES = 128 << 20;
 
+    // What is left for a replay at least. It was measured to need up to 2% more in all, most of it for the index.
+    private static final int REPLAY_DIVISOR = 32;
+    private static final int REPLAY_INDEX_DIVISOR = 10;
+
     private final Store store;
+    private final boolean persistent;
 
     /** Kept for single large writes, beyond the reserve. */
     private final AtomicLong promisedBytes = new AtomicLong();
 
-    public BackupRoom(Store store) {
+    public BackupRoom(Store store, boolean persistent) {
         this.store = store;
+        this.persistent = persistent;
+    }
+
+    /** Whether a member of a cluster of this size keeps the reserve. */
+    public boolean isKept(int memberCount) {
+        return memberCount > 1 || persistent;
     }
 
     /** What the member's own writes may not use. */
     public long reserveBytes() {
-        return reserveOf(store.memoryCapacityBytes()) + promisedBytes.get();
+        long capacityBytes = store.memoryCapacityBytes();
+return Math.max(reserveOf(capacityBytes), persistent ? capacityBytes / REPLAY_DIVISOR : 0) + promisedBytes.get();
     }
 
     /** Has the reserve kept in hand. Called often, since this is also how a medium is found to have room again. */
-    public void maintain(boolean hasPeers) {
-        store.keepFree(hasPeers ? reserveBytes() : 0);
-        if (hasPeers) {
+    public void maintain(int memberCount) {
+        store.keepFree(isKept(memberCount) ? reserveBytes() : 0);
+        if (isKept(memberCount)) {
             admits(store.pageBytes());
         }
     }
@@ -77,7 +92,7 @@ public final class BackupRoom {
     }
 
     private boolean indexIsShort() {
-        return !store.sharesIndexHeap() && store.unusedIndexBytes() < reserveOf(store.indexCapacityBytes());
+        return !store.sharesIndexHeap() && store.unusedIndexBytes() < (persistent ? store.indexCapacityBytes() / REPLAY_INDEX_DIVISOR : reserveOf(store.indexCapacityBytes()));
     }
 
     private static long reserveOf(long capacityBytes) {
