@@ -17,14 +17,18 @@ import io.filbert.object.Effect;
 import io.filbert.object.Outcome;
 import io.filbert.object.Replicator;
 import io.filbert.persistence.JournalRig.Machine;
-import io.filbert.persistence.log.FrameVisitor;
 import io.filbert.persistence.log.PersistenceException;
 import io.filbert.store.Serialized;
 import io.filbert.store.record.Key;
+import java.io.File;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
@@ -374,12 +378,14 @@ class JournalTest {
         assertThat(life.restored.clean()).isTrue();
     }
 
+    /** A replay can pack the entries worse than they were. A member leaves a twentieth of its memory free for that. */
     @ParameterizedTest
     @CsvSource({"1, 1, true", "2, 1, false", "3, 40, true", "4, 40, false", "5, 600, true", "6, 600, false"})
-    void aFullStoreFitsIntoTheSameMemoryAgain(int seed, int maxValueBytes, boolean compacted) {
+    void aFullStoreFitsAgainWithTheReserve(int seed, int maxValueBytes, boolean compacted) {
         Random random = new Random(seed);
         for (int key = 0, refusals = 0; refusals < 200; key++) {
-            refusals += life.set("map", key, DiskRig.noise(random.nextInt(maxValueBytes), key)) == Outcome.APPLIED ? 0 : 1;
+            refusals +=
+                    life.set("map", key, DiskRig.noise(random.nextInt(maxValueBytes), key)) == Outcome.APPLIED ? 0 : 1;
             if (key % 3 == 2) {
                 life.set("map", random.nextInt(key), null);
             }
@@ -387,6 +393,7 @@ class JournalTest {
         if (compacted) {
             life.rewriteAll();
         }
+        machine.memoryBytes += machine.memoryBytes / 20 & -4096;
         assertComesBack();
     }
 
@@ -487,48 +494,24 @@ class JournalTest {
         assertThat(life.restored.damage()).contains("missing");
     }
 
-    /** The frames have good checksums, as after a fault in a release. */
     @Test
-    void anyFrameIsLoadedOrRefusedByName() {
-        life.fill("stats", 0, 6, 10);
-        life.trySet("map", 1, VALUE, 1000, 500);
-        life.maps.shardOf(life.key(1).partition()).locks().lock(life.map("map"), life.key(1), HOLDER, 1, 1000, false);
-        life.maps.shardOf(0).indexes().add(life.map("map"), 0, INDEX);
-        life.clear("map", Effect.Kind.CLEARED);
-        life.journal.mark(1, new ReplicaMark(3, 300, 1));
-        long from = life.log.end();
-        life.journal.write();
-        List<byte[]> frames = new ArrayList<>();
-        life.log.read(from, new FrameVisitor() {
-            @Override
-            public void frame(long address, ByteBuffer payload) {
-                frames.add(new byte[payload.remaining()]);
-                payload.get(frames.get(frames.size() - 1));
-            }
-
-            @Override
-            public void damage(long address, String what) {}
-        });
+    void anyFrameIsLoadedOrRefusedByName() throws IOException {
+        RecordFuzzing fuzzing = new RecordFuzzing();
+        List<byte[]> seeds = RecordFuzzing.seeds();
+        assertThat(seeds).allMatch(fuzzing::run);
+        for (File found : Objects.requireNonNullElse(new File("src/test/fuzz/RECORDS").listFiles(), new File[0])) {
+            fuzzing.run(Files.readAllBytes(found.toPath()));
+        }
         Random random = new Random(1);
         int refused = 0;
         for (int round = 0; round < 1500; round++) {
-            byte[] frame = frames.get(0).clone();
+            byte[] frame = seeds.get(seeds.size() - 1).clone();
             for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
                 int at = random.nextInt(frame.length);
                 frame[at] = (byte) (random.nextBoolean() ? random.nextInt() : frame[at] ^ 1 << random.nextInt(8));
             }
-            Machine other = new Machine(round);
-            try (JournalRig first = JournalRig.start(other)) {
-                first.log.append(
-                        ByteBuffer.wrap(frame, 0, round % 10 == 0 ? random.nextInt(frame.length) : frame.length));
-                other.disk.kill();
-            }
-            try (JournalRig second = JournalRig.start(other)) {
-                assertThat(second.contents()).hasSize(PARTITIONS);
-            } catch (PersistenceException refusal) {
-                assertThat(refusal).hasMessageContaining("/sim");
-                refused++;
-            }
+            refused +=
+                    fuzzing.run(round % 10 == 0 ? Arrays.copyOf(frame, random.nextInt(frame.length)) : frame) ? 0 : 1;
         }
         assertThat(refused).isBetween(300, 1400);
     }

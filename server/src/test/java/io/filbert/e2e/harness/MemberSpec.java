@@ -130,6 +130,12 @@ public final class MemberSpec {
         return this;
     }
 
+    /** Runs the member with further variables, each as {@code NAME=value}. */
+    public MemberSpec withEnvironment(String... variables) {
+        commandPrefix = Stream.concat(Stream.of("env"), Stream.of(variables)).toList();
+        return this;
+    }
+
     /** Starts the member and waits until it is ready. */
     public MemberProcess start() {
         return launch().awaitReady();

@@ -40,7 +40,8 @@ public final class BackupRoom {
     /** What the member's own writes may not use. */
     public long reserveBytes() {
         long capacityBytes = store.memoryCapacityBytes();
-return Math.max(reserveOf(capacityBytes), persistent ? capacityBytes / REPLAY_DIVISOR : 0) + promisedBytes.get();
+        return Math.max(reserveOf(capacityBytes), persistent ? capacityBytes / REPLAY_DIVISOR : 0)
+                + promisedBytes.get();
     }
 
     /** Has the reserve kept in hand. Called often, since this is also how a medium is found to have room again. */
@@ -92,7 +93,11 @@ return Math.max(reserveOf(capacityBytes), persistent ? capacityBytes / REPLAY_DI
     }
 
     private boolean indexIsShort() {
-        return !store.sharesIndexHeap() && store.unusedIndexBytes() < (persistent ? store.indexCapacityBytes() / REPLAY_INDEX_DIVISOR : reserveOf(store.indexCapacityBytes()));
+        return !store.sharesIndexHeap()
+                && store.unusedIndexBytes()
+                        < (persistent
+                                ? store.indexCapacityBytes() / REPLAY_INDEX_DIVISOR
+                                : reserveOf(store.indexCapacityBytes()));
     }
 
     private static long reserveOf(long capacityBytes) {

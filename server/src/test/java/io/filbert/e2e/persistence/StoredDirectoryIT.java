@@ -3,6 +3,8 @@ package io.filbert.e2e.persistence;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.hazelcast.collection.IQueue;
 import com.hazelcast.config.IndexType;
@@ -12,17 +14,62 @@ import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
 import com.hazelcast.query.Predicates;
 import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.e2e.harness.MemberSpec;
+import io.filbert.persistence.sim.StoredSample;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** One of each kind of thing that a member stores. The committed sample directories have these, so only add to them. */
-public final class OneOfEach {
+/** A member starts on the committed directory of format 1. No later release may fail this test. */
+@EndToEnd
+@Tag("all")
+final class StoredDirectoryIT {
     private static final long CENTURY_MILLIS = DAYS.toMillis(36_500);
 
-    private OneOfEach() {}
+    @Test
+    void allThatTheSampleHoldsComesBack(@TempDir Path directory, @TempDir Path original) throws IOException {
+        for (var file : StoredSample.readOrWrite("format-1-member", () -> write(original))
+                .entrySet()) {
+            Files.write(directory.resolve(file.getKey()), file.getValue());
+        }
+        try (MemberProcess member = memberOn(directory).start();
+                Client client = Client.smart(member)) {
+            check(client);
+            assertThat(member.log()).contains("after a clean stop");
+        }
+    }
 
-    public static void fill(Client client) {
+    private static MemberSpec memberOn(Path directory) {
+        return MemberSpec.filbert().clusterName("sample").settings("""
+                persistence: {base-dir: "%s"}
+                properties: {hazelcast.partition.count: 7}
+                """.formatted(directory));
+    }
+
+    private static Map<String, byte[]> write(Path directory) {
+        try (MemberProcess member = memberOn(directory).start();
+                Client client = Client.smart(member)) {
+            fill(client);
+            await().until(() -> !client.map("map").containsKey("expired"));
+            member.terminate();
+        }
+        return Stream.of(directory.toFile().listFiles())
+                .collect(Collectors.toMap(
+                        File::getName, file -> assertDoesNotThrow(() -> Files.readAllBytes(file.toPath()))));
+    }
+
+    private static void fill(Client client) {
         IMap<String, String> map = client.map("map");
         map.set("updated", "old");
         map.set("updated", "new");
@@ -46,7 +93,7 @@ public final class OneOfEach {
         client.instance().getConfig().addMapConfig(new MapConfig("added.*").setTimeToLiveSeconds(1234));
     }
 
-    public static void check(Client client) {
+    private static void check(Client client) {
         IMap<String, String> map = client.map("map");
         assertThat(Map.copyOf(map))
                 .isEqualTo(Map.of("updated", "new", "lasting", "a century", "idle", "a century too"));
