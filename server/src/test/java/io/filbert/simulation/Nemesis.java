@@ -1,5 +1,7 @@
 package io.filbert.simulation;
 
+import io.filbert.catalog.CatalogRequest;
+import io.filbert.cluster.table.Outage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +20,7 @@ final class Nemesis {
     private final Scheduler clock;
     private final Scenario scenario;
     private final Set<SimMember> afflicted = new HashSet<>();
+    private final Set<Integer> changedMaps = new HashSet<>();
     private boolean active = true;
     private long calmFromNanos;
 
@@ -46,7 +49,7 @@ final class Nemesis {
     void run(long durationNanos) {
         long endNanos = clock.now() + durationNanos;
         while (clock.now() < endNanos) {
-            if (clock.now() > calmFromNanos && world.isSafe()) {
+            if (isCalm()) {
                 deaths = 0;
                 stayers = world.running().size();
                 afflicted.clear();
@@ -62,7 +65,9 @@ final class Nemesis {
         if (world.restarts != null) {
             world.restarts.interruptsRecovery = false;
         }
-        clock.runFor(Math.max(0, calmFromNanos - clock.now()));
+        while (clock.now() < calmFromNanos && clock.now() < endNanos + 120 * SECONDS) {
+            clock.runFor(calmFromNanos - clock.now());
+        }
     }
 
     private void lastsUntil(long fromNowNanos) {
@@ -134,6 +139,8 @@ final class Nemesis {
             case STOP_ALL -> stopAll();
             case STOP_IN_CALM -> stopInCalm(victim);
             case FLIP_BITS -> flipBits(victim);
+            case RETIRE, LOSE_DISK, LOSE_IN_OUTAGE -> lose(victim, fault);
+            case CHANGE_BACKUPS -> changeBackups(clock.between(1, world.maps.size() - 1));
             case FILL_DISK -> fillDisk(victim);
             case FAIL_SYNCS -> failSyncs(victim);
         }
@@ -156,7 +163,7 @@ final class Nemesis {
     /** Some disks are behind by then. The cluster gets a while to come back, which is not always enough. */
     private void restartAll(boolean losesPower) {
         for (SimMember member : world.running()) {
-            if (clock.chance(0.4)) {
+            if (clock.chance(0.6)) {
                 world.restarts.stall(member.host, SECONDS);
             }
             world.workload.burst(member, 10);
@@ -176,6 +183,9 @@ final class Nemesis {
             world.restarts.stop(member.host);
         }
         clock.runUntil(() -> migrates[0], 5 * SECONDS);
+        if (clock.chance(0.5)) {
+            world.restarts.hosts.get(world.restarts.hosts.size() - 1).logStallEndNanos = clock.now() + 2 * SECONDS;
+        }
         restartAll(losesPower);
     }
 
@@ -193,7 +203,7 @@ final class Nemesis {
 
     /** After a crash, damage to the last frames cannot be told from a torn tail. So only a backup makes up for that. */
     private void flipBits(SimMember member) {
-        if (clock.now() <= calmFromNanos || !world.isSafe()) {
+        if (!isCalm()) {
             return;
         }
         Restarts restarts = world.restarts;
@@ -205,6 +215,61 @@ final class Nemesis {
             case 3 -> restarts.stop(member.host);
             default -> stopAll();
         }
+    }
+
+    private void lose(SimMember member, Scenario.Fault how) {
+        Restarts restarts = world.restarts;
+        if (!isCalm() || restarts.hosts.size() < 3) {
+            return;
+        }
+        world.note("lose " + member + " by " + how);
+        restarts.hosts.remove(member.host);
+        if (how == Scenario.Fault.RETIRE) {
+            restarts.stop(member.host);
+        } else if (how == Scenario.Fault.LOSE_DISK) {
+            restarts.end(member.host, false);
+            join();
+        } else {
+            restarts.end(member.host, false);
+            restartAll(false);
+            for (int i = 0; i < 200 && !world.isSafe(); i++) {
+                world.withAnyMember(any -> acceptLoss(any, member));
+                clock.runFor(500 * MILLIS);
+            }
+        }
+        world.settle();
+    }
+
+    /** As an operator would, who waits until no other member is missing. */
+    private static void acceptLoss(SimMember member, SimMember lost) {
+            Outage outage = member.cluster.outage();
+            if (outage != null && outage.missing().equals(List.of(lost.cluster.self()))) {
+                member.run(SimMember.CONTROL_LANE, member.cluster::acceptLoss);
+            }
+
+    }
+
+    private void changeBackups(int map) {
+        if (changedMaps.add(map)) {
+            World.MapKind kind = new World.MapKind(clock.between(0, 2), clock.between(0, 1), world.maps.get(map).durability());
+            world.note("change map " + map + " to " + kind);
+            world.maps = new ArrayList<>(world.maps);
+            world.maps.set(map, kind);
+            addBlock(new CatalogRequest.AddBlock(World.nameOf(map), kind.toSettings()), new boolean[1]);
+        }
+    }
+
+    /** Asks until a member has answered. */
+    private void addBlock(CatalogRequest request, boolean[] added) {
+        if (!added[0]) {
+            lastsUntil(2 * SECONDS);
+            world.withAnyMember(member -> member.cluster.request(request, answer -> added[0] |= answer.refusal() == null));
+            clock.after(SECONDS, () -> addBlock(request, added));
+        }
+    }
+
+    private boolean isCalm() {
+        return clock.now() > calmFromNanos && world.isSafe();
     }
 
     private void fillDisk(SimMember member) {

@@ -63,8 +63,7 @@ class RestartSimulationTest {
             try {
                 Simulation.run(scenario, seed, sabotage);
             } catch (AssertionError e) {
-                if (e.getMessage().contains("Not linearizable")
-                        || e.getMessage().contains("Replicas differ")) {
+                if (Stream.of("Not linearizable", "Replicas differ", "schemas of").anyMatch(e.getMessage()::contains)) {
                     Simulation.run(scenario, seed, Sabotage.NONE);
                     return;
                 }

@@ -19,6 +19,7 @@ final class Restarts {
     private static final long SECONDS = Scheduler.SECONDS;
     private static final long MAX_LEAVE_NANOS = 20 * SECONDS;
 
+    /** One that is taken out is not started again. */
     final List<SimHost> hosts = new ArrayList<>();
 
     /** When entries that are only in memory may have been lost. */
@@ -42,6 +43,7 @@ final class Restarts {
     int crashesInRecovery;
     long compactions;
 
+    private int hostCount;
     private final World world;
     private final Scheduler clock;
     private final Set<SimHost> toDamage = new HashSet<>();
@@ -52,7 +54,7 @@ final class Restarts {
     }
 
     SimHost addHost() {
-        SimHost host = new SimHost(clock, hosts.size());
+        SimHost host = new SimHost(clock, hostCount++);
         hosts.add(host);
         boot(host, false);
         return host;
@@ -214,6 +216,9 @@ final class Restarts {
     }
 
     private void restart(SimHost host) {
+        if (!hosts.contains(host)) {
+            return;
+        }
         // As a real one waits for its seeds, rather than found a cluster of its own.
         if (!host.joined && !world.views.hasJoinedMember()) {
             clock.after(SECONDS, () -> restart(host));
@@ -234,6 +239,7 @@ final class Restarts {
             Log log = Log.open(host.disk, world.settings.partitionCount(), SimStorage.SEGMENT_BYTES, clock.random);
             SimMember member = world.launch(world.settings, host, log);
             host.member = member;
+            member.store.shortOfRoomChance = clock.chance(0.2) ? 0.02 : 0;
             member.storage.recover();
             world.views.add(member, alone);
             if (alone) {

@@ -43,6 +43,13 @@ enum Scenario {
     POWER_CUTS(1, 5, 0, 2, Fault.CUT_ANY, Fault.CUT_ALL, Fault.CUT_ALL_IN_MIGRATION, Fault.JOIN),
     CLEAN_STOPS(1, 4, 0, 2, Fault.STOP_ALL, Fault.STOP_ALL, Fault.STOP_ANY, Fault.JOIN),
     DELAYED_REBALANCING(2, 4, 0, 2, Fault.STOP_IN_CALM),
+    /** Members go for good, one at a time and with a backup of every map. */
+    LOST_MEMBERS(3, 5, 1, 2, Fault.RETIRE, Fault.LOSE_DISK, Fault.LOSE_IN_OUTAGE, Fault.JOIN),
+    CHANGING_BACKUPS(2, 4, 1, 2, Fault.CHANGE_BACKUPS, Fault.CUT_ANY, Fault.CUT_ALL, Fault.STOP_ANY),
+    /** Members without persistence are replaced one at a time before the faults begin. */
+    TURNING_PERSISTENCE_ON(1, 3, 0, 2, Fault.CUT_ALL),
+    /** Both sides serve, so only keys that are written once are checked. */
+    OPEN_RESTARTS(2, 4, 0, 2, Fault.KILL_ANY, Fault.KILL_ALL, Fault.SPLIT),
     BIT_FLIPS(1, 4, 0, 2, Fault.FLIP_BITS),
     FAILING_DISKS(1, 4, 0, 2, Fault.FILL_DISK, Fault.FILL_DISK, Fault.FAIL_SYNCS, Fault.KILL_ANY, Fault.JOIN),
     RESTARTS_AND_SPLITS(
@@ -87,6 +94,11 @@ enum Scenario {
         STOP_IN_CALM,
         /** On one disk, while its member or all members are down. */
         FLIP_BITS,
+        RETIRE,
+        LOSE_DISK,
+        /** All are killed and one never returns, so the operator accepts that. */
+        LOSE_IN_OUTAGE,
+        CHANGE_BACKUPS,
         FILL_DISK,
         FAIL_SYNCS
     }

@@ -198,7 +198,7 @@ final class SimStorage implements Storage, Journal.Listener {
 
     @Override
     public void saveState(byte[] state, Runnable saved) {
-        if (world.sabotage == Sabotage.VOTE_BEFORE_SAVE) {
+        if (world.sabotage == Sabotage.VOTE_BEFORE_SAVE && member.cluster.view() != null) {
             lastSaveNanos = Math.max(lastSaveNanos, clock.now() + clock.upTo(3 * Scheduler.SECONDS));
             clock.at(
                     lastSaveNanos,

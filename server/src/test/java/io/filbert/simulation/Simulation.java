@@ -7,6 +7,7 @@ import io.filbert.cluster.port.Settings;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 
 /** One seeded run: it shapes a cluster, loads it, injects faults, lets it recover and checks what clients saw. */
 final class Simulation {
@@ -36,7 +37,7 @@ final class Simulation {
         size |= scenario == Scenario.PROTECTED_SPLITS ? 1 : 0;
         int minimumSize = scenario == Scenario.PROTECTED_SPLITS ? size / 2 + 1 : 0;
         int backups = clock.between(scenario.minBackups, scenario.maxBackups);
-        boolean allBackedUp = scenario.isPersistent() && backups > 0 && clock.chance(0.6);
+        boolean allBackedUp = scenario.isPersistent() && backups > 0 && (scenario == Scenario.LOST_MEMBERS || clock.chance(0.6));
         SimConfig config =
                 scenario.isPersistent() ? SimConfig.ofStored(backups, allBackedUp) : SimConfig.of(backups, minimumSize);
         World world = new World(clock, settings(scenario, clock, config), config);
@@ -62,7 +63,7 @@ final class Simulation {
     }
 
     private static void persist(World world, Scenario scenario, boolean allBackedUp) {
-        world.onSplit = OnSplit.MAJORITY;
+        world.onSplit = scenario == Scenario.OPEN_RESTARTS ? OnSplit.BOTH_SIDES : OnSplit.MAJORITY;
         world.restarts = new Restarts(world);
         world.restarts.interruptsRecovery = scenario == Scenario.KILLS
                 || scenario == Scenario.POWER_CUTS
@@ -89,8 +90,18 @@ final class Simulation {
                 0);
     }
 
+    private static void replaceAll(World world) {
+        for (SimMember member : world.running()) {
+            world.clock.runFor(Scheduler.SECONDS);
+            world.start();
+            world.settle();
+            world.leave(member);
+            world.settle();
+        }
+    }
+
     private static void play(World world, Scenario scenario, int size) {
-        boolean sidesServe = scenario == Scenario.OPEN_SPLITS || scenario == Scenario.SIMULTANEOUS_STARTS;
+        boolean sidesServe = scenario == Scenario.OPEN_SPLITS || scenario == Scenario.OPEN_RESTARTS || scenario == Scenario.SIMULTANEOUS_STARTS;
         world.workload.oneClusterAtATime = !sidesServe
                 && world.sabotage == Sabotage.NONE
                 && (world.onSplit == OnSplit.MAJORITY || scenario != Scenario.PROTECTED_SPLITS);
@@ -99,6 +110,9 @@ final class Simulation {
                 SimMember member = world.start(world.settings, true);
                 world.clock.after(world.clock.upTo(3 * Scheduler.SECONDS), () -> world.views.merge(List.of(member)));
             }
+        } else if (scenario == Scenario.TURNING_PERSISTENCE_ON) {
+            IntStream.range(0, size).forEach(i -> world.start(world.settings, false));
+            world.settle();
         } else {
             world.grow(size);
         }
@@ -106,6 +120,9 @@ final class Simulation {
             world.running().forEach(member -> member.store.shortOfRoomChance = 0.02);
         }
         world.workload.start();
+        if (scenario == Scenario.TURNING_PERSISTENCE_ON) {
+            replaceAll(world);
+        }
         Nemesis nemesis = new Nemesis(world, scenario);
         nemesis.run((scenario == Scenario.SIMULTANEOUS_STARTS ? 6 : 25) * Scheduler.SECONDS);
         world.settle();
