@@ -19,8 +19,10 @@ import java.util.function.BinaryOperator;
 /**
  * Members of a view that can carry on from one table: it lists them or waits for them, and none has accepted a newer
  * one. A view has several sides after a split, after a pause, and when members each founded a cluster.
+ *
+ * @param strays the directories of the view's members that are in neither this side nor one with a newer table
  */
-record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
+record Side(PartitionTable table, Quorum quorum, List<Promise> promises, List<UUID> strays) {
     /** Sorts the promises into sides, newest table first. Members that no table lists are in none. */
     static List<Side> of(Collection<Promise> promises) {
         List<Promise> rest = new ArrayList<>(promises);
@@ -39,7 +41,8 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
                     .filter(p -> table.lists(p.member().id()) || returns(p, table, quorum))
                     .toList();
             rest.removeAll(listed);
-            sides.add(new Side(table, quorum, listed));
+            List<UUID> strays = rest.stream().map(p -> p.member().directory()).filter(Objects::nonNull).toList();
+            sides.add(new Side(table, quorum, listed, strays));
         }
     }
 
@@ -131,6 +134,8 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises) {
             table.absent().stream()
                     .filter(m -> m.isPersistent() && !missing.contains(m))
                     .forEach(missing::add);
+            // Those are back, although they have to merge or have done so. No wait would bring more.
+            missing.removeIf(m -> m.isPersistent() && strays.contains(m.directory()));
         } else {
             missing.removeIf(member -> quorum.isDead(member, deadNodes()));
         }
