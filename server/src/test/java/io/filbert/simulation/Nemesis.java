@@ -242,16 +242,18 @@ final class Nemesis {
 
     /** As an operator would, who waits until no other member is missing. */
     private static void acceptLoss(SimMember member, SimMember lost) {
-            Outage outage = member.cluster.outage();
-            if (outage != null && outage.missing().equals(List.of(lost.cluster.self()))) {
-                member.run(SimMember.CONTROL_LANE, member.cluster::acceptLoss);
-            }
-
+        Outage outage = member.cluster.outage();
+        if (outage != null && outage.missing().equals(List.of(lost.cluster.self()))) {
+            member.run(SimMember.CONTROL_LANE, member.cluster::acceptLoss);
+        }
     }
 
     private void changeBackups(int map) {
         if (changedMaps.add(map)) {
-            World.MapKind kind = new World.MapKind(clock.between(0, 2), clock.between(0, 1), world.maps.get(map).durability());
+            World.MapKind kind = new World.MapKind(
+                    clock.between(0, 2),
+                    clock.between(0, 1),
+                    world.maps.get(map).durability());
             world.note("change map " + map + " to " + kind);
             world.maps = new ArrayList<>(world.maps);
             world.maps.set(map, kind);
@@ -263,7 +265,8 @@ final class Nemesis {
     private void addBlock(CatalogRequest request, boolean[] added) {
         if (!added[0]) {
             lastsUntil(2 * SECONDS);
-            world.withAnyMember(member -> member.cluster.request(request, answer -> added[0] |= answer.refusal() == null));
+            world.withAnyMember(
+                    member -> member.cluster.request(request, answer -> added[0] |= answer.refusal() == null));
             clock.after(SECONDS, () -> addBlock(request, added));
         }
     }

@@ -63,7 +63,8 @@ class RestartSimulationTest {
             try {
                 Simulation.run(scenario, seed, sabotage);
             } catch (AssertionError e) {
-                if (Stream.of("Not linearizable", "Replicas differ", "schemas of").anyMatch(e.getMessage()::contains)) {
+                if (Stream.of("Not linearizable", "Replicas differ", "schemas of")
+                        .anyMatch(e.getMessage()::contains)) {
                     Simulation.run(scenario, seed, Sabotage.NONE);
                     return;
                 }

@@ -68,7 +68,9 @@ final class SimViews {
 
     /** Whether a process that starts now would find a member of the cluster, which may be waiting for it. */
     boolean hasJoinedMember() {
-        return known.stream().anyMatch(member -> member.alive && groups.get(member) == 0 && (member.host == null || member.host.joined));
+        return known.stream()
+                .anyMatch(member ->
+                        member.alive && groups.get(member) == 0 && (member.host == null || member.host.joined));
     }
 
     private void announce() {

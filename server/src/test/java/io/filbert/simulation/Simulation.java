@@ -37,7 +37,8 @@ final class Simulation {
         size |= scenario == Scenario.PROTECTED_SPLITS ? 1 : 0;
         int minimumSize = scenario == Scenario.PROTECTED_SPLITS ? size / 2 + 1 : 0;
         int backups = clock.between(scenario.minBackups, scenario.maxBackups);
-        boolean allBackedUp = scenario.isPersistent() && backups > 0 && (scenario == Scenario.LOST_MEMBERS || clock.chance(0.6));
+        boolean allBackedUp =
+                scenario.isPersistent() && backups > 0 && (scenario == Scenario.LOST_MEMBERS || clock.chance(0.6));
         SimConfig config =
                 scenario.isPersistent() ? SimConfig.ofStored(backups, allBackedUp) : SimConfig.of(backups, minimumSize);
         World world = new World(clock, settings(scenario, clock, config), config);
@@ -101,7 +102,9 @@ final class Simulation {
     }
 
     private static void play(World world, Scenario scenario, int size) {
-        boolean sidesServe = scenario == Scenario.OPEN_SPLITS || scenario == Scenario.OPEN_RESTARTS || scenario == Scenario.SIMULTANEOUS_STARTS;
+        boolean sidesServe = scenario == Scenario.OPEN_SPLITS
+                || scenario == Scenario.OPEN_RESTARTS
+                || scenario == Scenario.SIMULTANEOUS_STARTS;
         world.workload.oneClusterAtATime = !sidesServe
                 && world.sabotage == Sabotage.NONE
                 && (world.onSplit == OnSplit.MAJORITY || scenario != Scenario.PROTECTED_SPLITS);

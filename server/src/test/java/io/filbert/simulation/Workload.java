@@ -174,7 +174,7 @@ final class Workload {
         histories.forEach((key, history) -> {
             World.MapKind map = world.mapOf(key);
             boolean survives = map.sync() >= deaths || (world.restarts != null && world.restarts.keeps(map));
-            boolean onlyForgets = world.restarts != null && map.durability() == Durability.NONE;
+            boolean onlyForgets = world.restarts != null && map.durability() == Durability.NONE && map.async() == 0;
             if ((survives || onlyForgets) && (contendedToo || (key >= hotKeyCount && map.async() == 0))) {
                 List<Operation> around = Linearizability.violation(survives ? history : withLosses(key, history));
                 if (!around.isEmpty()) {

@@ -359,13 +359,19 @@ public final class ControlPlane implements Mailbox.Receiver {
         }
         if (!merger.isActive()) {
             if (acceptor.isRestarted()) {
-LOG.info("The cluster has gone on without this member, which rejoins and fetches what it has missed");
-} else {
-LOG.warn("The cluster has gone on without this member, which stops serving and will rejoin{}", context.self.isPersistent() ? "" : " empty");
-}
+                LOG.info("The cluster has gone on without this member, which rejoins and fetches what it has missed");
+            } else {
+                LOG.warn(
+                        "The cluster has gone on without this member, which stops serving and will rejoin{}",
+                        context.self.isPersistent() ? "" : " empty");
+            }
             lease.suspend(true, nowNanos);
         }
-        merger.offerTo(winner, acceptor.isRestarted() ? accepted : acceptor.committed());
+        if (acceptor.isRestarted()) {
+            merger.offerTo(winner, accepted, data.storedCopies());
+        } else {
+            merger.offerTo(winner, acceptor.committed(), List.of());
+        }
         rejoinIfMerged();
     }
 

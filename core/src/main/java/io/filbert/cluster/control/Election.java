@@ -62,7 +62,11 @@ final class Election {
             return winner == null;
         }
         // A member that was dropped, or had begun to join, must not found an empty cluster beside the one it knows of.
-        return !acceptsLoss() && promises.stream().anyMatch(p -> p.highestVersion() > 0 && !p.bothSides());
+        // Where both sides serve it may, unless its directory would then belong to another cluster than the others'.
+        return !acceptsLoss()
+                && promises.stream()
+                        .anyMatch(p -> p.highestVersion() > 0
+                                && (!p.bothSides() || p.member().isPersistent()));
     }
 
     /** Whether members that only seem silent should first be given time to be heard. */

@@ -4,6 +4,8 @@ import io.filbert.cluster.port.Context;
 import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.table.Placement;
+import io.filbert.cluster.table.StoredCopy;
 import io.filbert.cluster.wire.ControlMessage.OfferResult;
 import io.filbert.cluster.wire.PeerMessage;
 import java.util.ArrayDeque;
@@ -72,9 +74,9 @@ final class Merger {
     }
 
     /** Starts offering, or learns of newer owners. */
-    void offerTo(PartitionTable table, @Nullable PartitionTable own) {
+    void offerTo(PartitionTable table, @Nullable PartitionTable own, List<StoredCopy> restored) {
         if (winner == null && own != null) {
-            chooseWalks(table, own);
+            chooseWalks(table, own, restored);
         }
         if (winner == null || PartitionTable.BY_BALLOT.compare(table, winner) > 0) {
             winner = table;
@@ -82,7 +84,7 @@ final class Merger {
         startWalks();
     }
 
-    private void chooseWalks(PartitionTable table, PartitionTable own) {
+    private void chooseWalks(PartitionTable table, PartitionTable own, List<StoredCopy> restored) {
         boolean unrelated = !table.clusterId().equals(own.clusterId());
         PartitionTable.Departure departure = table.departureOf(context.self.id());
         boolean wentOn = own.branch() != table.branch() && (departure == null || own.term() > departure.term());
@@ -90,7 +92,7 @@ final class Merger {
             return;
         }
         for (int p = 0; p < own.placements().size(); p++) {
-            if (!own.placements().get(p).replicas().owner().equals(context.self)) {
+            if (!answersFor(p, own, restored)) {
                 continue;
             }
             int lost = departure == null ? 0 : table.placements().get(p).loss().belowSince(departure.version());
@@ -103,6 +105,14 @@ final class Merger {
                         new Walk(p, restoreBelow, Replicas.ALL, own.members().size()));
             }
         }
+    }
+
+    /** A restarted member's last table may not have reached the new owners that it names, so the former ones offer too. */
+    private boolean answersFor(int partition, PartitionTable own, List<StoredCopy> restored) {
+        Placement row = own.placements().get(partition);
+        return row.replicas().owner().equals(context.self)
+                || (row.epoch() == own.version()
+                        && restored.stream().anyMatch(copy -> copy.partition() == partition && copy.index() == 0));
     }
 
     /** Goes on with the walks that have waited for the disk. */

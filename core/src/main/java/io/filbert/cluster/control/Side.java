@@ -41,7 +41,10 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises, List<UU
                     .filter(p -> table.lists(p.member().id()) || returns(p, table, quorum))
                     .toList();
             rest.removeAll(listed);
-            List<UUID> strays = rest.stream().map(p -> p.member().directory()).filter(Objects::nonNull).toList();
+            List<UUID> strays = rest.stream()
+                    .map(p -> p.member().directory())
+                    .filter(Objects::nonNull)
+                    .toList();
             sides.add(new Side(table, quorum, listed, strays));
         }
     }
