@@ -27,7 +27,10 @@ final class Loader implements FrameVisitor {
     /** An effect that has been read and is yet to be applied. */
     private static final class Pending {
         final EffectReader effect;
-        @Nullable StoredObject object;
+
+        @Nullable
+        StoredObject object;
+
         int partition;
         int kind;
         boolean inStep;

@@ -64,7 +64,8 @@ final class Cluster implements AutoCloseable {
     /** Each round of migrations costs several syncs, so it has few partitions. */
     static MemberSpec persistent(Path directory, String moreKeys) {
         return MemberSpec.filbert()
-                .settings("properties: {hazelcast.partition.count: 53, hazelcast.max.no.heartbeat.seconds: %d}".formatted(LONG_SILENCE_SECONDS))
+                .settings("properties: {hazelcast.partition.count: 53, hazelcast.max.no.heartbeat.seconds: %d}"
+                        .formatted(LONG_SILENCE_SECONDS))
                 .settings("persistence:\n  enabled: true\n  base-dir: " + directory + "\n" + moreKeys.indent(2));
     }
 
@@ -112,7 +113,8 @@ final class Cluster implements AutoCloseable {
 
     /** Sends all members a signal at the same instant, and waits until they have ended. */
     void endAll(String signal) {
-        String pids = Stream.of(members).map(member -> String.valueOf(member.pid())).collect(joining(" "));
+        String pids =
+                Stream.of(members).map(member -> String.valueOf(member.pid())).collect(joining(" "));
         Commands.run("sh", "-c", "kill -s " + signal + " " + pids);
         Stream.of(members).forEach(MemberProcess::awaitExit);
     }
@@ -126,7 +128,10 @@ final class Cluster implements AutoCloseable {
 
     /** The value of a metric without labels, or -1 if the member does not show it yet. */
     long metric(int index, String name) {
-        return members[index].http("/metrics").body().lines()
+        return members[index]
+                .http("/metrics")
+                .body()
+                .lines()
                 .filter(line -> line.startsWith(name + " "))
                 .mapToLong(line -> (long) Double.parseDouble(line.substring(name.length())))
                 .findAny()

@@ -6,13 +6,12 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.e2e.harness.Client;
-import io.filbert.e2e.harness.EndToEnd;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.RoutingMode;
 import com.hazelcast.core.HazelcastException;
 import io.filbert.e2e.harness.Bytes;
-import org.junit.jupiter.api.Tag;
+import io.filbert.e2e.harness.Client;
+import io.filbert.e2e.harness.EndToEnd;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,8 +126,8 @@ final class CrashRestartIT {
             ClientConfig hasty = Client.config(cluster.member(1), RoutingMode.ALL_MEMBERS);
             hasty.getConnectionStrategyConfig().getConnectionRetryConfig().setClusterConnectTimeoutMillis(1000);
             // This one also bounds the wait for the answer to a login.
-hasty.setProperty("hazelcast.client.heartbeat.timeout", "2000");
-hasty.setProperty("hazelcast.client.invocation.timeout.seconds", "1");
+            hasty.setProperty("hazelcast.client.heartbeat.timeout", "2000");
+            hasty.setProperty("hazelcast.client.invocation.timeout.seconds", "1");
             assertThatThrownBy(() -> {
                         try (Client client = Client.connect(hasty)) {
                             Ballast.map(client).get(1);

@@ -27,7 +27,8 @@ final class Ledger {
     private static final long ABSENT = 0;
 
     private final SplittableRandom random = new SplittableRandom(18);
-    private final List<Writer> writers = IntStream.range(0, WRITERS).mapToObj(Writer::new).toList();
+    private final List<Writer> writers =
+            IntStream.range(0, WRITERS).mapToObj(Writer::new).toList();
     private final List<Thread> threads = new ArrayList<>();
     private final AtomicLong acknowledged = new AtomicLong();
     private Client client;
@@ -56,7 +57,9 @@ final class Ledger {
     /** Closes the client. Its members must have ended, so that no call of its can still take effect. */
     void stop() {
         client.close();
-        Cluster.eventually().alias("the last calls").until(() -> threads.stream().noneMatch(Thread::isAlive));
+        Cluster.eventually()
+                .alias("the last calls")
+                .until(() -> threads.stream().noneMatch(Thread::isAlive));
         threads.clear();
     }
 

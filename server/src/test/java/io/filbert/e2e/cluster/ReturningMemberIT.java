@@ -3,15 +3,14 @@ package io.filbert.e2e.cluster;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.collection.IQueue;
+import com.hazelcast.map.IMap;
+import io.filbert.e2e.harness.Bytes;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.Commands;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
-import com.hazelcast.collection.IQueue;
-import com.hazelcast.map.IMap;
-import io.filbert.e2e.harness.Bytes;
-import org.junit.jupiter.api.Tag;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -26,6 +25,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -114,7 +114,8 @@ final class ReturningMemberIT {
                 assertThat(expected.keySet().stream().filter(key -> !Arrays.equals(found.get(key), expected.get(key))))
                         .isEmpty();
             }
-            assertThat(new ArrayList<>(queue)).isEqualTo(IntStream.rangeClosed(30, 100).boxed().toList());
+            assertThat(new ArrayList<>(queue))
+                    .isEqualTo(IntStream.rangeClosed(30, 100).boxed().toList());
         }
     }
 
@@ -128,7 +129,10 @@ final class ReturningMemberIT {
             cluster.endAll("TERM");
             Path damaged;
             try (Stream<Path> files = Files.list(directories.resolve("0"))) {
-                damaged = files.filter(file -> file.toString().endsWith(".log")).sorted().findFirst().orElseThrow();
+                damaged = files.filter(file -> file.toString().endsWith(".log"))
+                        .sorted()
+                        .findFirst()
+                        .orElseThrow();
             }
             try (FileChannel file = FileChannel.open(damaged, WRITE)) {
                 file.write(ByteBuffer.wrap(Bytes.random(1, 64)), 2 * Bytes.MIB);
@@ -141,7 +145,9 @@ final class ReturningMemberIT {
             // The repair has to be on its disk too.
             cluster.endAll("KILL");
             cluster.launch(0);
-            Cluster.eventually().untilAsserted(() -> assertThat(cluster.filbert(0, "status")).contains("Missing: "));
+            Cluster.eventually()
+                    .untilAsserted(
+                            () -> assertThat(cluster.filbert(0, "status")).contains("Missing: "));
             assertThat(cluster.filbert(0, "recover", "--accept-loss")).startsWith("0");
             cluster.awaitSafe(0);
             Ballast.SMALL.verify(cluster.smartClient(0));
@@ -158,7 +164,8 @@ final class ReturningMemberIT {
             cluster.start(0);
             MemberProcess member = cluster.member(0);
             stranger.clusterName(member.clusterName());
-            try (MemberProcess alone = stranger.start(); Client client = Client.smart(alone)) {
+            try (MemberProcess alone = stranger.start();
+                    Client client = Client.smart(alone)) {
                 client.map("ballast").set(-1, "foreign");
             }
             Client client = cluster.smartClient(0);
@@ -167,27 +174,34 @@ final class ReturningMemberIT {
 
             MemberSpec twin = Cluster.persistent(copied, "").clusterName(member.clusterName());
             List<String> seeds = List.of(member.address());
-            try (MemberProcess first = stranger.seeds(seeds).launch(); MemberProcess second = twin.seeds(seeds).launch()) {
+            try (MemberProcess first = stranger.seeds(seeds).launch();
+                    MemberProcess second = twin.seeds(seeds).launch()) {
                 assertThat(first.awaitExit()).isNotZero();
                 assertThat(first.log()).contains("belongs to another cluster").doesNotContain("\n\tat ");
                 assertThat(second.awaitExit()).isNotZero();
-                assertThat(second.log()).contains("is a copy of another member's").doesNotContain("\n\tat ");
+                assertThat(second.log())
+                        .contains("is a copy of another member's")
+                        .doesNotContain("\n\tat ");
             }
 
             cluster.awaitSafe(0);
             ballast.verify(client);
-member.kill();
-            try (MemberProcess alone = stranger.seeds(List.of()).start(); Client own = Client.smart(alone)) {
+            member.kill();
+            try (MemberProcess alone = stranger.seeds(List.of()).start();
+                    Client own = Client.smart(alone)) {
                 assertThat(new HashMap<>(own.map("ballast"))).isEqualTo(Map.of(-1, "foreign"));
             }
         }
     }
 
     private static long received(Cluster cluster, int... indexes) {
-        return IntStream.of(indexes).mapToLong(index -> cluster.metric(index, RECEIVED)).sum();
+        return IntStream.of(indexes)
+                .mapToLong(index -> cluster.metric(index, RECEIVED))
+                .sum();
     }
 
     private static Map<Integer, byte[]> values(IntStream keys, IntPredicate changed) {
-        return keys.boxed().collect(Collectors.toMap(key -> key, key -> Bytes.random(changed.test(key) ? -key - 1 : key, 100)));
+        return keys.boxed()
+                .collect(Collectors.toMap(key -> key, key -> Bytes.random(changed.test(key) ? -key - 1 : key, 100)));
     }
 }

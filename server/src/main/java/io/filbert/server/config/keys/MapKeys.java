@@ -74,7 +74,8 @@ final class MapKeys {
                     evictionOf(block),
                     indexesOf(block),
                     extractorsOf(block, root),
-                    block.get(format, "BINARY").equals("OBJECT"), plain.durability());
+                    block.get(format, "BINARY").equals("OBJECT"),
+                    plain.durability());
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);
