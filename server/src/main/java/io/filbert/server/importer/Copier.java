@@ -7,6 +7,7 @@ import io.filbert.client.internal.map.RawMap;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
 import io.filbert.protocol.MessageType;
+import io.filbert.protocol.Schema;
 import io.filbert.server.importer.Reader.Look;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class Copier {
     /** How many entries it has written or removed. */
     long changes;
 
-    /** The shortest max-idle that it has met. */
+    /** The shortest max-idle that it has met since this was reset. */
     long shortestMaxIdle = Entry.NEVER;
 
     private final Side target;
@@ -47,7 +48,7 @@ final class Copier {
         this.output = output;
         reader = new Reader(source, target);
         schemas = new Schemas(
-                id -> source.ask(() -> source.invoker.schemas.fetch(id)),
+                id -> fetchSchema(source, id),
                 (id, schema) -> target.run(() -> target.invoker.schemas.publish(id, schema)));
     }
 
@@ -141,12 +142,10 @@ final class Copier {
         boolean applied;
         try {
             applied = target.await(write.applied);
-        } catch (UnsupportedOperationException e) {
-            throw new ImportException(
-                    "The target is not Filbert 0.2.0 or later; are --from and --address the right way round?",
-                    e,
-                    false);
         } catch (ImportException e) {
+            if (e.getCause() instanceof UnsupportedOperationException) {
+                throw new ImportException("The target is not Filbert 0.2.0 or later; are --from and --address the right way round?");
+            }
             if (e.getCause() instanceof IllegalArgumentException) {
                 output.warn(Output.describe(look.lead) + " was not copied. " + e.getMessage());
                 return true;
@@ -171,6 +170,16 @@ final class Copier {
         }
         ledger.put(look.lead.id(), note);
         return applied;
+    }
+
+    private static @Nullable Schema fetchSchema(Side source, long id) {
+        return source.<@Nullable Schema>ask(() -> {
+            try {
+                return source.invoker.schemas.fetch(id);
+            } catch (UnsupportedOperationException olderThanCompact) {
+                return null;
+            }
+        });
     }
 
     /** The protocol has no call for a member's time, so a wrong clock shows only in deadlines that cannot be. */

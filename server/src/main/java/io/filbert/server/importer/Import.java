@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -152,18 +153,24 @@ public final class Import implements AutoCloseable {
     }
 
     private void follow() throws InterruptedException {
+        String lastTrouble = "";
         while (!isStopping) {
             try {
                 long startNanos = System.nanoTime();
                 if (pass(hasCaughtUp ? null : "Copying", () -> isStopping)) {
+                    lastTrouble = "";
                     pauseAfterPass(System.nanoTime() - startNanos);
                 }
             } catch (ImportException e) {
                 if (!e.mayPass || isStopping) {
                     throw e;
                 }
+                String trouble = e.getMessage() + "; trying again";
+                if (!trouble.equals(lastTrouble)) {
+                    output.remark(trouble);
+                }
+                lastTrouble = trouble;
                 // The pass that begins next makes up for the keys that were in hand.
-                output.remark(e.getMessage() + "; trying again");
                 urgentWalk = null;
                 NANOSECONDS.sleep(SHORTEST_PAUSE_NANOS);
             }
@@ -204,6 +211,7 @@ public final class Import implements AutoCloseable {
     private boolean pass(@Nullable String title, BooleanSupplier givesUp) {
         inventory.refresh();
         int firstWalk = walks + 1;
+        copier.shortestMaxIdle = Entry.NEVER;
         List<MapPair> maps = inventory.maps();
         for (int i = 0; i < maps.size(); i++) {
             MapPair map = maps.get(i);
@@ -212,7 +220,7 @@ public final class Import implements AutoCloseable {
                 if (givesUp.getAsBoolean()) {
                     return false;
                 }
-                copy(walk.next());
+                copier.copy(walk.next(), walks);
                 applySomeChanges();
                 output.progress(() -> title == null ? followingState() : walkState(title, map, place, walk));
             }
@@ -228,22 +236,17 @@ public final class Import implements AutoCloseable {
             inventory.refresh().forEach(changes::add);
         }
         List<Lead> leads = changes.takeKeys();
-        copy(leads);
+        copier.copy(leads, walks);
         Walk walk = urgentWalk;
         if (walk == null) {
             MapPair map = changes.takeMap();
             walk = map == null ? null : beginWalk(map);
         }
         if (walk != null) {
-            copy(walk.next());
+            copier.copy(walk.next(), walks);
             urgentWalk = walk.isDone() ? null : walk;
         }
         return walk != null || !leads.isEmpty();
-    }
-
-    private void copy(List<Lead> leads) {
-        listeners.requireNoLoss();
-        copier.copy(leads, walks);
     }
 
     private Walk beginWalk(MapPair map) {
@@ -254,23 +257,29 @@ public final class Import implements AutoCloseable {
 
     private Result compare() {
         Comparison comparison = new Comparison(source, target, ledger);
-        inventory.refresh();
-        List<MapPair> maps = inventory.maps();
-        for (int i = 0; i < maps.size(); i++) {
-            compare(comparison, maps.get(i), i + 1);
+        listeners.ignoreExpiry();
+        List<MapPair> maps = new ArrayList<>(inventory.maps());
+        int place = 0;
+        for (MapPair map : maps) {
+            compare(comparison, map, ++place);
+        }
+        for (MapPair created : inventory.refresh()) {
+            maps.add(created);
+            compare(comparison, created, ++place);
         }
         // A key that was compared early may have been written since.
         for (int left = changes.waitingKeys(); left > 0 && !comparison.hasLoss(); left -= Reader.MAX_KEYS) {
             comparison.compare(changes.takeKeys(), walks);
         }
-        listeners.requireNoLoss();
+        source.requireIntact();
         MapPair unsettled = changes.takeMap();
         inventory.printWhatStays(output);
         comparison.print(output);
         String compared = "Compared " + Output.count(comparison.sourceEntries(), "entry", "entries") + " in "
                 + Output.count(maps.size(), "map", "maps") + ": ";
         if (comparison.hasLoss()) {
-            output.say(compared + "the target lacks changes that were made at the source.");
+            output.say(compared + "the target lacks changes that were made at the source."
+                    + (options.follow ? "" : " If that is still in use, add --follow."));
             return Result.TARGET_BEHIND;
         }
         if (unsettled != null) {

@@ -18,11 +18,12 @@ final class Listeners {
     private static final int ALL_CHANGES = 0b10_1111_1111;
 
     private static final int REMOVED_OR_EVICTED = 0b1010;
+    private static final int EXPIRED = 0b1_0000;
 
     private final Side source;
     private final Changes changes;
     private final Map<String, MapPair> watched = new ConcurrentHashMap<>();
-    private volatile boolean hasLostData;
+    private volatile int ignoredTypes;
 
     Listeners(Side source, Changes changes) {
         this.source = source;
@@ -41,11 +42,9 @@ final class Listeners {
         });
     }
 
-    /** Lost entries would look like removed ones, and the target may have their only copy. */
-    void requireNoLoss() {
-        if (hasLostData) {
-            throw new ImportException("The source has lost partitions, so the import has stopped copying removals");
-        }
+    /** For the comparison, which takes any other event for a write. */
+    void ignoreExpiry() {
+        ignoredTypes = EXPIRED;
     }
 
     private abstract static class OnMap implements Subscription {
@@ -76,10 +75,11 @@ final class Listeners {
         @Override
         public void onEvent(Message event) {
             byte[] key = event.nextBytesOrNull();
+            int type = event.reader.fixedInt(0);
             if (key == null) {
                 changes.add(map);
-            } else {
-                boolean isRemoval = (event.reader.fixedInt(0) & REMOVED_OR_EVICTED) != 0;
+            } else if ((type & ignoredTypes) == 0) {
+                boolean isRemoval = (type & REMOVED_OR_EVICTED) != 0;
                 changes.add(new Lead(map, key, isRemoval ? Lead.Origin.REMOVAL_EVENT : Lead.Origin.EVENT));
             }
         }
@@ -109,7 +109,7 @@ final class Listeners {
 
         @Override
         public void onEvent(Message event) {
-            hasLostData = true;
+            source.reportLoss();
             changes.wake();
         }
     }

@@ -88,8 +88,8 @@ final class Reader {
         }
         long fitting = readings.size() * (MAX_BYTES / 2) / bytes.get();
         batchSize = (int) Math.max(1, Math.min(fitting, Math.min(2L * batchSize, MAX_KEYS)));
-        source.requireSameCluster();
-        target.requireSameCluster();
+        source.requireIntact();
+        target.requireIntact();
         return read;
     }
 

@@ -47,16 +47,16 @@ final class Schemas {
         if (TypeId.isScalar(type) || type == TypeId.JSON || isPlainArray) {
             return;
         }
+        // The header is big-endian whatever the client's order, so both are tried.
+        ByteBuffer big = ByteBuffer.wrap(data);
+        ByteBuffer little = ByteBuffer.wrap(data).order(ByteOrder.LITTLE_ENDIAN);
         for (int at = Data.TYPE_OFFSET; at + Integer.BYTES + Long.BYTES <= data.length; at++) {
-            // In either byte order, the two middle bytes of the type id are all ones.
-            if (data[at + 1] == -1 && data[at + 2] == -1) {
-                for (ByteOrder order : new ByteOrder[] {ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN}) {
-                    ByteBuffer in = ByteBuffer.wrap(data).order(order);
-                    // The header is big-endian whatever the client's order.
-                    if (at == Data.TYPE_OFFSET ? type == TypeId.COMPACT : in.getInt(at) == TypeId.COMPACT) {
-                        carryRecords(in, at + Integer.BYTES);
-                    }
-                }
+            int word = big.getInt(at);
+            if (word == TypeId.COMPACT) {
+                carryRecords(big, at + Integer.BYTES);
+            }
+            if (word == (at == Data.TYPE_OFFSET ? TypeId.COMPACT : Integer.reverseBytes(TypeId.COMPACT))) {
+                carryRecords(little, at + Integer.BYTES);
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.filbert.server.importer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.client.FilbertException;
 import io.filbert.client.NativeOutOfMemoryException;
@@ -13,12 +14,14 @@ import io.filbert.client.internal.net.Message;
 import io.filbert.client.internal.net.NetworkSettings;
 import io.filbert.client.internal.net.Observer;
 import io.filbert.client.internal.serial.SerialSettings;
+import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -32,6 +35,7 @@ final class Side implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(15);
+    private static final int LOSS_NEWS_SECONDS = 3;
     private static final int MAX_CALLS_IN_FLIGHT = 10_000;
 
     /** A map, a queue or any other structure. */
@@ -42,6 +46,8 @@ final class Side implements AutoCloseable {
     private final String role;
     private final RemoteMaps maps;
     private final UUID cluster;
+    private final CompletableFuture<Boolean> loss = new CompletableFuture<>();
+    private Set<UUID> members = Set.of();
 
     Side(String role, Endpoint endpoint) {
         this.role = role;
@@ -82,10 +88,24 @@ final class Side implements AutoCloseable {
         return !Collections.disjoint(invoker.memberIds(), other.invoker.memberIds());
     }
 
-    /** A cluster that has come back empty would look like one whose entries have all been removed. */
-    void requireSameCluster() {
+    /** For the I/O thread. */
+    void reportLoss() {
+        loss.complete(true);
+    }
+
+    /** Call it between reading and acting. Lost entries look like removed ones, and the target may have their only copy. */
+    void requireIntact() {
+        Set<UUID> now = invoker.memberIds();
+        if (!now.containsAll(members)) {
+            // Its partitions can be served again, empty, before the news of their loss arrives.
+            loss.copy().completeOnTimeout(true, LOSS_NEWS_SECONDS, SECONDS).join();
+        }
+        members = now;
         if (!cluster.equals(invoker.clusterId())) {
             throw new ImportException("The " + role + " has restarted, or another cluster has taken its address");
+        }
+        if (loss.isDone()) {
+            throw new ImportException("The " + role + " has lost partitions, so the import has stopped");
         }
     }
 
@@ -111,9 +131,9 @@ final class Side implements AutoCloseable {
     <T extends @Nullable Object> T ask(Supplier<T> calls) {
         try {
             return calls.get();
-        } catch (FilbertException | IllegalArgumentException | IllegalStateException | RequestException e) {
+        } catch (FilbertException | IllegalArgumentException | IllegalStateException | UnsupportedOperationException | RequestException e) {
             boolean mayPass = e instanceof FilbertException
-                    && !(e instanceof PermissionDeniedException || e instanceof NativeOutOfMemoryException);
+                    && !(e instanceof PermissionDeniedException || e instanceof NativeOutOfMemoryException || e instanceof SerializationException);
             throw new ImportException("The " + role + ": " + requireNonNull(e.getMessage()), e, mayPass);
         }
     }

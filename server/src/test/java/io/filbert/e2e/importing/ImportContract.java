@@ -158,6 +158,14 @@ abstract class ImportContract {
             job.awaitCaughtUp();
             far.cutsAtReplyTo = MessageType.IMPORT_REPLACE;
 
+            int passes = near.listings.get();
+            for (int i = 0; i < 30; i++) {
+                OrderKey key = new OrderKey(i, "Bob");
+                from.map("writes.retimed").set(key, i);
+                eventually().pollInterval(Duration.ofMillis(2)).until(() -> to.map("writes.retimed").containsKey(key));
+            }
+            assertThat(near.listings.get() - passes).as("passes that 30 changes waited for").isLessThan(25);
+
             from.map("writes.cleared").clear();
             from.map("writes.destroyed").destroy();
             from.map("writes.later").set(new OrderKey(1, "Ann"), named("later"));
@@ -219,6 +227,7 @@ abstract class ImportContract {
             }
             assertThat(original.getEntryView("moves")).isNull();
             assertThat(expired).doesNotContain("stays");
+            eventually().until(() -> copy.get("moves") != null && copy.getEntryView("abandoned") == null);
             assertThat(copy.keySet()).containsExactlyInAnyOrder("stays", "moves", "changed", "added", "both");
 
             assertThat(job.stop()).startsWith("1 ").contains("""

@@ -64,11 +64,11 @@ final class ImportFromFilbertIT extends ImportContract {
     @Test
     void copiesMoreThanItsHeapHoldsAfterSmallValues() throws Exception {
         IntStream.range(0, 2000).forEach(i -> from.map("large.a").set(i, i));
-        IntStream.range(0, 150).forEach(i -> from.map("large.b").set(i, new byte[1 << 20]));
+        IntStream.range(0, 80).forEach(i -> from.map("large.b").set(i, new byte[1 << 20]));
         try (ImportProcess job = new ImportProcess(arguments("large"))) {
-            assertThat(job.awaitExit()).startsWith("0 ").contains("Compared 2,150 entries in 2 maps");
+            assertThat(job.awaitExit()).startsWith("0 ").contains("Compared 2,080 entries in 2 maps");
         }
-        assertThat(to.map("large.b").size()).isEqualTo(150);
+        assertThat(to.map("large.b").size()).isEqualTo(80);
         from.map("large.b").destroy();
         to.map("large.b").destroy();
     }

@@ -19,7 +19,7 @@ final class ImportProcess implements AutoCloseable {
     private final Process process;
 
     ImportProcess(List<String> arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(Commands.java(), "-Xmx96m", "-XX:TieredStopAtLevel=1"));
+        List<String> command = new ArrayList<>(List.of(Commands.java(), "-Xmx64m", "-XX:TieredStopAtLevel=1"));
         command.addAll(List.of("-cp", Checkout.memberClassPath(), "io.filbert.server.cli.Main"));
         command.addAll(arguments);
         process = new ProcessBuilder(command)

@@ -21,6 +21,10 @@ final class Relay implements AutoCloseable {
     private static final int ENTRY_EVENT = MessageType.MAP_ADD_ENTRY_LISTENER.id() + 2;
 
     final AtomicInteger droppedEvents = new AtomicInteger();
+
+    /** An import lists the objects once for each pass. */
+    final AtomicInteger listings = new AtomicInteger();
+
     volatile boolean dropsEvents;
 
     /** The connection ends in the place of the next reply to this type. */
@@ -80,6 +84,9 @@ final class Relay implements AutoCloseable {
             if (fatal != null && type == fatal.id() + 1) {
                 cutsAtReplyTo = null;
                 return;
+            }
+            if (type == MessageType.CLIENT_GET_DISTRIBUTED_OBJECTS.id() + 1) {
+                listings.incrementAndGet();
             }
             if (dropsEvents && type == ENTRY_EVENT) {
                 droppedEvents.incrementAndGet();
