@@ -60,6 +60,8 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
         if (target.addresses.isEmpty()) {
             throw new ConfigException("import needs --address, a member of the cluster to copy to");
         }
+        // The client logs a lost connection through the JDK, which would take two lines for it.
+        System.setProperty("java.util.logging.SimpleFormatter.format", "%5$s%6$s%n");
         Endpoint from = endpoint("--from", source.connection(), source.clusterName, source::password);
         Endpoint to = endpoint("--address", target, clusterName, target::password);
         var options = new Import.Options(maps, follow, replace, temporaryDirectory);

@@ -144,7 +144,8 @@ final class Copier {
             applied = target.await(write.applied);
         } catch (ImportException e) {
             if (e.getCause() instanceof UnsupportedOperationException) {
-                throw new ImportException("The target is not Filbert 0.2.0 or later; are --from and --address the right way round?");
+                throw new ImportException(
+                        "The target is not Filbert 0.2.0 or later; are --from and --address the right way round?");
             }
             if (e.getCause() instanceof IllegalArgumentException) {
                 output.warn(Output.describe(look.lead) + " was not copied. " + e.getMessage());

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class Import implements AutoCloseable {
     private static final long SHORTEST_PAUSE_NANOS = SECONDS.toNanos(1);
 
+    private static final int WALK_PROGRESS_SECONDS = 2;
+    private static final int FOLLOWING_PROGRESS_SECONDS = 10;
+
     /** So passes take a quarter of the time. */
     private static final int PAUSE_PER_PASS = 3;
 
@@ -199,7 +202,7 @@ public final class Import implements AutoCloseable {
             if (!applySomeChanges()) {
                 changes.await(leftNanos);
             }
-            output.progress(this::followingState);
+            showFollowing();
         }
     }
 
@@ -222,7 +225,11 @@ public final class Import implements AutoCloseable {
                 }
                 copier.copy(walk.next(), walks);
                 applySomeChanges();
-                output.progress(() -> title == null ? followingState() : walkState(title, map, place, walk));
+                if (title == null) {
+                    showFollowing();
+                } else {
+                    showWalk(title, map, place, walk);
+                }
             }
             map.isReplacing = false;
         }
@@ -297,17 +304,21 @@ public final class Import implements AutoCloseable {
                 throw new ImportException("Stopped before the comparison was complete");
             }
             comparison.compare(walk.next(), walks);
-            output.progress(() -> walkState("Comparing", map, place, walk));
+            showWalk("Comparing", map, place, walk);
         }
     }
 
-    private String walkState(String title, MapPair map, int place, Walk walk) {
-        return title + ": map " + place + " of " + inventory.maps().size() + ", " + Output.quote(map.name) + ", "
-                + Output.count(walk.keysInSource(), "entry", "entries") + " so far";
+    private void showWalk(String title, MapPair map, int place, Walk walk) {
+        output.progress(
+                WALK_PROGRESS_SECONDS,
+                () -> title + ": map " + place + " of " + inventory.maps().size() + ", " + Output.quote(map.name) + ", "
+                        + Output.count(walk.keysInSource(), "entry", "entries") + " so far");
     }
 
-    private String followingState() {
-        return "Following: " + Output.count(copier.changes, "write", "writes") + " so far, "
-                + Output.count(changes.waitingKeys(), "key", "keys") + " waiting";
+    private void showFollowing() {
+        output.progress(
+                FOLLOWING_PROGRESS_SECONDS,
+                () -> "Following: " + Output.count(copier.changes, "write", "writes") + " so far, "
+                        + Output.count(changes.waitingKeys(), "key", "keys") + " waiting");
     }
 }

@@ -19,7 +19,6 @@ public final class Output {
     private static final int MAX_TEXT_CHARS = 100;
     private static final int MAX_HEX_BYTES = 32;
     private static final int MAX_NUMBER_BYTES = 64;
-    private static final long PROGRESS_NANOS = SECONDS.toNanos(2);
 
     private final Consumer<String> results;
     private final Consumer<String> remarks;
@@ -56,9 +55,9 @@ public final class Output {
         }
     }
 
-    /** Prints it if some time has passed and it is news. */
-    void progress(Supplier<String> state) {
-        if (System.nanoTime() - progressNanos > PROGRESS_NANOS) {
+    /** Prints it if so much time has passed and it is news. */
+    void progress(int everySeconds, Supplier<String> state) {
+        if (System.nanoTime() - progressNanos > SECONDS.toNanos(everySeconds)) {
             progressNanos = System.nanoTime();
             String line = state.get();
             if (!line.equals(lastProgress)) {

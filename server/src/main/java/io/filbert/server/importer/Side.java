@@ -131,9 +131,15 @@ final class Side implements AutoCloseable {
     <T extends @Nullable Object> T ask(Supplier<T> calls) {
         try {
             return calls.get();
-        } catch (FilbertException | IllegalArgumentException | IllegalStateException | UnsupportedOperationException | RequestException e) {
+        } catch (FilbertException
+                | IllegalArgumentException
+                | IllegalStateException
+                | UnsupportedOperationException
+                | RequestException e) {
             boolean mayPass = e instanceof FilbertException
-                    && !(e instanceof PermissionDeniedException || e instanceof NativeOutOfMemoryException || e instanceof SerializationException);
+                    && !(e instanceof PermissionDeniedException
+                            || e instanceof NativeOutOfMemoryException
+                            || e instanceof SerializationException);
             throw new ImportException("The " + role + ": " + requireNonNull(e.getMessage()), e, mayPass);
         }
     }

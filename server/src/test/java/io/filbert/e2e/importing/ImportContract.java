@@ -162,9 +162,13 @@ abstract class ImportContract {
             for (int i = 0; i < 30; i++) {
                 OrderKey key = new OrderKey(i, "Bob");
                 from.map("writes.retimed").set(key, i);
-                eventually().pollInterval(Duration.ofMillis(2)).until(() -> to.map("writes.retimed").containsKey(key));
+                eventually()
+                        .pollInterval(Duration.ofMillis(2))
+                        .until(() -> to.map("writes.retimed").containsKey(key));
             }
-            assertThat(near.listings.get() - passes).as("passes that 30 changes waited for").isLessThan(25);
+            assertThat(near.listings.get() - passes)
+                    .as("passes that 30 changes waited for")
+                    .isLessThan(25);
 
             from.map("writes.cleared").clear();
             from.map("writes.destroyed").destroy();

@@ -36,8 +36,8 @@ class LedgerTest {
                     ledger.removeOlderThan(oldest);
                     expected.values().removeIf(note -> note.stamp < oldest);
                     assertThat(ledger.size()).isEqualTo(expected.size());
-                    ids.forEach(any ->
-                            assertThat(fields(ledger.get(any))).isEqualTo(fields(expected.getOrDefault(any, new Note()))));
+                    ids.forEach(any -> assertThat(fields(ledger.get(any)))
+                            .isEqualTo(fields(expected.getOrDefault(any, new Note()))));
                 }
             }
             assertThat(directory).isEmptyDirectory();
@@ -59,7 +59,15 @@ class LedgerTest {
     }
 
     private static List<Object> fields(Note note) {
-        return List.of(note.copied, note.attempted, note.ttlEnd, note.maxIdle, note.sourceDeadline, note.targetDeadline,
-                note.isTaken, note.isUsed, note.stamp);
+        return List.of(
+                note.copied,
+                note.attempted,
+                note.ttlEnd,
+                note.maxIdle,
+                note.sourceDeadline,
+                note.targetDeadline,
+                note.isTaken,
+                note.isUsed,
+                note.stamp);
     }
 }

@@ -66,12 +66,15 @@ class NoteTest {
         byte[] value = lasting(1).value();
         long readAt = NOW + 5 * MINUTE;
 
-        assertThat(Entry.of(value, readAt + MINUTE, NOW, 10 * MINUTE, MINUTE).ttlEnd()).isEqualTo(NOW + 10 * MINUTE);
-        assertThat(Entry.of(value, readAt + MINUTE, -1, 10 * MINUTE, MINUTE).ttlEnd()).isEqualTo(readAt + 10 * MINUTE);
+        assertThat(Entry.of(value, readAt + MINUTE, NOW, 10 * MINUTE, MINUTE).ttlEnd())
+                .isEqualTo(NOW + 10 * MINUTE);
+        assertThat(Entry.of(value, readAt + MINUTE, -1, 10 * MINUTE, MINUTE).ttlEnd())
+                .isEqualTo(readAt + 10 * MINUTE);
     }
 
     private static Entry lasting(int value) {
-        return Entry.of(new byte[] {0, 0, 0, 0, -1, -1, -1, -3, (byte) value}, Entry.NEVER, -1, Entry.NEVER, Entry.NEVER);
+        return Entry.of(
+                new byte[] {0, 0, 0, 0, -1, -1, -1, -3, (byte) value}, Entry.NEVER, -1, Entry.NEVER, Entry.NEVER);
     }
 
     private static Entry session(long usedAt) {
