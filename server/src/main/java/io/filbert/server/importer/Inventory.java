@@ -70,8 +70,7 @@ final class Inventory {
     void printWhatStays(Output output) {
         output.say("Not copied: the maps' settings and indexes. The target takes them from its own configuration.");
         if (!others.isEmpty()) {
-            output.say("Not copied, since only applications' maps are: "
-                    + Output.count(others.size(), "object", "objects"));
+            output.say("Not copied: " + Output.count(others.size(), "other object", "other objects"));
             output.list(
                     others.stream().limit(MAX_LISTED).map(Inventory::describe).toList(), others.size());
         }
