@@ -143,9 +143,9 @@ public final class Cluster implements Routing {
         }
     }
 
-    /** Follows {@link #restore}, once the log has been replayed and before the first view. */
-    public void resume(Restored found) {
-        control.resume(found);
+    /** Follows {@link #restore}, once the log has been replayed and before the first view. Returns whether the member has been in a cluster. */
+    public boolean resume(Restored found) {
+        return control.resume(found);
     }
 
     /** Takes the failure detector's view: the nodes, this one included, coordinator first. */

@@ -115,6 +115,11 @@ public final class Journal implements Storage {
     // Under a partition's lock.
 
     @Override
+    public String directory() {
+        return settings.directory;
+    }
+
+    @Override
     public long ticket(int partition) {
         return partitions[partition].ticket;
     }

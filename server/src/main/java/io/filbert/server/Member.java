@@ -49,6 +49,7 @@ public final class Member implements AutoCloseable {
     private final Workers workers;
     private final Engine engine;
     private final Port port;
+    private final Clustering clustering;
     private final @Nullable Persistence persistence;
 
     private Member(
@@ -82,7 +83,7 @@ public final class Member implements AutoCloseable {
         port = ports.client();
         closers.push(port::close);
         config.cautions(port.address().getAddress()).forEach(LoggerFactory.getLogger(Member.class)::warn);
-        Clustering clustering = new Clustering(
+        clustering = new Clustering(
                 config, port.address(), ports.group(), tls, memory.store(), persistence, workers, budget);
         closers.push(clustering::close);
 
@@ -216,6 +217,11 @@ public final class Member implements AutoCloseable {
                         + new HostPort(
                                 address().getAddress().getHostAddress(),
                                 address().getPort()) + "/");
+    }
+
+    /** Waits until the cluster refuses the running member, and returns the reason. The caller has to close it then. */
+    public String awaitRefusal() {
+        return clustering.awaitRefusal();
     }
 
     /** Hands the member's data to the others, unless it is configured not to, and stops it. */

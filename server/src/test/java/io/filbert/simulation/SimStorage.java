@@ -168,6 +168,11 @@ final class SimStorage implements Storage, Journal.Listener {
     }
 
     @Override
+    public String directory() {
+        return journal.directory();
+    }
+
+    @Override
     public long ticket(int partition) {
         return journal.ticket(partition);
     }

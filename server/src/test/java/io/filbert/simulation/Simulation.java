@@ -129,6 +129,10 @@ final class Simulation {
         Nemesis nemesis = new Nemesis(world, scenario);
         nemesis.run((scenario == Scenario.SIMULTANEOUS_STARTS ? 6 : 25) * Scheduler.SECONDS);
         world.settle();
+        if (scenario.isPersistent()) {
+            // The cluster may have been down for most of the time.
+            world.clock.runFor(Scheduler.SECONDS);
+        }
         world.workload.stop();
         world.workload.finish();
         // A member that was full is given nothing for a failure time-out.

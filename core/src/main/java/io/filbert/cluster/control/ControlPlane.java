@@ -28,6 +28,7 @@ import io.filbert.cluster.wire.ControlMessage.Refuse;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import io.filbert.cluster.wire.Mailbox;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -119,11 +120,12 @@ public final class ControlPlane implements Mailbox.Receiver {
         lease.onDeath(context.nowNanos());
     }
 
-    public void resume(Restored found) {
+    public boolean resume(Restored found) {
         if (acceptor.isRestarted()) {
             damage = found.damage();
             data.resume(found);
         }
+        return acceptor.isRestarted();
     }
 
     private void adoptHashSeed(long seed) {
@@ -268,12 +270,18 @@ public final class ControlPlane implements Mailbox.Receiver {
         if (!acceptor.hasPromised(node, refusal.term())) {
             return;
         }
+        String directory = "the persistence directory "
+                + Objects.requireNonNull(context.ports.storage()).directory();
         giveUpJoining(
                 switch (refusal.reason()) {
                     case OTHER_CLUSTER ->
-                        "these members: this member's persistence directory belongs to another cluster. Give it another base-dir, or other members to join";
+                        "these members: " + directory + " belongs to another cluster, and is left as it is."
+                                + " If it is the wrong directory, give this member another base-dir."
+                                + " If it is the right one, they have founded a cluster without its data:"
+                                + " stop them, start this member, and then start them with empty directories";
                     case COPIED ->
-                        "the cluster: this member's persistence directory is a copy of another member's. Give it an empty base-dir";
+                        "the cluster: " + directory
+                                + " is a copy of another member's. Give this member an empty base-dir";
                     case DAMAGED ->
                         "the cluster: " + damage
                                 + ", and no other member has a whole copy of all its partitions. Put an undamaged directory back, or run 'filbert start --accept-damage' to serve what can be read";

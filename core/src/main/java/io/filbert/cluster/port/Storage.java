@@ -5,6 +5,9 @@ package io.filbert.cluster.port;
  * that names a partition is called under that partition's lock. None of them blocks or refuses.
  */
 public interface Storage {
+    /** Names it in messages. */
+    String directory();
+
     /** Stands for all that has been logged of the partition so far. It never falls. */
     long ticket(int partition);
 

@@ -7,7 +7,6 @@ import java.security.Security;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,40 +35,43 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
     private final SeedWait seedWait = new SeedWait();
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() {
         // The JVM would remember addresses for 30 s and their absence for 10 s, while members come and go.
         Security.setProperty("networkaddress.cache.ttl", "1");
         Security.setProperty("networkaddress.cache.negative.ttl", "1");
         FatalExit.install();
         // The hook comes first, because clients can see the member before start returns.
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));
+        Member member;
         try {
-            Member member = Member.start(Main.readConfig(file, err()), seedWait, acceptsDamage);
+            member = Member.start(Main.readConfig(file, err()), seedWait, acceptsDamage);
             started.complete(Optional.of(member));
             out().println(member.summary());
         } finally {
             started.complete(Optional.empty());
         }
-        new CountDownLatch(1).await(); // The hook ends the process.
-        return Main.EXIT_OK;
+        // A signal's hook usually ends the process meanwhile.
+        err().println(member.awaitRefusal());
+        closeAndHalt(member, Main.EXIT_MISTAKE);
+        return Main.EXIT_MISTAKE;
     }
 
     private void stop() {
         seedWait.abandon();
         started.completeOnTimeout(Optional.empty(), MAX_START_SECONDS, TimeUnit.SECONDS)
                 .join()
-                .ifPresent(StartCommand::closeAndHalt);
+                .ifPresent(member -> closeAndHalt(member, Main.EXIT_OK));
     }
 
     /** Only halting can replace the status that the JVM gives to a signal, such as 143. */
-    private static void closeAndHalt(Member member) {
+    private static void closeAndHalt(Member member, int statusIfClean) {
         Logger log = LoggerFactory.getLogger(Member.class);
         int status = Main.EXIT_FAILED;
         try {
             log.info("Stopping");
             member.close();
             log.info("Stopped");
-            status = Main.EXIT_OK;
+            status = statusIfClean;
         } catch (RuntimeException e) {
             log.error("Could not stop cleanly", e);
         } finally {

@@ -34,6 +34,7 @@ import io.filbert.server.engine.replica.StoredReplicas;
 import io.filbert.server.http.Health;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
+import io.filbert.server.peer.SeedWait;
 import io.filbert.server.persistence.Persistence;
 import io.filbert.server.security.Tls;
 import io.filbert.store.Store;
@@ -73,12 +74,16 @@ public final class Clustering implements AutoCloseable {
     private final @Nullable Persistence persistence;
     private final @Nullable PeerNetwork network;
     private final @Nullable PeerFile peerFile;
+    private final @Nullable SeedWait seedWait;
     private final PendingSettings pending;
     private final ClusterEvents events;
     private final Cluster cluster;
 
     /** Completed when the member has joined, or with the reason why it cannot. */
     private final CompletableFuture<Optional<String>> joined = new CompletableFuture<>();
+
+    /** Completed with the reason if the member has to stop after it has joined. */
+    private final CompletableFuture<String> expelled = new CompletableFuture<>();
 
     /** Set by {@link #recover}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
     private @Nullable Engine engine;
@@ -101,6 +106,7 @@ public final class Clustering implements AutoCloseable {
                 ? null
                 : new PeerNetwork(config, group, tls, workers, budget, this::cluster, this::engine);
         peerFile = group == null ? null : openPeerFile(config, address, group);
+        seedWait = group == null ? null : group.seedWait();
         MemberOffer offer = MemberOffers.of(config);
         pending = new PendingSettings(offer.configuration());
         events = new ClusterEvents(this::engine, this::cluster, pending, this::onMembers, this::refuse);
@@ -185,7 +191,11 @@ public final class Clustering implements AutoCloseable {
             byte[] state = persistence.loadState();
             control.call(() -> cluster.restore(state));
             Restored restored = persistence.recover(cluster, state != null, acceptsDamage, abandoned);
-            control.call(() -> cluster.resume(restored));
+            control.call(() -> {
+                if (cluster.resume(restored) && seedWait != null) {
+                    seedWait.onRestart();
+                }
+            });
         }
     }
 
@@ -198,6 +208,9 @@ public final class Clustering implements AutoCloseable {
             cluster.tick();
             events.afterTick();
             memberEngine.events().tick();
+            if (!joined.isDone() && seedWait != null && seedWait.isAbandoned() && cluster.outage() != null) {
+                joined.complete(Optional.of("stopped while waiting for its members"));
+            }
         });
         if (network == null) {
             control.execute(() -> cluster.onView(List.of(cluster.self().node())));
@@ -208,6 +221,11 @@ public final class Clustering implements AutoCloseable {
             throw new StartupException(
                     reason.startsWith("Cannot join") ? reason : "Cannot join the cluster: " + reason);
         });
+    }
+
+    /** Waits until the cluster refuses this member after all, which then serves nothing. Returns the reason. */
+    public String awaitRefusal() {
+        return expelled.join();
     }
 
     public Health health() {
@@ -234,7 +252,9 @@ public final class Clustering implements AutoCloseable {
             LOG.error("Leaving after {} s with partitions that no other member has taken", maxWait.toSeconds());
             return;
         }
-        if (peerFile != null && cluster.view() != null) {
+        // Peers with persistence keep the cluster while they are stopped. Should this member lose its directory, it
+        // waits for them.
+        if (peerFile != null && cluster.view() != null && persistence == null) {
             peerFile.leave(cluster.isLast());
         }
         if (cluster.memberCount() > 1) {
@@ -313,7 +333,7 @@ public final class Clustering implements AutoCloseable {
 
     private void refuse(String reason) {
         if (!joined.complete(Optional.of(reason))) {
-            LOG.error("This member stays apart from a cluster that it cannot join: {}", reason);
+            expelled.complete(reason);
         }
     }
 

@@ -76,7 +76,6 @@ public final class Recovery {
                     if (waits
                             && nowNanos - calmNanos
                                     >= policy.validationTimeout().toNanos()
-                            && !seedWait.foundAnyway()
                             && cluster.acceptLoss() != null) {
                         LOG.warn(
                                 "Going on without the missing members after {} s, under the policy {}",

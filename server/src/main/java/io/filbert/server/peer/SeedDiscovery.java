@@ -252,7 +252,7 @@ final class SeedDiscovery extends Discovery {
                 throw new Refused(refusal);
             }
             List<String> missing = seeds.missing(outcomes);
-            if (founding && !missing.isEmpty()) {
+            if (founding && !missing.isEmpty() && !seedWait.isRestarted()) {
                 LOG.warn("Founding a cluster without all the seeds: {}", SeedWait.listOf(missing));
             }
             awaited.clear();
@@ -334,7 +334,8 @@ final class SeedDiscovery extends Discovery {
     }
 
     private boolean mayFound() {
-        return seedWait.isWaived() || seeds.hasMajority(outcomes);
+        return seedWait.isWaived()
+                || (seedWait.isRestarted() ? seeds.areAllKnown(outcomes) : seeds.hasMajority(outcomes));
     }
 
     private static boolean hasCoordinator(Responses heard) {

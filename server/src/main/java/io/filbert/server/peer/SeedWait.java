@@ -19,6 +19,7 @@ public final class SeedWait {
     private @Nullable String logged;
     private long loggedNanos;
     private FormerPeers formerPeers = FormerPeers.NONE;
+    private boolean restarted;
     private boolean waived;
     private boolean abandoned;
     private boolean wrongAddress;
@@ -53,6 +54,18 @@ public final class SeedWait {
     /** Names those who are waited for beside the seeds. Called before the search begins. */
     public synchronized void include(FormerPeers peers) {
         formerPeers = peers;
+    }
+
+    /**
+     * Says that the member has a cluster on its disk. It then founds no other, whoever is in its view, and that cluster's
+     * own rules say whom it waits for. Called before the search begins.
+     */
+    public synchronized void onRestart() {
+        restarted = true;
+    }
+
+    synchronized boolean isRestarted() {
+        return restarted;
     }
 
     synchronized FormerPeers formerPeers() {

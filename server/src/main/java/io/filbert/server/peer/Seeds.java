@@ -116,10 +116,12 @@ record Seeds(
             Outcome outcome = outcomeOf(ports, outcomes);
             heard += outcome == Outcome.ANSWERED || outcome == Outcome.PORT_CLOSED ? 1 : 0;
         }
-        return heard > missingSeeds(outcomes).size()
-                && hasMajorityOfFormer(outcomes)
-                && !leadsNowhere(outcomes)
-                && trouble == null;
+        return heard > missingSeeds(outcomes).size() && hasMajorityOfFormer(outcomes) && areAllKnown(outcomes);
+    }
+
+    /** Whether nothing suggests that there are other seeds than these. */
+    boolean areAllKnown(Map<Address, Outcome> outcomes) {
+        return !leadsNowhere(outcomes) && trouble == null;
     }
 
     private boolean hasMajorityOfFormer(Map<Address, Outcome> outcomes) {

@@ -157,6 +157,13 @@ final class Cluster implements AutoCloseable {
         });
     }
 
+    /** Waits until a member says that it is waiting for the one that last had another's address. */
+    void awaitMissing(int index, int missing) {
+        eventually()
+                .untilAsserted(() -> assertThat(filbert(index, "status"))
+                        .contains("Missing: " + specs.get(missing).address()));
+    }
+
     void assertTogether(int... indexes) {
         for (int index : indexes) {
             assertThat(members[index]

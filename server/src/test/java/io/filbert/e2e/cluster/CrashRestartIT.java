@@ -117,9 +117,7 @@ final class CrashRestartIT {
 
             cluster.launch(1, 2);
             for (int index : new int[] {1, 2}) {
-                eventually()
-                        .untilAsserted(() -> assertThat(cluster.filbert(index, "status"))
-                                .contains("Missing: " + cluster.member(0).address()));
+                cluster.awaitMissing(index, 0);
                 assertThat(cluster.member(index).http("/hazelcast/health/ready").status())
                         .isEqualTo(503);
             }
@@ -134,6 +132,11 @@ final class CrashRestartIT {
                         }
                     })
                     .isInstanceOfAny(IllegalStateException.class, HazelcastException.class);
+
+            cluster.member(2).terminate();
+            assertThat(cluster.member(2).log()).contains("stopped while waiting for its members");
+            cluster.launch(2);
+            cluster.awaitMissing(2, 0);
 
             assertThat(cluster.filbert(1, "recover", "--accept-loss")).startsWith("0");
             cluster.awaitSafe(1, 2);

@@ -1,35 +1,24 @@
 package io.filbert.e2e.cluster;
 
-import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.collection.IQueue;
 import com.hazelcast.map.IMap;
 import io.filbert.e2e.harness.Bytes;
 import io.filbert.e2e.harness.Client;
-import io.filbert.e2e.harness.Commands;
 import io.filbert.e2e.harness.EndToEnd;
-import io.filbert.e2e.harness.MemberProcess;
-import io.filbert.e2e.harness.MemberSpec;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** With persistence, members that stop and return move little data, and a wrong directory does no harm. */
+/** With persistence, members that stop and return move little data. */
 @EndToEnd
 @Tag("all")
 final class ReturningMemberIT {
@@ -116,81 +105,6 @@ final class ReturningMemberIT {
             }
             assertThat(new ArrayList<>(queue))
                     .isEqualTo(IntStream.rangeClosed(30, 100).boxed().toList());
-        }
-    }
-
-    @Test
-    void aDamagedLogIsRepairedFromTheOtherMembers() throws IOException {
-        try (Cluster cluster = Cluster.persistent(2, directories, "")) {
-            cluster.startAll();
-            try (Client client = Client.smart(cluster.member(0))) {
-                Ballast.SMALL.write(client);
-            }
-            cluster.endAll("TERM");
-            Path damaged;
-            try (Stream<Path> files = Files.list(directories.resolve("0"))) {
-                damaged = files.filter(file -> file.toString().endsWith(".log"))
-                        .sorted()
-                        .findFirst()
-                        .orElseThrow();
-            }
-            try (FileChannel file = FileChannel.open(damaged, WRITE)) {
-                file.write(ByteBuffer.wrap(Bytes.random(1, 64)), 2 * Bytes.MIB);
-            }
-
-            cluster.start(0, 1);
-            cluster.awaitSafe(0, 1);
-
-            assertThat(cluster.member(0).log()).contains(damaged.getFileName().toString());
-            // The repair has to be on its disk too.
-            cluster.endAll("KILL");
-            cluster.launch(0);
-            Cluster.eventually()
-                    .untilAsserted(
-                            () -> assertThat(cluster.filbert(0, "status")).contains("Missing: "));
-            assertThat(cluster.filbert(0, "recover", "--accept-loss")).startsWith("0");
-            cluster.awaitSafe(0);
-            Ballast.SMALL.verify(cluster.smartClient(0));
-        }
-    }
-
-    @Test
-    void anotherClustersDirectoryAndACopiedOneAreRefused() {
-        Ballast ballast = new Ballast(1000, 100);
-        Path foreign = directories.resolve("foreign");
-        Path copied = directories.resolve("copied");
-        try (Cluster cluster = Cluster.persistent(1, directories, "")) {
-            MemberSpec stranger = Cluster.persistent(foreign, "");
-            cluster.start(0);
-            MemberProcess member = cluster.member(0);
-            stranger.clusterName(member.clusterName());
-            try (MemberProcess alone = stranger.start();
-                    Client client = Client.smart(alone)) {
-                client.map("ballast").set(-1, "foreign");
-            }
-            Client client = cluster.smartClient(0);
-            ballast.write(client);
-            Commands.run("cp", "-a", directories.resolve("0").toString(), copied.toString());
-
-            MemberSpec twin = Cluster.persistent(copied, "").clusterName(member.clusterName());
-            List<String> seeds = List.of(member.address());
-            try (MemberProcess first = stranger.seeds(seeds).launch();
-                    MemberProcess second = twin.seeds(seeds).launch()) {
-                assertThat(first.awaitExit()).isNotZero();
-                assertThat(first.log()).contains("belongs to another cluster").doesNotContain("\n\tat ");
-                assertThat(second.awaitExit()).isNotZero();
-                assertThat(second.log())
-                        .contains("is a copy of another member's")
-                        .doesNotContain("\n\tat ");
-            }
-
-            cluster.awaitSafe(0);
-            ballast.verify(client);
-            member.kill();
-            try (MemberProcess alone = stranger.seeds(List.of()).start();
-                    Client own = Client.smart(alone)) {
-                assertThat(new HashMap<>(own.map("ballast"))).isEqualTo(Map.of(-1, "foreign"));
-            }
         }
     }
 

@@ -67,6 +67,37 @@ final class RestartInSplitIT {
         }
     }
 
+    @Test
+    void withPersistenceAWipedMemberWaitsForItsPeersAndAPolicyEndsARestartedOnesWait() throws IOException {
+        String stored = """
+                persistence:
+                  base-dir: %s
+                  cluster-data-recovery-policy: PARTIAL_RECOVERY_MOST_RECENT
+                  validation-timeout-seconds: 2
+                """;
+        try (Lan lan = new Lan()) {
+            Host first = lan.host(1).launch(LIST, stored.formatted("data"));
+            Host second = lan.host(2).launch(LIST, stored.formatted("data"));
+            first.awaitClusterOf(2, "192.0.2.1");
+            first.filbert("map put capitals France Paris --address 192.0.2.1:5701");
+            first.awaitPeerFile();
+            second.awaitPeerFile();
+            second.process().destroy();
+            first.stop();
+            second.stop();
+
+            assertWaits(second.launch(LIST, stored.formatted("empty")), "192.0.2.2", "the former peer 192.0.2.1:5701");
+            second.kill();
+
+            first.launch(LIST, stored.formatted("data")).awaitClusterOf(1, "192.0.2.1");
+            assertThat(first.log())
+                    .contains("Missing: 192.0.2.2:5701", "under the policy")
+                    .doesNotContain("Founding");
+            assertThat(first.filbert("map get capitals France --address 192.0.2.1:5701"))
+                    .isEqualTo("Paris\n");
+        }
+    }
+
     private static void assertWaits(Host host, String address, String reason) throws IOException {
         host.awaitLog(reason);
         assertThat(host.health(address, "ready")).contains(" 503 ");
