@@ -1,6 +1,7 @@
 package io.filbert.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.filbert.cluster.port.Settings;
@@ -71,6 +72,62 @@ class RestartSimulationTest {
             }
         }
         throw new AssertionError("No seed noticed " + sabotage);
+    }
+
+    @ParameterizedTest(name = "of host {0}")
+    @ValueSource(ints = {0, 2})
+    void allLosePowerAtEachIoOfAMigration(int host) {
+        int io = 1;
+        while (losesPowerDuringAJoin(host, io)) {
+            io++;
+        }
+        assertThat(io).isGreaterThan(30);
+    }
+
+    /** Returns false if a third member has got its partitions before that I/O. */
+    private static boolean losesPowerDuringAJoin(int host, int io) {
+        SimConfig config = SimConfig.ofStored(1, false);
+        World world = new World(new Scheduler(1), Settings.of(6, config.offer(), World.FAILURE_TIMEOUT_NANOS), config);
+        world.restarts = new Restarts(world);
+        world.restarts.sharesPower = true;
+        world.grow(2).workload.start();
+        world.clock.runFor(Scheduler.SECONDS);
+        world.start();
+        world.restarts.hosts.get(host).disk.crashAtIo(io);
+        world.clock.runUntil(() -> world.restarts.lostPower || world.isSafe(), 60 * Scheduler.SECONDS);
+        if (!world.restarts.lostPower) {
+            return false;
+        }
+        world.workload.stop();
+        assertThatCode(() -> {
+                    world.settle();
+                    check(world);
+                })
+                .as("after I/O %d", io)
+                .doesNotThrowAnyException();
+        return true;
+    }
+
+    @Test
+    void theSurvivorOfTwoKilledMembersServesThePartitionsThatItHas() {
+        World world = filled(3);
+        SimMember survivor = world.restarts.hosts.get(2).member;
+        world.restarts.minDownNanos = 30 * Scheduler.SECONDS;
+        world.restarts.end(world.restarts.hosts.get(0), false);
+        world.restarts.end(world.restarts.hosts.get(1), false);
+        world.clock.runFor(15 * Scheduler.SECONDS);
+
+        List<Operation> reads = IntStream.range(0, 6)
+                .mapToObj(key -> world.workload.call(survivor, Operation.Kind.GET, key))
+                .toList();
+        world.clock.runFor(Scheduler.SECONDS);
+
+        assertThat(reads)
+                .filteredOn(read -> read.outcome == Operation.Outcome.OK)
+                .hasSize(4);
+        assertThat(survivor.cluster.outage().partitions()).isEqualTo(2);
+        world.settle();
+        check(world);
     }
 
     @Test

@@ -32,6 +32,9 @@ final class Restarts {
     /** Whether recoveries crash too. */
     boolean interruptsRecovery;
 
+    /** Whether a crash in an I/O of one host cuts the power of all. */
+    boolean sharesPower;
+
     /** Whether a partition may have no whole copy but on a damaged disk, so that an operator has to accept that. */
     boolean expectsRefusal;
 
@@ -76,7 +79,10 @@ final class Restarts {
             action.run();
         } catch (SimDisk.Crash crash) {
             world.note(host + " crashes in an I/O");
-            end(host, host.losesPower);
+            end(host, host.losesPower || sharesPower);
+            if (sharesPower) {
+                hosts.stream().filter(SimHost::isUp).forEach(other -> end(other, true));
+            }
         } catch (UncheckedIOException | PersistenceException failure) {
             world.note(host + " stops: " + failure.getMessage());
             if (!host.hasFaultyDisk) {
