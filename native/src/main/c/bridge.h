@@ -12,4 +12,8 @@
 #define POINTER(address) ((void *) (uintptr_t) (address))
 #define ADDRESS(pointer) ((jlong) (uintptr_t) (pointer))
 
+/* Strings arrive as zero-terminated bytes, because JNI's own encoding is not that of file names. */
+#define BORROW(array) ((char *) (*env)->GetByteArrayElements(env, array, NULL))
+#define RETURN(array, text) (*env)->ReleaseByteArrayElements(env, array, (jbyte *) text, JNI_ABORT)
+
 #endif

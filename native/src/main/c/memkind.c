@@ -17,10 +17,6 @@ static void **MEMKIND_DAX_KMEM_ALL;
 
 #define BIND(symbol) (symbol = dlsym(library, #symbol))
 
-/* Strings arrive as zero-terminated bytes, because JNI's own encoding is not that of file names. */
-#define BORROW(array) ((char *) (*env)->GetByteArrayElements(env, array, NULL))
-#define RETURN(array, text) (*env)->ReleaseByteArrayElements(env, array, (jbyte *) text, JNI_ABORT)
-
 NATIVE(void, Memkind, setEnvironment, jbyteArray name, jbyteArray value) {
     char *name_text = BORROW(name);
     if (!name_text) return;

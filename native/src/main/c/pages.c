@@ -10,8 +10,9 @@
 enum { MAX_NODES = 1024, WORD_BITS = 8 * sizeof(long) };
 enum { MPOL_PREFERRED = 1, MPOL_F_NODE = 1, MPOL_F_ADDR = 2 };
 
-NATIVE(jlong, Pages, map, jlong bytes, jlong alignment) {
-    char *raw = mmap(NULL, bytes + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+NATIVE(jlong, Pages, map, jlong bytes, jlong alignment, jboolean usable) {
+    int protection = usable ? PROT_READ | PROT_WRITE : PROT_NONE;
+    char *raw = mmap(NULL, bytes + alignment, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (raw == MAP_FAILED) return 0;
     /* The highest aligned start borders on the previous mapping, and the kernel merges the two. */
     char *start = POINTER((ADDRESS(raw) + alignment) & -alignment);

@@ -191,7 +191,12 @@ public final class Cluster implements Routing {
      * staying member is left. The member can still forward afterwards. The caller sets the deadline.
      */
     public void leave(Runnable callback) {
-        control.leave(callback);
+        control.leave(false, callback);
+    }
+
+    /** Like {@link #leave}, but the others do not wait for this member to return, whatever the rebalance delay. */
+    public void leaveForGood(Runnable callback) {
+        control.leave(true, callback);
     }
 
     // On any thread, with or without a lock.

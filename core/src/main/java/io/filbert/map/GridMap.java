@@ -17,10 +17,13 @@ import io.filbert.object.EffectWriter;
 import io.filbert.object.Outcome;
 import io.filbert.object.StoredObject;
 import io.filbert.store.Shard;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -44,6 +47,9 @@ public final class GridMap extends StoredObject {
 
     /** The indexes that clients have added. Replaced likewise. */
     volatile List<IndexSpec> addedIndexes = List.of();
+
+    /** Whether the rows from an image were made under other custom attributes. */
+    boolean hasObsoleteRows;
 
     /** By shard, each guarded by its shard and made on first use. */
     public final ShardIndex[][] shardIndexes;
@@ -289,6 +295,26 @@ public final class GridMap extends StoredObject {
     @Override
     protected void undoState(int partition, EffectWriter out) {
         MapReplica.undo(this, partition, out);
+    }
+
+    @Override
+    protected void saveDerived(ImageOutput out) throws IOException {
+        MapImage.save(maps, this, out);
+    }
+
+    @Override
+    protected void loadDerived(ImageInput in) throws IOException {
+        MapImage.load(maps, this, in);
+    }
+
+    @Override
+    protected void resumed() {
+        maps.resumeIndexes(this);
+    }
+
+    @Override
+    protected void copyUnderivedState(int partition, EffectWriter out) {
+        MapReplica.copyLocks(maps, this, partition, out);
     }
 
     @Override

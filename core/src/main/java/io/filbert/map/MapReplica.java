@@ -26,6 +26,10 @@ public final class MapReplica {
 
     static void copy(Maps maps, GridMap map, int partition, EffectWriter out) {
         map.addedIndexes.forEach(index -> out.addState(map, INDEX, NO_KEY, index.toBytes()));
+        copyLocks(maps, map, partition, out);
+    }
+
+    static void copyLocks(Maps maps, GridMap map, int partition, EffectWriter out) {
         if (map.usesLocks()) {
             LockTable table = maps.shardOf(partition).locks().table;
             table.releases

@@ -134,6 +134,17 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
         return current;
     }
 
+    /** Gives a map the indexes that an image has rows for, in that order. */
+    synchronized void restoreIndexes(GridMap map, List<IndexSpec> added, List<IndexSpec> all) {
+        map.addedIndexes = added;
+        map.setIndexers(indexersOf(map, all.stream()));
+    }
+
+    /** Gives it those of its settings again. */
+    synchronized void resumeIndexes(GridMap map) {
+        configure(map, map.settings().eviction(), map.hasObsoleteRows);
+    }
+
     synchronized void forgetAddedIndexes(GridMap map) {
         if (!map.addedIndexes.isEmpty()) {
             map.addedIndexes = List.of();

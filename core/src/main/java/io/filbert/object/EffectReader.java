@@ -69,6 +69,11 @@ public final class EffectReader {
         point(keyAt, keyBytes, valueBytes);
     }
 
+    /** Says how long ago the effects that follow were written. */
+    void ageBy(long millis) {
+        ageMillis = millis;
+    }
+
     /** Takes the bytes between position and limit, in whatever order the buffer has. */
     public void wrap(ByteBuffer effects) {
         wrap(effects.slice().order(ByteOrder.LITTLE_ENDIAN), 0, effects.remaining());

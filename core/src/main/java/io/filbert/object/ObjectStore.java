@@ -12,6 +12,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectStore {
     /** The callers in all of the member's wait queues. */
     public final AtomicLong waiters = new AtomicLong();
+
+    /** The keyspaces of the objects in an image, until those are made. */
+    final Map<ObjectsImage.Name, Keyspace> setAside = new ConcurrentHashMap<>();
 
     private final Store store;
     private final LongSupplier clock;
@@ -139,8 +144,9 @@ public final class ObjectStore {
         return byKeyspaceId.size() >= Store.MAX_KEYSPACES;
     }
 
-    <T extends StoredObject> T add(Function<Keyspace, T> factory) {
-        Keyspace keyspace = store.addKeyspace();
+    <T extends StoredObject> T add(byte typeCode, NameKey name, Function<Keyspace, T> factory) {
+        Keyspace saved = setAside.remove(new ObjectsImage.Name(typeCode, name));
+        Keyspace keyspace = saved != null ? saved : store.addKeyspace();
         if (keyspace == null) {
             throw new ObjectRefusedException(
                     "A member holds at most " + Store.MAX_KEYSPACES + " maps and other objects; destroy some");

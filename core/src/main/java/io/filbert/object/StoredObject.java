@@ -8,11 +8,14 @@ import io.filbert.catalog.Durability;
 import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.Replication;
 import io.filbert.store.Shard;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import io.filbert.store.index.Keyspace;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -205,6 +208,20 @@ public abstract class StoredObject {
 
     /** Adds the effects that have the result of {@link #dropState}, so that a log can keep them. */
     protected void undoState(int partition, EffectWriter out) {}
+
+    /** Writes into an image what it would take work for each entry to find again. It is called without a lock. */
+    protected void saveDerived(ImageOutput out) throws IOException {}
+
+    /** Reads that, once its entries are back. It must not write to the store. */
+    protected void loadDerived(ImageInput in) throws IOException {}
+
+    /** Brings what it has read in line with its settings. */
+    protected void resumed() {}
+
+    /** The part of {@link #copyState} that {@link #saveDerived} leaves out. Applying it must not write to the store. */
+    protected void copyUnderivedState(int partition, EffectWriter out) {
+        copyState(partition, out);
+    }
 
     /** Forgets the state that belongs to no partition, since the object is being destroyed. */
     protected void destroyed() {}

@@ -107,11 +107,15 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
         if (object != null && objects.recorder != null) {
             followDurability(object, objects.recorder);
         }
-        for (int partition = 0; changed != null && partition < objects.store().partitionCount(); partition++) {
-            synchronized (objects.store().shardOf(partition)) {
-                align(changed, partition);
-            }
+        if (changed != null) {
+            alignAll(changed);
         }
+    }
+
+    /** Brings all its partitions in line with its settings, and retires it if it has no use. */
+    final void settle(StoredObject object) {
+        alignAll(requireNonNull(byName.get(object.nameKey())));
+        retireIfUnused(object);
     }
 
     final void refresh(CatalogChanges changes) {
@@ -132,6 +136,14 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
     final synchronized void retireIfUnused(StoredObject object) {
         if (!object.isListed() && !object.hasSharedState() && objects.retireIfEmpty(object)) {
             retired(requireNonNull(byName.remove(object.nameKey())));
+        }
+    }
+
+    private void alignAll(T object) {
+        for (int partition = 0; partition < objects.store().partitionCount(); partition++) {
+            synchronized (objects.store().shardOf(partition)) {
+                align(object, partition);
+            }
         }
     }
 
@@ -193,6 +205,8 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
             byName.values().forEach(this::retireIfUnused);
         }
         object = objects.add(
+                typeCode,
+                name,
                 keyspace -> create(new StoredObject.Identity(this, name.freeze(), text, keyspace), settings));
         object.follow(settings, entry);
         if (objects.recorder != null && object.durability() != Durability.NONE) {

@@ -251,6 +251,20 @@ public final class Journal implements Storage {
         return clean;
     }
 
+    /** Follows a clean {@link #stop}. */
+    public LogEnd end() {
+        return new LogEnd(log.directoryId(), log.end(), space.bases());
+    }
+
+    /** Likewise. Unlike the log's marks, their positions count the changes to objects that are not stored. */
+    public List<ReplicaMark> marksOfMemory() {
+        return Arrays.stream(partitions)
+                .map(partition -> partition.isSuspect()
+                        ? partition.mark
+                        : new ReplicaMark(partition.mark.epoch(), partition.nextPosition, partition.mark.index()))
+                .toList();
+    }
+
     ObjectStore objects() {
         return requireNonNull(objects);
     }

@@ -107,6 +107,10 @@ final class LogSpace {
         return bases[order[0]];
     }
 
+    long[] bases() {
+        return bases.clone();
+    }
+
     void setBases(long[] addresses) {
         System.arraycopy(addresses, 0, bases, 0, bases.length);
         order = Arrays.stream(order)

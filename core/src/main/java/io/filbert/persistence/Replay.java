@@ -9,6 +9,7 @@ import io.filbert.persistence.log.PersistenceException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -85,25 +86,37 @@ public final class Replay {
                 settle(partition, survey, hasState);
             }
         }
-        journal.compactor.setBases(survey.bases);
-        // The empty section ends the claim of a clean stop, before anything can change.
-        if (!journal.writer.appendEmpty(0) || !journal.flush(this::pauseUnlessFailed)) {
-            throw new PersistenceException("Cannot bring the log in " + journal.settings.directory()
-                    + " up to date, most likely since its disk is full. Make room there. Nothing is lost.");
-        }
-        journal.sync();
-        journal.write();
-        journal.compactor.plan();
-        phase = Phase.DONE;
+        begin(survey.bases);
         return new Restored(
                 Arrays.stream(partitions).map(PartitionLog::current).toList(),
-                survey.clean,
+                survey.clean ? Restored.From.CLEAN_STOP : Restored.From.CRASH,
                 Arrays.stream(partitions)
                         .map(partition -> partition.damage)
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(null),
                 acceptsDamage);
+    }
+
+    /**
+     * Takes the place of {@link #run} for a store that has kept its entries.
+     *
+     * @param end where the log stopped together with that store, or null to copy the store into a new log
+     */
+    public void skip(List<ReplicaMark> marks, @Nullable LogEnd end) {
+        phase = Phase.REWRITING;
+        for (PartitionLog partition : journal.partitions) {
+            synchronized (partition.lane.shard) {
+                partition.setMark(marks.get(partition.id));
+            }
+            if (end == null) {
+                journal.compactor.rewrite(partition.id);
+            }
+        }
+        begin(
+                end != null
+                        ? end.bases()
+                        : marks.stream().mapToLong(mark -> log.start()).toArray());
     }
 
     /** Makes {@link #run} fail soon. For any thread, like the figures. */
@@ -133,6 +146,19 @@ public final class Replay {
     void pauseUnlessFailed() {
         throwIfFailed();
         pause.run();
+    }
+
+    private void begin(long[] bases) {
+        journal.compactor.setBases(bases);
+        // The empty section ends the claim of a clean stop, before anything can change.
+        if (!journal.writer.appendEmpty(0) || !journal.flush(this::pauseUnlessFailed)) {
+            throw new PersistenceException("Cannot bring the log in " + journal.settings.directory()
+                    + " up to date, most likely since its disk is full. Make room there. Nothing is lost.");
+        }
+        journal.sync();
+        journal.write();
+        journal.compactor.plan();
+        phase = Phase.DONE;
     }
 
     private void load(Survey survey, int loaders, Executor threads) {

@@ -16,6 +16,7 @@ public final class IntPages {
 
     public IntPages(Store store) {
         space = store.indexes;
+        store.estimates.add(this);
         intsPerPageShift = Integer.numberOfTrailingZeros(space.pageBytes / Integer.BYTES);
     }
 
@@ -49,6 +50,12 @@ public final class IntPages {
     public void set(long index, int value) {
         long address = addressOf(index);
         space.buffer(address).putInt(space.offset(address), value);
+    }
+
+    /** Nobody may use it any more. */
+    synchronized void free() {
+        Arrays.stream(pages).forEach(space.heap::give);
+        pages = new int[0];
     }
 
     private long addressOf(long index) {

@@ -11,6 +11,8 @@ import io.filbert.store.alloc.Space;
 import io.filbert.store.alloc.Tier;
 import io.filbert.store.disk.DiskEntries;
 import io.filbert.store.disk.EntryRepair;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import io.filbert.store.index.DiskSlot;
 import io.filbert.store.index.ExpirySweep;
 import io.filbert.store.index.Index;
@@ -33,6 +35,8 @@ import io.filbert.store.record.Value;
 import io.filbert.store.term.TermHeap;
 import io.filbert.store.tier.Spill;
 import io.filbert.store.tier.Tiering;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -338,6 +342,48 @@ public final class Shard {
                         : own.compact(true, Slabs.STEP_BYTES, relocator) || segments.trim() || terms.upkeep(true));
     }
 
+    /** See {@link StoreImage#settle}. */
+    void settle() {
+        boolean busy = true;
+        while (busy) {
+            busy = reclaimer.step() || (terms.hasDeadRows() && terms.upkeep(false));
+        }
+        if (tiering != null) {
+            tiering.settle();
+        }
+    }
+
+    /** The tables are all of this shard's. */
+    void save(List<Table> tables, ImageOutput out) throws IOException {
+        out.writeInt(tables.size());
+        for (Table table : tables) {
+            out.writeInt(table.keyspace.id);
+            out.writeInt(table.partition);
+            table.save(out);
+        }
+        segments.save(tables, out);
+        slabs.large.save(out);
+        out.writeLong(disk == null ? 0 : disk.weightBytes);
+    }
+
+    void load(ImageInput in) throws IOException {
+        List<Table> tables = new ArrayList<>();
+        for (int count = in.readInt(); count > 0; count--) {
+            Table table = new Table(store.keyspace(in.readInt()), in.readInt());
+            table.load(in);
+            table.keyspace.countTable();
+            install(table);
+            expirySweep.attach(table);
+            tables.add(table);
+        }
+        segments.load(tables, in);
+        slabs.large.load(in);
+        long weightBytes = in.readLong();
+        if (disk != null) {
+            disk.weightBytes = weightBytes;
+        }
+    }
+
     /** About what upkeep could free. May be read without the lock. */
     long reclaimableBytes() {
         return reclaimer.bytes + slabs.spareBytes() + terms.reclaimableBytes();
@@ -369,16 +415,20 @@ public final class Shard {
             keyspace.removeTable(key.partition);
             return NO_ROOM;
         }
-        keyspace.tables[key.partition] = table;
-        if (tiering != null) {
-            tiering.add(table);
-        }
+        install(table);
         long result = put(keyspace, key, value, version, meta);
         if (result == NO_ROOM) {
             clear(keyspace, key.partition);
             return refuse();
         }
         return result;
+    }
+
+    private void install(Table table) {
+        table.keyspace.tables[table.partition] = table;
+        if (tiering != null) {
+            tiering.add(table);
+        }
     }
 
     /** Leaves none of the pages that the put has opened, or reclaiming them would earn it another try, for ever. */

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -44,6 +45,9 @@ public final class Store implements KeyHashing {
 
     /** The tier that {@link #vacate} is being called for, so that no entry is demoted into it. */
     public volatile @Nullable Tier shrinking;
+
+    /** They take pages, and an image leaves them out. */
+    final List<IntPages> estimates = new CopyOnWriteArrayList<>();
 
     private final List<Tier> tiers;
     private final Shard[] shards;
@@ -132,9 +136,11 @@ public final class Store implements KeyHashing {
     /** Returns a new keyspace, or null if there are {@link #MAX_KEYSPACES} already. */
     public synchronized @Nullable Keyspace addKeyspace() {
         int id = usedIds.nextClearBit(1);
-        if (id > MAX_KEYSPACES) {
-            return null;
-        }
+        return id > MAX_KEYSPACES ? null : addKeyspace(id);
+    }
+
+    /** Returns a new keyspace with an id that is not in use. */
+    public synchronized Keyspace addKeyspace(int id) {
         usedIds.set(id);
         Keyspace keyspace = new Keyspace(id, partitionCount());
         keyspaces.set(id, keyspace);
@@ -291,8 +297,16 @@ public final class Store implements KeyHashing {
         return sum(shard -> shard.accesses(region, local));
     }
 
+    synchronized Stream<Keyspace> keyspaces() {
+        return usedIds.stream().mapToObj(this::keyspace);
+    }
+
+    Keyspace keyspace(int id) {
+        return requireNonNull(keyspaces.get(id));
+    }
+
     Table table(int keyspaceId, int partition) {
-        return requireNonNull(requireNonNull(keyspaces.get(keyspaceId)).tables[partition]);
+        return requireNonNull(keyspace(keyspaceId).tables[partition]);
     }
 
     public @Nullable Table findTable(int keyspaceId, int partition) {

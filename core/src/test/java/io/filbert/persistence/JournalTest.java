@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.filbert.catalog.Durability;
 import io.filbert.cluster.port.ReplicaMark;
+import io.filbert.cluster.port.Restored;
 import io.filbert.map.DiskRig;
 import io.filbert.map.MapShard;
 import io.filbert.map.index.IndexSpec;
@@ -232,13 +233,13 @@ class JournalTest {
         life.journal.mark(0, new ReplicaMark(1, 5, 0));
         assertThat(life.stop()).isTrue();
         life = JournalRig.start(machine);
-        assertThat(life.restored.clean()).isTrue();
+        assertThat(life.restored.from()).isEqualTo(Restored.From.CLEAN_STOP);
 
         life = life.crash();
-        assertThat(life.restored.clean()).isFalse();
+        assertThat(life.restored.from()).isEqualTo(Restored.From.CRASH);
         assertThat(life.stop()).isFalse();
         life = JournalRig.start(machine);
-        assertThat(life.restored.clean()).isFalse();
+        assertThat(life.restored.from()).isEqualTo(Restored.From.CRASH);
 
         life.journal.mark(0, new ReplicaMark(2, 5, 0));
         assertThat(life.stop()).isTrue();
@@ -375,7 +376,7 @@ class JournalTest {
         machine.memoryBytes = 1 << 20;
         life = JournalRig.start(machine);
         assertThat(life.contents()).isEqualTo(before);
-        assertThat(life.restored.clean()).isTrue();
+        assertThat(life.restored.from()).isEqualTo(Restored.From.CLEAN_STOP);
     }
 
     /** A replay can pack the entries worse than they were. A member leaves a twentieth of its memory free for that. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.port.ReplicaMark;
+import io.filbert.cluster.port.Restored;
 import io.filbert.map.index.IndexSpec;
 import io.filbert.map.lock.Holder;
 import io.filbert.map.lock.Locks;
@@ -61,7 +62,7 @@ class StoredRecordsTest {
         machine.timeOfDayMillis = WRITTEN_MILLIS + 20_000;
         try (JournalRig life = JournalRig.start(machine)) {
             assertThat(life.log.loadState()).containsExactly(1);
-            assertThat(life.restored.clean()).isTrue();
+            assertThat(life.restored.from()).isEqualTo(Restored.From.CLEAN_STOP);
             assertThat(life.restored.damage()).isNull();
             assertThat(life.restored.marks().get(life.key(1).partition())).isEqualTo(new ReplicaMark(7, 301, 2));
 

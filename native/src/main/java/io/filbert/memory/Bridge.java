@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -28,6 +29,11 @@ final class Bridge {
         if (!loaded) {
             loadOnce();
         }
+    }
+
+    /** A string as the C side takes it. */
+    static byte[] text(String value) {
+        return (value + '\0').getBytes(Charset.forName(System.getProperty("native.encoding")));
     }
 
     private static synchronized void loadOnce() {

@@ -3,7 +3,7 @@ package io.filbert.memory;
 import static io.filbert.memory.Units.HUGE_PAGE_BYTES;
 
 /** Blocks of DRAM, one huge page each. They take no memory until they are written. */
-final class DramBlocks extends BlockSource {
+final class DramBlocks extends KindBlocks {
     /** Even if no two chunks merge, the default {@code vm.max_map_count} allows 4 TiB. */
     private static final long CHUNK_BYTES = 64L * Units.MIB;
 

@@ -15,7 +15,7 @@ final class DramKind extends MemoryKind {
             return Pages.malloc(bytes);
         }
         long mappedBytes = Units.roundUp(bytes, HUGE_PAGE_BYTES);
-        long address = Pages.map(mappedBytes, HUGE_PAGE_BYTES);
+        long address = Pages.map(mappedBytes, HUGE_PAGE_BYTES, true);
         if (address != NULL) {
             Pages.adviseHuge(address, mappedBytes, true);
             if (numaNode() != PageHeap.ANY_NODE) {

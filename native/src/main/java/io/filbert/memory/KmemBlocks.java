@@ -10,7 +10,7 @@ import java.util.List;
  * it, so each block is written in full from this node's socket. The kernel is then asked where it lies: a block that
  * went astray is discarded, and the node counts as full.
  */
-final class KmemBlocks extends BlockSource {
+final class KmemBlocks extends KindBlocks {
     /** Address space only, until its blocks are written. */
     private static final long CHUNK_BYTES = 64L * MIB;
 

@@ -73,7 +73,7 @@ final class KmemKind extends MemoryKind {
 
     /** memkind does not always notice that they are denied. No block could be placed, and the heap would seem full. */
     private static void requireNumaCalls() {
-        long page = Pages.map(MIB, MIB);
+        long page = Pages.map(MIB, MIB, true);
         if (page == 0) {
             throw new MemoryException("The process cannot map any more memory");
         }

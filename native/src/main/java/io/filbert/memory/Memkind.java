@@ -1,6 +1,7 @@
 package io.filbert.memory;
 
-import java.nio.charset.Charset;
+import static io.filbert.memory.Bridge.text;
+
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +66,6 @@ final class Memkind {
 
     /** Crashes on an address that memkind did not give out. */
     static native long detectKind(long address);
-
-    private static byte[] text(String value) {
-        return (value + '\0').getBytes(Charset.forName(System.getProperty("native.encoding")));
-    }
 
     private static native void setEnvironment(byte[] name, byte[] value);
 

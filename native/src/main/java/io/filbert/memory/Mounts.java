@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The rules of {@link HeapSpec.Mode#MOUNTED}. */
 final class Mounts {
@@ -25,7 +26,8 @@ final class Mounts {
 
     private Mounts() {}
 
-    static List<RegionPlan> plan(HeapSpec spec, Topology topology, Consumer<String> warnings) {
+    static List<RegionPlan> plan(
+            HeapSpec spec, @Nullable HeapFiles files, Topology topology, Consumer<String> warnings) {
         if (spec.directories().isEmpty() || spec.directories().size() > MAX_DIRECTORIES) {
             throw new MemoryException("Mode MOUNTED needs from 1 to " + MAX_DIRECTORIES + " directories, not "
                     + spec.directories().size());
@@ -43,7 +45,8 @@ final class Mounts {
                 warnings.accept("Directory " + directory.path() + " is not on a DAX mount: its entries go through the"
                         + " page cache to an ordinary file, not to persistent memory");
             }
-            long freeBytes = path.toFile().getUsableSpace();
+            long freeBytes = path.toFile().getUsableSpace()
+                    + (files == null ? 0 : files.on(path).toFile().length());
             long roomBytes = Math.min(limitBytes, freeBytes);
             // Directories on one file system share its free space.
             roomByDevice.merge(Topology.deviceOf(path), roomBytes, (a, b) -> Math.min(freeBytes, a + b));
@@ -52,7 +55,7 @@ final class Mounts {
                     limitBytes,
                     roomBytes,
                     limitOf(directory, freeBytes),
-                    bytes -> new BlockSource(
+                    bytes -> new KindBlocks(
                             new PmemKind(path, fileLimit(directory, bytes), node), bytes, MIB, CHUNK_BYTES)));
         }
         long roomBytes =

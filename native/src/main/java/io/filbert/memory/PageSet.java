@@ -3,6 +3,7 @@ package io.filbert.memory;
 import static io.filbert.memory.PageHeap.NO_PAGE;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** A set of page numbers, as a bit for each. The lowest is taken first, to keep data compact. */
 final class PageSet {
@@ -42,6 +43,10 @@ final class PageSet {
         words[firstWord] = word & (word - 1);
         size--;
         return firstWord * Long.SIZE + Long.numberOfTrailingZeros(word);
+    }
+
+    BitSet toBitSet() {
+        return BitSet.valueOf(words);
     }
 
     void clear() {

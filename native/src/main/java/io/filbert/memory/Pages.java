@@ -12,7 +12,8 @@ final class Pages {
         return wrap(address, bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static native long map(long bytes, long alignment);
+    /** Unless it is {@code usable}, the range only holds a place in the address space. */
+    static native long map(long bytes, long alignment, boolean usable);
 
     static native void unmap(long address, long bytes);
 

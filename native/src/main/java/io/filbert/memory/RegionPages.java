@@ -3,8 +3,10 @@ package io.filbert.memory;
 import static io.filbert.memory.PageHeap.NO_PAGE;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One region's share of a heap. Its monitor guards the free lists and is only ever held briefly. Adding a block, which
@@ -25,6 +27,9 @@ final class RegionPages {
     /** The {@link System#nanoTime} before which a source that had no room is left alone. Under the growth lock. */
     long retryAtNanos = System.nanoTime();
 
+    /** Null unless the heap outlives its process. */
+    final @Nullable FileBlocks file;
+
     private final RegionPlan plan;
 
     /** A kind's size is fixed, so growth beyond the first capacity takes another source. Under the growth lock. */
@@ -39,17 +44,19 @@ final class RegionPages {
 
     private volatile int usedPages;
 
-    RegionPages(RegionPlan plan) {
+    /** {@code file} takes the place of the plan's sources. */
+    RegionPages(RegionPlan plan, @Nullable FileBlocks file) {
         this.plan = plan;
+        this.file = file;
         limitBytes = plan.limitBytes();
         roomBytes = plan.roomBytes();
-        sources.add(plan.opener().apply(limitBytes));
+        sources.add(file != null ? file : plan.opener().apply(limitBytes));
         expectedBytes = plannedBytes();
     }
 
     /** memkind pads the blocks of a PMEM kind by a few percent. */
     long plannedBytes() {
-        return roomBytes - (plan.region().kind().equals("pmem") ? roomBytes / 20 : 0);
+        return roomBytes - (file == null && plan.region().kind().equals("pmem") ? roomBytes / 20 : 0);
     }
 
     int usedPages() {
@@ -66,14 +73,19 @@ final class RegionPages {
             long moreBytes = Math.max(0, Math.min(bytes, Units.roundDown(plan.maxBytes() - limitBytes, Units.MIB)));
             limitBytes += moreBytes;
             roomBytes += moreBytes;
-            unopenedBytes += moreBytes;
+            unopenedBytes += file == null ? moreBytes : 0;
             expectedBytes = plannedBytes();
         }
     }
 
+    /** The newest one. Called under the growth lock. */
+    BlockSource source() {
+        return sources.get(sources.size() - 1);
+    }
+
     /** See {@link BlockSource#nextBlock}. Called under the growth lock. */
     long nextBlock(int usedBytes) {
-        long address = sources.get(sources.size() - 1).nextBlock(usedBytes);
+        long address = source().nextBlock(usedBytes);
         if (address != MemoryKind.NULL || unopenedBytes == 0) {
             return address;
         }
@@ -86,12 +98,18 @@ final class RegionPages {
         return nextBlock(usedBytes);
     }
 
-    synchronized int take() {
-        int page = (free.size() > 0 ? free : discarded).takeLowest();
-        if (page != NO_PAGE) {
-            usedPages++;
-        }
-        return page;
+    int take() {
+        return takeFrom(free);
+    }
+
+    /** The caller has it refilled, or else calls {@link #untakeDiscarded}. */
+    int takeDiscarded() {
+        return takeFrom(discarded);
+    }
+
+    synchronized void untakeDiscarded(int page) {
+        discarded.add(page);
+        usedPages--;
     }
 
     synchronized void give(int page) {
@@ -118,6 +136,24 @@ final class RegionPages {
         usedPages++;
     }
 
+    /** Adds the pages of a block that an earlier process has left, and returns how many of them are taken. */
+    synchronized int attach(int firstPage, int pages, BitSet freePages, BitSet discardedPages) {
+        int before = usedPages;
+        for (int page = firstPage; page < firstPage + pages; page++) {
+            if (freePages.get(page) || discardedPages.get(page)) {
+                (freePages.get(page) ? free : discarded).add(page);
+            } else {
+                usedPages++;
+            }
+        }
+        return usedPages - before;
+    }
+
+    synchronized void addFreePagesTo(BitSet freePages, BitSet discardedPages) {
+        freePages.or(free.toBitSet());
+        discardedPages.or(discarded.toBitSet());
+    }
+
     synchronized void forgetFreePages() {
         free.clear();
         discarded.clear();
@@ -125,5 +161,13 @@ final class RegionPages {
 
     void close() {
         sources.forEach(BlockSource::close);
+    }
+
+    private synchronized int takeFrom(PageSet pages) {
+        int page = pages.takeLowest();
+        if (page != NO_PAGE) {
+            usedPages++;
+        }
+        return page;
     }
 }

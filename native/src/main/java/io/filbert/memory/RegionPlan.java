@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A region that has passed all checks and holds no memory yet.
@@ -24,7 +25,7 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
     private static final long MAX_CAPACITY_BYTES = 16L << 40;
 
     /** The regions of a heap, or a {@link MemoryException}. */
-    static List<RegionPlan> of(HeapSpec spec, Topology topology, Consumer<String> warnings) {
+    static List<RegionPlan> of(HeapSpec spec, @Nullable HeapFiles files, Topology topology, Consumer<String> warnings) {
         if (spec.capacityBytes() <= 0 || spec.capacityBytes() > MAX_CAPACITY_BYTES) {
             throw new MemoryException("The capacity must be above 0 and at most " + Units.format(MAX_CAPACITY_BYTES)
                     + ", not " + Units.format(spec.capacityBytes()));
@@ -32,9 +33,12 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
         if (spec.mode() != Mode.MOUNTED && !spec.directories().isEmpty()) {
             throw new MemoryException("Mode " + spec.mode() + " uses no directories; remove them or use MOUNTED");
         }
+        if (spec.mode() == Mode.SYSTEM_MEMORY && files != null) {
+            throw new MemoryException("Mode SYSTEM_MEMORY has no files, so its memory cannot outlive the process");
+        }
         return switch (spec.mode()) {
             case DRAM -> dram(spec, topology, warnings);
-            case MOUNTED -> Mounts.plan(spec, topology, warnings);
+            case MOUNTED -> Mounts.plan(spec, files, topology, warnings);
             case SYSTEM_MEMORY -> systemMemory(spec, topology);
         };
     }

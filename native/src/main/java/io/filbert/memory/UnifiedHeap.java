@@ -1,9 +1,12 @@
 package io.filbert.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One heap over several regions of memory, under one budget and one strategy. Public API. Thread-safe.
@@ -71,16 +75,30 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     /** The blocks that may no longer become huge pages. Guarded by this. */
     private int smallPagedBlocks;
 
-    private UnifiedHeap(HeapSpec spec, int pageBytes, Topology topology, List<RegionPlan> plans) {
+    private UnifiedHeap(
+            HeapSpec spec,
+            int pageBytes,
+            Topology topology,
+            List<RegionPlan> plans,
+            @Nullable HeapFiles files,
+            @Nullable HeapImage image) {
         this.pageBytes = pageBytes;
         blockBytes = spec.blockBytes();
         pagesPerBlock = blockBytes / pageBytes;
         capacityBytes = Units.roundDown(spec.capacityBytes(), pageBytes);
-        unreservedBytes = new AtomicLong(capacityBytes);
-        reservableBytes = capacityBytes;
+        // A file has no short block.
+        reservableBytes = files == null
+                ? capacityBytes
+                : Math.max(
+                        Units.roundUp(capacityBytes, blockBytes),
+                        image == null ? 0 : (long) image.regionOfBlock().length * blockBytes);
+        unreservedBytes = new AtomicLong(reservableBytes);
         long roomBytes = plans.stream().mapToLong(RegionPlan::maxBytes).sum();
         long mostBytes = Math.min(Math.min(MAX_GROWTH * capacityBytes, roomBytes), (1L << 30) * pageBytes);
-        maxCapacityBytes = Math.max(capacityBytes, Units.roundDown(mostBytes, pageBytes));
+        // The store's addresses depend on it.
+        maxCapacityBytes = image != null && capacityBytes <= image.maxCapacityBytes()
+                ? image.maxCapacityBytes()
+                : Math.max(capacityBytes, Units.roundDown(mostBytes, pageBytes));
         blocks = new ByteBuffer[(int) (Units.roundUp(maxCapacityBytes, blockBytes) / blockBytes) + 1];
         blockAddresses = new long[blocks.length];
         Arrays.fill(blocks, NO_BLOCK);
@@ -90,7 +108,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
                 .mapToInt(region -> topology.nearestCpuNode(region.numaNode()))
                 .toArray();
         chooser = new RegionChooser(spec.strategy(), regions, topology);
-        regionPages = openAll(plans);
+        regionPages = openAll(plans, files, blockBytes);
     }
 
     /**
@@ -104,22 +122,52 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         return open(spec, pageBytes, Topology.detect(), warnings);
     }
 
+    /**
+     * Opens a heap that outlives its process. Until a page is written, it changes nothing that an image relies on.
+     *
+     * @param image what {@link #seal} gave for these files and this page size, or null to begin empty
+     * @throws ImageException if the regions or the files are not the image's
+     */
+    public static UnifiedHeap openIn(
+            HeapFiles files, @Nullable HeapImage image, HeapSpec spec, int pageBytes, Consumer<String> warnings) {
+        UnifiedHeap heap = open(spec, pageBytes, Topology.detect(), files, image, warnings);
+        try {
+            if (image != null) {
+                heap.attach(image);
+            }
+            return heap;
+        } catch (RuntimeException e) {
+            heap.close();
+            throw e;
+        }
+    }
+
     static UnifiedHeap open(HeapSpec spec, int pageBytes, Topology topology, Consumer<String> warnings) {
+        return open(spec, pageBytes, topology, null, null, warnings);
+    }
+
+    private static UnifiedHeap open(
+            HeapSpec spec,
+            int pageBytes,
+            Topology topology,
+            @Nullable HeapFiles files,
+            @Nullable HeapImage image,
+            Consumer<String> warnings) {
         if (Integer.bitCount(pageBytes) != 1 || pageBytes < Units.KIB || pageBytes > Units.MIB) {
             throw new IllegalArgumentException("A page must be a power of two from 1 KiB to 1 MiB, not " + pageBytes);
         }
-        List<RegionPlan> plans = RegionPlan.of(spec, topology, warnings);
+        List<RegionPlan> plans = RegionPlan.of(spec, files, topology, warnings);
         long pages = spec.capacityBytes() / pageBytes;
         if (pages < 1 || pages > Integer.MAX_VALUE) {
             throw new MemoryException("A capacity of " + Units.format(spec.capacityBytes()) + " is too "
                     + (pages < 1 ? "small" : "large") + " for pages of " + Units.format(pageBytes));
         }
-        return new UnifiedHeap(spec, pageBytes, topology, plans);
+        return new UnifiedHeap(spec, pageBytes, topology, plans, files, image);
     }
 
     /** Gives the refusals and warnings of {@link #open} without opening anything, and the regions it would have. */
     public static List<Region> check(HeapSpec spec, Consumer<String> warnings) {
-        return RegionPlan.of(spec, Topology.detect(), warnings).stream()
+        return RegionPlan.of(spec, null, Topology.detect(), warnings).stream()
                 .map(RegionPlan::region)
                 .toList();
     }
@@ -160,7 +208,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             unreservedBytes.addAndGet(moreBytes);
         }
         capacityBytes = Units.roundDown(newCapacityBytes, pageBytes);
-        if (isDram()) {
+        if (isDram() || regionPages[0].file != null) {
             discardExcess();
         }
     }
@@ -301,6 +349,65 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         }
     }
 
+    /** Syncs a heap in files, which nobody uses any more, and returns what {@link #openIn} needs to take it up. */
+    public synchronized HeapImage seal(long stamp) {
+        BitSet free = new BitSet();
+        BitSet discarded = new BitSet();
+        for (RegionPages region : regionPages) {
+            region.addFreePagesTo(free, discarded);
+        }
+        inEachFile(file -> file.stamp(stamp));
+        return new HeapImage(
+                stamp,
+                capacityBytes,
+                maxCapacityBytes,
+                pagesInUse() * pageBytes,
+                regionNames(),
+                Arrays.copyOf(regionOfBlock, blockCount.get()),
+                free.toLongArray(),
+                discarded.toLongArray());
+    }
+
+    /** Makes its files fit no image. It comes before the first write. */
+    public void unseal() {
+        inEachFile(file -> file.stamp(0));
+    }
+
+    /** Frees what an earlier process has left in its files, and this heap has no use for. */
+    public synchronized void trimFiles() {
+        inEachFile(FileBlocks::trim);
+        discardExcess();
+    }
+
+    private void inEachFile(Consumer<FileBlocks> action) {
+        for (RegionPages region : regionPages) {
+            synchronized (region.growthLock) {
+                requireOpen();
+                action.accept(requireNonNull(region.file));
+            }
+        }
+    }
+
+    private void attach(HeapImage image) {
+        if (!image.regions().equals(regionNames())) {
+            throw new ImageException(
+                    "it lies in " + image.regions() + ", and this member's memory in " + regionNames());
+        }
+        BitSet free = BitSet.valueOf(image.freePages());
+        BitSet discarded = BitSet.valueOf(image.discardedPages());
+        for (byte position : image.regionOfBlock()) {
+            RegionPages region = regionPages[position & 0xFF];
+            int block = addBlock(position & 0xFF, requireNonNull(region.file).existingBlock(), blockBytes);
+            unreservedBytes.addAndGet(-blockBytes);
+            pagesInUse.addAndGet(region.attach(block * pagesPerBlock, pagesPerBlock, free, discarded));
+        }
+        inEachFile(file -> file.require(image.stamp()));
+    }
+
+    private List<String> regionNames() {
+        return regions.stream().map(Region::name).toList();
+    }
+
     private long residentBytes(RegionPages region) {
         return region.reservedBytes - (long) region.discardedPages() * pageBytes;
     }
@@ -315,9 +422,10 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         }
         for (RegionPages region : regionPages) {
             for (int page; excessBytes > 0 && (page = region.takeToDiscard()) != NO_PAGE; excessBytes -= pageBytes) {
-                Pages.discard(
-                        blockAddresses[page / pagesPerBlock] + (long) page % pagesPerBlock * pageBytes, pageBytes);
-                region.giveDiscarded(page);
+                synchronized (region.growthLock) {
+                    region.source().discard(addressOf(page), pageBytes);
+                    region.giveDiscarded(page);
+                }
             }
         }
     }
@@ -339,8 +447,22 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         synchronized (region.growthLock) {
             // Another thread may have added a block while this one waited.
             int page = region.take();
+            page = page != NO_PAGE ? page : takeDiscarded(region);
             return page != NO_PAGE ? page : takeFromNewBlock(position);
         }
+    }
+
+    private int takeDiscarded(RegionPages region) {
+        int page = region.takeDiscarded();
+        if (page != NO_PAGE && !region.source().refill(addressOf(page), pageBytes)) {
+            region.untakeDiscarded(page);
+            return NO_PAGE;
+        }
+        return page;
+    }
+
+    private long addressOf(int page) {
+        return blockAddresses[page / pagesPerBlock] + (long) page % pagesPerBlock * pageBytes;
     }
 
     private int takeFromNewBlock(int position) {
@@ -358,18 +480,24 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
                 region.retryAtNanos = System.nanoTime() + RETRY_NANOS;
                 return NO_PAGE;
             }
-            int block = blockCount.getAndIncrement();
-            blockAddresses[block] = address;
-            ByteBuffer view = Pages.view(address, bytes);
-            regionOfBlock[block] = (byte) position;
-            // A reader that races with this store must not see a half-built view.
-            VarHandle.releaseFence();
-            blocks[block] = view;
-            region.reservedBytes += bytes;
-            region.expectedBytes = region.plannedBytes();
+            int block = addBlock(position, address, bytes);
             region.addAndTakeFirst(block * pagesPerBlock, bytes / pageBytes);
             return block * pagesPerBlock;
         }
+    }
+
+    private int addBlock(int position, long address, int bytes) {
+        RegionPages region = regionPages[position];
+        int block = blockCount.getAndIncrement();
+        blockAddresses[block] = address;
+        ByteBuffer view = Pages.view(address, bytes);
+        regionOfBlock[block] = (byte) position;
+        // A reader that races with this store must not see a half-built view.
+        VarHandle.releaseFence();
+        blocks[block] = view;
+        region.reservedBytes += bytes;
+        region.expectedBytes = region.plannedBytes();
+        return block;
     }
 
     /** Takes a block's worth from the budget, or what is left of it. Gives 0 if the region may not grow now. */
@@ -378,7 +506,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
             long left = unreservedBytes.get();
             int bytes = (int) Math.min(left, blockBytes);
             if (bytes == 0
-                    || region.reservedBytes + bytes > region.limitBytes
+                    || region.reservedBytes + (region.file == null ? bytes : 1) > region.limitBytes
                     || System.nanoTime() - region.retryAtNanos < 0) {
                 return 0;
             }
@@ -394,11 +522,14 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         }
     }
 
-    private static RegionPages[] openAll(List<RegionPlan> plans) {
+    private static RegionPages[] openAll(List<RegionPlan> plans, @Nullable HeapFiles files, int blockBytes) {
         List<RegionPages> opened = new ArrayList<>();
         try {
             for (RegionPlan plan : plans) {
-                opened.add(new RegionPages(plan));
+                Region region = plan.region();
+                int node = region.kind().equals("dram") ? region.numaNode() : ANY_NODE;
+                opened.add(new RegionPages(
+                        plan, files == null ? null : new FileBlocks(files.of(region), blockBytes, node)));
             }
         } catch (RuntimeException e) {
             opened.forEach(RegionPages::close);

@@ -3,12 +3,14 @@ package io.filbert.server;
 import io.filbert.cluster.port.Routing;
 import io.filbert.map.Maps;
 import io.filbert.map.eviction.DiskAdmission;
+import io.filbert.memory.ImageException;
 import io.filbert.memory.Topology;
 import io.filbert.object.ObjectStore;
 import io.filbert.object.Ownership;
 import io.filbert.protocol.HostPort;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.cluster.Clustering;
+import io.filbert.server.cluster.Departure;
 import io.filbert.server.cluster.LevelUpgrade;
 import io.filbert.server.cluster.Recovery;
 import io.filbert.server.config.MemberConfig;
@@ -18,6 +20,7 @@ import io.filbert.server.engine.event.EventHub;
 import io.filbert.server.http.HttpGuard;
 import io.filbert.server.http.HttpPage;
 import io.filbert.server.http.HttpService;
+import io.filbert.server.image.WarmRestart;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
 import io.filbert.server.metrics.StatusReport;
@@ -32,9 +35,11 @@ import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.tier.Capacities;
 import io.filbert.server.tier.Movers;
 import io.filbert.server.usercode.UserClasses;
+import io.filbert.store.alloc.Tier;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
@@ -51,6 +56,8 @@ public final class Member implements AutoCloseable {
     private final Port port;
     private final Clustering clustering;
     private final @Nullable Persistence persistence;
+    private final @Nullable WarmRestart warm;
+    private final Departure departure;
 
     private Member(
             MemberConfig config,
@@ -58,6 +65,7 @@ public final class Member implements AutoCloseable {
             long bufferBytes,
             SeedWait seedWait,
             boolean acceptsDamage,
+            @Nullable String unfitImage,
             Deque<Runnable> closers) {
         this.config = config;
         this.closers = closers;
@@ -67,11 +75,21 @@ public final class Member implements AutoCloseable {
             closers.push(tls::close);
         }
         Users users = new Users(config.security());
-        memory = MemberMemory.open(config);
+        warm = config.memory().warmRestart() == null ? null : WarmRestart.open(config, unfitImage);
+        if (warm != null) {
+            closers.push(warm::close);
+        }
+        memory = MemberMemory.open(config, warm);
         closers.push(memory::close);
+        if (warm != null) {
+            closers.push(() -> warm.seal(memory.geometry()));
+        }
         persistence = config.persistence() == null ? null : Persistence.open(config.persistence(), memory.store());
         if (persistence != null) {
             closers.push(persistence::close);
+            if (warm != null) {
+                warm.follow(persistence);
+            }
         }
         workers = new Workers(config.workers().placement());
         closers.push(workers::close);
@@ -88,7 +106,7 @@ public final class Member implements AutoCloseable {
         closers.push(clustering::close);
 
         Routing routing = wrapRouting.apply(clustering.cluster());
-        LongSupplier clock = steadyClock();
+        LongSupplier clock = steadyClock(warm == null ? System.currentTimeMillis() : warm.startMillis());
         EventHub events = new EventHub(
                 memory.store().partitionCount(),
                 clustering.cluster()::self,
@@ -115,15 +133,17 @@ public final class Member implements AutoCloseable {
         UserClasses userClasses = new UserClasses(config, engine.schemas());
         closers.push(userClasses::close);
         engine.install(Structures.all(engine, config, userClasses, clustering.controlThread()));
-        workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
-
         Ownership ownership = new ShardAccess(engine);
         Maps maps = engine.structure(MapStructure.class).services.maps();
+        Capacities capacities = new Capacities(maps, ownership, memory.setAside());
+        Map<Tier, Long> tiersToShrink = memory.tiersToShrink(config);
+        clustering.restore(engine, () -> capacities.requireRoomIn(tiersToShrink));
+
+        workers.start(engine, memory.stayAtHome(), Topology.detect().cpuNodes().size() > 1);
         closers.push(new Movers(
                 memory.store(),
                 new DiskAdmission(maps, ownership),
                 config.workers().count())::close);
-        Capacities capacities = new Capacities(maps, ownership, memory.setAside());
         closers.push(capacities::close);
         MemberMetrics figures =
                 new MemberMetrics(config, memory, workers.all(), engine, clustering.cluster(), persistence);
@@ -131,6 +151,8 @@ public final class Member implements AutoCloseable {
         closers.push(metrics::close);
         Recovery recovery = new Recovery(clustering, seedWait, config.persistence());
         LevelUpgrade upgrade = new LevelUpgrade(clustering);
+        departure = new Departure(
+                clustering, config.gracefulShutdownMaxWait(), warm == null ? () -> {} : warm::discardAtStop);
         StatusReport status = new StatusReport(
                 config.clusterName(),
                 figures,
@@ -146,16 +168,21 @@ public final class Member implements AutoCloseable {
                         status,
                         HttpPage.json(capacities::report, capacities::change),
                         HttpPage.json(() -> recovery.describe().toBytes(), recovery::acceptLoss),
-                        HttpPage.json(() -> upgrade.describe().toBytes(), upgrade::raise)),
+                        HttpPage.json(() -> upgrade.describe().toBytes(), upgrade::raise),
+                        HttpPage.json(() -> departure.describe().toBytes(), departure::begin)),
                 new HttpGuard(users, tls != null));
         closers.push(http::close);
 
         port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);
-        clustering.recover(engine, acceptsDamage, seedWait::isAbandoned);
-        clustering.join();
+        clustering.recover(acceptsDamage, seedWait::isAbandoned);
+        clustering.join(seedWait::isAbandoned);
+        if (warm != null) {
+            warm.joined();
+            capacities.shrinkTo(tiersToShrink);
+        }
         closers.push(clustering::logWhatIsLost);
         if (config.gracefulShutdown()) {
-            closers.push(() -> clustering.leave(config.gracefulShutdownMaxWait()));
+            closers.push(() -> clustering.leave(config.gracefulShutdownMaxWait(), false));
         }
     }
 
@@ -188,13 +215,24 @@ public final class Member implements AutoCloseable {
             long bufferBytes,
             SeedWait seedWait,
             boolean acceptsDamage) {
-        Deque<Runnable> closers = new ArrayDeque<>();
-        try {
-            return new Member(config, wrapRouting, bufferBytes, seedWait, acceptsDamage, closers);
-        } catch (RuntimeException e) {
-            closers.forEach(Runnable::run);
-            throw e;
+        String unfitImage = null;
+        while (true) {
+            Deque<Runnable> closers = new ArrayDeque<>();
+            try {
+                return new Member(config, wrapRouting, bufferBytes, seedWait, acceptsDamage, unfitImage, closers);
+            } catch (RuntimeException e) {
+                closers.forEach(Runnable::run);
+                if (!(e instanceof ImageException) || unfitImage != null) {
+                    throw e;
+                }
+                unfitImage = String.valueOf(e.getMessage());
+            }
         }
+    }
+
+    /** Returns once an operator has had the member leave for good. It then has to be closed. */
+    public void awaitDeparture() throws InterruptedException {
+        departure.await();
     }
 
     public InetSocketAddress address() {
@@ -208,7 +246,8 @@ public final class Member implements AutoCloseable {
                 "Filbert is listening on " + address().getAddress().getHostAddress() + ":"
                         + address().getPort() + ", cluster '" + config.clusterName() + "'",
                 "  Memory:  " + memory.describe(config)
-                        + (persistence == null ? "" : "; persisted in " + persistence.directory()),
+                        + (persistence == null ? "" : "; persisted in " + persistence.directory())
+                        + (warm == null ? "" : "; warm restart from " + warm.directory()),
                 "  Limits:  " + MemoryPlan.describeLimits(config),
                 "  Workers: " + config.workers().count() + " on " + workers.transportName() + ", affinity "
                         + config.workers().affinity(),
@@ -237,8 +276,7 @@ public final class Member implements AutoCloseable {
     }
 
     /** The time of day at start-up plus the time since, so that setting the system's clock moves no deadline. */
-    private static LongSupplier steadyClock() {
-        long startMillis = System.currentTimeMillis();
+    private static LongSupplier steadyClock(long startMillis) {
         long startNanos = System.nanoTime();
         return () -> startMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
     }

@@ -6,7 +6,10 @@ import io.filbert.memory.UnifiedHeap;
 import io.filbert.server.config.DiskTierConfig;
 import io.filbert.server.config.DramTierConfig;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.Sizes;
+import io.filbert.server.image.ImageHeaps;
+import io.filbert.server.image.WarmRestart;
 import io.filbert.server.tier.OpenDisk;
 import io.filbert.server.tier.SetAside;
 import io.filbert.store.Geometry;
@@ -14,12 +17,16 @@ import io.filbert.store.Store;
 import io.filbert.store.alloc.Tier;
 import io.filbert.store.tier.DramTier;
 import java.security.SecureRandom;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,19 +47,31 @@ public record MemberMemory(
         @Nullable UnifiedHeap fastHeap,
         @Nullable OpenDisk disk,
         SetAside setAside,
+        Geometry geometry,
         boolean stayAtHome)
         implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MemberMemory.class);
     private static final int SMALLEST_SYSTEM_PAGE_BYTES = 4096;
 
-    static MemberMemory open(MemberConfig config) {
+    /** With {@code warm}, the heaps lie in its image. */
+    static MemberMemory open(MemberConfig config, @Nullable WarmRestart warm) {
+        Deque<Runnable> closers = new ArrayDeque<>();
+        try {
+            return open(config, warm, closers);
+        } catch (RuntimeException e) {
+            closers.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    private static MemberMemory open(MemberConfig config, @Nullable WarmRestart warm, Deque<Runnable> closers) {
         MemoryPlan.check(config);
         HeapSpec spec = config.memory().heap();
         boolean hasHomes = config.workers().haveHomes();
         int[] homes = homes(config);
         int partitionCount = config.cluster().partitionCount();
         boolean dram = spec.mode() == HeapSpec.Mode.DRAM;
-        Geometry geometry = geometry(config);
+        Geometry geometry = warm == null ? geometry(config) : warm.heaps().geometry(geometry(config));
         long metadataBytes = metadataBytes(config, geometry);
         HeapSpec.Strategy dramStrategy = hasHomes ? HeapSpec.Strategy.NUMA_AWARE : HeapSpec.Strategy.ROUND_ROBIN;
         HeapSpec dramSpec = new HeapSpec(
@@ -61,18 +80,29 @@ public record MemberMemory(
                 dram ? spec.strategy() : dramStrategy,
                 List.of());
         DiskTierConfig diskTier = config.memory().diskTier();
-        UnifiedHeap records = UnifiedHeap.open(dram ? dramSpec : spec, geometry.pageBytes(), LOG::warn);
-        UnifiedHeap indexes = dram ? records : UnifiedHeap.open(dramSpec, geometry.pageBytes(), LOG::warn);
+        BiFunction<ImageHeaps.Role, HeapSpec, UnifiedHeap> heaps = (role, of) -> {
+            UnifiedHeap heap = warm == null
+                    ? UnifiedHeap.open(of, geometry.pageBytes(), LOG::warn)
+                    : warm.heaps().open(role, of, geometry.pageBytes());
+            closers.push(heap::close);
+            return heap;
+        };
+        UnifiedHeap records = heaps.apply(ImageHeaps.Role.RECORDS, dram ? dramSpec : spec);
+        UnifiedHeap indexes = dram ? records : heaps.apply(ImageHeaps.Role.INDEXES, dramSpec);
 
         DramTierConfig tier = config.memory().dramTier();
-        UnifiedHeap fast = tier == null ? null : openDramTier(tier, dramStrategy, geometry);
-        if (config.memory().preTouch()) {
+        UnifiedHeap fast = tier == null
+                ? null
+                : heaps.apply(ImageHeaps.Role.DRAM_TIER, dramTierSpec(tier, dramStrategy, geometry));
+        if (config.memory().preTouch() && (warm == null || warm.mayTouch())) {
             Stream.of(indexes, fast).filter(Objects::nonNull).forEach(heap -> touchAll(heap, homes));
         }
 
         OpenDisk disk = diskTier == null
                 ? null
-                : OpenDisk.open(diskTier, config.workers().count());
+                : warm == null
+                        ? OpenDisk.open(diskTier, config.workers().count())
+                        : warm.heaps().openDisk(diskTier, config.workers().count());
         int[] homeNodes = new int[geometry.shardCount()];
         Arrays.setAll(homeNodes, shard -> homes[shard % homes.length]);
         Store store = new Store(
@@ -90,6 +120,7 @@ public record MemberMemory(
                 fast,
                 disk,
                 setAside(config, geometry, store),
+                geometry,
                 homes.length > 1 && spec.strategy() == HeapSpec.Strategy.NUMA_AWARE);
     }
 
@@ -97,6 +128,21 @@ public record MemberMemory(
     public static void check(MemberConfig config) {
         metadataBytes(config, geometry(config));
         MemoryPlan.check(config);
+    }
+
+    /** The configured capacities of the tiers to which an image has given larger ones. */
+    Map<Tier, Long> tiersToShrink(MemberConfig config) {
+        MemoryConfig memory = config.memory();
+        Map<Tier, Long> configured = new LinkedHashMap<>();
+        if (memory.dramTier() != null) {
+            configured.put(store.tiers().get(0), memory.dramTier().capacityBytes());
+        }
+        configured.put(mainTier(), memory.heap().capacityBytes());
+        if (disk != null && memory.diskTier() != null) {
+            configured.put(disk.tier(), memory.diskTier().settings().capacityBytes());
+        }
+        configured.entrySet().removeIf(tier -> !setAside.isOver(tier.getKey(), tier.getValue()));
+        return configured;
     }
 
     /** The tier of the record heap. */
@@ -125,10 +171,9 @@ public record MemberMemory(
         return setAside;
     }
 
-    private static UnifiedHeap openDramTier(DramTierConfig tier, HeapSpec.Strategy strategy, Geometry geometry) {
+    private static HeapSpec dramTierSpec(DramTierConfig tier, HeapSpec.Strategy strategy, Geometry geometry) {
         long bytes = tier.capacityBytes() - geometry.metadataBytes(tier.capacityBytes());
-        return UnifiedHeap.open(
-                new HeapSpec(HeapSpec.Mode.DRAM, bytes, strategy, List.of()), geometry.pageBytes(), LOG::warn);
+        return new HeapSpec(HeapSpec.Mode.DRAM, bytes, strategy, List.of());
     }
 
     /** Makes the kernel supply every page now, evenly over the homes, so that no write waits for one. */

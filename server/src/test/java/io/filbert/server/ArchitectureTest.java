@@ -21,7 +21,7 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("-tests.jar") && !location.contains("/shaded/"))
             .importPackages("io.filbert");
 
-    private static final String[] CORE = packages("store catalog object map query cluster persistence");
+    private static final String[] CORE = packages("store catalog object map query cluster persistence image");
 
     /** Calls whose result a seed does not decide. */
     private static final Set<String> UNREPEATABLE = Set.of(
@@ -50,8 +50,9 @@ class ArchitectureTest {
         "cluster, store object map query",
         "map, query cluster server client",
         "query cluster, server client",
-        "store catalog object map query cluster, persistence",
-        "persistence, map query cluster.control cluster.replication server client",
+        "store catalog object map query cluster, persistence image",
+"persistence, image",
+        "persistence image, map query cluster.control cluster.replication server client",
         "server.importer, memory store catalog object map query cluster persistence server.engine server.cli",
         "store.alloc, store.record store.index store.term store.tier store.disk",
         "store.record, store.index store.term store.tier store.disk",

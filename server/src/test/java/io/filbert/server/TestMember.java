@@ -166,6 +166,7 @@ public final class TestMember implements AutoCloseable {
                         config.memory().indexCapacityBytes(),
                         config.memory().preTouch(),
                         null,
+                        null,
                         null),
                 config.persistence(),
                 config.maps(),

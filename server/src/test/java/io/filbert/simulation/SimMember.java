@@ -129,7 +129,8 @@ final class SimMember implements Events {
                 "",
                 Map.of("n", "" + number),
                 world.release,
-                log == null ? null : log.directoryId());
+                log == null ? null : log.directoryId(),
+                false);
         Store entries = newStore(settings.partitionCount());
         room = new BackupRoom(entries, log != null);
         StoredReplicas replicas = new StoredReplicas(entries, this::engine, room, this::workerFor, this::onRoom);

@@ -283,8 +283,10 @@ public final class ControlPlane implements Mailbox.Receiver {
                         "the cluster: " + directory
                                 + " is a copy of another member's. Give this member an empty base-dir";
                     case DAMAGED ->
-                        "the cluster: " + damage
-                                + ", and no other member has a whole copy of all its partitions. Put an undamaged directory back, or run 'filbert start --accept-damage' to serve what can be read";
+                        "the cluster: " + damage + ", and no other member has a whole copy of all its partitions. "
+                                + (context.self.hasLog()
+                                        ? "Put an undamaged directory back, or run 'filbert start --accept-damage' to serve what can be read"
+                                        : "To start without its entries, run 'filbert discard-image'");
                 });
     }
 
@@ -432,8 +434,8 @@ public final class ControlPlane implements Mailbox.Receiver {
         }
     }
 
-    public void leave(Runnable callback) {
-        handover.begin(callback);
+    public void leave(boolean forGood, Runnable callback) {
+        handover.begin(forGood, callback);
         vitals.publish(context.nowNanos());
         reporter.send();
         finishLeaving();

@@ -14,6 +14,7 @@ final class Handover {
     private final Pinger pinger;
     private final List<Runnable> callbacks = new ArrayList<>();
     private boolean leaving;
+    private boolean forGood;
 
     Handover(Context context, DataPlane data, Pinger pinger) {
         this.context = context;
@@ -25,9 +26,14 @@ final class Handover {
         return leaving;
     }
 
-    void begin(Runnable callback) {
+    boolean isForGood() {
+        return forGood;
+    }
+
+    void begin(boolean neverReturns, Runnable callback) {
+        forGood |= neverReturns && !leaving;
         leaving = true;
-        data.expectedBack = context.self.isPersistent() && context.settings.rebalanceDelayNanos() > 0;
+        data.expectedBack = !forGood && context.self.isPersistent() && context.settings.rebalanceDelayNanos() > 0;
         callbacks.add(callback);
     }
 

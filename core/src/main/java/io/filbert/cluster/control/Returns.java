@@ -10,14 +10,13 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spares the copying that members with persistence make needless, for one term: nothing is rebuilt while one is expected
+ * Spares the copying that members with a log or an image make needless, for one term: nothing is rebuilt while one is expected
  * back, and one that is back gets its former places. Control thread only.
  */
 final class Returns {
@@ -29,7 +28,7 @@ final class Returns {
     /** The directories of the members that are expected back. A new term gives them the whole delay again. */
     private final Set<UUID> away = new LinkedHashSet<>();
 
-    private final long awayEndNanos;
+    private long awayEndNanos;
     private long togetherEndNanos;
     private boolean anyLeaves;
 
@@ -42,9 +41,15 @@ final class Returns {
         if (base != null && context.settings.rebalanceDelayNanos() > 0) {
             away.addAll(base.away());
             base.members().stream()
+                    .filter(member -> member.hasLog() && !base.leaving().contains(member))
                     .map(ClusterMember::directory)
-                    .filter(Objects::nonNull)
                     .forEach(away::add);
+            // A newcomer is most likely one of those, whose directory is gone.
+            if (promises.stream()
+                    .map(Promise::member)
+                    .anyMatch(member -> !base.members().contains(member) && !away.contains(member.directory()))) {
+                away.clear();
+            }
         }
         for (Promise promise : promises) {
             away.remove(promise.member().directory());
@@ -69,8 +74,16 @@ final class Returns {
         return ends;
     }
 
-    void onLeaving(ClusterMember member, long nowNanos) {
-        if (member.isPersistent() && !anyLeaves) {
+    void onLeaving(ClusterMember member, boolean forGood, long nowNanos) {
+        UUID directory = member.directory();
+        if (directory == null || forGood) {
+            return;
+        }
+        if (context.settings.rebalanceDelayNanos() > 0) {
+            away.add(directory);
+            awayEndNanos = nowNanos + context.settings.rebalanceDelayNanos();
+        }
+        if (!anyLeaves) {
             anyLeaves = true;
             togetherEndNanos = nowNanos + TOGETHER_NANOS;
         }
@@ -82,8 +95,8 @@ final class Returns {
     }
 
     /** Whether partitions move only to get off the members that are leaving. */
-    boolean holdsRebalancing(List<ClusterMember> leaving) {
-        return !away.isEmpty() || leaving.stream().anyMatch(this::isExpectedBack);
+    boolean holdsRebalancing() {
+        return !away.isEmpty();
     }
 
     /** The replicas without the leavers that are expected back, unless that would leave none. */
@@ -122,6 +135,6 @@ final class Returns {
     }
 
     private boolean isExpectedBack(ClusterMember member) {
-        return member.isPersistent() && context.settings.rebalanceDelayNanos() > 0;
+        return away.contains(member.directory());
     }
 }

@@ -70,7 +70,8 @@ final class StatusReporter {
                 handover.isLeaving(),
                 outages.deadNodes(),
                 outages.acceptsLoss(),
-                data.reports());
+                data.reports(),
+                handover.isForGood());
     }
 
     private boolean canConfirm() {

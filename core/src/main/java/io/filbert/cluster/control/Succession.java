@@ -96,7 +96,7 @@ final class Succession {
     /** The last replica index that has all of those writes. */
     private int lastWholeIndex(Placement row) {
         int fewest = fewestSync.computeIfAbsent(row.backupsVersion(), catalog::fewestSyncBackups);
-        return row.replicas().owner().isPersistent()
+        return row.replicas().owner().hasLog()
                 ? Math.min(
                         fewest,
                         fewestStoredSync.computeIfAbsent(row.backupsVersion(), catalog::fewestStoredSyncBackups))
@@ -139,8 +139,8 @@ final class Succession {
     private boolean mayLack(StoredCopy copy, int backupsVersion, int index) {
         return Stream.of(Durability.values())
                 .filter(durability -> switch (durability) {
-                    case NONE -> true;
-                    case WRITTEN -> copy.kind() != StoredCopy.Kind.STOPPED;
+                    case NONE -> copy.kind() != StoredCopy.Kind.ATTACHED;
+                    case WRITTEN -> !stoppedCleanly(copy);
                     case SYNCED -> trust(copy) < 2;
                 })
                 .anyMatch(durability -> catalog.mostSyncBackups(backupsVersion, durability) >= index);
@@ -148,16 +148,18 @@ final class Succession {
 
     private static int trust(StoredCopy copy) {
         return switch (copy.kind()) {
-            case STOPPED, CRASHED -> 2;
+            case STOPPED, ATTACHED, CRASHED -> 2;
             case ACCEPTED_DAMAGE -> 1;
             case SUSPECT, LEFTOVERS -> 0;
         };
     }
 
+    private static boolean stoppedCleanly(StoredCopy copy) {
+        return copy.kind() == StoredCopy.Kind.STOPPED || copy.kind() == StoredCopy.Kind.ATTACHED;
+    }
+
     private static boolean areEqual(StoredCopy one, StoredCopy other) {
-        return one.kind() == StoredCopy.Kind.STOPPED
-                && other.kind() == one.kind()
-                && other.position() == one.position();
+        return stoppedCleanly(one) && other.kind() == one.kind() && other.position() == one.position();
     }
 
     /** The first backup that remains takes over: it has everything that the later ones have. */

@@ -123,7 +123,7 @@ final class TableEditor {
         writeOff(member -> base.bothSides()
                 || start.forks()
                 || isGivenUp(member, statuses)
-                || (!member.isPersistent() && inView.stream().anyMatch(member::hasAddressOf)));
+                || (!member.hasLog() && inView.stream().anyMatch(member::hasAddressOf)));
     }
 
     private void noteDeparture(ClusterMember member, PartitionTable base) {
@@ -131,11 +131,11 @@ final class TableEditor {
         departures.add(new PartitionTable.Departure(member.id(), base.term(), base.version()));
     }
 
-    /** The death of a member with persistence is not the end of its entries. */
+    /** The death of a member with a log is not the end of its entries. */
     private static boolean isGivenUp(ClusterMember member, Collection<Status> statuses) {
         return statuses.stream()
-                .anyMatch(s -> s.acceptsLoss()
-                        || (!member.isPersistent() && s.deadNodes().contains(member.node())));
+                .anyMatch(s ->
+                        s.acceptsLoss() || (!member.hasLog() && s.deadNodes().contains(member.node())));
     }
 
     /** Takes the absent members out of their partitions, but for those that may come back with the only copy. */
@@ -179,7 +179,7 @@ final class TableEditor {
             if (sender != null) {
                 if (status.leaving() && !leaving.contains(sender)) {
                     leaving.add(sender);
-                    returns.onLeaving(sender, nowNanos);
+                    returns.onLeaving(sender, status.forGood(), nowNanos);
                     changed = true;
                 }
                 status.reports().forEach(report -> apply(report, nowNanos));
@@ -284,7 +284,7 @@ final class TableEditor {
         }
         Map<ClusterMember, Integer> busy = new HashMap<>();
         List<Integer> waiting = new ArrayList<>();
-        boolean holds = returns.holdsRebalancing(leaving);
+        boolean holds = returns.holdsRebalancing();
         for (int p = 0; p < rows.length; p++) {
             if (rows[p].target() != null) {
                 workers(rows[p]).forEach(member -> busy.merge(member, 1, Integer::sum));

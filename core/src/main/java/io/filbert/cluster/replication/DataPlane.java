@@ -154,7 +154,11 @@ public final class DataPlane {
 
     /** Takes up what the log has left in the store. */
     public void resume(Restored found) {
-        StoredCopy.Kind whole = found.clean() ? StoredCopy.Kind.STOPPED : StoredCopy.Kind.CRASHED;
+        StoredCopy.Kind whole = switch (found.from()) {
+            case IMAGE -> StoredCopy.Kind.ATTACHED;
+            case CLEAN_STOP -> StoredCopy.Kind.STOPPED;
+            case CRASH -> StoredCopy.Kind.CRASHED;
+        };
         StoredCopy.Kind damaged = found.acceptsDamage() ? StoredCopy.Kind.ACCEPTED_DAMAGE : StoredCopy.Kind.SUSPECT;
         forEach(partition -> {
             ReplicaMark mark = found.marks().get(partition.id);

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param host with {@code port}, the address for clients and peer links
  * @param machine members with equal values share a host, so backups avoid them
  * @param zone members with equal values share a zone; empty without partition groups
- * @param directory names its stored data through all its lives; null without persistence
+ * @param directory names its stored data through all its lives; null without persistence or warm restart
+ * @param hasImageOnly it has a warm restart and no log, so a crash ends its entries
  */
 @Shared
 public record ClusterMember(
@@ -28,18 +29,24 @@ public record ClusterMember(
         String zone,
         Map<String, String> attributes,
         Release release,
-        @Nullable UUID directory) {
+        @Nullable UUID directory,
+        boolean hasImageOnly) {
     public ClusterMember {
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
     }
 
     public ClusterMember withId(UUID newId) {
-        return new ClusterMember(newId, node, host, port, machine, zone, attributes, release, directory);
+        return new ClusterMember(newId, node, host, port, machine, zone, attributes, release, directory, hasImageOnly);
     }
 
     /** Whether it keeps its votes and its entries through a restart. */
     public boolean isPersistent() {
         return directory != null;
+    }
+
+    /** Whether its entries outlive a crash. */
+    public boolean hasLog() {
+        return directory != null && !hasImageOnly;
     }
 
     /** Whether the two are one life of one process. */

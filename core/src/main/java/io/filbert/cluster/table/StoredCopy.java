@@ -12,6 +12,8 @@ public record StoredCopy(int partition, int index, long position, Kind kind) {
         LEFTOVERS,
         /** Read after a clean stop. Two such copies at one position are equal. */
         STOPPED,
+        /** Likewise, but kept in memory, and so with the maps that are not persisted. It can equal only another such copy. */
+        ATTACHED,
         /** Read after a crash. They have every write that this replica acknowledged as synced. */
         CRASHED,
         /** Read from a damaged log. */

@@ -80,6 +80,7 @@ public sealed interface ControlMessage {
      * @param committedVersion 0 unless a table of the promised term is in force
      * @param deadNodes see {@code Cluster.onDeath}
      * @param acceptsLoss an operator has given up on the missing members
+     * @param forGood it is leaving, and will not come back with its entries
      */
     @Tag(7)
     record Status(
@@ -91,7 +92,8 @@ public sealed interface ControlMessage {
             boolean leaving,
             List<UUID> deadNodes,
             boolean acceptsLoss,
-            List<ReplicaReport> reports)
+            List<ReplicaReport> reports,
+            boolean forGood)
             implements ControlMessage {}
 
     /**

@@ -59,8 +59,14 @@ public final class Resize {
         oldBytes = tier.capacityBytes();
         targetBytes = capacityBytes;
         progressMillis = maps.nowMillis();
-        long totalBytes = store.capacityBytes() - tier.usableBytes(oldBytes) + tier.usableBytes(targetBytes);
-        long keptBytes = bytesThatMustStay();
+        requireRoom(maps, tier, targetBytes);
+    }
+
+    /** Throws what a change to this capacity would throw at its start. */
+    public static void requireRoom(Maps maps, Tier tier, long targetBytes) {
+        long oldBytes = tier.capacityBytes();
+        long totalBytes = maps.store().capacityBytes() - tier.usableBytes(oldBytes) + tier.usableBytes(targetBytes);
+        long keptBytes = bytesThatMustStay(maps);
         long roomBytes =
                 totalBytes - totalBytes / OPEN_PAGES_DIVISOR - maps.headroom().leastFreeBytes();
         if (targetBytes < oldBytes && keptBytes > 0 && keptBytes > roomBytes) {
@@ -130,7 +136,8 @@ public final class Resize {
         maps.headroom().fitToCapacity();
     }
 
-    private long bytesThatMustStay() {
+    private static long bytesThatMustStay(Maps maps) {
+        Store store = maps.store();
         long bytes = 0;
         long allBytes = 0;
         for (StoredObject object : maps.objects().all()) {

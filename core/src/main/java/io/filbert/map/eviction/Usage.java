@@ -58,7 +58,12 @@ public abstract class Usage {
 
     public void evicted(long keyHash, int usage) {}
 
-    final int now() {
+    /** Goes on from the time at which an earlier process stopped. */
+    public final void resumeAt(int time) {
+        ticks.set(time);
+    }
+
+    public final int now() {
         return ticks.get();
     }
 

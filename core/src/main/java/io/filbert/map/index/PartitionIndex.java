@@ -1,6 +1,9 @@
 package io.filbert.map.index;
 
 import io.filbert.store.Shard;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
 
 /** One partition's part in a {@link ShardIndex}, until the partition is emptied. Guarded by its shard. */
 public final class PartitionIndex {
@@ -22,6 +25,22 @@ public final class PartitionIndex {
         indexer = shared.indexer;
         tag = Terms.tagOf(partition, shared.generation);
         advanceTo(isEmpty ? Shard.END : Shard.START);
+    }
+
+    /** Takes up what {@link #save} wrote. */
+    PartitionIndex(ShardIndex shared, int partition, ImageInput in) throws IOException {
+        this.shared = shared;
+        this.partition = partition;
+        indexer = shared.indexer;
+        tag = in.readLong();
+        rows = in.readLong();
+        advanceTo(in.readLong());
+    }
+
+    void save(ImageOutput out) throws IOException {
+        out.writeLong(tag);
+        out.writeLong(rows);
+        out.writeLong(builtUpTo);
     }
 
     boolean isBuilt() {

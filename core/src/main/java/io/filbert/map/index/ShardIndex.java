@@ -1,8 +1,11 @@
 package io.filbert.map.index;
 
 import io.filbert.map.GridMap;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import io.filbert.store.term.TermHeap;
 import io.filbert.store.term.TermTable;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 
@@ -98,6 +101,25 @@ public final class ShardIndex {
         dropUnused();
         for (TermTable table : tables) {
             heap.sweep(table, this::isLive, bytes / tables.length);
+        }
+    }
+
+    void save(ImageOutput out) throws IOException {
+        out.writeInt(generation);
+        out.writeLong(liveRows);
+        out.writeLongs(signatures);
+        for (TermTable table : tables) {
+            heap.save(table, out);
+        }
+    }
+
+    void load(ImageInput in) throws IOException {
+        generation = in.readInt();
+        liveRows = in.readLong();
+        signatures = in.readLongs();
+        tables = new TermTable[signatures.length];
+        for (int table = 0; table < tables.length; table++) {
+            tables[table] = heap.load(in);
         }
     }
 

@@ -52,14 +52,19 @@ public final class FileDisk implements Disk {
      * @throws PersistenceException if it cannot be used, or another member uses it
      */
     public static FileDisk open(Path directory) {
+        return open(directory, "persistence.base-dir");
+    }
+
+    /** {@code key} is the setting that names it, for messages. */
+    public static FileDisk open(Path directory, String key) {
         try {
             createDirectory(directory.toAbsolutePath());
             makePrivateIfEmpty(directory);
-            return lock(directory.toRealPath());
+            return lock(directory.toRealPath(), key);
         } catch (IOException e) {
             throw new PersistenceException(
-                    "Cannot use the data directory " + directory + " (" + e
-                            + "). Set persistence.base-dir to a directory that this user may write to.",
+                    "Cannot use the data directory " + directory + " (" + e + "). Set " + key
+                            + " to a directory that this user may write to.",
                     e);
         }
     }
@@ -90,16 +95,16 @@ public final class FileDisk implements Disk {
         }
     }
 
-    private static FileDisk lock(Path directory) throws IOException {
+    private static FileDisk lock(Path directory, String key) throws IOException {
         if (!LOCKED.add(directory)) {
-            throw inUse(directory);
+            throw inUse(directory, key);
         }
         FileChannel lock = null;
         try {
             lock = FileChannel.open(
                     directory.resolve(LOCK_NAME), Set.of(CREATE, WRITE, LinkOption.NOFOLLOW_LINKS), PRIVATE_FILE);
             if (lock.tryLock() == null) {
-                throw inUse(directory);
+                throw inUse(directory, key);
             }
             return new FileDisk(directory, lock);
         } catch (IOException | PersistenceException e) {
@@ -200,9 +205,9 @@ public final class FileDisk implements Disk {
         return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
     }
 
-    private static PersistenceException inUse(Path directory) {
+    private static PersistenceException inUse(Path directory, String key) {
         return new PersistenceException("The data directory " + directory
-                + " is locked by another member. Stop that member, or give each its own persistence.base-dir.");
+                + " is locked by another member. Stop that member, or give each its own " + key + ".");
     }
 
     private final class OpenFile implements File {

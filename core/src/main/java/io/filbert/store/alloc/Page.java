@@ -38,6 +38,10 @@ public final class Page {
         this.bitmapAddress = bitmapAddress;
         bitmap = bitmapSpace.buffer(bitmapAddress);
         bitmapOffset = bitmapSpace.offset(bitmapAddress);
+    }
+
+    /** Frees all slots of a new page. */
+    void format() {
         for (int at = 0; at < SizeClasses.bitmapBytes(owner.slotsPerPage); at += Long.BYTES) {
             bitmap.putLong(bitmapOffset + at, 0);
         }

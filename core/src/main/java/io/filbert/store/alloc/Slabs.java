@@ -31,9 +31,11 @@ public final class Slabs {
     public long demotions;
     public long writtenBytes;
 
+    final SlabClass[] classes;
+
     private final Space space;
     private final SizeClasses sizes;
-    private final SlabClass[] classes;
+
     private final int homeNode;
 
     /** DRAM gains from reusing a slot that is still cached; PMem from spreading its writes. */
@@ -66,6 +68,7 @@ public final class Slabs {
         for (int i = 0; i < classes.length; i++) {
             classes[i] = new SlabClass(sizes.slotBytes(i), sizes.slotsFor(sizes.slotBytes(i)));
         }
+        space.slabs.add(this);
     }
 
     public long usedBytes() {
@@ -169,6 +172,19 @@ public final class Slabs {
         }
     }
 
+    /** Takes up a page that an earlier process has left. */
+    void attach(int number, SlabClass slabClass, int takenSlots, long bitmapAddress) {
+        Page page = new Page(
+                space.addressOfPage(number), slabClass, bitmaps == null ? space : bitmaps.space, bitmapAddress);
+        page.usedSlots = takenSlots;
+        space.setPage(number, page);
+        slabClass.pageCount++;
+        slabClass.file(page, false);
+        sparePages += slabClass.addFreeSlots(slabClass.slotsPerPage - takenSlots);
+        usedBytes += (long) takenSlots * slabClass.slotBytes;
+        usedSlots += takenSlots;
+    }
+
     private @Nullable Page startEvacuation(boolean urgent) {
         if (sparePages == 0) {
             return null;
@@ -226,6 +242,7 @@ public final class Slabs {
             }
             page = new Page(address, slabClass, bitmaps.space, bitmap);
         }
+        page.format();
         space.setPage(number, page);
         slabClass.pageCount++;
         sparePages += slabClass.addFreeSlots(slabClass.slotsPerPage);

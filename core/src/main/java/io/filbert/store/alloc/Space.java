@@ -5,6 +5,8 @@ import io.filbert.memory.PageHeap;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,9 @@ public final class Space {
 
     /** Filled on first use, by any thread. */
     public final @Nullable ByteBuffer[] blocks;
+
+    /** All the allocators, in the order in which they were made. */
+    final List<Slabs> slabs = new ArrayList<>();
 
     /** Where the blocks lie in the process, or 0. Only for prefetching. */
     private final long[] blockAddresses;
@@ -128,6 +133,10 @@ public final class Space {
             throw new AssertionError("no slab page at " + address);
         }
         return page;
+    }
+
+    int pageCount() {
+        return pages.length;
     }
 
     void setPage(int number, @Nullable Page page) {

@@ -62,10 +62,14 @@ public final class DiskTier implements Tier, AutoCloseable {
 
     /** The readers' threads block on the device. */
     public DiskTier(Device device, Settings settings, Executor readers, LongSupplier clock) {
+        this(new Log(device, settings.capacityBytes(), settings.dictionary()), settings, readers, clock);
+    }
+
+    public DiskTier(Log log, Settings settings, Executor readers, LongSupplier clock) {
+        this.log = log;
         this.settings = settings;
         this.clock = clock;
         waitingWrite = new WaitingWrite(clock);
-        log = new Log(device, settings.capacityBytes(), settings.dictionary());
         fetcher = new Fetcher(log, readers, clock);
         reads = new DiskReads(fetcher);
     }

@@ -81,6 +81,13 @@ public final class ExpirySweep {
         table.earliestDeadline = Math.min(table.earliestDeadline, deadline);
     }
 
+    /** Takes up a table that an earlier process has left. */
+    public void attach(Table table) {
+        if (table.deadlines.length > 0) {
+            tables.add(table);
+        }
+    }
+
     /** Does one bounded step of a sweep over all tables. Returns false when that sweep has ended. May throw {@code OnDisk}. */
     public boolean step(long nowMillis, Reaper reaper) {
         for (work = 0; work < STEP_WORK; work += TABLE_WORK) {

@@ -1,11 +1,18 @@
 package io.filbert.store.index;
 
+import static java.util.Objects.requireNonNull;
+
 import io.filbert.memory.PageHeap;
 import io.filbert.store.alloc.Space;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One shard's memory for index segments, guarded by that shard's lock.
@@ -135,6 +142,33 @@ public final class SegmentHeap {
             }
         }
         return true;
+    }
+
+    /** The tables are all that have a segment here. */
+    public void save(List<Table> tables, ImageOutput out) throws IOException {
+        IdentityHashMap<Table, Integer> numbers = new IdentityHashMap<>();
+        tables.forEach(table -> numbers.put(table, numbers.size()));
+        for (SizeClass sizeClass : classes) {
+            out.writeLongs(Arrays.stream(sizeClass.pages, 0, sizeClass.pageCount)
+                    .asLongStream()
+                    .toArray());
+            out.writeLongs(sizeClass.owners.stream()
+                    .mapToLong(owner -> requireNonNull(numbers.get(owner)))
+                    .toArray());
+        }
+    }
+
+    public void load(List<Table> tables, ImageInput in) throws IOException {
+        for (SizeClass sizeClass : classes) {
+            sizeClass.pages =
+                    Arrays.stream(in.readLongs()).mapToInt(page -> (int) page).toArray();
+            sizeClass.pageCount = sizeClass.pages.length;
+            for (long owner : in.readLongs()) {
+                sizeClass.owners.add(tables.get((int) owner));
+            }
+            usedBytes += (long) sizeClass.owners.size() * sizeClass.segmentBytes;
+        }
+        hasSparePage = true;
     }
 
     private int classFor(int words) {

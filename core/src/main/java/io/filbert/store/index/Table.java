@@ -1,5 +1,8 @@
 package io.filbert.store.index;
 
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
 import java.util.Arrays;
 
 /**
@@ -45,6 +48,22 @@ public final class Table {
 
     public boolean isDropped() {
         return keyspace.tables[partition] != this;
+    }
+
+    public void save(ImageOutput out) throws IOException {
+        out.writeLongs(directory);
+        out.writeLongs(deadlines);
+        out.writeLong(size);
+        out.writeLong(bytes);
+        out.writeLong(earliestDeadline);
+    }
+
+    public void load(ImageInput in) throws IOException {
+        directory = in.readLongs();
+        deadlines = in.readLongs();
+        size = in.readLong();
+        bytes = in.readLong();
+        earliestDeadline = in.readLong();
     }
 
     public static long segmentFor(long[] directory, long hash) {

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.store.alloc.SizeClasses;
 import io.filbert.store.alloc.Slabs;
 import io.filbert.store.alloc.Space;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -51,15 +54,25 @@ public final class TermHeap {
 
     /** Returns an empty table for rows of so many longs. It has to be {@link #drop dropped} in the end. */
     public TermTable newTable(int width) {
-        int id = usedIds.nextClearBit(0);
-        usedIds.set(id);
-        TermTable table = new TermTable(this, id, width);
-        if (id == tables.size()) {
-            tables.add(table);
-        } else {
-            tables.set(id, table);
-        }
+        return add(usedIds.nextClearBit(0), width);
+    }
+
+    /** Whoever uses a table saves it. None is dropped or being swept by then. */
+    public void save(TermTable table, ImageOutput out) throws IOException {
+        out.writeInt(table.id);
+        out.writeInt(table.width());
+        table.save(out);
+    }
+
+    public TermTable load(ImageInput in) throws IOException {
+        TermTable table = add(in.readInt(), in.readInt());
+        table.load(in);
         return table;
+    }
+
+    /** Whether a table is yet to be freed or swept. */
+    public boolean hasDeadRows() {
+        return !dropped.isEmpty() || !sweeping.isEmpty();
     }
 
     /** Gives up a table at once. Upkeep frees its memory, unless that is a single leaf. */
@@ -107,6 +120,16 @@ public final class TermHeap {
 
     public long reclaimableBytes() {
         return droppedBytes + sweptBytes + slabs.spareBytes();
+    }
+
+    private TermTable add(int id, int width) {
+        usedIds.set(id);
+        while (tables.size() <= id) {
+            tables.add(null);
+        }
+        TermTable table = new TermTable(this, id, width);
+        tables.set(id, table);
+        return table;
     }
 
     private void freeStep() {

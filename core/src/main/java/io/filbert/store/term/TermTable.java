@@ -3,8 +3,11 @@ package io.filbert.store.term;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.store.alloc.Space;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import io.filbert.store.index.Segment;
 import io.filbert.store.index.Table;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
@@ -60,6 +63,18 @@ public final class TermTable {
     /** The part of a key's hash that is a {@code Shard.scan} cursor. */
     public static long cursorOf(long keyHash) {
         return keyHash >>> (Long.SIZE - Table.MAX_DEPTH - Segment.TAG_BITS);
+    }
+
+    void save(ImageOutput out) throws IOException {
+        out.writeLongs(root);
+        out.writeInt(leaves);
+        out.writeInt(leafBytes);
+    }
+
+    void load(ImageInput in) throws IOException {
+        root = in.readLongs();
+        leaves = in.readInt();
+        leafBytes = in.readInt();
     }
 
     public int width() {

@@ -121,6 +121,12 @@ public final class Tiering implements SlotCursor.Visitor {
     public void add(Table table) {
         table.position = tables.size();
         tables.add(table);
+        entries += table.size;
+    }
+
+    /** Makes the promotions that are queued, whose slots are marked meanwhile. */
+    public void settle() {
+        promotions.step(Integer.MAX_VALUE);
     }
 
     public void remove(Table table) {

@@ -20,7 +20,7 @@ class BalancerTest {
     private static ClusterMember member(int number, int machine, int zone) {
         UUID id = new UUID(0, number);
         return new ClusterMember(
-                id, id, "host", number, "machine" + machine, "zone" + zone, Map.of(), Release.of("", 1), null);
+                id, id, "host", number, "machine" + machine, "zone" + zone, Map.of(), Release.of("", 1), null, false);
     }
 
     private static List<ClusterMember> members(int count) {

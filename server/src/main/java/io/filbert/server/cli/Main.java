@@ -38,6 +38,8 @@ import picocli.CommandLine.ScopeType;
             CapacityCommand.class,
             RecoverCommand.class,
             UpgradeCommand.class,
+            LeaveCommand.class,
+            DiscardImageCommand.class,
             MapCommand.class,
             ImportCommand.class,
             CommandLine.HelpCommand.class

@@ -16,8 +16,8 @@ import picocli.CommandLine.Option;
 
 @Command(name = "start", description = "Run a member in the foreground, until SIGTERM or Ctrl-C.")
 final class StartCommand extends Subcommand implements Callable<Integer> {
-    /** How long a signal waits for a member that is still starting. */
-    private static final int MAX_START_SECONDS = 10;
+    /** How long a signal waits for a member that is still starting to give up, and to seal its image again. */
+    private static final int MAX_START_SECONDS = 120;
 
     @Option(names = "--config", paramLabel = "FILE", description = Main.DEFAULT_FILE_HELP)
     @Nullable
@@ -47,6 +47,7 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
             member = Member.start(Main.readConfig(file, err()), seedWait, acceptsDamage);
             started.complete(Optional.of(member));
             out().println(member.summary());
+            member.awaitDeparture(); // Either way, the hook closes the member and ends the process.
         } finally {
             started.complete(Optional.empty());
         }

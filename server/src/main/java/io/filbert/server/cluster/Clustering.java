@@ -22,7 +22,6 @@ import io.filbert.server.catalog.MemberOffers;
 import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.config.ClusterConfig.GroupType;
 import io.filbert.server.config.MemberConfig;
-import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.Seed;
 import io.filbert.server.discovery.PeerFile;
 import io.filbert.server.engine.Engine;
@@ -32,6 +31,7 @@ import io.filbert.server.engine.replica.BackupFeed;
 import io.filbert.server.engine.replica.BackupRoom;
 import io.filbert.server.engine.replica.StoredReplicas;
 import io.filbert.server.http.Health;
+import io.filbert.server.image.WarmRestart;
 import io.filbert.server.net.Workers;
 import io.filbert.server.peer.Group;
 import io.filbert.server.peer.SeedWait;
@@ -51,6 +51,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -72,6 +73,7 @@ public final class Clustering implements AutoCloseable {
     private final ControlThread control = new ControlThread();
     private final BackupRoom room;
     private final @Nullable Persistence persistence;
+    private final @Nullable WarmRestart warm;
     private final @Nullable PeerNetwork network;
     private final @Nullable PeerFile peerFile;
     private final @Nullable SeedWait seedWait;
@@ -98,9 +100,11 @@ public final class Clustering implements AutoCloseable {
             @Nullable Tls tls,
             Store store,
             @Nullable Persistence persistence,
+            @Nullable WarmRestart warm,
             Workers workers,
             BufferBudget budget) {
         this.persistence = persistence;
+        this.warm = warm;
         room = new BackupRoom(store, persistence != null);
         network = group == null
                 ? null
@@ -119,17 +123,19 @@ public final class Clustering implements AutoCloseable {
         if (persistence != null) {
             replicas.persistWith(persistence.journal());
         }
-        PersistenceConfig stored = config.persistence();
         Settings settings = Settings.of(
                         store.partitionCount(),
                         offer,
                         config.cluster().maxNoHeartbeat().toNanos())
                 .withWindowBytes(budget.shares().windowBytes())
-                .withRebalanceDelayNanos(
-                        stored == null ? 0 : stored.rebalanceDelay().toNanos());
+                .withRebalanceDelayNanos(config.rebalanceDelay().toNanos());
         cluster = new Cluster(
                 settings,
-                describeSelf(config, address, group, persistence == null ? null : persistence.directoryId()),
+                describeSelf(
+                        config,
+                        address,
+                        group,
+                        persistence != null ? persistence.directoryId() : warm != null ? warm.directoryId() : null),
                 new Ports(
                         replicas,
                         network == null ? new NoLinks() : network,
@@ -138,7 +144,7 @@ public final class Clustering implements AutoCloseable {
                         control,
                         System::nanoTime,
                         new SecureRandom(),
-                        persistence == null ? null : persistence.journal()));
+                        persistence != null ? persistence.journal() : warm != null ? warm.storage() : null));
         DiskTier disk = store.disk();
         if (disk != null) {
             disk.repairWith(damage -> cluster().repair(damage.partition(), replicas.repairs.entryOf(damage)));
@@ -181,7 +187,22 @@ public final class Clustering implements AutoCloseable {
     }
 
     /**
-     * Takes up what the member has on its disk, if anything. It comes before {@link #join}.
+     * Takes up the votes and the catalog of the member's last run, and its image. It comes before any thread uses the store.
+     *
+     * @param requireRoom see {@link WarmRestart#restore}
+     */
+    public void restore(Engine memberEngine, Runnable requireRoom) {
+        engine = memberEngine;
+        Consumer<byte @Nullable []> restore = state -> control.call(() -> cluster.restore(state));
+        if (warm != null) {
+            warm.restore(memberEngine.objects(), restore, requireRoom);
+        } else if (persistence != null) {
+            restore.accept(persistence.loadState());
+        }
+    }
+
+    /**
+     * Replays the log, unless an image has made that needless. It comes before {@link #join}.
      *
      * @param abandoned whether the member has been told to stop
      */
@@ -200,7 +221,7 @@ public final class Clustering implements AutoCloseable {
     }
 
     /** Finds the cluster or founds it, and returns once this member is part of it. */
-    public void join() {
+    public void join(BooleanSupplier abandoned) {
         Engine memberEngine = engine();
         memberEngine.eviction().setReserve(() -> room.isKept(cluster.memberCount()) ? room.reserveBytes() : 0);
         control.repeat(Cluster.TICK_MILLIS, () -> {
@@ -216,6 +237,11 @@ public final class Clustering implements AutoCloseable {
             control.execute(() -> cluster.onView(List.of(cluster.self().node())));
         } else {
             network.connect(control, this::refuse);
+        }
+        while (!ControlThread.await(joined.thenApply(any -> true), Duration.ofMillis(Cluster.TICK_MILLIS))) {
+            if (abandoned.getAsBoolean()) {
+                throw new StartupException("Stopped before joining a cluster");
+            }
         }
         joined.join().ifPresent(reason -> {
             throw new StartupException(
@@ -237,7 +263,7 @@ public final class Clustering implements AutoCloseable {
     }
 
     /** Hands this member's partitions to the others, for at most so long. */
-    public void leave(Duration maxWait) {
+    public void leave(Duration maxWait, boolean forGood) {
         leaving = true;
         if (network == null) {
             return;
@@ -247,7 +273,8 @@ public final class Clustering implements AutoCloseable {
             LOG.warn("Waiting up to {} s for the others, as this member may hold the only copies", maxWait.toSeconds());
         }
         CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
-        control.execute(() -> cluster.leave(() -> handedOver.complete(true)));
+        Runnable done = () -> handedOver.complete(true);
+        control.execute(forGood ? () -> cluster.leaveForGood(done) : () -> cluster.leave(done));
         if (!ControlThread.await(handedOver, maxWait)) {
             LOG.error("Leaving after {} s with partitions that no other member has taken", maxWait.toSeconds());
             return;
@@ -264,7 +291,7 @@ public final class Clustering implements AutoCloseable {
 
     /** Called last thing before the member stops. */
     public void logWhatIsLost() {
-        if (!cluster.isLast()) {
+        if (!cluster.isLast() || warm != null) {
             return;
         }
         long entries = ownedEntries(object -> !object.isRecorded(0));
@@ -353,7 +380,8 @@ public final class Clustering implements AutoCloseable {
                 attributes.getOrDefault(config.cluster().groupType().attribute, ""),
                 attributes,
                 ThisRelease.get(),
-                directory);
+                directory,
+                directory != null && config.persistence() == null);
     }
 
     /** The links of a member that will never have a peer. */

@@ -47,6 +47,14 @@ public record MemberConfig(
                 network.tls() != null);
     }
 
+    /** How long the cluster waits for a member that will come back with its data. */
+    public Duration rebalanceDelay() {
+        Duration ofLog = persistence == null ? Duration.ZERO : persistence.rebalanceDelay();
+        return memory.warmRestart() == null || !ofLog.isZero()
+                ? ofLog
+                : memory.warmRestart().rebalanceDelay();
+    }
+
     public int maxConnections() {
         Integer given = network.maxConnections();
         return given != null ? given : memoryBudget().maxConnections();

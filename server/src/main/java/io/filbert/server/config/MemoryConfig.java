@@ -16,7 +16,13 @@ public record MemoryConfig(
         long indexCapacityBytes,
         boolean preTouch,
         @Nullable DramTierConfig dramTier,
-        @Nullable DiskTierConfig diskTier) {
+        @Nullable DiskTierConfig diskTier,
+        @Nullable WarmRestartConfig warmRestart) {
+    /** The capacities in DRAM, which an image keeps in its directory. */
+    public long dramBytes() {
+        return (heap.mode() == HeapSpec.Mode.DRAM ? heap.capacityBytes() : indexCapacityBytes)
+                + (dramTier == null ? 0 : dramTier.capacityBytes());
+    }
 
     /** What the tiers take of the process's memory when they are full. Files on persistent memory are not part of it. */
     long residentBytes() {

@@ -31,7 +31,12 @@ public record HttpPage(
 
     /** All such routes, by their paths. */
     public static Map<String, HttpPage> all(
-            Supplier<byte[]> metrics, Supplier<byte[]> status, HttpPage capacity, HttpPage recover, HttpPage upgrade) {
+            Supplier<byte[]> metrics,
+            Supplier<byte[]> status,
+            HttpPage capacity,
+            HttpPage recover,
+            HttpPage upgrade,
+            HttpPage leave) {
         return Map.of(
                 "/metrics",
                 new HttpPage("text/plain; version=0.0.4" + UTF_8_TEXT, metrics),
@@ -43,6 +48,8 @@ public record HttpPage(
                 recover,
                 "/upgrade",
                 upgrade,
+                "/leave",
+                leave,
                 "/",
                 resource("status.html", "text/html"),
                 "/status.css",

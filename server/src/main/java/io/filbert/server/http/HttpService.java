@@ -85,7 +85,7 @@ public final class HttpService implements AutoCloseable {
         } else {
             reply.accept(Responses.text(
                     HttpResponseStatus.NOT_FOUND,
-                    "No such page. Filbert serves /, /status.json, /metrics, /capacity, /recover, /upgrade and "
+                    "No such page. Filbert serves /, /status.json, /metrics, /capacity, /recover, /upgrade, /leave and "
                             + HealthRoutes.PREFIX + "."));
         }
     }

@@ -6,9 +6,11 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.cluster.Cluster;
+import io.filbert.cluster.port.ReplicaMark;
 import io.filbert.cluster.port.Restored;
 import io.filbert.failure.Fatal;
 import io.filbert.persistence.Journal;
+import io.filbert.persistence.LogEnd;
 import io.filbert.persistence.Replay;
 import io.filbert.persistence.log.FileDisk;
 import io.filbert.persistence.log.Log;
@@ -22,6 +24,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
@@ -38,6 +41,10 @@ import org.slf4j.LoggerFactory;
 
 /** A member's persistence directory, with a thread for each of the {@link Journal}'s steps. */
 public final class Persistence implements AutoCloseable {
+    /** What an image needs of a log that has stopped. {@code state} is null if the member never joined a cluster. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    public record CleanStop(LogEnd end, List<ReplicaMark> marks, byte @Nullable [] state) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
 
     private static final int MIN_SEGMENT_BYTES = 1 << 20;
@@ -81,6 +88,7 @@ public final class Persistence implements AutoCloseable {
 
     private volatile boolean closed;
     private volatile boolean failed;
+    private @Nullable CleanStop cleanStop;
 
     private Persistence(Path directory, Log log, int segmentBytes, Store store) {
         this.directory = directory;
@@ -145,7 +153,8 @@ public final class Persistence implements AutoCloseable {
      * @param abandoned whether the member has been told to stop
      * @throws PersistenceException if the member cannot start
      */
-    public Restored recover(Cluster memberCluster, boolean hasState, boolean acceptsDamage, BooleanSupplier abandoned) {
+    public Restored recover(Cluster memberCluster, boolean acceptsDamage, BooleanSupplier abandoned) {
+        boolean hasState = log.loadState() != null;
         long startNanos = System.nanoTime();
         CompletableFuture<Restored> restored = CompletableFuture.supplyAsync(
                 () -> replay.run(hasState, acceptsDamage, loaders, new Daemons("filbert-loader")::start),
@@ -172,11 +181,45 @@ public final class Persistence implements AutoCloseable {
                     Sizes.rounded(replay.totalBytes()),
                     directory,
                     NANOSECONDS.toMillis(System.nanoTime() - startNanos),
-                    result.clean() ? "a clean stop" : "a crash");
+                    result.from() == Restored.From.CLEAN_STOP ? "a clean stop" : "a crash");
         }
         if (result.damage() != null) {
             LOG.warn("Some partitions may lack changes, since {}", result.damage());
         }
+        start(memberCluster);
+        return result;
+    }
+
+    /** Whether nothing has been logged since that stop. */
+    public boolean endsAt(LogEnd end) {
+        return log.end() == end.address();
+    }
+
+    /**
+     * Takes the place of {@link #recover} for a store that has kept its entries. A new log gets a copy of them.
+     *
+     * @param state the cluster's, for a new log
+     */
+    public void resume(Cluster memberCluster, byte[] state, List<ReplicaMark> marks, @Nullable LogEnd end) {
+        boolean isNew = log.loadState() == null;
+        replay.skip(marks, isNew ? null : end);
+        if (isNew) {
+            log.saveState(state);
+        }
+        start(memberCluster);
+    }
+
+    /** Whether it has begun logging. */
+    public boolean hasStarted() {
+        return !threads.isEmpty();
+    }
+
+    /** Null unless {@link #close} has written a clean stop. */
+    public @Nullable CleanStop cleanStop() {
+        return cleanStop;
+    }
+
+    private void start(Cluster memberCluster) {
         cluster = memberCluster;
         Map<Journal.Step, Thread> all = new EnumMap<>(Journal.Step.class);
         for (Journal.Step step : Journal.Step.values()) {
@@ -185,7 +228,6 @@ public final class Persistence implements AutoCloseable {
         }
         threads = all;
         all.values().forEach(Thread::start);
-        return result;
     }
 
     /** Has the nanoseconds of each sync passed on, from the thread that made it. */
@@ -221,7 +263,12 @@ public final class Persistence implements AutoCloseable {
     public void close() {
         detach();
         try (log) {
-            if (!threads.isEmpty() && !failed && !stopJournal()) {
+            if (!hasStarted() || failed) {
+                return;
+            }
+            if (stopJournal()) {
+                cleanStop = new CleanStop(journal.end(), journal.marksOfMemory(), log.loadState());
+            } else {
                 LOG.info(
                         "The log in {} ends without a clean stop, so the next start compares its entries with the other members'",
                         directory);

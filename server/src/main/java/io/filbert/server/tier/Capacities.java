@@ -3,10 +3,12 @@ package io.filbert.server.tier;
 import io.filbert.map.Maps;
 import io.filbert.map.eviction.Resize;
 import io.filbert.object.Ownership;
+import io.filbert.server.StartupException;
 import io.filbert.server.config.Sizes;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.thread.Daemons;
 import io.filbert.store.alloc.Tier;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -47,6 +49,7 @@ public final class Capacities implements AutoCloseable {
     private final SetAside setAside;
     private volatile Change latest = new Change(0, "", 0, State.DONE, "");
     private volatile boolean closed;
+    private volatile boolean shrinking;
     private @Nullable Thread thread;
 
     public Capacities(Maps maps, Ownership ownership, SetAside setAside) {
@@ -76,12 +79,42 @@ public final class Capacities implements AutoCloseable {
             throw new IllegalArgumentException("The " + tier.name() + " tier can have from " + Sizes.rounded(minBytes)
                     + " to " + Sizes.rounded(maxBytes) + " while this member runs");
         }
-        if (latest.state == State.RUNNING || closed) {
+        if (latest.state == State.RUNNING || shrinking || closed) {
             throw new IllegalStateException("The " + latest.tier + " tier is being changed; wait for that to end");
         }
         Change change = new Change(latest.id + 1, tier.name(), bytes, State.RUNNING, "");
         latest = change;
         thread = new Daemons("filbert-resize").start(() -> run(change, tier));
+    }
+
+    /** Throws {@link StartupException} unless the entries that may not be evicted fit these capacities. */
+    public void requireRoomIn(Map<Tier, Long> capacities) {
+        capacities.forEach((tier, bytes) -> {
+            try {
+                Resize.requireRoom(maps, tier, setAside.usableBytes(tier, bytes));
+            } catch (Resize.RefusedException refusal) {
+                throw new StartupException("A capacity of " + Sizes.rounded(bytes) + " is too small for the "
+                        + tier.name() + " tier of the warm restart's image. " + refusal.getMessage()
+                        + ". Raise it. Nothing is lost.");
+            }
+        });
+    }
+
+    /** Starts changing tiers, one after the other, and returns at once. */
+    public synchronized void shrinkTo(Map<Tier, Long> capacities) {
+        List<Runnable> steps = new ArrayList<>();
+        capacities.forEach((tier, bytes) -> steps.add(() -> {
+            Change change = new Change(latest.id + 1, tier.name(), bytes, State.RUNNING, "");
+            latest = change;
+            run(change, tier);
+        }));
+        if (!steps.isEmpty()) {
+            shrinking = true;
+            thread = new Daemons("filbert-resize").start(() -> {
+                steps.forEach(Runnable::run);
+                shrinking = false;
+            });
+        }
     }
 
     /** The tiers and the latest change, as JSON. */

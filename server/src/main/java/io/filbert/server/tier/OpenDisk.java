@@ -6,6 +6,7 @@ import io.filbert.server.config.DiskTierConfig;
 import io.filbert.server.thread.Daemons;
 import io.filbert.store.disk.DiskTier;
 import io.filbert.store.disk.log.FileDevice;
+import io.filbert.store.disk.log.Log;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,11 +25,23 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
 
     private static final int READERS_PER_WORKER = 4;
 
+    /** Makes the log on a file. */
+    public interface LogOpener {
+        Log open(FileDevice device) throws IOException;
+    }
+
     /** Throws {@link StartupException} if the directory cannot be used. */
     public static OpenDisk open(DiskTierConfig config, int workerCount) {
+        DiskTier.Settings settings = config.settings();
+        return open(
+                config, workerCount, false, device -> new Log(device, settings.capacityBytes(), settings.dictionary()));
+    }
+
+    /** {@code kept} is as for a {@link FileDevice}. */
+    public static OpenDisk open(DiskTierConfig config, int workerCount, boolean kept, LogOpener logs) {
         FileDevice device;
         try {
-            device = FileDevice.open(config.directory());
+            device = FileDevice.open(config.directory(), kept);
         } catch (IOException e) {
             throw refusal(
                     config.directory(), "cannot be used: " + (e.getClass() == IOException.class ? e.getMessage() : e));
@@ -38,11 +51,14 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
         try {
             long startNanos = System.nanoTime();
             DiskTier tier = new DiskTier(
-                    device,
+                    logs.open(device),
                     config.settings(),
                     readers,
                     () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
             return new OpenDisk(tier, device, readers);
+        } catch (IOException | RuntimeException e) {
+            close(device);
+            throw e instanceof RuntimeException unfit ? unfit : refusal(config.directory(), "cannot be read: " + e);
         } catch (LinkageError noZstd) {
             close(device);
             throw new StartupException("The disk tier cannot load zstd's native library: " + noZstd.getMessage());

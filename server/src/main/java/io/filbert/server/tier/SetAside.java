@@ -32,12 +32,17 @@ public final class SetAside {
 
     /** Says which capacity the operator has given a tier that has its new size. */
     public void note(Tier tier, long capacityBytes) {
-        bytesByTier.put(tier, capacityBytes - tier.capacityBytes());
+        bytesByTier.put(tier, isOver(tier, capacityBytes) ? 0 : capacityBytes - tier.capacityBytes());
     }
 
     /** The capacity in the operator's terms. */
     public long capacityBytes(Tier tier) {
         return tier.capacityBytes() + bytesByTier.getOrDefault(tier, 0L);
+    }
+
+    /** Whether a tier has more than an operator's capacity allows it. */
+    public boolean isOver(Tier tier, long capacityBytes) {
+        return tier.capacityBytes() > usableBytes(tier, capacityBytes);
     }
 
     long usableBytes(Tier tier, long capacityBytes) {

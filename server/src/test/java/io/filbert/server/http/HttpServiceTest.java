@@ -39,7 +39,7 @@ class HttpServiceTest {
 
     private final HttpService service = new HttpService(
             () -> health,
-            HttpPage.all(() -> page.get().getBytes(UTF_8), () -> new byte[0], EMPTY, EMPTY, EMPTY),
+            HttpPage.all(() -> page.get().getBytes(UTF_8), () -> new byte[0], EMPTY, EMPTY, EMPTY, EMPTY),
             new HttpGuard(new Users(SecurityConfig.OFF), false));
     private final EventLoopGroup worker = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private InetSocketAddress address;

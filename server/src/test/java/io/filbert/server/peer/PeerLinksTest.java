@@ -314,7 +314,8 @@ class PeerLinksTest {
     }
 
     private static ClusterMember member(UUID node, int port) {
-        return new ClusterMember(UUID.randomUUID(), node, "127.0.0.1", port, "", "", Map.of(), ThisRelease.get(), null);
+        return new ClusterMember(
+                UUID.randomUUID(), node, "127.0.0.1", port, "", "", Map.of(), ThisRelease.get(), null, false);
     }
 
     private LinkTokens newTokens() {

@@ -156,7 +156,7 @@ public final class ControlSamples {
         List<ReplicaReport> reports = Stream.of(ReplicaReport.Kind.values())
                 .map(kind -> new ReplicaReport(270, 40, kind, FIRST.id(), 1001))
                 .toList();
-        return new Status(SECOND.id(), 7, true, 42, 41, false, List.of(ABSENT.node()), true, reports);
+        return new Status(SECOND.id(), 7, true, 42, 41, false, List.of(ABSENT.node()), true, reports, true);
     }
 
     private static MemberOffer offer() {
@@ -194,7 +194,8 @@ public final class ControlSamples {
                 "zone" + n,
                 Map.of("rack", "r" + n),
                 release,
-                n == 1 ? null : id(20 + n));
+                n == 1 ? null : id(20 + n),
+                n == 3);
     }
 
     private static UUID id(int n) {

@@ -5,6 +5,10 @@ import com.github.luben.zstd.ZstdDictCompress;
 import com.github.luben.zstd.ZstdDictDecompress;
 import com.github.luben.zstd.ZstdDictTrainer;
 import com.github.luben.zstd.ZstdException;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,7 @@ final class Dictionaries {
     private final List<Trained> trained = new CopyOnWriteArrayList<>();
 
     // Guarded by this.
+    private final List<byte[]> contents = new ArrayList<>();
     private @Nullable ZstdDictTrainer trainer;
     private long seenBytes;
     private long nextTrainingBytes;
@@ -66,13 +71,37 @@ final class Dictionaries {
         }
     }
 
+    synchronized void save(ImageOutput out) throws IOException {
+        out.writeLong(seenBytes);
+        out.writeInt(contents.size());
+        for (byte[] bytes : contents) {
+            out.writeArray(bytes);
+        }
+    }
+
+    synchronized void load(ImageInput in) throws IOException {
+        seenBytes = in.readLong();
+        for (int count = in.readInt(); count > 0; count--) {
+            add(in.readArray());
+            nextTrainingBytes = Math.max(nextTrainingBytes, bytesOfNextTraining());
+        }
+    }
+
+    private long bytesOfNextTraining() {
+        return Math.max(SECOND_TRAINING_BYTES, 4 * seenBytes);
+    }
+
+    private void add(byte[] bytes) {
+        int codec = BlockFormat.ZSTD + 1 + trained.size();
+        contents.add(bytes);
+        trained.add(new Trained(codec, new ZstdDictCompress(bytes, LEVEL), new ZstdDictDecompress(bytes)));
+    }
+
     private void train(ZstdDictTrainer samples) {
         trainer = null;
-        nextTrainingBytes = Math.max(SECOND_TRAINING_BYTES, 4 * seenBytes);
+        nextTrainingBytes = bytesOfNextTraining();
         try {
-            byte[] bytes = samples.trainSamples();
-            int codec = BlockFormat.ZSTD + 1 + trained.size();
-            trained.add(new Trained(codec, new ZstdDictCompress(bytes, LEVEL), new ZstdDictDecompress(bytes)));
+            add(samples.trainSamples());
         } catch (ZstdException nothingInCommon) {
             // Blocks go on as before.
         }

@@ -19,7 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file in a directory that this process has locked. What it held before is discarded. A thread that uses it must not
+ * One file in a directory that this process has locked. What it held before is discarded, unless it is <em>kept</em>
+ * from one process to the next. The lock file then has a stamp that says which run left the data. A thread that uses it must not
  * be interrupted, since that closes the file.
  */
 public final class FileDevice implements Device, Closeable {
@@ -33,30 +34,39 @@ public final class FileDevice implements Device, Closeable {
     private final FileChannel lock;
     private final FileChannel data;
     private final boolean direct;
+    private final boolean kept;
 
-    private FileDevice(Path directory, FileChannel lock) throws IOException {
+    private FileDevice(Path directory, FileChannel lock, boolean kept) throws IOException {
         this.directory = directory;
+        this.kept = kept;
         this.lock = lock;
         Path file = directory.resolve(DATA_NAME);
-        Files.deleteIfExists(file);
-        Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        if (!kept || !Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            lock.truncate(0);
+            Files.deleteIfExists(file);
+            Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        }
         FileChannel unbuffered = openDirect(file);
         direct = unbuffered != null;
         data = unbuffered != null ? unbuffered : FileChannel.open(file, READ, WRITE, LinkOption.NOFOLLOW_LINKS);
     }
 
     public static FileDevice open(Path directory) throws IOException {
+        return open(directory, false);
+    }
+
+    public static FileDevice open(Path directory, boolean kept) throws IOException {
         Path real = directory.toRealPath();
         if (!LOCKED.add(real)) {
             throw inUse();
         }
         FileChannel lock = null;
         try {
-            lock = FileChannel.open(real.resolve(LOCK_NAME), CREATE, WRITE, LinkOption.NOFOLLOW_LINKS);
+            lock = FileChannel.open(real.resolve(LOCK_NAME), CREATE, READ, WRITE, LinkOption.NOFOLLOW_LINKS);
             if (lock.tryLock() == null) {
                 throw inUse();
             }
-            return new FileDevice(real, lock);
+            return new FileDevice(real, lock, kept);
         } catch (IOException e) {
             if (lock != null) {
                 lock.close();
@@ -94,12 +104,28 @@ public final class FileDevice implements Device, Closeable {
         data.truncate(bytes);
     }
 
-    /** Deletes the data. The lock file stays, or two members could each lock one of their own. */
+    /** 0 if it has none. */
+    public long stamp() throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES);
+        lock.read(bytes, 0);
+        return bytes.getLong(0);
+    }
+
+    /** Syncs the data, and then the stamp. */
+    public void stamp(long stamp) throws IOException {
+        data.force(false);
+        lock.write(ByteBuffer.allocate(Long.BYTES).putLong(0, stamp), 0);
+        lock.force(false);
+    }
+
+    /** Deletes the data, unless it is kept. The lock file stays, or two members could each lock one of their own. */
     @Override
     public void close() throws IOException {
         try (lock;
                 data) {
-            Files.deleteIfExists(directory.resolve(DATA_NAME));
+            if (!kept) {
+                Files.deleteIfExists(directory.resolve(DATA_NAME));
+            }
         } finally {
             LOCKED.remove(directory);
         }

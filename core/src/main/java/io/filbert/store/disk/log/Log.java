@@ -1,6 +1,8 @@
 package io.filbert.store.disk.log;
 
 import io.filbert.store.disk.log.LogSegment.State;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -71,10 +73,18 @@ public final class Log {
             long entries, long writtenBytes, long rawBytes, long cleanedBytes, long pageReads, long errors) {}
 
     public Log(Device device, long capacityBytes, boolean useDictionary) {
+        this(
+                device,
+                capacityBytes,
+                Math.min(Long.highestOneBit(capacityBytes / USUAL_SEGMENTS), MAX_SEGMENT_BYTES),
+                useDictionary);
+    }
+
+    /** A log that is to be {@linkplain #load loaded} has the saved one's segment size, and at least its capacity. */
+    public Log(Device device, long capacityBytes, long segmentBytes, boolean useDictionary) {
         this.device = device;
         this.capacityBytes = capacityBytes;
         dictionaries = new Dictionaries(useDictionary);
-        long segmentBytes = Math.min(Long.highestOneBit(capacityBytes / USUAL_SEGMENTS), MAX_SEGMENT_BYTES);
         segmentShift = Long.numberOfTrailingZeros(Math.max(segmentBytes / Device.PAGE_BYTES, 4));
         segments = new LogSegment[(int) (Math.min(MAX_GROWTH * capacityBytes, MAX_CAPACITY_BYTES) / segmentBytes())];
         Arrays.setAll(segments, LogSegment::new);
@@ -154,6 +164,46 @@ public final class Log {
         LogSegment segment = segmentOf(page);
         change(segment, 0, 0, -1);
         freeIfEmpty(segment);
+    }
+
+    /** Frees what an earlier process has left on the device, and this log has no use for. */
+    public synchronized void trim() throws IOException {
+        device.truncate(fileSegments * segmentBytes());
+    }
+
+    /** The bytes that the device may hold. */
+    public synchronized long extentBytes() {
+        return fileSegments * segmentBytes();
+    }
+
+    /** Nothing is being written. */
+    public synchronized void save(ImageOutput out) throws IOException {
+        out.writeInt(fileSegments);
+        out.writeLongs(taken.toLongArray());
+        for (int number : taken.stream().toArray()) {
+            segments[number].save(out);
+        }
+        dictionaries.save(out);
+    }
+
+    public synchronized void load(ImageInput in) throws IOException {
+        fileSegments = in.readInt();
+        taken.or(BitSet.valueOf(in.readLongs()));
+        long bytes = 0;
+        long entries = 0;
+        for (int number : taken.stream().toArray()) {
+            LogSegment segment = segments[number];
+            segment.load(in);
+            bytes += segment.liveBytes();
+            entries += segment.liveEntries;
+            if (segment.state == State.OPEN) {
+                open[segment.sizeClass] = segment;
+            }
+            freeIfEmpty(segment);
+        }
+        liveBytes = bytes;
+        liveEntries = entries;
+        dictionaries.load(in);
     }
 
     static int sizeClassOf(int entryBytes) {
@@ -274,7 +324,7 @@ public final class Log {
         return (int) (capacityBytes / segmentBytes());
     }
 
-    private long segmentBytes() {
+    public long segmentBytes() {
         return (long) Device.PAGE_BYTES << segmentShift;
     }
 }

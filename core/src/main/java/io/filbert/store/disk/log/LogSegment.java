@@ -1,5 +1,9 @@
 package io.filbert.store.disk.log;
 
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
+
 /**
  * A stretch of the log that is filled once and then freed as a whole. Its entries are of about one size, so the share of
  * them that is live is about the share of its bytes, and nothing has to be kept for each entry. Guarded by its {@link Log}.
@@ -39,5 +43,22 @@ final class LogSegment {
 
     long liveBytes() {
         return writtenEntries == 0 ? 0 : (long) usedPages * Device.PAGE_BYTES * liveEntries / writtenEntries;
+    }
+
+    void save(ImageOutput out) throws IOException {
+        out.writeBoolean(state == State.OPEN);
+        for (int field : new int[] {sizeClass, weightBytes, usedPages, blockPages, writtenEntries, liveEntries}) {
+            out.writeInt(field);
+        }
+    }
+
+    void load(ImageInput in) throws IOException {
+        state = in.readBoolean() ? State.OPEN : State.SEALED;
+        sizeClass = in.readInt();
+        weightBytes = in.readInt();
+        usedPages = in.readInt();
+        blockPages = in.readInt();
+        writtenEntries = in.readInt();
+        liveEntries = in.readInt();
     }
 }

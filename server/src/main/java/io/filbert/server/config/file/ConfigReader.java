@@ -93,7 +93,7 @@ public final class ConfigReader {
             SecurityBuilder.requireDecision(config, walker.root());
         }
         if (checkHeap) {
-            Keys.MEMORY.check(config.memory(), walker.root());
+            Keys.MEMORY.check(config.memory(), config.persistence(), walker.root());
             Keys.PERSISTENCE.check(config.persistence(), walker.root());
         }
         return new Result(config, problems.warningsOrThrow());

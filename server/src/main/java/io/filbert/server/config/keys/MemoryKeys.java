@@ -17,7 +17,9 @@ import io.filbert.memory.UnifiedHeap;
 import io.filbert.server.config.DiskTierConfig;
 import io.filbert.server.config.DramTierConfig;
 import io.filbert.server.config.MemoryConfig;
+import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.Sizes;
+import io.filbert.server.config.WarmRestartConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.keys.Problems.Place;
 import io.filbert.server.sizing.ProcessMemory;
@@ -26,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 
 /** The keys under {@code native-memory}, and their meaning. */
@@ -51,6 +54,7 @@ public final class MemoryKeys {
     private final ConfigKey<Integer> numaNode = key(PMEM + "directories/-/numa-node", integer(-1, 1023));
     private final ConfigKey<Long> directoryCapacity = key(PMEM + "directories/-/capacity", SIZE);
     private final TierKeys tiers = new TierKeys();
+    private final WarmRestartKeys warmRestart = new WarmRestartKeys();
 
     MemoryKeys() {
         noEffect("native-memory/", "allocator-type min-block-size page-size metadata-space-percentage", "the store sizes its own pages");
@@ -100,6 +104,8 @@ public final class MemoryKeys {
         boolean sharesMemoryWithIndexes = mode == Mode.SYSTEM_MEMORY;
         long defaultBytes = defaultCapacityBytes(
                 workers, tierBytes + (sharesMemoryWithIndexes ? root.get(indexCapacity, MIN_CAPACITY_BYTES) : 0));
+        WarmRestartConfig warm = warmRestart.read(root, mode);
+        defaultBytes = mode == Mode.DRAM ? warmRestart.fit(warm, defaultBytes, 0) : defaultBytes;
         if (!directories.isEmpty() && directories.stream().allMatch(directory -> directory.capacityBytes() > 0)) {
             long sumBytes =
                     directories.stream().mapToLong(Directory::capacityBytes).sum();
@@ -114,16 +120,18 @@ public final class MemoryKeys {
                 directories);
         long indexBytes =
                 defaultCapacityBytes(workers, tierBytes + (sharesMemoryWithIndexes ? heap.capacityBytes() : 0));
+        indexBytes = warmRestart.fit(warm, indexBytes, dramTier == null ? 0 : dramTier.capacityBytes());
         return new MemoryConfig(
                 heap,
                 mode == Mode.DRAM ? indexBytes : root.get(indexCapacity, indexBytes),
                 root.get(preTouch, false),
                 dramTier,
-                diskTier);
+                diskTier,
+                warm);
     }
 
     /** Asks whether this machine can provide the memory, so that a refusal is reported with its line. */
-    public void check(MemoryConfig memory, Block root) {
+    public void check(MemoryConfig memory, @Nullable PersistenceConfig persistence, Block root) {
         HeapSpec heap = memory.heap();
         boolean passed = true;
         for (Directory directory : heap.directories()) {
@@ -136,6 +144,7 @@ public final class MemoryKeys {
             check(heap, placeOf(heap.directories().get(0), root), root.problems);
         }
         tiers.checkDirectory(memory.diskTier(), root);
+        warmRestart.check(memory, persistence, root);
     }
 
     void write(MemoryConfig memory, ConfigWriter out) {
@@ -154,6 +163,7 @@ public final class MemoryKeys {
             out.put(preTouch, true);
         }
         tiers.write(memory, out);
+        warmRestart.write(memory.warmRestart(), out);
     }
 
     private static long defaultCapacityBytes(WorkersConfig workers, long takenBytes) {

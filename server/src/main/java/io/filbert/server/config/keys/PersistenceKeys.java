@@ -12,7 +12,6 @@ import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.PersistenceConfig.RecoveryPolicy;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -54,19 +53,8 @@ public final class PersistenceKeys {
         }
         Section section = inUse(root);
         Problems.Place place = root.has(section.baseDir) ? root.placeOf(section.baseDir) : section.place(root);
-        Path existing = config.baseDir();
-        while (!Files.exists(existing, LinkOption.NOFOLLOW_LINKS) && existing.getParent() != null) {
-            existing = existing.getParent();
-        }
-        String prefix = existing.equals(config.baseDir()) ? "" : config.baseDir() + " cannot be created, as ";
-        if (!Files.isDirectory(existing)) {
-            root.problems.error(place, prefix + existing + " is not a directory; choose another base-dir");
-        } else if (!Files.isWritable(existing)) {
-            root.problems.error(
-                    place,
-                    prefix + existing + " is not writable by user " + System.getProperty("user.name")
-                            + "; choose another base-dir");
-        } else if (isInMemory(existing)) {
+        if (Directories.canBeMade(config.baseDir(), "base-dir", place, root.problems)
+                && isInMemory(Directories.nearestExisting(config.baseDir()))) {
             root.problems.warn(place, config.baseDir() + " is in memory, so its data does not survive a reboot");
         }
     }

@@ -1,11 +1,13 @@
 package io.filbert.server.structure.queue;
 
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
+import java.io.IOException;
 import java.util.BitSet;
 import java.util.TreeMap;
 
 /**
- * The numbers of one queue's items, in about one bit each. They are derived from the entries on every replica and never
- * stored: a row for head and tail would double the effects, and a poll would need free memory to rewrite it. Guarded by the
+ * The numbers of one queue's items, in about one bit each. They are derived from the entries on every replica and never stored among them: a row for head and tail would double the effects, and a poll would need free memory to rewrite it. Guarded by the
  * partition's lock.
  */
 final class ItemNumbers {
@@ -61,5 +63,19 @@ final class ItemNumbers {
         boolean jumps = last == null || members != membersNow;
         members = membersNow;
         return jumps ? Math.max(next, nowMillis << MILLIS_SHIFT) : next;
+    }
+
+    void save(ImageOutput out) throws IOException {
+        out.writeInt(blocks.size());
+        for (var block : blocks.entrySet()) {
+            out.writeLong(block.getKey());
+            out.writeLongs(block.getValue().toLongArray());
+        }
+    }
+
+    void load(ImageInput in) throws IOException {
+        for (int count = in.readInt(); count > 0; count--) {
+            blocks.put(in.readLong(), BitSet.valueOf(in.readLongs()));
+        }
     }
 }

@@ -3,9 +3,12 @@ package io.filbert.server.structure.queue;
 import io.filbert.object.StoredObject;
 import io.filbert.server.engine.Request;
 import io.filbert.store.Shard;
+import io.filbert.store.image.ImageInput;
+import io.filbert.store.image.ImageOutput;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
+import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -88,6 +91,22 @@ final class StoredQueue extends StoredObject {
     protected long clear(Shard shard, int partition) {
         numbers.remove(partition);
         return super.clear(shard, partition);
+    }
+
+    @Override
+    protected void saveDerived(ImageOutput out) throws IOException {
+        out.writeInt(numbers.size());
+        for (var ofPartition : numbers.entrySet()) {
+            out.writeInt(ofPartition.getKey());
+            ofPartition.getValue().save(out);
+        }
+    }
+
+    @Override
+    protected void loadDerived(ImageInput in) throws IOException {
+        for (int count = in.readInt(); count > 0; count--) {
+            numbers(in.readInt()).load(in);
+        }
     }
 
     /** Takers of a queue that nobody has written to yet must be found by the first offer. */

@@ -59,6 +59,7 @@ class PeersTest {
                 "",
                 Map.of(),
                 Release.of("1.0", 1),
-                null);
+                null,
+                false);
     }
 }
