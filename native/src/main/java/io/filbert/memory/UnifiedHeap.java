@@ -56,7 +56,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     private long reservableBytes;
 
     private final List<Region> regions;
-    private final RegionPages[] regionPages;
+    final RegionPages[] regionPages;
     private final int[] socketOfRegion;
     private final RegionChooser chooser;
 
@@ -122,31 +122,12 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         return open(spec, pageBytes, Topology.detect(), warnings);
     }
 
-    /**
-     * Opens a heap that outlives its process. Until a page is written, it changes nothing that an image relies on.
-     *
-     * @param image what {@link #seal} gave for these files and this page size, or null to begin empty
-     * @throws ImageException if the regions or the files are not the image's
-     */
-    public static UnifiedHeap openIn(
-            HeapFiles files, @Nullable HeapImage image, HeapSpec spec, int pageBytes, Consumer<String> warnings) {
-        UnifiedHeap heap = open(spec, pageBytes, Topology.detect(), files, image, warnings);
-        try {
-            if (image != null) {
-                heap.attach(image);
-            }
-            return heap;
-        } catch (RuntimeException e) {
-            heap.close();
-            throw e;
-        }
-    }
-
     static UnifiedHeap open(HeapSpec spec, int pageBytes, Topology topology, Consumer<String> warnings) {
         return open(spec, pageBytes, topology, null, null, warnings);
     }
 
-    private static UnifiedHeap open(
+    /** See {@link KeptHeap#open} for the files and the image. */
+    static UnifiedHeap open(
             HeapSpec spec,
             int pageBytes,
             Topology topology,
@@ -349,63 +330,16 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         }
     }
 
-    /** Syncs a heap in files, which nobody uses any more, and returns what {@link #openIn} needs to take it up. */
-    public synchronized HeapImage seal(long stamp) {
-        BitSet free = new BitSet();
-        BitSet discarded = new BitSet();
-        for (RegionPages region : regionPages) {
-            region.addFreePagesTo(free, discarded);
-        }
-        inEachFile(file -> file.stamp(stamp));
-        return new HeapImage(
-                stamp,
-                capacityBytes,
-                maxCapacityBytes,
-                pagesInUse() * pageBytes,
-                regionNames(),
-                Arrays.copyOf(regionOfBlock, blockCount.get()),
-                free.toLongArray(),
-                discarded.toLongArray());
+    /** Takes up the next block in a region's file. */
+    void attachBlock(int position, BitSet freePages, BitSet discardedPages) {
+        RegionPages region = regionPages[position];
+        int block = addBlock(position, requireNonNull(region.file).existingBlock(), blockBytes);
+        unreservedBytes.addAndGet(-blockBytes);
+        pagesInUse.addAndGet(region.attach(block * pagesPerBlock, pagesPerBlock, freePages, discardedPages));
     }
 
-    /** Makes its files fit no image. It comes before the first write. */
-    public void unseal() {
-        inEachFile(file -> file.stamp(0));
-    }
-
-    /** Frees what an earlier process has left in its files, and this heap has no use for. */
-    public synchronized void trimFiles() {
-        inEachFile(FileBlocks::trim);
-        discardExcess();
-    }
-
-    private void inEachFile(Consumer<FileBlocks> action) {
-        for (RegionPages region : regionPages) {
-            synchronized (region.growthLock) {
-                requireOpen();
-                action.accept(requireNonNull(region.file));
-            }
-        }
-    }
-
-    private void attach(HeapImage image) {
-        if (!image.regions().equals(regionNames())) {
-            throw new ImageException(
-                    "it lies in " + image.regions() + ", and this member's memory in " + regionNames());
-        }
-        BitSet free = BitSet.valueOf(image.freePages());
-        BitSet discarded = BitSet.valueOf(image.discardedPages());
-        for (byte position : image.regionOfBlock()) {
-            RegionPages region = regionPages[position & 0xFF];
-            int block = addBlock(position & 0xFF, requireNonNull(region.file).existingBlock(), blockBytes);
-            unreservedBytes.addAndGet(-blockBytes);
-            pagesInUse.addAndGet(region.attach(block * pagesPerBlock, pagesPerBlock, free, discarded));
-        }
-        inEachFile(file -> file.require(image.stamp()));
-    }
-
-    private List<String> regionNames() {
-        return regions.stream().map(Region::name).toList();
+    byte[] regionOfEachBlock() {
+        return Arrays.copyOf(regionOfBlock, blockCount.get());
     }
 
     private long residentBytes(RegionPages region) {
@@ -413,7 +347,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
     }
 
     /** Gives free pages back to the kernel until the heap holds no more than its capacity. */
-    private void discardExcess() {
+    synchronized void discardExcess() {
         long excessBytes =
                 Arrays.stream(regionPages).mapToLong(this::residentBytes).sum() - capacityBytes;
         // The kernel would fill the holes to make huge pages again. All blocks get the advice, so mappings stay few.
@@ -486,6 +420,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         }
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // It runs under the growth lock, or before the heap is shared.
     private int addBlock(int position, long address, int bytes) {
         RegionPages region = regionPages[position];
         int block = blockCount.getAndIncrement();

@@ -51,7 +51,7 @@ class ArchitectureTest {
         "map, query cluster server client",
         "query cluster, server client",
         "store catalog object map query cluster, persistence image",
-"persistence, image",
+        "persistence, image",
         "persistence image, map query cluster.control cluster.replication server client",
         "server.importer, memory store catalog object map query cluster persistence server.engine server.cli",
         "store.alloc, store.record store.index store.term store.tier store.disk",

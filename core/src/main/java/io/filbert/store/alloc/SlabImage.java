@@ -6,7 +6,6 @@ import io.filbert.store.image.ImageInput;
 import io.filbert.store.image.ImageOutput;
 import java.io.IOException;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**

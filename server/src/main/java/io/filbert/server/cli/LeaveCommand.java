@@ -21,11 +21,12 @@ final class LeaveCommand extends HttpCommand {
                 throw new IOException(reason);
             }
             // The member bounds its handover, and stops afterwards in any case.
-            String[] state = {"LEAVING"};
-            while (state[0].equals("LEAVING")) {
-                http.putUntil(member, PATH, "for-good=true", now -> !(state[0] = now.text("state")).equals("LEAVING"));
+            boolean ended = false;
+            while (!ended) {
+                ended = http.putUntil(
+                        member, PATH, "for-good=true", now -> !now.text("state").equals("LEAVING"));
             }
-            if (!state[0].equals("HANDED_OVER")) {
+            if (!http.get(member, PATH).text("state").equals("HANDED_OVER")) {
                 throw new IOException(
                         "it is stopping, but the others have not taken all its data. It keeps its files; see its log");
             }

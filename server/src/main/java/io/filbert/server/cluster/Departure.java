@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** Takes an operator's word that this member is to hand everything over and stop for good. Thread-safe. */
 public final class Departure {
     /** Lets whoever has asked see the result. */
-    private static final Duration LINGER = Duration.ofSeconds(1);
+    private static final Duration LINGER = Duration.ofSeconds(2);
 
     private enum State {
         STAYING,
@@ -35,7 +35,7 @@ public final class Departure {
     }
 
     public JsonObject describe() {
-        return new JsonObject().with("state", state.get().name()).with("reason", obstacle());
+        return new JsonObject().with("state", String.valueOf(state.get())).with("reason", obstacle());
     }
 
     /** Returns at once. {@link #describe} shows how it goes. */

@@ -8,6 +8,7 @@ import io.filbert.memory.HeapFiles;
 import io.filbert.memory.HeapImage;
 import io.filbert.memory.HeapSpec;
 import io.filbert.memory.ImageException;
+import io.filbert.memory.KeptHeap;
 import io.filbert.memory.UnifiedHeap;
 import io.filbert.server.StartupException;
 import io.filbert.server.config.DiskTierConfig;
@@ -55,7 +56,7 @@ public final class ImageHeaps {
     private final MemoryConfig config;
     private final Path directory;
     private final @Nullable Manifest manifest;
-    private final Map<Role, UnifiedHeap> heaps = new EnumMap<>(Role.class);
+    private final Map<Role, KeptHeap> heaps = new EnumMap<>(Role.class);
     private @Nullable OpenDisk disk;
 
     ImageHeaps(MemoryConfig config, Path directory, @Nullable Manifest manifest) {
@@ -88,14 +89,14 @@ public final class ImageHeaps {
         }
         long capacityBytes =
                 fits ? spec.capacityBytes() : Math.max(requireNonNull(image).capacityBytes(), image.usedBytes());
-        UnifiedHeap heap = UnifiedHeap.openIn(
+        KeptHeap kept = KeptHeap.open(
                 filesOf(role, spec.mode()),
                 image,
                 new HeapSpec(spec.mode(), capacityBytes, spec.strategy(), spec.directories()),
                 pageBytes,
                 LOG::warn);
-        heaps.put(role, heap);
-        return heap;
+        heaps.put(role, kept);
+        return kept.heap;
     }
 
     public OpenDisk openDisk(DiskTierConfig tier, int workerCount) {
@@ -122,7 +123,7 @@ public final class ImageHeaps {
     }
 
     void unseal() throws IOException {
-        heaps.values().forEach(UnifiedHeap::unseal);
+        heaps.values().forEach(KeptHeap::unseal);
         if (disk != null) {
             disk.device().stamp(0);
         }
@@ -131,9 +132,10 @@ public final class ImageHeaps {
     /** Frees what earlier runs have left in the files, and returns those that the directory has a use for. */
     List<Path> trim() throws IOException {
         List<Path> files = new ArrayList<>();
-        heaps.forEach((role, heap) -> {
-            heap.trimFiles();
-            heap.regions()
+        heaps.forEach((role, kept) -> {
+            kept.trim();
+            kept.heap
+                    .regions()
                     .forEach(region ->
                             files.add(filesOf(role, HeapSpec.Mode.DRAM).of(region)));
         });
@@ -146,6 +148,7 @@ public final class ImageHeaps {
     /** What the heaps in the directory have taken so far. */
     long dramFileBytes() {
         return heaps.values().stream()
+                .map(kept -> kept.heap)
                 .filter(UnifiedHeap::isDram)
                 .flatMapToLong(heap -> IntStream.range(0, heap.regions().size())
                         .mapToLong(region -> heap.stats(region).reservedBytes()))

@@ -280,7 +280,7 @@ final class WarmRestartIT {
     }
 
     private int allocatedMib() {
-        return Integer.parseInt(Commands.run("du", "-sm", image().toString()).split("\\s")[0]);
+        return Integer.parseInt(Commands.run("du", "-sm", image().toString()).split("\\s", 2)[0]);
     }
 
     private static void fill(IMap<Integer, byte[]> map, int keys) {

@@ -19,7 +19,6 @@ import io.filbert.server.config.DramTierConfig;
 import io.filbert.server.config.MemoryConfig;
 import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.Sizes;
-import io.filbert.server.config.WarmRestartConfig;
 import io.filbert.server.config.WorkersConfig;
 import io.filbert.server.config.keys.Problems.Place;
 import io.filbert.server.sizing.ProcessMemory;
@@ -104,8 +103,6 @@ public final class MemoryKeys {
         boolean sharesMemoryWithIndexes = mode == Mode.SYSTEM_MEMORY;
         long defaultBytes = defaultCapacityBytes(
                 workers, tierBytes + (sharesMemoryWithIndexes ? root.get(indexCapacity, MIN_CAPACITY_BYTES) : 0));
-        WarmRestartConfig warm = warmRestart.read(root, mode);
-        defaultBytes = mode == Mode.DRAM ? warmRestart.fit(warm, defaultBytes, 0) : defaultBytes;
         if (!directories.isEmpty() && directories.stream().allMatch(directory -> directory.capacityBytes() > 0)) {
             long sumBytes =
                     directories.stream().mapToLong(Directory::capacityBytes).sum();
@@ -120,14 +117,13 @@ public final class MemoryKeys {
                 directories);
         long indexBytes =
                 defaultCapacityBytes(workers, tierBytes + (sharesMemoryWithIndexes ? heap.capacityBytes() : 0));
-        indexBytes = warmRestart.fit(warm, indexBytes, dramTier == null ? 0 : dramTier.capacityBytes());
         return new MemoryConfig(
                 heap,
                 mode == Mode.DRAM ? indexBytes : root.get(indexCapacity, indexBytes),
                 root.get(preTouch, false),
                 dramTier,
                 diskTier,
-                warm);
+                warmRestart.read(root, mode));
     }
 
     /** Asks whether this machine can provide the memory, so that a refusal is reported with its line. */

@@ -18,8 +18,7 @@ final class WarmRestartKeys {
     private static final String PATH = "native-memory/warm-restart/";
     private static final int DEFAULT_DELAY_SECONDS = 120;
 
-    /** What a default capacity leaves of the directory's file system. */
-    private static final int SPARE_DIVISOR = 16;
+
 
     // spotless:off
     private final ConfigKey<Path> directory = key(PATH + "directory", Values::path);
@@ -45,12 +44,7 @@ final class WarmRestartKeys {
         return null;
     }
 
-    /** Cuts a default capacity down to the directory's file system, of which other tiers take so much. */
-    long fit(@Nullable WarmRestartConfig config, long defaultBytes, long takenBytes) {
-        long totalBytes = config == null ? 0 : totalBytes(config);
-        long roomBytes = (totalBytes - totalBytes / SPARE_DIVISOR - takenBytes) / Sizes.MIB * Sizes.MIB;
-        return totalBytes == 0 ? defaultBytes : Math.max(MemoryKeys.MIN_CAPACITY_BYTES, Math.min(defaultBytes, roomBytes));
-    }
+
 
     /** Asks whether this machine can provide the directory. Another member's lock shows only at the start. */
     void check(MemoryConfig memory, @Nullable PersistenceConfig persistence, Block root) {
