@@ -12,13 +12,15 @@ public final class ImageStorage implements Storage {
     private final ReplicaMark[] marks;
     private final long[] positions;
 
+    private final String directory;
     private final Consumer<byte[]> stateSaver;
     private final Runnable beforeMark;
 
     /** {@code beforeMark} runs when a table gives this member a place, and so before it can get any entry. */
-    public ImageStorage(List<ReplicaMark> first, Consumer<byte[]> stateSaver, Runnable beforeMark) {
+    public ImageStorage(String directory, List<ReplicaMark> first, Consumer<byte[]> stateSaver, Runnable beforeMark) {
         marks = first.toArray(ReplicaMark[]::new);
         positions = first.stream().mapToLong(ReplicaMark::position).toArray();
+        this.directory = directory;
         this.stateSaver = stateSaver;
         this.beforeMark = beforeMark;
     }
@@ -30,6 +32,11 @@ public final class ImageStorage implements Storage {
                         ? marks[p]
                         : new ReplicaMark(marks[p].epoch(), positions[p], marks[p].index()))
                 .toList();
+    }
+
+    @Override
+    public String directory() {
+        return directory;
     }
 
     @Override

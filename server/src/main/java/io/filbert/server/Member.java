@@ -40,6 +40,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
@@ -57,7 +58,6 @@ public final class Member implements AutoCloseable {
     private final Clustering clustering;
     private final @Nullable Persistence persistence;
     private final @Nullable WarmRestart warm;
-    private final Departure departure;
 
     private Member(
             MemberConfig config,
@@ -102,7 +102,7 @@ public final class Member implements AutoCloseable {
         closers.push(port::close);
         config.cautions(port.address().getAddress()).forEach(LoggerFactory.getLogger(Member.class)::warn);
         clustering = new Clustering(
-                config, port.address(), ports.group(), tls, memory.store(), persistence, workers, budget);
+                config, port.address(), ports.group(), tls, memory.store(), persistence, warm, workers, budget);
         closers.push(clustering::close);
 
         Routing routing = wrapRouting.apply(clustering.cluster());
@@ -151,7 +151,7 @@ public final class Member implements AutoCloseable {
         closers.push(metrics::close);
         Recovery recovery = new Recovery(clustering, seedWait, config.persistence());
         LevelUpgrade upgrade = new LevelUpgrade(clustering);
-        departure = new Departure(
+        Departure departure = new Departure(
                 clustering, config.gracefulShutdownMaxWait(), warm == null ? () -> {} : warm::discardAtStop);
         StatusReport status = new StatusReport(
                 config.clusterName(),
@@ -230,11 +230,6 @@ public final class Member implements AutoCloseable {
         }
     }
 
-    /** Returns once an operator has had the member leave for good. It then has to be closed. */
-    public void awaitDeparture() throws InterruptedException {
-        departure.await();
-    }
-
     public InetSocketAddress address() {
         return port.address();
     }
@@ -258,9 +253,9 @@ public final class Member implements AutoCloseable {
                                 address().getPort()) + "/");
     }
 
-    /** Waits until the cluster refuses the running member, and returns the reason. The caller has to close it then. */
-    public String awaitRefusal() {
-        return clustering.awaitRefusal();
+    /** See {@link Clustering#awaitEnd}. The caller has to close the member then. */
+    public Optional<String> awaitEnd() {
+        return clustering.awaitEnd();
     }
 
     /** Hands the member's data to the others, unless it is configured not to, and stops it. */

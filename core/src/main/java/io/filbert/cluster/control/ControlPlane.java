@@ -270,21 +270,23 @@ public final class ControlPlane implements Mailbox.Receiver {
         if (!acceptor.hasPromised(node, refusal.term())) {
             return;
         }
-        String directory = "the persistence directory "
+        boolean hasLog = context.self.hasLog();
+        String directory = (hasLog ? "the persistence directory " : "the image in ")
                 + Objects.requireNonNull(context.ports.storage()).directory();
         giveUpJoining(
                 switch (refusal.reason()) {
                     case OTHER_CLUSTER ->
                         "these members: " + directory + " belongs to another cluster, and is left as it is."
-                                + " If it is the wrong directory, give this member another base-dir."
+                                + " If it is the wrong directory, "
+                                + (hasLog ? "give this member another base-dir." : "run 'filbert discard-image'.")
                                 + " If it is the right one, they have founded a cluster without its data:"
                                 + " stop them, start this member, and then start them with empty directories";
                     case COPIED ->
-                        "the cluster: " + directory
-                                + " is a copy of another member's. Give this member an empty base-dir";
+                        "the cluster: " + directory + " is a copy of another member's. "
+                                + (hasLog ? "Give this member an empty base-dir" : "Run 'filbert discard-image'");
                     case DAMAGED ->
                         "the cluster: " + damage + ", and no other member has a whole copy of all its partitions. "
-                                + (context.self.hasLog()
+                                + (hasLog
                                         ? "Put an undamaged directory back, or run 'filbert start --accept-damage' to serve what can be read"
                                         : "To start without its entries, run 'filbert discard-image'");
                 });

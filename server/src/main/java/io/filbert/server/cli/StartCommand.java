@@ -47,14 +47,15 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
             member = Member.start(Main.readConfig(file, err()), seedWait, acceptsDamage);
             started.complete(Optional.of(member));
             out().println(member.summary());
-            member.awaitDeparture(); // Either way, the hook closes the member and ends the process.
         } finally {
             started.complete(Optional.empty());
         }
         // A signal's hook usually ends the process meanwhile.
-        err().println(member.awaitRefusal());
-        closeAndHalt(member, Main.EXIT_MISTAKE);
-        return Main.EXIT_MISTAKE;
+        Optional<String> refusal = member.awaitEnd();
+        refusal.ifPresent(err()::println);
+        int status = refusal.isPresent() ? Main.EXIT_MISTAKE : Main.EXIT_OK;
+        closeAndHalt(member, status);
+        return status;
     }
 
     private void stop() {

@@ -50,6 +50,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -84,10 +85,10 @@ public final class Clustering implements AutoCloseable {
     /** Completed when the member has joined, or with the reason why it cannot. */
     private final CompletableFuture<Optional<String>> joined = new CompletableFuture<>();
 
-    /** Completed with the reason if the member has to stop after it has joined. */
-    private final CompletableFuture<String> expelled = new CompletableFuture<>();
+    /** See {@link #awaitEnd}. */
+    private final CompletableFuture<Optional<String>> ended = new CompletableFuture<>();
 
-    /** Set by {@link #recover}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
+    /** Set by {@link #restore}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
     private @Nullable Engine engine;
 
     private volatile boolean leaving;
@@ -206,12 +207,12 @@ public final class Clustering implements AutoCloseable {
      *
      * @param abandoned whether the member has been told to stop
      */
-    public void recover(Engine memberEngine, boolean acceptsDamage, BooleanSupplier abandoned) {
-        engine = memberEngine;
-        if (persistence != null) {
-            byte[] state = persistence.loadState();
-            control.call(() -> cluster.restore(state));
-            Restored restored = persistence.recover(cluster, state != null, acceptsDamage, abandoned);
+    public void recover(boolean acceptsDamage, BooleanSupplier abandoned) {
+        Restored attached = warm == null ? null : warm.resume(cluster, acceptsDamage);
+        Restored restored = attached != null || persistence == null
+                ? attached
+                : persistence.recover(cluster, acceptsDamage, abandoned);
+        if (restored != null) {
             control.call(() -> {
                 if (cluster.resume(restored) && seedWait != null) {
                     seedWait.onRestart();
@@ -229,7 +230,7 @@ public final class Clustering implements AutoCloseable {
             cluster.tick();
             events.afterTick();
             memberEngine.events().tick();
-            if (!joined.isDone() && seedWait != null && seedWait.isAbandoned() && cluster.outage() != null) {
+            if (!joined.isDone() && abandoned.getAsBoolean() && cluster.self().isPersistent()) {
                 joined.complete(Optional.of("stopped while waiting for its members"));
             }
         });
@@ -238,20 +239,19 @@ public final class Clustering implements AutoCloseable {
         } else {
             network.connect(control, this::refuse);
         }
-        while (!ControlThread.await(joined.thenApply(any -> true), Duration.ofMillis(Cluster.TICK_MILLIS))) {
-            if (abandoned.getAsBoolean()) {
-                throw new StartupException("Stopped before joining a cluster");
-            }
-        }
         joined.join().ifPresent(reason -> {
             throw new StartupException(
                     reason.startsWith("Cannot join") ? reason : "Cannot join the cluster: " + reason);
         });
     }
 
-    /** Waits until the cluster refuses this member after all, which then serves nothing. Returns the reason. */
-    public String awaitRefusal() {
-        return expelled.join();
+    /** Waits until the member has left for good, or the cluster refuses it after all. Returns the reason for a refusal. */
+    public Optional<String> awaitEnd() {
+        return ended.join();
+    }
+
+    void endAfter(Duration linger) {
+        ended.completeOnTimeout(Optional.empty(), linger.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     public Health health() {
@@ -279,9 +279,12 @@ public final class Clustering implements AutoCloseable {
             LOG.error("Leaving after {} s with partitions that no other member has taken", maxWait.toSeconds());
             return;
         }
-        // Peers with persistence keep the cluster while they are stopped. Should this member lose its directory, it
+        // Peers with a log or an image keep the cluster while they are stopped. Should this member lose its directory,
+        // it
         // waits for them.
-        if (peerFile != null && cluster.view() != null && persistence == null) {
+        if (peerFile != null
+                && cluster.view() != null
+                && (forGood || !cluster.self().isPersistent())) {
             peerFile.leave(cluster.isLast());
         }
         if (cluster.memberCount() > 1) {
@@ -360,7 +363,7 @@ public final class Clustering implements AutoCloseable {
 
     private void refuse(String reason) {
         if (!joined.complete(Optional.of(reason))) {
-            expelled.complete(reason);
+            ended.complete(Optional.of(reason));
         }
     }
 

@@ -7,7 +7,6 @@ import io.filbert.server.http.JsonObject;
 import io.filbert.server.thread.Daemons;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Takes an operator's word that this member is to hand everything over and stop for good. Thread-safe. */
@@ -26,7 +25,6 @@ public final class Departure {
     private final Duration maxWait;
     private final Runnable onHandedOver;
     private final AtomicReference<State> state = new AtomicReference<>(State.STAYING);
-    private final CountDownLatch ended = new CountDownLatch(1);
 
     public Departure(Clustering clustering, Duration maxWait, Runnable onHandedOver) {
         this.clustering = clustering;
@@ -51,12 +49,6 @@ public final class Departure {
         }
     }
 
-    /** Returns once a departure has ended, and the member is to be closed. */
-    public void await() throws InterruptedException {
-        ended.await();
-        Thread.sleep(LINGER.toMillis());
-    }
-
     private void leave() {
         clustering.leave(maxWait, true);
         ClusterStats stats = clustering.cluster().stats();
@@ -65,7 +57,7 @@ public final class Departure {
             onHandedOver.run();
         }
         state.set(handedOver ? State.HANDED_OVER : State.FAILED);
-        ended.countDown();
+        clustering.endAfter(LINGER);
     }
 
     /** Empty if there is none. */

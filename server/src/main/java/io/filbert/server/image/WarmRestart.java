@@ -90,6 +90,7 @@ public final class WarmRestart implements AutoCloseable {
         // Without its image, a member is one whose whole log is damaged.
         ReplicaMark lost = state == null ? ReplicaMark.NONE : new ReplicaMark(0, ReplicaMark.SUSPECT, -1);
         storage = new ImageStorage(
+                path.toString(),
                 manifest == null ? Collections.nCopies(partitionCount, lost) : manifest.marks(),
                 this::saveState,
                 this::unsealOrStop);
