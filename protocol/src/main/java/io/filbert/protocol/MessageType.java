@@ -136,6 +136,15 @@ public enum MessageType {
     DYNAMIC_CONFIG_ADD_QUEUE_CONFIG(0x1b0b00),
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
 
+    // Filbert's own, for filbert backup and filbert restore.
+    BACKUP_READ(0xf10100),
+    BACKUP_CUT(0xf10200),
+    BACKUP_CATALOG(0xf10300),
+    RESTORE_DESCRIBE(0xf11000),
+    RESTORE_COUNT(0xf11100),
+    RESTORE_SETTINGS(0xf11200),
+    RESTORE_WRITE(0xf11300),
+
     // Filbert's own, for filbert import: writes that both compare and set lifetimes, and never wait for a lock.
     IMPORT_ADD(0xf20100),
     IMPORT_REPLACE(0xf20200),
@@ -157,6 +166,7 @@ public enum MessageType {
 
     PARTITION_AWAIT(0xf03000),
     PARTITION_CLIENTS(0xf03100),
+    PARTITION_BACKUP(0xf06000),
 
     UNKNOWN(0xffff00);
 

@@ -54,6 +54,9 @@ class ArchitectureTest {
         "persistence, image",
         "persistence image, map query cluster.control cluster.replication server client",
         "server.importer, memory store catalog object map query cluster persistence server.engine server.cli",
+        "server.backup.format, server.engine server.backup.member server.backup.tool",
+        "server.backup.member, server.backup.tool server.structure server.engine.executor server.net cluster.port",
+        "server.backup.tool, server.engine server.backup.member server.cli",
         "store.alloc, store.record store.index store.term store.tier store.disk",
         "store.record, store.index store.term store.tier store.disk",
         "store.index store.disk, store.term store.tier",
@@ -89,7 +92,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(packages("server"))
                 .and()
-                .resideOutsideOfPackages(packages("server.importer"))
+                .resideOutsideOfPackages(packages("server.importer server.backup.tool"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages("client.internal"))

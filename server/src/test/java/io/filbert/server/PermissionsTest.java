@@ -30,6 +30,7 @@ class PermissionsTest {
 
     /** By words in a type's name, the first that fits. These are the actions that Hazelcast's members ask for. */
     private static final List<String> RULES = List.of(
+            "BACKUP_(READ|CUT|CATALOG)|RESTORE_=read,put,destroy,config",
             "CREATE_PROX=create",
             "DESTROY_PROXY=destroy",
             "TOPIC_PUBLISH=publish",

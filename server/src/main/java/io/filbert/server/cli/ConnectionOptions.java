@@ -2,8 +2,10 @@ package io.filbert.server.cli;
 
 import io.filbert.client.ClientBuilder;
 import io.filbert.client.FilbertClient;
+import io.filbert.protocol.HostPort;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.TlsConfig.Source;
+import io.filbert.server.importer.Endpoint;
 import io.filbert.server.security.KeyMaterial;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,6 +65,16 @@ final class ConnectionOptions {
             builder.tls(context).verifyHostnames(!anyHostname);
         }
         return (user == null ? builder : builder.credentials(user, password())).connect();
+    }
+
+    /** For the commands that make their own calls. */
+    Endpoint endpoint(String clusterName) {
+        List<HostPort> members = (addresses.isEmpty() ? List.of("127.0.0.1") : addresses)
+                .stream()
+                        .flatMap(text -> HostPort.parse(text.strip()).toTry().stream())
+                        .distinct()
+                        .toList();
+        return new Endpoint(members, clusterName, user, user == null ? "" : password(), tlsContext(), !anyHostname);
     }
 
     @Nullable

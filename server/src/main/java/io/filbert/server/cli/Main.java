@@ -41,6 +41,8 @@ import picocli.CommandLine.ScopeType;
             LeaveCommand.class,
             DiscardImageCommand.class,
             MapCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             ImportCommand.class,
             CommandLine.HelpCommand.class
         })

@@ -1,5 +1,6 @@
 package io.filbert.server.structure;
 
+import io.filbert.server.backup.member.BackupCalls;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Structure;
@@ -21,7 +22,7 @@ public final class Structures {
 
     public static List<Structure> all(Engine engine, MemberConfig config, UserClasses userClasses, Executor control) {
         MapStructure maps = new MapStructure(engine, config, userClasses, control);
-        List<Structure> all = new ArrayList<>(List.of(maps, new LockStructure(maps)));
+        List<Structure> all = new ArrayList<>(List.of(maps, new LockStructure(maps), new BackupCalls(engine)));
         TYPES.forEach(type -> all.add(type.factory().apply(engine)));
         return all;
     }

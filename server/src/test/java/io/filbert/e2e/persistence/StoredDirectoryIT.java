@@ -1,18 +1,9 @@
 package io.filbert.e2e.persistence;
 
-import static java.util.concurrent.TimeUnit.DAYS;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import com.hazelcast.collection.IQueue;
-import com.hazelcast.config.IndexType;
-import com.hazelcast.config.MapConfig;
-import com.hazelcast.map.IMap;
-import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
-import com.hazelcast.nio.serialization.genericrecord.GenericRecordBuilder;
-import com.hazelcast.query.Predicates;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
@@ -22,10 +13,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,7 +24,6 @@ import org.junit.jupiter.api.io.TempDir;
 @EndToEnd
 @Tag("all")
 final class StoredDirectoryIT {
-    private static final long CENTURY_MILLIS = DAYS.toMillis(36_500);
 
     @Test
     void allThatTheSampleHoldsComesBack(@TempDir Path directory, @TempDir Path original) throws IOException {
@@ -45,7 +33,7 @@ final class StoredDirectoryIT {
         }
         try (MemberProcess member = memberOn(directory).start();
                 Client client = Client.smart(member)) {
-            check(client);
+            OneOfEach.check(client);
             assertThat(member.log()).contains("after a clean stop");
         }
     }
@@ -60,61 +48,12 @@ final class StoredDirectoryIT {
     private static Map<String, byte[]> write(Path directory) {
         try (MemberProcess member = memberOn(directory).start();
                 Client client = Client.smart(member)) {
-            fill(client);
+            OneOfEach.fill(client);
             await().until(() -> !client.map("map").containsKey("expired"));
             member.terminate();
         }
         return Stream.of(directory.toFile().listFiles())
                 .collect(Collectors.toMap(
                         File::getName, file -> assertDoesNotThrow(() -> Files.readAllBytes(file.toPath()))));
-    }
-
-    private static void fill(Client client) {
-        IMap<String, String> map = client.map("map");
-        map.set("updated", "old");
-        map.set("updated", "new");
-        map.set("removed", "gone");
-        map.delete("removed");
-        map.set("expired", "gone", 200, MILLISECONDS);
-        map.set("lasting", "a century", CENTURY_MILLIS, MILLISECONDS);
-        map.set("idle", "a century too", 0, MILLISECONDS, CENTURY_MILLIS, MILLISECONDS);
-        client.map("cleared").set(1, "gone");
-        client.map("cleared").clear();
-        client.map("destroyed").set(1, "gone");
-        client.map("destroyed").destroy();
-
-        IMap<Integer, GenericRecord> people = client.map("people");
-        people.addIndex(IndexType.SORTED, "age");
-        IntStream.range(0, 10).forEach(age -> people.set(age, person(age)));
-
-        IQueue<String> queue = client.instance().getQueue("jobs");
-        queue.addAll(List.of("first", "second", "third"));
-        queue.poll();
-        client.instance().getConfig().addMapConfig(new MapConfig("added.*").setTimeToLiveSeconds(1234));
-    }
-
-    private static void check(Client client) {
-        IMap<String, String> map = client.map("map");
-        assertThat(Map.copyOf(map))
-                .isEqualTo(Map.of("updated", "new", "lasting", "a century", "idle", "a century too"));
-        assertThat(map.getEntryView("updated").getVersion()).isEqualTo(1);
-        assertThat(map.getEntryView("lasting").getTtl()).isEqualTo(CENTURY_MILLIS);
-        assertThat(map.getEntryView("idle").getMaxIdle()).isEqualTo(CENTURY_MILLIS);
-        assertThat(client.map("cleared").size()).isZero();
-        assertThat(client.map("destroyed").size()).isZero();
-
-        // This client has never seen the schema.
-        IMap<Integer, GenericRecord> people = client.map("people");
-        assertThat(people.values(Predicates.greaterThan("age", 7)))
-                .extracting(person -> person.getInt32("age"))
-                .containsExactlyInAnyOrder(8, 9);
-
-        assertThat(client.instance().<String>getQueue("jobs").toArray()).containsExactly("second", "third");
-        client.map("added.one").set(1, "value");
-        assertThat(client.map("added.one").getEntryView(1).getTtl()).isEqualTo(1_234_000);
-    }
-
-    private static GenericRecord person(int age) {
-        return GenericRecordBuilder.compact("person").setInt32("age", age).build();
     }
 }

@@ -1,0 +1,263 @@
+package io.filbert.server.backup.tool;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.filbert.catalog.ObjectName;
+import io.filbert.client.FilbertException;
+import io.filbert.client.OutcomeUnknownException;
+import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.net.Message;
+import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.backup.format.BackupException;
+import io.filbert.server.backup.format.Chunk;
+import io.filbert.server.backup.format.FileOutput;
+import io.filbert.server.backup.format.Mark;
+import io.filbert.server.backup.format.Order;
+import io.filbert.server.backup.format.RecordInput;
+import io.filbert.server.backup.format.RecordLayout;
+import io.filbert.server.backup.format.RecordOutput;
+import io.filbert.server.backup.format.Selection;
+import io.filbert.server.backup.format.Summary;
+import io.filbert.server.importer.Endpoint;
+import io.filbert.wire.Encoder;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one backup. It reads from all members in rounds until every partition is walked, asks for a cut, and reads up to
+ * that. Whatever spoils the cut only leads to another. The catalog comes last, and so has all that the entries need.
+ */
+public final class Backup {
+    private static final int MEMBERS_AT_ONCE = 4;
+
+    /** Between two attempts at a cut, so that their pauses do not join. */
+    private static final long CUT_INTERVAL_NANOS = MILLISECONDS.toNanos(200);
+
+    private static final int QUIET_BYTES = 64 << 10;
+    private static final long QUIET_PAUSE_NANOS = MILLISECONDS.toNanos(10);
+
+    /** Longer than members keep a backup whose command has vanished. */
+    private static final long MAX_BUSY_SECONDS = 15;
+
+    private static final long MAX_STALL_SECONDS = 120;
+    private static final int MAX_RESTARTS_PER_PARTITION = 4;
+    private static final int MAX_EMPTY_ROUNDS = 3;
+
+    private final Link link;
+    private final FileOutput file;
+    private final Selection selection;
+    private final Progress progress;
+    private final Streams streams;
+
+    private int members = 1;
+    private long readBytes;
+    private boolean overflowed;
+
+    // When the walk last went on, and when no member last said that it is busy.
+    private long advancedNanos = System.nanoTime();
+    private long admittedNanos = advancedNanos;
+    private boolean busy;
+
+    /** What a file has. */
+    public record Result(Summary summary, int objects, long fileBytes) {}
+
+    /** A call to read, and the time of day at which its answer came. */
+    private record Reading(Call call, AtomicLong answeredMillis) {}
+
+    private Backup(Link link, FileOutput file, Selection selection, Progress progress) {
+        this.link = link;
+        this.file = file;
+        this.selection = selection;
+        this.progress = progress;
+        streams = new Streams(link.partitionCount);
+    }
+
+    /** Throws {@link BackupException}, and has then left the path as it was. */
+    public static Result take(Endpoint cluster, Path path, boolean overwrites, Selection selection, Progress progress) {
+        try (Link link = new Link(cluster);
+                FileOutput file = new FileOutput(path, overwrites, link.partitionCount)) {
+            return new Backup(link, file, selection, progress).run();
+        } catch (FilbertException
+                | UnsupportedOperationException
+                | IllegalArgumentException
+                | IllegalStateException e) {
+            throw new BackupException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private Result run() {
+        if (!selection.maps().isEmpty()) {
+            selection.requireMatches(readCatalog(schema -> {}).objects(), "the cluster");
+        }
+        Summary summary = readToACut();
+        CatalogRecords catalog = readCatalog(schemas -> file.add(schemas, 0)).only(selection);
+        catalog.write(records -> file.add(records, 0));
+        // The members can stop following their writes while the file is synced.
+        link.close();
+        if (streams.restarts() > 0) {
+            progress.note("Partitions were read again " + streams.restarts() + " times, because " + causeOfRestarts());
+        }
+        return new Result(summary, catalog.objects().size(), file.finish(summary));
+    }
+
+    private Summary readToACut() {
+        long nextCutNanos = System.nanoTime();
+        for (int attempt = 1; ; ) {
+            long bytes = readRound(false);
+            checkPatience();
+            if (streams.walkedPartitions() == link.partitionCount && System.nanoTime() - nextCutNanos >= 0) {
+                List<Mark> cut = askForCut(attempt++);
+                long cutMillis = System.currentTimeMillis();
+                nextCutNanos = System.nanoTime() + CUT_INTERVAL_NANOS;
+                if (readUpTo(cut)) {
+                    return new Summary(
+                            link.clusterName,
+                            cutMillis,
+                            cut.stream().mapToLong(Mark::entries).sum());
+                }
+            } else if (bytes < QUIET_BYTES) {
+                LockSupport.parkNanos(QUIET_PAUSE_NANOS);
+            }
+        }
+    }
+
+    private boolean readUpTo(List<Mark> cut) {
+        for (int emptyRounds = 0; emptyRounds < MAX_EMPTY_ROUNDS && streams.canReach(cut); ) {
+            if (streams.hasReached(cut)) {
+                return true;
+            }
+            emptyRounds = readRound(true) == 0 ? emptyRounds + 1 : 0;
+        }
+        return false;
+    }
+
+    private List<Mark> askForCut(int attempt) {
+        Call call = new Call(MessageType.BACKUP_CUT).add(encode(new Order.Hold(attempt)));
+        link.start(call);
+        Message reply = awaitUnlessLost(call);
+        List<Mark> cut = new ArrayList<>();
+        while (reply != null && reply.reader.hasNext()) {
+            cut.add(Mark.read(reply.reader));
+        }
+        return cut;
+    }
+
+    /** Reads once from each member, and returns the bytes that have gone into the file. */
+    private long readRound(boolean upToCut) {
+        long bytesBefore = readBytes;
+        long walkedBefore = streams.walkedChunks();
+        byte[] order = encode(new Order.Read(selection, upToCut, streams.takeBroken()));
+        Queue<Reading> readings = new ArrayDeque<>();
+        busy = false;
+        for (int member = 0; member < members || !readings.isEmpty(); ) {
+            if (member < members && readings.size() < MEMBERS_AT_ONCE) {
+                Reading reading = new Reading(new Call(MessageType.BACKUP_READ), new AtomicLong());
+                reading.call.request.putInt(member++).bytes(order);
+                reading.call.beforeEnd(reply -> reading.answeredMillis.set(System.currentTimeMillis()));
+                link.start(reading.call);
+                readings.add(reading);
+            } else {
+                take(readings.remove());
+            }
+        }
+        advancedNanos = streams.walkedChunks() > walkedBefore ? System.nanoTime() : advancedNanos;
+        admittedNanos = busy ? admittedNanos : System.nanoTime();
+        progress.update("Reading", (double) streams.walkedPartitions() / link.partitionCount, readBytes);
+        return readBytes - bytesBefore;
+    }
+
+    private void take(Reading reading) {
+        Message reply = awaitUnlessLost(reading.call);
+        if (reply == null) {
+            return;
+        }
+        MessageReader in = reply.reader;
+        members = in.fixedInt(0);
+        long shiftMillis = reading.answeredMillis.get() - in.fixedLong(4);
+        overflowed |= in.fixedInt(12) > 0;
+        busy |= in.fixedByte(16) != 0;
+        // The records move up to the front of the reply, over what has been read already.
+        int length = 0;
+        while (in.hasNext()) {
+            Chunk chunk = Chunk.read(in);
+            if (streams.accept(chunk)) {
+                int bytes = chunk.records().remaining();
+                chunk.records().get(reply.bytes, length, bytes);
+                length += bytes;
+            }
+        }
+        file.add(ByteBuffer.wrap(reply.bytes, 0, length), shiftMillis);
+        readBytes += length;
+    }
+
+    /** A new connection begins a new backup on the members, whose streams replace the old ones. */
+    private @Nullable Message awaitUnlessLost(Call call) {
+        try {
+            return link.await(call);
+        } catch (OutcomeUnknownException lost) {
+            return null;
+        }
+    }
+
+    private void checkPatience() {
+        long nowNanos = System.nanoTime();
+        if (nowNanos - admittedNanos > SECONDS.toNanos(MAX_BUSY_SECONDS)) {
+            throw new BackupException("Another backup is running; a cluster takes one at a time");
+        }
+        if (streams.restarts() > MAX_RESTARTS_PER_PARTITION * Math.max(link.partitionCount, MEMBERS_AT_ONCE)) {
+            throw new BackupException("Partitions had to be read again too often, because " + causeOfRestarts());
+        }
+        if (nowNanos - advancedNanos > SECONDS.toNanos(MAX_STALL_SECONDS)) {
+            throw new BackupException(
+                    streams.walkedPartitions() < link.partitionCount
+                            ? "Some partitions have not been served for " + MAX_STALL_SECONDS
+                                    + " s; see 'filbert status'"
+                            : "The members could not all hold their writes at once for " + MAX_STALL_SECONDS
+                                    + " s; they are overloaded, or too far apart");
+        }
+    }
+
+    private String causeOfRestarts() {
+        return overflowed
+                ? "writes came faster than this command could fetch and store them"
+                : "they moved, a member failed, or a connection was interrupted";
+    }
+
+    /** Schemas can be many, so they are passed on and not kept. */
+    private CatalogRecords readCatalog(Consumer<ByteBuffer> schemas) {
+        CatalogRecords catalog = new CatalogRecords();
+        for (int number = 0; ; number++) {
+            Call call = new Call(MessageType.BACKUP_CATALOG);
+            call.request.putInt(number);
+            ByteBuffer page = link.call(call).nextFrame();
+            if (!page.hasRemaining()) {
+                return catalog;
+            }
+            RecordOutput ofSchemas = new RecordOutput();
+            ObjectName named = null;
+            for (RecordInput in = new RecordInput(page, 0); in.next(); ) {
+                switch (in.kind()) {
+                    case RecordLayout.OBJECT -> named = in.object();
+                    case RecordLayout.SCHEMA -> ofSchemas.copy(in);
+                    default -> catalog.add(requireNonNull(named), in);
+                }
+            }
+            schemas.accept(ofSchemas.records());
+        }
+    }
+
+    private static byte[] encode(Order order) {
+        return Encoder.encode(Order.class, order);
+    }
+}
