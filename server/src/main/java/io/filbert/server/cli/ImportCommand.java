@@ -13,11 +13,15 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "import",
+        modelTransformer = ImportCommand.RequiredAddress.class,
         description = {
             "Copy the maps of a running Hazelcast or Filbert cluster to the one at --address, and compare the two.",
             "Exits with 0 if they are the same, 1 if the target lacks changes of the source, 2 on an error, and 3 if all"
@@ -55,11 +59,21 @@ final class ImportCommand extends Subcommand implements Callable<Integer> {
             description = "Where to keep up to 256 bytes for each entry. Default: the JVM's temporary directory.")
     Path temporaryDirectory = Path.of(System.getProperty("java.io.tmpdir"));
 
+    /** The usual default, this machine's first ports, may well be where the source is. */
+    static final class RequiredAddress implements IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            OptionSpec address = command.findOption("--address");
+            return command.remove(address)
+                    .addOption(address.toBuilder()
+                            .required(true)
+                            .description("Members of the target.")
+                            .build());
+        }
+    }
+
     @Override
     public Integer call() throws InterruptedException {
-        if (target.addresses.isEmpty()) {
-            throw new ConfigException("import needs --address, a member of the cluster to copy to");
-        }
         // The client logs a lost connection through the JDK, which would take two lines for it.
         System.setProperty("java.util.logging.SimpleFormatter.format", "%5$s%6$s%n");
         Endpoint from = endpoint("--from", source.connection(), source.clusterName, source::password);

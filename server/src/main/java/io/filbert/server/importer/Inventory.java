@@ -52,7 +52,7 @@ final class Inventory {
                 rest.add(object);
             } else if (!maps.containsKey(name)
                     && (patterns.isEmpty() || patterns.stream().anyMatch(pattern -> matches(pattern, name)))) {
-                MapPair map = new MapPair(maps.size(), name, source, target);
+                MapPair map = new MapPair(maps.size(), name, source.map(name), target.map(name));
                 maps.put(name, map);
                 found.add(map);
             }

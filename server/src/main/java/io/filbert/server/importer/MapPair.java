@@ -19,11 +19,11 @@ final class MapPair {
 
     private final int number;
 
-    MapPair(int number, String name, Side from, Side to) {
+    MapPair(int number, String name, RawMap source, RawMap target) {
         this.number = number;
         this.name = name;
-        source = from.map(name);
-        target = to.map(name);
+        this.source = source;
+        this.target = target;
     }
 
     /** Equal keys with different partition keys are different entries. */

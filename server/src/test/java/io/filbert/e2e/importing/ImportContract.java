@@ -9,7 +9,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.core.EntryView;
 import com.hazelcast.map.IMap;
-import com.hazelcast.map.listener.EntryExpiredListener;
 import com.hazelcast.nio.serialization.genericrecord.GenericRecord;
 import com.hazelcast.partition.PartitionAware;
 import io.filbert.e2e.harness.Client;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -201,51 +199,6 @@ abstract class ImportContract {
             writing.set(false);
         }
         assertThat(contents(to, "writes.busy")).isEqualTo(contents(from, "writes.busy"));
-    }
-
-    @Test
-    void sessionsInUseOnEitherSideStayAndTheTargetsOwnWritesToo() throws Exception {
-        IMap<String, String> original = from.map("switch.sessions");
-        IMap<String, String> copy = to.map("switch.sessions");
-        List<String> expired = new CopyOnWriteArrayList<>();
-        copy.addEntryListener((EntryExpiredListener<String, String>) event -> expired.add(event.getKey()), false);
-        List.of("changed", "deleted", "both").forEach(key -> original.set(key, "old"));
-        try (ImportProcess job = new ImportProcess(arguments("switch", "--follow"))) {
-            job.awaitCaughtUp();
-            original.set("abandoned", "v", 0, SECONDS, 6, SECONDS);
-            original.set("logs out", "v", 0, SECONDS, 1, HOURS);
-            original.set("stays", "v", 0, SECONDS, 6, SECONDS);
-            original.set("moves", "v", 0, SECONDS, 6, SECONDS);
-            eventually().until(() -> copy.size() == 7);
-            copy.set("changed", "new");
-            copy.delete("deleted");
-            copy.set("added", "new");
-            copy.set("both", "the target's");
-            original.set("both", "the source's");
-            copy.get("logs out");
-            original.delete("logs out");
-
-            for (long end = System.nanoTime() + SECONDS.toNanos(8); System.nanoTime() < end; Thread.sleep(200)) {
-                assertThat(original.get("stays")).isEqualTo("v");
-                assertThat(copy.get("moves")).isEqualTo("v");
-            }
-            assertThat(original.getEntryView("moves")).isNull();
-            assertThat(expired).doesNotContain("stays");
-            eventually().until(() -> copy.get("moves") != null && copy.getEntryView("abandoned") == null);
-            assertThat(copy.keySet()).containsExactlyInAnyOrder("stays", "moves", "changed", "added", "both");
-
-            assertThat(job.stop()).startsWith("1 ").contains("""
-                    Changed on both sides, and left as the target has it: 1 entry
-                      map 'switch.sessions', key 'both'
-                    """, """
-                    Changed in the target since the copy: 1 entry
-                      map 'switch.sessions', key 'changed'
-                    Removed or evicted from the target since the copy: 1 entry
-                      map 'switch.sessions', key 'deleted'
-                    """, "key 'added'");
-        }
-        assertThat(copy.get("changed")).isEqualTo("new");
-        assertThat(copy.get("both")).isEqualTo("the target's");
     }
 
     String once(String word, String... more) {

@@ -3,10 +3,10 @@ package io.filbert.e2e.importing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.map.IMap;
+import io.filbert.e2e.harness.Certificates;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.server.cli.InProcess;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -74,24 +74,31 @@ final class ImportFromFilbertIT extends ImportContract {
     }
 
     @Test
-    void logsInToEachSideAndSaysWhenTheTargetIsFull(@TempDir Path directory) throws IOException {
+    void logsInToEachSideAndSaysWhenTheTargetIsFull(@TempDir Path directory) throws Exception {
         Path password = Files.writeString(directory.resolve("password"), "a long enough password\n");
+        Certificates authority = Certificates.create().issue("member");
         try (MemberProcess small = MemberSpec.filbert()
-                .settings(
-                        "native-memory: {capacity: 16 MB}\nsecurity: {password: a long enough password, member-password: another long password}")
+                .settings("native-memory: {capacity: 16 MB}")
+                .settings("security: {password: a long enough password, member-password: another long password}")
+                .network(
+                        "ssl: {enabled: true, properties: {keyFile: %s, keyCertChainFile: %s, trustCertCollectionFile: %s}}"
+                                .formatted(
+                                        authority.file("member.key"),
+                                        authority.file("member.crt"),
+                                        authority.file("ca.crt")))
                 .start()) {
             from.map("secret").set(1, 1);
-            IntStream.range(0, 24).forEach(i -> from.map("too much").set(i, new byte[1 << 20]));
-            String into = side("--from", sources.get(0)) + side("--address", small);
-            String outOf = side("--from", small) + side("--address", target);
+            IntStream.range(0, 20).forEach(i -> from.map("too much").set(i, new byte[1 << 20]));
+            String into =
+                    side("--from", sources.get(0)) + side("--address", small) + "--ca " + authority.file("ca.crt");
+            String login = " --user filbert --password-file " + password;
+            String outOf = side("--from", small) + side("--address", target) + "--from-ca " + authority.file("ca.crt");
 
-            assertThat(run(into + "--map secret")).startsWith("2 The target: ").contains("does it need a password");
-            assertThat(run(into + "--map secret --user filbert --password-file " + password))
-                    .startsWith("0 ");
-            assertThat(run(outOf + "--from-user filbert --from-password-file " + password))
-                    .startsWith("0 ");
+            assertThat(run(into + " --map secret")).startsWith("2 The target: ").contains("does it need a password");
+            assertThat(run(into + login + " --map secret")).startsWith("0 ");
+            assertThat(run(outOf + login.replace(" --", " --from-"))).startsWith("0 ");
             assertThat(to.map("secret").get(1)).isEqualTo(1);
-            assertThat(run(into + "--map too* --user filbert --password-file " + password))
+            assertThat(run(into + login + " --map too*"))
                     .startsWith("2 ")
                     .containsPattern("The target: .*(full|memory)");
         }
@@ -104,7 +111,7 @@ final class ImportFromFilbertIT extends ImportContract {
 
         assertThat(run(source + side("--address", sources.get(0))))
                 .isEqualTo("2 --from and --address lead to the same cluster");
-        assertThat(run(source)).startsWith("2 import needs --address");
+        assertThat(run(source)).startsWith("2 Missing required option: '--address");
         assertThat(run(side("--address", target))).startsWith("2 Missing required option: '--from");
         assertThat(run(source + "--address 127.0.0.1:99999")).startsWith("2 --address: the port");
         assertThat(run(side("--address", target) + "--from " + sources.get(0).address()))

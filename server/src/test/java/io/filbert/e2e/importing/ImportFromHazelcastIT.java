@@ -1,11 +1,16 @@
 package io.filbert.e2e.importing;
 
+import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.map.IMap;
+import com.hazelcast.map.listener.EntryExpiredListener;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.server.cli.InProcess;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -36,6 +41,51 @@ final class ImportFromHazelcastIT extends ImportContract {
                         .body()
                         .equals("2"));
         return members;
+    }
+
+    @Test
+    void sessionsInUseOnEitherSideStayAndTheTargetsOwnWritesToo() throws Exception {
+        IMap<String, String> original = from.map("switch.sessions");
+        IMap<String, String> copy = to.map("switch.sessions");
+        List<String> expired = new CopyOnWriteArrayList<>();
+        copy.addEntryListener((EntryExpiredListener<String, String>) event -> expired.add(event.getKey()), false);
+        List.of("changed", "deleted", "both").forEach(key -> original.set(key, "old"));
+        try (ImportProcess job = new ImportProcess(arguments("switch", "--follow"))) {
+            job.awaitCaughtUp();
+            original.set("abandoned", "v", 0, SECONDS, 6, SECONDS);
+            original.set("logs out", "v", 0, SECONDS, 1, HOURS);
+            original.set("stays", "v", 0, SECONDS, 6, SECONDS);
+            original.set("moves", "v", 0, SECONDS, 6, SECONDS);
+            eventually().until(() -> copy.size() == 7);
+            copy.set("changed", "new");
+            copy.delete("deleted");
+            copy.set("added", "new");
+            copy.set("both", "the target's");
+            original.set("both", "the source's");
+            copy.get("logs out");
+            original.delete("logs out");
+
+            for (long end = System.nanoTime() + SECONDS.toNanos(8); System.nanoTime() < end; Thread.sleep(200)) {
+                assertThat(original.get("stays")).isEqualTo("v");
+                assertThat(copy.get("moves")).isEqualTo("v");
+            }
+            assertThat(original.getEntryView("moves")).isNull();
+            assertThat(expired).doesNotContain("stays");
+            eventually().until(() -> copy.get("moves") != null && copy.getEntryView("abandoned") == null);
+            assertThat(copy.keySet()).containsExactlyInAnyOrder("stays", "moves", "changed", "added", "both");
+
+            assertThat(job.stop()).startsWith("1 ").contains("""
+                    Changed on both sides, and left as the target has it: 1 entry
+                      map 'switch.sessions', key 'both'
+                    """, """
+                    Changed in the target since the copy: 1 entry
+                      map 'switch.sessions', key 'changed'
+                    Removed or evicted from the target since the copy: 1 entry
+                      map 'switch.sessions', key 'deleted'
+                    """, "key 'added'");
+        }
+        assertThat(copy.get("changed")).isEqualTo("new");
+        assertThat(copy.get("both")).isEqualTo("the target's");
     }
 
     @Test
