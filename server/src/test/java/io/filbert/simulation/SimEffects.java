@@ -58,7 +58,7 @@ final class SimEffects implements EffectConsumer {
         }
         int partition = effect.partition;
         int born = effect.kind.hasValue() ? Numbers.in(effect.value) : 0;
-        int ended = effect.old == null ? 0 : Numbers.in(effect.old);
+        int ended = effect.old == null || effect.kind == Effect.Kind.TOUCHED ? 0 : Numbers.in(effect.old);
         long nanos = world.clock.now();
         if (born == 0 && ended == 0) {
             return Reservation.NONE;
