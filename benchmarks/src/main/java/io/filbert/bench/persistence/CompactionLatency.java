@@ -19,7 +19,6 @@ import java.util.List;
  * no write is in either measurement. The compactor shares the member's one CPU with the worker.
  */
 final class CompactionLatency extends Suite {
-    private static final String COMPACTED = "filbert_persistence_compacted_bytes_total";
     private static final String BALLAST = "ballast";
     private static final double WINDOW_SECONDS = 0.25;
     private static final int CALM_WINDOWS = 6;
@@ -49,7 +48,7 @@ final class CompactionLatency extends Suite {
             for (int round = 0; round < rounds; round++) {
                 Report.progress("compaction: round %d", round + 1);
                 Stores.bulk(server, keys).with("--map", BALLAST).preload();
-                server.process().awaitIdle();
+                Stores.awaitRest(server);
                 calm.add(whileCalm(server));
                 client.getMap(BALLAST).clear();
                 busy.add(whileCompacting(server));
@@ -69,10 +68,10 @@ final class CompactionLatency extends Suite {
 
     private double whileCalm(Server server) throws IOException, InterruptedException {
         Series p99 = new Series();
-        double compacted = server.metrics().sum(COMPACTED);
+        double compacted = Stores.compactedBytes(server);
         while (p99.size() < CALM_WINDOWS) {
             p99.add(window(server));
-            if (server.metrics().sum(COMPACTED) > compacted) {
+            if (Stores.compactedBytes(server) > compacted) {
                 throw new IOException("the member compacted its log while it should have been idle");
             }
         }
@@ -81,11 +80,11 @@ final class CompactionLatency extends Suite {
 
     private double whileCompacting(Server server) throws IOException, InterruptedException {
         List<Double> windows = new ArrayList<>();
-        double compacted = server.metrics().sum(COMPACTED);
+        double compacted = Stores.compactedBytes(server);
         while (windows.size() < MAX_WINDOWS) {
             double p99 = window(server);
             double before = compacted;
-            compacted = server.metrics().sum(COMPACTED);
+            compacted = Stores.compactedBytes(server);
             if (compacted == before) {
                 break;
             }

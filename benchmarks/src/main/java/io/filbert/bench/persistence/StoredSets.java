@@ -48,7 +48,7 @@ final class StoredSets extends Suite {
             Report.progress("sets: warming up %s", server.name());
             Stores.bulk(server, keys).preload();
             sets(server).measure(server.product().isJava() ? options.warmUp(Options.JIT_SECONDS / 2) : 1);
-            server.process().awaitIdle();
+            Stores.awaitRest(server);
             servers.add(server);
         }
         int rounds = options.rounds(3);
@@ -89,7 +89,7 @@ final class StoredSets extends Suite {
         Report.progress("round %d: %s", round + 1, server.name());
         double before = server.process().cpuSecondsWithChildren();
         Load.Result result = sets(server).with("--seed", round + 2).measure(seconds);
-        server.process().awaitIdle();
+        Stores.awaitRest(server);
         double cpuSeconds = server.process().cpuSecondsWithChildren() - before;
         efficiency.of(server.name()).add(result.get("ops") / cpuSeconds / 1e3);
         rate.of(server.name()).add(result.get("ops_per_s") / 1e3);

@@ -35,7 +35,7 @@ final class Stores implements AutoCloseable {
     Launch filbert(Launch launch, long entries, int rebalanceDelaySeconds) throws IOException {
         return launch.yaml("persistence: {base-dir: " + Launch.quote(newDirectory()) + ", rebalance-delay-seconds: "
                         + rebalanceDelaySeconds + "}")
-                .roomFor(entries * ENTRY_BYTES >> 20);
+                .roomFor((entries * ENTRY_BYTES) >> 20);
     }
 
     static Launch unsynced(Launch filbert) {
@@ -49,6 +49,21 @@ final class Stores implements AutoCloseable {
     /** A load for filling, with so many requests in flight that syncs cost it little. */
     static Load bulk(Server server, long entries) {
         return server.load().keys(entries).with("--depth", 1024);
+    }
+
+    static double compactedBytes(Server filbert) throws IOException {
+        return filbert.metrics().sum("filbert_persistence_compacted_bytes_total");
+    }
+
+    /** A compaction that nobody waits for takes so little CPU time that its member can seem idle. */
+    static void awaitRest(Server server) throws IOException, InterruptedException {
+        double before;
+        double after = -1;
+        do {
+            before = after;
+            server.process().awaitIdle();
+            after = server.product() == Product.FILBERT ? compactedBytes(server) : before;
+        } while (after != before);
     }
 
     @Override
