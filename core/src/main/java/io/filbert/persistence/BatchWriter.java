@@ -25,6 +25,7 @@ final class BatchWriter {
     private final PartitionLog[] partitions;
     private final Consumer<Step> wake;
     private final AtomicLong syncedEnd = new AtomicLong();
+    private final AtomicLong changeBytes = new AtomicLong();
 
     // The address below which the log is obsolete: once all is written that the lanes have, once all is synced that is
     // written, and for certain.
@@ -38,6 +39,7 @@ final class BatchWriter {
     private int appendedLanes;
     private long obsoleteAfterBatch;
     private long freed;
+    private long batchStart;
 
     BatchWriter(Log log, Journal.Settings settings, List<Lane> lanes, PartitionLog[] partitions, Consumer<Step> wake) {
         this.log = log;
@@ -55,6 +57,7 @@ final class BatchWriter {
         }
         if (batch.isEmpty()) {
             obsoleteAfterBatch = obsoleteIfWritten;
+            batchStart = log.end();
             gather();
         }
         if (!appendBatch()) {
@@ -80,6 +83,11 @@ final class BatchWriter {
         if (obsolete.getAndAccumulate(covered, Math::max) < covered) {
             wake.accept(Step.WRITE);
         }
+    }
+
+    /** All that the log has grown by, padding included, but for compaction's copies. For any thread. */
+    long changeBytes() {
+        return changeBytes.get();
     }
 
     /** Whether a batch waits for room on the disk. */
@@ -151,6 +159,7 @@ final class BatchWriter {
         }
         Journal.Listener told = listener;
         long bytes = 0;
+        long copiedBytes = 0;
         for (Lane lane : batch) {
             Section section = lane.sealed;
             if (section.partitionCount > 0) {
@@ -162,8 +171,10 @@ final class BatchWriter {
                 }
             }
             bytes += section.recordBytes();
+            copiedBytes += section.copiedBytes;
             section.reset();
         }
+        changeBytes.addAndGet(log.end() - batchStart - copiedBytes);
         batch.clear();
         appendedLanes = 0;
         told.endOfStored();

@@ -24,8 +24,9 @@ import org.slf4j.LoggerFactory;
 final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
 
-    // What one step may do under the shard's lock; each is well below a tenth of a millisecond.
-    private static final int STEP_BYTES = 16 << 10;
+    // What one step may do under the shard's lock. Even a hurried one takes about a tenth of a millisecond.
+    private static final int CALM_STEP_BYTES = 16 << 10;
+    private static final int HURRIED_STEP_BYTES = 64 << 10;
     private static final int STEP_OBJECTS = 64;
 
     private static final int NONE = -1;
@@ -87,7 +88,7 @@ final class Compactor {
     }
 
     void plan() {
-        space.plan(journal.objects(), partition, bytes, isResting());
+        space.plan(journal.objects(), partition, bytes, journal.writer.changeBytes(), isResting());
     }
 
     /** Returns true if there is more to do at once. */
@@ -157,9 +158,10 @@ final class Compactor {
     /** Returns whether it has ended the copy. */
     private boolean copyChunk(Lane lane) {
         int bytesBefore = lane.open.recordBytes();
+        int stepBytes = space.hurries() ? HURRIED_STEP_BYTES : CALM_STEP_BYTES;
         try {
             boolean ended =
-                    walk(lane, bytesBefore + Math.min(STEP_BYTES, journal.settings.laneBytes() / 4)) && unreadable == 0;
+                    walk(lane, bytesBefore + Math.min(stepBytes, journal.settings.laneBytes() / 4)) && unreadable == 0;
             if (ended) {
                 lane.open.addCopyEnd(partition);
             }
@@ -167,6 +169,7 @@ final class Compactor {
         } finally {
             int chunkBytes = lane.open.recordBytes() - bytesBefore;
             bytes += chunkBytes;
+            lane.open.copiedBytes += chunkBytes;
             allBytes.addAndGet(chunkBytes);
             space.noteChunk(chunkBytes);
             lane.markDirty();

@@ -196,9 +196,9 @@ public final class Journal implements Storage {
         return compactor.allBytes.get();
     }
 
-    /** From 0, while compaction can take its time, to 1, where writers wait for it. */
-    public double urgency() {
-        return space.urgency;
+    /** Whether compaction has to keep up with writers, or with a disk that is filling. Otherwise it can take its time. */
+    public boolean hurries() {
+        return space.hurries();
     }
 
     // The steps.

@@ -40,7 +40,6 @@ final class LogSpace {
 
     volatile long liveBytes;
     volatile long freeBytes;
-    volatile double urgency;
 
     /** Writers wait while the log's end is beyond this. */
     private volatile long allowedEnd;
@@ -65,6 +64,13 @@ final class LogSpace {
     private long nextMeasureNanos;
     private long nextMeasureEnd;
     private boolean due;
+    private boolean tight;
+
+    /** What has to be copied to keep up with the changes so far. */
+    private long owedBytes;
+
+    private long lastChangeBytes;
+
     private boolean hasRoomToCopy = true;
     private boolean wasFull;
 
@@ -88,6 +94,10 @@ final class LogSpace {
     /** For any thread. What is left then is for marks, expiry and all else that takes no admission. */
     boolean takesRemovals() {
         return log.keepsReserve() || log.roomBytes() > lastBytes;
+    }
+
+    boolean hurries() {
+        return tight || owedBytes > 0 || holdsWritersBack();
     }
 
     boolean isDue() {
@@ -140,16 +150,18 @@ final class LogSpace {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the compactor writes it.
     void noteChunk(long bytes) {
         allowedEnd += bytes + bytes / COPIED_PER_WRITTEN;
+        owedBytes = Math.max(0, owedBytes - bytes);
     }
 
     /**
      * Renews all decisions.
      *
      * @param copiedBytes how far the partition {@code copying} has been copied
+     * @param changeBytes all that the log has grown by, but for copies
      * @param stuck whether compaction cannot go on, so that it is no use waiting for it
      */
     @SuppressWarnings("NonAtomicVolatileUpdate") // As above.
-    void plan(ObjectStore objects, int copying, long copiedBytes, boolean stuck) {
+    void plan(ObjectStore objects, int copying, long copiedBytes, long changeBytes, boolean stuck) {
         long end = log.end();
         measure(objects, end);
         long live = 0;
@@ -180,9 +192,14 @@ final class LogSpace {
         // What compaction will free counts as room, since writers wait for it.
         setFreeBytes(keepsReserve ? Math.max(0, canCopy ? underQuota : Math.min(underQuota, spare - slackBytes)) : 0);
 
-        boolean tight = (spare < 2 * slackBytes || !keepsReserve) && length > live + live / 8 + segment;
+        tight = (spare < 2 * slackBytes || !keepsReserve) && length > live + live / 8 + segment;
         due = peak > start || tight;
-        urgency = tight ? 1 : Math.max(0, Math.min(1, (double) (peak - start) / (limit - start)));
+        // The nearer the limit, the more is copied for each change. A log that does not grow can wait.
+        double urgency = Math.max(0, Math.min(1, (double) (peak - start) / (limit - start)));
+        owedBytes = due
+                ? Math.min(segment, owedBytes + (long) ((changeBytes - lastChangeBytes) * urgency * COPIED_PER_WRITTEN))
+                : 0;
+        lastChangeBytes = changeBytes;
         // Writers stop there until the next plan, which may find the disk full.
         long roomEnd = end + Math.max(spare - slackBytes, settings.laneBytes());
         if (!canCopy) {

@@ -35,6 +35,9 @@ final class Section {
     long number;
     boolean needsSync;
 
+    /** The part of its records that compaction has added. */
+    int copiedBytes;
+
     /** Where the last record's key goes. Its value follows. */
     int keyAt;
 
@@ -172,6 +175,7 @@ final class Section {
         lastObject = null;
         partitionCount = 0;
         needsSync = false;
+        copiedBytes = 0;
         recordBytes = 0;
         flags = 0;
     }

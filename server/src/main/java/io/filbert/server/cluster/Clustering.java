@@ -107,6 +107,9 @@ public final class Clustering implements AutoCloseable {
         this.persistence = persistence;
         this.warm = warm;
         room = new BackupRoom(store, persistence != null);
+        if (persistence != null) {
+            persistence.wakeWriterThrough(workers::atLull);
+        }
         network = group == null
                 ? null
                 : new PeerNetwork(config, group, tls, workers, budget, this::cluster, this::engine);

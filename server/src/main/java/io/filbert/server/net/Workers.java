@@ -35,6 +35,8 @@ public final class Workers implements AutoCloseable {
     /** What belongs to one event loop. */
     record Seat(Worker worker, ReadBuffer readBuffer) {}
 
+    private static final long MAX_LULL_WAIT_NANOS = 300_000;
+
     private final List<WorkerPlacement.Worker> plan;
     private final EventLoopGroup group;
     private final List<Worker> workers = new ArrayList<>();
@@ -105,6 +107,19 @@ public final class Workers implements AutoCloseable {
         return requireNonNull(current.get());
     }
 
+    /**
+     * On a worker, runs a task once a round of I/O has brought no request, or after a few tenths of a millisecond. On any
+     * other thread it runs at once.
+     */
+    public void atLull(Runnable task) {
+        Worker worker = current.getIfExists();
+        if (worker == null) {
+            task.run();
+        } else {
+            awaitLull(worker, worker.nowNanos + MAX_LULL_WAIT_NANOS, task);
+        }
+    }
+
     /** Spreads work for partitions over the workers. */
     public Worker forPartition(int partition) {
         return workers.get(partition % workers.size());
@@ -130,6 +145,18 @@ public final class Workers implements AutoCloseable {
     @Override
     public void close() {
         group.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    /** A worker reads the clock whenever it takes up work. */
+    private static void awaitLull(Worker worker, long deadlineNanos, Runnable task) {
+        long lastWorkNanos = worker.nowNanos;
+        worker.afterIo(() -> {
+            if (worker.nowNanos == lastWorkNanos || worker.nowNanos - deadlineNanos >= 0) {
+                task.run();
+            } else {
+                awaitLull(worker, deadlineNanos, task);
+            }
+        });
     }
 
     /** One of the workers on the shard's home node; the same {@code turn} gives the same one. */

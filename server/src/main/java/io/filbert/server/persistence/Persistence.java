@@ -18,6 +18,7 @@ import io.filbert.persistence.log.PersistenceException;
 import io.filbert.server.config.PersistenceConfig;
 import io.filbert.server.config.Sizes;
 import io.filbert.server.thread.Daemons;
+import io.filbert.server.thread.WakeBatch;
 import io.filbert.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,6 +32,7 @@ import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -78,6 +80,10 @@ public final class Persistence implements AutoCloseable {
 
     /** Empty until the recovery has ended. */
     private volatile Map<Journal.Step, Thread> threads = Map.of();
+
+    private volatile boolean writeIsDue;
+
+    private volatile Executor writerWaker = Runnable::run;
 
     private final LongAdder syncs = new LongAdder();
     private final LongAdder syncNanos = new LongAdder();
@@ -230,6 +236,11 @@ public final class Persistence implements AutoCloseable {
         all.values().forEach(Thread::start);
     }
 
+    /** Lets a worker finish the requests that it has before it wakes the writer, so that they make one batch. */
+    public void wakeWriterThrough(Executor waker) {
+        writerWaker = waker;
+    }
+
     /** Has the nanoseconds of each sync passed on, from the thread that made it. */
     public void observeSyncs(LongConsumer observer) {
         syncObserver = observer;
@@ -313,13 +324,25 @@ public final class Persistence implements AutoCloseable {
     }
 
     private void wake(Journal.Step step) {
-        LockSupport.unpark(threads.get(step));
+        if (step == Journal.Step.WRITE) {
+            writerWaker.execute(this::wakeWriter);
+        } else {
+            LockSupport.unpark(threads.get(step));
+        }
+    }
+
+    private void wakeWriter() {
+        writeIsDue = true;
+        LockSupport.unpark(threads.get(Journal.Step.WRITE));
     }
 
     private void run(Journal.Step step) {
+        WakeBatch wakes = WakeBatch.forThisThread();
         try {
             while (!closed) {
-                LockSupport.parkNanos(take(step));
+                long pauseNanos = take(step);
+                wakes.flush();
+                LockSupport.parkNanos(pauseNanos);
             }
         } catch (RuntimeException | Error failure) {
             failed = true;
@@ -333,7 +356,12 @@ public final class Persistence implements AutoCloseable {
     /** Returns how long to wait for the next one, unless the journal calls for it. */
     private long take(Journal.Step step) {
         return switch (step) {
-            case WRITE -> journal.write() < 0 ? IDLE_NANOS : 0;
+            case WRITE -> {
+                // What comes meanwhile is not taken until its worker has gathered a batch.
+                writeIsDue = false;
+                journal.write();
+                yield writeIsDue ? 0 : IDLE_NANOS;
+            }
             case WRITE_STATE -> journal.writeState() ? 0 : SYNC_NANOS;
             case SYNC -> {
                 long startNanos = System.nanoTime();
@@ -341,9 +369,7 @@ public final class Persistence implements AutoCloseable {
                 yield SYNC_NANOS - (System.nanoTime() - startNanos);
             }
             case COMPACT ->
-                journal.compact()
-                        ? URGENT_PAUSE_NANOS + (long) (CALM_PAUSE_NANOS * Math.max(0, 1 - 2 * journal.urgency()))
-                        : PLAN_NANOS;
+                journal.compact() ? (journal.hurries() ? URGENT_PAUSE_NANOS : CALM_PAUSE_NANOS) : PLAN_NANOS;
         };
     }
 

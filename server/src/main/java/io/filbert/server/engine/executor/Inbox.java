@@ -2,6 +2,7 @@ package io.filbert.server.engine.executor;
 
 import io.filbert.server.engine.Failures;
 import io.filbert.server.engine.Worker;
+import io.filbert.server.thread.WakeBatch;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,6 +16,7 @@ final class Inbox {
 
     private final Worker worker;
     private final Runnable flush;
+    private final Runnable schedule;
     private final Runnable drain = this::drain;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean scheduled = new AtomicBoolean();
@@ -22,12 +24,13 @@ final class Inbox {
     Inbox(Worker worker, Runnable flush) {
         this.worker = worker;
         this.flush = flush;
+        schedule = () -> worker.execute(drain);
     }
 
     void post(Runnable task) {
         tasks.add(task);
         if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
-            worker.execute(drain);
+            WakeBatch.wake(schedule);
         }
     }
 
