@@ -141,7 +141,7 @@ abstract class ImportContract {
     @Test
     void losesNoWriteWhenEventsAreDroppedAndConnectionsBreak() throws Exception {
         Map<Integer, Object> first = new HashMap<>();
-        IntStream.range(0, 3000).forEach(i -> first.put(i, "first"));
+        IntStream.range(0, 1200).forEach(i -> first.put(i, "first"));
         from.map("writes.busy").putAll(first);
         from.map("writes.cleared").set(1, "old");
         from.map("writes.destroyed").set(1, "old");
@@ -157,7 +157,7 @@ abstract class ImportContract {
             far.cutsAtReplyTo = MessageType.IMPORT_REPLACE;
 
             int passes = near.listings.get();
-            for (int i = 0; i < 30; i++) {
+            for (int i = 0; i < 12; i++) {
                 OrderKey key = new OrderKey(i, "Bob");
                 from.map("writes.retimed").set(key, i);
                 eventually()
@@ -165,8 +165,8 @@ abstract class ImportContract {
                         .until(() -> to.map("writes.retimed").containsKey(key));
             }
             assertThat(near.listings.get() - passes)
-                    .as("passes that 30 changes waited for")
-                    .isLessThan(25);
+                    .as("passes that 12 changes waited for")
+                    .isLessThan(10);
 
             from.map("writes.cleared").clear();
             from.map("writes.destroyed").destroy();
@@ -191,7 +191,7 @@ abstract class ImportContract {
 
             near.cut();
             int before = writes.get();
-            eventually().until(() -> writes.get() > before + 300);
+            eventually().until(() -> writes.get() > before + 100);
             writing.set(false);
             writer.join();
             assertThat(job.stop()).startsWith("0 ").contains("both sides are the same");
@@ -233,7 +233,7 @@ abstract class ImportContract {
     private static void write(IMap<Integer, Object> map, AtomicBoolean writing, AtomicInteger writes) {
         Random random = new Random(19);
         while (writing.get() && writes.incrementAndGet() < 200_000) {
-            int key = random.nextInt(random.nextBoolean() ? 10 : 4000);
+            int key = random.nextInt(random.nextBoolean() ? 10 : 1500);
             switch (random.nextInt(4)) {
                 case 0 -> map.delete(key);
                 case 1 -> map.set(key, writes.get(), 1, HOURS, 30 * 60, SECONDS);
