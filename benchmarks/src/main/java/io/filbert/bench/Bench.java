@@ -20,6 +20,7 @@ import io.filbert.bench.member.SoakSuite;
 import io.filbert.bench.member.StartupSuite;
 import io.filbert.bench.member.TierSuite;
 import io.filbert.bench.persistence.PersistenceSuite;
+import io.filbert.bench.persistence.WarmRestartSuite;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.Machine;
@@ -66,7 +67,8 @@ public final class Bench implements Callable<Integer> {
         TRACES(TraceSuite::new),
         SOAK(SoakSuite::new),
         CLUSTER(ClusterSuite::new),
-        PERSISTENCE(PersistenceSuite::new);
+        PERSISTENCE(PersistenceSuite::new),
+        RESTART(WarmRestartSuite::new);
 
         @SuppressWarnings("ImmutableEnumChecker") // A constructor.
         private final Function<Rig, Suite> suite;

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Gives servers directories to store their data in. Closing kills the servers, and deletes the directories. */
@@ -17,14 +18,18 @@ final class Stores implements AutoCloseable {
     /** What an entry with a value of 100 B takes in Filbert's memory, at the most. */
     private static final int ENTRY_BYTES = 150;
 
+    private static final int MEMCACHED_ENTRY_BYTES = 200;
+
     private final Rig rig;
     private final Path root;
 
     Stores(Rig rig) throws IOException {
+        this(rig, Objects.requireNonNullElse(rig.options().disk, rig.directory()));
+    }
+
+    Stores(Rig rig, Path parent) throws IOException {
         this.rig = rig;
-        Path disk = rig.options().disk;
-        root = Files.createTempDirectory(disk != null ? disk : rig.directory(), "stored")
-                .toAbsolutePath();
+        root = Files.createTempDirectory(parent, "stored").toAbsolutePath();
     }
 
     Launch filbert(long entries) throws IOException {
@@ -36,6 +41,21 @@ final class Stores implements AutoCloseable {
         return launch.yaml("persistence: {base-dir: " + Launch.quote(newDirectory()) + ", rebalance-delay-seconds: "
                         + rebalanceDelaySeconds + "}")
                 .roomFor((entries * ENTRY_BYTES) >> 20);
+    }
+
+    /** With less margin than usual, since shared memory is scarce. */
+static Launch sized(Launch filbert, long entries) {
+        return filbert.roomFor(entries * ENTRY_BYTES * 3 / 4 >> 20);
+    }
+
+    Launch warm(Launch filbert, long entries) throws IOException {
+return sized(filbert, entries).yaml("  warm-restart: {directory: " + Launch.quote(newDirectory()) + "}");
+    }
+
+    Launch warmMemcached(long entries) throws IOException {
+        return new Launch(rig, Product.MEMCACHED)
+                .capacityMib((entries * MEMCACHED_ENTRY_BYTES >> 20) + 64)
+                .options("--memory-file=" + newDirectory().resolve("memory"));
     }
 
     static Launch unsynced(Launch filbert) {

@@ -3,6 +3,7 @@ package io.filbert.bench.report;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
 
 /** One figure's values, in the order of the rounds. */
 public final class Series {
@@ -23,11 +24,12 @@ public final class Series {
 
     /** The ratio within each round, which cancels what slowed the whole machine at the time. */
     public Series over(Series other) {
-        Series ratios = new Series();
-        for (int round = 0; round < values.size(); round++) {
-            ratios.add(values.get(round) / other.values.get(round));
-        }
-        return ratios;
+        return combine(other, (own, others) -> own / others);
+    }
+
+    /** The differences within each round. */
+    public Series minus(Series other) {
+        return combine(other, (own, others) -> own - others);
     }
 
     /** The median, and after several rounds the least and greatest value. */
@@ -45,5 +47,13 @@ public final class Series {
         List<T> order = new ArrayList<>(contestants);
         Collections.rotate(order, -round);
         return order;
+    }
+
+    private Series combine(Series other, DoubleBinaryOperator operator) {
+        Series results = new Series();
+        for (int round = 0; round < values.size(); round++) {
+            results.add(operator.applyAsDouble(values.get(round), other.values.get(round)));
+        }
+        return results;
     }
 }

@@ -54,6 +54,12 @@ public record Server(Rig rig, Product product, String name, int port, CpuSet loa
         process.awaitIdle();
     }
 
+    /** Stops it in the way that keeps its memory file. */
+    public void stopCleanly() throws IOException, InterruptedException {
+        rig.output("sh", "-c", "kill -s " + (product == Product.MEMCACHED ? "USR1 " : "TERM ") + process.pid());
+        process.output();
+    }
+
     public Load load() {
         return new Load(this).on(loadCpus);
     }
