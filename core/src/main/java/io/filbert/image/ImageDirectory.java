@@ -3,6 +3,7 @@ package io.filbert.image;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.filbert.memory.HeapFiles;
+import io.filbert.memory.ImageException;
 import io.filbert.persistence.log.Disk;
 import io.filbert.persistence.log.FileDisk;
 import io.filbert.store.image.ImageInput;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * manifest        exists only while the image is sealed
  * manifest.new    otherwise holds the space that the manifest will need
  * state           the member's id and votes, unless a log has them; it outlasts a crash and another layout
+ * mounts          the files outside it, so that they are found after a change of the settings
  * </pre>
  */
 public final class ImageDirectory implements Closeable {
@@ -34,13 +37,18 @@ public final class ImageDirectory implements Closeable {
         void write(ImageOutput out) throws IOException;
     }
 
-    /** What {@code Cluster.restore} takes, and the id under which the cluster knows this directory. */
+    /**
+     * What {@code Cluster.restore} takes, and the id under which the cluster knows this directory.
+     *
+     * @param logFiles the paths in the persistence directory at the stop, or none if the member ran without a log
+     */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    public record Votes(UUID directoryId, byte[] bytes) {}
+    public record Votes(UUID directoryId, byte[] bytes, List<Path> logFiles) {}
 
     private static final int STATE_VERSION = 1;
     private static final String MANIFEST = "manifest";
     private static final String STATE = "state";
+    private static final String MOUNTS = "mounts";
     private static final String DRAFT = ".new";
     private static final int ZEROS_BYTES = 256 << 10;
 
@@ -106,7 +114,7 @@ public final class ImageDirectory implements Closeable {
             return null;
         }
         try (ImageInput in = SummedFile.read(path.resolve(STATE), STATE_VERSION)) {
-            return new Votes(new UUID(in.readLong(), in.readLong()), in.readArray());
+            return new Votes(new UUID(in.readLong(), in.readLong()), in.readArray(), readPaths(in));
         }
     }
 
@@ -123,11 +131,33 @@ public final class ImageDirectory implements Closeable {
             out.writeLong(state.directoryId.getMostSignificantBits());
             out.writeLong(state.directoryId.getLeastSignificantBits());
             out.writeArray(state.bytes);
+            writePaths(state.logFiles, out);
         });
     }
 
     public synchronized void deleteState() throws IOException {
         disk.delete(STATE);
+    }
+
+    /** Deletes the files that earlier runs have had on other mounts, and remembers these. */
+    public synchronized void keepOnMounts(List<Path> files) throws IOException {
+        List<Path> former = List.of();
+        if (Files.exists(path.resolve(MOUNTS), NOFOLLOW_LINKS)) {
+            try (ImageInput in = SummedFile.read(path.resolve(MOUNTS), STATE_VERSION)) {
+                former = readPaths(in);
+            } catch (ImageException ignored) {
+                // Only space is at stake.
+            }
+        }
+        for (Path file : former) {
+            if (!files.contains(file)) {
+                HeapFiles.delete(file);
+            }
+        }
+        if (!files.equals(former)) {
+            disk.create(MOUNTS + DRAFT).close();
+            replace(MOUNTS, STATE_VERSION, out -> writePaths(files, out));
+        }
     }
 
     /** Deletes the heaps that an earlier process has left, and that this one has no region for. */
@@ -142,6 +172,7 @@ public final class ImageDirectory implements Closeable {
     /** Deletes all but the lock. */
     public synchronized void discard() throws IOException {
         unseal();
+        keepOnMounts(List.of());
         for (String name : ownFiles()) {
             disk.delete(name);
         }
@@ -168,8 +199,23 @@ public final class ImageDirectory implements Closeable {
         }
     }
 
+    private static void writePaths(List<Path> paths, ImageOutput out) throws IOException {
+        out.writeInt(paths.size());
+        for (Path one : paths) {
+            out.writeText(one.toString());
+        }
+    }
+
+    private static List<Path> readPaths(ImageInput in) throws IOException {
+        List<Path> paths = new ArrayList<>();
+        for (int count = in.readInt(); count > 0; count--) {
+            paths.add(Path.of(in.readText()));
+        }
+        return paths;
+    }
+
     private List<String> ownFiles() throws IOException {
-        List<String> names = List.of(MANIFEST, MANIFEST + DRAFT, STATE, STATE + DRAFT);
+        List<String> names = List.of(MANIFEST, MANIFEST + DRAFT, STATE, STATE + DRAFT, MOUNTS, MOUNTS + DRAFT);
         return disk.list().stream()
                 .filter(name -> names.contains(name) || name.matches("(records|indexes|dram-tier)-dram[-\\w]*\\.heap"))
                 .toList();

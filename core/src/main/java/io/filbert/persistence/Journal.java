@@ -245,7 +245,8 @@ public final class Journal implements Storage {
      */
     public boolean stop(Runnable pause) {
         writeState();
-        boolean clean = flush(pause) && Arrays.stream(partitions).noneMatch(partition -> partition.survivedCrash);
+        boolean clean =
+                flush(pause, () -> {}) && Arrays.stream(partitions).noneMatch(partition -> partition.survivedCrash);
         clean = clean && writer.appendEmpty(RecordFormat.STOP);
         writer.sync();
         return clean;
@@ -274,8 +275,9 @@ public final class Journal implements Storage {
     }
 
     /** Takes all steps until the outdated partitions are copied and the lanes are empty. Returns false if that fails. */
-    boolean flush(Runnable pause) {
+    boolean flush(Runnable pause, Runnable beforeStep) {
         while (true) {
+            beforeStep.run();
             boolean copying = compactor.hasRewrites() && !compactor.isStuck();
             boolean copied = copying && compactor.step();
             boolean wrote = write() >= 0;

@@ -151,7 +151,7 @@ public final class Replay {
     private void begin(long[] bases) {
         journal.compactor.setBases(bases);
         // The empty section ends the claim of a clean stop, before anything can change.
-        if (!journal.writer.appendEmpty(0) || !journal.flush(this::pauseUnlessFailed)) {
+        if (!journal.writer.appendEmpty(0) || !journal.flush(pause, this::throwIfFailed)) {
             throw new PersistenceException("Cannot bring the log in " + journal.settings.directory()
                     + " up to date, most likely since its disk is full. Make room there. Nothing is lost.");
         }

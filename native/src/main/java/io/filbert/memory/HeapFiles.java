@@ -25,10 +25,12 @@ public record HeapFiles(Path directory, String name) {
         return mount.resolve(name + SUFFIX);
     }
 
-    /** Throws {@link MemoryException} if a heap is using that file. */
-    public void deleteOn(Path mount) throws IOException {
-        try (MappedFile locked = new MappedFile(on(mount), PageHeap.ANY_NODE)) {
-            Files.delete(locked.path);
+    /** Deletes a heap's file, if it exists. Throws {@link MemoryException} if a heap is using it. */
+    public static void delete(Path file) throws IOException {
+        if (Files.exists(file)) {
+            try (MappedFile locked = new MappedFile(file, PageHeap.ANY_NODE)) {
+                Files.delete(locked.path);
+            }
         }
     }
 

@@ -99,7 +99,7 @@ public final class Member implements AutoCloseable {
         BufferBudget budget = new BufferBudget(config.memoryBudget(), bufferBytes);
         MemberPorts ports = MemberPorts.bind(config, tls, workers, budget, seedWait);
         port = ports.client();
-        closers.push(port::close);
+        closers.push(forgiving(port::close));
         config.cautions(port.address().getAddress()).forEach(LoggerFactory.getLogger(Member.class)::warn);
         clustering = new Clustering(
                 config, port.address(), ports.group(), tls, memory.store(), persistence, warm, workers, budget);
@@ -131,7 +131,7 @@ public final class Member implements AutoCloseable {
                 budget,
                 System::nanoTime));
         UserClasses userClasses = new UserClasses(config, engine.schemas());
-        closers.push(userClasses::close);
+        closers.push(forgiving(userClasses::close));
         engine.install(Structures.all(engine, config, userClasses, clustering.controlThread()));
         Ownership ownership = new ShardAccess(engine);
         Maps maps = engine.structure(MapStructure.class).services.maps();
@@ -148,7 +148,7 @@ public final class Member implements AutoCloseable {
         MemberMetrics figures =
                 new MemberMetrics(config, memory, workers.all(), engine, clustering.cluster(), persistence);
         MetricsPage metrics = new MetricsPage(figures);
-        closers.push(metrics::close);
+        closers.push(forgiving(metrics::close));
         Recovery recovery = new Recovery(clustering, seedWait, config.persistence());
         LevelUpgrade upgrade = new LevelUpgrade(clustering);
         Departure departure = new Departure(
@@ -171,7 +171,7 @@ public final class Member implements AutoCloseable {
                         HttpPage.json(() -> upgrade.describe().toBytes(), upgrade::raise),
                         HttpPage.json(() -> departure.describe().toBytes(), departure::begin)),
                 new HttpGuard(users, tls != null));
-        closers.push(http::close);
+        closers.push(forgiving(http::close));
 
         port.open(channel -> http.install(channel.pipeline()), clustering::acceptPeer);
         clustering.recover(acceptsDamage, seedWait::isAbandoned);
@@ -180,9 +180,9 @@ public final class Member implements AutoCloseable {
             warm.joined();
             capacities.shrinkTo(tiersToShrink);
         }
-        closers.push(clustering::logWhatIsLost);
+        closers.push(forgiving(clustering::logWhatIsLost));
         if (config.gracefulShutdown()) {
-            closers.push(() -> clustering.leave(config.gracefulShutdownMaxWait(), false));
+            closers.push(forgiving(() -> clustering.leave(config.gracefulShutdownMaxWait(), false)));
         }
     }
 
@@ -268,6 +268,17 @@ public final class Member implements AutoCloseable {
 
     Engine engine() {
         return engine;
+    }
+
+    /** For a step of closing whose failure must not keep the log from its clean stop, or the image from its seal. */
+    private static Runnable forgiving(Runnable step) {
+        return () -> {
+            try {
+                step.run();
+            } catch (RuntimeException e) {
+                LoggerFactory.getLogger(Member.class).error("A step of stopping failed", e);
+            }
+        };
     }
 
     /** The time of day at start-up plus the time since, so that setting the system's clock moves no deadline. */

@@ -57,7 +57,9 @@ final class RebootGuest {
                 if (writes) {
                     map.putAll(entries);
                 }
-                assertThat(map.getAll(entries.keySet()).equals(entries)).as("batch %d", batch).isTrue();
+                assertThat(map.getAll(entries.keySet()).equals(entries))
+                        .as("batch %d", batch)
+                        .isTrue();
             }
         }
         String maps = Files.readString(Path.of("/proc/" + member.pid() + "/maps"));
@@ -72,6 +74,8 @@ final class RebootGuest {
     }
 
     private static Map<Integer, String> batch(int number) {
-        return IntStream.range(number * BATCH_KEYS, (number + 1) * BATCH_KEYS).boxed().collect(Collectors.toMap(key -> key, key -> ("value " + key).repeat(400)));
+        return IntStream.range(number * BATCH_KEYS, (number + 1) * BATCH_KEYS)
+                .boxed()
+                .collect(Collectors.toMap(key -> key, key -> ("value " + key).repeat(400)));
     }
 }

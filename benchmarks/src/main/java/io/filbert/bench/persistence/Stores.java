@@ -44,12 +44,12 @@ final class Stores implements AutoCloseable {
     }
 
     /** With less margin than usual, since shared memory is scarce. */
-static Launch sized(Launch filbert, long entries) {
+    static Launch sized(Launch filbert, long entries) {
         return filbert.roomFor(entries * ENTRY_BYTES * 3 / 4 >> 20);
     }
 
     Launch warm(Launch filbert, long entries) throws IOException {
-return sized(filbert, entries).yaml("  warm-restart: {directory: " + Launch.quote(newDirectory()) + "}");
+        return sized(filbert, entries).yaml("  warm-restart: {directory: " + Launch.quote(newDirectory()) + "}");
     }
 
     Launch warmMemcached(long entries) throws IOException {

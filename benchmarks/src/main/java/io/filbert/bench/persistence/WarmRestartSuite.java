@@ -63,13 +63,17 @@ public final class WarmRestartSuite extends Suite {
                 restart(stopped);
             }
         }
-        report.paragraph("From the launch after a clean stop to serving %,d entries of 100 B; %d rounds.", entries, rounds);
+        report.paragraph(
+                "From the launch after a clean stop to serving %,d entries of 100 B; %d rounds.", entries, rounds);
         Report.Table table = report.table("Server", "Seconds");
-        Stream.of(EMPTY, FILBERT, TENFOLD, MEMCACHED).filter(seconds::has).forEach(name -> table.row(name, seconds.of(name)));
+        Stream.of(EMPTY, FILBERT, TENFOLD, MEMCACHED)
+                .filter(seconds::has)
+                .forEach(name -> table.row(name, seconds.of(name)));
         table.print();
         report.atMost("seconds more than an empty start", seconds.of(FILBERT).minus(seconds.of(EMPTY)), 0.5);
         report.atMost("time over memcached's", seconds.ratio(FILBERT, MEMCACHED), 1);
-        report.atMost("seconds more for ten times the entries", seconds.of(TENFOLD).minus(seconds.of(FILBERT)), 2);
+        report.atMost(
+                "seconds more for ten times the entries", seconds.of(TENFOLD).minus(seconds.of(FILBERT)), 2);
     }
 
     private Stopped fill(Stopped stopped) throws IOException, InterruptedException {
@@ -85,7 +89,10 @@ public final class WarmRestartSuite extends Suite {
         try (Server server = stopped.launch.spawn(rig.freePort())) {
             seconds.of(stopped.name).add(server.awaitAnswer());
             // A server that answers before it has its data must not win.
-            server.load().keys(stopped.entries).with("--gets", 1, "--ops", 20_000).measure(10);
+            server.load()
+                    .keys(stopped.entries)
+                    .with("--gets", 1, "--ops", 20_000)
+                    .measure(10);
             server.requireEntries(stopped.entries);
             server.stopCleanly();
         }
@@ -94,23 +101,30 @@ public final class WarmRestartSuite extends Suite {
     /** The member in files is measured after a restart, when its pages are as a second process finds them. */
     private void compareSpeeds(Stores stores) throws IOException, InterruptedException {
         Cores cores = Cores.oneEach();
-        Launch warm = stores.warm(new Launch(rig, Product.FILBERT).called("in files"), entries).on(cores);
+        Launch warm = stores.warm(new Launch(rig, Product.FILBERT).called("in files"), entries)
+                .on(cores);
         try (Server first = warm.start()) {
             Workload.PIPELINED.on(first).preload();
             first.stopCleanly();
         }
         Server inFiles = warm.start();
-        Server anonymous = Stores.sized(new Launch(rig, Product.FILBERT).called("anonymous memory"), entries).on(cores).start();
+        Server anonymous = Stores.sized(new Launch(rig, Product.FILBERT).called("anonymous memory"), entries)
+                .on(cores)
+                .start();
         Workload.PIPELINED.on(anonymous).preload();
         List<Server> servers = List.of(inFiles, anonymous);
         for (Server server : servers) {
             Workload.PIPELINED.on(server).measure(options.warmUp(Options.JIT_SECONDS / 2));
         }
-        Results<String> efficiency = Rounds.run(2 * rounds, options.seconds(1), servers, Workload.PIPELINED::on).thousands("ops_per_cpu_s");
+        Results<String> efficiency = Rounds.run(2 * rounds, options.seconds(1), servers, Workload.PIPELINED::on)
+                .thousands("ops_per_cpu_s");
         report.paragraph("Half gets and half sets of 100 B, 4 x 64; %d rounds.", 2 * rounds);
         Report.Table table = report.table("Server", "k ops per CPU-second");
         servers.forEach(server -> table.row(server.name(), efficiency.of(server.name())));
         table.print();
-        report.atLeast("operations per CPU-second in files over anonymous memory", efficiency.ratio(inFiles.name(), anonymous.name()), 0.95);
+        report.atLeast(
+                "operations per CPU-second in files over anonymous memory",
+                efficiency.ratio(inFiles.name(), anonymous.name()),
+                0.95);
     }
 }

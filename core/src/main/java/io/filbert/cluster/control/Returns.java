@@ -134,7 +134,7 @@ final class Returns {
         formerPlaces.remove(partition);
     }
 
-    private boolean isExpectedBack(ClusterMember member) {
+    boolean isExpectedBack(ClusterMember member) {
         return away.contains(member.directory());
     }
 }

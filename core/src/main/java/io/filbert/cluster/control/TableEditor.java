@@ -123,7 +123,7 @@ final class TableEditor {
         writeOff(member -> base.bothSides()
                 || start.forks()
                 || isGivenUp(member, statuses)
-                || (!member.hasLog() && inView.stream().anyMatch(member::hasAddressOf)));
+                || (!keepsEntries(member) && inView.stream().anyMatch(member::hasAddressOf)));
     }
 
     private void noteDeparture(ClusterMember member, PartitionTable base) {
@@ -131,11 +131,15 @@ final class TableEditor {
         departures.add(new PartitionTable.Departure(member.id(), base.term(), base.version()));
     }
 
-    /** The death of a member with a log is not the end of its entries. */
-    private static boolean isGivenUp(ClusterMember member, Collection<Status> statuses) {
+    /** Whether its death is not the end of its entries. One that has said that it is leaving has sealed its image. */
+    private boolean keepsEntries(ClusterMember member) {
+        return member.hasLog() || returns.isExpectedBack(member);
+    }
+
+    private boolean isGivenUp(ClusterMember member, Collection<Status> statuses) {
         return statuses.stream()
-                .anyMatch(s ->
-                        s.acceptsLoss() || (!member.hasLog() && s.deadNodes().contains(member.node())));
+                .anyMatch(s -> s.acceptsLoss()
+                        || (!keepsEntries(member) && s.deadNodes().contains(member.node())));
     }
 
     /** Takes the absent members out of their partitions, but for those that may come back with the only copy. */

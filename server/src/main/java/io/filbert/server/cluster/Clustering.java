@@ -211,7 +211,7 @@ public final class Clustering implements AutoCloseable {
      * @param abandoned whether the member has been told to stop
      */
     public void recover(boolean acceptsDamage, BooleanSupplier abandoned) {
-        Restored attached = warm == null ? null : warm.resume(cluster, acceptsDamage);
+        Restored attached = warm == null ? null : warm.resume(cluster, acceptsDamage, abandoned);
         Restored restored = attached != null || persistence == null
                 ? attached
                 : persistence.recover(cluster, acceptsDamage, abandoned);
@@ -327,6 +327,9 @@ public final class Clustering implements AutoCloseable {
             network.close();
         }
         control.close();
+        if (warm != null && !control.hasEnded()) {
+            warm.noteStillInUse();
+        }
         if (peerFile != null) {
             peerFile.close();
         }

@@ -52,6 +52,10 @@ final class ControlThread implements Executor, AutoCloseable {
         Daemons.awaitEnd(executor, MAX_CLOSE_WAIT);
     }
 
+    boolean hasEnded() {
+        return executor.isTerminated();
+    }
+
     private static void guard(Runnable task) {
         try {
             task.run();

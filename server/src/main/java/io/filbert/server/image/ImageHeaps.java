@@ -145,6 +145,14 @@ public final class ImageHeaps {
         return files;
     }
 
+    List<Path> filesOnMounts() {
+        return heaps.values().stream()
+                .filter(kept -> !kept.heap.isDram())
+                .flatMap(kept -> kept.heap.regions().stream())
+                .map(filesOf(Role.RECORDS, HeapSpec.Mode.MOUNTED)::of)
+                .toList();
+    }
+
     /** What the heaps in the directory have taken so far. */
     long dramFileBytes() {
         return heaps.values().stream()
@@ -173,7 +181,7 @@ public final class ImageHeaps {
     /** Deletes the files outside the directory. Each is locked first, since another member may have taken it over. */
     void deleteFiles() throws IOException {
         for (HeapSpec.Directory mount : config.heap().directories()) {
-            filesOf(Role.RECORDS, HeapSpec.Mode.MOUNTED).deleteOn(mount.path());
+            HeapFiles.delete(filesOf(Role.RECORDS, HeapSpec.Mode.MOUNTED).on(mount.path()));
         }
         if (config.diskTier() != null) {
             FileDevice.open(config.diskTier().directory()).close();

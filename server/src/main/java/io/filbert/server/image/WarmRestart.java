@@ -23,16 +23,22 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.Sizes;
 import io.filbert.server.config.WarmRestartConfig;
 import io.filbert.server.persistence.Persistence;
+import io.filbert.server.thread.Daemons;
 import io.filbert.store.Geometry;
 import io.filbert.store.image.ImageInput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +52,10 @@ import org.slf4j.LoggerFactory;
  * then starts over without the image.
  */
 public final class WarmRestart implements AutoCloseable {
+    private interface Write {
+        void run() throws IOException;
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(WarmRestart.class);
 
     private final Path path;
@@ -67,6 +77,7 @@ public final class WarmRestart implements AutoCloseable {
     private @Nullable ObjectStore objects;
     private volatile boolean unsealed;
     private volatile boolean discarding;
+    private volatile boolean inUse;
 
     private WarmRestart(
             MemberConfig config, Path path, ImageDirectory directory, @Nullable ImageInput body, @Nullable String unfit)
@@ -85,6 +96,10 @@ public final class WarmRestart implements AutoCloseable {
         state = loadState();
         if (manifest != null && state == null) {
             throw refusal("its file 'state' is missing");
+        }
+        if (state != null && config.persistence() == null && hasGrown(state.logFiles())) {
+            throw refusal("its member has since run with the log in "
+                    + state.logFiles().get(0).getParent() + ". To use that log, turn persistence on");
         }
         directoryId = state == null ? UUID.randomUUID() : state.directoryId();
         // Without its image, a member is one whose whole log is damaged.
@@ -156,11 +171,13 @@ public final class WarmRestart implements AutoCloseable {
         persistence = log;
         boolean hasLog = log.loadState() != null;
         LogEnd end = manifest == null ? null : manifest.log();
-        if (hasLog && manifest != null && (end == null || !end.directoryId().equals(log.directoryId()))) {
+        if (hasLog
+                && state != null
+                && (state.logFiles().isEmpty() || !state.directoryId().equals(log.directoryId()))) {
             throw refusal("it was not made with the log in " + log.directory()
                     + ". To keep the image instead, move that log away");
         }
-        if (hasLog && end != null && !log.endsAt(end)) {
+        if (hasLog && manifest != null && (end == null || !log.endsAt(end))) {
             throw new ImageException("the log has changed since");
         }
         if (!hasLog && manifest == null && state != null) {
@@ -184,6 +201,7 @@ public final class WarmRestart implements AutoCloseable {
                 restoreCluster.accept(clusterState);
                 image.load();
                 requireRoom.run();
+                objects = memberObjects;
                 unseal();
                 image.resume();
                 LOG.info(
@@ -196,11 +214,11 @@ public final class WarmRestart implements AutoCloseable {
                 if (directory.isSealed() || state != null) {
                     LOG.warn("Not using the image in {}, since {}", path, unfit);
                 }
+                objects = memberObjects;
                 if (persistence != null || state == null) {
                     unseal();
                 }
             }
-            objects = memberObjects;
         } catch (ObjectRefusedException refused) {
             throw new ImageException("it has an object that this member refuses: " + refused.getMessage());
         } catch (IOException e) {
@@ -209,7 +227,7 @@ public final class WarmRestart implements AutoCloseable {
     }
 
     /** What the member has for its cluster, or null if the log has to be replayed. */
-    public @Nullable Restored resume(Cluster cluster, boolean acceptsDamage) {
+    public @Nullable Restored resume(Cluster cluster, boolean acceptsDamage, BooleanSupplier abandoned) {
         if (manifest == null) {
             return persistence != null
                     ? null
@@ -220,7 +238,8 @@ public final class WarmRestart implements AutoCloseable {
                             acceptsDamage);
         }
         if (persistence != null) {
-            persistence.resume(cluster, requireNonNull(state).bytes(), manifest.marks(), manifest.log());
+            persistence.resume(cluster, requireNonNull(state).bytes(), manifest.marks(), manifest.log(), abandoned);
+            writeOrStop(directory::deleteState);
         }
         return new Restored(manifest.marks(), Restored.From.IMAGE, null, false);
     }
@@ -238,6 +257,7 @@ public final class WarmRestart implements AutoCloseable {
                 directory.deleteState();
             }
             directory.deleteHeapsBut(heaps.trim());
+            directory.keepOnMounts(heaps.filesOnMounts());
         } catch (IOException e) {
             throw unusable(path, e);
         }
@@ -257,21 +277,31 @@ public final class WarmRestart implements AutoCloseable {
         discarding = true;
     }
 
+    /** Says that the store may still change, so that it must not be sealed. */
+    public void noteStillInUse() {
+        inUse = true;
+    }
+
     /** Makes the image valid again, unless the member never got so far. Nothing uses the store or the log any more. */
     public void seal(Geometry geometry) {
         if (objects == null || !unsealed || discarding) {
             return;
         }
         try {
-            if (persistence == null) {
+            if (inUse) {
+                warnOfNoImage("a thread that uses the entries has not ended");
+            } else if (persistence == null) {
                 seal(objects, geometry, storage.marks(), null);
             } else if (!persistence.hasStarted() && manifest != null) {
                 seal(objects, geometry, manifest.marks(), manifest.log());
             } else {
                 Persistence.CleanStop stop = persistence.cleanStop();
-                if (stop != null && stop.state() != null) {
+                if (stop == null) {
+                    warnOfNoImage("the log has not stopped cleanly");
+                } else if (stop.state() != null) {
                     // The next run may have no persistence.
-                    directory.saveState(new Votes(stop.end().directoryId(), stop.state()));
+                    directory.saveState(
+                            new Votes(stop.end().directoryId(), stop.state(), filesIn(persistence.directory())));
                     seal(objects, geometry, stop.marks(), stop.end());
                 }
             }
@@ -282,7 +312,11 @@ public final class WarmRestart implements AutoCloseable {
 
     private void seal(ObjectStore stored, Geometry geometry, List<ReplicaMark> marks, @Nullable LogEnd end)
             throws IOException {
-        if (directory.loadState() == null || marks.stream().anyMatch(mark -> mark.position() == ReplicaMark.SUSPECT)) {
+        if (marks.stream().anyMatch(mark -> mark.position() == ReplicaMark.SUSPECT)) {
+            warnOfNoImage("some partitions have not been recovered");
+            return;
+        }
+        if (directory.loadState() == null) {
             return;
         }
         ObjectsImage.settle(stored);
@@ -323,30 +357,55 @@ public final class WarmRestart implements AutoCloseable {
     }
 
     private void saveState(byte[] bytes) {
-        try {
-            directory.saveState(new Votes(directoryId, bytes));
-        } catch (IOException e) {
-            LOG.error("The member stops, since it can no longer write to {}: {}", path, e.toString());
-            throw Fatal.stop(e);
+        writeOrStop(() -> directory.saveState(new Votes(directoryId, bytes, List.of())));
+    }
+
+    /** It writes from a thread of its own, since a stop interrupts the control thread, which would close the file. */
+    private void writeOrStop(Write write) {
+        CompletableFuture.runAsync(
+                        () -> {
+                            try {
+                                write.run();
+                            } catch (IOException e) {
+                                LOG.error(
+                                        "The member stops, since it can no longer write to {}: {}", path, e.toString());
+                                throw Fatal.stop(e);
+                            }
+                        },
+                        new Daemons("filbert-image")::start)
+                .join();
+    }
+
+    private void warnOfNoImage(String why) {
+        LOG.warn("No image is kept in {}, since {}", path, why);
+    }
+
+    /** Each run of a log begins a file of its own. */
+    private static boolean hasGrown(List<Path> logFiles) throws IOException {
+        Path logDirectory = logFiles.isEmpty() ? null : logFiles.get(0).getParent();
+        return logDirectory != null
+                && Files.isDirectory(logDirectory)
+                && !Set.copyOf(logFiles).containsAll(filesIn(logDirectory));
+    }
+
+    private static List<Path> filesIn(Path parent) throws IOException {
+        try (Stream<Path> files = Files.list(parent)) {
+            return files.toList();
         }
     }
 
     private synchronized void unseal() throws IOException {
         if (!unsealed) {
             directory.unseal();
+            unsealed = true;
             heaps.unseal();
             directory.reserve(WarmRestartConfig.manifestBytes(config.memory().dramBytes()));
-            unsealed = true;
         }
     }
 
     private void unsealOrStop() {
-        try {
-            if (!unsealed) {
-                unseal();
-            }
-        } catch (IOException e) {
-            throw Fatal.stop(e);
+        if (!unsealed) {
+            writeOrStop(this::unseal);
         }
     }
 

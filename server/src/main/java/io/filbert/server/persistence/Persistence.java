@@ -37,6 +37,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -162,25 +163,8 @@ public final class Persistence implements AutoCloseable {
     public Restored recover(Cluster memberCluster, boolean acceptsDamage, BooleanSupplier abandoned) {
         boolean hasState = log.loadState() != null;
         long startNanos = System.nanoTime();
-        CompletableFuture<Restored> restored = CompletableFuture.supplyAsync(
-                () -> replay.run(hasState, acceptsDamage, loaders, new Daemons("filbert-loader")::start),
-                new Daemons("filbert-recovery")::start);
-        for (long reportNanos = startNanos + PROGRESS_NANOS; !awaitEnd(restored); ) {
-            if (abandoned.getAsBoolean()) {
-                replay.abandon();
-            }
-            if (System.nanoTime() - reportNanos >= 0) {
-                reportNanos += PROGRESS_NANOS;
-                LOG.info(
-                        "Recovering from {}: {}, at {} of {}, with {} entries loaded",
-                        directory,
-                        replay.phase().name().toLowerCase(Locale.ROOT),
-                        Sizes.rounded(replay.readBytes()),
-                        Sizes.rounded(replay.totalBytes()),
-                        replay.entries());
-            }
-        }
-        Restored result = resultOf(restored);
+        Restored result = watch(
+                () -> replay.run(hasState, acceptsDamage, loaders, new Daemons("filbert-loader")::start), abandoned);
         if (hasState) {
             LOG.info(
                     "Recovered {} of log from {} in {} ms, after {}",
@@ -206,9 +190,19 @@ public final class Persistence implements AutoCloseable {
      *
      * @param state the cluster's, for a new log
      */
-    public void resume(Cluster memberCluster, byte[] state, List<ReplicaMark> marks, @Nullable LogEnd end) {
+    public void resume(
+            Cluster memberCluster,
+            byte[] state,
+            List<ReplicaMark> marks,
+            @Nullable LogEnd end,
+            BooleanSupplier abandoned) {
         boolean isNew = log.loadState() == null;
-        replay.skip(marks, isNew ? null : end);
+        watch(
+                () -> {
+                    replay.skip(marks, isNew ? null : end);
+                    return true;
+                },
+                abandoned);
         if (isNew) {
             log.saveState(state);
         }
@@ -223,6 +217,27 @@ public final class Persistence implements AutoCloseable {
     /** Null unless {@link #close} has written a clean stop. */
     public @Nullable CleanStop cleanStop() {
         return cleanStop;
+    }
+
+    /** Runs the replay on another thread, and reports its progress. */
+    private <T> T watch(Supplier<T> task, BooleanSupplier abandoned) {
+        CompletableFuture<T> restored = CompletableFuture.supplyAsync(task, new Daemons("filbert-recovery")::start);
+        for (long reportNanos = System.nanoTime() + PROGRESS_NANOS; !awaitEnd(restored); ) {
+            if (abandoned.getAsBoolean()) {
+                replay.abandon();
+            }
+            if (System.nanoTime() - reportNanos >= 0) {
+                reportNanos += PROGRESS_NANOS;
+                LOG.info(
+                        "Recovering from {}: {}, at {} of {}, with {} entries loaded",
+                        directory,
+                        replay.phase().name().toLowerCase(Locale.ROOT),
+                        Sizes.rounded(replay.readBytes()),
+                        Sizes.rounded(replay.totalBytes()),
+                        replay.entries());
+            }
+        }
+        return resultOf(restored);
     }
 
     private void start(Cluster memberCluster) {
@@ -308,7 +323,7 @@ public final class Persistence implements AutoCloseable {
                 .join();
     }
 
-    private static Restored resultOf(CompletableFuture<Restored> restored) {
+    private static <T> T resultOf(CompletableFuture<T> restored) {
         try {
             return restored.join();
         } catch (CompletionException failure) {

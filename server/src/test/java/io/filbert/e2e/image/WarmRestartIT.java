@@ -78,6 +78,10 @@ final class WarmRestartIT {
                   persistent-memory: {directories: [{directory: "%s"}, {directory: "%s"}]}""".formatted(disk, mount("a"), mount("b")));
         Churn churn = new Churn(80_000);
         run(settings, (member, client) -> {
+            // The disk's segments are freed, and then filled a second time.
+            fill(client.map("junk"), 60_000);
+            client.map("junk").destroy();
+            await().until(() -> usedBytes(member, "disk") == 0);
             Contents.write(client);
             churn.write(client);
         });
@@ -86,6 +90,7 @@ final class WarmRestartIT {
                 assertThat(usedBytes(member, tier)).as(tier).isGreaterThan(4 * Bytes.MIB);
             }
             Contents.check(client);
+            churn.check(client);
             churn.write(client);
         });
         run(settings, (member, client) -> {
@@ -101,7 +106,10 @@ final class WarmRestartIT {
         Commands.run("cp", "-aT", memory.resolve("copy").toString(), image().toString());
         assertRefused(settings, "left by another run", "filbert discard-image");
 
-        assertThat(Images.discard(disk, settings)).startsWith("0");
+        // It finds the mounts without being told.
+        assertThat(Images.discard(
+                        disk, settings.replace(mount("b").toString(), mount("c").toString())))
+                .startsWith("0");
         assertThat(Images.namesIn(image())).containsExactly("lock");
         assertThat(Images.namesIn(mount("b"))).isEmpty();
         assertThat(Images.namesIn(disk)).doesNotContain("filbert-tier.data");
@@ -188,6 +196,7 @@ final class WarmRestartIT {
         run(
                 "native-memory: {" + SMALL + "}\n" + persistence,
                 (member, client) -> client.map("later").set(1, "second"));
+        assertRefused(warm(SMALL), "has since run with the log");
         run(both, (member, client) -> {
             assertThat(member.log()).contains("the log has changed since");
             assertThat(client.map("later").get(1)).isEqualTo("second");
@@ -196,6 +205,8 @@ final class WarmRestartIT {
             Contents.check(client);
             client.map("later").set(1, "third");
         });
+        assertRefused(both, "not made with the log");
+        Files.delete(image().resolve("manifest"));
         assertRefused(both, "not made with the log");
     }
 

@@ -179,8 +179,7 @@ public final class Log {
     /** Nothing is being written. */
     public synchronized void save(ImageOutput out) throws IOException {
         out.writeInt(fileSegments);
-        out.writeLongs(taken.toLongArray());
-        for (int number : taken.stream().toArray()) {
+        for (int number = 0; number < fileSegments; number++) {
             segments[number].save(out);
         }
         dictionaries.save(out);
@@ -188,12 +187,13 @@ public final class Log {
 
     public synchronized void load(ImageInput in) throws IOException {
         fileSegments = in.readInt();
-        taken.or(BitSet.valueOf(in.readLongs()));
+
         long bytes = 0;
         long entries = 0;
-        for (int number : taken.stream().toArray()) {
+        for (int number = 0; number < fileSegments; number++) {
             LogSegment segment = segments[number];
             segment.load(in);
+            taken.set(number, segment.state != State.FREE);
             bytes += segment.liveBytes();
             entries += segment.liveEntries;
             if (segment.state == State.OPEN) {

@@ -46,14 +46,16 @@ final class LogSegment {
     }
 
     void save(ImageOutput out) throws IOException {
-        out.writeBoolean(state == State.OPEN);
-        for (int field : new int[] {sizeClass, weightBytes, usedPages, blockPages, writtenEntries, liveEntries}) {
+        out.writeUTF((state == State.CLEANING ? State.SEALED : state).name());
+        for (int field :
+                new int[] {generation, sizeClass, weightBytes, usedPages, blockPages, writtenEntries, liveEntries}) {
             out.writeInt(field);
         }
     }
 
     void load(ImageInput in) throws IOException {
-        state = in.readBoolean() ? State.OPEN : State.SEALED;
+        state = State.valueOf(in.readUTF());
+        generation = in.readInt();
         sizeClass = in.readInt();
         weightBytes = in.readInt();
         usedPages = in.readInt();
