@@ -200,6 +200,7 @@ final class Loader implements FrameVisitor {
                 if (tryApply(pending)) {
                     return;
                 }
+                replay.lackedRoom = true;
                 throw new PersistenceException("The entries in " + journal.settings.directory()
                         + " do not fit into this member's memory" + (store.disk() == null ? "" : " and disk tier")
                         + ". Raise native-memory.capacity" + (store.sharesIndexHeap() ? "" : " or index-capacity")

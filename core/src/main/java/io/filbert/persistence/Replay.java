@@ -3,6 +3,7 @@ package io.filbert.persistence;
 import io.filbert.cluster.port.ReplicaMark;
 import io.filbert.cluster.port.Restored;
 import io.filbert.object.ObjectRefusedException;
+import io.filbert.object.Replicator;
 import io.filbert.persistence.log.FrameVisitor;
 import io.filbert.persistence.log.Log;
 import io.filbert.persistence.log.PersistenceException;
@@ -41,6 +42,9 @@ public final class Replay {
     final AtomicInteger activeLoaders = new AtomicInteger();
 
     final LongAdder entries = new LongAdder();
+
+    /** Whether a loader has given up for lack of memory. */
+    volatile boolean lackedRoom;
 
     private final Log log;
     private final long totalBytes;
@@ -175,7 +179,24 @@ public final class Replay {
                         .map(loader -> CompletableFuture.runAsync(() -> runLoader(loader), threads))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
+        if (lackedRoom && loaders > 1) {
+            // A loader that is ahead in the log can take memory that was then still in another's shards. Only the log's
+            // own order is sure to need no more than the member had.
+            failure.set(null);
+            discardAll();
+            load(survey, 1, threads);
+        }
         throwIfFailed();
+    }
+
+    private void discardAll() {
+        entries.reset();
+        for (PartitionLog partition : journal.partitions) {
+            synchronized (partition.lane.shard) {
+                Replicator replicator = journal.objects().shardOf(partition.id).replicator();
+                journal.objects().all().forEach(object -> replicator.discard(object, partition.id));
+            }
+        }
     }
 
     private void runLoader(Loader loader) {

@@ -29,10 +29,12 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -396,6 +398,27 @@ class JournalTest {
         }
         machine.memoryBytes += machine.memoryBytes / 20 & -4096;
         assertComesBack();
+    }
+
+    /** As from one queue to another. The second shard's loader must not use memory before the first has given it up. */
+    @Test
+    void dataThatHasMovedBetweenShardsFitsAgain() {
+        Map<Integer, List<Integer>> keysByShard = IntStream.range(0, 20_000)
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        key -> life.shard(life.key(key).partition()).shard().number()));
+        byte[] value = DiskRig.noise(200, 1);
+        for (int i = 0; i < 3400; i++) {
+            assertThat(life.set("map", keysByShard.get(1).get(i), value)).isEqualTo(Outcome.APPLIED);
+        }
+        life.maps.shardOf(0).indexes().add(life.map("map"), 0, INDEX);
+        life.rewriteAll();
+        for (int i = 0; i < 1200; i++) {
+            life.set("map", keysByShard.get(1).get(i), null);
+            assertThat(life.set("map", keysByShard.get(0).get(i), value)).isEqualTo(Outcome.APPLIED);
+        }
+        assertComesBack();
+        assertThat(life.map("map").indexSpecs()).containsExactly(INDEX);
     }
 
     @Test
