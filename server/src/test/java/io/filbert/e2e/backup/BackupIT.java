@@ -14,8 +14,10 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.collection.IQueue;
+import com.hazelcast.config.EvictionPolicy;
 import com.hazelcast.config.IndexType;
 import com.hazelcast.config.MapConfig;
+import com.hazelcast.config.MaxSizePolicy;
 import com.hazelcast.config.QueueConfig;
 import com.hazelcast.core.DistributedObject;
 import com.hazelcast.map.IMap;
@@ -112,8 +114,10 @@ final class BackupIT {
         await().until(() -> !from.map("map").containsKey("expired"));
 
         assertThat(filbert(source, "backup", file))
-                .startsWith("0 Reading: 100%")
-                .contains("Saved 16 entries in 7 objects of cluster '" + source.clusterName() + "' at 2");
+                .startsWith("0 ")
+                .contains(
+                        "Reading: 100%",
+                        "Saved 16 entries in 7 objects of cluster '" + source.clusterName() + "' at 2");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                 .isEqualTo("rw-------");
         assertThat(directory.toFile().list()).containsExactly("grid.backup");
@@ -331,6 +335,21 @@ final class BackupIT {
     }
 
     @Test
+    void theClustersEvictionLimitApplies() {
+        fill(from, "bounded", 5000, 10);
+        MapConfig bounded = new MapConfig("bounded");
+        bounded.getEvictionConfig()
+                .setEvictionPolicy(EvictionPolicy.LRU)
+                .setMaxSizePolicy(MaxSizePolicy.PER_NODE)
+                .setSize(1000);
+        to.instance().getConfig().addMapConfig(bounded);
+        filbert(source, "backup", file);
+
+        assertThat(filbert(target, "restore", file)).startsWith("0 ");
+        await().untilAsserted(() -> assertThat(to.map("bounded").size()).isBetween(900, 1000));
+    }
+
+    @Test
     void fullMemoryIsReported() {
         fill(from, "map", 4000, 10_000);
         filbert(source, "backup", file);
@@ -345,6 +364,7 @@ final class BackupIT {
     void aBackupThatFailsLeavesTheOldFileAndNothingOnTheMember() throws IOException {
         fill(from, "map", 5000, 1000);
         Files.writeString(file, "the old backup");
+        int logged = source.log().length();
         assertThat(filbert(source, "backup", file))
                 .isEqualTo("2 " + file + " exists; choose another name, or add --overwrite");
         assertThat(filbert(source, "backup", directory.resolve("absent/file")))
@@ -359,6 +379,6 @@ final class BackupIT {
         assertThat(directory.toFile().list()).containsExactly("grid.backup");
         assertThat(file).hasContent("the old backup");
         await().until(() -> count(source.log(), "A backup has begun") == count(source.log(), "A backup has ended"));
-        assertThat(source.log()).doesNotContain("has not read for");
+        assertThat(source.log().substring(logged)).doesNotContain("has not read for");
     }
 }

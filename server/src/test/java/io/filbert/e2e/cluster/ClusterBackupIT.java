@@ -18,6 +18,8 @@ import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.e2e.persistence.OneOfEach;
 import io.filbert.server.backup.format.BackupException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +27,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -57,13 +58,11 @@ final class ClusterBackupIT {
                                 .startsWith("0 ");
                         continue;
                     }
-                    // It goes on while the partitions move.
-                    cluster.launch(2);
-                    List<String> notes = backUp(cluster.member(0), files.get(cut), fraction -> {
-                        while (fraction > 0.5 && cluster.metric(2, "filbert_cluster_owned_partitions") < 1) {
-                            LockSupport.parkNanos(10_000_000);
-                        }
-                    });
+                    // The cut is asked for while partitions move that have been walked already.
+                    List<String> notes = backUp(cluster.member(0), files.get(cut), at(1, () -> {
+                        cluster.launch(2);
+                        Cluster.eventually().until(() -> cluster.metric(2, "filbert_cluster_owned_partitions") > 0);
+                    }));
                     assertThat(notes).singleElement().asString().contains("read again");
                 }
                 cluster.awaitSafe(0, 1, 2);
@@ -110,7 +109,7 @@ final class ClusterBackupIT {
     }
 
     @Test
-    void aRestoreIsReplicatedAndPersisted(@TempDir Path directory) {
+    void aDiskTierIsSavedAndARestoreIsReplicatedAndPersisted(@TempDir Path directory) throws IOException {
         Path file = directory.resolve("grid.backup");
         Map<Integer, ByteBuffer> ballast;
         Path tier = directory.resolve("tier");
@@ -127,6 +126,13 @@ final class ClusterBackupIT {
                 client.map("large").set(1, Bytes.random(1, 3 * Bytes.MIB));
                 assertThat(Tiers.metric(source, "filbert_disk_entries")).isGreaterThan(1000);
                 assertThat(filbert(source, "backup", file)).startsWith("0 ");
+
+                damage(tier.resolve("filbert-tier.data"));
+                assertThat(filbert(source, "backup", file, "--overwrite"))
+                        .startsWith("2 ")
+                        .contains("cannot be read from the disk tier");
+                assertThat(filbert(source, "restore", file, "--replace")).startsWith("0 ");
+                assertThat(has(client, "ballast", ballast)).isTrue();
             }
             cluster.start(1);
             cluster.awaitSafe(0, 1);
@@ -190,6 +196,16 @@ final class ClusterBackupIT {
 
             assertThat(filbert(member, "restore", sample, as.apply("admin"))).contains("Restored 15 entries");
             assertThat(filbert(member, "backup", file, as.apply("admin"))).contains("Saved 15 entries");
+        }
+    }
+
+    private static void damage(Path path) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+            for (long at = 100; at < file.length(); at += Bytes.MIB) {
+                file.seek(at);
+                file.writeLong(-1);
+            }
+            file.getFD().sync();
         }
     }
 }
