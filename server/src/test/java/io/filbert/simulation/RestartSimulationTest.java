@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.filbert.cluster.port.Settings;
+import io.filbert.persistence.sim.SimDisk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -161,6 +162,28 @@ class RestartSimulationTest {
         check(world);
     }
 
+    @ParameterizedTest(name = "beside a map with {0} backups")
+    @ValueSource(ints = {0, 1})
+    void anOldCopyOfOneDirectoryUndoesNothingThatHasABackup(int backups) {
+        World world = filled(3, new World.MapKind(1, 0), new World.MapKind(backups, 0));
+        SimHost host = world.restarts.hosts.get(1);
+        world.restarts.minDownNanos = 2 * Scheduler.SECONDS;
+        stopAll(world);
+        SimDisk old = host.disk.copy(1);
+        world.settle();
+        // Only the first map has such keys.
+        write(world, 6, 1);
+        // Levelling after a crash is a migration, and no write follows it.
+        world.restarts.hosts.forEach(each -> world.restarts.end(each, false));
+        world.settle();
+
+        stopAll(world);
+        host.disk = old;
+        world.settle();
+
+        check(world);
+    }
+
     @Test
     void stoppingAllMembersMovesNothing() {
         World world = filled(3);
@@ -168,14 +191,18 @@ class RestartSimulationTest {
         List<Long> sentBefore = copyBytesSent(before);
 
         world.restarts.minDownNanos = 2 * Scheduler.SECONDS;
-        world.restarts.stopAll();
-        assertThat(world.clock.runUntil(() -> world.running().isEmpty(), Scheduler.SECONDS))
-                .isTrue();
+        stopAll(world);
         world.settle();
 
         assertThat(copyBytesSent(before)).isEqualTo(sentBefore);
         assertThat(copyBytesSent(world.running())).containsExactly(0L, 0L, 0L);
         check(world);
+    }
+
+    private static void stopAll(World world) {
+        world.restarts.stopAll();
+        assertThat(world.clock.runUntil(() -> world.running().isEmpty(), Scheduler.SECONDS))
+                .isTrue();
     }
 
     private static List<Long> copyBytesSent(List<SimMember> members) {
@@ -185,7 +212,11 @@ class RestartSimulationTest {
     }
 
     private static World filled(int size) {
-        SimConfig config = SimConfig.of(List.of(new World.MapKind(1, 0)), 0);
+        return filled(size, new World.MapKind(1, 0));
+    }
+
+    private static World filled(int size, World.MapKind... maps) {
+        SimConfig config = SimConfig.of(List.of(maps), 0);
         Settings settings = Settings.of(6, config.offer(), World.FAILURE_TIMEOUT_NANOS)
                 .withRebalanceDelayNanos(60 * Scheduler.SECONDS);
         World world = new World(new Scheduler(1), settings, config);

@@ -8,7 +8,7 @@ final class SimHost {
     private static final int SECTOR_BYTES = 128;
 
     final int number;
-    final SimDisk disk;
+    SimDisk disk;
 
     /** The longest that the disk usually takes. */
     final long latencyNanos;

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides who goes on with a partition whose replicas are absent or have restarted, for one term. Control thread only.
@@ -29,6 +30,9 @@ import java.util.stream.Stream;
  * that has kept running may have more of the maps that are not synced. It then takes the rest from the best, and goes on.
  */
 final class Succession {
+    private static final Comparator<StoredCopy> BY_WORTH =
+            Comparator.comparingInt(Succession::trust).thenComparingLong(StoredCopy::position);
+
     private final CatalogEditor catalog;
 
     /** By partition, the copies that members have read from their disks and not served or followed since. */
@@ -111,10 +115,7 @@ final class Succession {
                 others.stream()
                         .filter(member -> replicas.indexOf(member) <= lastWholeIndex(row))
                         .toList(),
-                Comparator.comparing(
-                        copies::get,
-                        Comparator.comparingInt(Succession::trust)
-                                .thenComparingLong(copy -> Math.max(copy.position(), row.base()))));
+                Comparator.comparing(copies::get, BY_WORTH));
         StoredCopy best = Objects.requireNonNull(copies.get(heir));
         if (best.kind() == StoredCopy.Kind.SUSPECT) {
             damagedHeirs.add(heir);
@@ -124,8 +125,11 @@ final class Succession {
                 .filter(member -> !copies.containsKey(member))
                 .findFirst()
                 .orElse(null);
-        if (running != null && mayLack(best, row.backupsVersion(), replicas.indexOf(running))) {
-            others.remove(running);
+        ClusterMember ahead = running != null && mayLack(best, row.backupsVersion(), replicas.indexOf(running))
+                ? running
+                : restartedAhead(row, others, copies, best);
+        if (ahead != null) {
+            others.remove(ahead);
             return without(row, others, version).withOwnerBehind();
         }
         others.removeIf(member -> !row.ownerIsBehind()
@@ -133,6 +137,24 @@ final class Succession {
                 && copies.containsKey(member)
                 && areEqual(best, copies.get(member)));
         return without(row, others, version);
+    }
+
+    /**
+     * A restarted backup that lacks some maps, but has more of the others than the heir, whose directory is damaged or an
+     * older copy. After a crash a backup may be ahead by writes that nobody has acknowledged, which need no saving.
+     */
+    private static @Nullable ClusterMember restartedAhead(
+            Placement row, List<ClusterMember> others, Map<ClusterMember, StoredCopy> copies, StoredCopy heirs) {
+        if (heirs.kind() == StoredCopy.Kind.CRASHED && !row.ownerIsBehind()) {
+            return null;
+        }
+        return copies.entrySet().stream()
+                .filter(held -> others.contains(held.getKey())
+                        && trust(held.getValue()) == 2
+                        && BY_WORTH.compare(held.getValue(), heirs) > 0)
+                .max(Map.Entry.comparingByValue(BY_WORTH))
+                .map(Map.Entry::getKey)
+                .orElse(null);
     }
 
     /** Whether a copy may lack writes that the running backup at an index has acknowledged. */
