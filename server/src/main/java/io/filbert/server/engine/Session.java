@@ -52,6 +52,7 @@ public final class Session implements Consumer<Request> {
 
     private @Nullable Listeners listeners;
     private final Map<Class<?>, Object> states = new HashMap<>(0);
+    private final List<Runnable> closers = new ArrayList<>(0);
     private int refusals;
     private boolean authenticated;
     private boolean closed;
@@ -125,6 +126,12 @@ public final class Session implements Consumer<Request> {
         if (listeners != null) {
             listeners.close();
         }
+        closers.forEach(Failures::guard);
+    }
+
+    /** Runs a task on this connection's worker when the connection closes. */
+    public void whenClosed(Runnable task) {
+        closers.add(task);
     }
 
     @Override

@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Relay {
     private static final int MAX_OPEN_CALLS = 8;
-    private static final long CHECK_MILLIS = 100;
 
     private final Session session;
     private final Captures captures;
@@ -47,7 +46,7 @@ final class Relay {
     Relay(Session session, Captures captures) {
         this.session = session;
         this.captures = captures;
-        endWithSession();
+        session.whenClosed(() -> askAll(owners(), new Order.End(), marks -> {}));
     }
 
     /** A member that owns nothing, or cannot be reached now, is answered for without any chunks. */
@@ -94,16 +93,6 @@ final class Relay {
             throw new RequestException(ErrorCode.OVERLOAD, MAX_OPEN_CALLS + " calls of this backup are unanswered");
         }
         openCalls++;
-    }
-
-    private void endWithSession() {
-        session.worker.after(CHECK_MILLIS, () -> {
-            if (session.isClosed()) {
-                askAll(owners(), new Order.End(), marks -> {});
-            } else {
-                endWithSession();
-            }
-        });
     }
 
     /** {@code then} gets the marks in all answers, or null if a member has not answered. */
