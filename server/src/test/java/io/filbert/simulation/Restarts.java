@@ -38,7 +38,14 @@ final class Restarts {
     /** Whether a partition may have no whole copy but on a damaged disk, so that an operator has to accept that. */
     boolean expectsRefusal;
 
-    // What has happened.
+    /** Whether most clean stops leave an image beside the log. */
+boolean keepsImages;
+
+/** Whether all leave one, and there is no log. */
+boolean hasImagesOnly;
+
+// What has happened.
+int imagesAttached;
     boolean lostPower;
     boolean acceptedDamage;
     int damageFound;
@@ -65,8 +72,8 @@ final class Restarts {
 
     /** Whether the disks alone should have kept every acknowledged write to a map. */
     boolean keeps(World.MapKind map) {
-        return !acceptedDamage
-                && (map.durability() == Durability.SYNCED || (map.durability() == Durability.WRITTEN && !lostPower));
+        return hasImagesOnly || (!acceptedDamage
+ && (map.durability() == Durability.SYNCED || (map.durability() == Durability.WRITTEN && !lostPower)));
     }
 
     boolean areAllUp() {

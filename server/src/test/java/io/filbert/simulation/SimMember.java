@@ -129,14 +129,14 @@ final class SimMember implements Events {
                 "",
                 Map.of("n", "" + number),
                 world.release,
-                log == null ? null : log.directoryId(),
-                false);
-        Store entries = newStore(settings.partitionCount());
+                log == null ? null : log.directoryId(), log != null && world.restarts.hasImagesOnly);
+SimImage image = host == null ? null : host.image;
+Store entries = newStore(image == null ? new SimHeap() : image.heap, settings.partitionCount());
         room = new BackupRoom(entries, log != null);
         StoredReplicas replicas = new StoredReplicas(entries, this::engine, room, this::workerFor, this::onRoom);
         storage = log == null ? null : new SimStorage(this, world, log, entries);
-        if (storage != null) {
-            replicas.persistWith(storage.journal);
+        if (self.hasLog()) {
+replicas.persistWith(storage.journal);
         }
         store = new SimReplicas(this, world, entries, replicas);
         cluster = new Cluster(
@@ -149,16 +149,14 @@ final class SimMember implements Events {
                         this,
                         this::post,
                         this::nanos,
-                        world.clock.random,
-                        storage));
+                        world.clock.random, self.hasImageOnly() ? storage.withoutLog : storage));
         cluster.prefer(world.onSplit);
         engine = newEngine(entries, world.config);
         workers = new SimWorkers(this, world, engine);
         later(world.clock.upTo(TICK_NANOS), this::tick);
     }
 
-    private static Store newStore(int partitionCount) {
-        PageHeap heap = new SimHeap();
+    private static Store newStore(PageHeap heap, int partitionCount) {
         int[] homes = new int[SHARDS];
         Arrays.fill(homes, PageHeap.ANY_NODE);
         return new Store(heap, heap, null, null, partitionCount, homes, 0);
@@ -175,15 +173,15 @@ final class SimMember implements Events {
                 budget,
                 this::nanos);
         // Members' clocks differ by up to an hour.
-        long startMillis = 1_800_000_000_000L + world.clock.upTo(3_600_000);
+        long startMillis = host != null && host.image != null ? host.image.nowMillis(world.clock) - (nanos() - clockOffsetNanos) / Scheduler.MILLIS : 1_800_000_000_000L + world.clock.upTo(3_600_000);
         EffectConsumer backups = new BackupFeed(routing, room);
-        EffectConsumer copies = storage == null ? backups : backups.andThen(storage.journal.feed());
+        EffectConsumer copies = !cluster.self().hasLog() ? backups : backups.andThen(storage.journal.feed());
         ObjectStore objects = new ObjectStore(
                 entries,
                 () -> startMillis + (nanos() - clockOffsetNanos) / Scheduler.MILLIS,
                 new SimEffects(this, world, copies.andThen(events.emitter())));
-        if (storage != null) {
-            storage.journal.attach(objects);
+        if (cluster.self().hasLog()) {
+ storage.journal.attach(objects);
         }
         Engine built = new Engine(new Engine.Parts(
                 config.member().clusterName(),

@@ -3,10 +3,12 @@ package io.filbert.simulation;
 import io.filbert.cluster.port.ReplicaMark;
 import io.filbert.cluster.port.Restored;
 import io.filbert.cluster.port.Storage;
+import io.filbert.image.ImageStorage;
 import io.filbert.persistence.Journal;
 import io.filbert.persistence.Replay;
 import io.filbert.persistence.log.Log;
 import io.filbert.store.Store;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +30,9 @@ final class SimStorage implements Storage, Journal.Listener {
     private static final long SYNC_NANOS = 900 * Scheduler.MILLIS;
 
     final Journal journal;
+
+/** Takes the place of all else here for a member that has only an image. The log then just holds its state. */
+final ImageStorage withoutLog;
 
     private final SimMember member;
     private final SimHost host;
@@ -66,14 +71,31 @@ final class SimStorage implements Storage, Journal.Listener {
                         member::nanos),
                 this::wake);
         journal.listen(this);
+withoutLog = new ImageStorage(host.toString(), host.image != null ? host.image.marks : Collections.nCopies(done.length, ReplicaMark.NONE), log::saveState, () -> {});
     }
 
     /** Reads the disk, in the order of a real start. */
     void recover() {
         byte[] state = log.loadState();
-        member.cluster.restore(state);
-        Restored found =
-                new Replay(journal, SimStorage::neverWaits).run(state != null, host.acceptsDamage, 1, Runnable::run);
+SimImage image = host.image;
+host.image = null;
+Replay replay = new Replay(journal, SimStorage::neverWaits);
+Restored found;
+if (image != null) {
+image.attach(member, state);
+world.restarts.imagesAttached++;
+found = new Restored(image.marks, Restored.From.IMAGE, null, false);
+} else {
+member.cluster.restore(state);
+found = world.restarts.hasImagesOnly ? new Restored(withoutLog.marks(), Restored.From.CRASH, null, false) : replay.run(state != null, host.acceptsDamage, 1, Runnable::run);
+}
+if (world.restarts.hasImagesOnly) {
+member.cluster.resume(found);
+return;
+}
+if (image != null) {
+replay.skip(image.marks, image.end);
+}
         if (found.damage() != null) {
             world.note(member + " finds that " + found.damage());
             world.restarts.damageFound++;
@@ -89,7 +111,11 @@ final class SimStorage implements Storage, Journal.Listener {
     /** Ends the log as a member does that was told to stop. */
     void close() {
         recovered = false;
-        journal.stop(SimStorage::neverWaits);
+        if (world.restarts.hasImagesOnly) {
+host.image = new SimImage(member, clock, withoutLog.marks(), null);
+} else if (journal.stop(SimStorage::neverWaits) && world.restarts.keepsImages && !member.cluster.hasCopiesFromLog() && clock.chance(0.7)) {
+host.image = new SimImage(member, clock, journal.marksOfMemory(), journal.end());
+}
         log.close();
     }
 

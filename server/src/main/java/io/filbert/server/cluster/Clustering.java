@@ -328,8 +328,10 @@ public final class Clustering implements AutoCloseable {
         }
         control.close();
         if (warm != null && !control.hasEnded()) {
-            warm.noteStillInUse();
-        }
+            warm.forbidSeal("a thread that uses the entries has not ended");
+ } else if (warm != null && cluster.hasCopiesFromLog()) {
+warm.forbidSeal("the member has not served since it lost its last one");
+}
         if (peerFile != null) {
             peerFile.close();
         }

@@ -77,7 +77,7 @@ public final class WarmRestart implements AutoCloseable {
     private @Nullable ObjectStore objects;
     private volatile boolean unsealed;
     private volatile boolean discarding;
-    private volatile boolean inUse;
+    private volatile String objection = "";
 
     private WarmRestart(
             MemberConfig config, Path path, ImageDirectory directory, @Nullable ImageInput body, @Nullable String unfit)
@@ -277,10 +277,10 @@ public final class WarmRestart implements AutoCloseable {
         discarding = true;
     }
 
-    /** Says that the store may still change, so that it must not be sealed. */
-    public void noteStillInUse() {
-        inUse = true;
-    }
+/** Says why the store must not be sealed. */
+public void forbidSeal(String why) {
+objection = why;
+}
 
     /** Makes the image valid again, unless the member never got so far. Nothing uses the store or the log any more. */
     public void seal(Geometry geometry) {
@@ -288,8 +288,8 @@ public final class WarmRestart implements AutoCloseable {
             return;
         }
         try {
-            if (inUse) {
-                warnOfNoImage("a thread that uses the entries has not ended");
+            if (!objection.isEmpty()) {
+warnOfNoImage(objection);
             } else if (persistence == null) {
                 seal(objects, geometry, storage.marks(), null);
             } else if (!persistence.hasStarted() && manifest != null) {
@@ -312,11 +312,7 @@ public final class WarmRestart implements AutoCloseable {
 
     private void seal(ObjectStore stored, Geometry geometry, List<ReplicaMark> marks, @Nullable LogEnd end)
             throws IOException {
-        if (marks.stream().anyMatch(mark -> mark.position() == ReplicaMark.SUSPECT)) {
-            warnOfNoImage("some partitions have not been recovered");
-            return;
-        }
-        if (directory.loadState() == null) {
+        if (directory.loadState() == null || marks.stream().anyMatch(mark -> mark.position() == ReplicaMark.SUSPECT)) {
             return;
         }
         ObjectsImage.settle(stored);
