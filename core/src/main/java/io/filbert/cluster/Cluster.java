@@ -21,6 +21,7 @@ import io.filbert.cluster.replication.Partition;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
+import io.filbert.cluster.table.StoredCopy;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.store.tier.Admission;

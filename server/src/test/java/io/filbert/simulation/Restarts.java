@@ -130,7 +130,11 @@ int imagesAttached;
     /** Stops a member as SIGTERM does. */
     void stop(SimHost host) {
         SimMember member = host.member;
-        world.note("stop " + member);
+if (hasImagesOnly && member.cluster.view() == null) {
+// The others may count on it already, and would take this stop for a crash.
+return;
+}
+world.note("stop " + member);
         member.leaving = true;
         Runnable exit = () -> {
             member.cluster.stop();

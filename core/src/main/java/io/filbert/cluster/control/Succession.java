@@ -12,12 +12,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,10 @@ final class Succession {
             Comparator.comparingInt(Succession::trust).thenComparingLong(StoredCopy::position);
 
     private final CatalogEditor catalog;
+private final Predicate<ClusterMember> keepsEntries;
+
+/** The members that have come back with their images. */
+private final Set<ClusterMember> attached = new HashSet<>();
 
     /** By partition, the copies that members have read from their disks and not served or followed since. */
     private final Map<Integer, Map<ClusterMember, StoredCopy>> restored = new HashMap<>();
@@ -45,9 +51,14 @@ final class Succession {
     /** The members that had to be given a partition although their copy of it is damaged. */
     final Set<ClusterMember> damagedHeirs = new LinkedHashSet<>();
 
-    Succession(CatalogEditor catalog, List<Promise> promises) {
+    /** {@code keepsEntries} says whether a member that is not running will come back with its entries. */
+Succession(CatalogEditor catalog, List<Promise> promises, Predicate<ClusterMember> keepsEntries) {
+this.keepsEntries = keepsEntries;
         this.catalog = catalog;
         for (Promise promise : promises) {
+if (promise.copies().stream().anyMatch(copy -> copy.kind() == StoredCopy.Kind.ATTACHED)) {
+attached.add(promise.member());
+}
             promise.copies().stream()
                     .filter(copy -> copy.kind() != StoredCopy.Kind.LEFTOVERS)
                     .forEach(copy -> restored.computeIfAbsent(copy.partition(), p -> new LinkedHashMap<>())
@@ -100,7 +111,8 @@ final class Succession {
     /** The last replica index that has all of those writes. */
     private int lastWholeIndex(Placement row) {
         int fewest = fewestSync.computeIfAbsent(row.backupsVersion(), catalog::fewestSyncBackups);
-        return row.replicas().owner().hasLog()
+        ClusterMember owner = row.replicas().owner();
+return keepsEntries.test(owner) || attached.contains(owner)
                 ? Math.min(
                         fewest,
                         fewestStoredSync.computeIfAbsent(row.backupsVersion(), catalog::fewestStoredSyncBackups))

@@ -67,7 +67,7 @@ final class TableEditor {
         this.version = firstVersion;
         this.rows = new Placement[context.settings.partitionCount()];
         PartitionTable base = start.base();
-        succession = new Succession(catalog, start.promises());
+        succession = new Succession(catalog, start.promises(), this::keepsEntries);
         returns = new Returns(context, base, start.promises());
         List<ClusterMember> present = start.members();
         branch = base == null || start.forks() ? context.ports.random().nextLong() : base.branch();
