@@ -203,14 +203,15 @@ public final class Cluster implements Routing {
     // On any thread, with or without a lock.
 
     /**
- * Whether a table may yet count on entries as they were read from the log. They lack the maps that are not stored, so an
- * image must not pass them off as all that this member had.
- */
-public boolean hasCopiesFromLog() {
-return control.data.storedCopies().stream().anyMatch(copy -> copy.kind() != StoredCopy.Kind.LEFTOVERS && copy.kind() != StoredCopy.Kind.ATTACHED);
-}
+     * Whether a table may yet count on entries as they were read from the log. They lack the maps that are not stored, so an
+     * image must not pass them off as all that this member had.
+     */
+    public boolean hasCopiesFromLog() {
+        return control.data.storedCopies().stream()
+                .anyMatch(copy -> copy.kind() != StoredCopy.Kind.LEFTOVERS && copy.kind() != StoredCopy.Kind.ATTACHED);
+    }
 
-/** Makes the reader for a connection from another process. */
+    /** Makes the reader for a connection from another process. */
     public PeerReader newReader(UUID fromNode) {
         return new LinkReader(fromNode, context, control.data, control.mailbox, lease::isHeld);
     }

@@ -34,12 +34,15 @@ class RestartSimulationTest {
         for (int i = 0; i < Math.max(1, RUNS / scenarios().size()); i++) {
             runs.add(Simulation.run(scenario, FIRST_SEED + i, Sabotage.NONE).restarts);
         }
-        assertThat(runs).as("a process ends after a compaction").anyMatch(run -> run.compactions > 0 || run.hasImagesOnly);
+        assertThat(runs)
+                .as("a process ends after a compaction")
+                .anyMatch(run -> run.compactions > 0 || run.hasImagesOnly);
         switch (scenario) {
             case KILLS, POWER_CUTS ->
                 assertThat(runs).as("a recovery crashes").anyMatch(run -> run.crashesInRecovery > 0);
-            case WARM_RESTARTS, IMAGES_WITHOUT_LOGS -> assertThat(runs).as("an image is attached").anyMatch(run -> run.imagesAttached > 0);
-case BIT_FLIPS -> assertThat(runs).as("damage is found").anyMatch(run -> run.damageFound > 0);
+            case WARM_RESTARTS, IMAGES_WITHOUT_LOGS ->
+                assertThat(runs).as("an image is attached").anyMatch(run -> run.imagesAttached > 0);
+            case BIT_FLIPS -> assertThat(runs).as("damage is found").anyMatch(run -> run.damageFound > 0);
             default -> {}
         }
     }

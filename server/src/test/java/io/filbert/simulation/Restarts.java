@@ -39,13 +39,13 @@ final class Restarts {
     boolean expectsRefusal;
 
     /** Whether most clean stops leave an image beside the log. */
-boolean keepsImages;
+    boolean keepsImages;
 
-/** Whether all leave one, and there is no log. */
-boolean hasImagesOnly;
+    /** Whether all leave one, and there is no log. */
+    boolean hasImagesOnly;
 
-// What has happened.
-int imagesAttached;
+    // What has happened.
+    int imagesAttached;
     boolean lostPower;
     boolean acceptedDamage;
     int damageFound;
@@ -72,8 +72,10 @@ int imagesAttached;
 
     /** Whether the disks alone should have kept every acknowledged write to a map. */
     boolean keeps(World.MapKind map) {
-        return hasImagesOnly || (!acceptedDamage
- && (map.durability() == Durability.SYNCED || (map.durability() == Durability.WRITTEN && !lostPower)));
+        return hasImagesOnly
+                || (!acceptedDamage
+                        && (map.durability() == Durability.SYNCED
+                                || (map.durability() == Durability.WRITTEN && !lostPower)));
     }
 
     boolean areAllUp() {
@@ -130,11 +132,11 @@ int imagesAttached;
     /** Stops a member as SIGTERM does. */
     void stop(SimHost host) {
         SimMember member = host.member;
-if (hasImagesOnly && member.cluster.view() == null) {
-// The others may count on it already, and would take this stop for a crash.
-return;
-}
-world.note("stop " + member);
+        if (hasImagesOnly && member.cluster.view() == null) {
+            // The others may count on it already, and would take this stop for a crash.
+            return;
+        }
+        world.note("stop " + member);
         member.leaving = true;
         Runnable exit = () -> {
             member.cluster.stop();

@@ -43,9 +43,9 @@ enum Scenario {
     POWER_CUTS(1, 5, 0, 2, Fault.CUT_ANY, Fault.CUT_ALL, Fault.CUT_ALL_IN_MIGRATION, Fault.JOIN),
     CLEAN_STOPS(1, 4, 0, 2, Fault.STOP_ALL, Fault.STOP_ALL, Fault.STOP_ANY, Fault.JOIN),
     WARM_RESTARTS(1, 4, 0, 2, Fault.STOP_ALL, Fault.STOP_ANY, Fault.STOP_ANY, Fault.KILL_ANY, Fault.JOIN),
-/** Nothing is persisted, and yet every map keeps its entries. */
-IMAGES_WITHOUT_LOGS(1, 4, 0, 2, Fault.STOP_ALL, Fault.STOP_ANY, Fault.JOIN),
-DELAYED_REBALANCING(2, 4, 0, 2, Fault.STOP_IN_CALM),
+    /** Nothing is persisted, and yet every map keeps its entries. */
+    IMAGES_WITHOUT_LOGS(1, 4, 0, 2, Fault.STOP_ALL, Fault.STOP_ANY, Fault.JOIN),
+    DELAYED_REBALANCING(2, 4, 0, 2, Fault.STOP_IN_CALM),
     /** Members go for good, one at a time and with a backup of every map. */
     LOST_MEMBERS(3, 5, 1, 2, Fault.RETIRE, Fault.LOSE_DISK, Fault.LOSE_IN_OUTAGE, Fault.JOIN),
     CHANGING_BACKUPS(2, 4, 1, 2, Fault.CHANGE_BACKUPS, Fault.CUT_ANY, Fault.CUT_ALL, Fault.STOP_ANY),

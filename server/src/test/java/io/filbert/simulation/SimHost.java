@@ -21,8 +21,8 @@ final class SimHost {
 
     boolean acceptsDamage;
 
-/** Null unless the last process has sealed one. */
-SimImage image;
+    /** Null unless the last process has sealed one. */
+    SimImage image;
 
     /** Whether the disk has been full or has failed, which excuses a process that stops. */
     boolean hasFaultyDisk;

@@ -46,7 +46,8 @@ final class SimImage {
 
     void attach(SimMember member, byte[] state) {
         try {
-            ObjectsImage image = new ObjectsImage(member.engine.objects(), new ImageInput(new ByteArrayInputStream(manifest.toByteArray())));
+            ObjectsImage image = new ObjectsImage(
+                    member.engine.objects(), new ImageInput(new ByteArrayInputStream(manifest.toByteArray())));
             member.cluster.restore(state);
             image.load();
             image.resume();

@@ -129,14 +129,15 @@ final class SimMember implements Events {
                 "",
                 Map.of("n", "" + number),
                 world.release,
-                log == null ? null : log.directoryId(), log != null && world.restarts.hasImagesOnly);
-SimImage image = host == null ? null : host.image;
-Store entries = newStore(image == null ? new SimHeap() : image.heap, settings.partitionCount());
+                log == null ? null : log.directoryId(),
+                log != null && world.restarts.hasImagesOnly);
+        SimImage image = host == null ? null : host.image;
+        Store entries = newStore(image == null ? new SimHeap() : image.heap, settings.partitionCount());
         room = new BackupRoom(entries, log != null);
         StoredReplicas replicas = new StoredReplicas(entries, this::engine, room, this::workerFor, this::onRoom);
         storage = log == null ? null : new SimStorage(this, world, log, entries);
         if (self.hasLog()) {
-replicas.persistWith(storage.journal);
+            replicas.persistWith(storage.journal);
         }
         store = new SimReplicas(this, world, entries, replicas);
         cluster = new Cluster(
@@ -149,7 +150,8 @@ replicas.persistWith(storage.journal);
                         this,
                         this::post,
                         this::nanos,
-                        world.clock.random, self.hasImageOnly() ? storage.withoutLog : storage));
+                        world.clock.random,
+                        self.hasImageOnly() ? storage.withoutLog : storage));
         cluster.prefer(world.onSplit);
         engine = newEngine(entries, world.config);
         workers = new SimWorkers(this, world, engine);
@@ -173,7 +175,9 @@ replicas.persistWith(storage.journal);
                 budget,
                 this::nanos);
         // Members' clocks differ by up to an hour.
-        long startMillis = host != null && host.image != null ? host.image.nowMillis(world.clock) - (nanos() - clockOffsetNanos) / Scheduler.MILLIS : 1_800_000_000_000L + world.clock.upTo(3_600_000);
+        long startMillis = host != null && host.image != null
+                ? host.image.nowMillis(world.clock) - (nanos() - clockOffsetNanos) / Scheduler.MILLIS
+                : 1_800_000_000_000L + world.clock.upTo(3_600_000);
         EffectConsumer backups = new BackupFeed(routing, room);
         EffectConsumer copies = !cluster.self().hasLog() ? backups : backups.andThen(storage.journal.feed());
         ObjectStore objects = new ObjectStore(
@@ -181,7 +185,7 @@ replicas.persistWith(storage.journal);
                 () -> startMillis + (nanos() - clockOffsetNanos) / Scheduler.MILLIS,
                 new SimEffects(this, world, copies.andThen(events.emitter())));
         if (cluster.self().hasLog()) {
- storage.journal.attach(objects);
+            storage.journal.attach(objects);
         }
         Engine built = new Engine(new Engine.Parts(
                 config.member().clusterName(),

@@ -31,8 +31,8 @@ final class SimStorage implements Storage, Journal.Listener {
 
     final Journal journal;
 
-/** Takes the place of all else here for a member that has only an image. The log then just holds its state. */
-final ImageStorage withoutLog;
+    /** Takes the place of all else here for a member that has only an image. The log then just holds its state. */
+    final ImageStorage withoutLog;
 
     private final SimMember member;
     private final SimHost host;
@@ -71,31 +71,37 @@ final ImageStorage withoutLog;
                         member::nanos),
                 this::wake);
         journal.listen(this);
-withoutLog = new ImageStorage(host.toString(), host.image != null ? host.image.marks : Collections.nCopies(done.length, ReplicaMark.NONE), log::saveState, () -> {});
+        withoutLog = new ImageStorage(
+                host.toString(),
+                host.image != null ? host.image.marks : Collections.nCopies(done.length, ReplicaMark.NONE),
+                log::saveState,
+                () -> {});
     }
 
     /** Reads the disk, in the order of a real start. */
     void recover() {
         byte[] state = log.loadState();
-SimImage image = host.image;
-host.image = null;
-Replay replay = new Replay(journal, SimStorage::neverWaits);
-Restored found;
-if (image != null) {
-image.attach(member, state);
-world.restarts.imagesAttached++;
-found = new Restored(image.marks, Restored.From.IMAGE, null, false);
-} else {
-member.cluster.restore(state);
-found = world.restarts.hasImagesOnly ? new Restored(withoutLog.marks(), Restored.From.CRASH, null, false) : replay.run(state != null, host.acceptsDamage, 1, Runnable::run);
-}
-if (world.restarts.hasImagesOnly) {
-member.cluster.resume(found);
-return;
-}
-if (image != null) {
-replay.skip(image.marks, image.end);
-}
+        SimImage image = host.image;
+        host.image = null;
+        Replay replay = new Replay(journal, SimStorage::neverWaits);
+        Restored found;
+        if (image != null) {
+            image.attach(member, state);
+            world.restarts.imagesAttached++;
+            found = new Restored(image.marks, Restored.From.IMAGE, null, false);
+        } else {
+            member.cluster.restore(state);
+            found = world.restarts.hasImagesOnly
+                    ? new Restored(withoutLog.marks(), Restored.From.CRASH, null, false)
+                    : replay.run(state != null, host.acceptsDamage, 1, Runnable::run);
+        }
+        if (world.restarts.hasImagesOnly) {
+            member.cluster.resume(found);
+            return;
+        }
+        if (image != null) {
+            replay.skip(image.marks, image.end);
+        }
         if (found.damage() != null) {
             world.note(member + " finds that " + found.damage());
             world.restarts.damageFound++;
@@ -112,10 +118,13 @@ replay.skip(image.marks, image.end);
     void close() {
         recovered = false;
         if (world.restarts.hasImagesOnly) {
-host.image = new SimImage(member, clock, withoutLog.marks(), null);
-} else if (journal.stop(SimStorage::neverWaits) && world.restarts.keepsImages && !member.cluster.hasCopiesFromLog() && clock.chance(0.7)) {
-host.image = new SimImage(member, clock, journal.marksOfMemory(), journal.end());
-}
+            host.image = new SimImage(member, clock, withoutLog.marks(), null);
+        } else if (journal.stop(SimStorage::neverWaits)
+                && world.restarts.keepsImages
+                && !member.cluster.hasCopiesFromLog()
+                && clock.chance(0.7)) {
+            host.image = new SimImage(member, clock, journal.marksOfMemory(), journal.end());
+        }
         log.close();
     }
 

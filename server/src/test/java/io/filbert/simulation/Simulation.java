@@ -70,17 +70,17 @@ final class Simulation {
                 || scenario == Scenario.POWER_CUTS
                 || scenario == Scenario.RESTARTS_AND_SPLITS;
         world.restarts.keepsImages = scenario == Scenario.WARM_RESTARTS;
-world.restarts.hasImagesOnly = scenario == Scenario.IMAGES_WITHOUT_LOGS;
-world.restarts.expectsRefusal = scenario == Scenario.BIT_FLIPS && !allBackedUp;
+        world.restarts.hasImagesOnly = scenario == Scenario.IMAGES_WITHOUT_LOGS;
+        world.restarts.expectsRefusal = scenario == Scenario.BIT_FLIPS && !allBackedUp;
         if (world.clock.chance(0.2)) {
             world.restarts.maxDownNanos = 15 * Scheduler.SECONDS;
         }
         if (scenario == Scenario.DELAYED_REBALANCING || world.clock.chance(0.3)) {
             world.settings = world.settings.withRebalanceDelayNanos(10 * Scheduler.SECONDS);
- }
-if (world.restarts.hasImagesOnly) {
-world.settings = world.settings.withRebalanceDelayNanos(120 * Scheduler.SECONDS);
-}
+        }
+        if (world.restarts.hasImagesOnly) {
+            world.settings = world.settings.withRebalanceDelayNanos(120 * Scheduler.SECONDS);
+        }
     }
 
     /** Windows and chunks are tiny, so that they fill all the time. */

@@ -36,10 +36,10 @@ final class Succession {
             Comparator.comparingInt(Succession::trust).thenComparingLong(StoredCopy::position);
 
     private final CatalogEditor catalog;
-private final Predicate<ClusterMember> keepsEntries;
+    private final Predicate<ClusterMember> keepsEntries;
 
-/** The members that have come back with their images. */
-private final Set<ClusterMember> attached = new HashSet<>();
+    /** The members that have come back with their images. */
+    private final Set<ClusterMember> attached = new HashSet<>();
 
     /** By partition, the copies that members have read from their disks and not served or followed since. */
     private final Map<Integer, Map<ClusterMember, StoredCopy>> restored = new HashMap<>();
@@ -52,13 +52,13 @@ private final Set<ClusterMember> attached = new HashSet<>();
     final Set<ClusterMember> damagedHeirs = new LinkedHashSet<>();
 
     /** {@code keepsEntries} says whether a member that is not running will come back with its entries. */
-Succession(CatalogEditor catalog, List<Promise> promises, Predicate<ClusterMember> keepsEntries) {
-this.keepsEntries = keepsEntries;
+    Succession(CatalogEditor catalog, List<Promise> promises, Predicate<ClusterMember> keepsEntries) {
+        this.keepsEntries = keepsEntries;
         this.catalog = catalog;
         for (Promise promise : promises) {
-if (promise.copies().stream().anyMatch(copy -> copy.kind() == StoredCopy.Kind.ATTACHED)) {
-attached.add(promise.member());
-}
+            if (promise.copies().stream().anyMatch(copy -> copy.kind() == StoredCopy.Kind.ATTACHED)) {
+                attached.add(promise.member());
+            }
             promise.copies().stream()
                     .filter(copy -> copy.kind() != StoredCopy.Kind.LEFTOVERS)
                     .forEach(copy -> restored.computeIfAbsent(copy.partition(), p -> new LinkedHashMap<>())
@@ -112,7 +112,7 @@ attached.add(promise.member());
     private int lastWholeIndex(Placement row) {
         int fewest = fewestSync.computeIfAbsent(row.backupsVersion(), catalog::fewestSyncBackups);
         ClusterMember owner = row.replicas().owner();
-return keepsEntries.test(owner) || attached.contains(owner)
+        return keepsEntries.test(owner) || attached.contains(owner)
                 ? Math.min(
                         fewest,
                         fewestStoredSync.computeIfAbsent(row.backupsVersion(), catalog::fewestStoredSyncBackups))

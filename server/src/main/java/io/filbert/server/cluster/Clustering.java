@@ -329,9 +329,9 @@ public final class Clustering implements AutoCloseable {
         control.close();
         if (warm != null && !control.hasEnded()) {
             warm.forbidSeal("a thread that uses the entries has not ended");
- } else if (warm != null && cluster.hasCopiesFromLog()) {
-warm.forbidSeal("the member has not served since it lost its last one");
-}
+        } else if (warm != null && cluster.hasCopiesFromLog()) {
+            warm.forbidSeal("the member has not served since it lost its last one");
+        }
         if (peerFile != null) {
             peerFile.close();
         }

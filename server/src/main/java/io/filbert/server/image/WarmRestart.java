@@ -277,10 +277,10 @@ public final class WarmRestart implements AutoCloseable {
         discarding = true;
     }
 
-/** Says why the store must not be sealed. */
-public void forbidSeal(String why) {
-objection = why;
-}
+    /** Says why the store must not be sealed. */
+    public void forbidSeal(String why) {
+        objection = why;
+    }
 
     /** Makes the image valid again, unless the member never got so far. Nothing uses the store or the log any more. */
     public void seal(Geometry geometry) {
@@ -289,7 +289,7 @@ objection = why;
         }
         try {
             if (!objection.isEmpty()) {
-warnOfNoImage(objection);
+                warnOfNoImage(objection);
             } else if (persistence == null) {
                 seal(objects, geometry, storage.marks(), null);
             } else if (!persistence.hasStarted() && manifest != null) {

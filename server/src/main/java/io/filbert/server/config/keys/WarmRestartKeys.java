@@ -18,8 +18,6 @@ final class WarmRestartKeys {
     private static final String PATH = "native-memory/warm-restart/";
     private static final int DEFAULT_DELAY_SECONDS = 120;
 
-
-
     // spotless:off
     private final ConfigKey<Path> directory = key(PATH + "directory", Values::path);
     private final ConfigKey<Boolean> enabled = key(PATH + "enabled", Values::flag);
@@ -37,19 +35,21 @@ final class WarmRestartKeys {
         if (!root.has(directory)) {
             root.problems.error(place, "warm-restart needs a directory, such as /dev/shm/filbert");
         } else if (mode == Mode.SYSTEM_MEMORY) {
-            root.error(directory, "KMEM-DAX has no files, so it cannot be kept; use persistence, or mount the memory (as FS-DAX, or as a tmpfs with mpol=bind:NODE) and use mode MOUNTED");
+            root.error(
+                    directory,
+                    "KMEM-DAX has no files, so it cannot be kept; use persistence, or mount the memory (as FS-DAX, or as a tmpfs with mpol=bind:NODE) and use mode MOUNTED");
         } else if (path != null) {
             return new WarmRestartConfig(path, Duration.ofSeconds(root.get(rebalanceDelay, DEFAULT_DELAY_SECONDS)));
         }
         return null;
     }
 
-
-
     /** Asks whether this machine can provide the directory. Another member's lock shows only at the start. */
     void check(MemoryConfig memory, @Nullable PersistenceConfig persistence, Block root) {
         WarmRestartConfig config = memory.warmRestart();
-        if (config == null || !Directories.canBeMade(config.directory(), directory.name(), root.placeOf(directory), root.problems)) {
+        if (config == null
+                || !Directories.canBeMade(
+                        config.directory(), directory.name(), root.placeOf(directory), root.problems)) {
             return;
         }
         long neededBytes = memory.dramBytes() + WarmRestartConfig.manifestBytes(memory.dramBytes());
@@ -57,10 +57,15 @@ final class WarmRestartKeys {
         if (persistence != null && persistence.baseDir().equals(config.directory())) {
             root.error(directory, "is persistence's base-dir too; give each a directory of its own");
         } else if (totalBytes > 0 && totalBytes < neededBytes) {
-            root.error(directory, "its file system has " + Sizes.rounded(totalBytes) + ", and this member needs " + Sizes.rounded(neededBytes)
-                    + " there; enlarge it (Docker's option is --shm-size), or lower the capacity");
+            root.error(
+                    directory,
+                    "its file system has " + Sizes.rounded(totalBytes) + ", and this member needs "
+                            + Sizes.rounded(neededBytes)
+                            + " there; enlarge it (Docker's option is --shm-size), or lower the capacity");
         } else if (!HeapFiles.isMemory(Directories.nearestExisting(config.directory()))) {
-            root.warn(directory, "is neither on a tmpfs nor on a DAX mount, so the kernel keeps writing the entries to its disk, which slows writes down");
+            root.warn(
+                    directory,
+                    "is neither on a tmpfs nor on a DAX mount, so the kernel keeps writing the entries to its disk, which slows writes down");
         }
     }
 
