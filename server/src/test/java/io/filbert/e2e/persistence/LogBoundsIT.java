@@ -25,7 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 @EndToEnd
 @Tag("all")
 final class LogBoundsIT {
-    private static final int BATCH = 1000;
+    /** A call to setAll takes the client about as long for many entries as for few. */
+    private static final int BATCH = 10_000;
 
     @TempDir
     Path directory;
@@ -39,8 +40,8 @@ final class LogBoundsIT {
         try (MemberProcess member = spec.start();
                 Client client = Client.smart(member)) {
             for (int round = 0; round < 6; round++) {
-                for (int first = 0; first < keys; first += BATCH) {
-                    setAll(client.map("map"), first, BATCH, Bytes.random(round, valueBytes));
+                for (int first = 0; first < keys; first += keys / 4) {
+                    setAll(client.map("map"), first, keys / 4, Bytes.random(round, valueBytes));
                     largest = Math.max(largest, directoryBytes());
                 }
             }
@@ -64,8 +65,8 @@ final class LogBoundsIT {
         long whenEmpty = allocatedByStart(0);
         try (MemberProcess member = member(64).start();
                 Client client = Client.smart(member)) {
-            for (int first = 0; first < entries; first += 10 * BATCH) {
-                setAll(client.map("map"), first, 10 * BATCH, new byte[1]);
+            for (int first = 0; first < entries; first += BATCH) {
+                setAll(client.map("map"), first, BATCH, new byte[1]);
             }
         }
         assertThat(allocatedByStart(entries) - whenEmpty)
@@ -78,7 +79,7 @@ final class LogBoundsIT {
         int entries;
         try (MemberProcess member = member(20).start();
                 Client client = Client.smart(member)) {
-            assertThat(catchThrowable(() -> IntStream.range(0, 1000)
+            assertThat(catchThrowable(() -> IntStream.range(0, 100)
                             .forEach(batch -> setAll(client.map("map"), batch * BATCH, BATCH, new byte[100]))))
                     .hasMessageContaining("Native memory is full");
             entries = client.map("map").size();
