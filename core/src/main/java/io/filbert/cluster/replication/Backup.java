@@ -50,7 +50,7 @@ final class Backup {
         }
         this.nextIndex = next;
         Storage storage = partition.context.ports.storage();
-        stored = storage == null ? null : new StoredPosition(storage, partition.id);
+        stored = storage == null || partition.disk == null ? null : new StoredPosition(storage, partition.id);
         if (stored != null) {
             stored.reach(partition.position);
         }

@@ -71,7 +71,7 @@ public final class Partition {
         this.data = data;
         this.message = new PeerMessage(context.ports.links());
         Storage storage = context.ports.storage();
-        this.disk = storage == null ? null : new DiskWaits(storage, id);
+        this.disk = storage == null || !context.self.hasLog() ? null : new DiskWaits(storage, id);
     }
 
     int epoch() {
@@ -211,7 +211,7 @@ public final class Partition {
             return formerIndex >= 0 || context.store.bytes(id, 0, Replicas.ALL) > 0;
         }
         boolean handedOver = next.replicas().equals(placement.target()) && !placement.ownerIsBehind();
-        return leftovers || (disk != null && index >= 0 && (data.expectedBack || !handedOver));
+        return leftovers || (context.self.isPersistent() && index >= 0 && (data.expectedBack || !handedOver));
     }
 
     private void mark() {
