@@ -5,6 +5,9 @@ import java.util.List;
 
 /** What a backup asks of one member. Any may be lost, late or repeated. */
 public sealed interface Order {
+    /** An attempt at a cut that holds no write and gets no mark. */
+    int REHEARSAL = 0;
+
     /**
      * Asks for the next {@link Chunk}s. The first such order begins the backup on that member.
      *

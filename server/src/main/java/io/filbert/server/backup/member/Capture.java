@@ -13,6 +13,7 @@ import io.filbert.object.Reservation;
 import io.filbert.object.StoredObject;
 import io.filbert.object.Watcher;
 import io.filbert.server.backup.format.Mark;
+import io.filbert.server.backup.format.Order;
 import io.filbert.server.backup.format.Selection;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.ShardAccess;
@@ -120,7 +121,9 @@ final class Capture implements Watcher {
                 marks.add(mark);
             }
         });
-        longestHoldNanos.accumulateAndGet(Math.min(nanoClock.getAsLong() - heldAtNanos, MAX_HOLD_NANOS), Math::max);
+        if (attempt != Order.REHEARSAL) {
+longestHoldNanos.accumulateAndGet(Math.min(nanoClock.getAsLong() - heldAtNanos, MAX_HOLD_NANOS), Math::max);
+}
         return marks;
     }
 

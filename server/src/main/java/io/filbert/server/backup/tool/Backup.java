@@ -112,6 +112,9 @@ public final class Backup {
     }
 
     private Summary readToACut() {
+        readRound(false);
+        // Most of a first cut's time would go to loading its code, while writers wait.
+        askForCut(Order.REHEARSAL);
         long nextCutNanos = System.nanoTime();
         for (int attempt = 1; ; ) {
             long bytes = readRound(false);
