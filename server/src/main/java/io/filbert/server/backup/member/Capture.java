@@ -122,8 +122,8 @@ final class Capture implements Watcher {
             }
         });
         if (attempt != Order.REHEARSAL) {
-longestHoldNanos.accumulateAndGet(Math.min(nanoClock.getAsLong() - heldAtNanos, MAX_HOLD_NANOS), Math::max);
-}
+            longestHoldNanos.accumulateAndGet(Math.min(nanoClock.getAsLong() - heldAtNanos, MAX_HOLD_NANOS), Math::max);
+        }
         return marks;
     }
 
