@@ -9,16 +9,16 @@
 #include <unistd.h>
 
 int fdatasync(int fd) {
-  int switches = open(getenv("FAULTY_SYNC"), O_RDONLY | O_DIRECTORY);
-  while (faccessat(switches, "stall", F_OK, 0) == 0) {
-    close(openat(switches, "stalled", O_CREAT | O_WRONLY, 0600));
-    usleep(10000);
-  }
-  int fails = faccessat(switches, "fail", F_OK, 0) == 0;
-  close(switches);
-  if (fails) {
-    errno = EIO;
-    return -1;
-  }
-  return syscall(SYS_fdatasync, fd);
+    int switches = open(getenv("FAULTY_SYNC"), O_RDONLY | O_DIRECTORY);
+    while (faccessat(switches, "stall", F_OK, 0) == 0) {
+        close(openat(switches, "stalled", O_CREAT | O_WRONLY, 0600));
+        usleep(10000);
+    }
+    int fails = faccessat(switches, "fail", F_OK, 0) == 0;
+    close(switches);
+    if (fails) {
+        errno = EIO;
+        return -1;
+    }
+    return syscall(SYS_fdatasync, fd);
 }
