@@ -108,9 +108,21 @@ public final class MapShard {
 
     /** Reads an entry without using it. One that has expired is removed here, if the sweep has not come yet. */
     public @Nullable EntryRecord peek(GridMap map, Key key) {
+        return peek(map, key, false);
+    }
+
+    /** Likewise after {@link #admit}, when an expired entry is sure to be removed. */
+    public @Nullable EntryRecord peekAdmitted(GridMap map, Key key) {
+        return peek(map, key, true);
+    }
+
+    /** On a full disk, an expired entry only counts as absent, unless a write has been admitted. */
+    private @Nullable EntryRecord peek(GridMap map, Key key, boolean admitted) {
         EntryRecord entry = shard.find(map.keyspace(), key);
         if (entry != null && map.hasMeta && isExpired(entry) && !locks.covers(map, key)) {
-            remove(map, key, entry, Effect.Kind.EXPIRED, null);
+            if (admitted || !entries.lacksDiskFor(map, key.partition())) {
+                remove(map, key, entry, Effect.Kind.EXPIRED, null);
+            }
             return null;
         }
         return entry;
@@ -173,8 +185,9 @@ public final class MapShard {
         Key key = write.key();
         Value value = write.value();
         if (value == null) {
-            EntryRecord old = peek(map, key);
+            EntryRecord old = peekAdmitted(map, key);
             if (old == null) {
+                entries.removedAbsent(map, key);
                 return Outcome.SKIPPED;
             }
             remove(map, key, old, write.isEviction() ? Effect.Kind.EVICTED : Effect.Kind.REMOVED, write.client());
@@ -186,7 +199,7 @@ public final class MapShard {
             checkFits(map, key, value);
             return count(map, key, value, entries.store(map, key, value, Shard.NEXT_VERSION, EntryMeta.NONE));
         }
-        EntryRecord old = peek(map, key);
+        EntryRecord old = peekAdmitted(map, key);
         EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
         return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
     }

@@ -19,6 +19,11 @@ public interface EffectConsumer {
      */
     Outcome admit(StoredObject object, int partition, int bytes);
 
+    /** Likewise before a clear or a destroy, which frees much and takes little to tell of. */
+    default Outcome admitClear(StoredObject object, int partition) {
+        return admit(object, partition, 0);
+    }
+
     /** Whether it wants to hear of an object's changes. What nobody wants is not prepared. */
     boolean wants(StoredObject object, int partition);
 
@@ -38,6 +43,12 @@ public interface EffectConsumer {
             public Outcome admit(StoredObject object, int partition, int bytes) {
                 Outcome outcome = first.admit(object, partition, bytes);
                 return outcome == Outcome.APPLIED ? next.admit(object, partition, bytes) : outcome;
+            }
+
+            @Override
+            public Outcome admitClear(StoredObject object, int partition) {
+                Outcome outcome = first.admitClear(object, partition);
+                return outcome == Outcome.APPLIED ? next.admitClear(object, partition) : outcome;
             }
 
             @Override

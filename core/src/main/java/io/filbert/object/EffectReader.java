@@ -123,7 +123,7 @@ public final class EffectReader {
         return objects.ofType(typeCode).find(name);
     }
 
-    StoredObject object() {
+    public StoredObject object() {
         return objects.ofType(typeCode).get(name);
     }
 

@@ -147,14 +147,15 @@ public final class ObjectShard {
      * @param kind {@code CLEARED}, {@code EVICTED_ALL} or {@code DESTROYED}
      */
     public Outcome clear(StoredObject object, int partition, Effect.Kind kind, @Nullable UUID client) {
-        Outcome admission = admit(object, partition, 0);
+        Outcome admission = consumer.admitClear(object, partition);
         if (admission != Outcome.APPLIED) {
+            refusedBytes = 0;
             return admission;
         }
         boolean destroy = kind == Effect.Kind.DESTROYED;
         // A try that the disk has cut short may have dropped some of the entries, with no effect yet.
-        boolean mayHaveDropped =
-                objects.store().disk() != null && object.keyspace().size(partition) > 0;
+        long sizeBefore = object.keyspace().size(partition);
+        boolean mayHaveDropped = objects.store().disk() != null && (sizeBefore > 0 || isOutdated(object, partition));
         Reservation reserved =
                 isWatched(object, partition) ? reserve(object, kind, partition, null, client) : Reservation.NONE;
         boolean changed = false;
@@ -162,6 +163,9 @@ public final class ObjectShard {
             changed = empty(object, partition, destroy) > 0 || destroy || mayHaveDropped;
         } finally {
             reserved.end(changed);
+            if (!changed && object.keyspace().size(partition) < sizeBefore) {
+                erasedUnread(object, partition);
+            }
         }
         return Outcome.APPLIED;
     }
@@ -215,6 +219,22 @@ public final class ObjectShard {
             requireNonNull(objects.recorder).outdated(partition);
         }
         tellWatcher(object, partition);
+    }
+
+    /** Follows the removal of a key that has no entry. It may be one that has gone unread, and is still recorded. */
+    public void removedAbsent(StoredObject object, Key key) {
+        if (isOutdated(object, key.partition())) {
+            requireNonNull(objects.recorder).removed(object, key);
+        }
+    }
+
+    /** Whether a change that takes no admission should be put off, since it could use up the last of a full disk. */
+    public boolean lacksDiskFor(StoredObject object, int partition) {
+        return object.isRecorded(partition) && !requireNonNull(objects.recorder).takesRemovals();
+    }
+
+    private boolean isOutdated(StoredObject object, int partition) {
+        return object.isRecorded(partition) && requireNonNull(objects.recorder).isOutdated(partition);
     }
 
     /** Says that an object changes without an effect. */

@@ -1,5 +1,7 @@
 package io.filbert.object;
 
+import io.filbert.store.record.Key;
+
 /**
  * Hears of the changes to {@linkplain StoredObject#isRecorded recorded} objects that no {@link EffectConsumer} hears of,
  * so that the two together can keep a partition on a disk. Every method is called under the partition's lock.
@@ -21,4 +23,13 @@ public interface Recorder {
 
     /** Says that the partition has changed in a way that no effect describes, and has to be recorded anew. */
     void outdated(int partition);
+
+    /** Whether that is yet to be done, so that it may have entries which the store lacks. */
+    boolean isOutdated(int partition);
+
+    /** Records the removal of a key that the store lacks. */
+    void removed(StoredObject object, Key key);
+
+    /** Whether its disk has room for a removal or a change of state. */
+    boolean takesRemovals();
 }

@@ -17,6 +17,9 @@ final class BatchWriter {
     /** Sections share a frame up to this size, which is then also what a reader holds. */
     private static final int FRAME_BYTES = 1 << 20;
 
+    /** One round of copies can replace a thousand segments at once, and no batch must wait until all are deleted. */
+    static final int FREED_PER_BATCH = 4;
+
     volatile Journal.Listener listener = new Journal.Listener() {};
 
     private final Log log;
@@ -51,10 +54,7 @@ final class BatchWriter {
 
     /** As {@link Journal#write}. */
     long write() {
-        if (obsolete.get() > freed) {
-            freed = obsolete.get();
-            log.freeBefore(freed);
-        }
+        free(FREED_PER_BATCH);
         if (batch.isEmpty()) {
             obsoleteAfterBatch = obsoleteIfWritten;
             batchStart = log.end();
@@ -111,6 +111,20 @@ final class BatchWriter {
         return append(Section.empty(flags, settings.timeOfDay().getAsLong()));
     }
 
+    /** Returns whether there was anything to free. */
+    private boolean free(int maxSegments) {
+        long address = obsolete.get();
+        if (address <= freed) {
+            return false;
+        }
+        if (log.freeBefore(address, maxSegments)) {
+            freed = address;
+        } else {
+            wake.accept(Step.WRITE);
+        }
+        return true;
+    }
+
     private void gather() {
         for (Lane lane : lanes) {
             if (lane.dirty) {
@@ -141,7 +155,7 @@ final class BatchWriter {
     }
 
     private boolean append(ByteBuffer... payload) {
-        if (log.append(payload) != Log.FULL) {
+        if (log.append(payload) != Log.FULL || (free(Integer.MAX_VALUE) && log.append(payload) != Log.FULL)) {
             return true;
         }
         log.useReserve();

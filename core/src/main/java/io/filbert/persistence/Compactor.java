@@ -164,6 +164,7 @@ final class Compactor {
                     walk(lane, bytesBefore + Math.min(stepBytes, journal.settings.laneBytes() / 4)) && unreadable == 0;
             if (ended) {
                 lane.open.addCopyEnd(partition);
+                endOutdating(journal.partitions[partition]);
             }
             return ended;
         } finally {
@@ -174,6 +175,17 @@ final class Compactor {
             space.noteChunk(chunkBytes);
             lane.markDirty();
         }
+    }
+
+    /** Removals of absent keys are no longer logged from here on, so their replies have to wait for the copy's end. */
+    private void endOutdating(PartitionLog log) {
+        synchronized (outdated) {
+            if (!log.outdated || outdated.get(log.id)) {
+                return;
+            }
+        }
+        log.outdated = false;
+        log.lane.issueTicket(log, true);
     }
 
     /** An object that is made meanwhile need not be met, since all its changes are logged. Returns true at the end. */

@@ -8,6 +8,7 @@ import io.filbert.object.EffectConsumer;
 import io.filbert.object.ObjectStore;
 import io.filbert.persistence.log.Log;
 import io.filbert.store.Store;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -69,11 +70,11 @@ public final class Journal implements Storage {
     final Settings settings;
     final PartitionLog[] partitions;
     final BatchWriter writer;
+    final LogSpace space;
     final Compactor compactor;
     final JournalFeed feed = new JournalFeed(this);
     final AtomicLong arrayBytes = new AtomicLong();
 
-    private final LogSpace space;
     private final Consumer<Step> wake;
     private final AtomicReference<@Nullable State> unsavedState = new AtomicReference<>();
     private @Nullable ObjectStore objects;
@@ -167,6 +168,11 @@ public final class Journal implements Storage {
         return hasRoom;
     }
 
+    /** Whether the disk takes another member's effects. A full one keeps its last bytes as it does from an owner's. */
+    public boolean hasDiskFor(int partition, ByteBuffer effects) {
+        return feed.hasDiskFor(partition, effects);
+    }
+
     // On any thread.
 
     @Override
@@ -214,6 +220,12 @@ public final class Journal implements Storage {
     public void sync() {
         writer.sync();
         log.regainReserve();
+        for (PartitionLog partition : partitions) {
+            if (partition.lacksTouches && log.keepsReserve()) {
+                partition.lacksTouches = false;
+                compactor.rewrite(partition.id);
+            }
+        }
     }
 
     /**
@@ -268,10 +280,6 @@ public final class Journal implements Storage {
 
     ObjectStore objects() {
         return requireNonNull(objects);
-    }
-
-    boolean takesRemovals() {
-        return space.takesRemovals();
     }
 
     /** Takes all steps until the outdated partitions are copied and the lanes are empty. Returns false if that fails. */

@@ -40,10 +40,43 @@ final class JournalFeed implements EffectConsumer, Recorder {
         if (!object.isRecorded(partition)) {
             return Outcome.APPLIED;
         }
-        if (bytes == 0 ? !journal.takesRemovals() : bytes > journal.freeBytes()) {
+        if (bytes == 0 ? !takesRemovals() : bytes > journal.freeBytes()) {
             return Outcome.DISK_FULL;
         }
         return journal.hasRoom(partition, bytes) ? Outcome.APPLIED : Outcome.NOT_READY;
+    }
+
+    @Override
+    public Outcome admitClear(StoredObject object, int partition) {
+        if (!object.isRecorded(partition)) {
+            return Outcome.APPLIED;
+        }
+        if (!journal.space.takesClears()) {
+            return Outcome.DISK_FULL;
+        }
+        return journal.hasRoom(partition, 0) ? Outcome.APPLIED : Outcome.NOT_READY;
+    }
+
+    @Override
+    public boolean takesRemovals() {
+        return journal.space.takesRemovals();
+    }
+
+    /** As {@link Journal#hasDiskFor}. */
+    boolean hasDiskFor(int partition, ByteBuffer effects) {
+        if (takesRemovals()) {
+            return true;
+        }
+        EffectReader reader = new EffectReader(journal.objects());
+        for (reader.wrap(effects.duplicate()); reader.next(); ) {
+            int kind = kindOf(reader.kind());
+            boolean isClear = kind == RecordFormat.CLEAR || kind == RecordFormat.DESTROY;
+            boolean fits = kind == RecordFormat.TOUCH || (isClear && journal.space.takesClears());
+            if (!fits && reader.object().isRecorded(partition)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     @Override
@@ -54,11 +87,11 @@ final class JournalFeed implements EffectConsumer, Recorder {
     @Override
     public Reservation reserve(StoredObject object, Effect effect) {
         int partition = effect.partition;
-        if (!object.isRecorded(partition)) {
+        int kind = kindOf(effect.kind);
+        if (!object.isRecorded(partition) || leavesOut(kind, partition)) {
             return Reservation.NONE;
         }
         Lane lane = laneWithRoom(partition);
-        int kind = kindOf(effect.kind);
         if (kind == RecordFormat.STATE) {
             Effect.State state = requireNonNull(effect.state);
             addState(lane.open, object, partition, state.kind(), state.key(), ByteBuffer.wrap(state.bytes()));
@@ -80,8 +113,11 @@ final class JournalFeed implements EffectConsumer, Recorder {
 
     @Override
     public Reservation reserve(StoredObject object, int partition, EffectReader effect, boolean inStep) {
-        Lane lane = laneWithRoom(partition);
         int kind = kindOf(effect.kind());
+        if (leavesOut(kind, partition)) {
+            return Reservation.NONE;
+        }
+        Lane lane = laneWithRoom(partition);
         if (kind == RecordFormat.STATE) {
             addState(lane.open, object, partition, effect);
         } else {
@@ -107,7 +143,20 @@ final class JournalFeed implements EffectConsumer, Recorder {
 
     @Override
     public void outdated(int partition) {
+        journal.partitions[partition].outdated = true;
         journal.compactor.rewrite(partition);
+    }
+
+    @Override
+    public boolean isOutdated(int partition) {
+        return journal.partitions[partition].outdated;
+    }
+
+    @Override
+    public void removed(StoredObject object, Key key) {
+        Lane lane = laneWithRoom(key.partition());
+        add(lane.open, RecordFormat.REMOVE, key.partition(), object, 0, EntryMeta.NONE, key, null);
+        lane.reserved(object, key.partition(), RecordFormat.REMOVE).end(true);
     }
 
     void addState(Section section, StoredObject object, int partition, EffectReader effect) {
@@ -159,6 +208,15 @@ final class JournalFeed implements EffectConsumer, Recorder {
         if (value != null) {
             value.copyTo(section.tail, section.keyAt + keyBytes);
         }
+    }
+
+    /** Reads cannot be refused, and would use up the room that is kept for removals. A later copy makes up for them. */
+    private boolean leavesOut(int kind, int partition) {
+        if (kind != RecordFormat.TOUCH || journal.log.keepsReserve()) {
+            return false;
+        }
+        journal.partitions[partition].lacksTouches = true;
+        return true;
     }
 
     private Lane laneWithRoom(int partition) {

@@ -42,7 +42,8 @@ final class Lane implements Reservation {
     /** Follows the adding of an effect. */
     Reservation reserved(StoredObject object, int partition, int kind) {
         reservedPartition = partition;
-        reservedSynced = object.durability() != Durability.WRITTEN;
+        // A read must not wait for a sync.
+        reservedSynced = kind != RecordFormat.TOUCH && object.durability() != Durability.WRITTEN;
         reservedClear = kind == RecordFormat.CLEAR ? object : null;
         return this;
     }

@@ -106,6 +106,14 @@ final class Loader implements FrameVisitor {
         }
     }
 
+    /** Follows the last frame. Nor do they agree if a sector that failed the survey has been read since. */
+    void end() {
+        if (reader.endOfFrame() != survey.endPlace()) {
+            throw new PersistenceException("Two reads of the log in " + journal.settings.directory()
+                    + " have found different frames. Check the disk, and start again.");
+        }
+    }
+
     private void loadMark(PartitionLog partition) {
         if (reader.kind == RecordFormat.POSITION) {
             partition.setMark(new ReplicaMark(partition.mark.epoch(), reader.readPosition(), partition.mark.index()));
@@ -124,7 +132,7 @@ final class Loader implements FrameVisitor {
             object = null;
         }
         boolean isState = reader.kind == RecordFormat.STATE;
-        if (ends != null && reader.kind < RecordFormat.EMPTY && reader.place() < ends.emptied[partition]) {
+        if (ends != null && reader.kind < RecordFormat.EMPTY && reader.place() < ends.emptiedAt(partition)) {
             return;
         }
         Pending pending = batch[pendingCount];

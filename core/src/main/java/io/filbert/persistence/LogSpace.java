@@ -91,9 +91,14 @@ final class LogSpace {
         return log.end() > allowedEnd;
     }
 
-    /** For any thread. What is left then is for marks, expiry and all else that takes no admission. */
+    /** For any thread. What is left then is for clears, and for the compaction that frees the disk after them. */
     boolean takesRemovals() {
         return log.keepsReserve() || log.roomBytes() > lastBytes;
+    }
+
+    /** For any thread. What is left then is for that compaction, and for marks and all else that takes no admission. */
+    boolean takesClears() {
+        return log.keepsReserve() || log.roomBytes() > lastBytes / 3;
     }
 
     boolean hurries() {
@@ -184,7 +189,7 @@ final class LogSpace {
         long spare = room - Math.min(toCopy, peak - length + segment);
         boolean keepsReserve = log.keepsReserve();
 
-        hasRoomToCopy = spare + (keepsReserve ? segment / 2 : 0) > lastBytes;
+        hasRoomToCopy = spare + (keepsReserve ? segment / 2 : 0) > lastBytes / 8;
 
         long underQuota =
                 (long) ((end - log.start() + room - slackBytes - LIMIT_SEGMENTS * segment) / MAX_FACTOR) - live;

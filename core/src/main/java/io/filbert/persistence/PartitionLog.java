@@ -31,6 +31,12 @@ final class PartitionLog {
     /** Whether the mark is still the one that a crash has left, which no clean stop can vouch for. */
     boolean survivedCrash;
 
+    /** Whether it has changed without an effect since its last complete copy began. */
+    boolean outdated;
+
+    /** Whether a full disk has kept a touch out of the log. The syncing thread takes it back without the lock. */
+    volatile boolean lacksTouches;
+
     PartitionLog(int id, Lane lane) {
         this.id = id;
         this.lane = lane;

@@ -203,6 +203,7 @@ public final class Replay {
         activeLoaders.incrementAndGet();
         try {
             read(loader);
+            loader.end();
         } catch (RuntimeException refusal) {
             fail(refusal);
         } finally {

@@ -16,11 +16,47 @@ import org.jspecify.annotations.Nullable;
 final class Survey implements FrameVisitor {
     /** Where an object's entries were last all removed, by partition, and where it was last destroyed in any. */
     static final class Ends {
-        final long[] emptied;
+        /** Most names that a log has seen end are those of queues, which lie in one partition. */
+        private static final int MAX_SPARSE = 8;
+
         long destroyed;
 
-        private Ends(int partitionCount) {
-            emptied = new long[partitionCount];
+        /** Pairs of a partition and its place, until there are too many. Then the places by partition. */
+        private long[] emptied = {};
+
+        private boolean dense;
+
+        /** Is 0 if it never was. */
+        long emptiedAt(int partition) {
+            int at = indexOf(partition);
+            return at < 0 ? 0 : emptied[at];
+        }
+
+        void noteEmptied(int partition, long place, int partitionCount) {
+            if (indexOf(partition) < 0) {
+                if (emptied.length < 2 * MAX_SPARSE) {
+                    emptied = Arrays.copyOf(emptied, emptied.length + 2);
+                    emptied[emptied.length - 2] = partition;
+                } else {
+                    long[] places = new long[partitionCount];
+                    Arrays.setAll(places, this::emptiedAt);
+                    emptied = places;
+                    dense = true;
+                }
+            }
+            emptied[indexOf(partition)] = place;
+        }
+
+        private int indexOf(int partition) {
+            if (dense) {
+                return partition;
+            }
+            for (int at = 0; at < emptied.length; at += 2) {
+                if (emptied[at] == partition) {
+                    return at + 1;
+                }
+            }
+            return -1;
         }
     }
 
@@ -65,6 +101,11 @@ final class Survey implements FrameVisitor {
         return copyBegins[partition] > damagePlace;
     }
 
+    /** The place at which the last frame ends. */
+    long endPlace() {
+        return reader.endOfFrame();
+    }
+
     @Override
     public void frame(long address, ByteBuffer payload) {
         largestFrameBytes = Math.max(largestFrameBytes, payload.remaining());
@@ -97,8 +138,8 @@ final class Survey implements FrameVisitor {
             bases[partition] = openBases[partition];
             copyEnds[partition] = reader.place();
         } else if (RecordFormat.leavesNoEntry(reader.kind)) {
-            Ends ofObject = ends.computeIfAbsent(reader.readName(), name -> new Ends(bases.length));
-            ofObject.emptied[partition] = reader.place();
+            Ends ofObject = ends.computeIfAbsent(reader.readName(), name -> new Ends());
+            ofObject.noteEmptied(partition, reader.place(), bases.length);
             if (reader.kind == RecordFormat.DESTROY) {
                 ofObject.destroyed = reader.place();
             }

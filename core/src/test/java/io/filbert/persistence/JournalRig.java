@@ -65,6 +65,7 @@ final class JournalRig implements AutoCloseable, Journal.Listener {
         long timeOfDayMillis = 1_800_000_000_000L;
         int memoryBytes = 1 << 20;
         int shards = 2;
+        int segmentBytes = SEGMENT_BYTES;
         boolean hasDiskTier;
 
         Machine(long seed) {
@@ -89,7 +90,7 @@ final class JournalRig implements AutoCloseable, Journal.Listener {
 
     private JournalRig(Machine machine) {
         this.machine = machine;
-        log = Log.open(machine.disk, PARTITIONS, SEGMENT_BYTES, new SplittableRandom(1));
+        log = Log.open(machine.disk, PARTITIONS, machine.segmentBytes, new SplittableRandom(1));
         Geometry geometry = new Geometry(4 << 10, machine.shards);
         LongSupplier clock = () -> machine.timeOfDayMillis;
         tier = machine.hasDiskTier
@@ -101,7 +102,7 @@ final class JournalRig implements AutoCloseable, Journal.Listener {
                 log,
                 rig.store,
                 new Journal.Settings(
-                        "/sim", LANE_BYTES, SEGMENT_BYTES, clock, () -> machine.timeOfDayMillis * 1_000_000),
+                        "/sim", LANE_BYTES, machine.segmentBytes, clock, () -> machine.timeOfDayMillis * 1_000_000),
                 step -> {});
         ObjectStore objects = new ObjectStore(rig.store, clock, journal.feed());
         journal.attach(objects);
@@ -241,7 +242,8 @@ final class JournalRig implements AutoCloseable, Journal.Listener {
     void settle() {
         machine.timeOfDayMillis += 100;
         for (int idle = 0, steps = 0; idle < 3; steps++) {
-            idle = work() ? 0 : idle + 1;
+            long start = log.start();
+            idle = work() || log.start() > start ? 0 : idle + 1;
             assertThat(steps).as("steps of compaction").isLessThan(100_000);
         }
     }

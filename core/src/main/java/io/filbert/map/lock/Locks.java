@@ -76,7 +76,7 @@ public final class Locks {
         }
         if (held == null && map.hasMeta) {
             // An entry that has expired goes now, or the lock would bring it back.
-            shard.peek(map, key);
+            shard.peekAdmitted(map, key);
         }
         if (lock == null) {
             maps.lockBudget().checkRoomFor(key.length());
@@ -192,6 +192,10 @@ public final class Locks {
     private @Nullable KeyLock current(GridMap map, Key key) {
         KeyLock lock = table.find(map, key);
         if (lock == null || lock.leaseEndMillis() == LockState.NO_LEASE || lock.leaseEndMillis() >= maps.nowMillis()) {
+            return lock;
+        }
+        if (entries.lacksDiskFor(map, lock.partition)) {
+            // Nobody else could take the lock or write now. The sweep ends the lease when there is room.
             return lock;
         }
         release(lock);

@@ -59,7 +59,12 @@ record Anchor(Identity identity, long start, long synced) {
             // A process that was killed may have left a copy unsynced.
             file.sync();
             if (!header.equals(first) || !header.equals(second)) {
-                file.write(first == null ? 0 : SECOND_COPY, anchor.encode());
+                if (first == null) {
+                    // To write only a part of a bad sector, the kernel would have to read it.
+                    file.write(0, anchor.encode(), ByteBuffer.allocate(SECOND_COPY - FileHeader.BYTES));
+                } else {
+                    file.write(SECOND_COPY, anchor.encode());
+                }
                 file.sync();
             }
             return anchor;

@@ -54,13 +54,13 @@ record FileHeader(Identity identity, long first, long second) {
     }
 
     /**
-     * Returns null if there is no whole header of that kind.
+     * Returns null if there is no whole and readable header of that kind.
      *
      * @throws PersistenceException if it is of a newer format
      */
     static @Nullable FileHeader read(Disk.File file, long position, byte kind, String path) throws IOException {
         ByteBuffer in = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        file.read(position, in);
+        Sectors.read(file, position, in, BYTES);
         if (in.hasRemaining()
                 || !in.slice(0, MAGIC.capacity()).equals(MAGIC)
                 || in.getInt(CHECKED_BYTES) != checksum(in.array(), CHECKED_BYTES)) {

@@ -29,6 +29,7 @@ final class FrameCursor implements Closeable {
     private long address;
     private long end;
     private int at;
+    private long unreadableEnd;
 
     FrameCursor(Disk disk, Identity identity, List<Segment> segments, long from) {
         this.disk = disk;
@@ -73,6 +74,11 @@ final class FrameCursor implements Closeable {
 
     long synced() {
         return FrameFormat.synced(window, at);
+    }
+
+    /** Where the last sector ends that could not be read, or 0. That may be ahead of this frame. */
+    long unreadableEnd() {
+        return unreadableEnd;
     }
 
     ByteBuffer payload() {
@@ -132,7 +138,11 @@ final class FrameCursor implements Closeable {
                 window.compact();
             }
             windowStart = place;
-            file.read(place - segment.start + window.position(), window.limit(wanted));
+            long position = place - segment.start + window.position();
+            long badEnd = Sectors.read(file, position, window.limit(wanted), identity.sectorBytes());
+            if (badEnd > 0) {
+                unreadableEnd = Math.max(unreadableEnd, segment.start + badEnd);
+            }
             window.flip();
         }
         at = (int) (place - windowStart);

@@ -47,7 +47,7 @@ public final class Log implements AutoCloseable {
         anchor = found.anchor();
         identity = anchor.identity();
         reserve = new Reserve(disk, segmentBytes);
-        segments = new Segments(disk, segmentBytes, found.segments(), anchor.synced());
+        segments = new Segments(disk, reserve, segmentBytes, found.segments(), anchor.synced());
         appender = new Appender(disk, identity, segments, reserve);
         if (disk.list().contains(StateFile.NAME)) {
             try (Disk.File state = disk.open(StateFile.NAME)) {
@@ -120,6 +120,9 @@ public final class Log implements AutoCloseable {
             if (address == FULL && segments.deleteSpares()) {
                 address = appender.append(payload, (int) payloadBytes);
             }
+            if (address == FULL) {
+                noteRefusal(payloadBytes);
+            }
             return address;
         } catch (IOException e) {
             throw fail("write", e);
@@ -159,10 +162,18 @@ public final class Log implements AutoCloseable {
      * which {@link #read} found damage is renamed and kept.
      */
     public void freeBefore(long address) {
+        freeBefore(address, Integer.MAX_VALUE);
+    }
+
+    /** Likewise, but only the oldest few, since syncs wait meanwhile. Returns false if more are left. */
+    public boolean freeBefore(long address, int maxSegments) {
         synchronized (syncLock) {
             try {
                 requireSound();
-                free(Math.min(address, appender.synced()));
+                List<Segment> below = segments.upTo(Math.min(address, appender.synced()));
+                boolean takesAll = below.size() - 1 <= maxSegments;
+                free(takesAll ? below : below.subList(0, maxSegments + 1));
+                return takesAll;
             } catch (IOException e) {
                 throw fail("free a segment of", e);
             }
@@ -188,7 +199,11 @@ public final class Log implements AutoCloseable {
         try {
             if (!reserve.isKept()) {
                 segments.deleteSpares();
-                reserve.regain();
+                if (segments.assumesQuota()) {
+                    tryBeyondQuota();
+                } else {
+                    reserve.regain();
+                }
             }
             segments.measure();
         } catch (IOException e) {
@@ -248,8 +263,26 @@ public final class Log implements AutoCloseable {
         }
     }
 
-    private void free(long address) throws IOException {
-        List<Segment> below = segments.upTo(address);
+    /** The file system's word on its room leaves out a user's quota, which shows only in a refusal. */
+    private void noteRefusal(long payloadBytes) {
+        if (disk.usableBytes() > payloadBytes + segments.usualBytes) {
+            synchronized (appender) {
+                segments.assumeQuota();
+            }
+        }
+    }
+
+    /** Appends wait, since the trial takes all the room that there is. */
+    private void tryBeyondQuota() throws IOException {
+        synchronized (appender) {
+            if (reserve.regainByTrial()) {
+                segments.forgetQuota();
+            }
+        }
+    }
+
+    /** Frees all but the last of the oldest segments. */
+    private void free(List<Segment> below) throws IOException {
         long start = below.isEmpty() ? start() : below.get(below.size() - 1).start;
         if (start == start()) {
             return;

@@ -79,7 +79,7 @@ final class Recovery {
     /** A power cut often leaves a new file whose first sector was never written. */
     private static boolean isBlank(Disk.File file) throws IOException {
         ByteBuffer header = ByteBuffer.allocate(FileHeader.BYTES);
-        file.read(0, header);
+        Sectors.read(file, 0, header, FileHeader.BYTES);
         return header.clear().equals(ByteBuffer.allocate(FileHeader.BYTES));
     }
 
@@ -90,9 +90,16 @@ final class Recovery {
         // The first whole frame of the torn tail, or 0.
         long stray = 0;
         try (FrameCursor frames = new FrameCursor(disk, identity, segments, known)) {
+            long passed = 0;
             while (frames.next()) {
                 synced = Math.max(synced, frames.synced());
+                // A bad sector may hide synced frames, so the tail begins no sooner than after the next whole one.
+                if (frames.unreadableEnd() > passed && frames.address() >= frames.unreadableEnd()) {
+                    passed = frames.unreadableEnd();
+                    synced = Math.max(synced, frames.end());
+                }
             }
+            synced = Math.max(synced, frames.unreadableEnd());
         }
         try (FrameCursor frames = new FrameCursor(disk, identity, segments, synced)) {
             for (end = synced; stray == 0 && frames.next(); ) {

@@ -47,6 +47,17 @@ final class Reserve {
         kept = bytes >= wanted;
     }
 
+    /** Likewise, but it finds the room by writing. Returns whether the file is filled; if not, it is as it was. */
+    synchronized boolean regainByTrial() throws IOException {
+        long before = bytes;
+        long wanted = forLogBytes + forStateBytes;
+        grow(wanted + forLogBytes);
+        boolean fits = bytes >= wanted + forLogBytes;
+        shrink(fits ? wanted : before);
+        kept = fits;
+        return fits;
+    }
+
     synchronized void releaseForLog() throws IOException {
         shrink(forStateBytes);
     }

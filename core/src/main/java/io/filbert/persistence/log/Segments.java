@@ -11,11 +11,13 @@ import java.util.List;
  */
 final class Segments {
     private static final int MAX_SPARES = 2;
+    private static final long NO_QUOTA = Long.MAX_VALUE;
 
     /** The size at which a segment is full. One that holds a larger frame is larger. */
     final int usualBytes;
 
     private final Disk disk;
+    private final Reserve reserve;
     private final List<Segment> inUse;
     private final ArrayDeque<Segment> spares = new ArrayDeque<>();
 
@@ -32,8 +34,12 @@ final class Segments {
 
     private volatile long usableBytes;
 
-    Segments(Disk disk, int usualBytes, List<Segment> found, long end) {
+    /** The most that the segments and the reserve can take together, whatever the file system says. */
+    private volatile long quotaBytes = NO_QUOTA;
+
+    Segments(Disk disk, Reserve reserve, int usualBytes, List<Segment> found, long end) {
         this.disk = disk;
+        this.reserve = reserve;
         this.usualBytes = usualBytes;
         this.end = end;
         inUse = new ArrayList<>(found);
@@ -126,12 +132,26 @@ final class Segments {
         return true;
     }
 
+    /** From now on, only what the log itself gives up counts as room. */
+    synchronized void assumeQuota() {
+        quotaBytes = fileBytes + reserve.bytes();
+        measure();
+    }
+
+    boolean assumesQuota() {
+        return quotaBytes != NO_QUOTA;
+    }
+
+    void forgetQuota() {
+        quotaBytes = NO_QUOTA;
+    }
+
     synchronized void measure() {
         long spareBytes = spares.stream().mapToLong(spare -> spare.bytes).sum();
         fileBytes =
                 spareBytes + inUse.stream().mapToLong(segment -> segment.bytes).sum();
         unusedBytes = spareBytes + (hasBegunAny ? Math.max(0, last().start + last().bytes - end) : 0);
-        usableBytes = disk.usableBytes();
+        usableBytes = Math.min(disk.usableBytes(), quotaBytes - fileBytes - reserve.bytes());
         unmeasuredBytes = 0;
     }
 

@@ -49,7 +49,7 @@ final class StateFile {
                 if (header != null && header.first() >= 0 && header.first() <= Math.min(size, Log.MAX_FRAME_BYTES)) {
                     header.requireOf(identity, path);
                     byte[] state = new byte[(int) header.first()];
-                    file.read(at + FileHeader.BYTES, ByteBuffer.wrap(state));
+                    Sectors.read(file, at + FileHeader.BYTES, ByteBuffer.wrap(state), identity.sectorBytes());
                     if (checksum(state) == header.second()) {
                         return state;
                     }

@@ -95,6 +95,37 @@ class LogTest {
         assertThat(reports).isGreaterThan(20 * FrameFormat.HEADER_BYTES);
     }
 
+    @ParameterizedTest(name = "closed: {0}")
+    @ValueSource(booleans = {true, false})
+    void anUnreadableSectorIsHarmlessOrReportedButNeverATornTail(boolean closed) {
+        Log log = open(disk);
+        fill(log, 20);
+        log.saveState(STATE);
+        log.sync();
+        if (closed) {
+            log.close();
+        }
+        for (String name : disk.list()) {
+            for (int at = 0; at < disk.contents(name).length; at += disk.sectorBytes()) {
+                SimDisk damaged = disk.copy(1);
+                damaged.spoilSector(name, at);
+                TreeMap<Long, ByteBuffer> written = new TreeMap<>(frames);
+                for (int start = 0; start < 2; start++) {
+                    try (Log opened = open(damaged)) {
+                        LogContents found = LogContents.of(opened);
+                        assertThat(written).containsAllEntriesOf(found.frames);
+                        assertThat(found.frames.size()).isGreaterThanOrEqualTo(written.size() - 3);
+                        assertThat(written.keySet())
+                                .allMatch(address -> found.frames.containsKey(address) || found.reportsLossOf(address));
+                        assertThat(found.damage.values()).allMatch(what -> what.startsWith("/sim/" + name));
+                        assertThat(opened.loadState()).isEqualTo(STATE);
+                        written.put(opened.append(payload(start, 9)), payload(start, 9));
+                    }
+                }
+            }
+        }
+    }
+
     @Test
     void aMissingOrShortSegmentIsDamage() {
         Log log = open(disk);

@@ -33,6 +33,7 @@ public final class SimDisk implements Disk {
     private final List<Consumer<Map<String, Node>>> unsyncedChanges = new ArrayList<>();
 
     private long capacityBytes = 1L << 40;
+    private boolean hidesCapacity;
     private long ioCount;
     private long syncCount;
     private long crashAt = Long.MAX_VALUE;
@@ -94,6 +95,17 @@ public final class SimDisk implements Disk {
 
     public synchronized void setCapacity(long bytes) {
         capacityBytes = bytes;
+    }
+
+    /** A capacity that {@link #usableBytes} does not tell of. */
+    public synchronized void setQuota(long bytes) {
+        capacityBytes = bytes;
+        hidesCapacity = true;
+    }
+
+    /** Reads of the sector with that byte fail from now on. */
+    public synchronized void spoilSector(String name, int position) {
+        names.get(name).spoiled.set(position / sectorBytes);
     }
 
     public synchronized long usedBytes() {
@@ -202,7 +214,7 @@ public final class SimDisk implements Disk {
 
     @Override
     public synchronized long usableBytes() {
-        return Math.max(0, capacityBytes - usedBytes()) & -sectorBytes;
+        return hidesCapacity ? 1L << 40 : roomBytes();
     }
 
     @Override
@@ -212,6 +224,10 @@ public final class SimDisk implements Disk {
 
     @Override
     public void close() {}
+
+    private long roomBytes() {
+        return Math.max(0, capacityBytes - usedBytes()) & -sectorBytes;
+    }
 
     private Node find(String name) throws NoSuchFileException {
         Node node = names.get(name);
@@ -251,6 +267,7 @@ public final class SimDisk implements Disk {
         byte[] synced = new byte[0];
         int syncedSize;
         final BitSet dirty = new BitSet();
+        final BitSet spoiled = new BitSet();
 
         void resize(int newSize) {
             if (newSize > bytes.length) {
@@ -329,6 +346,10 @@ public final class SimDisk implements Disk {
             synchronized (SimDisk.this) {
                 requireOpen();
                 if (position < node.size) {
+                    int bad = node.spoiled.nextSetBit((int) position / sectorBytes);
+                    if (bad >= 0 && (long) bad * sectorBytes < position + target.remaining()) {
+                        throw new IOException("Input/output error");
+                    }
                     target.put(node.bytes, (int) position, (int) Math.min(target.remaining(), node.size - position));
                 }
             }
@@ -340,7 +361,7 @@ public final class SimDisk implements Disk {
                 requireOpen();
                 int wanted =
                         Arrays.stream(sources).mapToInt(ByteBuffer::remaining).sum();
-                int count = (int) Math.max(0, Math.min(wanted, rounded(node.size) + usableBytes() - position));
+                int count = (int) Math.max(0, Math.min(wanted, rounded(node.size) + roomBytes() - position));
                 if (ioCount + 1 >= crashAt) {
                     count = hasCrashed() ? 0 : random.nextInt(count + 1);
                 }

@@ -107,7 +107,7 @@ public final class PersistenceKeys {
 
             noEffect(path, "parallelism", "a member has one log, and chooses how many threads read it");
             noEffect(path, "data-load-timeout-seconds", "a member reads its data for as long as that takes");
-            noEffect(path, "backup-dir", "a member takes no backups; copy base-dir while the cluster is stopped");
+            noEffect(path, "backup-dir", "take backups with filbert backup");
             unsupported(path, "encryption-at-rest", "put base-dir on an encrypted volume, and remove this key");
         }
         // spotless:on

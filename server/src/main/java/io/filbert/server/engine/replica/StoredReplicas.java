@@ -224,6 +224,9 @@ public final class StoredReplicas implements Replicas {
     }
 
     private Result apply(int partition, ByteBuffer effects, boolean inStep) {
+        if (journal != null && !journal.hasDiskFor(partition, effects)) {
+            return Result.FULL;
+        }
         if (journal != null && !journal.hasRoom(partition, effects.remaining())) {
             return Result.SHORT_OF_ROOM;
         }
