@@ -61,7 +61,7 @@ final class Comparison {
             return;
         }
         long now = System.currentTimeMillis();
-        Verdict verdict = look.note.judge(look.source, look.target, origin == Lead.Origin.REMOVAL_EVENT, now);
+        Verdict verdict = look.note.judge(look.source, look.target, origin, now);
         if (origin == Lead.Origin.SOURCE_SCAN) {
             sourceEntries++;
             look.note.stamp = stamp;

@@ -88,7 +88,7 @@ final class Copier {
             note.claim(look.target);
         }
         long now = System.currentTimeMillis();
-        Verdict verdict = note.judge(source, look.target, lead.origin() == Lead.Origin.REMOVAL_EVENT, now);
+        Verdict verdict = note.judge(source, look.target, lead.origin(), now);
         if (source != null) {
             watchLifetime(source, now);
         }

@@ -34,7 +34,7 @@ public final class Import implements AutoCloseable {
      * What the user has asked for.
      *
      * @param maps names in which {@code *} stands for any text, or none for all maps
-     * @param replace whether what the target holds at the start gives way
+     * @param replace whether what the target holds before the import has caught up gives way
      */
     public record Options(List<String> maps, boolean follow, boolean replace, Path temporaryDirectory) {}
 
@@ -126,7 +126,7 @@ public final class Import implements AutoCloseable {
         if (options.follow) {
             listeners.watchObjects();
         }
-        List<MapPair> maps = inventory.refresh();
+        List<MapPair> maps = findNewMaps();
         for (String pattern : inventory.patternsWithoutMaps()) {
             String text = "The source has no map that matches " + Output.quote(pattern);
             if (!options.follow) {
@@ -136,7 +136,6 @@ public final class Import implements AutoCloseable {
         }
         output.remark("Importing " + Output.count(maps.size(), "map", "maps"));
         for (MapPair map : maps) {
-            map.isReplacing = options.replace;
             open(map);
             if (!options.replace && !target.ask(map.target::isEmpty)) {
                 output.warn("The target's map " + Output.quote(map.name)
@@ -145,9 +144,17 @@ public final class Import implements AutoCloseable {
         }
     }
 
+    /** Once the import has caught up, applications may move, and what the target has may be theirs. */
+    private List<MapPair> findNewMaps() {
+        List<MapPair> found = inventory.refresh();
+        found.forEach(map -> map.isReplacing = options.replace && !hasCaughtUp);
+        return found;
+    }
+
     private void open(MapPair map) {
         if (!map.isOpen) {
             target.run(map.target::create);
+            listeners.watchCopies(map, target);
             if (options.follow) {
                 listeners.watch(map);
             }
@@ -212,7 +219,7 @@ public final class Import implements AutoCloseable {
      * @param title for its progress, unless it is only one of the repeated passes
      */
     private boolean pass(@Nullable String title, BooleanSupplier givesUp) {
-        inventory.refresh();
+        findNewMaps();
         int firstWalk = walks + 1;
         copier.shortestMaxIdle = Entry.NEVER;
         List<MapPair> maps = inventory.maps();
@@ -232,6 +239,10 @@ public final class Import implements AutoCloseable {
                 }
             }
             map.isReplacing = false;
+            if (!hasCaughtUp && place == maps.size()) {
+                // The replacing has to end with this pass, also in the maps that have appeared during it.
+                maps = inventory.maps();
+            }
         }
         ledger.removeOlderThan(firstWalk);
         return true;
@@ -240,7 +251,7 @@ public final class Import implements AutoCloseable {
     /** Returns false if there was nothing to do. */
     private boolean applySomeChanges() {
         if (changes.takeObjects()) {
-            inventory.refresh().forEach(changes::add);
+            findNewMaps().forEach(changes::add);
         }
         List<Lead> leads = changes.takeKeys();
         copier.copy(leads, walks);
@@ -270,7 +281,7 @@ public final class Import implements AutoCloseable {
         for (MapPair map : maps) {
             compare(comparison, map, ++place);
         }
-        for (MapPair created : inventory.refresh()) {
+        for (MapPair created : findNewMaps()) {
             maps.add(created);
             compare(comparison, created, ++place);
         }
@@ -279,9 +290,11 @@ public final class Import implements AutoCloseable {
             comparison.compare(changes.takeKeys(), walks);
         }
         source.requireIntact();
+        target.requireIntact();
         MapPair unsettled = changes.takeMap();
         inventory.printWhatStays(output);
         comparison.print(output);
+        boolean hasOtherMaps = inventory.printMapsOnlyInTarget(output);
         String compared = "Compared " + Output.count(comparison.sourceEntries(), "entry", "entries") + " in "
                 + Output.count(maps.size(), "map", "maps") + ": ";
         if (comparison.hasLoss()) {
@@ -293,7 +306,7 @@ public final class Import implements AutoCloseable {
             output.say(compared + "the source's map " + Output.quote(unsettled.name) + " may have changed meanwhile.");
             return Result.TARGET_BEHIND;
         }
-        boolean isSame = comparison.differences() == 0;
+        boolean isSame = comparison.differences() == 0 && !hasOtherMaps;
         output.say(compared + (isSame ? "both sides are the same." : "all differences arose at the target."));
         return isSame ? Result.SAME : Result.TARGET_AHEAD;
     }

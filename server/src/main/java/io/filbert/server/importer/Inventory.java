@@ -1,5 +1,6 @@
 package io.filbert.server.importer;
 
+import io.filbert.client.PermissionDeniedException;
 import io.filbert.client.internal.map.RawMap;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -47,11 +48,9 @@ final class Inventory {
         objects.sort(Comparator.comparing(Side.NamedObject::service).thenComparing(Side.NamedObject::name));
         for (Side.NamedObject object : objects) {
             String name = object.name();
-            if (!object.service().equals(RawMap.SERVICE)
-                    || INTERNAL_MAP.matcher(name).matches()) {
+            if (!isUsersMap(object)) {
                 rest.add(object);
-            } else if (!maps.containsKey(name)
-                    && (patterns.isEmpty() || patterns.stream().anyMatch(pattern -> matches(pattern, name)))) {
+            } else if (isNewAndWanted(name)) {
                 MapPair map = new MapPair(maps.size(), name, source.map(name), target.map(name));
                 maps.put(name, map);
                 found.add(map);
@@ -67,6 +66,21 @@ final class Inventory {
                 .toList();
     }
 
+    /** Prints the wanted maps that have entries and that only the target has. Returns whether there are any. */
+    boolean printMapsOnlyInTarget(Output output) {
+        List<String> names = target.objects().stream()
+                .filter(object ->
+                        isUsersMap(object) && isNewAndWanted(object.name()) && hasEntriesInTarget(object.name()))
+                .map(object -> "map " + Output.quote(object.name()))
+                .sorted()
+                .toList();
+        if (!names.isEmpty()) {
+            output.say("Only in the target: " + Output.count(names.size(), "map", "maps"));
+            output.list(names.stream().limit(MAX_LISTED).toList(), names.size());
+        }
+        return !names.isEmpty();
+    }
+
     void printWhatStays(Output output) {
         output.say("Not copied: the maps' settings and indexes. The target takes them from its own configuration.");
         if (!others.isEmpty()) {
@@ -74,6 +88,26 @@ final class Inventory {
             output.list(
                     others.stream().limit(MAX_LISTED).map(Inventory::describe).toList(), others.size());
         }
+    }
+
+    private boolean isNewAndWanted(String name) {
+        return !maps.containsKey(name)
+                && (patterns.isEmpty() || patterns.stream().anyMatch(pattern -> matches(pattern, name)));
+    }
+
+    private boolean hasEntriesInTarget(String name) {
+        return target.ask(() -> {
+            try {
+                return !target.map(name).isEmpty();
+            } catch (PermissionDeniedException somebodyElses) {
+                return false;
+            }
+        });
+    }
+
+    private static boolean isUsersMap(Side.NamedObject object) {
+        return object.service().equals(RawMap.SERVICE)
+                && !INTERNAL_MAP.matcher(object.name()).matches();
     }
 
     private static String describe(Side.NamedObject object) {

@@ -8,8 +8,10 @@ record Lead(MapPair map, byte[] key, Ledger.Id id, Origin origin) {
         TARGET_SCAN,
         EVENT,
 
-        /** An event that says that the entry was removed or evicted. */
-        REMOVAL_EVENT
+        /** An event that says that the entry was removed. */
+        REMOVAL_EVENT,
+
+        EVICTION_EVENT
     }
 
     Lead(MapPair map, byte[] key, Origin origin) {

@@ -17,7 +17,8 @@ final class Listeners {
     /** The bits of added, removed, updated, evicted, expired, all evicted, cleared, merged and loaded. */
     private static final int ALL_CHANGES = 0b10_1111_1111;
 
-    private static final int REMOVED_OR_EVICTED = 0b1010;
+    private static final int REMOVED = 0b10;
+    private static final int EVICTED = 0b1000;
     private static final int EXPIRED = 0b1_0000;
 
     private final Side source;
@@ -37,9 +38,14 @@ final class Listeners {
     void watch(MapPair map) {
         watched.put(map.name, map);
         source.run(() -> {
-            source.invoker.subscriptions.add(new OnLoss(map));
+            source.invoker.subscriptions.add(new OnLoss(map, source, map.source));
             source.invoker.subscriptions.add(new OnEntries(map));
         });
+    }
+
+    /** Copies that the target loses would look like its applications' removals. */
+    void watchCopies(MapPair map, Side target) {
+        target.run(() -> target.invoker.subscriptions.add(new OnLoss(map, target, map.target)));
     }
 
     /** For the comparison, which takes any other event for a write. */
@@ -79,8 +85,12 @@ final class Listeners {
             if (key == null) {
                 changes.add(map);
             } else if ((type & ignoredTypes) == 0) {
-                boolean isRemoval = (type & REMOVED_OR_EVICTED) != 0;
-                changes.add(new Lead(map, key, isRemoval ? Lead.Origin.REMOVAL_EVENT : Lead.Origin.EVENT));
+                Lead.Origin origin = switch (type) {
+                    case REMOVED -> Lead.Origin.REMOVAL_EVENT;
+                    case EVICTED -> Lead.Origin.EVICTION_EVENT;
+                    default -> Lead.Origin.EVENT;
+                };
+                changes.add(new Lead(map, key, origin));
             }
         }
 
@@ -91,25 +101,30 @@ final class Listeners {
     }
 
     private final class OnLoss extends OnMap {
-        OnLoss(MapPair map) {
+        private final Side side;
+        private final RawMap ofSide;
+
+        OnLoss(MapPair map, Side side, RawMap ofSide) {
             super(map);
+            this.side = side;
+            this.ofSide = ofSide;
         }
 
         @Override
         public Call toRegister(boolean localOnly) {
             Call call = new Call(MessageType.MAP_ADD_PARTITION_LOST_LISTENER);
             call.request.putBoolean(localOnly);
-            return map.source.named(call);
+            return ofSide.named(call);
         }
 
         @Override
         public Call toRemove(UUID registration) {
-            return map.source.toRemove(MessageType.MAP_REMOVE_PARTITION_LOST_LISTENER, registration);
+            return ofSide.toRemove(MessageType.MAP_REMOVE_PARTITION_LOST_LISTENER, registration);
         }
 
         @Override
         public void onEvent(Message event) {
-            source.reportLoss();
+            side.reportLoss();
             changes.wake();
         }
     }

@@ -70,9 +70,9 @@ final class Note {
     /**
      * Says what has happened to the key, and remembers what a later look could no longer see.
      *
-     * @param heardRemoval whether an event has said that the source's entry was removed
+     * @param origin of the look, which may say how the source's entry has gone
      */
-    Verdict judge(@Nullable Entry source, @Nullable Entry target, boolean heardRemoval, long now) {
+    Verdict judge(@Nullable Entry source, @Nullable Entry target, Lead.Origin origin, long now) {
         if (target == null) {
             return source == null ? Verdict.GONE : judgeAbsentCopy(source, now);
         }
@@ -89,7 +89,7 @@ final class Note {
         // The deadline of a copy with a max-idle was read back, and so is exact.
         isUsed |= target.deadline() - targetDeadline > (maxIdle > 0 ? 0 : LIFETIME_SLACK_MILLIS);
         targetDeadline = target.deadline();
-        return source == null ? judgeAbsentOriginal(heardRemoval, now) : judgeBoth(source, target, now);
+        return source == null ? judgeAbsentOriginal(origin, now) : judgeBoth(source, target, now);
     }
 
     private Verdict judgeAbsentCopy(Entry source, long now) {
@@ -104,9 +104,13 @@ final class Note {
         return source.print() == copied ? Verdict.TARGET_REMOVED : Verdict.CONFLICT;
     }
 
-    /** A session whose user has moved to the target expires at the source, and must not go with that. */
-    private Verdict judgeAbsentOriginal(boolean heardRemoval, long now) {
-        if (heardRemoval || sourceDeadline - now > CLOCK_SLACK_MILLIS) {
+    /** A session whose user has moved to the target expires or is evicted at the source, and must not go with that. */
+    private Verdict judgeAbsentOriginal(Lead.Origin origin, long now) {
+        if (origin == Lead.Origin.EVICTION_EVENT) {
+            // So later looks, too, take it for expired.
+            sourceDeadline = now;
+        }
+        if (origin == Lead.Origin.REMOVAL_EVENT || sourceDeadline - now > CLOCK_SLACK_MILLIS) {
             sourceDeadline = Entry.NEVER;
             return isTaken ? Verdict.CONFLICT : Verdict.NOT_REMOVED;
         }

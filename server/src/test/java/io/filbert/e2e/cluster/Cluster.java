@@ -26,7 +26,7 @@ import org.awaitility.core.ConditionFactory;
  * <p>With {@code -Dfilbert.test.hazelcast=true} the members are Hazelcast's. That tests the tests: Hazelcast passes
  * those with crashes, joins and leaves, and fails those with a pause or a split.
  */
-final class Cluster implements AutoCloseable {
+public final class Cluster implements AutoCloseable {
     static final String HAZELCAST_PROPERTY = "filbert.test.hazelcast";
     private static final int SHORT_SILENCE_SECONDS = 5;
     private static final int LONG_SILENCE_SECONDS = 25;
@@ -46,7 +46,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Describes {@link #patient} members with equal settings. */
-    static Cluster of(int count, String settings) {
+    public static Cluster of(int count, String settings) {
         return of(count, () -> patient().settings(settings));
     }
 
@@ -92,7 +92,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Starts members at the same instant, and waits until each is ready. */
-    void start(int... indexes) {
+    public void start(int... indexes) {
         launch(indexes);
         IntStream.of(indexes).forEach(index -> members[index].awaitReady());
     }
@@ -138,7 +138,7 @@ final class Cluster implements AutoCloseable {
                 .orElse(-1);
     }
 
-    MemberProcess member(int index) {
+    public MemberProcess member(int index) {
         return members[index];
     }
 
@@ -148,7 +148,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Waits until these members are a cluster with all its backups in place. */
-    void awaitSafe(int... indexes) {
+    public void awaitSafe(int... indexes) {
         eventually().untilAsserted(() -> {
             assertTogether(indexes);
             for (int index : indexes) {

@@ -3,6 +3,7 @@ package io.filbert.e2e.importing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.map.IMap;
+import io.filbert.e2e.cluster.Cluster;
 import io.filbert.e2e.harness.Certificates;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
@@ -47,6 +48,12 @@ final class ImportFromFilbertIT extends ImportContract {
 
         assertThat(once("kept", "--replace")).startsWith("0 ");
         assertThat(contents(to, "kept.\033[2J")).isEqualTo(contents(from, "kept.\033[2J"));
+
+        to.map("kept.empty");
+        to.map("kept.destroyed at the source").set(1, 1);
+        assertThat(once("kept", "--replace"))
+                .startsWith("3 ")
+                .contains("Only in the target: 1 map\n  map 'kept.destroyed at the source'\n");
     }
 
     @Test
@@ -96,11 +103,30 @@ final class ImportFromFilbertIT extends ImportContract {
 
             assertThat(run(into + " --map secret")).startsWith("2 The target: ").contains("does it need a password");
             assertThat(run(into + login + " --map secret")).startsWith("0 ");
-            assertThat(run(outOf + login.replace(" --", " --from-"))).startsWith("0 ");
+            assertThat(run(outOf + login.replace(" --", " --from-") + " --map secret"))
+                    .startsWith("0 ");
             assertThat(to.map("secret").get(1)).isEqualTo(1);
             assertThat(run(into + login + " --map too*"))
                     .startsWith("2 ")
                     .containsPattern("The target: .*(full|memory)");
+        }
+    }
+
+    @Test
+    void failsWhenTheTargetLosesItsCopies() throws Exception {
+        IntStream.range(0, 100).forEach(i -> from.map("fragile").set(i, i));
+        try (Cluster cluster = Cluster.of(2, "map: {fragile: {backup-count: 0}}")) {
+            cluster.start(0);
+            cluster.start(1);
+            cluster.awaitSafe(0, 1);
+            String command = "import --follow --map fragile " + side("--from", sources.get(0))
+                    + side("--address", cluster.member(0));
+            try (ImportProcess job = new ImportProcess(List.of(command.strip().split(" ", -1)))) {
+                job.awaitCaughtUp();
+                cluster.member(1).kill();
+
+                assertThat(job.awaitExit()).startsWith("2 ").contains("The target has lost partitions");
+            }
         }
     }
 

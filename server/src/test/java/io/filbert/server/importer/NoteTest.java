@@ -16,8 +16,10 @@ class NoteTest {
         note.copied(lasting(1), Entry.NEVER);
         note.attempted = lasting(2).print();
 
-        assertThat(note.judge(lasting(3), lasting(2), false, NOW)).isEqualTo(Verdict.OLD_VALUE);
-        assertThat(note.judge(lasting(3), lasting(4), false, NOW)).isEqualTo(Verdict.CONFLICT);
+        assertThat(note.judge(lasting(3), lasting(2), Lead.Origin.SOURCE_SCAN, NOW))
+                .isEqualTo(Verdict.OLD_VALUE);
+        assertThat(note.judge(lasting(3), lasting(4), Lead.Origin.SOURCE_SCAN, NOW))
+                .isEqualTo(Verdict.CONFLICT);
     }
 
     @Test
@@ -25,31 +27,36 @@ class NoteTest {
         note.copied(lasting(1), Entry.NEVER);
         note.attempted = Note.REMOVAL;
 
-        assertThat(note.judge(lasting(2), null, false, NOW)).isEqualTo(Verdict.MISSING);
+        assertThat(note.judge(lasting(2), null, Lead.Origin.SOURCE_SCAN, NOW)).isEqualTo(Verdict.MISSING);
     }
 
     @Test
     void anApplicationThatWritesToBothSidesLeavesNoConflict() {
         note.copied(lasting(1), Entry.NEVER);
 
-        assertThat(note.judge(lasting(1), lasting(2), false, NOW)).isEqualTo(Verdict.TARGET_CHANGED);
-        assertThat(note.judge(lasting(2), lasting(2), false, NOW)).isEqualTo(Verdict.SAME);
-        assertThat(note.judge(lasting(3), lasting(2), false, NOW)).isEqualTo(Verdict.OLD_VALUE);
+        assertThat(note.judge(lasting(1), lasting(2), Lead.Origin.SOURCE_SCAN, NOW))
+                .isEqualTo(Verdict.TARGET_CHANGED);
+        assertThat(note.judge(lasting(2), lasting(2), Lead.Origin.SOURCE_SCAN, NOW))
+                .isEqualTo(Verdict.SAME);
+        assertThat(note.judge(lasting(3), lasting(2), Lead.Origin.SOURCE_SCAN, NOW))
+                .isEqualTo(Verdict.OLD_VALUE);
     }
 
     @Test
     void aSessionThatWasEndedAtTheTargetStaysAwayAfterItsDeadline() {
         note.copied(session(NOW), NOW + MINUTE);
 
-        assertThat(note.judge(session(NOW), null, false, NOW)).isEqualTo(Verdict.TARGET_REMOVED);
-        assertThat(note.judge(session(NOW + MINUTE), null, false, NOW + MINUTE)).isEqualTo(Verdict.TARGET_REMOVED);
+        assertThat(note.judge(session(NOW), null, Lead.Origin.SOURCE_SCAN, NOW)).isEqualTo(Verdict.TARGET_REMOVED);
+        assertThat(note.judge(session(NOW + MINUTE), null, Lead.Origin.SOURCE_SCAN, NOW + MINUTE))
+                .isEqualTo(Verdict.TARGET_REMOVED);
     }
 
     @Test
     void aSessionThatHasOnlyExpiredAtTheTargetComesBack() {
         note.copied(session(NOW), NOW + MINUTE);
 
-        assertThat(note.judge(session(NOW + MINUTE), null, false, NOW + MINUTE)).isEqualTo(Verdict.MISSING);
+        assertThat(note.judge(session(NOW + MINUTE), null, Lead.Origin.SOURCE_SCAN, NOW + MINUTE))
+                .isEqualTo(Verdict.MISSING);
     }
 
     @Test
@@ -57,8 +64,23 @@ class NoteTest {
         note.copied(session(NOW), NOW + MINUTE);
         Entry used = session(NOW + MINUTE);
 
-        assertThat(note.judge(null, used, false, NOW + MINUTE)).isEqualTo(Verdict.TARGET_ONLY);
-        assertThat(note.judge(null, used, true, NOW + MINUTE)).isEqualTo(Verdict.NOT_REMOVED);
+        assertThat(note.judge(null, used, Lead.Origin.SOURCE_SCAN, NOW + MINUTE))
+                .isEqualTo(Verdict.TARGET_ONLY);
+        assertThat(note.judge(null, used, Lead.Origin.REMOVAL_EVENT, NOW + MINUTE))
+                .isEqualTo(Verdict.NOT_REMOVED);
+    }
+
+    @Test
+    void anEvictionAtTheSourceEndsOnlyASessionThatTheTargetDoesNotUse() {
+        note.copied(session(NOW), NOW + MINUTE);
+        assertThat(note.judge(null, session(NOW), Lead.Origin.EVICTION_EVENT, NOW))
+                .isEqualTo(Verdict.EXPIRED);
+
+        note.copied(session(NOW), NOW + MINUTE);
+        Entry used = session(NOW + 1000);
+        assertThat(note.judge(null, used, Lead.Origin.EVICTION_EVENT, NOW + 1000))
+                .isEqualTo(Verdict.TARGET_ONLY);
+        assertThat(note.judge(null, used, Lead.Origin.TARGET_SCAN, NOW + 2000)).isEqualTo(Verdict.TARGET_ONLY);
     }
 
     @Test
