@@ -28,8 +28,11 @@ import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
+import io.filbert.e2e.importing.Relay;
 import io.filbert.e2e.persistence.OneOfEach;
+import io.filbert.protocol.MessageType;
 import io.filbert.server.backup.format.FileInput;
+import io.filbert.server.cli.InProcess;
 import io.filbert.store.record.EntryMeta;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -313,6 +316,59 @@ final class BackupIT {
         Stream.of("carts.eu", "orders").forEach(name -> to.map(name).set(2, "new"));
         assertThat(to.map("carts.eu").getEntryView(2).getTtl()).isEqualTo(4_321_000);
         assertThat(to.map("orders").getEntryView(2).getTtl()).isNotEqualTo(4_321_000);
+    }
+
+    @Test
+    void settingsThatWouldDoHarmAreRefusedBeforeAnythingChanges() {
+        try (MemberProcess other = MemberSpec.filbert()
+                        .settings("split-brain-protection: {three: {enabled: true, minimum-cluster-size: 3}}")
+                        .start();
+                Client client = Client.smart(other)) {
+            client.instance().getConfig().addMapConfig(new MapConfig("shared*").setTimeToLiveSeconds(4321));
+            client.instance().getConfig().addMapConfig(new MapConfig("tie*").setTimeToLiveSeconds(4321));
+            Stream.of("shared.saved", "tie.end")
+                    .forEach(name -> client.map(name).set(1, 1));
+            client.instance().getConfig().addMapConfig(new MapConfig("guarded").setSplitBrainProtectionName("three"));
+
+            assertThat(filbert(other, "backup", file)).startsWith("0 ");
+        }
+        to.map("shared.present");
+        to.instance().getConfig().addMapConfig(new MapConfig("*end"));
+
+        assertThat(filbert(target, "restore", file))
+                .startsWith("2 ")
+                .contains("Nothing was restored", "map 'guarded' have the split-brain rule 'three', which needs 3");
+        assertThat(filbert(target, "restore", file, "--map", "shared*"))
+                .startsWith("2 ")
+                .contains("Nothing was restored", "map 'shared*' would also apply to map 'shared.present'");
+        assertThat(filbert(target, "restore", file, "--map", "tie*"))
+                .startsWith("2 ")
+                .contains("Nothing was restored", "map 'tie.end' matches the blocks");
+        assertThat(to.instance().getDistributedObjects())
+                .extracting(DistributedObject::getName)
+                .containsExactly("shared.present");
+        for (String name : List.of("shared.present", "tie", "guarded")) {
+            to.map(name).set(1, 1);
+            assertThat(to.map(name).getEntryView(1).getExpirationTime()).isEqualTo(Long.MAX_VALUE);
+        }
+    }
+
+    @Test
+    void aConnectionThatBreaksInTheCatalogLosesNothing() throws IOException {
+        from.map("map").set(1, "value");
+        try (Relay relay = new Relay(source)) {
+            relay.cutsAtReplyTo = MessageType.BACKUP_CATALOG;
+            assertThat(InProcess.filbert(List.of(
+                            "backup",
+                            file.toString(),
+                            "--address",
+                            relay.address(),
+                            "--cluster-name",
+                            source.clusterName())))
+                    .startsWith("0 ");
+            assertThat(relay.cutsAtReplyTo).isNull();
+        }
+        assertThat(filbert(target, "restore", file)).contains("Restored 1 entry in 1 object");
     }
 
     @Test

@@ -8,6 +8,10 @@ import static io.filbert.e2e.backup.Backups.has;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.net.Invoker;
+import io.filbert.client.internal.net.NetworkSettings;
+import io.filbert.client.internal.net.Observer;
 import io.filbert.e2e.backup.OrderedWriters;
 import io.filbert.e2e.harness.Bytes;
 import io.filbert.e2e.harness.Certificates;
@@ -17,12 +21,18 @@ import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.e2e.persistence.OneOfEach;
+import io.filbert.protocol.HostPort;
+import io.filbert.protocol.MessageType;
 import io.filbert.server.backup.format.BackupException;
+import io.filbert.server.backup.format.Order;
+import io.filbert.server.backup.format.Selection;
+import io.filbert.wire.Encoder;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -149,6 +159,44 @@ final class ClusterBackupIT {
             assertThat(has(client, "ballast", ballast)).isTrue();
             assertThat(Arrays.equals(client.<Integer, byte[]>map("large").get(1), Bytes.random(1, 3 * Bytes.MIB)))
                     .isTrue();
+        }
+    }
+
+    @Test
+    void aBackupLetsGoOfItsMembersWhileAnotherHasTheRest(@TempDir Path directory) {
+        Path file = directory.resolve("grid.backup");
+        try (Cluster cluster = Cluster.of(2, "")) {
+            cluster.start(0);
+            cluster.start(1);
+            cluster.awaitSafe(0, 1);
+            Client client = cluster.smartClient(0);
+            var ballast = fill(client, "ballast", 500, 100);
+            Duration wait = Duration.ofSeconds(30);
+            List<HostPort> address = List.of(HostPort.parse(cluster.member(1).address()));
+            Invoker rival = Invoker.connect(
+                    new NetworkSettings(
+                            address, cluster.member(1).clusterName(), null, null, true, true, wait, wait, wait, 1),
+                    Observer.NONE);
+            try {
+                // A backup's first read goes to another member than the one that it is connected to.
+                Call read = new Call(MessageType.BACKUP_READ);
+                read.request
+                        .putInt(0)
+                        .bytes(Encoder.encode(Order.class, new Order.Read(new Selection(List.of()), false, List.of())));
+                rival.call(read);
+
+                assertThat(backUp(cluster.member(0), file, fraction -> {
+                            if (cluster.member(1).log().contains("A backup has ended;")) {
+                                rival.close();
+                            }
+                        }))
+                        .isEmpty();
+            } finally {
+                rival.close();
+            }
+            assertThat(cluster.member(0).log()).doesNotContain("has not read for");
+            assertThat(filbert(cluster.member(0), "restore", file, "--replace")).startsWith("0 ");
+            assertThat(has(client, "ballast", ballast)).isTrue();
         }
     }
 

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Stands between the import and a member, and loses entry events or the connection. */
-final class Relay implements AutoCloseable {
+/** Stands between a command and a member, and loses entry events or the connection. */
+public final class Relay implements AutoCloseable {
     private static final int ENTRY_EVENT = MessageType.MAP_ADD_ENTRY_LISTENER.id() + 2;
 
     final AtomicInteger droppedEvents = new AtomicInteger();
@@ -28,7 +28,7 @@ final class Relay implements AutoCloseable {
     volatile boolean dropsEvents;
 
     /** The connection ends in the place of the next reply to this type. */
-    volatile MessageType cutsAtReplyTo;
+    public volatile MessageType cutsAtReplyTo;
 
     private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
@@ -37,7 +37,7 @@ final class Relay implements AutoCloseable {
         void run() throws IOException;
     }
 
-    Relay(MemberProcess member) throws IOException {
+    public Relay(MemberProcess member) throws IOException {
         inBackground(() -> {
             while (!server.isClosed()) {
                 Socket client = server.accept();
@@ -59,7 +59,7 @@ final class Relay implements AutoCloseable {
         });
     }
 
-    String address() {
+    public String address() {
         return "127.0.0.1:" + server.getLocalPort();
     }
 

@@ -31,7 +31,7 @@ import java.util.function.Consumer;
  *
  * <pre>
  * BACKUP_READ     | member's index: 4 | an Order.Read |     answered as Chunk says
- * BACKUP_CUT      | an Order.Hold |                         answered with a frame for each Mark
+ * BACKUP_CUT      | an Order.Hold or Order.End |            answered with a frame for each Mark
  * BACKUP_CATALOG  | page, from 0: 4 |                       answered with a frame of records, which is empty at the end
  * </pre>
  *
@@ -65,12 +65,7 @@ public final class BackupCalls implements Structure {
                                 request.correlationId,
                                 request.message.fixedInt(0),
                                 nextOrder(request, Order.Read.class))));
-        all.add(onConnection(
-                MessageType.BACKUP_CUT,
-                NONE,
-                Need.ALL,
-                (session, request) ->
-                        relayOf(session).cut(request.correlationId, nextOrder(request, Order.Hold.class))));
+        all.add(onConnection(MessageType.BACKUP_CUT, NONE, Need.ALL, this::cutOrEnd));
         all.add(onConnection(MessageType.BACKUP_CATALOG, NONE, Need.ALL, this::readCatalog));
         all.add(Operation.forMember(
                 MessageType.PARTITION_BACKUP,
@@ -81,6 +76,17 @@ public final class BackupCalls implements Structure {
                         request.correlationId,
                         answer)));
         return all;
+    }
+
+    private void cutOrEnd(Session session, Request request) {
+        Order order = nextOrder(request, Order.class);
+        if (order instanceof Order.Hold hold) {
+            relayOf(session).cut(request.correlationId, hold);
+        } else if (order instanceof Order.End) {
+            relayOf(session).end(request.correlationId);
+        } else {
+            throw RequestException.malformed("no order for a backup");
+        }
     }
 
     private Relay relayOf(Session session) {

@@ -216,7 +216,13 @@ final class Capture implements Watcher {
             return false;
         }
         long nowNanos = nanoClock.getAsLong();
-        return nowNanos - lastReadNanos < STALL_NANOS && Math.floorMod(nowNanos, 2 * TURN_NANOS) < TURN_NANOS;
+        return nowNanos - lastReadNanos < STALL_NANOS && isTurnToWait(nowNanos, heldAtNanos);
+    }
+
+    /** Writers get a whole turn after a hold, or it could join the turns on both its sides into one long wait. */
+    static boolean isTurnToWait(long nowNanos, long heldAtNanos) {
+        return nowNanos - heldAtNanos >= MAX_HOLD_NANOS + TURN_NANOS
+                && Math.floorMod(nowNanos, 2 * TURN_NANOS) < TURN_NANOS;
     }
 
     private void drop(int partition) {

@@ -35,8 +35,7 @@ final class Relay {
     private final Session session;
     private final Captures captures;
 
-    private final UUID backup = new UUID(
-            ThreadLocalRandom.current().nextLong(), ThreadLocalRandom.current().nextLong());
+    private UUID backup = newId();
 
     private int openCalls;
 
@@ -86,6 +85,25 @@ final class Relay {
                     }
                     out.endMessage();
                 }));
+    }
+
+    /** Frees the members for another backup. The connection's next read begins a new one. */
+    void end(long correlationId) {
+        admit();
+        askAll(owners(), new Order.End(), marks -> {
+            openCalls--;
+            backup = newId();
+            session.worker
+                    .outbox
+                    .beginResponse(MessageType.BACKUP_CUT, correlationId)
+                    .endMessage();
+        });
+    }
+
+    private static UUID newId() {
+        return new UUID(
+                ThreadLocalRandom.current().nextLong(),
+                ThreadLocalRandom.current().nextLong());
     }
 
     private void admit() {

@@ -75,7 +75,11 @@ final class RestoreCalls {
                             service.type(), service.service(), stored != null, stored != null && stored.isSpread());
                 })
                 .toList();
-        Capabilities capabilities = new Capabilities(engine.budget().maxValueBytes(), kinds);
+        Capabilities capabilities = new Capabilities(
+                engine.budget().maxValueBytes(),
+                kinds,
+                engine.membership().current().view().members().size(),
+                engine.catalog().agreement().inForce().configuration());
         session.respond(request)
                 .bytes(Encoder.encode(Capabilities.class, capabilities))
                 .endMessage();

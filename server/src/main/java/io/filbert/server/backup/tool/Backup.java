@@ -1,10 +1,8 @@
 package io.filbert.server.backup.tool;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.client.FilbertException;
 import io.filbert.client.OutcomeUnknownException;
 import io.filbert.client.internal.net.Call;
@@ -16,9 +14,6 @@ import io.filbert.server.backup.format.Chunk;
 import io.filbert.server.backup.format.FileOutput;
 import io.filbert.server.backup.format.Mark;
 import io.filbert.server.backup.format.Order;
-import io.filbert.server.backup.format.RecordInput;
-import io.filbert.server.backup.format.RecordLayout;
-import io.filbert.server.backup.format.RecordOutput;
 import io.filbert.server.backup.format.Selection;
 import io.filbert.server.backup.format.Summary;
 import io.filbert.server.importer.Endpoint;
@@ -29,9 +24,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +44,8 @@ public final class Backup {
 
     /** Longer than members keep a backup whose command has vanished. */
     private static final long MAX_BUSY_SECONDS = 15;
+
+    private static final long MAX_BACK_OFF_NANOS = MILLISECONDS.toNanos(500);
 
     private static final long MAX_STALL_SECONDS = 120;
     private static final int MAX_RESTARTS_PER_PARTITION = 4;
@@ -68,6 +65,9 @@ public final class Backup {
     private long advancedNanos = System.nanoTime();
     private long admittedNanos = advancedNanos;
     private boolean busy;
+
+    /** Whether some member has begun this backup, and so is busy for any other. */
+    private boolean occupies;
 
     /** What a file has. */
     public record Result(Summary summary, int objects, long fileBytes) {}
@@ -98,10 +98,11 @@ public final class Backup {
 
     private Result run() {
         if (!selection.maps().isEmpty()) {
-            selection.requireMatches(readCatalog(schema -> {}).objects(), "the cluster");
+            selection.requireMatches(CatalogRecords.read(link, schemas -> {}).objects(), "the cluster");
         }
         Summary summary = readToACut();
-        CatalogRecords catalog = readCatalog(schemas -> file.add(schemas, 0)).only(selection);
+        CatalogRecords catalog =
+                CatalogRecords.read(link, schemas -> file.add(schemas, 0)).only(selection);
         catalog.write(records -> file.add(records, 0));
         // The members can stop following their writes while the file is synced.
         link.close();
@@ -177,7 +178,20 @@ public final class Backup {
         advancedNanos = streams.walkedChunks() > walkedBefore ? System.nanoTime() : advancedNanos;
         admittedNanos = busy ? admittedNanos : System.nanoTime();
         progress.update("Reading", (double) streams.walkedPartitions() / link.partitionCount, readBytes);
+        if (busy && occupies) {
+            backOff();
+        }
         return readBytes - bytesBefore;
+    }
+
+    /** Two backups that each have some of the members would wait for each other. */
+    private void backOff() {
+        Call call = new Call(MessageType.BACKUP_CUT).add(encode(new Order.End()));
+        link.start(call);
+        awaitUnlessLost(call);
+        occupies = false;
+        streams.forget();
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(MAX_BACK_OFF_NANOS));
     }
 
     private void take(Reading reading) {
@@ -194,6 +208,7 @@ public final class Backup {
         int length = 0;
         while (in.hasNext()) {
             Chunk chunk = Chunk.read(in);
+            occupies = true;
             if (streams.accept(chunk)) {
                 int bytes = chunk.records().remaining();
                 chunk.records().get(reply.bytes, length, bytes);
@@ -233,31 +248,9 @@ public final class Backup {
 
     private String causeOfRestarts() {
         return overflowed
-                ? "writes came faster than this command could fetch and store them"
+                ? "writes came faster than this command could fetch and store them; a read of an entry"
+                        + " with a max-idle counts as a write of its whole value"
                 : "they moved, a member failed, or a connection was interrupted";
-    }
-
-    /** Schemas can be many, so they are passed on and not kept. */
-    private CatalogRecords readCatalog(Consumer<ByteBuffer> schemas) {
-        CatalogRecords catalog = new CatalogRecords();
-        for (int number = 0; ; number++) {
-            Call call = new Call(MessageType.BACKUP_CATALOG);
-            call.request.putInt(number);
-            ByteBuffer page = link.call(call).nextFrame();
-            if (!page.hasRemaining()) {
-                return catalog;
-            }
-            RecordOutput ofSchemas = new RecordOutput();
-            ObjectName named = null;
-            for (RecordInput in = new RecordInput(page, 0); in.next(); ) {
-                switch (in.kind()) {
-                    case RecordLayout.OBJECT -> named = in.object();
-                    case RecordLayout.SCHEMA -> ofSchemas.copy(in);
-                    default -> catalog.add(requireNonNull(named), in);
-                }
-            }
-            schemas.accept(ofSchemas.records());
-        }
     }
 
     private static byte[] encode(Order order) {

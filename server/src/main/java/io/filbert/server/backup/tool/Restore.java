@@ -98,7 +98,17 @@ public final class Restore {
             throw new BackupException("Nothing was restored, because these are not empty: " + list(occupied)
                     + ". Add --replace to discard what they hold");
         }
-        addToCatalog();
+        new SettingsCheck(capabilities, CatalogRecords.read(link, schemas -> {}), catalog)
+                .run(object -> contents.partitionsOf(object).findAny().isPresent());
+        try {
+            addToCatalog();
+        } catch (RuntimeException e) {
+            throw new BackupException(
+                    "The restore has stopped before it wrote or discarded any entry. The cluster keeps those of the file's"
+                            + " schemas, settings and empty objects that were added by then. "
+                            + requireNonNullElse(e.getMessage(), e.toString()),
+                    e);
+        }
         try {
             // Unlike a clear, this also ends the locks and the indexes.
             occupied.forEach(object -> link.send(onProxy(MessageType.CLIENT_DESTROY_PROXY, object)));

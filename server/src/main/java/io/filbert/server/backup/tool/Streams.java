@@ -62,6 +62,13 @@ final class Streams {
         return hasRecords;
     }
 
+    /** For a backup that has let go of its members. The streams that follow count as first ones. */
+    void forget() {
+        Arrays.fill(byPartition, null);
+        broken.clear();
+        begun.clear();
+    }
+
     /** The streams that have had a gap since the last call. */
     List<Long> takeBroken() {
         List<Long> ids = List.copyOf(broken);

@@ -85,6 +85,21 @@ class CaptureTest {
         assertThat(capture.backlogBytes()).isZero();
     }
 
+    @Test
+    void aHoldNeverJoinsTwoTurnsOfSlowedWriters() {
+        long milli = TimeUnit.MILLISECONDS.toNanos(1);
+        for (int heldAt = 1000; heldAt < 1060; heldAt++) {
+            int longest = 0;
+            for (int now = 900, waited = 0; now < 1300; now++) {
+                boolean waits = (now >= heldAt && now < heldAt + 50)
+                        || Capture.isTurnToWait(now * milli, now < heldAt ? 0 : heldAt * milli);
+                waited = waits ? waited + 1 : 0;
+                longest = Math.max(longest, waited);
+            }
+            assertThat(longest).isBetween(50, 80);
+        }
+    }
+
     private void holdFor(long nanos) {
         shards.enter(PARTITION, () -> capture.tapOf(PARTITION).hold(1, engine.nanoTime() + nanos));
     }
