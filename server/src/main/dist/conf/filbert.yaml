@@ -25,7 +25,7 @@ filbert:
   #   capacity: 8 GB
 
   # Keeps the data across a restart or a crash of the whole cluster. Each member needs a directory of its own.
-  persistence: {enabled: false, base-dir: /var/lib/filbert/data}
+  # persistence: {base-dir: /var/lib/filbert/data}
 
   # A map takes the one block that fits its name best. Blocks inherit nothing from "default".
   map:
