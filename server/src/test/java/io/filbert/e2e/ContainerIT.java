@@ -85,6 +85,7 @@ final class ContainerIT {
     }
 
     @Test
+    @Tag("long")
     void soDoesOneWithTls() throws Exception {
         Certificates authority = Certificates.create().issue("member");
         SSLContext trust = authority.context(null);
@@ -128,6 +129,7 @@ final class ContainerIT {
     }
 
     @Test
+    @Tag("long")
     void asManyConnectionsAsItAllowsMayAllStopReading() throws Exception {
         MemberProcess member = start(MemberSpec.filbert());
         int most = limit(member, "(\\d+) connections");

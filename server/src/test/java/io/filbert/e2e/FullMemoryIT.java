@@ -30,6 +30,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -126,6 +127,7 @@ final class FullMemoryIT {
 
     @ParameterizedTest
     @ValueSource(ints = {10_000, 100 * KIB, MIB})
+    @Tag("long")
     void deletingARandomHalfMakesRoomForLargeValues(int size) throws Exception {
         BitSet kept = fillWithSmallValues();
         var random = new SplittableRandom(size);

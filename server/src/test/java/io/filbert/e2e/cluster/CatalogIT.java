@@ -212,6 +212,7 @@ final class CatalogIT {
     }
 
     @Test
+    @Tag("long")
     void theSmallestMemberSetsTheLimitAndOneThatIsTooSmallDoesNotJoin() {
         List<MemberSpec> specs = Stream.of("-Xmx1g", "-Xmx80m", "-Xmx64m")
                 .map(heap -> Cluster.patient().jvmOptions(heap))

@@ -82,6 +82,7 @@ final class CrashRestartIT {
     }
 
     @Test
+    @Tag("long")
     void allMembersAreKilledWhilePartitionsMoveToANewOne() {
         Ledger ledger = new Ledger();
         try (Cluster cluster = Cluster.persistent(3, directories, "")) {

@@ -60,6 +60,7 @@ final class DamagedDiskIT {
     }
 
     @Test
+    @Tag("long")
     void oneFailedReadMendsTheBackupsTooAndOnlyWhatHasNoReplicaCountsAsLost() throws IOException {
         try (Cluster cluster = cluster(2)) {
             cluster.startAll();

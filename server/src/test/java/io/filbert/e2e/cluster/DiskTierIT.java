@@ -30,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -94,6 +95,7 @@ final class DiskTierIT {
     }
 
     @Test
+    @Tag("long")
     void oneKeysCallsStayInOrderAndAFullOrDamagedDiskGivesClearErrors() throws IOException {
         try (MemberProcess member = member("a", 64).start();
                 Client client = Client.smart(member)) {

@@ -84,6 +84,7 @@ final class FatalErrorIT {
         "server.engine.Session, executeBatch",
         "server.engine.executor.Inbox, drain"
     })
+    @Tag("long")
     void anErrorOnAnyThreadEndsTheMember(String type, String method) throws Exception {
         try (MemberProcess member =
                         MemberSpec.filbert().jvmOptions(Debugger.AGENT).start();

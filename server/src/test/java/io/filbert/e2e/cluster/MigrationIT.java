@@ -28,6 +28,7 @@ final class MigrationIT {
     record Point(int x, int y) {}
 
     @Test
+    @Tag("long")
     void growingFromOneToThreeAndBack() {
         try (Cluster cluster = Cluster.of(3, "");
                 CheckedLoad load = new CheckedLoad()) {

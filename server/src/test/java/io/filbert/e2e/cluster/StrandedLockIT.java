@@ -16,6 +16,7 @@ final class StrandedLockIT {
     private static final long TWO_REPORTS_MILLIS = 2500;
 
     @Test
+    @Tag("long")
     void aClientWhoseMemberHasDiedKeepsItsLockLongerThanOneThatHasLeft() throws InterruptedException {
         try (Cluster cluster = Cluster.of(2, Cluster::patient)) {
             cluster.startAll();

@@ -48,6 +48,7 @@ final class UpgradeIT {
 
     @Test
     @Timeout(400) // It starts 14 processes, one after another.
+    @Tag("long")
     void anUpgradeAndTheWayBackLoseNothing() throws IOException {
         Path next = compileNextRelease();
         try (cluster;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hazelcast.map.IMap;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.e2e.image.Images;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
@@ -110,6 +111,7 @@ final class WarmClusterIT {
     }
 
     @Test
+    @Tag("long")
     void theBackupsOfAMemberThatStaysAwayAreRebuilt() {
         try (Cluster cluster = cluster(3, 2)) {
             cluster.startAll();
@@ -132,12 +134,13 @@ final class WarmClusterIT {
 
     private Cluster cluster(int count, int delaySeconds) {
         return new Cluster(IntStream.range(0, count)
-                .mapToObj(index ->
-                        Cluster.patient().settings("""
+                .mapToObj(index -> MemberSpec.filbert()
+                        .settings("""
                         native-memory:
                           capacity: 64 MiB
                           warm-restart: {directory: "%s", rebalance-delay-seconds: %d}
                         map: {unbacked: {backup-count: 0}}
+                        properties: {hazelcast.partition.count: 31, hazelcast.max.no.heartbeat.seconds: 25}
                         """.formatted(memory.resolve(String.valueOf(index)), delaySeconds)))
                 .toList());
     }

@@ -45,6 +45,7 @@ final class RestartInSplitIT {
     }
 
     @Test
+    @Tag("long")
     void aMulticastMemberWaitsForItsFormerPeersAlsoIfAllWereKilled() throws IOException {
         try (Lan lan = new Lan()) {
             Host first = lan.host(1).launch(MULTICAST);

@@ -230,6 +230,9 @@ public final class MemberSpec {
                 // In a short life, the optimizing compiler takes more CPU time than the member's work.
                 command.add("-XX:TieredStopAtLevel=1");
             }
+            if (classPathPrefix.isEmpty()) {
+                command.addAll(ClassArchive.options());
+            }
             command.addAll(jvmOptions);
             command.addAll(List.of(
                     "-cp",

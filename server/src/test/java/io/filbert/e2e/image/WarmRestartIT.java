@@ -134,6 +134,7 @@ final class WarmRestartIT {
     }
 
     @Test
+    @Tag("long")
     void anImageThatIsRefusedStaysWhole() throws IOException {
         run(warm(SMALL), (member, client) -> Contents.write(client));
         Path manifest = image().resolve("manifest");
@@ -153,6 +154,7 @@ final class WarmRestartIT {
     }
 
     @Test
+    @Tag("long")
     void theCapacityChangesBetweenRunsIfTheDataFits() {
         Churn churn = new Churn(40_000);
         run(warm("capacity: 48 MiB"), (member, client) -> churn.write(client));
@@ -174,6 +176,7 @@ final class WarmRestartIT {
     }
 
     @Test
+    @Tag("long")
     void theLogAndTheImageStandInForEachOther() throws IOException {
         String persistence = "persistence: {base-dir: \"%s\"}\nmap: {cache: {data-persistence: {enabled: false}}}\n"
                 .formatted(disk.resolve("log"));
@@ -211,6 +214,7 @@ final class WarmRestartIT {
     }
 
     @Test
+    @Tag("long")
     void aDirectoryThatOthersHaveFilledRefusesWritesAndStillTakesTheManifest() {
         assumeTrue(Checkout.inCi() || Commands.run("id", "-u").strip().equals("0"), "mounting needs root");
         try (MemberProcess member = spec(Images.settings(disk, SMALL))

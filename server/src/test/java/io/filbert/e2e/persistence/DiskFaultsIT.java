@@ -124,6 +124,7 @@ final class DiskFaultsIT {
     }
 
     @Test
+    @Tag("long")
     void damageIsRefusedByNameAtEachStartUntilItIsAccepted() throws IOException {
         MemberSpec spec = spec();
         try (MemberProcess member = spec.start();
