@@ -45,7 +45,7 @@ final class Stores implements AutoCloseable {
 
     /** With less margin than usual, since shared memory is scarce. */
     static Launch sized(Launch filbert, long entries) {
-        return filbert.roomFor(entries * ENTRY_BYTES * 3 / 4 >> 20);
+        return filbert.roomFor((entries * ENTRY_BYTES * 3 / 4) >> 20);
     }
 
     Launch warm(Launch filbert, long entries) throws IOException {
@@ -54,7 +54,7 @@ final class Stores implements AutoCloseable {
 
     Launch warmMemcached(long entries) throws IOException {
         return new Launch(rig, Product.MEMCACHED)
-                .capacityMib((entries * MEMCACHED_ENTRY_BYTES >> 20) + 64)
+                .capacityMib(((entries * MEMCACHED_ENTRY_BYTES) >> 20) + 64)
                 .options("--memory-file=" + newDirectory().resolve("memory"));
     }
 
