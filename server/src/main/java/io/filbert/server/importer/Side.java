@@ -11,7 +11,6 @@ import io.filbert.client.internal.map.RemoteMaps;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
-import io.filbert.client.internal.net.NetworkSettings;
 import io.filbert.client.internal.net.Observer;
 import io.filbert.client.internal.serial.SerialSettings;
 import io.filbert.client.serialization.SerializationException;
@@ -51,18 +50,7 @@ final class Side implements AutoCloseable {
 
     Side(String role, Endpoint endpoint) {
         this.role = role;
-        String user = endpoint.user();
-        var network = new NetworkSettings(
-                endpoint.addresses(),
-                endpoint.clusterName(),
-                user == null ? null : new NetworkSettings.Credentials(user, endpoint.password()),
-                endpoint.tls(),
-                endpoint.verifyHostnames(),
-                true,
-                CONNECT_TIMEOUT,
-                CALL_TIMEOUT,
-                HEARTBEAT_TIMEOUT,
-                MAX_CALLS_IN_FLIGHT);
+        var network = endpoint.network(CONNECT_TIMEOUT, CALL_TIMEOUT, HEARTBEAT_TIMEOUT, MAX_CALLS_IN_FLIGHT);
         invoker = ask(() -> Invoker.connect(network, Observer.NONE));
         maps = new RemoteMaps(
                 invoker, new SerialSettings(Map.of(), Map.of(), List.of(), Side.class.getClassLoader()), Map.of());

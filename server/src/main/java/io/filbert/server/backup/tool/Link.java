@@ -3,7 +3,6 @@ package io.filbert.server.backup.tool;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
-import io.filbert.client.internal.net.NetworkSettings;
 import io.filbert.client.internal.net.Observer;
 import io.filbert.server.backup.format.BackupException;
 import io.filbert.server.importer.Endpoint;
@@ -42,20 +41,8 @@ final class Link implements AutoCloseable {
     private record Started(Call call, int bytes, Consumer<Message> onReply) {}
 
     Link(Endpoint endpoint) {
-        String user = endpoint.user();
         invoker = Invoker.connect(
-                new NetworkSettings(
-                        endpoint.addresses(),
-                        endpoint.clusterName(),
-                        user == null ? null : new NetworkSettings.Credentials(user, endpoint.password()),
-                        endpoint.tls(),
-                        endpoint.verifyHostnames(),
-                        true,
-                        CONNECT_TIMEOUT,
-                        CALL_TIMEOUT,
-                        HEARTBEAT_TIMEOUT,
-                        Integer.MAX_VALUE),
-                Observer.NONE);
+                endpoint.network(CONNECT_TIMEOUT, CALL_TIMEOUT, HEARTBEAT_TIMEOUT, Integer.MAX_VALUE), Observer.NONE);
         clusterName = endpoint.clusterName();
         partitionCount = invoker.partitionCount();
         clusterId = invoker.clusterId();
