@@ -30,7 +30,7 @@ class DiskModelTest {
         DAMAGE
     }
 
-    @Property(seed = "1", tries = 12, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "1", tries = 24, shrinking = ShrinkingMode.OFF)
     void anEntryReadsRightOrFailsClearly(
             @ForAll Memory memory, @ForAll Faults faults, @ForAll boolean evicts, @ForAll long seed) {
         var settings = new DiskTier.Settings(4 << 20, false, 0, true);
