@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The clients that use expiry, locks, eviction and queues, what they have in common, and the checks on them at rest. */
 final class CacheClients {
@@ -50,15 +51,25 @@ final class CacheClients {
 
     private final Set<Integer> ended = new HashSet<>();
     private final SimEvictions evictions = new SimEvictions(this);
-    private final List<SimQueue> queues;
+    private final List<SimStructure> structures;
+    private final boolean usesMaps;
     private int lastNumber;
     private int openCalls;
 
+    /** The clients of maps, locks and queues. */
     CacheClients(World world) {
+        this(
+                world,
+                true,
+                clients -> List.of(new SimQueue(clients, SimQueue.UNBOUNDED), new SimQueue(clients, SimQueue.BOUNDED)));
+    }
+
+    CacheClients(World world, boolean usesMaps, Function<CacheClients, List<SimStructure>> others) {
+        this.usesMaps = usesMaps;
         this.world = world;
         clock = world.clock;
         lockers = new SimLockers(this);
-        queues = List.of(new SimQueue(this, SimQueue.UNBOUNDED), new SimQueue(this, SimQueue.BOUNDED));
+        structures = others.apply(this);
     }
 
     int nextNumber() {
@@ -67,12 +78,14 @@ final class CacheClients {
 
     void start() {
         running = true;
-        for (int i = 0; i < READERS; i++) {
-            new SimReader(this).write();
+        if (usesMaps) {
+            for (int i = 0; i < READERS; i++) {
+                new SimReader(this).write();
+            }
+            lockers.start(LOCKERS);
+            evictions.write();
         }
-        lockers.start(LOCKERS);
-        evictions.write();
-        queues.forEach(SimQueue::start);
+        structures.forEach(SimStructure::start);
     }
 
     /** Sends a call to any member. */
@@ -162,15 +175,17 @@ final class CacheClients {
                         60 * Scheduler.SECONDS))
                 .as("expired entries go without being touched")
                 .isTrue();
-        assertThat(clock.runUntil(() -> queues.stream().allMatch(SimQueue::isEmpty), 120 * Scheduler.SECONDS))
-                .as("blocked takes empty the queues")
+        assertThat(clock.runUntil(() -> structures.stream().allMatch(SimStructure::isAtRest), 120 * Scheduler.SECONDS))
+                .as("the clients of every structure come to rest")
                 .isTrue();
         clock.runFor(4 * Scheduler.SECONDS);
         world.settle();
-        queues.forEach(SimQueue::check);
+        structures.forEach(SimStructure::check);
         checkReplicas(survivors);
-        lockers.check(survivors);
-        evictions.check(survivors);
+        if (usesMaps) {
+            lockers.check(survivors);
+            evictions.check(survivors);
+        }
     }
 
     private void checkReplicas(List<SimMember> survivors) {

@@ -46,16 +46,7 @@ class CacheSimulationTest {
         "LOSE_POLLS, an item has left twice"
     })
     void losingAKindOfEffectFailsSomeSeed(Sabotage sabotage, String complaint) {
-        for (int seed = 1; seed <= 50; seed++) {
-            try {
-                Simulation.runCache(Scenario.CRASHES, seed, sabotage);
-            } catch (AssertionError e) {
-                if (e.getMessage().contains(complaint)) {
-                    return;
-                }
-            }
-        }
-        throw new AssertionError("No seed noticed " + sabotage);
+        Simulation.assertThatSomeSeedFails(complaint, seed -> Simulation.runCache(Scenario.CRASHES, seed, sabotage));
     }
 
     @Test

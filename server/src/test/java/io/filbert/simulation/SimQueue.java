@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * The producers and consumers of one queue. An item leaves at most once and in order. One that was acknowledged is lost
  * only to a removal whose own outcome was unknown.
  */
-final class SimQueue {
+final class SimQueue implements SimStructure {
     static final String UNBOUNDED = "jobs";
     static final String BOUNDED = "slots";
     static final int BOUND = 3;
@@ -54,7 +54,8 @@ final class SimQueue {
         partition = clock.between(0, clients.world.settings.partitionCount() - 1);
     }
 
-    void start() {
+    @Override
+    public void start() {
         IntStream.range(0, PRODUCERS).forEach(producer -> produce(new UUID(6, producer)));
         // Two consumers share each client, so that their calls wait in one line.
         IntStream.range(0, CONSUMERS).forEach(consumer -> consume(new UUID(7, consumer / 2)));
@@ -101,14 +102,16 @@ final class SimQueue {
         }));
     }
 
-    boolean isEmpty() {
+    @Override
+    public boolean isAtRest() {
         return clients.world.running().stream()
                 .flatMap(member -> member.engine.objects().all().stream())
                 .allMatch(object -> !object.name().equals(name) || object.entries() == 0);
     }
 
     /** Checks the history, once the queue is empty. */
-    void check() {
+    @Override
+    public void check() {
         assertThat(received).as("items that have left %s", name).isNotEmpty();
         refused.forEach(item -> expect(!received.containsKey(item), item, "has left although it was refused"));
         List<Map.Entry<Integer, Long>> lostBy = new ArrayList<>();

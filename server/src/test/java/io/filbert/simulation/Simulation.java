@@ -6,6 +6,8 @@ import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.Settings;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
@@ -20,8 +22,19 @@ final class Simulation {
 
     /** The same faults, with clients that use expiry, locks, eviction and queues. */
     static World runCache(Scenario scenario, long seed, Sabotage sabotage) {
+        return runWith(scenario, seed, sabotage, CacheClients::new);
+    }
+
+    /** The same faults, with the clients of some other structures alone. */
+    static World runStructures(
+            Scenario scenario, long seed, Sabotage sabotage, Function<CacheClients, List<SimStructure>> structures) {
+        return runWith(scenario, seed, sabotage, world -> new CacheClients(world, false, structures));
+    }
+
+    private static World runWith(
+            Scenario scenario, long seed, Sabotage sabotage, Function<World, CacheClients> factory) {
         return run(scenario, seed, sabotage, (world, size) -> {
-            CacheClients clients = new CacheClients(world);
+            CacheClients clients = factory.apply(world);
             world.cacheClients = clients;
             world.grow(size);
             clients.start();
@@ -61,6 +74,19 @@ final class Simulation {
                             + " in " + world.settings.partitionCount() + " partitions" + "\n" + world.story(),
                     e);
         }
+    }
+
+    static void assertThatSomeSeedFails(String complaint, IntConsumer run) {
+        for (int seed = 1; seed <= 50; seed++) {
+            try {
+                run.accept(seed);
+            } catch (AssertionError e) {
+                if (e.getMessage().contains(complaint)) {
+                    return;
+                }
+            }
+        }
+        throw new AssertionError("No seed failed with: " + complaint);
     }
 
     private static void persist(World world, Scenario scenario, boolean allBackedUp) {

@@ -7,6 +7,7 @@ import io.filbert.object.Outcome;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.engine.Request;
+import io.filbert.server.structure.shared.ItemKey;
 import io.filbert.store.index.Scanner;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;

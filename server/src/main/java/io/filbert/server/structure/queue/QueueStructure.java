@@ -15,11 +15,9 @@ import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.Session;
 import io.filbert.server.engine.Structure;
-import io.filbert.server.engine.call.Listeners;
-import io.filbert.server.engine.event.EventTypes;
-import io.filbert.server.engine.event.EventWriter;
-import io.filbert.server.engine.event.Subscription;
 import io.filbert.server.structure.StructureType;
+import io.filbert.server.structure.shared.AddedBlock;
+import io.filbert.server.structure.shared.ItemListeners;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,39 +63,40 @@ public final class QueueStructure implements Structure {
 
     @Override
     public List<Operation> operations() {
-        Need toListen = Need.on(TYPE, Action.LISTEN);
+
         return Stream.of(
                         new EndCalls(engine, queues).operations(),
                         WalkCalls.operations(queues),
-                        List.of(
-                                onConnection(MessageType.QUEUE_ADD_LISTENER, NONE, toListen, QueueStructure::listen),
-                                Listeners.removal(MessageType.QUEUE_REMOVE_LISTENER, toListen),
-                                onConnection(
-                                        MessageType.DYNAMIC_CONFIG_ADD_QUEUE_CONFIG,
-                                        NONE,
-                                        Need.CONFIG,
-                                        AddQueueConfig::run)))
+                        ItemListeners.operations(
+                                TYPE, MessageType.QUEUE_ADD_LISTENER, MessageType.QUEUE_REMOVE_LISTENER),
+                        List.of(onConnection(
+                                MessageType.DYNAMIC_CONFIG_ADD_QUEUE_CONFIG,
+                                NONE,
+                                Need.CONFIG,
+                                QueueStructure::addBlock)))
                 .flatMap(List::stream)
                 .toList();
     }
 
-    /** The protocol numbers an item's two events as it does an entry's. */
-    private static void listen(Session session, Request request) {
-        EventWriter writer = (event, type, withValues, out) -> {
-            out.putUuid(event.member).putInt(type);
-            if (type == EventTypes.ADDED) {
-                event.writeValue(out, withValues);
-            } else {
-                event.writeOldValue(out, withValues);
-            }
-        };
+    /**
+     * <pre>
+     * | backups: 4 | async backups: 4 | max size: 4 | empty queue's ttl: 4 | statistics: 1 | ...
+     * | name | [listeners] | [rule] | [store] | merge policy | [comparator] | [namespace] |
+     * </pre>
+     */
+    private static void addBlock(Session session, Request request) {
         MessageReader in = request.message;
-        int interest = EventTypes.interest(EventTypes.ADDED | EventTypes.REMOVED, in.fixedByte(0) != 0);
-        session.listeners()
-                .add(
-                        request.type,
-                        request.correlationId,
-                        new Subscription(
-                                TYPE.named(request.nextName()), interest, in.fixedByte(1) != 0, null, null, writer));
+        new AddedBlock(session, request, TYPE, "addQueueConfig")
+                .backups(in.fixedInt(0), in.fixedInt(4))
+                // The Java client says "no bound" with the largest number.
+                .number(MAX_SIZE, in.fixedInt(8) == Integer.MAX_VALUE ? 0 : in.fixedInt(8))
+                .number(EMPTY_TTL, in.fixedInt(12))
+                .refuseNextList("item listeners on the member")
+                .nextRule()
+                .refuseNextStore("a queue store")
+                .ignoreNext()
+                .refuseNext("a priority comparator")
+                .refuseNext("a user code namespace")
+                .submit(in.fixedByte(16) != 0);
     }
 }

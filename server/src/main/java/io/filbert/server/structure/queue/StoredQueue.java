@@ -2,6 +2,7 @@ package io.filbert.server.structure.queue;
 
 import io.filbert.object.StoredObject;
 import io.filbert.server.engine.Request;
+import io.filbert.server.structure.shared.BlockSettings;
 import io.filbert.store.Shard;
 import io.filbert.store.image.ImageInput;
 import io.filbert.store.image.ImageOutput;
@@ -17,16 +18,21 @@ import java.util.concurrent.ConcurrentHashMap;
  * partition's lock, although only one is ever in use.
  */
 final class StoredQueue extends StoredObject {
-    volatile int capacity;
+    private volatile int capacity;
 
     private final StoredQueues queues;
     private final Map<Integer, ItemNumbers> numbers = new ConcurrentHashMap<>(2);
     private final Map<Integer, Waiters> waiters = new ConcurrentHashMap<>(2);
 
-    StoredQueue(StoredQueues queues, Identity identity, StoredQueues.Settings settings) {
+    StoredQueue(StoredQueues queues, Identity identity, BlockSettings settings) {
         super(identity, settings);
         this.queues = queues;
-        capacity = settings.capacity();
+        follow(settings);
+    }
+
+    void follow(BlockSettings settings) {
+        int maxSize = settings.block().get(QueueStructure.MAX_SIZE);
+        capacity = maxSize == 0 ? Integer.MAX_VALUE : maxSize;
     }
 
     long size(int partition) {

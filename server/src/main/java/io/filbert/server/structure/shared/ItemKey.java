@@ -1,4 +1,4 @@
-package io.filbert.server.structure.queue;
+package io.filbert.server.structure.shared;
 
 import io.filbert.protocol.Data;
 import io.filbert.store.Store;
@@ -8,13 +8,13 @@ import java.nio.ByteOrder;
 
 /**
  * Turns an item's number into its key, and back. The key is a serialized long whose explicit partition hash puts it in the
- * queue's partition. Each shard has one of these, guarded by its lock.
+ * object's partition. Each shard has one of these, guarded by its lock.
  *
  * <pre>
  * | partition + partition count: 4 | type, -8: 4 | number: 8 |        big-endian
  * </pre>
  */
-final class ItemKey {
+public final class ItemKey {
     private static final int BYTES = Data.HEADER_BYTES + Long.BYTES;
     private static final int LONG_TYPE = -8;
 
@@ -23,14 +23,14 @@ final class ItemKey {
     private final ByteBuffer written = ByteBuffer.allocateDirect(BYTES).order(ByteOrder.LITTLE_ENDIAN);
     private final ByteBuffer read = ByteBuffer.allocateDirect(BYTES);
 
-    ItemKey(Store store) {
+    public ItemKey(Store store) {
         this.store = store;
         // An item that the disk has lost is then found as unknown, and can be removed.
         key.assume(Key.Assumption.UNREADABLE);
     }
 
     /** Valid until the next is asked for. */
-    Key of(int partition, long number) {
+    public Key of(int partition, long number) {
         // A hash of 0 would mean that there is none.
         written.putInt(0, Integer.reverseBytes(partition + store.partitionCount()))
                 .putInt(Data.TYPE_OFFSET, Integer.reverseBytes(LONG_TYPE))
@@ -38,7 +38,7 @@ final class ItemKey {
         return key.wrap(store, written, 0, BYTES);
     }
 
-    long numberOf(Key itemKey) {
+    public long numberOf(Key itemKey) {
         if (itemKey.length() != BYTES) {
             throw new IllegalArgumentException("An item has a key of " + itemKey.length() + " bytes");
         }
