@@ -129,12 +129,44 @@ public enum MessageType {
     TOPIC_REMOVE_MESSAGE_LISTENER(0x040300),
     TOPIC_PUBLISH_ALL(0x040400),
 
+    REPLICATED_MAP_PUT(0x0d0100),
+    REPLICATED_MAP_SIZE(0x0d0200),
+    REPLICATED_MAP_IS_EMPTY(0x0d0300),
+    REPLICATED_MAP_CONTAINS_KEY(0x0d0400),
+    REPLICATED_MAP_CONTAINS_VALUE(0x0d0500),
+    REPLICATED_MAP_GET(0x0d0600),
+    REPLICATED_MAP_REMOVE(0x0d0700),
+    REPLICATED_MAP_PUT_ALL(0x0d0800),
+    REPLICATED_MAP_CLEAR(0x0d0900),
+    REPLICATED_MAP_ADD_ENTRY_LISTENER_TO_KEY_WITH_PREDICATE(0x0d0a00),
+    REPLICATED_MAP_ADD_ENTRY_LISTENER_WITH_PREDICATE(0x0d0b00),
+    REPLICATED_MAP_ADD_ENTRY_LISTENER_TO_KEY(0x0d0c00),
+    REPLICATED_MAP_ADD_ENTRY_LISTENER(0x0d0d00),
+    REPLICATED_MAP_REMOVE_ENTRY_LISTENER(0x0d0e00),
+    REPLICATED_MAP_KEY_SET(0x0d0f00),
+    REPLICATED_MAP_VALUES(0x0d1000),
+    REPLICATED_MAP_ENTRY_SET(0x0d1100),
+    REPLICATED_MAP_ADD_NEAR_CACHE_ENTRY_LISTENER(0x0d1200),
+
     TRANSACTION_COMMIT(0x150100),
     TRANSACTION_CREATE(0x150200),
     TRANSACTION_ROLLBACK(0x150300),
 
+    RINGBUFFER_SIZE(0x170100),
+    RINGBUFFER_TAIL_SEQUENCE(0x170200),
+    RINGBUFFER_HEAD_SEQUENCE(0x170300),
+    RINGBUFFER_CAPACITY(0x170400),
+    RINGBUFFER_REMAINING_CAPACITY(0x170500),
+    RINGBUFFER_ADD(0x170600),
+    RINGBUFFER_READ_ONE(0x170700),
+    RINGBUFFER_ADD_ALL(0x170800),
+    RINGBUFFER_READ_MANY(0x170900),
+
     DYNAMIC_CONFIG_ADD_QUEUE_CONFIG(0x1b0b00),
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
+    DYNAMIC_CONFIG_ADD_RELIABLE_TOPIC_CONFIG(0x1b0d00),
+    DYNAMIC_CONFIG_ADD_RINGBUFFER_CONFIG(0x1b0200),
+    DYNAMIC_CONFIG_ADD_REPLICATED_MAP_CONFIG(0x1b0600),
 
     // Filbert's own, for filbert backup and filbert restore.
     BACKUP_READ(0xf10100),
@@ -189,7 +221,6 @@ public enum MessageType {
             entry(0x13, "ICache"),
             entry(0x14, "XA transactions"),
             entry(0x16, "continuous query caches"),
-            entry(0x17, "Ringbuffer"),
             entry(0x1b, "dynamic configuration"),
             entry(0x1e, "the CP subsystem"),
             entry(0x20, "Management Center"),
@@ -244,7 +275,7 @@ public enum MessageType {
     /** The name as the protocol spells it, such as {@code Map.putIfAbsent}. */
     public String label() {
         String[] words = name().toLowerCase(Locale.ROOT).split("_", -1);
-        int serviceWords = name().startsWith("DYNAMIC_CONFIG") ? 2 : 1;
+        int serviceWords = name().matches("(DYNAMIC_CONFIG|REPLICATED_MAP)_.*") ? 2 : 1;
         StringBuilder label = new StringBuilder();
         for (int i = 0; i < words.length; i++) {
             char first = words[i].charAt(0);
