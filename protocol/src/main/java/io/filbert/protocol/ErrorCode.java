@@ -5,6 +5,7 @@ public enum ErrorCode {
     /** Stands for the class that its {@link RequestException} names. */
     UNDEFINED(0, "java.lang.RuntimeException"),
     CLASS_CAST(10, "java.lang.ClassCastException"),
+    OBJECT_DESTROYED(14, "com.hazelcast.spi.exception.DistributedObjectDestroyedException"),
     GENERAL(18, "com.hazelcast.core.HazelcastException"),
     OVERLOAD(20, "com.hazelcast.core.HazelcastOverloadException"),
     SERIALIZATION(21, "com.hazelcast.nio.serialization.HazelcastSerializationException"),
@@ -20,7 +21,12 @@ public enum ErrorCode {
     TARGET_DISCONNECTED(52, "com.hazelcast.spi.exception.TargetDisconnectedException"),
     UNSUPPORTED(61, "java.lang.UnsupportedOperationException"),
     ACCESS_CONTROL(64, "java.security.AccessControlException"),
-    NATIVE_OUT_OF_MEMORY(74, "com.hazelcast.memory.NativeOutOfMemoryError");
+    NATIVE_OUT_OF_MEMORY(74, "com.hazelcast.memory.NativeOutOfMemoryError"),
+    /** Clients of a PN counter try the other members first. */
+    CONSISTENCY_LOST(84, "com.hazelcast.core.ConsistencyLostException"),
+    /** Clients make a new session, and send a call again unless they had held something. */
+    SESSION_EXPIRED(85, "com.hazelcast.cp.internal.session.SessionExpiredException"),
+    WAIT_CANCELLED(86, "com.hazelcast.cp.internal.datastructures.exception.WaitKeyCancelledException");
 
     final int code;
     final String className;

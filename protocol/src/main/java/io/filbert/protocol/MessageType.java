@@ -2,8 +2,11 @@ package io.filbert.protocol;
 
 import static java.util.Map.entry;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The requests that Filbert knows by name, whether or not it serves them. An id is service, method, 0: a byte each. */
 public enum MessageType {
@@ -148,6 +151,53 @@ public enum MessageType {
     REPLICATED_MAP_ENTRY_SET(0x0d1100),
     REPLICATED_MAP_ADD_NEAR_CACHE_ENTRY_LISTENER(0x0d1200),
 
+    FENCED_LOCK_LOCK(0x070100),
+    FENCED_LOCK_TRY_LOCK(0x070200),
+    FENCED_LOCK_UNLOCK(0x070300),
+    FENCED_LOCK_GET_LOCK_OWNERSHIP(0x070400),
+
+    ATOMIC_LONG_APPLY(0x090100),
+    ATOMIC_LONG_ALTER(0x090200),
+    ATOMIC_LONG_ADD_AND_GET(0x090300),
+    ATOMIC_LONG_COMPARE_AND_SET(0x090400),
+    ATOMIC_LONG_GET(0x090500),
+    ATOMIC_LONG_GET_AND_ADD(0x090600),
+    ATOMIC_LONG_GET_AND_SET(0x090700),
+
+    ATOMIC_REF_APPLY(0x0a0100),
+    ATOMIC_REF_COMPARE_AND_SET(0x0a0200),
+    ATOMIC_REF_CONTAINS(0x0a0300),
+    ATOMIC_REF_GET(0x0a0400),
+    ATOMIC_REF_SET(0x0a0500),
+
+    COUNT_DOWN_LATCH_TRY_SET_COUNT(0x0b0100),
+    COUNT_DOWN_LATCH_AWAIT(0x0b0200),
+    COUNT_DOWN_LATCH_COUNT_DOWN(0x0b0300),
+    COUNT_DOWN_LATCH_GET_COUNT(0x0b0400),
+    COUNT_DOWN_LATCH_GET_ROUND(0x0b0500),
+
+    SEMAPHORE_INIT(0x0c0100),
+    SEMAPHORE_ACQUIRE(0x0c0200),
+    SEMAPHORE_RELEASE(0x0c0300),
+    SEMAPHORE_DRAIN(0x0c0400),
+    SEMAPHORE_CHANGE(0x0c0500),
+    SEMAPHORE_AVAILABLE_PERMITS(0x0c0600),
+    SEMAPHORE_GET_SEMAPHORE_TYPE(0x0c0700),
+
+    FLAKE_ID_GENERATOR_NEW_ID_BATCH(0x1c0100),
+
+    PN_COUNTER_GET(0x1d0100),
+    PN_COUNTER_ADD(0x1d0200),
+    PN_COUNTER_GET_CONFIGURED_REPLICA_COUNT(0x1d0300),
+
+    CP_GROUP_CREATE_CP_GROUP(0x1e0100),
+    CP_GROUP_DESTROY_CP_OBJECT(0x1e0200),
+
+    CP_SESSION_CREATE_SESSION(0x1f0100),
+    CP_SESSION_CLOSE_SESSION(0x1f0200),
+    CP_SESSION_HEARTBEAT_SESSION(0x1f0300),
+    CP_SESSION_GENERATE_THREAD_ID(0x1f0400),
+
     TRANSACTION_COMMIT(0x150100),
     TRANSACTION_CREATE(0x150200),
     TRANSACTION_ROLLBACK(0x150300),
@@ -164,6 +214,8 @@ public enum MessageType {
 
     DYNAMIC_CONFIG_ADD_QUEUE_CONFIG(0x1b0b00),
     DYNAMIC_CONFIG_ADD_MAP_CONFIG(0x1b0c00),
+    DYNAMIC_CONFIG_ADD_FLAKE_ID_GENERATOR_CONFIG(0x1b0f00),
+    DYNAMIC_CONFIG_ADD_PN_COUNTER_CONFIG(0x1b1000),
     DYNAMIC_CONFIG_ADD_RELIABLE_TOPIC_CONFIG(0x1b0d00),
     DYNAMIC_CONFIG_ADD_RINGBUFFER_CONFIG(0x1b0200),
     DYNAMIC_CONFIG_ADD_REPLICATED_MAP_CONFIG(0x1b0600),
@@ -205,13 +257,25 @@ public enum MessageType {
     private static final int PARTITION_SERVICE = 0xf0;
     private static final MessageType[][] BY_SERVICE_AND_METHOD = new MessageType[256][0];
 
+    /** Those of several words. */
+    private static final List<String> LONG_SERVICE_NAMES = List.of(
+            "ATOMIC_LONG",
+            "ATOMIC_REF",
+            "COUNT_DOWN_LATCH",
+            "CP_GROUP",
+            "CP_SESSION",
+            "DYNAMIC_CONFIG",
+            "FENCED_LOCK",
+            "FLAKE_ID_GENERATOR",
+            "MULTI_MAP",
+            "PN_COUNTER",
+            "REPLICATED_MAP");
+
     private static final Map<Integer, String> OTHER_SERVICES = Map.ofEntries(
             entry(0x02, "MultiMap"),
             entry(0x05, "IList"),
             entry(0x06, "ISet"),
-            entry(0x07, "FencedLock"),
             entry(0x08, "IExecutorService"),
-            entry(0x09, "IAtomicLong"),
             entry(0x0d, "ReplicatedMap"),
             entry(0x0e, "TransactionalMap"),
             entry(0x0f, "TransactionalMultiMap"),
@@ -222,9 +286,10 @@ public enum MessageType {
             entry(0x14, "XA transactions"),
             entry(0x16, "continuous query caches"),
             entry(0x1b, "dynamic configuration"),
-            entry(0x1e, "the CP subsystem"),
             entry(0x20, "Management Center"),
             entry(0x21, "SQL"),
+            entry(0x22, "the management of CP"),
+            entry(0x23, "CPMap"),
             entry(0xfe, "Jet"));
 
     static {
@@ -274,14 +339,24 @@ public enum MessageType {
 
     /** The name as the protocol spells it, such as {@code Map.putIfAbsent}. */
     public String label() {
-        String[] words = name().toLowerCase(Locale.ROOT).split("_", -1);
-        int serviceWords = name().matches("(DYNAMIC_CONFIG|REPLICATED_MAP)_.*") ? 2 : 1;
-        StringBuilder label = new StringBuilder();
-        for (int i = 0; i < words.length; i++) {
-            char first = words[i].charAt(0);
-            label.append(i == serviceWords ? "." + first : Character.toUpperCase(first))
-                    .append(words[i].substring(1));
+        String name = name();
+        int end = LONG_SERVICE_NAMES.stream()
+                .filter(service -> name.startsWith(service + "_"))
+                .mapToInt(String::length)
+                .findAny()
+                .orElse(name.indexOf('_'));
+        if (end < 0) {
+            return camelCase(name);
         }
-        return label.toString();
+        String method = camelCase(name.substring(end + 1));
+        return camelCase(name.substring(0, end)) + "." + Character.toLowerCase(method.charAt(0)) + method.substring(1);
+    }
+
+    private static String camelCase(String words) {
+        return Arrays.stream(words.split("_", -1))
+                .map(word -> word.matches("CP|PN")
+                        ? word
+                        : word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
+                .collect(Collectors.joining());
     }
 }
