@@ -94,6 +94,11 @@ public final class GridMap extends StoredObject {
         shardIndexes = new ShardIndex[counters.length][];
     }
 
+    /** The maps of its structure. */
+    public Maps maps() {
+        return maps;
+    }
+
     public MapSettings settings() {
         return settings;
     }

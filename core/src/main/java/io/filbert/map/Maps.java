@@ -18,14 +18,19 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** The maps of a member by name, and the shards through which they are used. Thread-safe. */
+/**
+ * One structure's maps by name, and the shards through which they are used. Thread-safe.
+ *
+ * <p>IMap's come first. Other structures that keep maps under names of their own make a {@link #sibling}, which shares the
+ * shards, and with them expiry, eviction and locks.
+ */
 public final class Maps extends StoredObjects<MapSettings, GridMap> {
     public static final ObjectType TYPE = new ObjectType("map");
 
     private static final int TYPE_CODE = 1;
 
     private final Store store;
-    private final LockBudget lockBudget = new LockBudget();
+    private final LockBudget lockBudget;
     private final Headroom headroom;
     private final List<MapShard> shards;
     private final MapShard[] shardByPartition;
@@ -38,12 +43,31 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     public Maps(ObjectStore objects, ObjectDirectory<MapSettings> directory) {
         super(objects, TYPE, TYPE_CODE, directory);
         store = objects.store();
+        lockBudget = new LockBudget();
         headroom = new Headroom(this);
         shards = store.shards().stream()
                 .map(shard -> new MapShard(this, objects.shardOf(shard)))
                 .toList();
         shardByPartition = new MapShard[store.partitionCount()];
         Arrays.setAll(shardByPartition, partition -> shardOf(store.shardOf(partition)));
+    }
+
+    private Maps(Maps first, ObjectType type, int typeCode, ObjectDirectory<MapSettings> directory) {
+        super(first.objects(), type, typeCode, directory);
+        store = first.store;
+        lockBudget = first.lockBudget;
+        headroom = first.headroom;
+        shards = first.shards;
+        shardByPartition = first.shardByPartition;
+    }
+
+    /** Makes the maps of another structure, before the member joins a cluster. */
+    public Maps sibling(ObjectType type, int typeCode, ObjectDirectory<MapSettings> directory) {
+        return new Maps(this, type, typeCode, directory);
+    }
+
+    public boolean isIMap() {
+        return typeCode() == TYPE_CODE;
     }
 
     /** Says how to make the indexer for a map's name and an index. Called before any map has one. */
@@ -110,7 +134,9 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     @Override
     protected void ownerChanged(int partition) {
         for (GridMap map : headroom.maps) {
-            map.recount(partition);
+            if (map.maps() == this) {
+                map.recount(partition);
+            }
         }
     }
 

@@ -66,6 +66,10 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
         return objects;
     }
 
+    public final byte typeCode() {
+        return typeCode;
+    }
+
     public final ObjectType type() {
         return type;
     }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
- * The free memory that eviction keeps on a member, so that writes need not wait for it. Thread-safe, and takes no lock.
+ * The free memory that eviction keeps on a member, so that writes need not wait for it. Thread-safe. Writes take no lock here.
  *
  * <p>A member can evict only what it owns. For its backups it has to ask their owners, and it does so while those
  * partitions are larger than its own; otherwise a small member would give up all its own entries for others' backups.
@@ -22,7 +22,7 @@ public final class Headroom implements Reclaimer.Source {
     private static final int MIN_PAGES = 4;
     private static final long MAX_BYTES = 64 << 20;
 
-    /** The maps that have a policy. Replaced as a whole, under the lock of {@link Maps}. */
+    /** The maps of all structures that have a policy. Replaced as a whole. */
     public volatile GridMap[] maps = {};
 
     public final EvictionHistory history;
@@ -96,7 +96,7 @@ public final class Headroom implements Reclaimer.Source {
     }
 
     /** Says that a map's eviction has begun, changed or ended, or that the map is retired. */
-    public void update(GridMap map) {
+    public synchronized void update(GridMap map) {
         List<GridMap> next = new ArrayList<>(Arrays.asList(maps));
         next.remove(map);
         if (map.evicts() && !map.isRetired()) {

@@ -117,7 +117,7 @@ public final class Indexes {
 
     /** Returns false if there is no room. */
     public boolean defineAndBuild(GridMap map, int partition, IndexSpec spec, int steps) {
-        GridMap current = maps.addIndex(map, spec);
+        GridMap current = map.maps().addIndex(map, spec);
         PartitionIndex[] indexes = of(current, partition);
         for (int i = 0; i < indexes.length; i++) {
             if (!indexes[i].isBuilt() && indexes[i].indexer.spec().equals(spec)) {

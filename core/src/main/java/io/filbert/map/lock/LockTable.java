@@ -38,7 +38,6 @@ public final class LockTable {
 
     final Map<UUID, Set<KeyLock>> byClient = new LinkedHashMap<>();
 
-    private final Maps maps;
     private final LockBudget budget;
     private final WaitQueues queues;
 
@@ -52,7 +51,6 @@ public final class LockTable {
 
     LockTable(Maps maps, WaitQueues queues) {
         this.queues = queues;
-        this.maps = maps;
         budget = maps.lockBudget();
     }
 
@@ -76,7 +74,7 @@ public final class LockTable {
         if (group == null) {
             // Another shard can retire an empty map at any moment.
             while (!map.keyspace().pin()) {
-                map = maps.get(map.nameKey());
+                map = map.maps().get(map.nameKey());
             }
             group = new Group();
             map.setLocks(key.partition(), group);

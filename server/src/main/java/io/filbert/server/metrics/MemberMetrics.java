@@ -124,9 +124,8 @@ public final class MemberMetrics implements Consumer<Samples> {
         List<Measured> all = engine.objects().all().stream()
                 .map(object -> new Measured(object, object.entries(), object.bytes()))
                 .toList();
-        List<Measured> maps = all.stream()
-                .filter(measured -> measured.object instanceof GridMap)
-                .toList();
+        List<Measured> maps =
+                all.stream().filter(measured -> isIMap(measured.object)).toList();
         samples.add(Metric.MAPS, maps.size());
         samples.add(Metric.ENTRIES, maps.stream().mapToLong(Measured::entries).sum());
         all.stream()
@@ -136,8 +135,12 @@ public final class MemberMetrics implements Consumer<Samples> {
                 .forEach(measured -> addObject(samples, measured));
     }
 
+    private static boolean isIMap(StoredObject object) {
+        return object instanceof GridMap map && map.maps().isIMap();
+    }
+
     private boolean hasStatistics(StoredObject object) {
-        if (object instanceof GridMap) {
+        if (isIMap(object)) {
             return mapServices.catalog().blockOf(object.name()).statisticsEnabled();
         }
         CatalogEntry entry = engine.catalog().find(object.objectName());
@@ -145,7 +148,7 @@ public final class MemberMetrics implements Consumer<Samples> {
     }
 
     private void addObject(Samples samples, Measured measured) {
-        if (!(measured.object instanceof GridMap map)) {
+        if (!(measured.object instanceof GridMap map && isIMap(map))) {
             String[] labels = {measured.object.objectName().type().label(), measured.object.name()};
             samples.add(Metric.OBJECT_ENTRIES, measured.entries(), labels);
             samples.add(Metric.OBJECT_OWNED_ENTRIES, measured.object.ownedEntries(), labels);

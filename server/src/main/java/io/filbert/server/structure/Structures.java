@@ -23,7 +23,7 @@ public final class Structures {
     public static List<Structure> all(Engine engine, MemberConfig config, UserClasses userClasses, Executor control) {
         MapStructure maps = new MapStructure(engine, config, userClasses, control);
         List<Structure> all = new ArrayList<>(List.of(maps, new LockStructure(maps), new BackupCalls(engine)));
-        TYPES.forEach(type -> all.add(type.factory().apply(engine)));
+        TYPES.forEach(type -> all.add(type.factory().apply(engine, maps.services)));
         return all;
     }
 }

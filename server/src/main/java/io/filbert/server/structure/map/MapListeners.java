@@ -1,22 +1,16 @@
 package io.filbert.server.structure.map;
 
 import static io.filbert.server.engine.Operation.Access.NONE;
-import static io.filbert.server.engine.Operation.inPartition;
 import static io.filbert.server.engine.Operation.onConnection;
 import static io.filbert.server.structure.map.MapServices.need;
 
 import io.filbert.catalog.ObjectName;
-import io.filbert.cluster.table.ClusterMember;
-import io.filbert.map.Maps;
-import io.filbert.object.Outcome;
-import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.Query;
 import io.filbert.server.buffer.Backlog;
-import io.filbert.server.buffer.Outbox;
 import io.filbert.server.config.Permission.Action;
 import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.Need;
@@ -32,13 +26,8 @@ import io.filbert.server.engine.event.EventTypes;
 import io.filbert.server.engine.event.EventWriter;
 import io.filbert.server.engine.event.Subscription;
 import io.filbert.server.structure.map.query.QueryPlan;
-import io.filbert.store.Store;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +41,7 @@ final class MapListeners {
 
     List<Operation> operations() {
         Need toListen = need(Action.LISTEN);
+        NearCacheCalls nearCaches = new NearCacheCalls(services.engine(), services.maps());
         return List.of(
                 onConnection(MessageType.MAP_ADD_ENTRY_LISTENER, NONE, toListen, entryListener(false, false)),
                 onConnection(MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY, NONE, toListen, entryListener(true, false)),
@@ -70,8 +60,8 @@ final class MapListeners {
                         MessageType.MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA,
                         NONE,
                         Need.NOTHING,
-                        this::fetchMetadata),
-                inPartition(MessageType.PARTITION_NEAR_CACHE_METADATA, NONE, Need.NOTHING, this::writeMetadata));
+                        nearCaches::fetchMetadata),
+                nearCaches.step());
     }
 
     private Operation.OnConnection entryListener(boolean hasKey, boolean hasPredicate) {
@@ -146,43 +136,5 @@ final class MapListeners {
         event.writeOldValue(out, withValues);
         // A merge either stores the merging value or changes nothing.
         event.writeValue(out, withValues && type == EventTypes.MERGED);
-    }
-
-    /** The client names the member that it wants to hear from, which is reached through one of its partitions. */
-    private void fetchMetadata(Session session, Request request) {
-        MessageReader in = request.message;
-        UUID member = in.fixedUuid(0);
-        List<ClusterMember> owners =
-                services.engine().membership().current().view().owners();
-        // For a member that owns none, another's answer is as good: the client gets that one anyway.
-        int partition =
-                Math.max(0, owners.stream().map(ClusterMember::id).toList().indexOf(member));
-        List<String> maps = new ArrayList<>();
-        for (in.begin(); !in.skipEnd() && maps.size() < Store.MAX_KEYSPACES; ) {
-            maps.add(request.nextName());
-        }
-        Outbox out = session.worker.outbox;
-        int mark = out.position();
-        out.beginRequest(MessageType.PARTITION_NEAR_CACHE_METADATA, request.correlationId, partition);
-        maps.forEach(out::string);
-        int responseType = request.type.id() + 1;
-        session.submit(
-                partition,
-                mark,
-                reply -> session.post(() -> {
-                    if (!reply.asResponse().isError()) {
-                        reply.bytes.putInt(reply.start + Frames.TYPE_OFFSET, responseType);
-                    }
-                    session.send(reply);
-                }));
-    }
-
-    private Outcome writeMetadata(Request request, Outbox out) {
-        Set<ObjectName> maps = new LinkedHashSet<>();
-        while (request.message.hasNext()) {
-            maps.add(Maps.TYPE.named(request.nextName()));
-        }
-        services.engine().events().writeNearCacheMetadata(maps, out);
-        return services.engine().events().emitter().isReady() ? Outcome.APPLIED : Outcome.NOT_READY;
     }
 }

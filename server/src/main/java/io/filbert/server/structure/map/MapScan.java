@@ -1,6 +1,7 @@
 package io.filbert.server.structure.map;
 
 import io.filbert.failure.JavaHeap;
+import io.filbert.map.Maps;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
@@ -13,6 +14,7 @@ import io.filbert.server.engine.Request;
 import io.filbert.server.engine.Session;
 import io.filbert.server.engine.call.Call;
 import io.filbert.server.engine.call.ListCall;
+import io.filbert.server.structure.map.MapWalks.Scan;
 import io.filbert.server.structure.map.processor.ObjectEquality;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,8 @@ final class MapScan extends ListCall implements Call.Steps {
     private static final int PARTITIONS_AT_ONCE = 8;
 
     private final MapServices services;
+    private final Maps maps;
+    private final Scan scan;
     private final String mapName;
     private final Runnable onFinish;
 
@@ -40,11 +44,13 @@ final class MapScan extends ListCall implements Call.Steps {
 
     private boolean found;
 
-    MapScan(MapServices services, Session session, Request request, Runnable onFinish) {
+    MapScan(MapWalks walks, Scan scan, Session session, Request request, Runnable onFinish) {
         super(session, request.type, request.correlationId);
-        this.services = services;
+        services = walks.services();
+        maps = walks.maps();
+        this.scan = scan;
         this.onFinish = onFinish;
-        mapName = services.nextMap(request).name();
+        mapName = walks.nextMap(request).name();
         MessageReader message = request.message;
         if (isSearch()) {
             message.nextData();
@@ -54,8 +60,9 @@ final class MapScan extends ListCall implements Call.Steps {
                 .budget()
                 .copyOfReply(message.buffer(), from, message.position())
                 .chargeTo(session.backlog.requests);
-        comparesObjects =
-                isSearch() && ObjectEquality.isNeeded(services, mapName, Data.type(wanted.bytes, wanted.start));
+        comparesObjects = isSearch()
+                && maps.isIMap()
+                && ObjectEquality.isNeeded(services, mapName, Data.type(wanted.bytes, wanted.start));
     }
 
     void start() {
@@ -72,10 +79,9 @@ final class MapScan extends ListCall implements Call.Steps {
 
     @Override
     public void write(long position, MessageWriter out) {
-        int parts = (type == MessageType.MAP_VALUES || comparesObjects ? 0 : ScanStep.KEYS)
-                | (type == MessageType.MAP_KEY_SET ? 0 : ScanStep.VALUES);
-        out.putLong(position)
-                .putByte(parts)
+        int parts = (scan == Scan.VALUES || comparesObjects ? 0 : ScanStep.KEYS)
+                | (scan == Scan.KEYS ? 0 : ScanStep.VALUES);
+        MapWalks.putTypeCode(maps, out.putLong(position).putByte(parts))
                 .string(mapName)
                 .bytes(wanted.bytes, wanted.start, comparesObjects ? 0 : wanted.length());
     }
@@ -166,6 +172,6 @@ final class MapScan extends ListCall implements Call.Steps {
     }
 
     private boolean isSearch() {
-        return type == MessageType.MAP_CONTAINS_VALUE;
+        return scan == Scan.SEARCH;
     }
 }

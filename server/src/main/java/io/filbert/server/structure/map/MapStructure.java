@@ -49,6 +49,7 @@ public final class MapStructure implements Structure {
                         new SingleKeyCalls(services).operations(),
                         new PartitionCalls(services).operations(),
                         new WholeMapCalls(services).operations(),
+                        MapWalks.steps(services.maps()),
                         new MapListeners(services).operations(),
                         new ProcessorCalls(services).operations(),
                         QueryCalls.operations(services),

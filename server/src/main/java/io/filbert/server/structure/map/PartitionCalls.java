@@ -12,7 +12,6 @@ import io.filbert.map.Maps;
 import io.filbert.map.Write;
 import io.filbert.map.index.IndexSpec;
 import io.filbert.map.index.Indexes;
-import io.filbert.object.Effect;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
@@ -31,7 +30,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Executes the calls on many keys of one partition, and the steps of {@link WholeMapCalls}, under the shard's lock. */
+/** Executes the calls on many keys of one partition, and the steps of an index's build, under the shard's lock. */
 final class PartitionCalls {
     /** What a putAll reads from the disk at a time. */
     private static final int MAX_REPLACED_BYTES = 1 << 20;
@@ -58,23 +57,6 @@ final class PartitionCalls {
                                 READ,
                                 toRead,
                                 (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
-                        step(
-                                MessageType.PARTITION_SCAN,
-                                READ,
-                                (request, out) -> new ScanStep(out).collect(request, shardOf(request), store)),
-                        step(
-                                MessageType.PARTITION_CONTAINS_VALUE,
-                                READ,
-                                (request, out) -> new ScanStep(out).search(request, shardOf(request), store)),
-                        step(MessageType.PARTITION_SIZE, READ, PartitionCalls::size),
-                        step(
-                                MessageType.PARTITION_CLEAR,
-                                WRITE,
-                                (request, out) -> clear(request, out, Effect.Kind.CLEARED)),
-                        step(
-                                MessageType.PARTITION_EVICT_ALL,
-                                WRITE,
-                                (request, out) -> clear(request, out, Effect.Kind.EVICTED_ALL)),
                         step(MessageType.PARTITION_ADD_INDEX, WRITE, this::addIndex),
                         step(MessageType.PARTITION_TASK, READ, PartitionCalls::runTask))
                 .map(operation -> operation.on(maps))
@@ -168,19 +150,5 @@ final class PartitionCalls {
             scanner.requireWanted();
         }
         message.seek(start);
-    }
-
-    /** The reply has the number of entries that went. */
-    private Outcome clear(Request request, Outbox out, Effect.Kind kind) {
-        GridMap map = mapOf(request);
-        long before = map.keyspace().size(request.partition);
-        Outcome outcome = maps.objects().shardOf(request.partition).clear(map, request.partition, kind, request.client);
-        out.putLong(before - map.keyspace().size(request.partition));
-        return outcome;
-    }
-
-    private static Outcome size(Request request, Outbox out) {
-        out.putLong(mapOf(request).keyspace().size(request.partition));
-        return Outcome.APPLIED;
     }
 }

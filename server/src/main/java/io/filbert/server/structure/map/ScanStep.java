@@ -53,7 +53,7 @@ public final class ScanStep {
     private boolean outOfBuffer;
     private boolean found;
 
-    ScanStep(Outbox out) {
+    public ScanStep(Outbox out) {
         this.out = out;
     }
 
@@ -73,7 +73,7 @@ public final class ScanStep {
     }
 
     /** Serves {@code fetchKeys} and {@code fetchEntries}. */
-    Outcome fetch(Request request, MapShard shard, Store store) {
+    public Outcome fetch(Request request, MapShard shard, Store store) {
         MessageReader message = request.message;
         entriesLeft = Math.min(message.fixedInt(0), MAX_FETCH_ENTRIES);
         bytesLeft = MAX_FETCH_BYTES;
