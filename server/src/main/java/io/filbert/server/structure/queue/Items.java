@@ -8,6 +8,7 @@ import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.shared.ItemKey;
+import io.filbert.server.structure.shared.ItemNumbers;
 import io.filbert.store.index.Scanner;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
@@ -34,7 +35,7 @@ final class Items {
         partition = request.partition;
         objects = queues.objects();
         shard = objects.shardOf(partition);
-        keys = queues.keysOf(shard.shard());
+        keys = queue.keysOf(shard.shard());
     }
 
     long size() {

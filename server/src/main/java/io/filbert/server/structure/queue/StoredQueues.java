@@ -13,13 +13,13 @@ import io.filbert.server.engine.Request;
 import io.filbert.server.structure.shared.BlockSettings;
 import io.filbert.server.structure.shared.ItemKey;
 import io.filbert.store.Shard;
-import java.util.List;
+import java.util.function.Function;
 
 /** The queues on this member. */
 final class StoredQueues extends StoredObjects<BlockSettings, StoredQueue> {
     private static final int TYPE_CODE = 2;
 
-    private final List<ItemKey> keys;
+    final Function<Shard, ItemKey> keys;
 
     /** An {@link Operation.InPartition} on the queue that its request names. */
     interface Handler {
@@ -32,9 +32,7 @@ final class StoredQueues extends StoredObjects<BlockSettings, StoredQueue> {
                 QueueStructure.TYPE,
                 TYPE_CODE,
                 engine.directory(QueueStructure.TYPE, BlockSettings::decode));
-        keys = engine.store().shards().stream()
-                .map(shard -> new ItemKey(engine.store()))
-                .toList();
+        keys = ItemKey.byShard(engine.store());
     }
 
     Operation call(MessageType type, Operation.Access access, Action action, Handler handler) {
@@ -44,10 +42,6 @@ final class StoredQueues extends StoredObjects<BlockSettings, StoredQueue> {
                         Need.on(type(), action),
                         (request, out) -> handler.run(new Items(this, request), request, out))
                 .on(this);
-    }
-
-    ItemKey keysOf(Shard shard) {
-        return keys.get(shard.number());
     }
 
     @Override

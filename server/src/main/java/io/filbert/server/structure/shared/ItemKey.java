@@ -1,10 +1,13 @@
 package io.filbert.server.structure.shared;
 
 import io.filbert.protocol.Data;
+import io.filbert.store.Shard;
 import io.filbert.store.Store;
 import io.filbert.store.record.Key;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
+import java.util.function.Function;
 
 /**
  * Turns an item's number into its key, and back. The key is a serialized long whose explicit partition hash puts it in the
@@ -27,6 +30,13 @@ public final class ItemKey {
         this.store = store;
         // An item that the disk has lost is then found as unknown, and can be removed.
         key.assume(Key.Assumption.UNREADABLE);
+    }
+
+    /** Makes one for each shard. */
+    public static Function<Shard, ItemKey> byShard(Store store) {
+        List<ItemKey> keys =
+                store.shards().stream().map(shard -> new ItemKey(store)).toList();
+        return shard -> keys.get(shard.number());
     }
 
     /** Valid until the next is asked for. */

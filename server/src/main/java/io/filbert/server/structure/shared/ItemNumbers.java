@@ -1,4 +1,4 @@
-package io.filbert.server.structure.queue;
+package io.filbert.server.structure.shared;
 
 import io.filbert.store.image.ImageInput;
 import io.filbert.store.image.ImageOutput;
@@ -7,11 +7,11 @@ import java.util.BitSet;
 import java.util.TreeMap;
 
 /**
- * The numbers of one queue's items, in about one bit each. They are derived from the entries on every replica and never stored among them: a row for head and tail would double the effects, and a poll would need free memory to rewrite it. Guarded by the
+ * The numbers of one object's items, in about one bit each. They are derived from the entries on every replica and never stored among them: a row for head and tail would double the effects, and a poll would need free memory to rewrite it. Guarded by the
  * partition's lock.
  */
-final class ItemNumbers {
-    static final long NONE = -1;
+public final class ItemNumbers {
+    public static final long NONE = -1;
 
     private static final int BLOCK_SHIFT = 12;
     private static final int BLOCK_MASK = (1 << BLOCK_SHIFT) - 1;
@@ -29,7 +29,7 @@ final class ItemNumbers {
         blocks.computeIfAbsent(number >> BLOCK_SHIFT, unused -> new BitSet()).set((int) number & BLOCK_MASK);
     }
 
-    void remove(long number) {
+    public void remove(long number) {
         blocks.computeIfPresent(number >> BLOCK_SHIFT, (unused, bits) -> {
             bits.clear((int) number & BLOCK_MASK);
             return bits.isEmpty() ? null : bits;
@@ -37,7 +37,7 @@ final class ItemNumbers {
     }
 
     /** The lowest number that is higher than this one, or {@link #NONE}. After {@code NONE} comes the first. */
-    long after(long number) {
+    public long after(long number) {
         long from = number + 1;
         for (var block = blocks.ceilingEntry(from >> BLOCK_SHIFT);
                 block != null;
@@ -51,16 +51,21 @@ final class ItemNumbers {
         return NONE;
     }
 
+    /** The highest number, or {@link #NONE}. */
+    public long last() {
+        var last = blocks.lastEntry();
+        return last == null
+                ? NONE
+                : (last.getKey() << BLOCK_SHIFT) + last.getValue().length() - 1;
+    }
+
     /**
      * The number for a new item. It jumps ahead to the clock whenever the cluster's size has changed, so that the two sides
      * of a split use different numbers, and their merge keeps the items of both.
      */
-    long next(long nowMillis, int membersNow) {
-        var last = blocks.lastEntry();
-        long next = last == null
-                ? 0
-                : (last.getKey() << BLOCK_SHIFT) + last.getValue().length();
-        boolean jumps = last == null || members != membersNow;
+    public long next(long nowMillis, int membersNow) {
+        long next = last() + 1;
+        boolean jumps = blocks.isEmpty() || members != membersNow;
         members = membersNow;
         return jumps ? Math.max(next, nowMillis << MILLIS_SHIFT) : next;
     }

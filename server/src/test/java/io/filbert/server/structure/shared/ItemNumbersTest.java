@@ -1,4 +1,4 @@
-package io.filbert.server.structure.queue;
+package io.filbert.server.structure.shared;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
