@@ -12,6 +12,7 @@ public enum ErrorCode {
     ILLEGAL_ARGUMENT(23, "java.lang.IllegalArgumentException"),
     ILLEGAL_MONITOR_STATE(26, "java.lang.IllegalMonitorStateException"),
     ILLEGAL_STATE(27, "java.lang.IllegalStateException"),
+    INDEX_OUT_OF_BOUNDS(29, "java.lang.IndexOutOfBoundsException"),
     INVALID_CONFIGURATION(32, "com.hazelcast.config.InvalidConfigurationException"),
     QUERY(40, "com.hazelcast.query.QueryException"),
     RESULT_TOO_LARGE(41, "com.hazelcast.map.QueryResultSizeExceededException"),

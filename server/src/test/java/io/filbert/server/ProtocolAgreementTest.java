@@ -48,9 +48,6 @@ class ProtocolAgreementTest {
 
     @ParameterizedTest
     @CsvSource({
-        "MultiMap.put, MultiMap",
-        "List.add, IList",
-        "Set.add, ISet",
         "ExecutorService.shutdown, IExecutorService",
         "ReplicatedMap.fetchEntryViews, ReplicatedMap",
         "Cache.put, ICache",
@@ -61,7 +58,7 @@ class ProtocolAgreementTest {
         "TransactionalList.add, TransactionalList",
         "TransactionalQueue.offer, TransactionalQueue",
         "ContinuousQuery.publisherCreate, continuous query caches",
-        "DynamicConfig.addListConfig, dynamic configuration",
+        "DynamicConfig.addExecutorConfig, dynamic configuration",
         "CPSubsystem.addMembershipListener, the management of CP",
         "CPMap.get, CPMap",
         "MC.getMemberConfig, Management Center",
