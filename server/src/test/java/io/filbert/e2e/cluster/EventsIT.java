@@ -40,7 +40,7 @@ final class EventsIT {
                 writeRound(writer, 0);
                 awaitAgreementFromTheCache(writer, readers);
 
-                aSingleConnectionHearsEverythingDuringAJoin(cluster, writer);
+                everythingIsHeardDuringAJoin(cluster, writer, writer);
                 writeRound(writer, 1);
                 awaitAgreementFromTheCache(writer, readers);
                 aHugeUpdateCrossesMembers(writer, smart);
@@ -56,10 +56,18 @@ final class EventsIT {
         }
     }
 
-    private static void aSingleConnectionHearsEverythingDuringAJoin(Cluster cluster, Client client) {
-        IMap<Integer, Integer> map = client.map("heard");
+    @Test
+void aClientOfAllMembersHearsEverythingDuringAJoin() {
+try (Cluster cluster = Cluster.of(2, "")) {
+cluster.start(0);
+everythingIsHeardDuringAJoin(cluster, cluster.clientOf(0), cluster.smartClient(0));
+}
+}
+
+private static void everythingIsHeardDuringAJoin(Cluster cluster, Client writer, Client listener) {
+IMap<Integer, Integer> map = writer.map("heard");
         Heard<Integer, Integer> heard = new Heard<>();
-        map.addEntryListener(heard, true);
+        listener.<Integer, Integer>map("heard").addEntryListener(heard, true);
         CompletableFuture<Void> joined = CompletableFuture.runAsync(() -> {
             cluster.start(1);
             cluster.awaitSafe(0, 1);
@@ -75,8 +83,8 @@ final class EventsIT {
             }
         }
         joined.join();
-        // The sort is stable, so it keeps each key's order.
-        Comparator<String> byKey = Comparator.comparing(line -> line.split(" ", -1)[1]);
+        // The sort is stable, so it keeps each key's order. But one member's events can overtake another's.
+Comparator<String> byKey = listener == writer ? Comparator.comparing(line -> line.split(" ", -1)[1]) : Comparator.naturalOrder();
         assertThat(heard.take(expected.size()).stream().sorted(byKey).toList())
                 .isEqualTo(expected.stream().sorted(byKey).toList());
     }
@@ -130,4 +138,6 @@ final class EventsIT {
             }
         }
     }
+
+
 }

@@ -113,7 +113,11 @@ public final class ClientFeed {
                             judged ? listener : null));
         }
 
-        /** Takes a small message that is no {@link Event}. */
+        UUID client() {
+return outlet.client();
+}
+
+/** Takes a small message that is no {@link Event}. */
         boolean offer(Consumer<MessageWriter> writer) {
             return add(new Delivery(writer, 0, Event.OBJECT_COST_BYTES, null, null));
         }
@@ -149,7 +153,7 @@ public final class ClientFeed {
     /** Registers a listener, and answers its request once every member that has to send it events knows of it. */
     public void listen(MessageType type, long correlationId, Subscription subscription) {
         Listener listener = new Listener(inlet, subscription, type, correlationId);
-        hub.subscriptions.addForClient(listener);
+        hub.latecomers.add(listener, outlet.client());
         if (listener.localOnly || listener.subject.type().equals(Subjects.CLUSTER)) {
             confirm(listener, correlationId);
         } else {

@@ -22,7 +22,8 @@ public final class EventHub {
     final LongSupplier nanoClock;
     final NearCaches nearCaches;
     final Subscriptions subscriptions;
-    final Sequences sequences;
+    final Latecomers latecomers;
+final Sequences sequences;
     final Peers peers;
 
     private final int partitionCount;
@@ -43,7 +44,8 @@ public final class EventHub {
         this.budget = budget;
         memory = new EventMemory(budget.shares());
         subscriptions = new Subscriptions(memory, nearCaches);
-        sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(map) != null);
+        latecomers = new Latecomers(subscriptions, memory);
+sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(map) != null);
         peers = new Peers(this, links);
         emitter = new Emitter(this, routing);
     }

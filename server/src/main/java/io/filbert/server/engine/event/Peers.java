@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * HEARD    | tag | sender: 16 | receiver: 16 | version: 8 |
  * MISSED   | tag | sender: 16 | receiver: 16 | 0: 8 |          invalidations may have been lost on the way
  * CACHES   | tag | sender: 16 | receiver: 16 | 0: 8 | a report of {@link NearCaches} |
+ * EXPECT   | tag | sender: 16 | receiver: 16 | 0: 8 | a report of {@link Latecomers} |
  * </pre>
  *
  * Its lock is never taken under a shard's lock.
@@ -41,7 +42,8 @@ final class Peers {
     private static final byte HEARD = 66;
     private static final byte MISSED = 67;
     private static final byte CACHES = 68;
-    private static final int CONTROL_HEADER_BYTES = 41;
+    private static final byte EXPECT = 69;
+private static final int CONTROL_HEADER_BYTES = 41;
 
     /** Events may fill the queue to a member so far, which leaves room for replication. */
     private static final long MAX_QUEUED_BYTES = 256 << 20;
@@ -57,7 +59,10 @@ final class Peers {
     /** The longest that a new member holds its writes back for a peer that says nothing. */
     private static final long MAX_UNINFORMED_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private record Waiter(long version, Runnable callback) {}
+    /** How long a new member keeps events for the clients that have not found it yet. */
+private static final long MAX_LATE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+private record Waiter(long version, Runnable callback) {}
 
     private final EventHub hub;
     private final Subscriptions subscriptions;
@@ -154,7 +159,8 @@ final class Peers {
             }
         }
         if (newLife) {
-            self = newSelf;
+hub.latecomers.giveUp();
+self = newSelf;
             joinedNanos = hub.nanoClock.getAsLong();
             informed = peers.isEmpty();
         }
@@ -198,7 +204,10 @@ final class Peers {
         if (!informed && (heardFromAll || nowNanos - joinedNanos > MAX_UNINFORMED_NANOS)) {
             informed = true;
         }
-        while (!waiters.isEmpty() && waiters.element().version <= heardByAll) {
+        if (nowNanos - joinedNanos > MAX_LATE_NANOS) {
+hub.latecomers.giveUp();
+}
+while (!waiters.isEmpty() && waiters.element().version <= heardByAll) {
             waiters.remove().callback.run();
         }
     }
@@ -251,7 +260,12 @@ final class Peers {
                 }
                 send(peer, HEARD, peer.theirVersion, List.of());
             }
-            case HEARD -> peer.heardVersion = Math.max(peer.heardVersion, version);
+            case EXPECT -> {
+if (peer.theirVersion < 0 && hub.nanoClock.getAsLong() - joinedNanos <= MAX_LATE_NANOS) {
+hub.latecomers.onReport(in);
+}
+}
+case HEARD -> peer.heardVersion = Math.max(peer.heardVersion, version);
             default -> throw new IllegalArgumentException("Unknown peer message type " + tag);
         }
         advance();
@@ -290,7 +304,11 @@ final class Peers {
     }
 
     private void sendWants(Peer peer, long nowNanos) {
-        Subscriptions.Wants wants = subscriptions.wants();
+        List<byte[]> expected = peer.heardVersion < 0 ? hub.latecomers.report() : List.of();
+if (!expected.isEmpty()) {
+send(peer, EXPECT, 0, expected);
+}
+Subscriptions.Wants wants = subscriptions.wants();
         List<byte[]> parts = new ArrayList<>();
         wants.interests().forEach((subject, interest) -> {
             parts.add(Subjects.encode(subject));
