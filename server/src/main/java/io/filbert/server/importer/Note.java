@@ -112,7 +112,9 @@ final class Note {
         }
         if (origin == Lead.Origin.REMOVAL_EVENT || sourceDeadline - now > CLOCK_SLACK_MILLIS) {
             sourceDeadline = Entry.NEVER;
-            return isTaken ? Verdict.CONFLICT : Verdict.NOT_REMOVED;
+            // Without an event that says so, it may have been an eviction.
+boolean mayBeNeeded = isTaken || (isUsed && origin != Lead.Origin.REMOVAL_EVENT);
+return mayBeNeeded ? Verdict.CONFLICT : Verdict.NOT_REMOVED;
         }
         return isTaken || isUsed ? Verdict.TARGET_ONLY : Verdict.EXPIRED;
     }

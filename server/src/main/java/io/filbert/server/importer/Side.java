@@ -23,6 +23,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,11 @@ final class Side implements AutoCloseable {
     private final UUID cluster;
     private final CompletableFuture<Boolean> loss = new CompletableFuture<>();
     private Set<UUID> members = Set.of();
+
+/** The listeners for a loss that are not registered now, and whether any has not been since the last check. */
+private final Set<Object> deafListeners = ConcurrentHashMap.newKeySet();
+
+private final AtomicBoolean wasDeaf = new AtomicBoolean();
 
     Side(String role, Endpoint endpoint) {
         this.role = role;
@@ -81,10 +88,22 @@ final class Side implements AutoCloseable {
         loss.complete(true);
     }
 
-    /** Call it between reading and acting. Lost entries look like removed ones, and the target may have their only copy. */
+    /** For the I/O thread. */
+void reportHearing(Object listener, boolean hears) {
+if (hears) {
+deafListeners.remove(listener);
+} else {
+deafListeners.add(listener);
+wasDeaf.set(true);
+}
+}
+
+/** Call it between reading and acting. Lost entries look like removed ones, and the target may have their only copy. */
     void requireIntact() {
-        Set<UUID> now = invoker.memberIds();
-        if (!now.containsAll(members)) {
+        boolean mayHaveMissedNews = wasDeaf.getAndSet(!deafListeners.isEmpty());
+Set<UUID> now = invoker.memberIds();
+boolean hasLostMember = !now.containsAll(members);
+if (hasLostMember) {
             // Its partitions can be served again, empty, before the news of their loss arrives.
             loss.copy().completeOnTimeout(true, LOSS_NEWS_SECONDS, SECONDS).join();
         }
@@ -94,7 +113,10 @@ final class Side implements AutoCloseable {
         }
         if (loss.isDone()) {
             throw new ImportException("The " + role + " has lost partitions, so the import has stopped");
-        }
+}
+if (hasLostMember && (mayHaveMissedNews || wasDeaf.get())) {
+throw new ImportException("The " + role + " has lost a member while the import was not connected to it, and may have lost entries, so the import has stopped");
+}
     }
 
     /** Sends a call. The I/O thread decodes its reply, and only the result stays in memory. */

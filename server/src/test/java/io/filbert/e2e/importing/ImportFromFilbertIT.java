@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The source is Filbert. This class also has the tests that do not depend on the kind of source. */
 @Tag("all")
@@ -112,8 +114,9 @@ final class ImportFromFilbertIT extends ImportContract {
         }
     }
 
-    @Test
-    void failsWhenTheTargetLosesItsCopies() throws Exception {
+    @ParameterizedTest(name = "with member {0}")
+@CsvSource({"1, The target has lost partitions", "0, The target has lost"})
+void failsWhenTheTargetLosesItsCopies(int dying, String reason) throws Exception {
         IntStream.range(0, 100).forEach(i -> from.map("fragile").set(i, i));
         try (Cluster cluster = Cluster.of(2, "map: {fragile: {backup-count: 0}}")) {
             cluster.start(0);
@@ -123,9 +126,9 @@ final class ImportFromFilbertIT extends ImportContract {
                     + side("--address", cluster.member(0));
             try (ImportProcess job = new ImportProcess(List.of(command.strip().split(" ", -1)))) {
                 job.awaitCaughtUp();
-                cluster.member(1).kill();
+                cluster.member(dying).kill();
 
-                assertThat(job.awaitExit()).startsWith("2 ").contains("The target has lost partitions");
+assertThat(job.awaitExit()).startsWith("2 ").contains(reason);
             }
         }
     }
