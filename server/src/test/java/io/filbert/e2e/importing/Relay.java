@@ -13,10 +13,12 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Stands between a command and a member, and loses entry events or the connection. */
+/** Stands between a command and a member, and loses entry events or the connection, or delays a request. */
 public final class Relay implements AutoCloseable {
     private static final int ENTRY_EVENT = MessageType.MAP_ADD_ENTRY_LISTENER.id() + 2;
 
@@ -30,7 +32,10 @@ public final class Relay implements AutoCloseable {
     /** The connection ends in the place of the next reply to this type. */
     public volatile MessageType cutsAtReplyTo;
 
-    private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+    /** The next request of this type is held up for three seconds. */
+public volatile MessageType delaysRequestsOf;
+
+private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
 
     private interface Work {
@@ -47,7 +52,7 @@ public final class Relay implements AutoCloseable {
                 sockets.addAll(List.of(client, upstream));
                 inBackground(() -> {
                     try (upstream) {
-                        client.getInputStream().transferTo(upstream.getOutputStream());
+                        passRequests(client, upstream);
                     }
                 });
                 inBackground(() -> {
@@ -75,7 +80,21 @@ public final class Relay implements AutoCloseable {
         cut();
     }
 
-    private void passMessages(Socket from, Socket to) throws IOException {
+    private void passRequests(Socket from, Socket to) throws IOException {
+var in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
+to.getOutputStream().write(in.readNBytes("CP2".length()));
+while (true) {
+byte[] message = readMessage(in);
+MessageType late = delaysRequestsOf;
+if (late != null && littleEndian(message).getInt(Frames.TYPE_OFFSET) == late.id()) {
+delaysRequestsOf = null;
+new CompletableFuture<>().completeOnTimeout(null, 3, TimeUnit.SECONDS).join();
+}
+to.getOutputStream().write(message);
+}
+}
+
+private void passMessages(Socket from, Socket to) throws IOException {
         var in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
         while (true) {
             byte[] message = readMessage(in);

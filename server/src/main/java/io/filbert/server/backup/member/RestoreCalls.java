@@ -46,13 +46,14 @@ import java.util.List;
  *
  * <pre>
  * RESTORE_DESCRIBE                                                answered with the Capabilities
- * RESTORE_COUNT     | objects |                                   answered with 8 bytes for each: what it has in the partition
+ * RESTORE_COUNT     | the command's clock: 8 | objects |          answered with 8 bytes for each: what it has in the partition
  * RESTORE_SETTINGS  | block | an ObjectSettings |                 answered with whether those are in force
  * RESTORE_WRITE     | the command's clock: 8 | object | records |
  * </pre>
  */
 final class RestoreCalls {
     private final Engine engine;
+private final CommandClocks clocks = new CommandClocks();
 
     RestoreCalls(Engine engine) {
         this.engine = engine;
@@ -86,7 +87,8 @@ final class RestoreCalls {
     }
 
     private Outcome count(Request request, Outbox out) {
-        while (request.message.hasNext()) {
+        leadOver(request);
+while (request.message.hasNext()) {
             StoredObjects<?, ?> structure = nextStructure(request);
             NameKey name = request.nextNameKey();
             // Looking it up would make it, and nothing is stored in an object that the catalog lacks.
@@ -150,14 +152,15 @@ final class RestoreCalls {
         ObjectShard shard = objects.shardOf(request.partition);
         StoredObject object = request.object(StoredObject.class);
         ByteBuffer records = request.message.nextSlice();
-        Outcome admission = shard.admit(object, request.partition, Math.max(1, records.remaining() - request.progress));
+        long lead = leadOver(request);
+Outcome admission = shard.admit(object, request.partition, Math.max(1, records.remaining() - request.progress));
         if (admission != Outcome.APPLIED) {
             return admission;
         }
         Restorer restorer = new Restorer(objects, object, request.partition, request.client);
         EffectReader effect = new EffectReader(objects);
         try {
-            RecordInput in = new RecordInput(records, objects.nowMillis() - request.message.fixedLong(0));
+            RecordInput in = new RecordInput(records, lead);
             for (in.seek(request.progress); in.next(); request.progress = in.position()) {
                 show(in, effect);
                 if (!restorer.apply(effect)) {
@@ -170,7 +173,12 @@ final class RestoreCalls {
         }
     }
 
-    private void show(RecordInput in, EffectReader effect) {
+    /** A batch may have waited, for example for a failover, and that must not put its deadlines off. */
+private long leadOver(Request request) {
+return clocks.lead(request.client, request.message.fixedLong(0), engine.objects().nowMillis());
+}
+
+private void show(RecordInput in, EffectReader effect) {
         if (!in.isChange()) {
             throw new IllegalArgumentException("a record that is no change");
         }
