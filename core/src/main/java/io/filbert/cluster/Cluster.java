@@ -167,6 +167,19 @@ public final class Cluster implements Routing {
         control.onDeath(node);
     }
 
+    /** Begins to leave, and runs the callback once the others know of that. */
+    public void announceStop(Runnable callback) {
+        control.announceStop(callback);
+    }
+
+    /**
+     * Whether the others may count on this member, which has only an image and has not joined yet. They would take a stop
+     * for a crash and give its entries up, so it has to join first, and then leave.
+     */
+    public boolean isBeingTakenIn() {
+        return control.isBeingTakenIn();
+    }
+
     /** Goes on without the members that are missing now, and what only they hold. Returns the outage, if any. */
     public @Nullable Outage acceptLoss() {
         return control.acceptLoss();

@@ -183,6 +183,8 @@ public final class Member implements AutoCloseable {
         closers.push(forgiving(clustering::logWhatIsLost));
         if (config.gracefulShutdown()) {
             closers.push(forgiving(() -> clustering.leave(config.gracefulShutdownMaxWait(), false)));
+        } else if (clustering.cluster().self().hasImageOnly()) {
+            closers.push(forgiving(clustering::announceStop));
         }
     }
 

@@ -132,10 +132,6 @@ final class Restarts {
     /** Stops a member as SIGTERM does. */
     void stop(SimHost host) {
         SimMember member = host.member;
-        if (hasImagesOnly && member.cluster.view() == null) {
-            // The others may count on it already, and would take this stop for a crash.
-            return;
-        }
         world.note("stop " + member);
         member.leaving = true;
         Runnable exit = () -> {
@@ -145,8 +141,11 @@ final class Restarts {
                 end(host, false);
             });
         };
+        Runnable left = () -> member.later(clock.upTo(100 * MILLIS), exit);
+        boolean terminates = hasImagesOnly && clock.chance(0.3);
         member.run(
-                SimMember.CONTROL_LANE, () -> member.cluster.leave(() -> member.later(clock.upTo(100 * MILLIS), exit)));
+                SimMember.CONTROL_LANE,
+                terminates ? () -> member.cluster.announceStop(left) : () -> member.cluster.leave(left));
         member.later(MAX_LEAVE_NANOS, () -> {
             world.note(member + " has waited too long to leave");
             overdueLeaves++;

@@ -28,7 +28,6 @@ import io.filbert.cluster.wire.ControlMessage.Refuse;
 import io.filbert.cluster.wire.ControlMessage.Status;
 import io.filbert.cluster.wire.Mailbox;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -74,6 +73,9 @@ public final class ControlPlane implements Mailbox.Receiver {
 
     private @Nullable String damage;
 
+    /** Until when a term that this member has promised is likely to take it in. */
+    private long awaitedUntilNanos;
+
     private long lastTickNanos;
     private long nextRoundNanos;
 
@@ -103,6 +105,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         this.roomMade = context.coalesced(this::onRoom);
         this.lastTickNanos = context.nowNanos();
         this.nextRoundNanos = lastTickNanos;
+        this.awaitedUntilNanos = lastTickNanos;
     }
 
     public ClusterStats stats() {
@@ -233,6 +236,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         } else if (message instanceof Prepare prepare) {
             acceptor.hearOf(prepare.highestVersion());
             group.onPrepare(node);
+            awaitedUntilNanos = nowNanos + context.settings.failureTimeoutNanos();
             promise(node, prepare.term());
         } else if (message instanceof Promise promise) {
             coordinator.onPromise(node, promise);
@@ -270,26 +274,7 @@ public final class ControlPlane implements Mailbox.Receiver {
         if (!acceptor.hasPromised(node, refusal.term())) {
             return;
         }
-        boolean hasLog = context.self.hasLog();
-        String directory = (hasLog ? "the persistence directory " : "the image in ")
-                + Objects.requireNonNull(context.ports.storage()).directory();
-        giveUpJoining(
-                switch (refusal.reason()) {
-                    case OTHER_CLUSTER ->
-                        "these members: " + directory + " belongs to another cluster, and is left as it is."
-                                + " If it is the wrong directory, "
-                                + (hasLog ? "give this member another base-dir." : "run 'filbert discard-image'.")
-                                + " If it is the right one, they have founded a cluster without its data:"
-                                + " stop them, start this member, and then start them with empty directories";
-                    case COPIED ->
-                        "the cluster: " + directory + " is a copy of another member's. "
-                                + (hasLog ? "Give this member an empty base-dir" : "Run 'filbert discard-image'");
-                    case DAMAGED ->
-                        "the cluster: " + damage + ", and no other member has a whole copy of all its partitions. "
-                                + (hasLog
-                                        ? "Put an undamaged directory back, or run 'filbert start --accept-damage' to serve what can be read"
-                                        : "To start without its entries, run 'filbert discard-image'");
-                });
+        giveUpJoining(Refusals.explain(context, refusal, damage));
     }
 
     private void onPropose(UUID node, Propose propose, long nowNanos) {
@@ -443,6 +428,11 @@ public final class ControlPlane implements Mailbox.Receiver {
         finishLeaving();
     }
 
+    public void announceStop(Runnable callback) {
+        handover.onlyAnnounces = true;
+        leave(false, callback);
+    }
+
     private void finishLeaving() {
         PartitionTable table = acceptor.committed();
         if (table != null && !stopped) {
@@ -452,10 +442,20 @@ public final class ControlPlane implements Mailbox.Receiver {
                 // again.
                 stop();
             }
-        } else if (handover.isLeaving()) {
+        } else if (handover.isLeaving() && !isBeingTakenIn()) {
             stop();
             handover.end();
         }
+    }
+
+    /** See {@code Cluster.isBeingTakenIn}. */
+    public boolean isBeingTakenIn() {
+        Outage outage = outages.current;
+        return context.self.hasImageOnly()
+                && !stopped
+                && view == null
+                && context.nowNanos() < awaitedUntilNanos
+                && (outage == null || !outage.minority());
     }
 
     public void tick() {
@@ -478,6 +478,9 @@ public final class ControlPlane implements Mailbox.Receiver {
             stop();
             handover.end();
             return;
+        }
+        if (view == null) {
+            finishLeaving();
         }
         data.tick(elapsedNanos, merger.isActive());
         lastTickNanos = nowNanos;

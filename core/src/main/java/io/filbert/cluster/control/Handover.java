@@ -16,6 +16,9 @@ final class Handover {
     private boolean leaving;
     private boolean forGood;
 
+    /** Whether the wait ends as soon as the table says that this member is leaving. */
+    boolean onlyAnnounces;
+
     Handover(Context context, DataPlane data, Pinger pinger) {
         this.context = context;
         this.data = data;
@@ -50,7 +53,7 @@ final class Handover {
             data.retired = true;
             pinger.sendPings(context.nowNanos());
             end();
-        } else if (table.stayingCount() == 0) {
+        } else if (onlyAnnounces || table.stayingCount() == 0) {
             end();
         }
     }

@@ -41,6 +41,10 @@ final class TableEditor {
     private final List<ClusterMember> members = new ArrayList<>();
     private final List<ClusterMember> absent = new ArrayList<>();
     private final List<ClusterMember> leaving = new ArrayList<>();
+
+    /** Those that have gone with an image, after saying so. */
+    private final List<ClusterMember> sealed = new ArrayList<>();
+
     private final List<PartitionTable.Departure> departures = new ArrayList<>();
     private final Placement[] rows;
 
@@ -95,6 +99,9 @@ final class TableEditor {
     }
 
     private void carryOver(PartitionTable base, TermStart start, Collection<Status> statuses) {
+        base.leaving().stream()
+                .filter(member -> member.hasImageOnly() && !members.contains(member))
+                .forEach(sealed::add);
         departures.addAll(base.departures());
         for (ClusterMember member : base.members()) {
             if (!members.contains(member)) {
@@ -131,9 +138,9 @@ final class TableEditor {
         departures.add(new PartitionTable.Departure(member.id(), base.term(), base.version()));
     }
 
-    /** Whether its death is not the end of its entries. One that has said that it is leaving has sealed its image. */
+    /** Whether its death is not the end of its entries. */
     private boolean keepsEntries(ClusterMember member) {
-        return member.hasLog() || returns.isExpectedBack(member);
+        return member.hasLog() || sealed.contains(member);
     }
 
     private boolean isGivenUp(ClusterMember member, Collection<Status> statuses) {
@@ -226,7 +233,8 @@ final class TableEditor {
                 pending,
                 List.copyOf(members),
                 List.copyOf(absent),
-                List.copyOf(leaving),
+                Stream.concat(leaving.stream(), sealed.stream().filter(absent::contains))
+                        .toList(),
                 List.copyOf(departures),
                 List.of(rows),
                 level,

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param membersVersion the version of the term's first table
  * @param pending how many partitions are moving or still to move
  * @param absent dropped members that may be alive, and for which some partition waits
+ * @param leaving the members that have said so, and the absent ones that had and so have left an image
  * @param departures the most recently dropped members, oldest first
  * @param level the wire level in force, which all the members and the absent speak
  * @param away the directories of dropped members that are expected back, so that nothing is rebuilt yet
@@ -75,7 +76,8 @@ public record PartitionTable(
     }
 
     public int stayingCount() {
-        return members.size() - leaving.size();
+        return (int)
+                members.stream().filter(member -> !leaving.contains(member)).count();
     }
 
     /** Whether nothing is to move and every partition has all the backups that there are members for. */

@@ -233,7 +233,11 @@ public final class Clustering implements AutoCloseable {
             cluster.tick();
             events.afterTick();
             memberEngine.events().tick();
-            if (!joined.isDone() && abandoned.getAsBoolean() && cluster.self().isPersistent()) {
+            if (!joined.isDone()
+                    && abandoned.getAsBoolean()
+                    && cluster.self().isPersistent()
+                    && !cluster.isBeingTakenIn()) {
+                cluster.stop();
                 joined.complete(Optional.of("stopped while waiting for its members"));
             }
         });
@@ -292,6 +296,16 @@ public final class Clustering implements AutoCloseable {
         }
         if (cluster.memberCount() > 1) {
             ControlThread.await(new CompletableFuture<>(), LINGER);
+        }
+    }
+
+    /** Tells the others to expect this member back, and does not wait for them to take anything over. */
+    public void announceStop() {
+        leaving = true;
+        if (network != null) {
+            CompletableFuture<Boolean> heard = new CompletableFuture<>();
+            control.execute(() -> cluster.announceStop(() -> heard.complete(true)));
+            ControlThread.await(heard, STOP_WAIT);
         }
     }
 

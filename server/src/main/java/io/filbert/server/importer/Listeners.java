@@ -125,13 +125,13 @@ final class Listeners {
         @Override
         public void onEvent(Message event) {
             side.reportLoss();
-changes.wake();
-}
+            changes.wake();
+        }
 
-@Override
-public void onCoverage(boolean complete) {
-side.reportHearing(this, complete);
-}
+        @Override
+        public void onCoverage(boolean complete) {
+            side.reportHearing(this, complete);
+        }
     }
 
     private final class OnObjects implements Subscription {

@@ -113,8 +113,8 @@ final class Note {
         if (origin == Lead.Origin.REMOVAL_EVENT || sourceDeadline - now > CLOCK_SLACK_MILLIS) {
             sourceDeadline = Entry.NEVER;
             // Without an event that says so, it may have been an eviction.
-boolean mayBeNeeded = isTaken || (isUsed && origin != Lead.Origin.REMOVAL_EVENT);
-return mayBeNeeded ? Verdict.CONFLICT : Verdict.NOT_REMOVED;
+            boolean mayBeNeeded = isTaken || (isUsed && origin != Lead.Origin.REMOVAL_EVENT);
+            return mayBeNeeded ? Verdict.CONFLICT : Verdict.NOT_REMOVED;
         }
         return isTaken || isUsed ? Verdict.TARGET_ONLY : Verdict.EXPIRED;
     }

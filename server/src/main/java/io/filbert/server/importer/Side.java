@@ -50,10 +50,10 @@ final class Side implements AutoCloseable {
     private final CompletableFuture<Boolean> loss = new CompletableFuture<>();
     private Set<UUID> members = Set.of();
 
-/** The listeners for a loss that are not registered now, and whether any has not been since the last check. */
-private final Set<Object> deafListeners = ConcurrentHashMap.newKeySet();
+    /** The listeners for a loss that are not registered now, and whether any has not been since the last check. */
+    private final Set<Object> deafListeners = ConcurrentHashMap.newKeySet();
 
-private final AtomicBoolean wasDeaf = new AtomicBoolean();
+    private final AtomicBoolean wasDeaf = new AtomicBoolean();
 
     Side(String role, Endpoint endpoint) {
         this.role = role;
@@ -89,21 +89,21 @@ private final AtomicBoolean wasDeaf = new AtomicBoolean();
     }
 
     /** For the I/O thread. */
-void reportHearing(Object listener, boolean hears) {
-if (hears) {
-deafListeners.remove(listener);
-} else {
-deafListeners.add(listener);
-wasDeaf.set(true);
-}
-}
+    void reportHearing(Object listener, boolean hears) {
+        if (hears) {
+            deafListeners.remove(listener);
+        } else {
+            deafListeners.add(listener);
+            wasDeaf.set(true);
+        }
+    }
 
-/** Call it between reading and acting. Lost entries look like removed ones, and the target may have their only copy. */
+    /** Call it between reading and acting. Lost entries look like removed ones, and the target may have their only copy. */
     void requireIntact() {
         boolean mayHaveMissedNews = wasDeaf.getAndSet(!deafListeners.isEmpty());
-Set<UUID> now = invoker.memberIds();
-boolean hasLostMember = !now.containsAll(members);
-if (hasLostMember) {
+        Set<UUID> now = invoker.memberIds();
+        boolean hasLostMember = !now.containsAll(members);
+        if (hasLostMember) {
             // Its partitions can be served again, empty, before the news of their loss arrives.
             loss.copy().completeOnTimeout(true, LOSS_NEWS_SECONDS, SECONDS).join();
         }
@@ -113,10 +113,12 @@ if (hasLostMember) {
         }
         if (loss.isDone()) {
             throw new ImportException("The " + role + " has lost partitions, so the import has stopped");
-}
-if (hasLostMember && (mayHaveMissedNews || wasDeaf.get())) {
-throw new ImportException("The " + role + " has lost a member while the import was not connected to it, and may have lost entries, so the import has stopped");
-}
+        }
+        if (hasLostMember && (mayHaveMissedNews || wasDeaf.get())) {
+            throw new ImportException(
+                    "The " + role
+                            + " has lost a member while the import was not connected to it, and may have lost entries, so the import has stopped");
+        }
     }
 
     /** Sends a call. The I/O thread decodes its reply, and only the result stays in memory. */

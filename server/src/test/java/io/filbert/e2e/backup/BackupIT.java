@@ -372,19 +372,27 @@ final class BackupIT {
     }
 
     @Test
-void aBatchThatHasWaitedKeepsItsDeadlines() throws IOException {
-from.map("map").set(1, "value", 1, HOURS);
-assertThat(filbert(source, "backup", file)).startsWith("0 ");
-try (Relay relay = new Relay(target)) {
-relay.delaysRequestsOf = MessageType.RESTORE_WRITE;
-assertThat(InProcess.filbert(List.of("restore", file.toString(), "--address", relay.address(), "--cluster-name", target.clusterName()))).startsWith("0 ");
-assertThat(relay.delaysRequestsOf).isNull();
-}
-assertThat(to.map("map").getEntryView(1).getExpirationTime()).isCloseTo(from.map("map").getEntryView(1).getExpirationTime(), within(1500L));
-}
+    void aBatchThatHasWaitedKeepsItsDeadlines() throws IOException {
+        from.map("map").set(1, "value", 1, HOURS);
+        assertThat(filbert(source, "backup", file)).startsWith("0 ");
+        try (Relay relay = new Relay(target)) {
+            relay.delaysRequestsOf = MessageType.RESTORE_WRITE;
+            assertThat(InProcess.filbert(List.of(
+                            "restore",
+                            file.toString(),
+                            "--address",
+                            relay.address(),
+                            "--cluster-name",
+                            target.clusterName())))
+                    .startsWith("0 ");
+            assertThat(relay.delaysRequestsOf).isNull();
+        }
+        assertThat(to.map("map").getEntryView(1).getExpirationTime())
+                .isCloseTo(from.map("map").getEntryView(1).getExpirationTime(), within(1500L));
+    }
 
-@Test
-void aFileThatIsCutOffOrDamagedChangesNothing() throws IOException {
+    @Test
+    void aFileThatIsCutOffOrDamagedChangesNothing() throws IOException {
         fill(from, "map", 5000, 1000);
         to.map("map").set("present", "value");
         filbert(source, "backup", file);

@@ -57,15 +57,15 @@ final class EventsIT {
     }
 
     @Test
-void aClientOfAllMembersHearsEverythingDuringAJoin() {
-try (Cluster cluster = Cluster.of(2, "")) {
-cluster.start(0);
-everythingIsHeardDuringAJoin(cluster, cluster.clientOf(0), cluster.smartClient(0));
-}
-}
+    void aClientOfAllMembersHearsEverythingDuringAJoin() {
+        try (Cluster cluster = Cluster.of(2, "")) {
+            cluster.start(0);
+            everythingIsHeardDuringAJoin(cluster, cluster.clientOf(0), cluster.smartClient(0));
+        }
+    }
 
-private static void everythingIsHeardDuringAJoin(Cluster cluster, Client writer, Client listener) {
-IMap<Integer, Integer> map = writer.map("heard");
+    private static void everythingIsHeardDuringAJoin(Cluster cluster, Client writer, Client listener) {
+        IMap<Integer, Integer> map = writer.map("heard");
         Heard<Integer, Integer> heard = new Heard<>();
         listener.<Integer, Integer>map("heard").addEntryListener(heard, true);
         CompletableFuture<Void> joined = CompletableFuture.runAsync(() -> {
@@ -84,7 +84,9 @@ IMap<Integer, Integer> map = writer.map("heard");
         }
         joined.join();
         // The sort is stable, so it keeps each key's order. But one member's events can overtake another's.
-Comparator<String> byKey = listener == writer ? Comparator.comparing(line -> line.split(" ", -1)[1]) : Comparator.naturalOrder();
+        Comparator<String> byKey = listener.equals(writer)
+                ? Comparator.comparing(line -> line.split(" ", -1)[1])
+                : Comparator.naturalOrder();
         assertThat(heard.take(expected.size()).stream().sorted(byKey).toList())
                 .isEqualTo(expected.stream().sorted(byKey).toList());
     }
@@ -138,6 +140,4 @@ Comparator<String> byKey = listener == writer ? Comparator.comparing(line -> lin
             }
         }
     }
-
-
 }

@@ -111,6 +111,21 @@ final class WarmClusterIT {
     }
 
     @Test
+    void aMemberThatHandsNothingOverIsWaitedFor() {
+        try (Cluster cluster = cluster(2, 120, "TERMINATE")) {
+            cluster.startAll();
+            IMap<Integer, Integer> unbacked = cluster.clientOf(0).map("unbacked");
+            IntStream.range(0, 300).forEach(key -> unbacked.set(key, key));
+
+            assertThat(cluster.member(1).terminate()).isZero();
+            cluster.start(1);
+            cluster.awaitSafe(0, 1);
+
+            assertThat(unbacked.size()).isEqualTo(300);
+        }
+    }
+
+    @Test
     @Tag("long")
     void theBackupsOfAMemberThatStaysAwayAreRebuilt() {
         try (Cluster cluster = cluster(3, 2)) {
@@ -133,6 +148,10 @@ final class WarmClusterIT {
     }
 
     private Cluster cluster(int count, int delaySeconds) {
+        return cluster(count, delaySeconds, "GRACEFUL");
+    }
+
+    private Cluster cluster(int count, int delaySeconds, String policy) {
         return new Cluster(IntStream.range(0, count)
                 .mapToObj(index -> MemberSpec.filbert()
                         .settings("""
@@ -140,8 +159,11 @@ final class WarmClusterIT {
                           capacity: 64 MiB
                           warm-restart: {directory: "%s", rebalance-delay-seconds: %d}
                         map: {unbacked: {backup-count: 0}}
-                        properties: {hazelcast.partition.count: 31, hazelcast.max.no.heartbeat.seconds: 25}
-                        """.formatted(memory.resolve(String.valueOf(index)), delaySeconds)))
+                        properties:
+                          hazelcast.partition.count: 31
+                          hazelcast.max.no.heartbeat.seconds: 25
+                          hazelcast.shutdownhook.policy: %s
+                        """.formatted(memory.resolve(String.valueOf(index)), delaySeconds, policy)))
                 .toList());
     }
 

@@ -115,8 +115,8 @@ final class ImportFromFilbertIT extends ImportContract {
     }
 
     @ParameterizedTest(name = "with member {0}")
-@CsvSource({"1, The target has lost partitions", "0, The target has lost"})
-void failsWhenTheTargetLosesItsCopies(int dying, String reason) throws Exception {
+    @CsvSource({"1, The target has lost partitions", "0, The target has lost"})
+    void failsWhenTheTargetLosesItsCopies(int dying, String reason) throws Exception {
         IntStream.range(0, 100).forEach(i -> from.map("fragile").set(i, i));
         try (Cluster cluster = Cluster.of(2, "map: {fragile: {backup-count: 0}}")) {
             cluster.start(0);
@@ -128,7 +128,7 @@ void failsWhenTheTargetLosesItsCopies(int dying, String reason) throws Exception
                 job.awaitCaughtUp();
                 cluster.member(dying).kill();
 
-assertThat(job.awaitExit()).startsWith("2 ").contains(reason);
+                assertThat(job.awaitExit()).startsWith("2 ").contains(reason);
             }
         }
     }

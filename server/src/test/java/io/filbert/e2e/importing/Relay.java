@@ -33,9 +33,9 @@ public final class Relay implements AutoCloseable {
     public volatile MessageType cutsAtReplyTo;
 
     /** The next request of this type is held up for three seconds. */
-public volatile MessageType delaysRequestsOf;
+    public volatile MessageType delaysRequestsOf;
 
-private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+    private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
 
     private interface Work {
@@ -81,20 +81,22 @@ private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopba
     }
 
     private void passRequests(Socket from, Socket to) throws IOException {
-var in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
-to.getOutputStream().write(in.readNBytes("CP2".length()));
-while (true) {
-byte[] message = readMessage(in);
-MessageType late = delaysRequestsOf;
-if (late != null && littleEndian(message).getInt(Frames.TYPE_OFFSET) == late.id()) {
-delaysRequestsOf = null;
-new CompletableFuture<>().completeOnTimeout(null, 3, TimeUnit.SECONDS).join();
-}
-to.getOutputStream().write(message);
-}
-}
+        var in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
+        to.getOutputStream().write(in.readNBytes("CP2".length()));
+        while (true) {
+            byte[] message = readMessage(in);
+            MessageType late = delaysRequestsOf;
+            if (late != null && littleEndian(message).getInt(Frames.TYPE_OFFSET) == late.id()) {
+                delaysRequestsOf = null;
+                new CompletableFuture<>()
+                        .completeOnTimeout(null, 3, TimeUnit.SECONDS)
+                        .join();
+            }
+            to.getOutputStream().write(message);
+        }
+    }
 
-private void passMessages(Socket from, Socket to) throws IOException {
+    private void passMessages(Socket from, Socket to) throws IOException {
         var in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
         while (true) {
             byte[] message = readMessage(in);

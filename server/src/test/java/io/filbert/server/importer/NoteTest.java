@@ -84,16 +84,17 @@ class NoteTest {
     }
 
     @Test
-void aSessionInUseStaysIfAWalkMissesItsOriginalBeforeAnEventExplainsThat() {
-note.copied(session(NOW), NOW + MINUTE);
-Entry used = session(NOW + 1000);
+    void aSessionInUseStaysIfAWalkMissesItsOriginalBeforeAnEventExplainsThat() {
+        note.copied(session(NOW), NOW + MINUTE);
+        Entry used = session(NOW + 1000);
 
-assertThat(note.judge(null, used, Lead.Origin.TARGET_SCAN, NOW + 1000)).isEqualTo(Verdict.CONFLICT);
-assertThat(note.judge(null, used, Lead.Origin.EVICTION_EVENT, NOW + 1100)).isEqualTo(Verdict.TARGET_ONLY);
-}
+        assertThat(note.judge(null, used, Lead.Origin.TARGET_SCAN, NOW + 1000)).isEqualTo(Verdict.CONFLICT);
+        assertThat(note.judge(null, used, Lead.Origin.EVICTION_EVENT, NOW + 1100))
+                .isEqualTo(Verdict.TARGET_ONLY);
+    }
 
-@Test
-void withoutTheTimeOfItsWriteAnEntryGetsTheLatestEndThatItCanHave() {
+    @Test
+    void withoutTheTimeOfItsWriteAnEntryGetsTheLatestEndThatItCanHave() {
         byte[] value = lasting(1).value();
         long readAt = NOW + 5 * MINUTE;
 

@@ -53,7 +53,7 @@ import java.util.List;
  */
 final class RestoreCalls {
     private final Engine engine;
-private final CommandClocks clocks = new CommandClocks();
+    private final CommandClocks clocks = new CommandClocks();
 
     RestoreCalls(Engine engine) {
         this.engine = engine;
@@ -88,7 +88,7 @@ private final CommandClocks clocks = new CommandClocks();
 
     private Outcome count(Request request, Outbox out) {
         leadOver(request);
-while (request.message.hasNext()) {
+        while (request.message.hasNext()) {
             StoredObjects<?, ?> structure = nextStructure(request);
             NameKey name = request.nextNameKey();
             // Looking it up would make it, and nothing is stored in an object that the catalog lacks.
@@ -153,7 +153,7 @@ while (request.message.hasNext()) {
         StoredObject object = request.object(StoredObject.class);
         ByteBuffer records = request.message.nextSlice();
         long lead = leadOver(request);
-Outcome admission = shard.admit(object, request.partition, Math.max(1, records.remaining() - request.progress));
+        Outcome admission = shard.admit(object, request.partition, Math.max(1, records.remaining() - request.progress));
         if (admission != Outcome.APPLIED) {
             return admission;
         }
@@ -174,11 +174,12 @@ Outcome admission = shard.admit(object, request.partition, Math.max(1, records.r
     }
 
     /** A batch may have waited, for example for a failover, and that must not put its deadlines off. */
-private long leadOver(Request request) {
-return clocks.lead(request.client, request.message.fixedLong(0), engine.objects().nowMillis());
-}
+    private long leadOver(Request request) {
+        return clocks.lead(
+                request.client, request.message.fixedLong(0), engine.objects().nowMillis());
+    }
 
-private void show(RecordInput in, EffectReader effect) {
+    private void show(RecordInput in, EffectReader effect) {
         if (!in.isChange()) {
             throw new IllegalArgumentException("a record that is no change");
         }

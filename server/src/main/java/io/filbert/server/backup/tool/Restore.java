@@ -189,7 +189,7 @@ public final class Restore {
             List<ObjectName> some = all.subList(first, Math.min(all.size(), first + OBJECTS_PER_COUNT));
             for (int partition = 0; partition < link.partitionCount; partition++) {
                 Call call = new Call(MessageType.RESTORE_COUNT, partition, 0);
-call.request.putLong(System.currentTimeMillis());
+                call.request.putLong(System.currentTimeMillis());
                 some.forEach(
                         object -> call.request.string(object.type().label()).string(object.name()));
                 link.send(call, reply -> {

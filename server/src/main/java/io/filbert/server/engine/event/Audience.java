@@ -16,8 +16,8 @@ final class Audience {
 
     final ObjectName subject;
 
-/** Set while events are kept for {@link Latecomers}. */
-volatile @Nullable Object deliveryLock;
+    /** Set while events are kept for {@link Latecomers}. */
+    volatile @Nullable Object deliveryLock;
 
     private final EventMemory memory;
     private final Set<Listener> forAllKeys = ConcurrentHashMap.newKeySet(1);
@@ -100,23 +100,24 @@ volatile @Nullable Object deliveryLock;
         return ofWholeCluster.interest;
     }
 
-void deliver(Event event, boolean fromPeer) {
-Object lock = deliveryLock;
-if (lock == null) {
-forEach(event.types, keyOf(event), fromPeer, listener -> offer(listener, event));
-return;
-}
-synchronized (lock) {
-forEach(event.types, keyOf(event), fromPeer, listener -> offer(listener, event));
-}
-}
+    void deliver(Event event, boolean fromPeer) {
+        Object lock = deliveryLock;
+        if (lock == null) {
+            forEach(event.types, keyOf(event), fromPeer, listener -> offer(listener, event));
+            return;
+        }
+        synchronized (lock) {
+            forEach(event.types, keyOf(event), fromPeer, listener -> offer(listener, event));
+        }
+    }
 
-/** Gives one of its listeners an earlier event, if that would have got it. */
-void deliverTo(Listener listener, Event event) {
-if ((listener.interest & event.types) != 0 && (listener.key == null || isForAllKeys(event.types) || listener.key.equals(keyOf(event)))) {
-offer(listener, event);
-}
-}
+    /** Gives one of its listeners an earlier event, if that would have got it. */
+    void deliverTo(Listener listener, Event event) {
+        if ((listener.interest & event.types) != 0
+                && (listener.key == null || isForAllKeys(event.types) || listener.key.equals(keyOf(event)))) {
+            offer(listener, event);
+        }
+    }
 
     /** Accounts for an event for which the member had no room. */
     void miss(int types, @Nullable ByteBuffer key, boolean fromPeer) {
@@ -124,20 +125,20 @@ offer(listener, event);
     }
 
     private @Nullable ByteBuffer keyOf(Event event) {
-return looksAtKey(event.keyBytes) ? identityOf(event.view(), 0, event.keyBytes) : null;
-}
+        return looksAtKey(event.keyBytes) ? identityOf(event.view(), 0, event.keyBytes) : null;
+    }
 
-private static boolean isForAllKeys(int types) {
-return (types & (EventTypes.CLEARED | EventTypes.EVICTED_ALL)) != 0;
-}
+    private static boolean isForAllKeys(int types) {
+        return (types & (EventTypes.CLEARED | EventTypes.EVICTED_ALL)) != 0;
+    }
 
-private void offer(Listener listener, Event event) {
-if (!listener.receiver.offer(listener, event)) {
-drop(listener);
-}
-}
+    private void offer(Listener listener, Event event) {
+        if (!listener.receiver.offer(listener, event)) {
+            drop(listener);
+        }
+    }
 
-private void drop(Listener listener) {
+    private void drop(Listener listener) {
         memory.countDropped();
         if (listener.isNearCache()) {
             listener.receiver.markStale(listener);

@@ -114,10 +114,10 @@ public final class ClientFeed {
         }
 
         UUID client() {
-return outlet.client();
-}
+            return outlet.client();
+        }
 
-/** Takes a small message that is no {@link Event}. */
+        /** Takes a small message that is no {@link Event}. */
         boolean offer(Consumer<MessageWriter> writer) {
             return add(new Delivery(writer, 0, Event.OBJECT_COST_BYTES, null, null));
         }

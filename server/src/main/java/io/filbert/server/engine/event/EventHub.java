@@ -23,7 +23,7 @@ public final class EventHub {
     final NearCaches nearCaches;
     final Subscriptions subscriptions;
     final Latecomers latecomers;
-final Sequences sequences;
+    final Sequences sequences;
     final Peers peers;
 
     private final int partitionCount;
@@ -45,7 +45,7 @@ final Sequences sequences;
         memory = new EventMemory(budget.shares());
         subscriptions = new Subscriptions(memory, nearCaches);
         latecomers = new Latecomers(subscriptions, memory);
-sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(map) != null);
+        sequences = new Sequences(partitionCount, map -> subscriptions.audienceOf(map) != null);
         peers = new Peers(this, links);
         emitter = new Emitter(this, routing);
     }

@@ -147,6 +147,8 @@ final class Latecomers {
 
     /** A near cache is emptied when its client meets a new member, and news of the cluster comes from an old one. */
     private static boolean canBeLate(Listener listener) {
-        return listener.localOnly && !listener.isNearCache() && !listener.subject.type().equals(Subjects.CLUSTER);
+        return listener.localOnly
+                && !listener.isNearCache()
+                && !listener.subject.type().equals(Subjects.CLUSTER);
     }
 }

@@ -43,7 +43,7 @@ final class Peers {
     private static final byte MISSED = 67;
     private static final byte CACHES = 68;
     private static final byte EXPECT = 69;
-private static final int CONTROL_HEADER_BYTES = 41;
+    private static final int CONTROL_HEADER_BYTES = 41;
 
     /** Events may fill the queue to a member so far, which leaves room for replication. */
     private static final long MAX_QUEUED_BYTES = 256 << 20;
@@ -60,9 +60,9 @@ private static final int CONTROL_HEADER_BYTES = 41;
     private static final long MAX_UNINFORMED_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** How long a new member keeps events for the clients that have not found it yet. */
-private static final long MAX_LATE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long MAX_LATE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-private record Waiter(long version, Runnable callback) {}
+    private record Waiter(long version, Runnable callback) {}
 
     private final EventHub hub;
     private final Subscriptions subscriptions;
@@ -159,8 +159,8 @@ private record Waiter(long version, Runnable callback) {}
             }
         }
         if (newLife) {
-hub.latecomers.giveUp();
-self = newSelf;
+            hub.latecomers.giveUp();
+            self = newSelf;
             joinedNanos = hub.nanoClock.getAsLong();
             informed = peers.isEmpty();
         }
@@ -205,9 +205,9 @@ self = newSelf;
             informed = true;
         }
         if (nowNanos - joinedNanos > MAX_LATE_NANOS) {
-hub.latecomers.giveUp();
-}
-while (!waiters.isEmpty() && waiters.element().version <= heardByAll) {
+            hub.latecomers.giveUp();
+        }
+        while (!waiters.isEmpty() && waiters.element().version <= heardByAll) {
             waiters.remove().callback.run();
         }
     }
@@ -261,11 +261,11 @@ while (!waiters.isEmpty() && waiters.element().version <= heardByAll) {
                 send(peer, HEARD, peer.theirVersion, List.of());
             }
             case EXPECT -> {
-if (peer.theirVersion < 0 && hub.nanoClock.getAsLong() - joinedNanos <= MAX_LATE_NANOS) {
-hub.latecomers.onReport(in);
-}
-}
-case HEARD -> peer.heardVersion = Math.max(peer.heardVersion, version);
+                if (peer.theirVersion < 0 && hub.nanoClock.getAsLong() - joinedNanos <= MAX_LATE_NANOS) {
+                    hub.latecomers.onReport(in);
+                }
+            }
+            case HEARD -> peer.heardVersion = Math.max(peer.heardVersion, version);
             default -> throw new IllegalArgumentException("Unknown peer message type " + tag);
         }
         advance();
@@ -305,10 +305,10 @@ case HEARD -> peer.heardVersion = Math.max(peer.heardVersion, version);
 
     private void sendWants(Peer peer, long nowNanos) {
         List<byte[]> expected = peer.heardVersion < 0 ? hub.latecomers.report() : List.of();
-if (!expected.isEmpty()) {
-send(peer, EXPECT, 0, expected);
-}
-Subscriptions.Wants wants = subscriptions.wants();
+        if (!expected.isEmpty()) {
+            send(peer, EXPECT, 0, expected);
+        }
+        Subscriptions.Wants wants = subscriptions.wants();
         List<byte[]> parts = new ArrayList<>();
         wants.interests().forEach((subject, interest) -> {
             parts.add(Subjects.encode(subject));
