@@ -36,7 +36,7 @@ public record Settings(
     /** Settings with the standard lease, window and migration limits. */
     public static Settings of(int partitionCount, MemberOffer offer, long failureTimeoutNanos) {
         long leaseNanos = TimeUnit.MILLISECONDS.toNanos(1500);
-        return new Settings(partitionCount, offer, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 8, 0);
+        return new Settings(partitionCount, offer, failureTimeoutNanos, leaseNanos, 32 << 20, 256 << 10, 16, 0);
     }
 
     public Settings withWindowBytes(long bytes) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>If the learner has leftovers, the steps of a {@link Replicas.Comparison} take the place of the chunks, one at a time.
  */
 final class CopySender {
-    private static final int CHUNKS_IN_FLIGHT = 4;
+    private static final int CHUNKS_IN_FLIGHT = 2;
 
     final ClusterMember learner;
     private final Partition partition;

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -70,6 +71,14 @@ public final class DataPlane {
     private final AtomicLong resets = new AtomicLong();
     private final Runnable reportsChanged;
 
+    /** The migrations from here that have not copied everything yet. */
+    private final AtomicInteger copying = new AtomicInteger();
+
+    private final Runnable copiesEnded;
+
+    /** Set while the control thread lets the finished migrations freeze, so that their reports leave together. */
+    private volatile boolean freezing;
+
     /** The stranded partitions whose calls still wait. */
     private final BitSet stranded = new BitSet();
 
@@ -87,6 +96,7 @@ public final class DataPlane {
         this.unreplicated = new boolean[partitions.length];
         Arrays.fill(routes, Route.WAIT);
         this.reportsChanged = context.coalesced(sendReports);
+        this.copiesEnded = context.coalesced(this::freezeMigrations);
         this.window = new SendWindow(context.settings.windowBytes(), context.coalesced(this::onWindowOpened));
         this.scrubber = new Scrubber(partitions);
         Arrays.setAll(partitions, id -> new Partition(id, context, this));
@@ -250,6 +260,27 @@ public final class DataPlane {
             resumeCopy(partition);
             partition.wake();
         });
+    }
+
+    /** For any thread, like the next two. */
+    void onCopyingBegun() {
+        copying.incrementAndGet();
+    }
+
+    void onCopyingEnded() {
+        if (copying.decrementAndGet() == 0) {
+            copiesEnded.run();
+        }
+    }
+
+    boolean mayFreeze() {
+        return freezing;
+    }
+
+    private void freezeMigrations() {
+        freezing = true;
+        forEach(DataPlane::resumeCopy);
+        freezing = false;
     }
 
     private static void resumeCopy(Partition partition) {

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +21,17 @@ import org.jspecify.annotations.Nullable;
  * everything, and reports. All are then identical, so the next table may arrange them in any way, with a new owner too,
  * and no lease need run out. Only a committed table ends the freeze after a report.
  *
+ * <p>A table costs every member some work, so migrations that run together also freeze together, and share one.
+ *
  * <p>If a copy is given up and no new one made, the freeze also waits for the target's owner to end an {@link ReplicaScan}.
  */
 final class Migration {
+    /** The longest that a finished copy waits for the others. The partition serves meanwhile. */
+    private static final long MAX_GATHERING_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
     private enum Stage {
         COPYING,
+        GATHERING,
         DRAINING,
         REPORTED,
         FAILED
@@ -44,12 +51,14 @@ final class Migration {
     private boolean synced;
 
     private boolean cancelled;
+    private long gatheringNanos;
 
     Migration(Partition partition, Placement placement, ReplicaList target) {
         this.partition = partition;
         for (ClusterMember learner : placement.learners()) {
             copies.add(new CopySender(partition, learner, target.indexOf(learner), placement.lackedBy(learner)));
         }
+        partition.data.onCopyingBegun();
         inspector = target.owner();
         inspected = ReplicaScan.neededFor(placement, target) == null ? Replicas.END : 0;
         askInspector();
@@ -116,8 +125,15 @@ final class Migration {
 
     void advance() {
         if (stage == Stage.COPYING
+                && !cancelled
                 && inspected == Replicas.END
                 && copies.stream().allMatch(CopySender::hasWalked)) {
+            stage = Stage.GATHERING;
+            partition.data.onCopyingEnded();
+        }
+        if (stage == Stage.GATHERING
+                && !cancelled
+                && (partition.data.mayFreeze() || gatheringNanos >= MAX_GATHERING_NANOS)) {
             stage = Stage.DRAINING;
             partition.freeze(true);
             partition.whenSynced(this::onSynced);
@@ -152,6 +168,7 @@ final class Migration {
                 return;
             }
         }
+        gatheringNanos += stage == Stage.GATHERING ? elapsedNanos : 0;
         boolean inspecting = stage == Stage.COPYING && inspected != Replicas.END;
         if (inspectionStall.tick(inspecting, inspected, elapsedNanos, partition.context.settings)) {
             askInspector();
@@ -163,13 +180,16 @@ final class Migration {
     }
 
     private void fail(ReplicaReport.Kind kind, ClusterMember member) {
-        stage = Stage.FAILED;
         cancel();
+        stage = Stage.FAILED;
         partition.freeze(false);
         partition.report(kind, member);
     }
 
     void cancel() {
+        if (stage == Stage.COPYING && !cancelled) {
+            partition.data.onCopyingEnded();
+        }
         cancelled = true;
         copies.forEach(CopySender::close);
         copies.clear();
