@@ -1,6 +1,8 @@
 package io.filbert.catalog;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,22 +38,32 @@ final class Blocks {
     /** May throw {@link AmbiguousNameException}. */
     ObjectSettings resolve(ObjectName object) {
         Map<String, ObjectSettings> blocks = of(object.type());
-        return blocks.getOrDefault(
-                NamePatterns.select(blocks.keySet(), object),
-                configuration.defaults().getOrDefault(object.type(), ObjectSettings.NONE));
+        return blocks.getOrDefault(NamePatterns.select(blocks.keySet(), object), builtIn(object.type()));
     }
 
     /**
      * The settings that the cluster has to be ready for: all that a name can resolve to. But once a block has replaced the
      * built-in default of one type, those of the others count only through their objects. A cluster that was told to keep no
-     * backups would otherwise keep empty ones, and promote those rather than wait for a silent member.
+     * backups would otherwise keep empty ones, and promote those rather than wait for a silent member. For the same reason, a
+     * type whose built-in default has several backups always counts only through its objects.
      */
     Stream<ObjectSettings> all() {
-        boolean replaced = byType.values().stream()
+        List<ObjectType> types = Stream.concat(configuration.defaults().keySet().stream(), byType.keySet().stream())
+                .distinct()
+                .filter(type -> builtIn(type).totalBackups() <= 1)
+                .toList();
+        boolean replaced = types.stream()
+                .map(this::of)
                 .anyMatch(blocks -> blocks.containsKey(NamePatterns.DEFAULT) || blocks.containsKey("*"));
         return Stream.concat(
-                replaced ? Stream.empty() : configuration.defaults().values().stream(),
-                byType.values().stream().flatMap(blocks -> blocks.values().stream()));
+                replaced
+                        ? Stream.empty()
+                        : types.stream().map(configuration.defaults()::get).filter(Objects::nonNull),
+                types.stream().flatMap(type -> of(type).values().stream()));
+    }
+
+    private ObjectSettings builtIn(ObjectType type) {
+        return configuration.defaults().getOrDefault(type, ObjectSettings.NONE);
     }
 
     private Map<String, ObjectSettings> of(ObjectType type) {

@@ -7,6 +7,9 @@ public final class NamePatterns {
     /** The block for the names that nothing else matches. */
     public static final String DEFAULT = "default";
 
+    /** As in Hazelcast, the ringbuffer of a reliable topic has the block of the topic's own name. */
+    private static final String TOPIC_RING_PREFIX = "_hz_rb_";
+
     private NamePatterns() {}
 
     /**
@@ -16,7 +19,7 @@ public final class NamePatterns {
      * @throws AmbiguousNameException if two patterns match equally well
      */
     public static String select(Set<String> blocks, ObjectName object) {
-        String name = withoutPartitionKey(object.name());
+        String name = nameInBlocks(object);
         if (blocks.contains(name)) {
             return name;
         }
@@ -37,14 +40,16 @@ public final class NamePatterns {
 
     /** Whether a block applies to an object unless a better one does. */
     static boolean mayApply(ObjectName block, ObjectName object) {
-        String name = withoutPartitionKey(object.name());
+        String name = nameInBlocks(object);
         return block.type().equals(object.type())
                 && (block.name().equals(name) || block.name().equals(DEFAULT) || matches(block.name(), name));
     }
 
-    private static String withoutPartitionKey(String name) {
+    private static String nameInBlocks(ObjectName object) {
+        String name = object.name();
+        boolean ofTopic = object.type().label().equals("ringbuffer") && name.startsWith(TOPIC_RING_PREFIX);
         int at = name.indexOf('@');
-        return at < 0 ? name : name.substring(0, at);
+        return name.substring(ofTopic ? TOPIC_RING_PREFIX.length() : 0, at < 0 ? name.length() : at);
     }
 
     /** As in Hazelcast, the two ends may overlap: {@code a*ab} matches {@code ab}. */

@@ -19,7 +19,9 @@ public record Expirer(Maps maps, MapShard shard) {
         return shard.shard().expirySweep().step(maps.nowMillis(), new ExpirySweep.Reaper() {
             @Override
             public boolean mayReap(Keyspace keyspace, int partition) {
-                return serves.test(partition) && shard.admit(mapOf(keyspace), partition, 0) == Outcome.APPLIED;
+                return serves.test(partition)
+                        && !maps.objects().of(keyspace).removesItsExpired()
+                        && shard.admit(mapOf(keyspace), partition, 0) == Outcome.APPLIED;
             }
 
             @Override
@@ -44,7 +46,7 @@ public record Expirer(Maps maps, MapShard shard) {
         });
     }
 
-    /** Only maps give their entries deadlines. */
+    /** Only maps leave their expired entries to the sweep. */
     private GridMap mapOf(Keyspace keyspace) {
         return (GridMap) maps.objects().of(keyspace);
     }

@@ -34,7 +34,7 @@ public record Restorer(
         EntryRecord old = object.find(shard.shard(), key);
         // A value that has expired still ends the one before it.
         boolean expired = effect.meta.deadline != SlotWords.NEVER && effect.meta.deadline <= objects.nowMillis();
-        if (effect.kind() == EffectFormat.PUT && !expired) {
+        if (effect.kind() == EffectFormat.PUT && (!expired || object.removesItsExpired())) {
             Lifetimes.inherit(effect.meta);
             return shard.put(object, Effect.Kind.UPDATED, key, effect.value, effect.meta, old, client);
         }

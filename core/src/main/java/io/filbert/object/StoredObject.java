@@ -149,6 +149,11 @@ public abstract class StoredObject {
         return true;
     }
 
+    /** Whether its expired entries still mean something to it, so that even a restore has to store them. */
+    public boolean removesItsExpired() {
+        return false;
+    }
+
     /** Finds an entry for a merge. An override may remove one that has expired, with its effect. */
     protected @Nullable EntryRecord find(Shard shard, Key entryKey) {
         return shard.find(keyspace, entryKey);

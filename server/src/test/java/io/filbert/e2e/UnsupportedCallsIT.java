@@ -71,16 +71,8 @@ final class UnsupportedCallsIT {
                 call("removeInterceptor", "interceptor", () -> map.removeInterceptor("x")),
                 call("loadAll", "load", () -> map.loadAll(true)),
                 call("list", "list", () -> instance.getList("x").add(1)),
-                call(
-                        "reliable topic",
-                        "ringbuffer|reliabletopic",
-                        () -> instance.getReliableTopic("x").publish(1)),
                 call("list", "list", () -> instance.getList("x").add(1)),
                 call("multimap", "multimap", () -> instance.getMultiMap("x").put(1, 1)),
-                call(
-                        "replicated map",
-                        "replicated",
-                        () -> instance.getReplicatedMap("x").put(1, 1)),
                 call(
                         "a write in a transaction",
                         "TransactionalMap",

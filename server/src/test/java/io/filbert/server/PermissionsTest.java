@@ -37,6 +37,7 @@ class PermissionsTest {
             "LISTENER=listen",
             "LOCK=lock",
             "_CONFIG=config",
+            "RINGBUFFER_ADD=put",
             "QUEUE_(OFFER|PUT|ADD_ALL)=add",
             "QUEUE_(POLL|TAKE|DRAIN|COMPARE)=remove",
             "EXECUTE|SUBMIT=put,remove",
@@ -80,7 +81,16 @@ class PermissionsTest {
                     - {principal: no-remove, actions: remove, deny: true}
                     - {principal: no-read, actions: read, deny: true}
                     - {principal: no-listen, actions: listen, deny: true}
+                  ring-buffer:
+                    - {principal: no-put, actions: put, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                  replicatedmap:
+                    - {principal: no-put, actions: put, deny: true}
+                    - {principal: no-remove, actions: remove, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                    - {principal: no-listen, actions: listen, deny: true}
                   topic:
+
                     - {principal: no-publish, actions: publish, deny: true}
                     - {principal: no-listen, actions: listen, deny: true}
                   map:
@@ -104,8 +114,12 @@ class PermissionsTest {
                 continue;
             }
             Reply toNobody = call("nobody", type);
-            // A take that is allowed would wait for ever.
-            Reply toAdmin = call("admin", type == MessageType.QUEUE_TAKE ? MessageType.QUEUE_PEEK : type);
+            // A take or a read that is allowed would wait for ever.
+            Reply toAdmin = call(
+                    "admin",
+                    type == MessageType.QUEUE_TAKE || type == MessageType.RINGBUFFER_READ_ONE
+                            ? MessageType.QUEUE_PEEK
+                            : type);
             assertThat(toAdmin.errorCode()).as("%s for an admin", type).isNotEqualTo(DENIED);
             if (FREE.matcher(type.name()).matches() || toNobody.errorCode() == Reply.UNSUPPORTED_OPERATION) {
                 assertThat(toNobody.errorCode()).as(type.name()).isEqualTo(toAdmin.errorCode());

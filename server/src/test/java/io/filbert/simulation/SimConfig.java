@@ -65,6 +65,9 @@ record SimConfig(List<MapKind> maps, MemberConfig member, MemoryBudget memory, M
         }
         text.append("  queue:\n").append(block("default", maps.get(0), ""));
         text.append(block(SimQueue.BOUNDED, maps.get(0), ", max-size: " + SimQueue.BOUND));
+        text.append("  ringbuffer:\n").append(block(SimRing.LONG, maps.get(0), ""));
+        text.append(block(SimRing.SHORT, maps.get(0), ", capacity: " + SimRing.SHORT_CAPACITY));
+        text.append(block(SimRing.BRIEF, maps.get(0), ", time-to-live-seconds: 1"));
         return BY_TEXT.computeIfAbsent(text.toString(), yaml -> {
             MemberConfig config = Configs.parse(yaml);
             return new SimConfig(List.copyOf(maps), config, config.memoryBudget(), MemberOffers.of(config));

@@ -7,7 +7,6 @@ import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.ObjectType;
 import io.filbert.catalog.Protection;
 import io.filbert.map.Maps;
-import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.structure.StructureType;
@@ -32,7 +31,8 @@ public final class MemberOffers {
         for (StructureType structure : Structures.TYPES) {
             limits.put(structure.type(), structure.keys() == null ? MAX_EMPTY_OBJECTS : config.maxMaps());
             if (structure.keys() != null) {
-                defaults.put(structure.type(), BlockCodec.encode(BlockConfig.DEFAULT));
+                defaults.put(
+                        structure.type(), BlockCodec.encode(structure.keys().fallback()));
             }
         }
         Map<String, Protection> rules = new HashMap<>();

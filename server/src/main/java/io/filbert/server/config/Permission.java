@@ -26,7 +26,8 @@ public record Permission(
         public static final Kind MANAGEMENT = new Kind("management");
 
         public static Kind of(ObjectType type) {
-            return new Kind(type.label());
+            // Hazelcast's permissions spell it unlike its blocks.
+            return new Kind(type.label().equals("ringbuffer") ? "ring-buffer" : type.label());
         }
 
         @Override

@@ -23,7 +23,6 @@ import io.filbert.server.engine.call.ObjectCalls;
 import io.filbert.server.engine.call.Schemas;
 import io.filbert.server.engine.event.EventHub;
 import io.filbert.server.engine.executor.Poll;
-import io.filbert.server.engine.executor.WaiterBudget;
 import io.filbert.server.security.Users;
 import io.filbert.store.Shard;
 import io.filbert.store.Store;

@@ -7,6 +7,9 @@ import io.filbert.server.engine.Structure;
 import io.filbert.server.structure.lock.LockStructure;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.queue.QueueStructure;
+import io.filbert.server.structure.replicated.ReplicatedMapStructure;
+import io.filbert.server.structure.ring.ReliableTopics;
+import io.filbert.server.structure.ring.RingStructure;
 import io.filbert.server.structure.topic.TopicStructure;
 import io.filbert.server.usercode.UserClasses;
 import java.util.ArrayList;
@@ -16,7 +19,12 @@ import java.util.concurrent.Executor;
 /** The one place that names the structures which a member serves. */
 public final class Structures {
     /** All but maps and their locks, which need more of the member than the engine. */
-    public static final List<StructureType> TYPES = List.of(TopicStructure.DESCRIPTION, QueueStructure.DESCRIPTION);
+    public static final List<StructureType> TYPES = List.of(
+            TopicStructure.DESCRIPTION,
+            QueueStructure.DESCRIPTION,
+            RingStructure.DESCRIPTION,
+            ReliableTopics.DESCRIPTION,
+            ReplicatedMapStructure.DESCRIPTION);
 
     private Structures() {}
 

@@ -3,6 +3,7 @@ package io.filbert.server.usercode;
 import io.filbert.protocol.Schema;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ public interface Adapter {
 
     /** Runs the {@code BiFunction} of {@code replaceAll}. */
     Processed replace(byte[] function, byte[] key, byte[] value);
+
+    /** Reads the {@code IFunction} by which a ringbuffer's reader picks items. */
+    Predicate<byte[]> filter(byte[] function);
 
     /** Throws unless the class is a {@code ValueExtractor}. */
     void loadExtractor(String className);

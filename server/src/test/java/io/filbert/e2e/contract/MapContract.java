@@ -24,6 +24,8 @@ public abstract class MapContract
                 ExpiryContract,
                 LockContract,
                 QueueContract,
+                RingbufferContract,
+                ReplicatedMapContract,
                 AddedConfigContract,
                 DataTypeContract,
                 EventContract,

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.HazelcastInstanceAware;
+import com.hazelcast.core.IFunction;
 import com.hazelcast.core.ReadOnly;
 import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.ExtendedMapEntry;
@@ -226,6 +227,17 @@ public final class Supplied {
 
     public static Projection<Map.Entry<Integer, Person>, String> shoutedName() {
         return entry -> entry.getValue().name().toUpperCase(Locale.ROOT);
+    }
+
+    /** Fails on a negative number. */
+    public record Divides(int divisor) implements IFunction<Integer, Boolean> {
+        @Override
+        public Boolean apply(Integer item) {
+            if (item < 0) {
+                throw new Refusal("negative");
+            }
+            return item % divisor == 0;
+        }
     }
 
     public record OldestFirst() implements Comparator<Map.Entry<Integer, Person>>, Serializable {

@@ -9,6 +9,7 @@ import com.hazelcast.map.IMap;
 import com.hazelcast.projection.Projections;
 import com.hazelcast.query.PagingPredicate;
 import com.hazelcast.query.Predicates;
+import com.hazelcast.ringbuffer.OverflowPolicy;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.Heard;
@@ -237,4 +238,29 @@ public abstract class UserCodeContract {
 
     /** Not on the members. */
     public record Absent() implements Serializable {}
+
+    @Test
+    void aRingbuffersReaderGetsWhatItsFilterPicks() {
+        var ring = client().instance().<Integer>getRingbuffer("filtered");
+        for (int first = 0; first < 3000; first += 1000) {
+            ring.addAllAsync(IntStream.range(first, first + 1000).boxed().toList(), OverflowPolicy.FAIL)
+                    .toCompletableFuture()
+                    .join();
+        }
+        var filter = new Supplied.Divides(700);
+
+        var two = ring.readManyAsync(1, 0, 2, filter).toCompletableFuture().join();
+        assertThat(two).containsExactly(700, 1400);
+        assertThat(List.of(two.getSequence(1), (long) two.readCount(), two.getNextSequenceToReadFrom()))
+                .containsExactly(1400L, 1400L, 1401L);
+        var rest = ring.readManyAsync(1401, 1, 10, filter).toCompletableFuture().join();
+        assertThat(rest).containsExactly(2100, 2800);
+        assertThat(rest.getNextSequenceToReadFrom()).isEqualTo(3000);
+
+        var waiting = ring.readManyAsync(2500, 2, 2, filter).toCompletableFuture();
+        List.of(1, 2, 7000, -1).forEach(ring::add);
+        assertThat(waiting.join()).containsExactly(2800, 7000);
+        assertThatThrownBy(ring.readManyAsync(3003, 1, 1, filter).toCompletableFuture()::join)
+                .hasStackTraceContaining("negative");
+    }
 }

@@ -21,6 +21,7 @@ final class BlockKeys {
     private final ConfigKey<String> protectionRef;
     private final ConfigKey<Boolean> statistics;
     private final DurabilityKeys durability;
+    private final int usualBackups;
     private final Map<NumberKey, ConfigKey<Integer>> numbers = new LinkedHashMap<>();
 
     BlockKeys(String section, BlockType type) {
@@ -31,6 +32,7 @@ final class BlockKeys {
         protectionRef = key(path + "split-brain-protection-ref", Values::text);
         statistics = key(path + "statistics-enabled", Values::flag);
         durability = new DurabilityKeys(path);
+        usualBackups = type.backups();
         for (NumberKey number : type.numbers()) {
             numbers.put(number, key(path + number.name(), integer(Integer.MIN_VALUE, Integer.MAX_VALUE)));
         }
@@ -53,7 +55,7 @@ final class BlockKeys {
         });
         String rule = block.find(protectionRef);
         BlockConfig config = new BlockConfig(
-                block.get(backups, BlockConfig.DEFAULT.backupCount()),
+                block.get(backups, usualBackups),
                 block.get(asyncBackups, BlockConfig.DEFAULT.asyncBackupCount()),
                 rule == null ? null : Keys.CLUSTER.protection(rule, block.placeOf(protectionRef), root),
                 block.get(statistics, BlockConfig.DEFAULT.statisticsEnabled()),

@@ -51,8 +51,13 @@ public final class Keys {
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
         noEffect("", "crdt-replication dynamic-configuration local-device sql jet", "");
-        unserved("", "queue multimap replicatedmap cache list set reliable-topic ringbuffer pn-counter");
+        unserved("", "queue multimap cache list set pn-counter");
         noEffect("", "topic", "topics need no settings");
+        blocks("reliable-topic/*");
+        noEffect("reliable-topic/*/", "read-batch-size topic-overload-policy", "each client takes it from its own configuration");
+        noEffect("reliable-topic/*/", "statistics-enabled", "the topic's ringbuffer has the metrics");
+        unsupported("reliable-topic/*/", "message-listeners", "remove it, and listen from a client");
+        unsupported("reliable-topic/*/", "user-code-namespace", "remove it");
         unserved("", "flake-id-generator cardinality-estimator vector-collection");
         unserved("", "executor-service durable-executor-service scheduled-executor-service");
         noEffect("config-replacers/", "fail-if-value-missing", "a variable without a value is always refused");

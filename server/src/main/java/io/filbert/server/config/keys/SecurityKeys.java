@@ -56,7 +56,7 @@ public final class SecurityKeys {
     SecurityKeys() {
         noEffect("security/", "client-block-unmapped-actions", "a call without a permission of its own is always refused");
         noEffect(PERMISSIONS, "on-join-operation", "each member applies the permissions in its own file");
-        unserved(PERMISSIONS, "transaction queue multimap replicatedmap cache list set reliable-topic ring-buffer ringbuffer pn-counter flake-id-generator cardinality-estimator vector-collection");
+        unserved(PERMISSIONS, "transaction queue multimap cache list set pn-counter flake-id-generator cardinality-estimator vector-collection");
         unserved(PERMISSIONS, "lock atomic-long atomic-reference countdown-latch semaphore cpmap executor-service durable-executor-service scheduled-executor");
         unserved(PERMISSIONS, "user-code-deployment user-code-namespace job connector sql");
 

@@ -61,7 +61,13 @@ public class ListCall extends Call {
 
     /** Sends the list and what {@code rest} adds to it, or the error. */
     public final void respondWithList(Consumer<MessageWriter> rest) {
+        respondWithList(fixed -> {}, rest);
+    }
+
+    /** Likewise for a response that has a fixed part. */
+    public final void respondWithList(Consumer<MessageWriter> fixed, Consumer<MessageWriter> rest) {
         respond(out -> {
+            fixed.accept(out);
             out.begin();
             pieces.forEach(session::send);
             rest.accept(out.end());

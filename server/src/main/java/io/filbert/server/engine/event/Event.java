@@ -127,6 +127,10 @@ public final class Event {
         oldValueBytes = 0;
     }
 
+    public boolean hasKey() {
+        return keyBytes > 0;
+    }
+
     boolean hasValues() {
         return valueBytes > 0 || oldValueBytes > 0;
     }

@@ -137,8 +137,9 @@ public final class EventHub {
     /** Writes the invalidation without a key, which empties a near cache. */
     void writeInvalidateAll(Listener listener, MessageWriter out) {
         int partition = Subjects.partitionOf(listener.subject, partitionCount);
-        listener.beginEvent(out, 0, partition).putUuid(memberId());
-        sequences.writeLast(out, listener.subject, partition);
-        out.nullFrame();
+        listener.writer.writeInvalidateAll(
+                memberId(),
+                fixed -> sequences.writeLast(fixed, listener.subject, partition),
+                listener.beginEvent(out, 0, partition));
     }
 }

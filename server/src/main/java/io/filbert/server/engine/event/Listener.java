@@ -31,7 +31,7 @@ public final class Listener {
     /** Without the updates that it needs only to see an entry enter or leave its predicate. */
     private final int clientInterest;
 
-    private final EventWriter writer;
+    final EventWriter writer;
     private final boolean hidesValues;
     private final long correlationId;
 

@@ -7,6 +7,7 @@ import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Failures;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
+import io.filbert.server.engine.WaiterBudget;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

@@ -8,9 +8,6 @@ import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
-import io.filbert.protocol.RequestException;
-import io.filbert.query.Query;
-import io.filbert.server.buffer.Backlog;
 import io.filbert.server.config.Permission.Action;
 import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.Need;
@@ -25,7 +22,6 @@ import io.filbert.server.engine.event.Event;
 import io.filbert.server.engine.event.EventTypes;
 import io.filbert.server.engine.event.EventWriter;
 import io.filbert.server.engine.event.Subscription;
-import io.filbert.server.structure.map.query.QueryPlan;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
@@ -78,34 +74,11 @@ final class MapListeners {
                             call.correlationId,
                             new Subscription(map, interest, localOnly, key, filter, MapListeners::writeEntryEvent));
             if (hasPredicate) {
-                addFiltered(call, map.name(), Entries.nextData(in), add);
+                PredicateFilter.compile(services, call, map, Entries.nextData(in), add);
             } else {
                 add.accept(null);
             }
         };
-    }
-
-    private void addFiltered(Call call, String map, byte[] predicate, Consumer<@Nullable EntryFilter> add) {
-        Session session = call.session;
-        Consumer<RequestException> onFailure = error -> session.refuse(call.correlationId, error);
-        Consumer<Query> then = query -> {
-            try {
-                if (!session.isClosed()) {
-                    add.accept(new PredicateFilter(services, session, map, query, predicate.length));
-                }
-            } catch (RequestException full) {
-                onFailure.accept(full);
-            }
-        };
-        int cost = Backlog.FREE_BYTES + predicate.length;
-        session.backlog.requests.accept(cost);
-        SideWork.run(
-                services,
-                session,
-                predicate.length > QueryPlan.MAX_QUICK_BYTES,
-                () -> services.queries().filter(map, predicate),
-                then.andThen(query -> session.backlog.requests.accept(-cost)),
-                onFailure.andThen(error -> session.backlog.requests.accept(-cost)));
     }
 
     private void addNearCache(Session session, Request request) {

@@ -31,7 +31,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Executes the calls on many keys of one partition, and the steps of an index's build, under the shard's lock. */
-final class PartitionCalls {
+public final class PartitionCalls {
     /** What a putAll reads from the disk at a time. */
     private static final int MAX_REPLACED_BYTES = 1 << 20;
 
@@ -46,7 +46,11 @@ final class PartitionCalls {
         Store store = maps.store();
         return Stream.of(
                         inPartition(MessageType.MAP_GET_ALL, READ, toRead, this::getAll),
-                        inPartition(MessageType.MAP_PUT_ALL, WRITE, need(Action.PUT), this::putAll),
+                        inPartition(
+                                MessageType.MAP_PUT_ALL,
+                                WRITE,
+                                need(Action.PUT),
+                                (request, out) -> putAll(maps, request)),
                         inPartition(
                                 MessageType.MAP_FETCH_KEYS,
                                 READ,
@@ -104,9 +108,9 @@ final class PartitionCalls {
     }
 
     /** As in Hazelcast, it is not atomic: when memory runs out, the entries before that point stay. */
-    private Outcome putAll(Request request, Outbox out) {
+    public static Outcome putAll(Maps maps, Request request) {
         GridMap map = mapOf(request);
-        MapShard shard = shardOf(request);
+        MapShard shard = maps.shardOf(request.partition);
         MessageReader message = request.message;
         message.begin();
         int firstEntry = message.position();
@@ -131,8 +135,8 @@ final class PartitionCalls {
     }
 
     /** Has the entries of a list of keys read together, rather than with a try of the request for each. */
-    private void fetchFromDisk(Request request, MapShard shard, int firstKey, long maxBytes, boolean hasValues) {
-        if (maps.store().disk() == null) {
+    private static void fetchFromDisk(Request request, MapShard shard, int firstKey, long maxBytes, boolean hasValues) {
+        if (mapOf(request).maps().store().disk() == null) {
             return;
         }
         MessageReader message = request.message;

@@ -1,6 +1,7 @@
 package io.filbert.server.usercode.hazelcast;
 
 import com.hazelcast.config.AttributeConfig;
+import com.hazelcast.core.IFunction;
 import com.hazelcast.core.ReadOnly;
 import com.hazelcast.internal.nio.BufferObjectDataInput;
 import com.hazelcast.internal.serialization.InternalSerializationService;
@@ -70,6 +71,13 @@ public final class HazelcastAdapter implements Adapter {
         ProcessedEntry entry = new ProcessedEntry(this, key, value, false);
         entry.setValue(code.apply(entry.getKey(), entry.getValue()));
         return entry.outcome(null);
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public java.util.function.Predicate<byte[]> filter(byte[] function) {
+        IFunction<Object, Boolean> code = asCode(read(function), IFunction.class);
+        return item -> code.apply(read(item));
     }
 
     @Override

@@ -23,7 +23,7 @@ class ConfigManualTest {
                 .map(key ->
                         "| `" + key.dottedPath().replaceFirst("^(native-memory|properties|security)\\.", "") + "` |")
                 .map(row -> row.replace("network.ssl.", ""))
-                .map(row -> row.replaceFirst("(?<=client-permissions\\.)\\w+\\[]", "<kind>[]"))
+                .map(row -> row.replaceFirst("(?<=client-permissions\\.)[\\w-]+\\[]", "<kind>[]"))
                 .toList();
 
         assertThat(Files.readString(MANUAL)).contains(rows);

@@ -1,4 +1,4 @@
-package io.filbert.server.engine.executor;
+package io.filbert.server.engine;
 
 import io.filbert.memory.HeapShare;
 import io.filbert.protocol.ErrorCode;
@@ -9,7 +9,7 @@ import io.filbert.protocol.RequestException;
  * would also keep out the call that it waits for. Thread-safe.
  */
 public final class WaiterBudget {
-    static final int MAX_WAITERS = HeapShare.of(20_000);
+    public static final int MAX_WAITERS = HeapShare.of(20_000);
 
     /** Small enough that waiters alone never make buffers scarce. */
     private static final int BUFFER_DIVISOR = 16;
@@ -26,7 +26,7 @@ public final class WaiterBudget {
         return waiters;
     }
 
-    synchronized boolean take(int requestBytes) {
+    public synchronized boolean take(int requestBytes) {
         if (waiters == MAX_WAITERS || bytes + requestBytes > maxBytes) {
             return false;
         }
@@ -35,12 +35,12 @@ public final class WaiterBudget {
         return true;
     }
 
-    synchronized void give(int requestBytes) {
+    public synchronized void give(int requestBytes) {
         waiters--;
         bytes -= requestBytes;
     }
 
-    RequestException exceeded() {
+    public RequestException exceeded() {
         return new RequestException(
                 ErrorCode.OVERLOAD,
                 "At most " + MAX_WAITERS + " calls, of " + (maxBytes >> 20)
