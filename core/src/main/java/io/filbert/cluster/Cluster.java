@@ -21,6 +21,7 @@ import io.filbert.cluster.replication.Partition;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
+import io.filbert.cluster.table.Standing;
 import io.filbert.cluster.table.StoredCopy;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
@@ -113,6 +114,11 @@ public final class Cluster implements Routing {
     @Override
     public int memberCount() {
         return control.memberCount;
+    }
+
+    @Override
+    public Standing standing() {
+        return control.standing;
     }
 
     /** Has an entry that this member cannot read fetched from another replica. Called under the partition's lock. */

@@ -2,10 +2,12 @@ package io.filbert.object;
 
 import io.filbert.memory.HeapShare;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
 
 /**
@@ -119,6 +121,20 @@ public final class WaitQueue {
             }
         }
         forgetIfEmpty();
+    }
+
+    /** Tells one caller to try now, unless it has been told or has no place. */
+    public void call(Object caller) {
+        Place place = places.get(caller);
+        if (place != null && !place.signals.isEmpty()) {
+            place.lapseAtMillis = all.objects.nowMillis() + GRACE_MILLIS;
+            place.answer(true);
+        }
+    }
+
+    /** A live view of those that have places, in order. */
+    public Set<Object> callers() {
+        return Collections.unmodifiableSet(places.keySet());
     }
 
     /** Sends everybody away in order, to ask again wherever the partition is now. */

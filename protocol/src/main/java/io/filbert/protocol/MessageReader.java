@@ -95,6 +95,15 @@ public final class MessageReader {
         return buffer.getLong(fixed(position, Long.BYTES));
     }
 
+    /** Changes the message in place, as does the next. */
+    public void setFixedLong(int position, long value) {
+        buffer.putLong(fixed(position, Long.BYTES), value);
+    }
+
+    public void setPartition(int partition) {
+        buffer.putInt(start + Frames.PARTITION_OFFSET, partition);
+    }
+
     public @Nullable UUID fixedUuid(int position) {
         int at = fixed(position, Frames.UUID_BYTES);
         return buffer.get(at) != 0 ? null : new UUID(buffer.getLong(at + 1), buffer.getLong(at + 1 + Long.BYTES));
@@ -116,6 +125,11 @@ public final class MessageReader {
 
     public void seek(int position) {
         nextFrame = position;
+    }
+
+    /** Moves back to before the first frame after the fixed part. */
+    public void rewind() {
+        nextFrame = fixedEnd;
     }
 
     /** Moves to a frame that is neither null nor a marker. */

@@ -3,6 +3,7 @@ package io.filbert.server;
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
+import io.filbert.cluster.table.Standing;
 import io.filbert.server.engine.executor.Envelope;
 import io.filbert.store.tier.Admission;
 import java.nio.ByteBuffer;
@@ -217,6 +218,11 @@ public final class ScriptedRouting implements Routing {
     @Override
     public int memberCount() {
         return 1;
+    }
+
+    @Override
+    public Standing standing() {
+        return member.cluster.standing();
     }
 
     private void endWait(int partition, Consumer<CommitWaiter> ending) {

@@ -4,6 +4,7 @@ import io.filbert.catalog.Replication;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
+import io.filbert.cluster.table.Standing;
 import io.filbert.store.tier.Admission;
 import java.nio.ByteBuffer;
 
@@ -105,5 +106,10 @@ final class SimRouting implements Routing {
     @Override
     public int memberCount() {
         return cluster.memberCount();
+    }
+
+    @Override
+    public Standing standing() {
+        return cluster.standing();
     }
 }

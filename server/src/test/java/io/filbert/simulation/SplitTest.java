@@ -12,6 +12,7 @@ import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.port.Settings;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,6 +103,79 @@ class SplitTest {
                 .containsExactly(
                         members.get(1).cluster.self(), members.get(2).cluster.self());
         assertThat(call(members.get(1), PUT, key).outcome).isEqualTo(OK);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4})
+    void whereBothSidesServeOnlyOneHasTheMajorityAndItWinsTheMerge(int size) {
+        world.onSplit = OnSplit.BOTH_SIDES;
+        List<SimMember> members = grow(size);
+        List<SimMember> younger = members.subList((size + 1) / 2, size);
+        UUID oldest = members.get(0).cluster.self().id();
+        split(younger, SECONDS);
+        world.clock.runFor(10 * SECONDS);
+        // Holding more would decide a tie.
+        IntStream.range(0, 20)
+                .forEach(key ->
+                        assertThat(call(younger.get(0), PUT, key).outcome).isEqualTo(OK));
+
+        assertThat(members).allMatch(member -> hasMajority(member) != younger.contains(member));
+        heal();
+        assertThat(members).allMatch(SplitTest::hasMajority);
+        assertThat(members.get(0).cluster.self().id()).isEqualTo(oldest);
+    }
+
+    @Test
+    void sidesThatAllLackedTheMajorityHaveItOnceTheyHaveMerged() {
+        world.onSplit = OnSplit.BOTH_SIDES;
+        List<SimMember> members = grow(3);
+        split(List.of(members.get(1)), SECONDS);
+        split(List.of(members.get(2)), SECONDS);
+        world.clock.runFor(20 * SECONDS);
+
+        assertThat(members).noneMatch(SplitTest::hasMajority);
+        heal();
+        assertThat(members).allMatch(SplitTest::hasMajority);
+    }
+
+    @Test
+    void aMemberThatWasOnlyPausedLosesTheMergeAndBringsTheMajorityBack() {
+        world.onSplit = OnSplit.BOTH_SIDES;
+        List<SimMember> members = grow(2);
+        UUID younger = members.get(1).cluster.self().id();
+        members.get(0).paused = true;
+        world.views.separate(List.of(members.get(0)), false);
+        world.clock.runFor(20 * SECONDS);
+        assertThat(hasMajority(members.get(1))).isFalse();
+
+        members.get(0).resume();
+        world.views.merge(List.of(members.get(0)));
+        heal();
+        assertThat(members).allMatch(SplitTest::hasMajority);
+        assertThat(members.get(1).cluster.self().id()).isEqualTo(younger);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void lateNewsOfADeathOrAnOperatorsWordGivesASideTheMajority(boolean byOperator) {
+        world.onSplit = OnSplit.BOTH_SIDES;
+        List<SimMember> members = grow(2);
+        SimMember survivor = members.get(1);
+        world.vanish(members.get(0), SECONDS);
+        world.clock.runFor(30 * SECONDS);
+        assertThat(hasMajority(survivor)).isFalse();
+
+        if (byOperator) {
+            survivor.cluster.acceptLoss();
+        } else {
+            survivor.cluster.onDeath(members.get(0).node);
+        }
+        world.clock.runFor(2 * SECONDS);
+        assertThat(hasMajority(survivor)).isTrue();
+    }
+
+    private static boolean hasMajority(SimMember member) {
+        return member.cluster.standing().hasMajority();
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.filbert.cluster.replication.DataPlane;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.cluster.table.Outage;
 import io.filbert.cluster.table.PartitionTable;
+import io.filbert.cluster.table.Standing;
 import io.filbert.cluster.wire.ControlMessage;
 import io.filbert.cluster.wire.ControlMessage.CatalogQuestion;
 import io.filbert.cluster.wire.ControlMessage.CatalogReply;
@@ -84,6 +85,7 @@ public final class ControlPlane implements Mailbox.Receiver {
 
     public volatile @Nullable ClusterView view;
     public volatile int memberCount;
+    public volatile Standing standing = Standing.NONE;
     public volatile boolean last;
 
     public ControlPlane(Context context) {
@@ -321,6 +323,7 @@ public final class ControlPlane implements Mailbox.Receiver {
             context.ports.events().dropped(context.self);
         }
         memberCount = table.members().size();
+        standing = table.toStanding();
         // The rows may name a version of the backup counts that only this update has.
         boolean catalogChanged = catalog.commit();
         data.install(before, table);

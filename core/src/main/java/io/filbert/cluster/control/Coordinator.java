@@ -120,6 +120,7 @@ final class Coordinator {
                         .map(Promise::member)
                         .toList(),
                 forks,
+                winner == null ? List.of() : winner.missing(),
                 members.stream().allMatch(Promise::bothSides));
         catalog = new CatalogCoordinator(mailbox, start.base(), members, election.losers());
         editor = new TableEditor(context, start, catalog.editor, statuses.values());

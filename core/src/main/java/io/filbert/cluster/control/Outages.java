@@ -4,6 +4,7 @@ import io.filbert.cluster.port.Routing.Route;
 import io.filbert.cluster.port.Settings;
 import io.filbert.cluster.replication.DataPlane;
 import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.Fork;
 import io.filbert.cluster.table.Outage;
 import io.filbert.cluster.table.PartitionTable;
 import java.util.HashSet;
@@ -65,7 +66,7 @@ public final class Outages {
     /** Gives up on the missing members. Returns the outage that this ends, if there is one. */
     @Nullable
     Outage acceptLoss() {
-        acceptsLoss = current != null;
+        acceptsLoss = current != null || lacksMajority();
         return current;
     }
 
@@ -82,7 +83,8 @@ public final class Outages {
     void onTable(@Nullable PartitionTable table, long nowNanos) {
         missingFromQuorum = null;
         unleasedNanos = 0;
-        deadNodes.removeIf(node -> table == null || !table.countsOn(node));
+        Fork fork = table == null ? null : table.fork();
+        deadNodes.removeIf(node -> table == null || !(table.countsOn(node) || (fork != null && fork.hasRival(node))));
         tick(0, nowNanos);
     }
 
@@ -128,9 +130,14 @@ public final class Outages {
         return new Outage(false, (int) stranded, table.absent(), false);
     }
 
+    private boolean lacksMajority() {
+        PartitionTable table = acceptor.committed();
+        return table != null && table.fork() != null;
+    }
+
     private void publish(@Nullable Outage outage) {
         if (outage == null) {
-            acceptsLoss = false;
+            acceptsLoss &= lacksMajority();
             if (current != null) {
                 LOG.info("Nothing waits for a missing member any more");
             }

@@ -74,7 +74,8 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises, List<UU
 
     /**
      * Picks the side whose table goes on: the one with most members, unless it was left behind and is too small to have
-     * held a lease. Ties go to the side that was not left behind, has not begun to merge, and holds more.
+     * held a lease. Ties go to the side that was not left behind, has not begun to merge, and holds more. A side that
+     * has gone on without a majority never beats one that has had it since.
      *
      * <p>Of clusters that were founded apart, the one that holds more goes on, unless both sides of a split serve. The
      * other is most likely made of members that could not find it, and its values and locks must not prevail.
@@ -87,7 +88,10 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises, List<UU
                 .thenComparing(Side::isWhole)
                 .thenComparingLong(Side::heldBytes);
         if (eligible.stream().anyMatch(side -> side.table.bothSides())) {
-            return Collections.max(eligible, rank);
+            return Collections.max(
+                    eligible,
+                    Comparator.comparing((Side side) -> !side.isOutdated(eligible))
+                            .thenComparing(rank));
         }
         Map<UUID, Side> bestByCluster = new LinkedHashMap<>();
         eligible.forEach(side -> bestByCluster.merge(side.table.clusterId(), side, BinaryOperator.maxBy(rank)));
@@ -96,6 +100,14 @@ record Side(PartitionTable table, Quorum quorum, List<Promise> promises, List<UU
                 Comparator.comparing(Side::isWhole)
                         .thenComparingLong(Side::heldBytes)
                         .thenComparing(rank));
+    }
+
+    /** Whether a majority has gone on after this side lost it. What only a majority may change is then stale here. */
+    private boolean isOutdated(List<Side> others) {
+        return table.fork() != null
+                && others.stream()
+                        .anyMatch(other -> other.table.clusterId().equals(table.clusterId())
+                                && other.table.lastWithMajority() > table.lastWithMajority());
     }
 
     private boolean isWhole() {

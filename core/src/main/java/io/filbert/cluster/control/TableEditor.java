@@ -4,6 +4,7 @@ import io.filbert.catalog.CatalogEditor;
 import io.filbert.cluster.port.Context;
 import io.filbert.cluster.table.Balancer;
 import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.Fork;
 import io.filbert.cluster.table.PartitionTable;
 import io.filbert.cluster.table.Placement;
 import io.filbert.cluster.table.ReplicaList;
@@ -56,6 +57,7 @@ final class TableEditor {
     /** Of the table being written. */
     private int version;
 
+    private @Nullable Fork fork;
     private int level;
     private boolean levelIsNew;
     private int backupCount;
@@ -94,6 +96,7 @@ final class TableEditor {
         present.stream().filter(member -> !members.contains(member)).forEach(members::add);
         if (base != null) {
             carryOver(base, start, statuses);
+            fork = forkFrom(base, start);
         }
         bothSides = start.bothSides() && absent.isEmpty();
     }
@@ -131,6 +134,19 @@ final class TableEditor {
                 || start.forks()
                 || isGivenUp(member, statuses)
                 || (!keepsEntries(member) && inView.stream().anyMatch(member::hasAddressOf)));
+    }
+
+    /** Where only a majority serves, a side goes on without one only on an operator's word, which makes it the majority. */
+    private static @Nullable Fork forkFrom(PartitionTable base, TermStart start) {
+        Fork before = base.fork();
+        List<ClusterMember> rivals = new ArrayList<>(before == null ? List.of() : before.rivals());
+        if (start.forks() && base.bothSides() && rivals.size() < PartitionTable.MAX_DEPARTURES) {
+            rivals.addAll(start.missing());
+        }
+        return new Fork(base.lastWithMajority(), rivals)
+                .without(rival -> start.members().stream()
+                        .anyMatch(member -> member.node().equals(rival.node())
+                                || (rival.isPersistent() && Objects.equals(member.directory(), rival.directory()))));
     }
 
     private void noteDeparture(ClusterMember member, PartitionTable base) {
@@ -181,6 +197,12 @@ final class TableEditor {
         long nowNanos = context.nowNanos();
         boolean changed = version == firstVersion || levelIsNew;
         levelIsNew = false;
+        Fork before = fork;
+        if (before != null) {
+            fork = before.without(rival -> statuses.stream()
+                    .anyMatch(s -> s.acceptsLoss() || s.deadNodes().contains(rival.node())));
+            changed |= !before.equals(fork);
+        }
         if (absent.stream().anyMatch(member -> isGivenUp(member, statuses))) {
             writeOff(member -> isGivenUp(member, statuses));
             changed = true;
@@ -238,7 +260,8 @@ final class TableEditor {
                 List.copyOf(departures),
                 List.of(rows),
                 level,
-                returns.away());
+                returns.away(),
+                fork);
     }
 
     private void apply(ReplicaReport report, long nowNanos) {

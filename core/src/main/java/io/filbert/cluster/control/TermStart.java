@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param promises those of its members: the oldest first, then those that return or join
  * @param outsiders the members of the view that the term leaves out
  * @param forks the side has no quorum, so another may go on from the same table
+ * @param missing the members that might have completed its quorum
  * @param bothSides all the members' files say that both sides of a split serve
  */
 record TermStart(
@@ -22,6 +23,7 @@ record TermStart(
         List<Promise> promises,
         List<ClusterMember> outsiders,
         boolean forks,
+        List<ClusterMember> missing,
         boolean bothSides) {
     List<ClusterMember> members() {
         return promises.stream().map(Promise::member).toList();

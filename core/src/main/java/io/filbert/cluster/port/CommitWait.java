@@ -17,7 +17,7 @@ public abstract class CommitWait implements Routing.CommitWaiter {
     @Override
     public final void committed() {
         // An owner that is cut off "commits" by forming a cluster without its backups.
-        end(routing.memberCount() >= minimumMembers);
+        end(routing.meets(minimumMembers));
     }
 
     @Override

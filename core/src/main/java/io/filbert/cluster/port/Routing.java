@@ -1,7 +1,9 @@
 package io.filbert.cluster.port;
 
+import io.filbert.catalog.Protection;
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.table.Outage;
+import io.filbert.cluster.table.Standing;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -101,4 +103,13 @@ public interface Routing {
 
     /** The size to check a map's split-brain protection against, after {@link Route#SERVE}. One field read. */
     int memberCount();
+
+    /** That of the table under which {@link Route#SERVE} was answered, or of a later one. */
+    Standing standing();
+
+    /** Whether an object that needs so many members, or {@link Protection#MAJORITY}, may be served. */
+    default boolean meets(int minimumMembers) {
+        return memberCount() >= minimumMembers
+                || (minimumMembers == Protection.MAJORITY && standing().hasMajority());
+    }
 }

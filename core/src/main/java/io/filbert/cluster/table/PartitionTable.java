@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param departures the most recently dropped members, oldest first
  * @param level the wire level in force, which all the members and the absent speak
  * @param away the directories of dropped members that are expected back, so that nothing is rebuilt yet
+ * @param fork null if this side has a majority
  */
 public record PartitionTable(
         UUID clusterId,
@@ -37,7 +38,8 @@ public record PartitionTable(
         List<Departure> departures,
         List<Placement> placements,
         int level,
-        List<UUID> away) {
+        List<UUID> away,
+        @Nullable Fork fork) {
     public static final int MAX_DEPARTURES = 64;
 
     /** Orders tables by when they were proposed. */
@@ -73,6 +75,15 @@ public record PartitionTable(
                 .filter(departure -> departure.id().equals(id))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** The {@code membersVersion} of the last table that this side has had with a majority. */
+    public int lastWithMajority() {
+        return fork == null ? membersVersion : fork.after();
+    }
+
+    public Standing toStanding() {
+        return new Standing(clusterId, branch, membersVersion, fork);
     }
 
     public int stayingCount() {

@@ -1,6 +1,7 @@
 package io.filbert.server.cluster;
 
 import io.filbert.cluster.Cluster;
+import io.filbert.cluster.table.Fork;
 import io.filbert.cluster.table.Outage;
 import io.filbert.protocol.HostPort;
 import io.filbert.server.config.PersistenceConfig;
@@ -39,7 +40,12 @@ public final class Recovery {
     /** The reason is empty if nothing waits. */
     public JsonObject describe() {
         Outage outage = cluster.outage();
+        Fork fork = cluster.standing().fork();
         String reason = outage == null ? seedWait.reason() : outage.describe();
+        if (outage == null && fork != null) {
+            outage = new Outage(true, 0, fork.rivals(), false);
+            reason = "Only the CP structures wait. " + outage.describe();
+        }
         List<String> missing = outage == null
                 ? List.of()
                 : outage.missing().stream()
@@ -59,7 +65,7 @@ public final class Recovery {
         if (!seedWait.foundAnyway() && due.compareAndSet(false, true)) {
             control.execute(() -> {
                 due.set(false);
-                if (cluster.acceptLoss() != null) {
+                if (cluster.acceptLoss() != null || !cluster.standing().hasMajority()) {
                     LOG.warn("Going on without the missing members, as an operator has accepted the loss");
                 }
             });

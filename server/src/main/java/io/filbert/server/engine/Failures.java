@@ -1,5 +1,7 @@
 package io.filbert.server.engine;
 
+import io.filbert.catalog.ObjectName;
+import io.filbert.catalog.Protection;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
 import io.filbert.failure.Fatal;
@@ -94,6 +96,15 @@ public final class Failures {
                 ? outcomeUnknown()
                 : new RequestException(
                         ErrorCode.SPLIT_BRAIN_PROTECTION, "The call may or may not have run. " + outage.describe());
+    }
+
+    public static RequestException tooFewMembers(ObjectName object, int minimum, Routing routing) {
+        String need = minimum == Protection.MAJORITY
+                ? "a majority of the members, which this side of a split lacks. If the others are gone for good, run"
+                        + " 'filbert recover --accept-loss'"
+                : minimum + " members, and this cluster has " + routing.memberCount();
+        return new RequestException(
+                ErrorCode.SPLIT_BRAIN_PROTECTION, "Split brain protection: " + object + " needs " + need);
     }
 
     /** For a call that was refused before it had any effect. The outage may have ended just now. */

@@ -10,6 +10,8 @@ import io.filbert.server.config.Permission.Kind;
 import io.filbert.server.security.Access;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks one connection's requests against its user's permissions. Its methods throw {@link RequestException}. */
@@ -42,6 +44,13 @@ public final class Guard {
     public void require(ObjectName object, Action action) {
         if (!allows(object, action)) {
             throw denied("'" + action + "' on the " + object);
+        }
+    }
+
+    /** For a call that names no object, and is of use only with one of these types. */
+    public void requireAny(ObjectType... types) {
+        if (Stream.of(types).noneMatch(type -> access.allowsSome(Kind.of(type)))) {
+            throw denied("for any " + Stream.of(types).map(ObjectType::label).collect(Collectors.joining(" or ")));
         }
     }
 

@@ -98,7 +98,7 @@ public final class ShardAccess implements Ownership {
 
     /** Whether an object's split-brain protection lets it be read. */
     public boolean mayRead(StoredObject object) {
-        return routing.memberCount() >= object.minimumMembers(false);
+        return routing.meets(object.minimumMembers(false));
     }
 
     /** Waits, under the lock, for all that a partition has shown. {@code then} gets an error unless that stands. */

@@ -19,6 +19,14 @@ public record Access(String user, List<Permission> rules, boolean priorityGrant)
         return priorityGrant ? granted || !denied : granted && !denied;
     }
 
+    /** Whether there may be any object of a kind that the user can do something with. */
+    public boolean allowsSome(Kind kind) {
+        return priorityGrant
+                || rules.stream()
+                        .anyMatch(rule -> !rule.deny()
+                                && (rule.kind().equals(kind) || rule.kind().equals(Kind.ALL)));
+    }
+
     /** Whether a rule grants the user everything. Being left undenied under priority-grant is not enough. */
     public boolean isAdministrator() {
         return allows(Kind.ALL) && rules.stream().anyMatch(rule -> rule.kind().equals(Kind.ALL) && !rule.deny());

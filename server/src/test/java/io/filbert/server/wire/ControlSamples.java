@@ -18,6 +18,7 @@ import io.filbert.catalog.Protection;
 import io.filbert.catalog.Replication;
 import io.filbert.cluster.port.Replicas;
 import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.Fork;
 import io.filbert.cluster.table.PartitionTable;
 import io.filbert.cluster.table.Placement;
 import io.filbert.cluster.table.Quorum;
@@ -149,7 +150,8 @@ public final class ControlSamples {
                 List.of(new PartitionTable.Departure(ABSENT.id(), 6, 38)),
                 rows,
                 1,
-                List.of(id(23)));
+                List.of(id(23)),
+                new Fork(37, List.of(ABSENT)));
     }
 
     private static Status status() {

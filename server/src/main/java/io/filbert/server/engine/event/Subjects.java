@@ -27,7 +27,16 @@ public final class Subjects {
 
     /** The partition that clients compute for the name. Its owner speaks for the object as a whole. */
     public static int partitionOf(ObjectName subject, int partitionCount) {
-        byte[] text = subject.name().getBytes(UTF_8);
+        return partitionOf(subject.name(), partitionCount);
+    }
+
+    /** Where an object that has one partition lies. As in clients, only what follows an {@code @} counts. */
+    public static int homeOf(String name, int partitionCount) {
+        return partitionOf(name.substring(name.indexOf('@') + 1), partitionCount);
+    }
+
+    private static int partitionOf(String name, int partitionCount) {
+        byte[] text = name.getBytes(UTF_8);
         byte[] data = new byte[Data.HEADER_BYTES + Integer.BYTES + text.length];
         ByteBuffer.wrap(data)
                 .putInt(0)

@@ -6,7 +6,6 @@ import io.filbert.cluster.port.Routing;
 import io.filbert.object.ObjectShard;
 import io.filbert.object.Outcome;
 import io.filbert.object.StoredObject;
-import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
@@ -308,12 +307,8 @@ public final class OperationExecutor implements Consumer<Request> {
 
     private void checkProtection(Request request) {
         int minimum = request.minimumMembers();
-        if (routing.memberCount() < minimum) {
-            throw new RequestException(
-                    ErrorCode.SPLIT_BRAIN_PROTECTION,
-                    "Split brain protection: "
-                            + request.object(StoredObject.class).objectName() + " needs " + minimum
-                            + " members, and this cluster has " + routing.memberCount());
+        if (routing.memberCount() < minimum && !routing.meets(minimum)) {
+            throw Failures.tooFewMembers(request.object(StoredObject.class).objectName(), minimum, routing);
         }
     }
 
