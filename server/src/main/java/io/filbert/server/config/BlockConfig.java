@@ -32,4 +32,8 @@ public record BlockConfig(
     public int get(BlockType.NumberKey key) {
         return numbers.getOrDefault(key.name(), key.fallback());
     }
+
+    public long get(BlockType.WideKey key) {
+        return key.get(numbers);
+    }
 }

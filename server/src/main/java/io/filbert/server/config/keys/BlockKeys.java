@@ -4,13 +4,16 @@ import static io.filbert.server.config.keys.Keys.key;
 import static io.filbert.server.config.keys.Values.integer;
 
 import io.filbert.cluster.port.Settings;
+import io.filbert.server.config.BadValue;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.BlockType;
 import io.filbert.server.config.BlockType.NumberKey;
+import io.filbert.server.config.BlockType.WideKey;
 import io.filbert.server.config.SplitBrainProtection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** The keys of the blocks of a structure that stores objects, and their meaning. {@link MapKeys} adds to them. */
 final class BlockKeys {
@@ -23,6 +26,8 @@ final class BlockKeys {
     private final DurabilityKeys durability;
     private final int usualBackups;
     private final Map<NumberKey, ConfigKey<Integer>> numbers = new LinkedHashMap<>();
+    private final Map<WideKey, ConfigKey<Long>> wideNumbers = new LinkedHashMap<>();
+    private final UnaryOperator<BlockConfig> finish;
 
     BlockKeys(String section, BlockType type) {
         String path = section + "/*/";
@@ -36,6 +41,8 @@ final class BlockKeys {
         for (NumberKey number : type.numbers()) {
             numbers.put(number, key(path + number.name(), integer(Integer.MIN_VALUE, Integer.MAX_VALUE)));
         }
+        type.wideNumbers().forEach(number -> wideNumbers.put(number, key(path + number.name(), Values::wideInteger)));
+        finish = type.finish();
         type.refused().forEach((name, advice) -> Keys.unsupported(path, name, advice));
         type.ignored().forEach((name, reason) -> Keys.noEffect(path, name, reason));
     }
@@ -53,6 +60,7 @@ final class BlockKeys {
                 given.put(number.name(), value);
             }
         });
+        wideNumbers.forEach((number, key) -> number.put(block.get(key, number.fallback()), given));
         String rule = block.find(protectionRef);
         BlockConfig config = new BlockConfig(
                 block.get(backups, usualBackups),
@@ -67,7 +75,12 @@ final class BlockKeys {
                     "with backup-count " + config.backupCount() + " that is more than " + Settings.MAX_BACKUPS
                             + " backups; lower one of them");
         }
-        return config;
+        try {
+            return finish.apply(config);
+        } catch (BadValue mistake) {
+            block.error(String.valueOf(mistake.getMessage()));
+            return config;
+        }
     }
 
     void write(String name, BlockConfig config, ConfigWriter out) {
@@ -76,6 +89,7 @@ final class BlockKeys {
         out.put(statistics, name, config.statisticsEnabled());
         durability.write(name, config.durability(), out);
         numbers.forEach((number, key) -> out.put(key, name, config.get(number)));
+        wideNumbers.forEach((number, key) -> out.put(key, name, config.get(number)));
         SplitBrainProtection rule = config.splitBrainProtection();
         if (rule != null) {
             out.put(protectionRef, name, rule.name());

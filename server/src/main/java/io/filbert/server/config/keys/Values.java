@@ -117,6 +117,14 @@ public final class Values {
         };
     }
 
+    static long wideInteger(Node node) {
+        try {
+            return Long.parseLong(text(node));
+        } catch (NumberFormatException e) {
+            throw new BadValue("'" + text(node) + "' is not allowed; write a whole number of at most 64 bits");
+        }
+    }
+
     /** A size between two bounds, as text or as Hazelcast's {@code {unit, value}}. */
     static Function<Node, Long> size(long minBytes, long maxBytes) {
         return node -> {

@@ -9,7 +9,9 @@ import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.catalog.BlockCodec;
+import io.filbert.server.config.BadValue;
 import io.filbert.server.config.BlockConfig;
+import io.filbert.server.config.BlockType;
 import io.filbert.server.config.BlockType.NumberKey;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.engine.Request;
@@ -61,6 +63,11 @@ public final class AddedBlock {
         if (value != key.fallback()) {
             numbers.put(key.name(), value);
         }
+        return this;
+    }
+
+    public AddedBlock number(BlockType.WideKey key, long value) {
+        key.put(value, numbers);
         return this;
     }
 
@@ -122,8 +129,18 @@ public final class AddedBlock {
 
     /** The call is answered once every member applies the block. */
     public void submit(boolean statisticsEnabled) {
+        submit(statisticsEnabled, BlockType.PLAIN);
+    }
+
+    /** Likewise for a structure that has rules which span keys. */
+    public void submit(boolean statisticsEnabled, BlockType keys) {
         Durability durability = session.engine.catalog().durabilityOfAdded(name);
         BlockConfig block = new BlockConfig(backups, asyncBackups, rule, statisticsEnabled, durability, numbers);
+        try {
+            block = keys.finish().apply(block);
+        } catch (BadValue mistake) {
+            throw invalid(String.valueOf(mistake.getMessage()));
+        }
         Call call = new Call(session, request);
         call.askCatalog(new CatalogRequest.AddBlock(name, BlockCodec.encode(block)), answer -> call.respond());
     }
