@@ -48,7 +48,7 @@ itOn('getReliableTopic', 'a reliable topic delivers in order', async (topic) => 
 
 itOn('getReplicatedMap', 'a replicated map tells the listener of a key', async (map) => {
   const heard = [];
-  await map.addEntryListenerToKey('b', { added: (event) => heard.push([event.key, event.value]) });
+  await map.addEntryListenerToKey({ added: (event) => heard.push([event.key, event.value]) }, 'b');
   await map.putAll([['a', 1], ['b', 2]]);
   assert.equal(await map.put('a', 3), 1);
 

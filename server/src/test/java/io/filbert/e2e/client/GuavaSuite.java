@@ -48,7 +48,7 @@ final class GuavaSuite {
         return suite.countTestCases();
     }
 
-    private static void run(junit.framework.Test test, List<String> failures) {
+    static void run(junit.framework.Test test, List<String> failures) {
         if (test instanceof TestSuite suite) {
             Collections.list(suite.tests()).forEach(child -> run(child, failures));
             return;
