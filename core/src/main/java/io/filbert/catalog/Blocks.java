@@ -35,6 +35,24 @@ final class Blocks {
         return of(block.type()).get(block.name());
     }
 
+    /** The block that applies to a name by more than being the default. Like the next two, it may find the name ambiguous. */
+    @Nullable
+    ObjectSettings matching(ObjectName object) {
+        Map<String, ObjectSettings> blocks = of(object.type());
+        String selected = NamePatterns.select(blocks.keySet(), object);
+        return blocks.get(selected.equals(NamePatterns.DEFAULT) ? object.name() : selected);
+    }
+
+    /** The settings of an object that has had these so far. */
+    ObjectSettings resolve(ObjectName object, ObjectSettings present) {
+        ObjectSettings.Own own = present.own();
+        if (own == null) {
+            return resolve(object);
+        }
+        ObjectSettings block = own.followsBlock() ? matching(object.type().named(own.name())) : null;
+        return block == null ? present.under(configuration.rules()) : block.as(own);
+    }
+
     /** May throw {@link AmbiguousNameException}. */
     ObjectSettings resolve(ObjectName object) {
         Map<String, ObjectSettings> blocks = of(object.type());

@@ -67,6 +67,15 @@ public final class Catalog {
         return Collections.unmodifiableMap(blocks.added);
     }
 
+    /**
+     * The block of this name or with a pattern that matches it. Unlike in {@link #settingsOf}, no default stands in.
+     *
+     * @throws AmbiguousNameException if two match equally well
+     */
+    public @Nullable ObjectSettings blockFor(ObjectName name) {
+        return blocks.matching(name);
+    }
+
     /** The block in force that has just this name. */
     public @Nullable ObjectSettings block(ObjectName name) {
         return blocks.named(name);
@@ -205,7 +214,9 @@ public final class Catalog {
 
     /** Returns whether that has changed anything. */
     boolean put(CatalogEntry entry) {
-        ObjectSettings shared = interned.computeIfAbsent(entry.settings(), settings -> settings);
+        ObjectSettings shared = entry.settings().own() != null
+                ? entry.settings()
+                : interned.computeIfAbsent(entry.settings(), settings -> settings);
         CatalogEntry before = entries.put(entry.name(), entry.withSettings(shared, entry.backups()));
         if (before == null) {
             counts.merge(entry.name().type(), 1, Integer::sum);

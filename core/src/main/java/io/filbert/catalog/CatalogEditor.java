@@ -3,6 +3,7 @@ package io.filbert.catalog;
 import io.filbert.catalog.CatalogRequest.AddBlock;
 import io.filbert.catalog.CatalogRequest.AddSchema;
 import io.filbert.catalog.CatalogRequest.Close;
+import io.filbert.catalog.CatalogRequest.Define;
 import io.filbert.catalog.CatalogRequest.Open;
 import io.filbert.catalog.CatalogRequest.Remove;
 import java.nio.ByteBuffer;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides the catalog for a coordinator. It changes a copy of its own, and gathers the changes for the members' copies
@@ -65,7 +67,7 @@ public final class CatalogEditor {
         Map<CatalogEntry, ObjectSettings> resolved = new LinkedHashMap<>();
         for (CatalogEntry entry : catalog.entries()) {
             try {
-                resolved.put(entry, blocks.resolve(entry.name()));
+                resolved.put(entry, blocks.resolve(entry.name(), entry.settings()));
             } catch (AmbiguousNameException ambiguous) {
                 // It has entries to serve, so it keeps the settings that it has.
                 resolved.put(entry, entry.settings());
@@ -97,7 +99,12 @@ public final class CatalogEditor {
 
     /** Takes over the objects of a side that is to merge with this one, as far as there is room. */
     public void adoptObjects(CatalogUpdate snapshot) {
-        snapshot.entries().forEach(entry -> open(entry.name(), entry.declared()));
+        for (CatalogEntry entry : snapshot.entries()) {
+            if (entry.isDefined()) {
+                define(entry.name(), entry.settings(), false);
+            }
+            open(entry.name(), entry.declared(), null);
+        }
     }
 
     /** The version of the backup counts that every partition should come to follow. */
@@ -147,7 +154,9 @@ public final class CatalogEditor {
 
     public CatalogAnswer execute(CatalogRequest request) {
         if (request instanceof Open open) {
-            return open(open.name(), open.declare());
+            return open(open.name(), open.declare(), null);
+        } else if (request instanceof Define define) {
+            return define(define.name(), define.settings(), define.replaces());
         } else if (request instanceof Close close) {
             return close(close.name());
         } else if (request instanceof AddBlock block) {
@@ -186,7 +195,26 @@ public final class CatalogEditor {
         return update;
     }
 
-    private CatalogAnswer open(ObjectName name, boolean declare) {
+    private CatalogAnswer define(ObjectName name, ObjectSettings given, boolean replaces) {
+        CatalogEntry entry = catalog.find(name);
+        if (replaces != (entry != null && entry.isDefined())) {
+            return CatalogAnswer.DONE;
+        }
+        ObjectSettings settings = given.under(catalog.blocks().configuration.rules());
+        try {
+            settings = replaces ? settings : catalog.blocks().resolve(name, settings);
+        } catch (AmbiguousNameException ambiguous) {
+            return CatalogAnswer.refused(String.valueOf(ambiguous.getMessage()));
+        }
+        if (entry == null) {
+            return open(name, false, settings);
+        }
+        reconfigure(catalog.blocks(), Map.of(entry.withState(entry.declared(), 0), settings));
+        return CatalogAnswer.DONE;
+    }
+
+    /** {@code own} is null unless the object is being defined. */
+    private CatalogAnswer open(ObjectName name, boolean declare, @Nullable ObjectSettings own) {
         CatalogEntry entry = catalog.find(name);
         if (entry != null) {
             put(entry.withState(entry.declared() || declare, 0));
@@ -202,7 +230,7 @@ public final class CatalogEditor {
             return CatalogAnswer.refused(refusal);
         }
         try {
-            ObjectSettings settings = catalog.blocks().resolve(name);
+            ObjectSettings settings = own != null ? own : catalog.blocks().resolve(name);
             BackupHistory backups = BackupHistory.of(settings.syncBackups(), settings.asyncBackups());
             put(new CatalogEntry(catalog.nextId(), name, declare, 0, settings, backups));
             removed.remove(name);
@@ -246,8 +274,10 @@ public final class CatalogEditor {
         Map<CatalogEntry, ObjectSettings> resolved = new LinkedHashMap<>();
         try {
             for (CatalogEntry entry : catalog.entries()) {
-                if (NamePatterns.mayApply(name, entry.name())) {
-                    resolved.put(entry, blocks.resolve(entry.name()));
+                ObjectSettings.Own own = entry.settings().own();
+                if (NamePatterns.mayApply(
+                        name, own == null ? entry.name() : entry.name().type().named(own.name()))) {
+                    resolved.put(entry, blocks.resolve(entry.name(), entry.settings()));
                 }
             }
         } catch (AmbiguousNameException ambiguous) {

@@ -13,6 +13,11 @@ public record CatalogEntry(
         return closeToken == 0;
     }
 
+    /** Whether it is open, and has settings of its own. */
+    public boolean isDefined() {
+        return isOpen() && settings.own() != null;
+    }
+
     CatalogEntry withState(boolean isDeclared, long token) {
         return new CatalogEntry(id, name, isDeclared, token, settings, backups);
     }

@@ -29,4 +29,12 @@ public sealed interface CatalogRequest {
     /** Adds a Compact schema, in its encoded form. */
     @Tag(5)
     record AddSchema(ByteBuffer schema) implements CatalogRequest {}
+
+    /**
+     * Creates an object with {@linkplain ObjectSettings#own settings of its own}. One that has such settings keeps them.
+     *
+     * @param replaces whether instead it changes those of such an object, and creates none
+     */
+    @Tag(6)
+    record Define(ObjectName name, ObjectSettings settings, boolean replaces) implements CatalogRequest {}
 }

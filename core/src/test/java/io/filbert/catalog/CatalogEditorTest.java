@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.filbert.catalog.CatalogRequest.AddBlock;
 import io.filbert.catalog.CatalogRequest.AddSchema;
 import io.filbert.catalog.CatalogRequest.Close;
+import io.filbert.catalog.CatalogRequest.Define;
 import io.filbert.catalog.CatalogRequest.Open;
 import io.filbert.catalog.CatalogRequest.Remove;
 import io.filbert.map.Maps;
@@ -49,6 +50,43 @@ class CatalogEditorTest {
 
     private static <T> T sent(Class<T> type, T value) {
         return Decoder.decode(type, ByteBuffer.wrap(Encoder.encode(type, value)));
+    }
+
+    @Test
+    void anObjectsOwnSettingsPassBlocksByAndEndWithIt() {
+        ObjectSettings own = backups(3).as(new ObjectSettings.Own("orders", false));
+        startTerm(Map.of("a", file(1, Map.of())));
+        execute(new Define(ORDERS, own, true));
+        assertThat(member.find(ORDERS)).isNull();
+
+        execute(new Define(ORDERS, own, false));
+        execute(new Define(ORDERS, backups(2).as(own.own()), false));
+        execute(new AddBlock(Maps.TYPE.named("or*"), backups(0)));
+        startTerm(Map.of("a", file(2, Map.of())));
+        assertThat(member.settingsOf(ORDERS)).isEqualTo(own);
+        assertThat(editor.mostBackups()).isEqualTo(3);
+
+        CatalogEditor otherSide = new CatalogEditor(
+                new Catalog(file(2, Map.of())).snapshot(), Map.of("b", file(2, Map.of())), List.of(), 0);
+        otherSide.adoptObjects(member.snapshot());
+        assertThat(Catalog.of(otherSide.takeUpdate()).settingsOf(ORDERS)).isEqualTo(own);
+
+        execute(new Remove(ORDERS, execute(new Close(ORDERS)).closeToken()));
+        assertThat(member.settingsOf(ORDERS)).isEqualTo(backups(0));
+    }
+
+    @Test
+    void anObjectThatWasDefinedByABlockFollowsTheBestOne() {
+        ObjectName prefixed = Maps.TYPE.named("/prefix/orders");
+        ObjectSettings.Own own = new ObjectSettings.Own("orders", true);
+        startTerm(Map.of("a", file(1, Map.of())));
+        execute(new AddBlock(Maps.TYPE.named("default"), backups(4)));
+        assertThat(member.blockFor(ORDERS)).isNull();
+
+        execute(new AddBlock(Maps.TYPE.named("or*"), backups(0)));
+        execute(new Define(prefixed, member.blockFor(ORDERS).as(own), false));
+        execute(new AddBlock(ORDERS, backups(2)));
+        assertThat(member.settingsOf(prefixed)).isEqualTo(backups(2).as(own));
     }
 
     @Test

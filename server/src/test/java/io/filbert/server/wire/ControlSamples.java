@@ -115,6 +115,10 @@ public final class ControlSamples {
         all.put("catalog-close", new CatalogQuestion(2, new CatalogRequest.Close(ORDERS)));
         all.put("catalog-remove", new CatalogQuestion(3, new CatalogRequest.Remove(ORDERS, 9)));
         all.put("catalog-add-block", new CatalogQuestion(4, new CatalogRequest.AddBlock(CARTS, SETTINGS)));
+        all.put(
+                "catalog-define",
+                new CatalogQuestion(
+                        6, new CatalogRequest.Define(CARTS, SETTINGS.as(new ObjectSettings.Own("carts", true)), true)));
         all.put("catalog-add-schema", new CatalogQuestion(5, new CatalogRequest.AddSchema(bytes("schema"))));
         all.put("catalog-done", new CatalogReply(1, new CatalogAnswer(true, 9, null, false)));
         all.put("catalog-refused", new CatalogReply(2, new CatalogAnswer(false, 0, "cut off", true)));

@@ -117,6 +117,9 @@ public final class BackupCalls implements Structure {
                 items.add(out -> {
                     out.object(entry.name(), RecordLayout.NO_PARTITION);
                     out.add(RecordLayout.LISTED);
+                    if (entry.isDefined()) {
+                        out.add(RecordLayout.SETTINGS, Encoder.encode(ObjectSettings.class, entry.settings()));
+                    }
                 });
             }
         }

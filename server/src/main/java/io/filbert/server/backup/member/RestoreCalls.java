@@ -113,13 +113,18 @@ final class RestoreCalls {
         return 0;
     }
 
-    /** A block of that name that the cluster has already stays, as it does in a merge. */
+    /** A block of that name that the cluster has already stays, as it does in a merge. So do an object's own settings. */
     private void addSettings(Session session, Request request) {
         ObjectName block = nextStructure(request).type().named(request.nextName());
         ObjectSettings settings = checkedSettings(block.type(), request.message.nextSlice());
         ObjectSettings present = engine.catalog().block(block);
         Call call = new Call(session, request);
-        if (present != null) {
+        if (settings.own() != null) {
+            call.askCatalog(
+                    new CatalogRequest.Define(block, settings, false),
+                    defined -> call.respond(out ->
+                            out.putBoolean(engine.catalog().settingsOf(block).equals(settings))));
+        } else if (present != null) {
             call.respond(out -> out.putBoolean(present.equals(settings)));
         } else {
             call.askCatalog(
@@ -136,7 +141,7 @@ final class RestoreCalls {
                 throw new IllegalArgumentException("a wrong number of backups");
             }
             if (!type.equals(Maps.TYPE)) {
-                return BlockCodec.encode(BlockCodec.decodePlain(settings));
+                return BlockCodec.encode(BlockCodec.decodePlain(settings)).as(settings.own());
             }
             MapConfig block = BlockCodec.decode(settings);
             block.indexes().forEach(index -> requireNonNull(index.toSpec()));

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -113,6 +114,8 @@ public final class Restore {
             // Unlike a clear, this also ends the locks and the indexes.
             occupied.forEach(object -> link.send(onProxy(MessageType.CLIENT_DESTROY_PROXY, object)));
             link.finish();
+            // An object's own settings have gone with it.
+            addSettings(occupied::contains);
             create(occupied);
             load();
             long entries =
@@ -210,7 +213,15 @@ public final class Restore {
             schema.write(call.request);
             link.send(call);
         }
+        addSettings(block -> true);
+        create(catalog.objects());
+    }
+
+    private void addSettings(Predicate<ObjectName> which) {
         catalog.blocks().forEach((block, settings) -> {
+            if (!which.test(block)) {
+                return;
+            }
             Call call = new Call(MessageType.RESTORE_SETTINGS);
             call.request.string(block.type().label()).string(block.name()).bytes(settings);
             link.send(call, reply -> {
@@ -221,7 +232,6 @@ public final class Restore {
             });
         });
         link.finish();
-        create(catalog.objects());
     }
 
     private void create(Set<ObjectName> objects) {

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses a restore whose blocks of settings would do harm. It comes first, since an added block cannot be taken back. */
 final class SettingsCheck {
@@ -27,6 +28,10 @@ final class SettingsCheck {
     private final Map<ObjectName, ObjectSettings> blocks = new TreeMap<>();
 
     private final Set<ObjectName> added;
+
+    /** The objects that have settings of their own, to which no block applies. */
+    private final Map<ObjectName, ObjectSettings> defined = new TreeMap<>();
+
     private final Map<ObjectType, Set<String>> namesBefore;
     private final Map<ObjectType, Set<String>> namesAfter;
 
@@ -34,12 +39,12 @@ final class SettingsCheck {
         this.cluster = cluster;
         existing = present.objects();
         restored = file.objects();
-        present.blocks().forEach((block, bytes) -> blocks.put(block, decode(bytes)));
+        blocks.putAll(blocksIn(present));
         blocks.putAll(cluster.configuration().blocks());
         namesBefore = namesByType();
-        added = new TreeSet<>(file.blocks().keySet());
+        added = new TreeSet<>(blocksIn(file).keySet());
         added.removeAll(blocks.keySet());
-        file.blocks().forEach((block, bytes) -> blocks.putIfAbsent(block, decode(bytes)));
+        blocksIn(file).forEach(blocks::putIfAbsent);
         namesAfter = namesByType();
     }
 
@@ -47,6 +52,12 @@ final class SettingsCheck {
         added.forEach(this::requireMembersFor);
         Set<ObjectName> all = new TreeSet<>(existing);
         all.addAll(restored);
+        all.removeAll(defined.keySet());
+        defined.forEach((object, settings) -> {
+            if (restored.contains(object) && hasContents.test(object)) {
+                requireMembersFor(object, settings);
+            }
+        });
         for (ObjectName object : all) {
             ObjectName block;
             try {
@@ -70,7 +81,10 @@ final class SettingsCheck {
     }
 
     private void requireMembersFor(ObjectName block) {
-        ObjectSettings settings = blocks.get(block);
+        requireMembersFor(block, blocks.get(block));
+    }
+
+    private void requireMembersFor(ObjectName block, @Nullable ObjectSettings settings) {
         Protection saved = settings == null ? null : settings.protection();
         if (saved == null) {
             return;
@@ -106,8 +120,14 @@ final class SettingsCheck {
         return object.type().named(NamePatterns.select(names.getOrDefault(object.type(), Set.of()), object));
     }
 
-    private static ObjectSettings decode(byte[] bytes) {
-        return Decoder.decode(ObjectSettings.class, ByteBuffer.wrap(bytes));
+    /** Notes the other settings as {@link #defined}. */
+    private Map<ObjectName, ObjectSettings> blocksIn(CatalogRecords catalog) {
+        Map<ObjectName, ObjectSettings> found = new TreeMap<>();
+        catalog.blocks().forEach((name, bytes) -> {
+            ObjectSettings settings = Decoder.decode(ObjectSettings.class, ByteBuffer.wrap(bytes));
+            (settings.own() == null ? found : defined).put(name, settings);
+        });
+        return found;
     }
 
     private static BackupException refusal(String reason) {
