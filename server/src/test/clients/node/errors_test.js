@@ -32,7 +32,6 @@ describe('an error', () => {
 
   it('names an unsupported call', async () => {
     const calls = [
-      [/load/i, () => map.loadAll()],
       [/list/i, async () => (await client.getList('x')).add(1)],
     ];
     for (const [name, call] of calls) {

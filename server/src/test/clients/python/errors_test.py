@@ -27,7 +27,6 @@ class ErrorsTest(unittest.TestCase):
 
     def test_unsupported_calls(self):
         calls = {
-            "load": lambda: self.map.load_all(),
             "list": lambda: self.client.get_list("x").add(1).result(),
         }
         for name, call in calls.items():

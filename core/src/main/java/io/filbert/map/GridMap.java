@@ -45,6 +45,9 @@ public final class GridMap extends StoredObject {
      */
     public volatile Indexer[] indexers = {};
 
+    /** Null unless a database stands behind the map. Its calls then leave the plain path. */
+    public volatile @Nullable Backed backed;
+
     /** The indexes that clients have added. Replaced likewise. */
     volatile List<IndexSpec> addedIndexes = List.of();
 
@@ -73,6 +76,9 @@ public final class GridMap extends StoredObject {
     // Both null until the map first has an eviction policy. They then stay, for whoever is evicting when it goes.
     private volatile @Nullable MapQuota quota;
     private volatile @Nullable Usage usage;
+
+    /** What the member keeps for a map that has a database behind it. */
+    public interface Backed {}
 
     public static final class Counters {
         long hits;

@@ -135,6 +135,12 @@ public final class MapShard {
      *     take it
      */
     public Outcome write(GridMap map, Write write, @Nullable Predicate<EntryRecord> oldValueReader) {
+        Outcome checked = check(map, write, oldValueReader);
+        return checked != Outcome.APPLIED ? checked : writeAdmitted(map, write);
+    }
+
+    /** All of {@link #write} that comes before the change. After {@link Outcome#APPLIED}, the write is admitted. */
+    public Outcome check(GridMap map, Write write, @Nullable Predicate<EntryRecord> oldValueReader) {
         Key key = write.key();
         if (write.condition() != Condition.ALWAYS || oldValueReader != null) {
             EntryRecord old = peek(map, key);
@@ -155,7 +161,7 @@ public final class MapShard {
             // No room is made for what would then be refused.
             checkFits(map, key, value);
         }
-        return admission != Outcome.APPLIED ? admission : writeAdmitted(map, write);
+        return admission;
     }
 
     /** Asks once for several writes to one partition, so that none of them is held up by a consumer of effects. */
@@ -239,6 +245,23 @@ public final class MapShard {
         return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
     }
 
+    /**
+     * Stores what the database behind a map has for a key.
+     *
+     * @param kind {@code LOADED} or {@code FETCHED}. If the key has an entry, it is an update
+     */
+    public Outcome putLoaded(GridMap map, Write write, Effect.Kind kind) {
+        Key key = write.key();
+        Value value = requireNonNull(write.value());
+        Outcome admission = admit(map, key.partition(), key.length() + value.length());
+        if (admission != Outcome.APPLIED) {
+            return admission;
+        }
+        EntryRecord old = peekAdmitted(map, key);
+        EntryMeta newMeta = nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
+        return put(map, key, value, newMeta, old, old == null ? kind : Effect.Kind.UPDATED, write.client());
+    }
+
     /** Like {@link Shard#scan}, without the expired entries. It is no use of an entry. */
     public long scan(GridMap map, int partition, long cursor, Predicate<EntryRecord> visitor) {
         if (!map.hasMeta) {
@@ -276,7 +299,8 @@ public final class MapShard {
         return Outcome.APPLIED;
     }
 
-    private static void checkFits(GridMap map, Key key, Value value) {
+    /** Throws unless the map's limit could ever allow such an entry. */
+    public static void checkFits(GridMap map, Key key, Value value) {
         if (map.evicts()) {
             map.quota().checkFits(map.name(), key.length() + value.length());
         }

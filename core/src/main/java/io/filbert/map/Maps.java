@@ -16,6 +16,7 @@ import io.filbert.store.Store;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +40,9 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     private BiFunction<String, IndexSpec, Indexer> indexers = (name, spec) -> {
         throw new ObjectRefusedException("Map '" + name + "' has an index, but nothing here can read attributes");
     };
+
+    /** Guarded by this. */
+    private Consumer<GridMap> observer = map -> {};
 
     public Maps(ObjectStore objects, ObjectDirectory<MapSettings> directory) {
         super(objects, TYPE, TYPE_CODE, directory);
@@ -75,6 +79,11 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
         indexers = factory;
     }
 
+    /** Says who hears of each map that is made, or may have new settings. Called before there is a map. */
+    public synchronized void observeWith(Consumer<GridMap> newObserver) {
+        observer = observer.andThen(newObserver);
+    }
+
     public Store store() {
         return store;
     }
@@ -104,11 +113,13 @@ public final class Maps extends StoredObjects<MapSettings, GridMap> {
     protected GridMap create(StoredObject.Identity identity, MapSettings settings) {
         GridMap map = new GridMap(this, identity, settings);
         configure(map, Eviction.NONE, true);
+        observer.accept(map);
         return map;
     }
 
     @Override
     protected boolean reconfigure(GridMap map, MapSettings settings) {
+        observer.accept(map);
         MapSettings before = map.settings();
         if (settings.equals(before)) {
             return false;

@@ -18,11 +18,17 @@ public final class Effect {
         UPDATED,
         /** Written by the merge after a split. */
         MERGED,
+        /** Added from the database behind a map. */
+        LOADED,
+        /** Likewise, for a write that is about to replace it. Only backups care. */
+        FETCHED,
         /** Stored again with a new time-to-live. Only backups care. */
         RETIMED,
         REMOVED,
         EVICTED,
         EXPIRED,
+        /** Removed as a part of something that is announced as a whole. Only backups care. */
+        DROPPED,
         /** A read has put the entry's deadline off. Only backups care. */
         TOUCHED,
         CLEARED,

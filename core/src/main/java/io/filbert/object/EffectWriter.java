@@ -37,12 +37,13 @@ public class EffectWriter {
     /** Adds what a replica has to do to follow a change. */
     final void add(StoredObject object, Effect effect) {
         switch (effect.kind) {
-            case ADDED, UPDATED, MERGED, RETIMED -> {
+            case ADDED, UPDATED, MERGED, LOADED, FETCHED, RETIMED -> {
                 int valueAt =
                         begin(EffectFormat.PUT, object, effect.key, effect.value.length(), effect.version, effect.meta);
                 effect.value.copyTo(view, valueAt);
             }
-            case REMOVED, EVICTED, EXPIRED -> begin(EffectFormat.REMOVE, object, effect.key, 0, 0, EntryMeta.NONE);
+            case REMOVED, EVICTED, EXPIRED, DROPPED ->
+                begin(EffectFormat.REMOVE, object, effect.key, 0, 0, EntryMeta.NONE);
             case TOUCHED -> begin(EffectFormat.TOUCH, object, effect.key, 0, 0, effect.meta);
             case CLEARED, EVICTED_ALL -> begin(EffectFormat.CLEAR, object, null, 0, 0, EntryMeta.NONE);
             case DESTROYED -> begin(EffectFormat.DESTROY, object, null, 0, 0, EntryMeta.NONE);

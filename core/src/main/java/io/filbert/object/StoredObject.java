@@ -82,6 +82,11 @@ public abstract class StoredObject {
         return partition >= recordedFrom;
     }
 
+    /** See {@link StoredObjects#listedAs}. */
+    public final boolean isCompanion() {
+        return siblings.areCompanions();
+    }
+
     public final NameKey nameKey() {
         return key;
     }

@@ -62,6 +62,18 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
         return false;
     }
 
+    /**
+     * The type under which the catalog lists these objects. If that is another, each is the <em>companion</em> of the
+     * object of its name: it follows that one's entry, is made only when it is used, and stays out of backup files.
+     */
+    protected ObjectType listedAs() {
+        return type;
+    }
+
+    final boolean areCompanions() {
+        return !listedAs().equals(type);
+    }
+
     public final ObjectStore objects() {
         return objects;
     }
@@ -123,7 +135,9 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
     }
 
     final void refresh(CatalogChanges changes) {
-        changes.objects().stream().filter(name -> name.type().equals(type)).forEach(name -> refresh(name.name()));
+        changes.objects().stream()
+                .filter(name -> name.type().equals(listedAs()))
+                .forEach(name -> refresh(name.name()));
         if (changes.blocks()) {
             all().stream().filter(object -> !object.isListed()).toList().forEach(object -> refresh(object.name()));
         }
@@ -178,7 +192,7 @@ public abstract class StoredObjects<S extends ReplicaSettings, T extends StoredO
         T object = byName.get(key);
         if (object == null) {
             // At the limit it can wait for its first use, by when a destroyed object will have made way.
-            if (entry != null && !objects.isFull()) {
+            if (entry != null && !areCompanions() && !objects.isFull()) {
                 add(key);
             }
             return null;

@@ -228,8 +228,8 @@ final class JournalFeed implements EffectConsumer, Recorder {
 
     private static int kindOf(Effect.Kind kind) {
         return switch (kind) {
-            case ADDED, UPDATED, MERGED, RETIMED -> RecordFormat.PUT;
-            case REMOVED, EVICTED, EXPIRED -> RecordFormat.REMOVE;
+            case ADDED, UPDATED, MERGED, LOADED, FETCHED, RETIMED -> RecordFormat.PUT;
+            case REMOVED, EVICTED, EXPIRED, DROPPED -> RecordFormat.REMOVE;
             case TOUCHED -> RecordFormat.TOUCH;
             case CLEARED, EVICTED_ALL -> RecordFormat.CLEAR;
             case DESTROYED -> RecordFormat.DESTROY;

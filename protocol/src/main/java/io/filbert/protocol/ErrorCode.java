@@ -17,6 +17,7 @@ public enum ErrorCode {
     QUERY(40, "com.hazelcast.query.QueryException"),
     RESULT_TOO_LARGE(41, "com.hazelcast.map.QueryResultSizeExceededException"),
     SPLIT_BRAIN_PROTECTION(42, "com.hazelcast.splitbrainprotection.SplitBrainProtectionException"),
+    REACHED_MAX_SIZE(43, "com.hazelcast.map.ReachedMaxSizeException"),
     STALE_SEQUENCE(51, "com.hazelcast.ringbuffer.StaleSequenceException"),
     /** The outcome is unknown. Clients send only reads again. */
     TARGET_DISCONNECTED(52, "com.hazelcast.spi.exception.TargetDisconnectedException"),

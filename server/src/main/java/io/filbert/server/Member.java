@@ -32,6 +32,7 @@ import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
 import io.filbert.server.structure.Structures;
 import io.filbert.server.structure.map.MapStructure;
+import io.filbert.server.structure.map.store.MapStores;
 import io.filbert.server.tier.Capacities;
 import io.filbert.server.tier.Movers;
 import io.filbert.server.usercode.UserClasses;
@@ -181,6 +182,9 @@ public final class Member implements AutoCloseable {
             capacities.shrinkTo(tiersToShrink);
         }
         closers.push(forgiving(clustering::logWhatIsLost));
+        MapStores stores = engine.structure(MapStructure.class).services.stores();
+        closers.push(forgiving(
+                () -> stores.stop(clustering.cluster().isLast() && warm == null, config.gracefulShutdownMaxWait())));
         if (config.gracefulShutdown()) {
             closers.push(forgiving(() -> clustering.leave(config.gracefulShutdownMaxWait(), false)));
         } else if (clustering.cluster().self().hasImageOnly()) {

@@ -50,8 +50,10 @@ import org.junit.jupiter.api.Test;
 final class CompatibilityTableIT {
     private static final String WORKS = "Works";
     private static final String NEEDS_CLASSES = "Works with user code";
+    private static final String NEEDS_LOADER = "Works with a map store";
     private static final String REFUSED = "Refused";
     private static final int SERIALIZATION_ERROR = 21;
+    private static final int ILLEGAL_ARGUMENT = 23;
     private static final Pattern CODEC =
             Pattern.compile("com/hazelcast/client/impl/protocol/codec/Map(\\w+)Codec\\.class");
     private static final SerializationService SERIALIZATION = new DefaultSerializationServiceBuilder().build();
@@ -82,6 +84,9 @@ final class CompatibilityTableIT {
         }
         if (with == Reply.NO_ERROR && (without == SERIALIZATION_ERROR || without == Reply.UNSUPPORTED_OPERATION)) {
             return NEEDS_CLASSES;
+        }
+        if (with == ILLEGAL_ARGUMENT && without == with) {
+            return NEEDS_LOADER;
         }
         return with == Reply.UNSUPPORTED_OPERATION && without == with ? REFUSED : "errors " + without + " and " + with;
     }

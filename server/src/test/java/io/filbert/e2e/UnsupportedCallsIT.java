@@ -67,9 +67,7 @@ final class UnsupportedCallsIT {
     Stream<Arguments> unsupportedCalls() {
         HazelcastInstance instance = client.instance();
         return Stream.of(
-                call("loadAll of keys", "loadGivenKeys", () -> map.loadAll(Set.of("k"), true)),
                 call("removeInterceptor", "interceptor", () -> map.removeInterceptor("x")),
-                call("loadAll", "load", () -> map.loadAll(true)),
                 call("list", "list", () -> instance.getList("x").add(1)),
                 call("list", "list", () -> instance.getList("x").add(1)),
                 call("multimap", "multimap", () -> instance.getMultiMap("x").put(1, 1)),

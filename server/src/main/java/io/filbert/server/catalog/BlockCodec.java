@@ -7,6 +7,7 @@ import io.filbert.map.eviction.Eviction;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
+import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import io.filbert.wire.Decoder;
@@ -15,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a block into the catalog's settings, and back. */
 public final class BlockCodec {
@@ -28,7 +30,8 @@ public final class BlockCodec {
             Eviction eviction,
             List<IndexConfig> indexes,
             Map<String, String> extractors,
-            boolean objectFormat) {}
+            boolean objectFormat,
+            @Nullable MapStoreConfig mapStore) {}
 
     /** Likewise for the other structures. */
     record PlainDetails(boolean statisticsEnabled, Map<String, Integer> numbers) {}
@@ -64,7 +67,8 @@ public final class BlockCodec {
                 block.eviction(),
                 block.indexes(),
                 block.extractors(),
-                block.objectFormat());
+                block.objectFormat(),
+                block.mapStore());
         return encode(block.common(), Encoder.encode(Details.class, details));
     }
 
@@ -94,7 +98,8 @@ public final class BlockCodec {
                 details.indexes,
                 details.extractors,
                 details.objectFormat,
-                settings.durability());
+                settings.durability(),
+                details.mapStore);
     }
 
     public static Protection encode(SplitBrainProtection rule) {

@@ -8,6 +8,8 @@ import io.filbert.catalog.ObjectType;
 import io.filbert.map.Maps;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MapConfig;
+import io.filbert.server.config.MapStoreConfig;
+import io.filbert.server.config.Secret;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.file.MapBlocks;
 import java.util.ArrayList;
@@ -146,6 +148,18 @@ public final class PendingSettings {
                         .toList());
         keys.put("attributes", block.extractors());
         keys.put("in-memory-format", block.objectFormat() ? "OBJECT" : "BINARY");
+        MapStoreConfig store = block.mapStore();
+        if (store != null) {
+            keys.put("map-store." + store.origin().key(), store.source());
+            keys.put("map-store.write-delay-seconds", store.writeDelaySeconds());
+            keys.put("map-store.write-batch-size", store.writeBatchSize());
+            keys.put("map-store.write-coalescing", store.writeCoalescing());
+            keys.put("map-store.initial-mode", store.eager() ? "EAGER" : "LAZY");
+            store.properties()
+                    .forEach((name, value) -> keys.put(
+                            "map-store.properties." + name,
+                            MapStoreConfig.isSecret(name, value) ? new Secret(value) : value));
+        }
         return keys;
     }
 

@@ -31,7 +31,8 @@ public record MapConfig(
         List<IndexConfig> indexes,
         Map<String, String> extractors,
         boolean objectFormat,
-        Durability durability) {
+        Durability durability,
+        @Nullable MapStoreConfig mapStore) {
 
     /** What a map gets when no block applies to it. */
     public static final MapConfig DEFAULT = new MapConfig(
@@ -47,7 +48,8 @@ public record MapConfig(
             List.of(),
             Map.of(),
             false,
-            Durability.SYNCED);
+            Durability.SYNCED,
+            null);
 
     public MapConfig {
         indexes = List.copyOf(indexes);

@@ -9,10 +9,16 @@ import org.jspecify.annotations.Nullable;
  * The operator's classes, and how objects of them are read and written.
  *
  * @param directory null if there are none; nothing else then has an effect
- * @param threads for calls on one key; calls on many get as many again
+ * @param threads for calls on one key; calls on many get as many again, and so does the store of each map
+ * @param writeBehindCapacity the writes of one map that may wait in the partitions of one member
  */
 public record UserCodeConfig(
-        @Nullable Path directory, int threads, AllowList allowList, Serializers serializers, Options options) {
+        @Nullable Path directory,
+        int threads,
+        int writeBehindCapacity,
+        AllowList allowList,
+        Serializers serializers,
+        Options options) {
     /** The setting that errors name. */
     public static final String DIRECTORY_KEY = "user-code.directory";
 

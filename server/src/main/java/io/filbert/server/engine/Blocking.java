@@ -19,4 +19,12 @@ public interface Blocking {
 
     /** Says, under the lock, that a request has ended with an error. */
     default void failed(Request request) {}
+
+    /**
+     * Whether the request, when it is {@link Outcome#BUSY}, may be waiting for a database. That can take long, so it leaves
+     * its connection's backlog. And it may have changed the database, so it neither times out nor outlives the owner's death.
+     */
+    default boolean usesDatabase(Request request) {
+        return false;
+    }
 }

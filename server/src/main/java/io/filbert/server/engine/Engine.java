@@ -127,6 +127,10 @@ public final class Engine {
                 .orElseThrow();
     }
 
+    public List<Structure> structures() {
+        return structures;
+    }
+
     public Operations operations() {
         return operations;
     }

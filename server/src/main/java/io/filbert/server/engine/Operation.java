@@ -5,6 +5,7 @@ import io.filbert.object.StoredObjects;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.buffer.Outbox;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,6 +126,12 @@ public final class Operation {
     /** Says that it takes something, such as a lock or an item, and so must not run once its client has gone. */
     public Operation needingClient() {
         needsClient = true;
+        return this;
+    }
+
+    /** Puts something in front of its handler, if it runs on the connection. */
+    public Operation behind(UnaryOperator<OnConnection> gate) {
+        onConnection = onConnection == null ? null : gate.apply(onConnection);
         return this;
     }
 

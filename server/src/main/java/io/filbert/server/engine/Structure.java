@@ -3,6 +3,7 @@ package io.filbert.server.engine;
 import io.filbert.catalog.ObjectType;
 import io.filbert.object.Reclaimer;
 import io.filbert.object.StoredObjects;
+import io.filbert.server.engine.call.Call;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,4 +35,14 @@ public interface Structure {
 
     /** Starts its background work. */
     default void start(Upkeep upkeep) {}
+
+    /** Goes on, on the call's worker, once an object that a client has asked for is ready. It may fail the call first. */
+    default void afterCreate(Call call, String name, Runnable then) {
+        then.run();
+    }
+
+    /** Likewise before an object is emptied for good. It takes no writes meanwhile, and stays if the call has failed. */
+    default void beforeDestroy(Call call, String name, Runnable then) {
+        then.run();
+    }
 }

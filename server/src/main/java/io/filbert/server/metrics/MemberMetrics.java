@@ -19,10 +19,12 @@ import io.filbert.server.http.JsonObject;
 import io.filbert.server.persistence.Persistence;
 import io.filbert.server.structure.map.MapServices;
 import io.filbert.server.structure.map.MapStructure;
+import io.filbert.server.structure.map.store.Backing;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -163,6 +165,15 @@ public final class MemberMetrics implements Consumer<Samples> {
         samples.add(Metric.MAP_PUTS, map.puts(), map.name());
         samples.add(Metric.MAP_EXPIRATIONS, map.expirations(), map.name());
         samples.add(Metric.MAP_REMOVES, map.removes(), map.name());
+        if (map.backed instanceof Backing backing) {
+            Backing.Figures store = backing.figures();
+            samples.add(Metric.STORE_LOADS, store.loadedKeys(), map.name());
+            samples.add(Metric.STORE_WRITES, store.storedKeys(), map.name());
+            samples.add(Metric.STORE_FAILURES, store.failedCalls(), map.name());
+            samples.add(Metric.QUEUED_WRITES, store.queuedKeys(), map.name());
+            samples.add(Metric.QUEUED_BYTES, store.queuedBytes(), map.name());
+            samples.addSeconds(Metric.QUEUED_SECONDS, TimeUnit.MILLISECONDS.toNanos(store.oldestMillis()), map.name());
+        }
         if (map.settings().eviction().isOn()) {
             for (EvictionCause cause : EvictionCause.values()) {
                 samples.add(Metric.MAP_EVICTIONS, map.evictions(cause), map.name(), cause.label());

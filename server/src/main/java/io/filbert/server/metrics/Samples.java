@@ -36,8 +36,8 @@ public final class Samples {
         figures(metric, 1, labelValues)[0] += (double) value;
     }
 
-    void addSeconds(Metric metric, long nanos) {
-        figures(metric, 1, new String[0])[0] += (double) nanos / NANOS_PER_SECOND;
+    void addSeconds(Metric metric, long nanos, String... labels) {
+        figures(metric, 1, labels)[0] += (double) nanos / NANOS_PER_SECOND;
     }
 
     /** Bucket {@code b} counts the latencies up to 2^b microseconds that no lower one does; the last counts the rest. */

@@ -1,6 +1,7 @@
 package io.filbert.server.usercode;
 
 import io.filbert.protocol.Schema;
+import io.filbert.server.config.MapStoreConfig;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -40,6 +41,12 @@ public interface Adapter {
 
     /** Throws unless the class is a {@code ValueExtractor}. */
     void loadExtractor(String className);
+
+    /** As {@link StoreHost#check}. */
+    void checkStore(MapStoreConfig config);
+
+    /** Makes and initializes a map's loader or store. */
+    BackingStore openStore(String map, MapStoreConfig config);
 
     // These are the methods of the queries' UserCode, with a map's extractor classes by attribute in place of its name.
 

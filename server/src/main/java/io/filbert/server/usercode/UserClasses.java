@@ -32,6 +32,8 @@ public final class UserClasses implements AutoCloseable {
     private final @Nullable Adapter adapter;
     private final UserThreads forOneKey;
     private final UserThreads forManyKeys;
+    private final UserThreads forStores;
+    private final @Nullable StoreHost stores;
 
     /**
      * Loads the classes that the configuration names.
@@ -39,6 +41,11 @@ public final class UserClasses implements AutoCloseable {
      * @throws StartupException if it cannot
      */
     public UserClasses(MemberConfig config, Adapter.SchemaStore schemas) {
+        this(config, schemas, null);
+    }
+
+    /** Lets a simulation stand in for the map stores in the jars. */
+    public UserClasses(MemberConfig config, Adapter.SchemaStore schemas, @Nullable StoreHost otherStores) {
         this.schemas = schemas;
         Path directory = config.userCode().directory();
         loader = directory == null ? null : new UserClassLoader(jarsIn(directory));
@@ -46,6 +53,8 @@ public final class UserClasses implements AutoCloseable {
         ClassLoader context = loader == null ? ClassLoader.getPlatformClassLoader() : loader;
         forOneKey = new UserThreads("filbert-user", config.userCode().threads(), context);
         forManyKeys = new UserThreads("filbert-user-bulk", config.userCode().threads(), context);
+        forStores = new UserThreads("filbert-store", context);
+        stores = adapter == null ? otherStores : new UserStores(adapter, forStores);
     }
 
     /** Throws the {@link StartupException} that starting would. */
@@ -83,6 +92,11 @@ public final class UserClasses implements AutoCloseable {
         return manyKeys ? forManyKeys : forOneKey;
     }
 
+    /** Null without user code. */
+    public @Nullable StoreHost stores() {
+        return stores;
+    }
+
     public boolean hasRoomForCopies() {
         return copiedBytes.get() < MAX_COPIED_BYTES;
     }
@@ -105,6 +119,7 @@ public final class UserClasses implements AutoCloseable {
     public void close() {
         forOneKey.shutdownNow();
         forManyKeys.shutdownNow();
+        forStores.shutdownNow();
         try {
             if (loader != null) {
                 loader.close();
@@ -147,6 +162,9 @@ public final class UserClasses implements AutoCloseable {
                     .blocks()
                     .values()
                     .forEach(map -> map.extractors().values().forEach(opened::loadExtractor));
+            config.maps().blocks().values().stream()
+                    .flatMap(map -> Stream.ofNullable(map.mapStore()))
+                    .forEach(opened::checkStore);
             return opened;
         } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
             throw new StartupException(setting + "cannot load the configured classes: " + UserErrors.rootOf(e));

@@ -44,7 +44,7 @@ public final class UserErrors {
                         + UserCodeConfig.AllowList.KEY);
     }
 
-    static RequestException missing(String subject) {
+    public static RequestException missing(String subject) {
         return new RequestException(
                 ErrorCode.SERIALIZATION,
                 subject + " is not on this member; put its jar and Hazelcast's in " + UserCodeConfig.DIRECTORY_KEY);

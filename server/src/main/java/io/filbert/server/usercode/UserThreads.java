@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.memory.HeapShare;
 import java.io.ObjectInputFilter;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -23,7 +25,16 @@ final class UserThreads extends ThreadPoolExecutor {
     }
 
     UserThreads(String name, int count, ClassLoader loader) {
-        super(count, count, IDLE_SECONDS, SECONDS, new LinkedBlockingQueue<>(), new DiscardPolicy());
+        this(name, count, count, new LinkedBlockingQueue<>(), loader);
+    }
+
+    /** A pool that has a thread for each task. */
+    UserThreads(String name, ClassLoader loader) {
+        this(name, 0, Integer.MAX_VALUE, new SynchronousQueue<>(), loader);
+    }
+
+    private UserThreads(String name, int kept, int most, BlockingQueue<Runnable> queue, ClassLoader loader) {
+        super(kept, most, IDLE_SECONDS, SECONDS, queue, new DiscardPolicy());
         AtomicInteger made = new AtomicInteger();
         setThreadFactory(task -> {
             Thread thread = new UserThread(task, name + "-" + made.incrementAndGet());

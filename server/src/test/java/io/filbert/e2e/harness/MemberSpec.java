@@ -3,8 +3,11 @@ package io.filbert.e2e.harness;
 import static java.util.stream.Collectors.joining;
 
 import com.hazelcast.core.Hazelcast;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +31,7 @@ public final class MemberSpec {
     private String network = "";
     private String settings = "";
     private String userClassPath = "";
+    private Path userDirectory;
     private String classPathPrefix = "";
 
     private MemberSpec(boolean hazelcast) {
@@ -57,11 +61,24 @@ public final class MemberSpec {
      */
     public MemberSpec userCode(String serialization, Class<?>... classes) {
         Path directory = UserJars.directoryWith(Path.of(hazelcastJar()), classes);
+        userDirectory = directory;
         userClassPath = ":" + directory.resolve(UserJars.NAME);
         String names = Stream.of(classes).map(Class::getName).collect(joining(", "));
         return settings((hazelcast ? "" : "user-code: {directory: " + directory + "}\n")
                 + "serialization:\n  java-serialization-filter: {whitelist: {prefix: [" + names + "]}}\n"
                 + serialization.indent(2));
+    }
+
+    /** Adds a library to what {@link #userCode} has given it. */
+    public MemberSpec userJarOf(Class<?> type) {
+        Path jar = Path.of(jarOf(type));
+        userClassPath += ":" + jar;
+        try {
+            Files.createSymbolicLink(userDirectory.resolve(jar.getFileName()), jar);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return this;
     }
 
     /** From the next start on, the classes in this directory hide Filbert's own. Null undoes that. */
@@ -247,7 +264,11 @@ public final class MemberSpec {
     }
 
     private static String hazelcastJar() {
-        URL jar = Hazelcast.class.getProtectionDomain().getCodeSource().getLocation();
+        return jarOf(Hazelcast.class);
+    }
+
+    private static String jarOf(Class<?> type) {
+        URL jar = type.getProtectionDomain().getCodeSource().getLocation();
         return Path.of(URI.create(jar.toString())).toString();
     }
 }

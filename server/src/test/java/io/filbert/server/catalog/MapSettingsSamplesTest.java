@@ -42,7 +42,8 @@ class MapSettingsSamplesTest {
                         List.of(new IndexConfig(true, List.of("age", "name"))),
                         Map.of("tag", "example.Tags"),
                         true,
-                        Durability.WRITTEN));
+                        Durability.WRITTEN,
+                        null));
     }
 
     @Test

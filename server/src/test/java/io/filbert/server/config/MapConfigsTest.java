@@ -47,7 +47,8 @@ class MapConfigsTest {
                             List.of(),
                             Map.of(),
                             false,
-                            Durability.SYNCED));
+                            Durability.SYNCED,
+                            null));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

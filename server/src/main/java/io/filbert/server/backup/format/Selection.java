@@ -29,7 +29,7 @@ public record Selection(List<String> maps) {
     }
 
     public boolean includes(StoredObject object) {
-        return maps.isEmpty() || includes(object.objectName());
+        return !object.isCompanion() && (maps.isEmpty() || includes(object.objectName()));
     }
 
     public boolean includes(ObjectName object) {

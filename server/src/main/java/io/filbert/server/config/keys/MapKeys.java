@@ -43,6 +43,8 @@ final class MapKeys {
     private final ConfigKey<String> format = key("map/*/in-memory-format", oneOf(List.of("BINARY", "OBJECT", "NATIVE")));
     private final ConfigKey<Boolean> perEntryStats = key("map/*/per-entry-stats-enabled", Values::flag);
 
+    private final MapStoreKeys store = new MapStoreKeys();
+
     MapKeys() {
         // Checked, and then of no consequence.
         key("map/*/indexes/-/name", Values::text);
@@ -51,7 +53,7 @@ final class MapKeys {
         noEffect("map/*/", "cache-deserialized-values metadata-policy read-backup-data near-cache merkle-tree", "");
         noEffect("map/*/merge-policy/", "batch-size", "");
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
-        unsupported("map/*/", "map-store entry-listeners partition-lost-listeners partition-strategy", "remove it; a member runs user code for entry processors and queries only");
+        unsupported("map/*/", "entry-listeners partition-lost-listeners partition-strategy", "remove it");
         unsupported("map/*/", "query-caches event-journal wan-replication-ref", "remove it");
         unsupported("map/*/", "tiered-store", "use native-memory.disk-tier");
         unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
@@ -75,7 +77,7 @@ final class MapKeys {
                     indexesOf(block),
                     extractorsOf(block, root),
                     block.get(format, "BINARY").equals("OBJECT"),
-                    plain.durability());
+                    plain.durability(), store.read(block, root));
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);
@@ -141,6 +143,9 @@ final class MapKeys {
 
         if (map.objectFormat()) {
             out.put(format, name, "OBJECT");
+        }
+        if (map.mapStore() != null) {
+            store.write(name, map.mapStore(), out);
         }
         out.put(indexItems, name, map.indexes().stream().map(this::itemOf).toList());
 

@@ -30,10 +30,12 @@ final class UserCodeKeys {
     private static final String FILTER = AT + "java-serialization-filter/";
     private static final String COMPACT = AT + "compact-serialization/";
     private static final int DEFAULT_THREADS = 32;
+    private static final int DEFAULT_WRITE_BEHIND_CAPACITY = 1_000_000;
 
     // spotless:off
     final ConfigKey<Path> directory = key("user-code/directory", Values::path);
     private final ConfigKey<Integer> threads = key("user-code/threads", integer(1, 4096));
+    private final ConfigKey<Integer> writeBehindCapacity = key("properties/hazelcast.map.write.behind.queue.capacity", integer(1, Integer.MAX_VALUE));
     private final ConfigKey<Boolean> defaultsDisabled = key(FILTER + "defaults-disabled", Values::flag);
     private final NameKeys allowed = NameKeys.at(FILTER + "whitelist/");
     private final NameKeys denied = NameKeys.at(FILTER + "blacklist/");
@@ -132,7 +134,7 @@ final class UserCodeKeys {
     UserCodeConfig read(Block root) {
         UserCodeConfig config = new UserCodeConfig(
                 root.find(directory),
-                root.get(threads, DEFAULT_THREADS),
+                root.get(threads, DEFAULT_THREADS), root.get(writeBehindCapacity, DEFAULT_WRITE_BEHIND_CAPACITY),
                 new AllowList(root.get(defaultsDisabled, false), allowed.read(root), denied.read(root)),
                 new Serializers(
                         dataFactories.read(root),
@@ -165,6 +167,7 @@ final class UserCodeKeys {
         }
         out.put(directory, config.directory());
         out.put(threads, config.threads());
+        out.put(writeBehindCapacity, config.writeBehindCapacity());
         out.put(defaultsDisabled, config.allowList().defaultsDisabled());
         allowed.write(config.allowList().allowed(), out);
         denied.write(config.allowList().denied(), out);

@@ -64,7 +64,7 @@ public final class XmlSettings {
         if (key == null || !(key.isSection() || key.role == ConfigKey.Role.VALUE)) {
             return unguided(element);
         }
-        if (key.role == ConfigKey.Role.VALUE) {
+        if (key.role == ConfigKey.Role.VALUE && !XmlSpellings.hasNamedChildren(key)) {
             return element.children().isEmpty() ? unguided(element) : list(element, null);
         }
         ConfigKey<?> item = key.child(ITEM);

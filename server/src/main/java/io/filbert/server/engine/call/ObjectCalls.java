@@ -63,13 +63,17 @@ public final class ObjectCalls {
     private void create(Session session, Request request) {
         ObjectName object = nextObject(request);
         Call call = new Call(session, request);
+        Structure structure = structureOf(object.type());
         if (isDeclared(object) || !session.may(object, Action.CREATE)) {
-            call.respond();
+            structure.afterCreate(call, object.name(), call::respond);
             return;
         }
         call.askCatalog(
                 new CatalogRequest.Open(object, true),
-                answer -> announceAndRespond(call, object, answer.declared() ? EventTypes.ADDED : 0));
+                answer -> structure.afterCreate(
+                        call,
+                        object.name(),
+                        () -> announceAndRespond(call, object, answer.declared() ? EventTypes.ADDED : 0)));
     }
 
     /** A client that meets a restarted cluster names the objects that it still uses. Listeners are not told. */
@@ -103,15 +107,17 @@ public final class ObjectCalls {
                     call.askCatalog(new CatalogRequest.Remove(object, token), removed -> finish.run());
                 }
             };
-            if (service.stored() == null) {
-                remove.run();
-            } else {
-                call.askAll(
-                        MessageType.PARTITION_DESTROY,
-                        step -> step.string(service.service()).string(object.name()),
-                        reply -> {},
-                        remove);
-            }
+            structureOf(object.type()).beforeDestroy(call, object.name(), () -> {
+                if (service.stored() == null || call.hasFailed()) {
+                    remove.run();
+                } else {
+                    call.askAll(
+                            MessageType.PARTITION_DESTROY,
+                            step -> step.string(service.service()).string(object.name()),
+                            reply -> {},
+                            remove);
+                }
+            });
         });
     }
 
@@ -189,6 +195,16 @@ public final class ObjectCalls {
         return engine.services()
                 .filter(service -> service.service().equals(name))
                 .findAny();
+    }
+
+    private Structure structureOf(ObjectType type) {
+        return engine.structures().stream()
+                .filter(structure -> {
+                    Structure.Service service = structure.service();
+                    return service != null && service.type().equals(type);
+                })
+                .findAny()
+                .orElseThrow();
     }
 
     private Structure.Service serviceOf(ObjectType type) {

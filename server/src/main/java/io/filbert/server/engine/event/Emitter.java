@@ -64,7 +64,7 @@ public final class Emitter implements EffectConsumer {
         if (EventTypes.wantsValues(interest, type)) {
             event.valueBytes = effect.kind.hasValue() ? effect.value.length() : 0;
             event.oldValueBytes = old == null ? 0 : old.valueLength();
-            if (old == null && type != EventTypes.ADDED && type != EventTypes.MERGED) {
+            if (old == null && (type & (EventTypes.ADDED | EventTypes.MERGED | EventTypes.LOADED)) == 0) {
                 event.loseValues();
             }
         }
@@ -179,6 +179,7 @@ public final class Emitter implements EffectConsumer {
             case ADDED -> EventTypes.ADDED;
             case UPDATED -> EventTypes.UPDATED;
             case MERGED -> EventTypes.MERGED;
+            case LOADED -> EventTypes.LOADED;
             case REMOVED -> EventTypes.REMOVED;
             case EVICTED -> EventTypes.EVICTED;
             case EXPIRED -> EventTypes.EXPIRED;

@@ -18,12 +18,14 @@ public final class EventTypes {
     /** Any change, as a near cache hears of it. It is also the interest of one. */
     public static final int INVALIDATION = 256;
 
+    public static final int LOADED = 512;
+
     private static final int VALUES_SHIFT = 16;
 
     private EventTypes() {}
 
     public static int interest(int wantedTypes, boolean withValues) {
-        int types = wantedTypes & (INVALIDATION - 1);
+        int types = wantedTypes & ((INVALIDATION - 1) | LOADED);
         return withValues ? types | (types << VALUES_SHIFT) : types;
     }
 

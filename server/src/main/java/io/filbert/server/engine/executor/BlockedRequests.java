@@ -2,6 +2,8 @@ package io.filbert.server.engine.executor;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.cluster.table.ClusterMember;
+import io.filbert.cluster.table.ClusterView;
 import io.filbert.object.StoredObjects;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Failures;
@@ -79,6 +81,11 @@ final class BlockedRequests {
         private final long timeoutMillis;
         private final long startNanos;
         private @Nullable Runnable cancelTimer;
+        private final boolean usesDatabase;
+
+        /** Of a write that may have reached a database: the owner on which it was last busy. */
+        private @Nullable ClusterMember busyOn;
+
         private boolean inLane;
         private boolean inBudget;
         private boolean timedOut;
@@ -91,6 +98,7 @@ final class BlockedRequests {
             operation = request.operation();
             correlationId = request.correlationId;
             timeoutMillis = request.timeoutMillis;
+            usesDatabase = requireNonNull(operation.blocking).usesDatabase(request);
         }
 
         private long patienceMillis(long nowNanos) {
@@ -120,12 +128,15 @@ final class BlockedRequests {
         Waiter known = parked.waiter;
         if (known != null) {
             known.inLane = false;
-            if (known.timedOut || executor.isClosed()) {
+            if ((known.timedOut && !(busy && known.usesDatabase)) || executor.isClosed()) {
                 giveUp(known);
+            } else if (hasLostOwner(known)) {
+                endInDoubt(known);
             } else if (!busy && !leaveBacklog(known)) {
                 refuse(known);
             } else {
                 setCause(known.line, busy);
+                noteDatabase(known);
                 poll(known.line);
             }
             return;
@@ -149,6 +160,7 @@ final class BlockedRequests {
             refuse(waiter);
             return;
         }
+        noteDatabase(waiter);
         // The time that another client takes says nothing about the member.
         parked.sampleStartNanos = 0;
         if (waiter.timeoutMillis >= 0) {
@@ -201,7 +213,7 @@ final class BlockedRequests {
     private void timeOut(Waiter waiter) {
         waiter.timedOut = true;
         // One that is in the lane may be running on the owner just now.
-        if (!waiter.ended && !waiter.inLane) {
+        if (!waiter.ended && !waiter.inLane && !(waiter.usesDatabase && waiter.line.busy)) {
             giveUp(waiter);
         }
     }
@@ -226,7 +238,12 @@ final class BlockedRequests {
             if (waiter.operation.order == Operation.Order.FOLLOWS_BUSY) {
                 line.waiters.remove(waiter);
                 waiter.parked.waiter = null;
+                if (waiter.inBudget) {
+                    budget.give(waiter.parked.bytes.length());
+                }
                 executor.enqueue(line.partition, waiter.parked);
+            } else if (waiter.timedOut) {
+                giveUp(waiter);
             } else if (!leaveBacklog(waiter)) {
                 refuse(waiter);
             }
@@ -242,6 +259,35 @@ final class BlockedRequests {
         return waiter.inBudget;
     }
 
+    /** Those that wait for a database leave half of the budget to the others, and beyond that stay in the backlog. */
+    private void noteDatabase(Waiter waiter) {
+        if (!waiter.usesDatabase) {
+            return;
+        }
+        if (budget.waiters() < WaiterBudget.MAX_WAITERS / 2) {
+            leaveBacklog(waiter);
+        }
+        Line line = waiter.line;
+        boolean mayHaveStored =
+                line.busy && line.first() == waiter && waiter.operation.isWrite() && !waiter.operation.needsClient;
+        List<ClusterMember> owners = view().owners();
+        waiter.busyOn = mayHaveStored && line.partition < owners.size() ? owners.get(line.partition) : null;
+    }
+
+    private boolean hasLostOwner(Waiter waiter) {
+        ClusterMember owner = waiter.busyOn;
+        return owner != null && view().members().stream().noneMatch(owner::isSameProcess);
+    }
+
+    private ClusterView view() {
+        return executor.worker.engine.membership().current().view();
+    }
+
+    private void endInDoubt(Waiter waiter) {
+        executor.replies.error(waiter.correlationId, Failures.outcomeUnknown(), waiter.parked.caller);
+        end(waiter);
+    }
+
     private void refuse(Waiter waiter) {
         executor.replies.error(waiter.correlationId, budget.exceeded(), waiter.parked.caller);
         end(waiter);
@@ -250,6 +296,10 @@ final class BlockedRequests {
     private void retry(Line line) {
         Waiter first = line.first();
         line.poll = null;
+        if (hasLostOwner(first)) {
+            endInDoubt(first);
+            return;
+        }
         first.inLane = true;
         executor.enqueue(line.partition, first.parked);
     }
@@ -263,7 +313,7 @@ final class BlockedRequests {
         }
         Poll poll = new Poll(
                 executor, request, first.patienceMillis(executor.worker.engine.nanoTime()), (answered, tryNow) -> {
-                    if (line.poll == answered && tryNow) {
+                    if (line.poll == answered && (tryNow || first.timedOut)) {
                         retry(line);
                     } else if (line.poll == answered) {
                         poll(line);

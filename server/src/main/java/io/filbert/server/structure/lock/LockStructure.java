@@ -23,6 +23,7 @@ import io.filbert.server.engine.Structure;
 import io.filbert.server.engine.Upkeep;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.map.processor.Claims;
+import io.filbert.server.structure.map.store.Backing;
 import java.util.List;
 
 /**
@@ -84,7 +85,8 @@ public final class LockStructure implements Structure {
     }
 
     private Outcome lock(Request request, Outbox out) {
-        if (!claims.letsPass(request)) {
+        if ((mapOf(request).backed instanceof Backing backing && !backing.visits.letsPass(request))
+                || !claims.letsPass(request)) {
             return Outcome.BUSY;
         }
         boolean tries = request.type == MessageType.MAP_TRY_LOCK;

@@ -82,6 +82,26 @@ enum KeyCall {
         isImport = !type.isStandard();
     }
 
+    /** Whether a write asks the database for a key that has no entry. All that follows is as in Hazelcast. */
+    boolean loads() {
+        return !isImport
+                && (condition != Condition.ALWAYS
+                        || answer == Answer.VALUE
+                        || this == TRY_PUT
+                        || this == TRY_REMOVE
+                        || this == SET_TTL);
+    }
+
+    /** Whether listeners hear of that load. */
+    boolean announcesLoad() {
+        return does == Does.SET_TTL || (does == Does.STORE && condition != Condition.ALWAYS);
+    }
+
+    /** Whether a write changes the map alone. What an import copies, the source has stored. */
+    boolean passesStore() {
+        return isImport || this == TRANSIENT || this == TRANSIENT_IDLE || this == EVICT;
+    }
+
     void decode(Request request) {
         request.onlyKey();
         if (condition == Condition.IF_EQUAL) {

@@ -2,6 +2,7 @@ package io.filbert.server.structure.map;
 
 import static io.filbert.server.engine.Operation.Access.NONE;
 import static io.filbert.server.engine.Operation.onConnection;
+import static java.util.Objects.requireNonNull;
 
 import io.filbert.catalog.AmbiguousNameException;
 import io.filbert.catalog.Catalog;
@@ -17,6 +18,7 @@ import io.filbert.server.catalog.BlockCodec;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
+import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.file.MapBlocks;
@@ -26,6 +28,8 @@ import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.Session;
 import io.filbert.server.engine.call.Call;
+import io.filbert.server.usercode.UserClasses;
+import io.filbert.server.usercode.UserErrors;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +37,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** The maps' settings, as the cluster's catalog has them in force. Thread-safe. */
 public final class MapCatalog {
@@ -44,12 +49,14 @@ public final class MapCatalog {
     private final Catalog catalog;
     private final Executor control;
     private final MemberConfig config;
+    private final UserClasses userClasses;
     private final boolean naturalEventTypes;
 
     /** One for each block, for as long as the catalog has it. */
     private final Map<ObjectSettings, Decoded> decoded = Collections.synchronizedMap(new WeakHashMap<>());
 
-    MapCatalog(MemberConfig config, Catalog catalog, Executor control) {
+    MapCatalog(MemberConfig config, Catalog catalog, Executor control, UserClasses userClasses) {
+        this.userClasses = userClasses;
         this.catalog = catalog;
         this.control = control;
         this.config = config;
@@ -115,9 +122,21 @@ public final class MapCatalog {
                                     .map(BlockCodec::decode)
                                     .toList();
                     MapConfig block = MapBlocks.read(name, keys, rules, config);
+                    requireStoreClass(block.mapStore());
                     return new CatalogRequest.AddBlock(Maps.TYPE.named(name), BlockCodec.encode(block));
                 },
                 control);
+    }
+
+    private void requireStoreClass(@Nullable MapStoreConfig store) {
+        try {
+            if (store != null) {
+                requireNonNull(userClasses.stores()).check(store);
+            }
+        } catch (RuntimeException | LinkageError wrong) {
+            throw new ConfigException(
+                    "addMapConfig: map-store: " + UserErrors.toError(wrong).getMessage());
+        }
     }
 
     private Decoded decode(ObjectSettings settings) {

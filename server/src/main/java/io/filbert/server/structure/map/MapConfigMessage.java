@@ -5,7 +5,11 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.file.MapBlocks;
+import io.filbert.server.engine.Entries;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -52,7 +56,9 @@ record MapConfigMessage(String name, String keys) {
         if (!message.skipNull()) {
             keys.add("split-brain-protection-ref: " + text(message));
         }
-        refuseEnabled(message, "a map store");
+        if (!message.skipNull()) {
+            keys.add("map-store: " + mapStore(message));
+        }
         if (!message.skipNull()) {
             message.begin();
             message.skipToEnd();
@@ -108,7 +114,7 @@ record MapConfigMessage(String name, String keys) {
         if (!message.skipNull()) {
             for (message.begin(); !message.skipEnd(); ) {
                 if (items.add(item.apply(message)).length() > MAX_LIST_CHARS) {
-                    throw RequestException.malformed("too many indexes or attributes");
+                    throw RequestException.malformed("too many indexes, attributes or properties");
                 }
             }
         }
@@ -126,6 +132,41 @@ record MapConfigMessage(String name, String keys) {
         String keys = "? " + text(message) + " : {extractor-class-name: " + text(message) + "}";
         message.skipToEnd();
         return keys;
+    }
+
+    /** Its fixed part is "enabled", "coalescing", the delay and the batch size. */
+    private static String mapStore(MessageReader message) {
+        message.begin();
+        ByteBuffer fixed = message.nextSlice().order(ByteOrder.LITTLE_ENDIAN);
+        if (fixed.remaining() < 2 + 2 * Integer.BYTES) {
+            throw RequestException.malformed("a structure is too short");
+        }
+        StringJoiner keys = new StringJoiner(", ", "{", "}");
+        keys.add("enabled: " + (fixed.get() != 0)).add("write-coalescing: " + (fixed.get() != 0));
+        keys.add("write-delay-seconds: " + fixed.getInt()).add("write-batch-size: " + fixed.getInt());
+        for (String prefix : List.of("", "factory-")) {
+            String className = message.skipNull() ? "" : message.nextString(MAX_TEXT_BYTES);
+            if (!className.isBlank()) {
+                keys.add(prefix + "class-name: " + MapBlocks.quote(className));
+            }
+            if (!message.skipNull()) {
+                message.nextData();
+                if (message.frameLength() > MAX_LIST_CHARS) {
+                    throw RequestException.malformed(
+                            "a serialized map store of more than " + MAX_LIST_CHARS + " bytes");
+                }
+                keys.add(prefix + "implementation: "
+                        + MapBlocks.quote(Base64.getEncoder().encodeToString(Entries.ofFrame(message))));
+            }
+        }
+        keys.add("properties: " + items(message, new StringJoiner(", ", "{", "}"), MapConfigMessage::property));
+        keys.add("initial-mode: " + text(message));
+        message.skipToEnd();
+        return keys.toString();
+    }
+
+    private static String property(MessageReader message) {
+        return "? " + text(message) + " : " + MapBlocks.quote(message.nextString(MAX_LIST_CHARS));
     }
 
     private static String eviction(MessageReader message) {

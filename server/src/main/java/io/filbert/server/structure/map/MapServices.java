@@ -3,8 +3,11 @@ package io.filbert.server.structure.map;
 import static java.util.Objects.requireNonNullElse;
 
 import io.filbert.map.GridMap;
+import io.filbert.map.MapShard;
 import io.filbert.map.Maps;
+import io.filbert.map.Write;
 import io.filbert.map.lock.Holder;
+import io.filbert.object.Outcome;
 import io.filbert.query.Queries;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.config.Permission.Action;
@@ -12,12 +15,21 @@ import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Need;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.map.processor.Claims;
+import io.filbert.server.structure.map.store.Backing;
+import io.filbert.server.structure.map.store.MapStores;
+import io.filbert.server.structure.map.store.Writes;
 import io.filbert.server.usercode.UserClasses;
 import java.util.UUID;
 
 /** The member-wide parts that the calls on maps use. */
 public record MapServices(
-        Engine engine, Maps maps, MapCatalog catalog, Queries queries, UserClasses userClasses, Claims claims) {
+        Engine engine,
+        Maps maps,
+        MapCatalog catalog,
+        Queries queries,
+        UserClasses userClasses,
+        Claims claims,
+        MapStores stores) {
     private static final UUID NO_CLIENT = new UUID(0, 0);
 
     public static GridMap mapOf(Request request) {
@@ -41,7 +53,19 @@ public record MapServices(
     public boolean mayWrite(Request request) {
         GridMap map = mapOf(request);
         return !map.usesLocks()
-                || maps.shardOf(request.partition).locks().letsWrite(map, request.key, holderOf(request));
+                || maps.shardOf(request.partition).locks().letsWrite(map, request.key, holderOf(request))
+                || (map.backed instanceof Backing backing && backing.visits.hasStored(request));
+    }
+
+    /** Makes a write that has no old value to answer with, also in the database if the map has one. */
+    public Outcome write(Request request, Write write, boolean keepsExpiry) {
+        GridMap map = mapOf(request);
+        if (map.backed instanceof Backing backing) {
+            return backing.writes.write(
+                    request, write, keepsExpiry ? Writes.Mode.KEEP_EXPIRY : Writes.Mode.PLAIN, null);
+        }
+        MapShard shard = maps.shardOf(request.partition);
+        return keepsExpiry ? shard.rewrite(map, write) : shard.write(map, write, null);
     }
 
     public BufferBudget budget() {

@@ -23,7 +23,9 @@ import io.filbert.server.engine.Need;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.ShardTask;
-import io.filbert.store.Store;
+import io.filbert.server.structure.map.store.Backing;
+import io.filbert.server.structure.map.store.StoreCalls;
+import io.filbert.server.structure.map.store.Visits;
 import io.filbert.store.index.Scanner;
 import io.filbert.store.record.EntryRecord;
 import java.nio.ByteOrder;
@@ -36,31 +38,24 @@ public final class PartitionCalls {
     private static final int MAX_REPLACED_BYTES = 1 << 20;
 
     private final Maps maps;
+    private final BackedKeyCalls backedCalls;
 
     PartitionCalls(MapServices services) {
         maps = services.maps();
+        backedCalls = new BackedKeyCalls(services);
     }
 
     List<Operation> operations() {
         Need toRead = need(Action.READ);
-        Store store = maps.store();
         return Stream.of(
-                        inPartition(MessageType.MAP_GET_ALL, READ, toRead, this::getAll),
-                        inPartition(
+                        mayWait(inPartition(MessageType.MAP_GET_ALL, READ, toRead, this::getAll)),
+                        mayWait(inPartition(
                                 MessageType.MAP_PUT_ALL,
                                 WRITE,
                                 need(Action.PUT),
-                                (request, out) -> putAll(maps, request)),
-                        inPartition(
-                                MessageType.MAP_FETCH_KEYS,
-                                READ,
-                                toRead,
-                                (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
-                        inPartition(
-                                MessageType.MAP_FETCH_ENTRIES,
-                                READ,
-                                toRead,
-                                (request, out) -> new ScanStep(out).fetch(request, shardOf(request), store)),
+                                (request, out) -> putAll(maps, request))),
+                        mayWait(inPartition(MessageType.MAP_FETCH_KEYS, READ, toRead, this::fetch)),
+                        mayWait(inPartition(MessageType.MAP_FETCH_ENTRIES, READ, toRead, this::fetch)),
                         step(MessageType.PARTITION_ADD_INDEX, WRITE, this::addIndex),
                         step(MessageType.PARTITION_TASK, READ, PartitionCalls::runTask))
                 .map(operation -> operation.on(maps))
@@ -69,6 +64,17 @@ public final class PartitionCalls {
 
     private static Operation step(MessageType type, Operation.Access access, Operation.InPartition handler) {
         return inPartition(type, access, Need.NOTHING, handler);
+    }
+
+    /** For the database behind the map, if there is one. */
+    private static Operation mayWait(Operation operation) {
+        return operation.blocking(Visits.BLOCKING, Operation.Order.PASSES);
+    }
+
+    private Outcome fetch(Request request, Outbox out) {
+        return StoreCalls.mayIterate(mapOf(request))
+                ? new ScanStep(out).fetch(request, shardOf(request), maps.store())
+                : Outcome.BUSY;
     }
 
     private MapShard shardOf(Request request) {
@@ -97,6 +103,10 @@ public final class PartitionCalls {
         out.begin();
         request.message.begin();
         fetchFromDisk(request, shard, 0, Long.MAX_VALUE, false);
+        Backing backing = Backing.of(map);
+        if (backing != null) {
+            return backedCalls.getAll(backing, request, out);
+        }
         while (!request.message.skipEnd()) {
             EntryRecord entry = shard.get(map, request.nextKey());
             if (entry != null && !(Entries.writeKey(entry, out) && Entries.writeValue(entry, out))) {
@@ -118,6 +128,11 @@ public final class PartitionCalls {
         while (!message.skipEnd()) {
             request.nextKey();
             message.nextData();
+        }
+        Backing backing = Backing.of(map);
+        if (backing != null) {
+            message.seek(firstEntry);
+            return BackedKeyCalls.putAll(backing, request);
         }
         Outcome outcome = shard.admit(map, request.partition, message.length());
         Write write = new PlainWrite(request.key, request.value, Write.MAP_DEFAULT, request.client);

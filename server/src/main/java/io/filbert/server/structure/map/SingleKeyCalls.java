@@ -15,6 +15,8 @@ import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.map.processor.ComparingWrites;
+import io.filbert.server.structure.map.store.Backing;
+import io.filbert.server.structure.map.store.Visits;
 import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.SlotWords;
@@ -29,6 +31,7 @@ final class SingleKeyCalls {
 
     private final MapServices services;
     private final ComparingWrites comparingWrites;
+    private final BackedKeyCalls backedCalls;
 
     /** By shard, each used under its lock. */
     private final KeyWrite[] writes;
@@ -36,6 +39,7 @@ final class SingleKeyCalls {
     SingleKeyCalls(MapServices services) {
         this.services = services;
         comparingWrites = new ComparingWrites(services);
+        backedCalls = new BackedKeyCalls(services);
         writes = new KeyWrite[services.maps().store().shards().size()];
         Arrays.setAll(writes, shard -> new KeyWrite());
     }
@@ -51,11 +55,17 @@ final class SingleKeyCalls {
         return inPartition(call.type, reads ? READ : WRITE, need(call.does.permission), handler)
                 .on(services.maps())
                 .decodedBy(call::decode)
-                .blocking(services.claims(), reads ? Operation.Order.FOLLOWS_BUSY : Operation.Order.FOLLOWS);
+                .blocking(
+                        reads ? Visits.BLOCKING : services.claims(),
+                        reads ? Operation.Order.FOLLOWS_BUSY : Operation.Order.FOLLOWS);
     }
 
     private Outcome read(KeyCall call, Request request, Outbox out) {
         GridMap map = mapOf(request);
+        Backing backing = Backing.of(map);
+        if (backing != null && call != KeyCall.GET_ENTRY_VIEW) {
+            return backedCalls.read(backing, call, request, out);
+        }
         MapShard shard = services.maps().shardOf(request.partition);
         boolean written = true;
         if (call == KeyCall.GET) {
@@ -78,8 +88,11 @@ final class SingleKeyCalls {
         MapShard shard = services.maps().shardOf(request.partition);
         KeyWrite write = writes[shard.shard().number()].wrap(call, request, out);
         int bareLength = out.position();
+        Backing backing = Backing.of(map);
         Outcome outcome;
-        if (call.condition == Condition.IF_EQUAL && !call.isImport && comparingWrites.serves(request)) {
+        if (backing != null) {
+            outcome = backedCalls.write(backing, call, request, write);
+        } else if (call.condition == Condition.IF_EQUAL && !call.isImport && comparingWrites.serves(request)) {
             outcome = comparingWrites.execute(request, write);
         } else if (!services.claims().letsPass(request)) {
             outcome = Outcome.BUSY;

@@ -6,6 +6,7 @@ import static io.filbert.server.engine.Operation.Access.WRITE;
 import static io.filbert.server.engine.Operation.onConnection;
 import static io.filbert.server.structure.map.MapServices.need;
 
+import io.filbert.map.GridMap;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.server.buffer.Buffer;
@@ -16,6 +17,8 @@ import io.filbert.server.engine.Request;
 import io.filbert.server.engine.Session;
 import io.filbert.server.engine.call.Call;
 import io.filbert.server.structure.map.MapWalks.Scan;
+import io.filbert.server.structure.map.store.Backing;
+import io.filbert.server.structure.map.store.StoreCalls;
 import java.util.List;
 import java.util.function.LongConsumer;
 
@@ -42,11 +45,25 @@ final class WholeMapCalls {
                 onConnection(MessageType.MAP_VALUES, READ, toRead, walks.scan(Scan.VALUES)),
                 onConnection(MessageType.MAP_ENTRY_SET, READ, toRead, walks.scan(Scan.ENTRIES)),
                 onConnection(MessageType.MAP_CONTAINS_VALUE, READ, toRead, walks.scan(Scan.SEARCH)),
-                onConnection(MessageType.MAP_CLEAR, WRITE, need(Action.REMOVE), walks::clear),
+                onConnection(
+                        MessageType.MAP_CLEAR,
+                        WRITE,
+                        need(Action.REMOVE),
+                        (session, request) -> clear(walks, session, request)),
                 onConnection(MessageType.MAP_EVICT_ALL, WRITE, need(Action.REMOVE), walks::evictAll),
-                onConnection(MessageType.MAP_ADD_INDEX, NONE, need(Action.INDEX), this::addIndex),
-                // Without a map store, there is nothing to flush.
-                Operation.acknowledged(MessageType.MAP_FLUSH, need(Action.PUT)));
+                onConnection(MessageType.MAP_ADD_INDEX, NONE, need(Action.INDEX), this::addIndex));
+    }
+
+    /** With a database, it returns once that has lost the keys too. */
+    private void clear(MapWalks walks, Session session, Request request) {
+        GridMap map = services.nextMap(request);
+        Call call = new Call(session, request);
+        StoreCalls calls = services.stores().calls;
+        if (map.backed instanceof Backing backing) {
+            calls.clear(call, backing, total -> calls.flush(call, map.name(), call::respond));
+        } else {
+            walks.empty(call, map.objectName(), false, total -> call.respond());
+        }
     }
 
     /** It goes on when its client has left, or the index would be in some partitions only. */

@@ -11,7 +11,7 @@ import java.lang.reflect.Proxy;
  * fail with a {@code NullPointerException}, or leave a part of its work out in silence.
  */
 final class AbsentInstance implements ManagedContext {
-    private final HazelcastInstance instance = (HazelcastInstance) Proxy.newProxyInstance(
+    final HazelcastInstance instance = (HazelcastInstance) Proxy.newProxyInstance(
             HazelcastInstance.class.getClassLoader(),
             new Class<?>[] {HazelcastInstance.class},
             (proxy, method, arguments) -> {

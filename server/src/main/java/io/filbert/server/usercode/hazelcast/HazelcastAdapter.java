@@ -17,8 +17,10 @@ import com.hazelcast.query.impl.getters.MultiResult;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.read.UserCode;
+import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.usercode.Adapter;
+import io.filbert.server.usercode.BackingStore;
 import io.filbert.server.usercode.Processed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -89,6 +91,18 @@ public final class HazelcastAdapter implements Adapter {
         } catch (ClassNotFoundException e) {
             throw new IllegalArgumentException(e);
         }
+    }
+
+    @Override
+    public void checkStore(MapStoreConfig config) {
+        if (config.origin().isClass()) {
+            HazelcastStore.classOf(config);
+        }
+    }
+
+    @Override
+    public BackingStore openStore(String map, MapStoreConfig config) {
+        return new HazelcastStore(this, new AbsentInstance().instance, map, config);
     }
 
     @Override

@@ -90,7 +90,7 @@ class ConfigMistakesTest {
                     map: {a: {merge-policy: com.example.OwnMergePolicy}}         | not supported
                     map: {a: {eviction: {comparator-class-name: A}}}          | comparator-class-name: not supported
                     map: {a: {eviction: {max-size-policy: USED_HEAP_PERCENTAGE, size: 101}}} | at most 100
-                    map: {a: {map-store: {class-name: A}}}                    | map-store: not supported
+                    map: {a: {map-store: {class-name: A}}}                    | a map store needs its class
                     partition-group: {enabled: true, group-type: ZONE_AWARE}  | hazelcast.partition.group.zone
                     properties: {hazelcast.partition.cuont: 7}                | did you mean 'hazelcast.partition.count'?
                     "a\\nb": 1                                                | a?b: unknown key

@@ -110,7 +110,8 @@ public class ConfigReaderTest {
                         List.of(),
                         Map.of(),
                         false,
-                        Durability.SYNCED));
+                        Durability.SYNCED,
+                        null));
         assertThat(config.cluster().attributes()).containsEntry(config.cluster().groupType().attribute, "east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(4);

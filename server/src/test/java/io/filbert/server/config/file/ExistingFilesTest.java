@@ -58,7 +58,7 @@ class ExistingFilesTest {
 
         assertThatThrownBy(() -> ConfigReader.read("full", text, Map.of()))
                 .hasMessageNotContaining("<")
-                .hasMessageContaining("map-store: not supported")
+                .hasMessageContaining("query-caches: not supported")
                 .hasMessageNotContaining("unknown key")
                 .hasMessageNotContaining("expected");
     }

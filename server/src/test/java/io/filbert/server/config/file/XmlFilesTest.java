@@ -236,7 +236,7 @@ class XmlFilesTest {
             <map/>                                                  | 2 | <map> needs the attribute name
             <map name="a"><max-size>9</max-size></map>              | 2 | Hazelcast 4 dropped it too, so write it under 'eviction'
             <group><name>a</name></group>                           | 2 | write its name as cluster-name
-            <map name="a"><map-store enabled="true"/></map>         | 2 | map-store: not supported
+            <map name="a"><map-store enabled="true"/></map>         | 2 | a map store needs class-name
             <join/>                                                 | 2 | it belongs under 'network', so check the nesting
             <network>5701</network>                                 | 2 | <network> holds text outside its elements
             <cluster-name/>                                         | 2 | the value is empty

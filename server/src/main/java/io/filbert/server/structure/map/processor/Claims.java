@@ -17,6 +17,8 @@ import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.ShardAccess;
+import io.filbert.server.structure.map.store.Backing;
+import io.filbert.server.structure.map.store.Visits;
 import io.filbert.store.Shard;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -242,6 +244,12 @@ public final class Claims implements Blocking {
     @Override
     public void failed(Request request) {
         release(request);
+        Visits.BLOCKING.failed(request);
+    }
+
+    @Override
+    public boolean usesDatabase(Request request) {
+        return Visits.BLOCKING.usesDatabase(request);
     }
 
     @Override
@@ -249,11 +257,17 @@ public final class Claims implements Blocking {
         out.putBoolean(false);
     }
 
-    /** A request waits for the key's claim first, and then for its lock. */
+    /** A request waits for the map's database first, then for the key's claim, and then for its lock. */
     @Override
     public boolean await(Request request, long patienceMillis, WaitQueue.Signal signal) {
         Claim claim = find(request);
         Ticket ticket = Ticket.of(request);
+        if (mapOf(request).backed instanceof Backing backing && backing.visits.isWaiting(request)) {
+            if (claim != null && ticket.equals(claim.holder)) {
+                claim.idleSweeps = 0;
+            }
+            return backing.visits.await(request, signal);
+        }
         Locks locks = maps.shardOf(request.partition).locks();
         boolean isNext = claim == null
                 ? !locks.isLocked(mapOf(request), request.key)

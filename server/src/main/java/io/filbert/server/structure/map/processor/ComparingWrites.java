@@ -54,7 +54,7 @@ public final class ComparingWrites {
         MapShard shard = services.maps().shardOf(request.partition);
         EntryRecord entry = shard.peek(map, request.key);
         if (entry == null || entry.hasValue(request.expected)) {
-            return shard.write(map, write, null);
+            return services.write(request, write, false);
         }
         if (job != null) {
             if (job.outcome().change() != Processed.Change.AS_REQUESTED) {
@@ -62,7 +62,7 @@ public final class ComparingWrites {
             }
             if (job.saw(entry)) {
                 Write change = new PlainWrite(request.key, write.value(), Write.MAP_DEFAULT, request.client);
-                return shard.write(map, change, null);
+                return services.write(request, change, false);
             }
             claims.discardJob(request);
         }

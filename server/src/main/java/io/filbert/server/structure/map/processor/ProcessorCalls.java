@@ -21,6 +21,8 @@ import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.map.MapServices;
 import io.filbert.server.structure.map.PlainWrite;
+import io.filbert.server.structure.map.store.Backing;
+import io.filbert.server.structure.map.store.Visits;
 import io.filbert.server.usercode.Adapter.Lock;
 import io.filbert.server.usercode.OfferedClasses;
 import io.filbert.server.usercode.Processed;
@@ -73,6 +75,20 @@ public final class ProcessorCalls {
         if (step.kind() != ProcessorJob.Kind.REMOVE && !services.userClasses().isPresent()) {
             throw services.userClasses().missing("The entry processor", Entries.of(request.value));
         }
+        Backing backing = Backing.of(mapOf(request));
+        if (backing == null) {
+            return execute(request, out, step, shard);
+        }
+        Visits visits = backing.visits;
+        Outcome outcome =
+                visits.arrive(request) && visits.mayEnter(request, request.key) ? Outcome.APPLIED : Outcome.BUSY;
+        if (outcome == Outcome.APPLIED && (!step.onlyIfPresent() || visits.hasStored(request))) {
+            outcome = backing.reads.resolve(request, !visits.hasStored(request));
+        }
+        return visits.leave(request, outcome == Outcome.APPLIED ? execute(request, out, step, shard) : outcome);
+    }
+
+    private Outcome execute(Request request, Outbox out, ProcessorStep step, MapShard shard) {
         if (claims.blocks(request)) {
             return Outcome.BUSY;
         }
@@ -99,7 +115,7 @@ public final class ProcessorCalls {
             return respond(request, out, entry != null, null);
         }
         if (step.kind() == ProcessorJob.Kind.REMOVE && step.predicate() == null) {
-            Outcome removal = mayWrite ? store(request, shard, Processed.REMOVED) : Outcome.BLOCKED;
+            Outcome removal = mayWrite ? store(request, Processed.REMOVED) : Outcome.BLOCKED;
             return removal == Outcome.APPLIED ? respond(request, out, false, null) : removal;
         }
         if (claims.hasRoomForJob()) {
@@ -130,24 +146,22 @@ public final class ProcessorCalls {
             claims.discardJob(request);
             return begin(request, out, step, shard, true);
         }
-        Outcome outcome = store(request, shard, made);
+        Outcome outcome = store(request, made);
         // If the entry has expired in this very instant, it has done so after the processor.
         return outcome.isDone() ? respond(request, out, false, result) : outcome;
     }
 
-    private Outcome store(Request request, MapShard shard, Processed made) {
+    private Outcome store(Request request, Processed made) {
         byte[] bytes = made.value();
         if (bytes == null) {
-            Outcome outcome = shard.write(mapOf(request), new PlainWrite(request.key, null, -1, request.client), null);
+            Outcome outcome = services.write(request, new PlainWrite(request.key, null, -1, request.client), false);
             return outcome == Outcome.SKIPPED ? Outcome.APPLIED : outcome;
         }
         Buffer copy = services.budget().copyOfRequest(ByteBuffer.wrap(bytes), 0, bytes.length);
         try {
             Value value = new Value().wrap(copy.bytes, copy.start, copy.length());
             Write change = new PlainWrite(request.key, value, made.ttlMillis(), request.client);
-            return made.change() == Processed.Change.STORE
-                    ? shard.write(mapOf(request), change, null)
-                    : shard.rewrite(mapOf(request), change);
+            return services.write(request, change, made.change() != Processed.Change.STORE);
         } finally {
             copy.release();
         }

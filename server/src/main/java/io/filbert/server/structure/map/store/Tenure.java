@@ -1,0 +1,299 @@
+package io.filbert.server.structure.map.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.filbert.map.GridMap;
+import io.filbert.object.Effect;
+import io.filbert.server.engine.Entries;
+import io.filbert.server.usercode.BackingStore.Change;
+import io.filbert.store.Shard;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.index.Scanner;
+import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Key;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the owner of a partition knows of one map's queue there, from when it gains the partition until it loses it. Guarded by
+ * the partition's lock.
+ *
+ * <p>The queue has no order of its own. A <em>round</em> walks it once, and takes the keys that are due. So that no walk is
+ * needed to know when that is, each waiting key is covered by one of three times: {@link #waitingSince}, that of the round
+ * under way, or that of the batch which has it.
+ */
+final class Tenure {
+
+    static final long NOTHING = Long.MAX_VALUE;
+
+    /** Keys that fail beyond these are tried again with every round. */
+    private static final int MAX_TROUBLED = 64;
+
+    private static final int MAX_VISITS_PER_STEP = 2048;
+    private static final int MAX_WRITES_PER_KEY = 256;
+    private static final long MIN_GAP_MILLIS = 200;
+
+    /** A round begins at most so often in one delay, which makes a write late by up to that part of it. */
+    private static final int ROUNDS_PER_DELAY = 8;
+
+    final int partition;
+
+    /** All that came up to then is due at once. */
+    long flushUpToMillis = Long.MIN_VALUE;
+
+    /**
+     * Whether the queue may have writes that did not come through this tenure. Their times are another clock's, and the map
+     * may lack the last of them.
+     */
+    boolean inherited;
+
+    private final Backing backing;
+    private final List<Batch.Part> parts = new ArrayList<>(1);
+    private final Set<ByteBuffer> inBatches = new HashSet<>();
+    private final Map<ByteBuffer, Trouble> troubles = new HashMap<>();
+    private long waitingSince = NOTHING;
+    private long roundSince = NOTHING;
+    private long cursor = Shard.END;
+    private long roundMillis = Long.MIN_VALUE / 2;
+    private boolean roundFoundAny;
+
+    /** Whether a round has left no inherited write behind, so far. */
+    private boolean roundIsClean;
+
+    /** A key whose write has failed by itself. */
+    private record Trouble(long pauseMillis, long retryMillis) {}
+
+    Tenure(Backing backing, int partition) {
+        this.backing = backing;
+        this.partition = partition;
+    }
+
+    void noteWaiting(long sinceMillis) {
+        if (sinceMillis < waitingSince) {
+            waitingSince = sinceMillis;
+        }
+    }
+
+    /** No write that waits has come before then. */
+    long oldestMillis() {
+        long oldest = Math.min(waitingSince, roundSince);
+        for (Batch.Part part : parts) {
+            oldest = Math.min(oldest, part.sinceMillis);
+        }
+        return oldest;
+    }
+
+    /** Looks at every write again, and at its entry. */
+    void inherit(long nowMillis) {
+        inherited = true;
+        roundIsClean = false;
+        noteWaiting(nowMillis);
+    }
+
+    boolean isInRound() {
+        return cursor != Shard.END;
+    }
+
+    /** Whether a round is under way or due. */
+    boolean hasWork(WriteQueue queue, long nowMillis, boolean hurries) {
+        if (queue.keyspace().size(partition) == 0) {
+            waitingSince = NOTHING;
+            endRound();
+            inherited = false;
+            troubles.clear();
+            return false;
+        }
+        if (oldestMillis() == NOTHING) {
+            // A merge has brought it, or it is left over.
+            inherit(nowMillis);
+        }
+        long gapMillis = hurries || waitingSince <= flushUpToMillis
+                ? (troubles.isEmpty() ? 1 : MIN_GAP_MILLIS)
+                : Math.max(MIN_GAP_MILLIS, backing.drain.delayMillis() / ROUNDS_PER_DELAY);
+        return cursor != Shard.END
+                || (waitingSince != NOTHING
+                        && waitingSince <= dueUpTo(nowMillis, hurries)
+                        && nowMillis - roundMillis >= gapMillis);
+    }
+
+    /** Takes one step of a round, and adds what is due to the batch. May throw {@link OnDisk}, with nothing taken. */
+    void take(WriteQueue queue, Batch batch, long nowMillis, boolean hurries) {
+        if (cursor == Shard.END) {
+            cursor = Shard.START;
+            roundSince = waitingSince;
+            waitingSince = NOTHING;
+            roundMillis = nowMillis;
+            roundFoundAny = false;
+            roundIsClean = true;
+        }
+        Shard shard = backing.engine.store().shardOf(partition);
+        QueuedWrite write = backing.stores.queues.scratchOf(shard).old;
+        long dueUpTo = dueUpTo(nowMillis, hurries);
+        Batch.Part part = new Batch.Part(this, nowMillis);
+        int[] visits = {0};
+        Predicate<EntryRecord> visitor = entry -> {
+            if (write.read(entry).isLatest()) {
+                roundFoundAny = true;
+                offer(entry, write, part, dueUpTo);
+            }
+            return ++visits[0] < MAX_VISITS_PER_STEP && batch.hasRoomBeside(part);
+        };
+        long next = shard.scanner().scan(queue.keyspace(), partition, cursor, visitor, unreadable -> {});
+        addEarlier(queue, batch, part);
+        batch.visits += visits[0] + 1;
+        cursor = next;
+        if (!part.keys.isEmpty()) {
+            parts.add(part);
+            part.keys.forEach(taken -> inBatches.add(taken.id));
+            batch.add(part);
+        }
+        if (next == Shard.END) {
+            endRound();
+            if (!roundFoundAny && oldestMillis() == NOTHING && backing.stores.shards.serves(partition)) {
+                backing.engine.objects().shardOf(partition).clear(queue, partition, Effect.Kind.CLEARED, null);
+            }
+            endInheritance();
+        }
+    }
+
+    /** Takes what the database has out of the queue. It can be repeated after an exception. */
+    void settle(WriteQueue queue, Batch.Part part, long nowMillis) {
+        for (; part.settled < part.keys.size(); part.settled++) {
+            Batch.Taken taken = part.keys.get(part.settled);
+            settle(queue, taken, part.takenMillis);
+            noteOutcome(taken, nowMillis);
+            inBatches.remove(taken.id);
+        }
+        parts.remove(part);
+        endInheritance();
+    }
+
+    private void settle(WriteQueue queue, Batch.Taken taken, long takenMillis) {
+        boolean whole = taken.hasLatest && taken.done == taken.changes.size();
+        roundIsClean &= whole;
+        Key key = backing.writes.keyOf(taken.key);
+        Shard shard = backing.engine.store().shardOf(partition);
+        EntryRecord entry = taken.done == 0 ? null : shard.find(queue.keyspace(), key);
+        if (entry == null) {
+            noteWaiting(taken.sinceMillis);
+            return;
+        }
+        boolean ends = whole && entry.version() == taken.version;
+        if (ends && taken.changes.size() == 1 && !inherited) {
+            backing.engine.objects().shardOf(partition).remove(queue, Effect.Kind.REMOVED, key, entry, null);
+            return;
+        }
+        int latest = requireNonNull(queue.read(key)).number();
+        int first = taken.first + Math.min(taken.done, latest - taken.first);
+        for (int number = taken.first; number != first; number++) {
+            queue.remove(queue.earlierKey(taken.key, number));
+        }
+        if (ends) {
+            if (inherited) {
+                evictIfOutdated(key, requireNonNull(queue.read(key)).value());
+            }
+            queue.remove(key);
+            return;
+        }
+        long sinceMillis = whole ? takenMillis : taken.sinceMillis;
+        boolean rewritten = queue.put(key, requireNonNull(queue.read(key)).setStart(sinceMillis, first));
+        noteWaiting(rewritten ? sinceMillis : taken.sinceMillis);
+    }
+
+    /** The former owner may have died between the queue's effect and the map's. */
+    private void evictIfOutdated(Key key, byte @Nullable [] stored) {
+        GridMap map = backing.map;
+        EntryRecord entry = map.maps().shardOf(partition).peek(map, key);
+        if (entry != null && (stored == null || !entry.hasValue(Writes.valueOf(stored)))) {
+            backing.writes.evict(Entries.of(key));
+        }
+    }
+
+    private void noteOutcome(Batch.Taken taken, long nowMillis) {
+        Trouble before = troubles.isEmpty() || (taken.done == 0 && !taken.failed) ? null : troubles.remove(taken.id);
+        if (taken.failed && troubles.size() < MAX_TROUBLED) {
+            long pauseMillis = Drain.backOff(before == null ? 0 : before.pauseMillis);
+            troubles.put(taken.id, new Trouble(pauseMillis, nowMillis + pauseMillis));
+        }
+    }
+
+    private void offer(EntryRecord entry, QueuedWrite write, Batch.Part part, long dueUpTo) {
+        long sinceMillis = Math.min(write.sinceMillis(), part.takenMillis);
+        if (sinceMillis > dueUpTo) {
+            noteWaiting(sinceMillis);
+            return;
+        }
+        byte[] key = Entries.keyOf(entry);
+        ByteBuffer id = Slot.idOf(key);
+        Trouble trouble = troubles.isEmpty() ? null : troubles.get(id);
+        if (trouble != null && trouble.retryMillis > part.takenMillis) {
+            roundIsClean = false;
+            noteWaiting(sinceMillis);
+        } else if (!inBatches.contains(id)) {
+            Batch.Taken taken = new Batch.Taken(part, key, id, entry.version(), write, sinceMillis, trouble != null);
+            part.add(taken, new Change(key, write.value(), write.expiresMillis()));
+        }
+    }
+
+    /** Puts a key's earlier writes before its latest, or in its place if they are too many. */
+    private void addEarlier(WriteQueue queue, Batch batch, Batch.Part part) {
+        Scanner scanner = backing.engine.store().shardOf(partition).scanner();
+        for (Batch.Taken taken : backing.engine.store().disk() == null ? List.<Batch.Taken>of() : part.keys) {
+            for (int i = 0; i < Math.min(taken.earlier, MAX_WRITES_PER_KEY); i++) {
+                scanner.want(queue.keyspace(), queue.earlierKey(taken.key, taken.first + i));
+            }
+        }
+        scanner.requireWanted();
+        for (Batch.Taken taken : part.keys) {
+            if (taken.earlier == 0) {
+                continue;
+            }
+            Change latest = taken.changes.remove(0);
+            int count = 0;
+            do {
+                part.addChange(taken, earlier(queue, taken, count++));
+            } while (count < Math.min(taken.earlier, MAX_WRITES_PER_KEY) && batch.hasBytesBeside(part));
+            taken.hasLatest = count == taken.earlier;
+            if (taken.hasLatest) {
+                taken.changes.add(latest);
+            }
+        }
+    }
+
+    /** One that is gone counts as done. */
+    private static Change earlier(WriteQueue queue, Batch.Taken taken, int index) {
+        QueuedWrite write;
+        try {
+            write = queue.read(queue.earlierKey(taken.key, taken.first + index));
+        } catch (DiskFault fault) {
+            if (fault.overloaded) {
+                throw fault;
+            }
+            write = null;
+        }
+        Change change =
+                new Change(taken.key, write == null ? null : write.value(), write == null ? 0 : write.expiresMillis());
+        change.done = write == null;
+        return change;
+    }
+
+    private long dueUpTo(long nowMillis, boolean hurries) {
+        return hurries || inherited ? nowMillis : Math.max(nowMillis - backing.drain.delayMillis(), flushUpToMillis);
+    }
+
+    private void endRound() {
+        cursor = Shard.END;
+        roundSince = NOTHING;
+    }
+
+    private void endInheritance() {
+        inherited &= !(roundIsClean && cursor == Shard.END && parts.isEmpty());
+    }
+}
