@@ -100,10 +100,14 @@ public final class CatalogEditor {
     /** Takes over the objects of a side that is to merge with this one, as far as there is room. */
     public void adoptObjects(CatalogUpdate snapshot) {
         for (CatalogEntry entry : snapshot.entries()) {
+            boolean isNew = catalog.find(entry.name()) == null;
             if (entry.isDefined()) {
                 define(entry.name(), entry.settings(), false);
             }
             open(entry.name(), entry.declared(), null);
+            if (isNew) {
+                entry.attachments().forEach(attachment -> attach(entry.name(), attachment));
+            }
         }
     }
 
@@ -157,6 +161,10 @@ public final class CatalogEditor {
             return open(open.name(), open.declare(), null);
         } else if (request instanceof Define define) {
             return define(define.name(), define.settings(), define.replaces());
+        } else if (request instanceof CatalogRequest.Attach attach) {
+            return attach(attach.name(), attach.attachment());
+        } else if (request instanceof CatalogRequest.Detach detach) {
+            return detach(detach.name(), detach.id());
         } else if (request instanceof Close close) {
             return close(close.name());
         } else if (request instanceof AddBlock block) {
@@ -239,6 +247,41 @@ public final class CatalogEditor {
         } catch (AmbiguousNameException ambiguous) {
             return CatalogAnswer.refused(String.valueOf(ambiguous.getMessage()));
         }
+    }
+
+    private CatalogAnswer attach(ObjectName name, Attachment attachment) {
+        CatalogAnswer opened = open(name, false, null);
+        CatalogEntry entry = catalog.find(name);
+        if (entry == null
+                || entry.attachments().stream().anyMatch(other -> other.id().equals(attachment.id()))) {
+            return opened;
+        }
+        long totalBytes = catalog.entries().stream()
+                .flatMap(each -> each.attachments().stream())
+                .mapToLong(Attachment::cost)
+                .sum();
+        if (entry.attachments().size() >= Attachment.MAX_PER_OBJECT
+                || attachment.bytes().remaining() > Attachment.MAX_BYTES
+                || totalBytes + attachment.cost() > Attachment.MAX_TOTAL_BYTES) {
+            return CatalogAnswer.refused("The " + name + " can be given at most " + Attachment.MAX_PER_OBJECT
+                    + " such objects of " + (Attachment.MAX_BYTES >> 10) + " KiB each, and the cluster keeps "
+                    + (Attachment.MAX_TOTAL_BYTES >> 20) + " MiB of them; remove some");
+        }
+        put(entry.withAttachments(Stream.concat(entry.attachments().stream(), Stream.of(attachment))
+                .toList()));
+        return CatalogAnswer.DONE;
+    }
+
+    private CatalogAnswer detach(ObjectName name, String id) {
+        CatalogEntry entry = catalog.find(name);
+        if (entry == null) {
+            return CatalogAnswer.DONE;
+        }
+        List<Attachment> left = entry.attachments().stream()
+                .filter(each -> !each.id().equals(id))
+                .toList();
+        put(entry.withAttachments(left));
+        return CatalogAnswer.done(left.size() < entry.attachments().size(), 0);
     }
 
     private CatalogAnswer close(ObjectName name) {

@@ -37,4 +37,12 @@ public sealed interface CatalogRequest {
      */
     @Tag(6)
     record Define(ObjectName name, ObjectSettings settings, boolean replaces) implements CatalogRequest {}
+
+    /** Opens an object and gives it an attachment, unless it has one of that id. */
+    @Tag(7)
+    record Attach(ObjectName name, Attachment attachment) implements CatalogRequest {}
+
+    /** Takes an attachment away. The answer's {@code declared} says whether the object had it. */
+    @Tag(8)
+    record Detach(ObjectName name, String id) implements CatalogRequest {}
 }

@@ -14,6 +14,7 @@ import io.filbert.wire.Encoder;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Every update reaches a member's copy through the codec. */
@@ -193,5 +194,28 @@ class CatalogEditorTest {
 
         assertThat(member.settingsOf(ORDERS).protection()).isEqualTo(stricter);
         assertThat(member.snapshot().schemas()).containsExactly(ByteBuffer.wrap(new byte[] {1, 2}));
+    }
+
+    @Test
+    void attachmentsKeepTheirOrderAreBoundedAndEndWithTheirObject() {
+        startTerm(Map.of("a", file(1, Map.of())));
+        List<Attachment> all = IntStream.rangeClosed(0, Attachment.MAX_PER_OBJECT)
+                .mapToObj(i -> new Attachment("id" + -i, ByteBuffer.wrap(new byte[] {(byte) i})))
+                .toList();
+        all.forEach(attachment -> execute(new CatalogRequest.Attach(ORDERS, attachment)));
+
+        assertThat(execute(new CatalogRequest.Attach(ORDERS, all.get(0))).refusal())
+                .isNull();
+        assertThat(execute(new CatalogRequest.Attach(ORDERS, all.get(16))).refusal())
+                .contains("at most 16");
+        assertThat(execute(new CatalogRequest.Detach(ORDERS, "id0")).declared()).isTrue();
+        assertThat(execute(new CatalogRequest.Detach(ORDERS, "id0")).declared()).isFalse();
+        execute(new AddBlock(ORDERS, backups(2)));
+        assertThat(member.find(ORDERS).attachments()).isEqualTo(all.subList(1, 16));
+
+        execute(new CatalogRequest.Remove(
+                ORDERS, execute(new CatalogRequest.Close(ORDERS)).closeToken()));
+        execute(new Open(ORDERS, true));
+        assertThat(member.find(ORDERS).attachments()).isEmpty();
     }
 }

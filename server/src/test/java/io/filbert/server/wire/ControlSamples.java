@@ -3,6 +3,7 @@ package io.filbert.server.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.catalog.Agreement;
+import io.filbert.catalog.Attachment;
 import io.filbert.catalog.BackupHistory;
 import io.filbert.catalog.CatalogAnswer;
 import io.filbert.catalog.CatalogEntry;
@@ -119,6 +120,10 @@ public final class ControlSamples {
                 "catalog-define",
                 new CatalogQuestion(
                         6, new CatalogRequest.Define(CARTS, SETTINGS.as(new ObjectSettings.Own("carts", true)), true)));
+        all.put(
+                "catalog-attach",
+                new CatalogQuestion(7, new CatalogRequest.Attach(CARTS, new Attachment("id", bytes("code")))));
+        all.put("catalog-detach", new CatalogQuestion(8, new CatalogRequest.Detach(CARTS, "id")));
         all.put("catalog-add-schema", new CatalogQuestion(5, new CatalogRequest.AddSchema(bytes("schema"))));
         all.put("catalog-done", new CatalogReply(1, new CatalogAnswer(true, 9, null, false)));
         all.put("catalog-refused", new CatalogReply(2, new CatalogAnswer(false, 0, "cut off", true)));
