@@ -29,6 +29,7 @@ public final class Catalog {
 
     private volatile Agreement agreement;
     private volatile Blocks blocks;
+    private volatile long mark;
     private long lastId;
     private int backupsVersion;
 
@@ -51,6 +52,14 @@ public final class Catalog {
 
     public Agreement agreement() {
         return agreement;
+    }
+
+    /**
+     * A number that never falls while the cluster lasts. A structure raises it before it gives out higher ones, and so can
+     * go on above them whatever it has lost.
+     */
+    public long mark() {
+        return mark;
     }
 
     public @Nullable CatalogEntry find(ObjectName name) {
@@ -144,6 +153,7 @@ public final class Catalog {
             blocks = blocksBefore.plus(update.addedBlocks());
         }
         lastId = update.lastId();
+        mark = update.mark();
         backupsVersion = update.backupsVersion();
         List<ObjectName> changed = new ArrayList<>(removed);
         removed.forEach(this::remove);
@@ -163,7 +173,8 @@ public final class Catalog {
                 blocks.added,
                 List.copyOf(entries.values()),
                 List.of(),
-                List.copyOf(schemas));
+                List.copyOf(schemas),
+                mark);
     }
 
     /** As {@link #refusalToCreate(ObjectName)} for a new object, if so many other places are taken too. */
@@ -190,6 +201,13 @@ public final class Catalog {
 
     void setAgreement(Agreement newAgreement) {
         agreement = newAgreement;
+    }
+
+    /** Returns whether that has changed it. */
+    boolean raiseMark(long wanted) {
+        long before = mark;
+        mark = Math.max(before, wanted);
+        return wanted > before;
     }
 
     long lastId() {

@@ -34,6 +34,7 @@ public final class CatalogEditor {
     private final Map<ObjectName, CatalogEntry> changed = new TreeMap<>();
     private final Set<ObjectName> removed = new TreeSet<>();
     private final List<ByteBuffer> schemas = new ArrayList<>();
+    private boolean markIsNew;
     private boolean snapshotIsDue = true;
 
     /**
@@ -56,6 +57,7 @@ public final class CatalogEditor {
         for (CatalogUpdate other : others) {
             other.addedBlocks().forEach(added::putIfAbsent);
             other.schemas().forEach(catalog::addSchema);
+            catalog.raiseMark(other.mark());
         }
         added.replaceAll((name, settings) -> settings.under(configuration.rules()));
         catalog.setAgreement(agreement);
@@ -171,6 +173,10 @@ public final class CatalogEditor {
             return addBlock(
                     block.name(),
                     block.settings().under(catalog.blocks().configuration.rules()));
+        } else if (request instanceof CatalogRequest.Confirm confirm) {
+            confirm(confirm.name(), confirm.id());
+        } else if (request instanceof CatalogRequest.Raise raise) {
+            markIsNew |= catalog.raiseMark(raise.mark());
         } else if (request instanceof Remove remove) {
             remove(remove.name(), remove.closeToken());
         } else if (request instanceof AddSchema schema && catalog.addSchema(schema.schema())) {
@@ -180,7 +186,7 @@ public final class CatalogEditor {
     }
 
     public boolean hasUpdate() {
-        return snapshotIsDue || addedBlocks.size() + changed.size() + removed.size() + schemas.size() > 0;
+        return snapshotIsDue || markIsNew || addedBlocks.size() + changed.size() + removed.size() + schemas.size() > 0;
     }
 
     /** All that has changed since the last call. The first call gives a snapshot. */
@@ -194,8 +200,10 @@ public final class CatalogEditor {
                         new TreeMap<>(addedBlocks),
                         List.copyOf(changed.values()),
                         List.copyOf(removed),
-                        List.copyOf(schemas));
+                        List.copyOf(schemas),
+                        catalog.mark());
         snapshotIsDue = false;
+        markIsNew = false;
         addedBlocks.clear();
         changed.clear();
         removed.clear();
@@ -282,6 +290,13 @@ public final class CatalogEditor {
                 .toList();
         put(entry.withAttachments(left));
         return CatalogAnswer.done(left.size() < entry.attachments().size(), 0);
+    }
+
+    private void confirm(ObjectName name, long id) {
+        CatalogEntry entry = catalog.find(name);
+        if (entry != null && entry.id() == id && entry.isOpen()) {
+            put(entry.withState(true, 0));
+        }
     }
 
     private CatalogAnswer close(ObjectName name) {

@@ -45,4 +45,12 @@ public sealed interface CatalogRequest {
     /** Takes an attachment away. The answer's {@code declared} says whether the object had it. */
     @Tag(8)
     record Detach(ObjectName name, String id) implements CatalogRequest {}
+
+    /** Declares an object, if it is open and still the one that has this id. Unlike {@link Open}, it never makes one. */
+    @Tag(9)
+    record Confirm(ObjectName name, long id) implements CatalogRequest {}
+
+    /** Raises the catalog's {@linkplain Catalog#mark mark}, if that is lower. */
+    @Tag(10)
+    record Raise(long mark) implements CatalogRequest {}
 }

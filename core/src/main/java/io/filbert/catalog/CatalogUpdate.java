@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param agreement present in a snapshot, which replaces all but the schemas: those are never forgotten
  * @param lastId the highest id or token that has been given out
+ * @param mark see {@link Catalog#mark}
  */
 public record CatalogUpdate(
         @Nullable Agreement agreement,
@@ -19,7 +20,8 @@ public record CatalogUpdate(
         Map<ObjectName, ObjectSettings> addedBlocks,
         List<CatalogEntry> entries,
         List<ObjectName> removed,
-        List<ByteBuffer> schemas) {
+        List<ByteBuffer> schemas,
+        long mark) {
     /** How many objects of a type a snapshot has. */
     long count(Set<ObjectType> types) {
         return entries.stream()

@@ -125,6 +125,8 @@ public final class ControlSamples {
                 new CatalogQuestion(7, new CatalogRequest.Attach(CARTS, new Attachment("id", bytes("code")))));
         all.put("catalog-detach", new CatalogQuestion(8, new CatalogRequest.Detach(CARTS, "id")));
         all.put("catalog-add-schema", new CatalogQuestion(5, new CatalogRequest.AddSchema(bytes("schema"))));
+        all.put("catalog-confirm", new CatalogQuestion(7, new CatalogRequest.Confirm(ORDERS, 10)));
+        all.put("catalog-raise", new CatalogQuestion(8, new CatalogRequest.Raise(1L << 60)));
         all.put("catalog-done", new CatalogReply(1, new CatalogAnswer(true, 9, null, false)));
         all.put("catalog-refused", new CatalogReply(2, new CatalogAnswer(false, 0, "cut off", true)));
         for (Replicas.Result result : Replicas.Result.values()) {
@@ -188,11 +190,12 @@ public final class ControlSamples {
                         new CatalogEntry(10, ORDERS, true, 0, SETTINGS, backups),
                         new CatalogEntry(11, CARTS, false, 12, SETTINGS, backups)),
                 List.of(),
-                List.of(bytes("schema")));
+                List.of(bytes("schema")),
+                1L << 60);
     }
 
     private static CatalogUpdate update() {
-        return new CatalogUpdate(null, 13, 3, Map.of(), List.of(), List.of(CARTS), List.of());
+        return new CatalogUpdate(null, 13, 3, Map.of(), List.of(), List.of(CARTS), List.of(), 0);
     }
 
     private static ClusterMember member(int n, Release release) {
