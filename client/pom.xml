@@ -34,6 +34,19 @@
       <version>1.18.0</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.objenesis</groupId>
+      <artifactId>objenesis</artifactId>
+      <version>3.4</version>
+      <!-- It is copied into the jar too. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>7.0.11</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>
@@ -74,6 +87,7 @@
               <artifactSet>
                 <includes>
                   <include>io.netty:*</include>
+                  <include>org.objenesis:objenesis</include>
                 </includes>
               </artifactSet>
               <relocations>
@@ -81,10 +95,20 @@
                   <pattern>io.netty</pattern>
                   <shadedPattern>io.filbert.client.internal.shaded.io.netty</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.objenesis</pattern>
+                  <shadedPattern>io.filbert.client.internal.shaded.org.objenesis</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
                   <artifact>io.netty:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.objenesis:objenesis</artifact>
                   <excludes>
                     <exclude>META-INF/**</exclude>
                   </excludes>

@@ -1,5 +1,7 @@
 package io.filbert.client;
 
+import io.filbert.client.internal.object.RemoteObjects;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -100,7 +102,7 @@ public final class ClientBuilder {
         return this;
     }
 
-    /** Sets how long a call may take with all its retries, beyond any time-out of its own. The default is 60 s. */
+    /** Sets how long a call may take with all its retries, beyond any time-out of its own. The default is 60 s. A write that waits for a lock ends only once its member has been silent for so long. */
     public ClientBuilder callTimeout(Duration timeout) {
         callTimeout = positive(timeout, "callTimeout");
         return this;
@@ -158,17 +160,16 @@ public final class ClientBuilder {
         return this;
     }
 
-    /** Gives a record the Compact type name that other languages use for it, in place of its class name. */
-    public ClientBuilder compactTypeName(Class<? extends Record> type, String typeName) {
-        require(!compactNames.containsValue(requireNonNull(typeName, "typeName")), "two records are named " + typeName);
+    /** Gives a record or a plain class the Compact type name that other languages use for it, in place of its class name. */
+    public ClientBuilder compactTypeName(Class<?> type, String typeName) {
+        require(!compactNames.containsValue(requireNonNull(typeName, "typeName")), "two classes are named " + typeName);
         compactNames.put(requireNonNull(type, "type"), typeName);
         return this;
     }
 
     /**
-     * Allows Java serialization, which enums and {@code List.of} need too, for these classes alone. A pattern is a class
-     * name, {@code package.*} or {@code package.**}, which includes subpackages. By default none is allowed, because
-     * whoever can write to a map could then run the code of any class here.
+     * Allows Java serialization for these classes too. A pattern is a class
+     * name, {@code package.*} or {@code package.**}, which includes subpackages. By default only enums, times and plain collections are allowed, because whoever can write to a map could otherwise run the code of any class here.
      */
     public ClientBuilder allowJavaSerialization(String... patterns) {
         for (String pattern : patterns) {
@@ -203,8 +204,8 @@ public final class ClientBuilder {
                 maxCallsInFlight);
         SerialSettings serial = new SerialSettings(
                 new LinkedHashMap<>(serializers), Map.copyOf(compactNames), List.copyOf(allowed), classLoader);
-        return new FilbertClient(
-                new RemoteMaps(Invoker.connect(network, observer.get()), serial, Map.copyOf(nearCaches)));
+        RemoteObjects objects = new RemoteObjects(Invoker.connect(network, observer.get()), serial);
+return new FilbertClient(objects, new RemoteMaps(objects, Map.copyOf(nearCaches)));
     }
 
     private static Duration positive(Duration time, String name) {

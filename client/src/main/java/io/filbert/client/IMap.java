@@ -26,14 +26,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Keys and values are never null. They are copied, and compared by their serialized bytes. A time-to-live or max-idle
  * of 0 means for ever, and a negative one, or none, means the map's setting. Every write starts both anew.
  *
- * <p>Any call can throw a {@link FilbertException}. Writes to a key that another thread has locked wait for it. The
+ * <p>Any call can throw a {@link FilbertException}. Writes to a key that another thread has locked wait for it, as {@code lock} does. The
  * stages of the async forms complete on the client's callback threads.
  *
  * <p>Unlike other maps, it equals only itself, and {@code toString} and {@code hashCode} read no entries.
  */
-public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V>> {
-    /** Returns the map's name. */
-    String getName();
+public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V>>, DistributedObject {
+    
 
     /** Returns the entries of those keys that have one, read with one request for each partition. */
     Map<K, V> getAll(Set<K> keys);
@@ -110,7 +109,8 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     void flush();
 
     /** Removes the map with its entries and locks. Using it afterwards creates it anew. */
-    void destroy();
+    @Override
+void destroy();
 
     /** Like {@link #put(Object, Object)}, with a time-to-live. */
     default @Nullable V put(K key, V value, Duration ttl) {

@@ -1,6 +1,5 @@
 /**
- * Filbert's Java client. Begin with {@link io.filbert.client.FilbertClient}. This package, {@code listener} and
- * {@code serialization} are public API.
+ * Filbert's Java client. Begin with {@link io.filbert.client.FilbertClient}. All but {@code internal} is public API.
  */
 @NullMarked
 package io.filbert.client;

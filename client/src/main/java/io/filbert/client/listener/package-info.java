@@ -1,4 +1,4 @@
-/** The listeners of a map, and their events. */
+/** Listeners, and their events. */
 @NullMarked
 package io.filbert.client.listener;
 

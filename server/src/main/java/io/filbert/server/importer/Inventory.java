@@ -1,6 +1,7 @@
 package io.filbert.server.importer;
 
 import io.filbert.client.PermissionDeniedException;
+import io.filbert.client.ObjectInfo;
 import io.filbert.client.internal.map.RawMap;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +28,7 @@ final class Inventory {
     /** A map stays when it is destroyed, since old handles can still fill it. The target limits their number. */
     private final Map<String, MapPair> maps = new LinkedHashMap<>();
 
-    private List<Side.NamedObject> others = List.of();
+    private List<ObjectInfo> others = List.of();
 
     /** With no patterns, all maps are copied. */
     Inventory(Side source, Side target, List<String> patterns) {
@@ -43,10 +44,10 @@ final class Inventory {
     /** Asks the source again, and returns the maps that are new. */
     List<MapPair> refresh() {
         List<MapPair> found = new ArrayList<>();
-        List<Side.NamedObject> rest = new ArrayList<>();
-        List<Side.NamedObject> objects = source.objects();
-        objects.sort(Comparator.comparing(Side.NamedObject::service).thenComparing(Side.NamedObject::name));
-        for (Side.NamedObject object : objects) {
+        List<ObjectInfo> rest = new ArrayList<>();
+        List<ObjectInfo> objects = source.objects();
+        objects.sort(Comparator.comparing(ObjectInfo::serviceName).thenComparing(ObjectInfo::name));
+        for (ObjectInfo object : objects) {
             String name = object.name();
             if (!isUsersMap(object)) {
                 rest.add(object);
@@ -105,15 +106,15 @@ final class Inventory {
         });
     }
 
-    private static boolean isUsersMap(Side.NamedObject object) {
-        return object.service().equals(RawMap.SERVICE)
+    private static boolean isUsersMap(ObjectInfo object) {
+        return object.serviceName().equals(RawMap.SERVICE)
                 && !INTERNAL_MAP.matcher(object.name()).matches();
     }
 
-    private static String describe(Side.NamedObject object) {
-        String kind = object.service().equals(RawMap.SERVICE)
+    private static String describe(ObjectInfo object) {
+        String kind = object.serviceName().equals(RawMap.SERVICE)
                 ? "internal map"
-                : SERVICE.matcher(object.service()).replaceFirst("$1");
+                : SERVICE.matcher(object.serviceName()).replaceFirst("$1");
         return kind + " " + Output.quote(object.name());
     }
 

@@ -1,5 +1,8 @@
 package io.filbert.server.importer;
 
+import io.filbert.client.internal.object.RemoteObjects;
+import io.filbert.client.ObjectInfo;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -39,13 +42,12 @@ final class Side implements AutoCloseable {
     private static final int LOSS_NEWS_SECONDS = 3;
     private static final int MAX_CALLS_IN_FLIGHT = 10_000;
 
-    /** A map, a queue or any other structure. */
-    record NamedObject(String service, String name) {}
+
 
     final Invoker invoker;
 
     private final String role;
-    private final RemoteMaps maps;
+    private final RemoteObjects objects;
     private final UUID cluster;
     private final CompletableFuture<Boolean> loss = new CompletableFuture<>();
     private Set<UUID> members = Set.of();
@@ -59,25 +61,18 @@ final class Side implements AutoCloseable {
         this.role = role;
         var network = endpoint.network(CONNECT_TIMEOUT, CALL_TIMEOUT, HEARTBEAT_TIMEOUT, MAX_CALLS_IN_FLIGHT);
         invoker = ask(() -> Invoker.connect(network, Observer.NONE));
-        maps = new RemoteMaps(
-                invoker, new SerialSettings(Map.of(), Map.of(), List.of(), Side.class.getClassLoader()), Map.of());
+        objects = new RemoteObjects(
+                invoker, new SerialSettings(Map.of(), Map.of(), List.of(), Side.class.getClassLoader()));
         cluster = invoker.clusterId();
     }
 
     RawMap map(String name) {
-        return new RawMap(maps, name);
+        return new RawMap(objects, name);
     }
 
-    List<NamedObject> objects() {
-        return ask(() -> invoker.call(new Call(MessageType.CLIENT_GET_DISTRIBUTED_OBJECTS))
-                .nextList(list -> {
-                    list.reader.begin();
-                    var object = new NamedObject(
-                            list.reader.nextString(MAX_NAME_BYTES), list.reader.nextString(MAX_NAME_BYTES));
-                    list.reader.skipToEnd();
-                    return object;
-                }));
-    }
+List<ObjectInfo> objects() {
+return ask(objects::list);
+}
 
     boolean sharesMembersWith(Side other) {
         return !Collections.disjoint(invoker.memberIds(), other.invoker.memberIds());

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
 import io.filbert.protocol.HeapMessageWriter;
@@ -27,7 +28,7 @@ abstract class BatchIterator<T> implements Iterator<T> {
 
     private record Fetch(int partition, Call call) {}
 
-    private final MapCalls calls;
+    private final ObjectCalls calls;
     private final MessageType type;
     private final Iterator<Integer> partitions;
     private final int fetchSize;
@@ -35,7 +36,7 @@ abstract class BatchIterator<T> implements Iterator<T> {
     private final Deque<Fetch> fetches = new ArrayDeque<>();
     private Iterator<T> batch = Collections.emptyIterator();
 
-    BatchIterator(MapCalls calls, MessageType type, IntStream partitions, int fetchSize, List<byte[]> lastParameters) {
+    BatchIterator(ObjectCalls calls, MessageType type, IntStream partitions, int fetchSize, List<byte[]> lastParameters) {
         if (fetchSize < 1) {
             throw new IllegalArgumentException("fetchSize must be positive");
         }

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Message;
@@ -42,7 +43,7 @@ final class CopiedEntry<K, V> extends AbstractMap.SimpleEntry<K, V> {
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals")
-    private static <T> T toObject(MapCalls calls, byte[] bytes) {
+    private static <T> T toObject(ObjectCalls calls, byte[] bytes) {
         return requireNonNull(calls.toObject(bytes, 0, bytes.length), "the map holds a null");
     }
 }

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
 import io.filbert.client.internal.net.Subscription;
@@ -26,11 +27,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A user's listener on a map or on one of its keys, with or without a predicate. */
+/** A user's listener on a map, a multimap or one of their keys, with or without a predicate. */
 final class EntrySubscription implements Subscription {
     private static final int COUNT_POSITION = Integer.BYTES + Frames.UUID_BYTES;
 
-    private final MapCalls calls;
+    private final ObjectCalls calls;
     private final byte @Nullable [] key;
     private final byte @Nullable [] predicate;
     private final boolean includeValue;
@@ -57,7 +58,7 @@ final class EntrySubscription implements Subscription {
 
     @SuppressWarnings({"unchecked", "rawtypes"}) // Only the user knows what the map holds.
     EntrySubscription(
-            MapCalls calls,
+            ObjectCalls calls,
             MapListener listener,
             byte @Nullable [] key,
             byte @Nullable [] predicate,
@@ -98,8 +99,11 @@ final class EntrySubscription implements Subscription {
     @Override
     public Call toRegister(boolean localOnly) {
         Call call = new Call(messageType());
-        int types = handlers.keySet().stream().reduce(0, (some, bit) -> some | bit);
-        call.request.putBoolean(includeValue).putInt(types).putBoolean(localOnly);
+call.request.putBoolean(includeValue);
+        if (isOnMap()) {
+call.request.putInt(handlers.keySet().stream().reduce(0, (some, bit) -> some | bit));
+}
+call.request.putBoolean(localOnly);
         MessageWriter request = calls.named(call).request;
         Stream.of(key, predicate).filter(Objects::nonNull).forEach(request::bytes);
         return call;
@@ -107,7 +111,7 @@ final class EntrySubscription implements Subscription {
 
     @Override
     public Call toRemove(UUID registration) {
-        return calls.toRemove(MessageType.MAP_REMOVE_ENTRY_LISTENER, registration);
+        return calls.toRemove(isOnMap() ? MessageType.MAP_REMOVE_ENTRY_LISTENER : MessageType.MULTI_MAP_REMOVE_ENTRY_LISTENER, registration);
     }
 
     @Override
@@ -118,7 +122,14 @@ final class EntrySubscription implements Subscription {
         }
     }
 
-    private MessageType messageType() {
+    private boolean isOnMap() {
+return calls.service.equals(RemoteMaps.SERVICE);
+}
+
+private MessageType messageType() {
+if (!isOnMap()) {
+return key == null ? MessageType.MULTI_MAP_ADD_ENTRY_LISTENER : MessageType.MULTI_MAP_ADD_ENTRY_LISTENER_TO_KEY;
+}
         if (predicate == null) {
             return key == null ? MessageType.MAP_ADD_ENTRY_LISTENER : MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY;
         }

@@ -1,5 +1,8 @@
 package io.filbert.client.internal.map;
 
+import java.util.concurrent.TimeUnit;
+
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.internal.net.Call;
@@ -9,21 +12,41 @@ import io.filbert.protocol.MessageType;
 import java.util.concurrent.ExecutionException;
 import java.util.function.LongFunction;
 
-/** The lock calls of one map. None leaves a lock behind that its thread does not know of, unless it says so. */
+/** The lock calls of one map or multimap. None leaves a lock behind that its thread does not know of, unless it says so. */
 final class KeyLocks {
     static final long NO_LEASE = -1;
 
-    private final MapCalls calls;
+    private final ObjectCalls calls;
     private final Invoker invoker;
 
-    KeyLocks(MapCalls calls) {
+    private final Types types;
+
+private record Types(MessageType lock, MessageType tryLock, MessageType unlock, MessageType forceUnlock) {}
+
+static KeyLocks ofMap(ObjectCalls calls) {
+return new KeyLocks(calls, new Types(MessageType.MAP_LOCK, MessageType.MAP_TRY_LOCK, MessageType.MAP_UNLOCK, MessageType.MAP_FORCE_UNLOCK));
+}
+
+static KeyLocks ofMultiMap(ObjectCalls calls) {
+return new KeyLocks(calls, new Types(MessageType.MULTI_MAP_LOCK, MessageType.MULTI_MAP_TRY_LOCK, MessageType.MULTI_MAP_UNLOCK, MessageType.MULTI_MAP_FORCE_UNLOCK));
+}
+
+static long lease(long time, TimeUnit unit) {
+if (time <= 0) {
+throw new IllegalArgumentException("leaseTime must be positive");
+}
+return ObjectCalls.millis(time, unit);
+}
+
+private KeyLocks(ObjectCalls calls, Types types) {
+this.types = types;
         this.calls = calls;
         invoker = calls.invoker;
     }
 
     void lock(byte[] key, long leaseMillis) {
-        long thread = MapCalls.thread();
-        Invoker.join(start(reference -> calls.onKey(MessageType.MAP_LOCK, key, thread, leaseMillis, reference)
+        long thread = ObjectCalls.thread();
+        Invoker.join(start(reference -> calls.onKey(types.lock, key, thread, leaseMillis, reference)
                 .mayWait(Call.FOR_EVER)));
         invoker.countHolds(1);
     }
@@ -44,7 +67,7 @@ final class KeyLocks {
             throw Invoker.inCaller(e);
         } catch (InterruptedException e) {
             // A member cannot be told to stop waiting, so a lock that is granted later is given back.
-            long thread = MapCalls.thread();
+            long thread = ObjectCalls.thread();
             call.thenAccept(reply -> {
                 if (reply.isTrue()) {
                     startUnlock(key, thread);
@@ -56,11 +79,11 @@ final class KeyLocks {
 
     void unlock(byte[] key) {
         invoker.countHolds(-1);
-        Invoker.join(startUnlock(key, MapCalls.thread()));
+        Invoker.join(startUnlock(key, ObjectCalls.thread()));
     }
 
     void forceUnlock(byte[] key) {
-        Invoker.join(start(reference -> calls.onKey(MessageType.MAP_FORCE_UNLOCK, key, reference)));
+        Invoker.join(start(reference -> calls.onKey(types.forceUnlock, key, reference)));
     }
 
     private boolean isGranted(Message reply) {
@@ -69,19 +92,18 @@ final class KeyLocks {
     }
 
     private Call startTry(byte[] key, long waitMillis, long leaseMillis) {
-        return start(reference -> calls.onKey(
-                        MessageType.MAP_TRY_LOCK, key, MapCalls.thread(), leaseMillis, waitMillis, reference)
+        return start(reference -> calls.onKey(types.tryLock, key, ObjectCalls.thread(), leaseMillis, waitMillis, reference)
                 .mayWait(MILLISECONDS.toNanos(waitMillis)));
     }
 
     private Call startUnlock(byte[] key, long thread) {
-        return start(reference -> calls.onKey(MessageType.MAP_UNLOCK, key, thread, reference));
+        return start(reference -> calls.onKey(types.unlock, key, thread, reference));
     }
 
     /** A member takes a call with an older reference id for a repeat, so calls have to leave in the order of their ids. */
     private Call start(LongFunction<Call> withReference) {
-        synchronized (calls.maps) {
-            return invoker.startAtOnce(withReference.apply(calls.maps.lockReferences.incrementAndGet()));
+        synchronized (calls.objects.lockReferences) {
+            return invoker.startAtOnce(withReference.apply(calls.objects.lockReferences.incrementAndGet()).identified());
         }
     }
 }

@@ -1,7 +1,8 @@
 package io.filbert.client.internal.map;
 
-import static io.filbert.client.internal.map.MapCalls.millis;
-import static io.filbert.client.internal.map.MapCalls.thread;
+import io.filbert.client.internal.object.ObjectCalls;
+import static io.filbert.client.internal.object.ObjectCalls.millis;
+import static io.filbert.client.internal.object.ObjectCalls.thread;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -20,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 abstract sealed class KeyedMap<K, V> implements IMap<K, V> permits QueriedMap {
     private static final long MAP_DEFAULT = -1;
 
-    final MapCalls calls;
+    final ObjectCalls calls;
     final Invoker invoker;
     final Reads<K, V> reads;
 
-    KeyedMap(MapCalls calls, @Nullable NearCache near) {
+    KeyedMap(ObjectCalls calls, @Nullable NearCache near) {
         this.calls = calls;
         invoker = calls.invoker;
         reads = new Reads<>(calls, near);

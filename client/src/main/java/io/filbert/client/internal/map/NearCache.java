@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -33,7 +34,7 @@ final class NearCache implements Subscription {
     /** The last invalidation of a partition. Its numbers begin anew with each UUID. */
     private record Position(@Nullable UUID uuid, long sequence) {}
 
-    private final MapCalls calls;
+    private final ObjectCalls calls;
 
     /** A value is its bytes, or the token of a read that is on its way. */
     private final Cache<ByteBuffer, Object> cache;
@@ -43,7 +44,7 @@ final class NearCache implements Subscription {
 
     private volatile boolean usable;
 
-    NearCache(MapCalls calls, NearCacheSettings settings) {
+    NearCache(ObjectCalls calls, NearCacheSettings settings) {
         this.calls = calls;
         Caffeine<Object, Object> builder =
                 Caffeine.newBuilder().maximumSize(settings.maxEntries()).executor(Runnable::run);

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
@@ -63,7 +64,7 @@ public final class Paging<K, V> implements PagingPredicate<K, V> {
     }
 
     /** Adds the protocol's {@code PagingPredicateHolder}. No partition keys stand for all partitions. */
-    Call writeTo(Call call, MapCalls calls, Selection selection, List<Object> partitionKeys) {
+    Call writeTo(Call call, ObjectCalls calls, Selection selection, List<Object> partitionKeys) {
         if (selection != anchored) {
             // They belong to another order.
             forgetAnchors();

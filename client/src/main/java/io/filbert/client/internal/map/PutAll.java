@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.FilbertException;
 import io.filbert.client.OutcomeUnknownException;
 import io.filbert.client.UnavailableException;
@@ -23,7 +24,7 @@ final class PutAll {
     private PutAll() {}
 
     /** Serializes everything first, so that a null or a wrong class among the entries stores none. */
-    static CompletableFuture<Void> start(MapCalls calls, Reads<?, ?> reads, Map<?, ?> entries, boolean loadFirst) {
+    static CompletableFuture<Void> start(ObjectCalls calls, Reads<?, ?> reads, Map<?, ?> entries, boolean loadFirst) {
         Map<Integer, Deque<byte[]>> byPartition = new HashMap<>();
         entries.forEach((key, value) -> {
             byte[] data = calls.key(key);
@@ -47,7 +48,7 @@ final class PutAll {
     }
 
     private static Call nextPart(
-            MapCalls calls, Reads<?, ?> reads, int partition, Deque<byte[]> items, boolean loadFirst) {
+            ObjectCalls calls, Reads<?, ?> reads, int partition, Deque<byte[]> items, boolean loadFirst) {
         Call call = new Call(MessageType.MAP_PUT_ALL, partition, 0);
         call.request.putBoolean(loadFirst);
         calls.named(call).request.begin();

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.internal.net.Call;
 import io.filbert.protocol.MessageType;
 
@@ -19,9 +20,9 @@ enum PutCall {
     }
 
     /** A negative time stands for the map's setting. */
-    Call of(MapCalls calls, byte[] key, byte[] value, long ttlMillis, long maxIdleMillis) {
+    Call of(ObjectCalls calls, byte[] key, byte[] value, long ttlMillis, long maxIdleMillis) {
         return maxIdleMillis < 0
-                ? calls.onEntry(plain, key, value, MapCalls.thread(), ttlMillis)
-                : calls.onEntry(withMaxIdle, key, value, MapCalls.thread(), ttlMillis, maxIdleMillis);
+                ? calls.onEntry(plain, key, value, ObjectCalls.thread(), ttlMillis)
+                : calls.onEntry(withMaxIdle, key, value, ObjectCalls.thread(), ttlMillis, maxIdleMillis);
     }
 }

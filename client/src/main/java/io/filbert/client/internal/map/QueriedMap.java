@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.IMap;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The calls of an {@link IMap} that have the members look into entries: queries, indexes and entry processors. */
 @SuppressWarnings("TypeParameterUnusedInFormals") // Only the caller knows what a processor returns.
 abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap {
-    QueriedMap(MapCalls calls, @Nullable NearCache near) {
+    QueriedMap(ObjectCalls calls, @Nullable NearCache near) {
         super(calls, near);
     }
 
@@ -58,7 +59,7 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
     @Override
     public <R> @Nullable R aggregate(Aggregator<? super Map.Entry<K, V>, R> aggregator) {
         return calls.nextOrNull(
-                invoker.call(calls.onMap(MessageType.MAP_AGGREGATE).add(calls.value(aggregator))));
+                invoker.call(calls.onWhole(MessageType.MAP_AGGREGATE).add(calls.value(aggregator))));
     }
 
     @Override
@@ -68,7 +69,7 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
 
     @Override
     public <R> Collection<R> project(Projection<? super Map.Entry<K, V>, R> projection) {
-        return projected(invoker.call(calls.onMap(MessageType.MAP_PROJECT).add(calls.value(projection))));
+        return projected(invoker.call(calls.onWhole(MessageType.MAP_PROJECT).add(calls.value(projection))));
     }
 
     @Override
@@ -85,7 +86,7 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
                         .mapToInt(calls::partitionOf)
                         .distinct()
                 : IntStream.range(0, invoker.partitionCount());
-        List<byte[]> query = List.of(calls.value(projection), calls.predicate(targetOf(predicate)));
+        List<byte[]> query = List.of(calls.value(projection), Selection.unpaged(calls, targetOf(predicate)));
         return new BatchIterator<>(calls, MessageType.MAP_FETCH_WITH_QUERY, partitions, fetchSize, query) {
             @Override
             Batch<R> read(Message reply) {
@@ -97,7 +98,7 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
 
     @Override
     public void addIndex(IndexConfig index) {
-        Call call = calls.onMap(MessageType.MAP_ADD_INDEX);
+        Call call = calls.onWhole(MessageType.MAP_ADD_INDEX);
         MessageWriter out = call.request.begin().frame().putInt(index.getType() == IndexType.SORTED ? 0 : 1);
         String name = index.getName();
         (name == null ? out.nullFrame() : out.string(name)).begin();
@@ -129,7 +130,7 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
 
     @Override
     public <R> Map<K, R> executeOnEntries(Object entryProcessor) {
-        Call call = calls.onMap(MessageType.MAP_EXECUTE_ON_ALL_KEYS).add(calls.value(entryProcessor));
+        Call call = calls.onWhole(MessageType.MAP_EXECUTE_ON_ALL_KEYS).add(calls.value(entryProcessor));
         return results(invoker.call(reads.changingAll(null, call)));
     }
 
@@ -160,7 +161,7 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
         for (Object object : before) {
             call.request.bytes(calls.value(object));
         }
-        return call.add(calls.predicate(predicate));
+        return call.add(Selection.unpaged(calls, predicate));
     }
 
     /** Any member would do, but the owner of a partition predicate's key saves a hop. */
@@ -168,20 +169,20 @@ abstract sealed class QueriedMap<K, V> extends KeyedMap<K, V> permits RemoteMap 
         return predicate instanceof InPartitions<K, V> some
                 ? calls.named(
                         new Call(type, calls.partitionOf(calls.key(some.keys().get(0))), 0))
-                : calls.onMap(type);
+                : calls.onWhole(type);
     }
 
     private Call onKey(MessageType type, K key, Object processor) {
         byte[] data = calls.key(key);
         Call call = new Call(type, calls.partitionOf(data), data.length);
-        call.request.putLong(MapCalls.thread());
+        call.request.putLong(ObjectCalls.thread());
         return reads.changing(
                 data, calls.named(call).add(calls.value(processor)).add(data));
     }
 
     private Call onKeys(Set<K> keys, Object processor) {
         List<byte[]> data = keys.stream().map(calls::key).toList();
-        Call call = calls.onMap(MessageType.MAP_EXECUTE_ON_KEYS).add(calls.value(processor));
+        Call call = calls.onWhole(MessageType.MAP_EXECUTE_ON_KEYS).add(calls.value(processor));
         call.request.begin();
         data.forEach(call.request::bytes);
         call.request.end();

@@ -1,5 +1,8 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.RemoteObjects;
+
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
@@ -15,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class RawMap {
     public static final String SERVICE = RemoteMaps.SERVICE;
 
-    private final MapCalls calls;
+    private final ObjectCalls calls;
 
     /** Unlike {@link RemoteMaps#get}, it does not create the map. */
-    public RawMap(RemoteMaps maps, String name) {
-        calls = new MapCalls(maps, name);
+    public RawMap(RemoteObjects objects, String name) {
+        calls = new ObjectCalls(objects, SERVICE, name);
     }
 
     public void create() {
@@ -27,7 +30,7 @@ public final class RawMap {
     }
 
     public boolean isEmpty() {
-        return calls.invoker.call(calls.onMap(MessageType.MAP_IS_EMPTY)).isTrue();
+        return calls.invoker.call(calls.onWhole(MessageType.MAP_IS_EMPTY)).isTrue();
     }
 
     public Iterator<byte[]> keys(int fetchSize) {

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
@@ -16,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one map's values by key, through its near cache if it has one, and tells that of this client's writes. */
 final class Reads<K, V> {
-    private final MapCalls calls;
+    private final ObjectCalls calls;
     private final Invoker invoker;
     private final @Nullable NearCache near;
 
-    Reads(MapCalls calls, @Nullable NearCache near) {
+    Reads(ObjectCalls calls, @Nullable NearCache near) {
         this.calls = calls;
         this.near = near;
         invoker = calls.invoker;
@@ -83,7 +84,7 @@ final class Reads<K, V> {
     }
 
     private Call toGet(byte[] key) {
-        Call call = calls.onKey(MessageType.MAP_GET, key, MapCalls.thread());
+        Call call = calls.onKey(MessageType.MAP_GET, key, ObjectCalls.thread());
         if (near != null) {
             near.fillFrom(call, List.of(key));
         }

@@ -1,5 +1,6 @@
 package io.filbert.client.internal.map;
 
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.EntryView;
 import io.filbert.client.internal.net.Message;
 import java.util.function.LongSupplier;
@@ -21,7 +22,7 @@ record RemoteEntryView<K, V>(
         V getValue)
         implements EntryView<K, V> {
 
-    static <K, V> @Nullable EntryView<K, V> read(MapCalls calls, Message reply) {
+    static <K, V> @Nullable EntryView<K, V> read(ObjectCalls calls, Message reply) {
         if (reply.reader.skipNull()) {
             return null;
         }

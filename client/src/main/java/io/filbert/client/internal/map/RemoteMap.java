@@ -1,6 +1,11 @@
 package io.filbert.client.internal.map;
 
-import static io.filbert.client.internal.map.MapCalls.millis;
+import io.filbert.client.internal.object.Listening;
+import io.filbert.client.listener.MapPartitionLostEvent;
+import java.util.List;
+
+import io.filbert.client.internal.object.ObjectCalls;
+import static io.filbert.client.internal.object.ObjectCalls.millis;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.IMap;
@@ -28,9 +33,11 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     private final KeyLocks locks;
 
-    RemoteMap(MapCalls calls, @Nullable NearCache near) {
+private record Loss(String getName, int getPartitionId) implements MapPartitionLostEvent {}
+
+    RemoteMap(ObjectCalls calls, @Nullable NearCache near) {
         super(calls, near);
-        locks = new KeyLocks(calls);
+        locks = KeyLocks.ofMap(calls);
     }
 
     @Override
@@ -40,17 +47,17 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     @Override
     public int size() {
-        return invoker.call(calls.onMap(MessageType.MAP_SIZE)).reader.fixedInt(0);
+        return invoker.call(calls.onWhole(MessageType.MAP_SIZE)).reader.fixedInt(0);
     }
 
     @Override
     public boolean isEmpty() {
-        return invoker.call(calls.onMap(MessageType.MAP_IS_EMPTY)).isTrue();
+        return invoker.call(calls.onWhole(MessageType.MAP_IS_EMPTY)).isTrue();
     }
 
     @Override
     public boolean containsValue(Object value) {
-        return invoker.call(calls.onMap(MessageType.MAP_CONTAINS_VALUE).add(calls.value(value)))
+        return invoker.call(calls.onWhole(MessageType.MAP_CONTAINS_VALUE).add(calls.value(value)))
                 .isTrue();
     }
 
@@ -81,7 +88,7 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     @Override
     public Set<K> keySet() {
-        Message reply = invoker.call(calls.onMap(MessageType.MAP_KEY_SET));
+        Message reply = invoker.call(calls.onWhole(MessageType.MAP_KEY_SET));
         return Copies.keys(this, new LinkedHashSet<>(reply.<K>nextList(calls::next)));
     }
 
@@ -96,7 +103,7 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
     }
 
     private List<CopiedEntry<K, V>> copyEntries() {
-        return CopiedEntry.readAll(this, invoker.call(calls.onMap(MessageType.MAP_ENTRY_SET)));
+        return CopiedEntry.readAll(this, invoker.call(calls.onWhole(MessageType.MAP_ENTRY_SET)));
     }
 
     @Override
@@ -117,23 +124,23 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     @Override
     public void clear() {
-        invoker.call(reads.changingAll(null, calls.onMap(MessageType.MAP_CLEAR)));
+        invoker.call(reads.changingAll(null, calls.onWhole(MessageType.MAP_CLEAR)));
     }
 
     @Override
     public void evictAll() {
-        invoker.call(reads.changingAll(null, calls.onMap(MessageType.MAP_EVICT_ALL)));
+        invoker.call(reads.changingAll(null, calls.onWhole(MessageType.MAP_EVICT_ALL)));
     }
 
     @Override
     public void flush() {
-        invoker.call(calls.onMap(MessageType.MAP_FLUSH));
+        invoker.call(calls.onWhole(MessageType.MAP_FLUSH));
     }
 
     @Override
     public void destroy() {
-        calls.maps.forget(calls.name);
-        invoker.call(reads.changingAll(null, calls.onProxy(MessageType.CLIENT_DESTROY_PROXY)));
+        
+        invoker.call(reads.changingAll(null, calls.toDestroy()));
         // A Hazelcast member drops a map's listeners with it.
         invoker.subscriptions.renew(reads::isNearCache);
     }
@@ -145,10 +152,7 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     @Override
     public void lock(K key, long leaseTime, TimeUnit timeUnit) {
-        if (leaseTime <= 0) {
-            throw new IllegalArgumentException("leaseTime must be positive");
-        }
-        locks.lock(calls.key(key), millis(leaseTime, timeUnit));
+        locks.lock(calls.key(key), KeyLocks.lease(leaseTime, timeUnit));
     }
 
     @Override
@@ -210,7 +214,7 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
                 calls,
                 requireNonNull(listener),
                 key == null ? null : calls.key(key),
-                calls.predicate(predicate),
+                Selection.unpaged(calls, predicate),
                 includeValue));
     }
 
@@ -221,12 +225,13 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     @Override
     public UUID addPartitionLostListener(MapPartitionLostListener listener) {
-        return invoker.subscriptions.add(new LossSubscription(calls, requireNonNull(listener)));
+        requireNonNull(listener, "listener");
+return new Listening(calls, MessageType.MAP_ADD_PARTITION_LOST_LISTENER, MessageType.MAP_REMOVE_PARTITION_LOST_LISTENER, List.of(), event -> listener.partitionLost(new Loss(calls.name, event.reader.fixedInt(0)))).begin();
     }
 
     @Override
     public boolean removePartitionLostListener(UUID id) {
-        return invoker.subscriptions.remove(id, LossSubscription.class);
+        return Listening.end(calls, id);
     }
 
     @Override

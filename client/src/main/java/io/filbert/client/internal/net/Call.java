@@ -21,7 +21,7 @@ public final class Call extends CompletableFuture<Message> {
     /** For {@link #mayWait}. */
     public static final long FOR_EVER = Long.MAX_VALUE / 4;
 
-    /** These change nothing, or have the same effect however often they arrive. */
+    /** These are {@linkplain #reading reads} whoever makes them. */
     private static final Set<MessageType> IDEMPOTENT = EnumSet.of(
             MessageType.CLIENT_CREATE_PROXY,
             MessageType.CLIENT_SEND_SCHEMA,
@@ -50,10 +50,6 @@ public final class Call extends CompletableFuture<Message> {
             MessageType.MAP_ADD_INDEX,
             MessageType.MAP_FLUSH,
             MessageType.MAP_IS_LOCKED);
-
-    /** These carry an id, by which a member knows a repeat. */
-    private static final Set<MessageType> ON_LOCKS = EnumSet.of(
-            MessageType.MAP_LOCK, MessageType.MAP_TRY_LOCK, MessageType.MAP_UNLOCK, MessageType.MAP_FORCE_UNLOCK);
 
     /** The frame headers and fixed-size parameters of most requests. */
     private static final int USUAL_OVERHEAD_BYTES = 80;
@@ -91,10 +87,17 @@ public final class Call extends CompletableFuture<Message> {
     @Nullable
     Runnable callback;
 
-    /** {@code payloadBytes} is a guess, which saves growing the buffer. */
+    /** Whether it changes nothing, or has the same effect however often it arrives. */
+private boolean idempotent;
+
+/** Whether it carries an id, by which a member knows a repeat. */
+private boolean identified;
+
+/** {@code payloadBytes} is a guess, which saves growing the buffer. */
     public Call(MessageType type, int partition, int payloadBytes) {
         this.type = type;
         this.partition = partition;
+idempotent = IDEMPOTENT.contains(type);
         request = new HeapMessageWriter(USUAL_OVERHEAD_BYTES + payloadBytes);
         request.beginRequest(type, 0, partition);
     }
@@ -120,13 +123,30 @@ public final class Call extends CompletableFuture<Message> {
         beforeEnd = task;
     }
 
-    boolean isRepeatable() {
-        return IDEMPOTENT.contains(type) || ON_LOCKS.contains(type);
-    }
+    /** Says that it changes nothing, and so may be sent again. */
+public Call reading() {
+idempotent = true;
+return this;
+}
+
+/** Says that a member knows a repeat of it, so that it may be sent again. */
+public Call identified() {
+identified = true;
+return this;
+}
+
+boolean isRepeatable() {
+return idempotent || identified;
+}
+
+/** Whether it is a write that a lock can hold back for any time. */
+boolean mayMeetLock() {
+return partition != Frames.NO_PARTITION && waitNanos == 0 && !isRepeatable();
+}
 
     /** The failure of a call that is given up. */
     FilbertException failure(String reason) {
-        return inDoubt && !IDEMPOTENT.contains(type)
+        return inDoubt && !idempotent
                 ? new OutcomeUnknownException(type.label() + " may or may not have happened: " + reason)
                 : new UnavailableException(type.label() + " has failed: " + reason);
     }

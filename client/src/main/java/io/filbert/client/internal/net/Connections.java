@@ -1,5 +1,7 @@
 package io.filbert.client.internal.net;
 
+import io.filbert.client.listener.LifecycleState;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -107,7 +109,13 @@ final class Connections {
                 return;
             }
             partitionCount = welcome.partitionCount();
-            clusterId = welcome.cluster();
+            if (ready.isEmpty()) {
+invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_CONNECTED);
+}
+if (!clusterId.equals(welcome.cluster())) {
+invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_CHANGED_CLUSTER);
+}
+clusterId = welcome.cluster();
             ready.put(welcome.member(), connection);
             failures.remove(connection.address);
             LOG.log(Level.DEBUG, "Connected to {0}", connection.address);
@@ -147,7 +155,10 @@ final class Connections {
                     "Lost the connection to {0}: {1}",
                     connection.address,
                     reason);
-            adoptNewestViews();
+if (ready.isEmpty() && !invoker.isClosed()) {
+invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_DISCONNECTED);
+}
+adoptNewestViews();
         }
     }
 
@@ -180,7 +191,11 @@ final class Connections {
                 ready.values().stream().map(connection -> connection.view).toList();
         views.stream()
                 .max(Comparator.comparingInt(view -> view.membersVersion))
-                .ifPresent(view -> members = view.members);
+                .ifPresent(view -> {
+Map<UUID, HostPort> before = members;
+members = view.members;
+invoker.clusterListeners.membersChanged(before, view.members);
+});
         Map<Integer, UUID> owners = views.stream()
                 .max(Comparator.comparingInt(view -> view.ownersVersion))
                 .map(view -> view.owners)

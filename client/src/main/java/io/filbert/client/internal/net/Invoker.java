@@ -1,5 +1,8 @@
 package io.filbert.client.internal.net;
 
+import io.filbert.client.Member;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
@@ -43,6 +46,7 @@ public final class Invoker {
     public final ClusterSchemas schemas = new ClusterSchemas(this);
     public final Subscriptions subscriptions;
     public final Threads threads;
+public final ClusterListeners clusterListeners;
 
     final UUID clientId = UUID.randomUUID();
     final NetworkSettings settings;
@@ -68,7 +72,8 @@ public final class Invoker {
         loop = group.next();
         inFlight = new InFlight(settings);
         threads = new Threads(loop, observer);
-        connections = new Connections(this);
+        clusterListeners = new ClusterListeners(threads);
+connections = new Connections(this);
         subscriptions = new Subscriptions(this);
     }
 
@@ -98,7 +103,16 @@ public final class Invoker {
         return connections.members.keySet();
     }
 
-    /** Says that this thread has taken or given up a hold on a lock. */
+    public List<Member> members() {
+return ClusterListeners.membersOf(connections.members);
+}
+
+/** Has the I/O thread run a short task later, unless the client has been closed by then. For any thread. */
+public void after(long millis, Runnable task) {
+post(() -> loop.schedule(() -> { if (!closed) { task.run(); } }, millis, MILLISECONDS));
+}
+
+/** Says that this thread has taken or given up a hold on a lock. */
     public void countHolds(int change) {
         inFlight.countHolds(change);
     }
@@ -183,6 +197,7 @@ public final class Invoker {
             group.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(2, SECONDS);
             threads.close();
             observer.closed();
+clusterListeners.closed();
         }
     }
 

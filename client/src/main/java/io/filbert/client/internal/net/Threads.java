@@ -88,7 +88,11 @@ public final class Threads {
 
     /** Runs a listener after those of the same partition, or drops the event if too many wait. For the I/O thread. */
     public void deliver(Message event, Runnable listener) {
-        long cost = EVENT_OVERHEAD_BYTES + (long) event.bytes.length;
+        deliver(event.reader.partition(), event.bytes.length, listener);
+}
+
+void deliver(int partition, int bytes, Runnable listener) {
+long cost = EVENT_OVERHEAD_BYTES + (long) bytes;
         if (eventBytes.get() >= MAX_EVENT_BYTES) {
             LOG.log(dropping ? Level.TRACE : Level.WARNING, "Dropping events, because the listeners are too slow");
             dropping = true;
@@ -96,17 +100,13 @@ public final class Threads {
             return;
         }
         dropping &= eventBytes.getAndAdd(cost) > 0;
-        eventThreads[Math.floorMod(event.reader.partition(), EVENT_THREADS)].execute(() -> {
+        eventThreads[Math.floorMod(partition, EVENT_THREADS)].execute(() -> {
             eventBytes.addAndGet(-cost);
-            try {
-                if (!closed) {
-                    listener.run();
-                }
-            } catch (RuntimeException e) {
-                LOG.log(Level.WARNING, "A listener has failed", e);
-            }
-        });
-    }
+            if (!closed) { runListener(listener); } }); }
+
+static void runListener(Runnable listener) {
+try { listener.run(); } catch (RuntimeException e) { LOG.log(Level.WARNING, "A listener has failed", e); }
+}
 
     static boolean isInCallback() {
         return Thread.currentThread().getName().equals(NAME_PREFIX + "callback");

@@ -1,5 +1,8 @@
 package io.filbert.client.internal.serial;
 
+import java.io.Serializable;
+import java.lang.reflect.Modifier;
+
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.serialization.SerializationException;
@@ -14,14 +17,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes and reads records in the Compact format; see {@link CompactLayout}. Reading goes by the writer's schema and by field
+ * Writes and reads records and plain classes in the Compact format; see {@link CompactLayout}. Reading goes by the writer's schema and by field
  * name, so a record may gain and lose fields between versions. Thread-safe.
  */
 final class Compact {
 
     private final SerialSettings settings;
     private final SchemaStore schemas;
-    private final Map<Class<?>, RecordShape> shapes = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Shape> shapes = new ConcurrentHashMap<>();
     private final Map<Long, CompactLayout> layouts = new ConcurrentHashMap<>();
     private final Map<String, Class<?>> classes = new ConcurrentHashMap<>();
 
@@ -32,7 +35,7 @@ final class Compact {
     }
 
     void write(Output out, Object record) throws IOException {
-        RecordShape shape = shapeOf(record.getClass());
+        Shape shape = shapeOf(record.getClass());
         CompactLayout layout = shape.layout;
         schemas.publish(layout.id, layout.schema);
         out.enter();
@@ -62,11 +65,11 @@ final class Compact {
     Object read(Input in, @Nullable Class<?> expected) throws IOException {
         in.enter();
         CompactLayout layout = layoutOf(in.readLong());
-        RecordShape shape = shapeOf(expected != null ? expected : classOf(layout.schema.typeName()));
+        Shape shape = shapeOf(classOf(layout.schema.typeName(), expected));
         int dataBytes = layout.offsets > 0 ? in.readCount(Byte.SIZE) : layout.fixedBytes;
         int start = in.buffer.position();
         List<@Nullable Object> values = new ArrayList<>(shape.fields.size());
-        for (RecordShape.Field field : shape.fields) {
+        for (Shape.Field field : shape.fields) {
             CompactLayout.Slot slot = layout.slots.get(field.name());
             if (slot != null
                     && (slot.type().item() != field.type().item()
@@ -189,9 +192,9 @@ final class Compact {
         }
     }
 
-    private RecordShape shapeOf(Class<?> type) {
+    private Shape shapeOf(Class<?> type) {
         return shapes.computeIfAbsent(
-                type, unused -> new RecordShape(type, settings.compactNames().getOrDefault(type, type.getName())));
+                type, unused -> new Shape(type, settings.compactNames().getOrDefault(type, type.getName())));
     }
 
     private CompactLayout layoutOf(long id) {
@@ -207,24 +210,34 @@ final class Compact {
         return layout;
     }
 
-    /** A stored name can choose only among the application's records, never another class nor one of the JDK's. */
-    private Class<?> classOf(String typeName) {
-        return classes.computeIfAbsent(typeName, name -> {
-            String advice = "No record has the Compact type name " + name + "; see the builder's compactTypeName";
-            try {
-                Class<?> type = Class.forName(name, false, settings.classLoader());
-                ClassLoader loader = type.getClassLoader();
-                if (type.isRecord() && loader != null && loader != ClassLoader.getPlatformClassLoader()) {
-                    return type;
-                }
-                throw new SerializationException(advice);
-            } catch (ClassNotFoundException | LinkageError e) {
-                // The loader may not see a record that this client has written, as in a program run from its source.
-                return shapes.keySet().stream()
-                        .filter(written -> written.getName().equals(name))
-                        .findAny()
-                        .orElseThrow(() -> new SerializationException(advice + " and classLoader", e));
-            }
-        });
-    }
+/** A field takes the class that is named if that is one of its own type's, and otherwise its own type. */
+private Class<?> classOf(String typeName, @Nullable Class<?> expected) {
+if (expected != null && (Modifier.isFinal(expected.getModifiers()) || expected.getName().equals(typeName))) {
+return expected;
+}
+Class<?> named = classes.computeIfAbsent(typeName, this::find);
+if (expected != null) {
+return named != null && expected.isAssignableFrom(named) ? named : expected;
+}
+if (named == null || !(isPlain(named) || settings.compactNames().containsKey(named))) {
+throw new SerializationException("No record or plain class has the Compact type name " + typeName + "; see the builder's compactTypeName and classLoader");
+}
+return named;
+}
+
+/** Whether its objects are written this way without a setting. The known gadgets are Serializable, or hold a resource. */
+static boolean isPlain(Class<?> type) {
+return type.isRecord() || (Parts.isApplications(type) && !Serializable.class.isAssignableFrom(type) && !AutoCloseable.class.isAssignableFrom(type));
+}
+
+/** A stored name can choose only among the application's classes. */
+private @Nullable Class<?> find(String name) {
+try {
+Class<?> type = Class.forName(name, false, settings.classLoader());
+return Parts.isApplications(type) && !Modifier.isAbstract(type.getModifiers()) ? type : null;
+} catch (ClassNotFoundException | LinkageError e) {
+// The loader may not see a class that this client has written, as in a program run from its source.
+return shapes.keySet().stream().filter(written -> written.getName().equals(name)).findAny().orElse(null);
+}
+}
 }

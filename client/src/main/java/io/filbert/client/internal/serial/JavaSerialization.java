@@ -1,5 +1,13 @@
 package io.filbert.client.internal.serial;
 
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.Collection;
+
 import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.TypeId;
 import java.io.ByteArrayOutputStream;
@@ -18,26 +26,14 @@ import java.util.Set;
 /** Java's own serialization, for the allowed classes alone. Writing checks them too, so that what is stored can be read. */
 final class JavaSerialization {
 
-    /** These have no code that runs when they are read. Collections ask for arrays of the last two. */
-    private static final Set<Class<?>> HARMLESS = Set.of(
-            String.class,
-            Boolean.class,
-            Character.class,
-            Byte.class,
-            Short.class,
-            Integer.class,
-            Long.class,
-            Float.class,
-            Double.class,
-            Number.class,
-            Enum.class,
-            Object.class,
-            Map.Entry.class);
+
 
     /** An array's items take at least a byte each, but a hash table asks for more than it has entries. */
     private static final int MAX_ITEMS_PER_BYTE = 8;
 
-    final Codec<Object> serializable = new Codec<>(
+    private static final int MAX_SHARED_ITEMS = 1 << 24;
+
+final Codec<Object> serializable = new Codec<>(
             TypeId.JAVA_SERIALIZABLE,
             (out, object) -> write(out, stream -> stream.writeObject(object)),
             in -> read(in, ObjectInputStream::readObject));
@@ -64,7 +60,30 @@ final class JavaSerialization {
         this.patterns = patterns;
     }
 
-    private Externalizable readExternal(Input in) throws IOException {
+    /**
+ * For a collection of the JDK's, such as {@code List.of(record)}, whose items this cannot write: an equal one of a built-in
+ * type, whose items each have their own way. Otherwise null.
+ */
+@Nullable Object builtInCopyOf(Object object) {
+if (!HarmlessClasses.isContainer(object) || canWrite(object, 0)) {
+return null;
+}
+return object instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : object instanceof Set<?> set ? new LinkedHashSet<>(set) : new ArrayList<>((Collection<?>) object);
+}
+
+private boolean canWrite(@Nullable Object object, int depth) {
+if (object == null || depth > Output.MAX_DEPTH) {
+return true;
+}
+Class<?> type = object instanceof Enum<?> constant ? constant.getDeclaringClass() : object.getClass();
+return object instanceof Serializable && isAllowed(type) && HarmlessClasses.itemsOf(object).allMatch(item -> canWrite(item, depth + 1));
+}
+
+private boolean isAllowed(Class<?> type) {
+return type.isArray() ? isAllowed(type.componentType()) : HarmlessClasses.has(type) || patterns.stream().anyMatch(pattern -> matches(pattern, type.getName()));
+}
+
+private Externalizable readExternal(Input in) throws IOException {
         Class<?> type = checked(BuiltIns.load(in.string(), in.classLoader()));
         return read(in, stream -> {
             Constructor<? extends Externalizable> constructor =
@@ -93,7 +112,25 @@ final class JavaSerialization {
     private <T> T read(Input in, StreamReader<T> reader) throws IOException {
         InputStream rest = in.rest();
         long maxItems = (long) MAX_ITEMS_PER_BYTE * in.buffer.remaining();
-        try (ObjectInputStream stream = new ObjectInputStream(rest) {
+        Map<Object, Long> weights = new IdentityHashMap<>();
+try (ObjectInputStream stream = new ObjectInputStream(rest) {
+{
+enableResolveObject(true);
+}
+
+/** Sets that share their items can double the work of hashing with each level, and so with every few bytes. */
+@Override
+protected @Nullable Object resolveObject(@Nullable Object object) {
+long weight = HarmlessClasses.itemsOf(object).mapToLong(item -> weights.getOrDefault(item, 1L)).sum();
+if (weight > maxItems + MAX_SHARED_ITEMS) {
+throw new SerializationException("A value's collections share too many items");
+}
+if (weight > 1) {
+weights.put(object, weight);
+}
+return object;
+}
+
             @Override
             protected Class<?> resolveClass(ObjectStreamClass description) {
                 return checked(BuiltIns.load(description.getName(), in.classLoader()));
@@ -122,12 +159,9 @@ final class JavaSerialization {
         while (item.isArray()) {
             item = item.componentType();
         }
-        String name = item.getName();
-        if (!item.isPrimitive()
-                && !HARMLESS.contains(item)
-                && patterns.stream().noneMatch(pattern -> matches(pattern, name))) {
-            throw new SerializationException("Java serialization of " + name
-                    + " is not allowed; name it in the builder's allowJavaSerialization");
+        if (!isAllowed(item)) {
+throw new SerializationException("Java serialization of " + item.getName()
++ " is not allowed; name it in the builder's allowJavaSerialization");
         }
         return type;
     }

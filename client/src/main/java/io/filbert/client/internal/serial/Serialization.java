@@ -83,9 +83,14 @@ public final class Serialization {
             return;
         }
         Codec<?> codec = byClass.get(object.getClass());
-        if (codec == null) {
-            codec = byClass.computeIfAbsent(object.getClass(), this::choose);
-        }
+if (codec == null) {
+codec = byClass.computeIfAbsent(object.getClass(), this::choose);
+}
+Object copy = codec.typeId() == TypeId.JAVA_SERIALIZABLE ? java.builtInCopyOf(object) : null;
+if (copy != null) {
+write(out, copy);
+return;
+}
         out.writeInt(codec.typeId());
         try {
             codec.write(out, object);
@@ -135,11 +140,11 @@ public final class Serialization {
         if (Serializable.class.isAssignableFrom(type)) {
             return Externalizable.class.isAssignableFrom(type) ? java.externalizable : java.serializable;
         }
-        if (type.isRecord()) {
+        if (Compact.isPlain(type)) {
             return compact;
         }
         throw new SerializationException(
-                "Cannot serialize a " + type.getName() + ": make it a record, or give the builder a serializer for it");
+                "Cannot serialize a " + type.getName() + ": give the builder a serializer for it");
     }
 
     private int partitionHash(PartitionAware<?> key) {

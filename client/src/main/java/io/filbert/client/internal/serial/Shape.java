@@ -1,5 +1,10 @@
 package io.filbert.client.internal.serial;
 
+import java.util.UUID;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.OffsetDateTime;
+
 import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.CompactLayout;
 import io.filbert.protocol.Schema;
@@ -23,29 +28,29 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a record apart into the values of Compact fields, and puts it together. An enum becomes its name, a char a short,
+ * Takes a record or a plain object apart into the values of Compact fields, and puts it together. An enum becomes its name, a UUID its text, an instant a time in UTC, a char a short,
  * an array or a collection a list of its items, and a map two such lists. A {@code byte[]} stays as it is.
  */
-final class RecordShape {
-    /** {@code item} is the Java class of the field, or of its items. */
+final class Shape {
+    /** The types that Compact lacks, with the ids of those that it has for them. */
+private static final Map<Class<?>, Integer> STAND_INS = Map.of(Character.class, TypeId.SHORT, UUID.class, TypeId.STRING, Instant.class, TypeId.OFFSET_DATE_TIME);
+
+/** {@code item} is the Java class of the field, or of its items. */
     record Field(String name, CompactLayout.Type type, Class<?> item) {}
 
     final List<Field> fields = new ArrayList<>();
     final CompactLayout layout;
 
     private final Class<?> type;
-    private final RecordComponent[] components;
-    private final Method[] accessors;
-    private final Constructor<?> constructor;
+    private final Parts parts;
 
-    RecordShape(Class<?> type, String typeName) {
+    Shape(Class<?> type, String typeName) {
         this.type = type;
-        components = type.getRecordComponents();
-        accessors = Arrays.stream(components).map(RecordComponent::getAccessor).toArray(Method[]::new);
-        for (RecordComponent component : components) {
-            Class<?> declared = component.getType();
-            String name = component.getName();
-            if (isMap(declared)) {
+        parts = new Parts(type);
+for (Parts.Part component : parts.all) {
+Class<?> declared = component.type();
+String name = component.name();
+if (isMap(declared)) {
                 addField(name + "!keys", typeArgument(component, 0), true);
                 addField(name + "!values", typeArgument(component, 1), true);
             } else if (isList(declared) || isSet(declared)) {
@@ -59,28 +64,15 @@ final class RecordShape {
                 fields.stream()
                         .map(field -> new Schema.Field(field.name, field.type.kind()))
                         .toList()));
-        try {
-            constructor = type.getDeclaredConstructor(
-                    Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
-        } catch (NoSuchMethodException e) {
-            throw new SerializationException(type.getName() + " has no canonical constructor", e);
         }
-        constructor.setAccessible(true);
-        Method.setAccessible(accessors, true);
-    }
 
-    /** Returns a value for each of {@link #fields}. */
+/** Returns a value for each of {@link #fields}. */
     List<@Nullable Object> takeApart(Object record) {
         List<@Nullable Object> values = new ArrayList<>(fields.size());
-        for (int i = 0; i < components.length; i++) {
-            Object value;
-            try {
-                value = accessors[i].invoke(record);
-            } catch (ReflectiveOperationException e) {
-                throw new SerializationException("Cannot read " + describe(components[i].getName()), e);
-            }
-            if (isMap(components[i].getType())) {
-                values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
+        for (int i = 0; i < parts.all.size(); i++) {
+            Object value = parts.get(record, i);
+if (isMap(parts.all.get(i).type())) {
+values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
                 values.add(value == null ? null : toWire(((Map<?, ?>) value).values()));
             } else {
                 values.add(toWire(value));
@@ -91,10 +83,10 @@ final class RecordShape {
 
     /** Takes a value for each of {@link #fields}. A primitive that has none gets its default. */
     Object assemble(List<@Nullable Object> values) {
-        @Nullable Object[] arguments = new Object[components.length];
+        @Nullable Object[] arguments = new Object[parts.all.size()];
         int next = 0;
-        for (int i = 0; i < components.length; i++) {
-            Class<?> declared = components[i].getType();
+        for (int i = 0; i < parts.all.size(); i++) {
+            Class<?> declared = parts.all.get(i).type();
             Field field = fields.get(next);
             Object value = values.get(next++);
             if (isMap(declared)) {
@@ -107,54 +99,53 @@ final class RecordShape {
                 arguments[i] = field.type.array() ? gather(declared, field, value) : fromWire(field.item, value);
             }
         }
-        try {
-            return constructor.newInstance(arguments);
-        } catch (ReflectiveOperationException e) {
-            throw new SerializationException(
-                    "The constructor of " + type.getName() + " has failed: " + e.getCause(), e);
-        }
-    }
+        return parts.make(arguments);
+}
 
-    String describe(String field) {
+String describe(String field) {
         return "the field " + field + " of " + type.getName();
     }
 
     private void addField(String name, Class<?> item, boolean array) {
         Class<?> boxed = MethodType.methodType(item).wrap().returnType();
-        int id = item.isRecord()
-                ? TypeId.COMPACT
-                : item.isEnum() ? TypeId.STRING : boxed == Character.class ? TypeId.SHORT : TypeId.of(boxed);
-        if (!CompactLayout.Type.canHold(id)) {
+        int id = item.isEnum() ? TypeId.STRING : Parts.isApplications(item) ? TypeId.COMPACT : STAND_INS.getOrDefault(boxed, TypeId.of(boxed));
+if (!CompactLayout.Type.canHold(id)) {
             throw unsupported(name, item);
         }
         fields.add(new Field(name, new CompactLayout.Type(id, !item.isPrimitive(), array), item));
     }
 
-    private Class<?> typeArgument(RecordComponent component, int index) {
-        if (component.getGenericType() instanceof ParameterizedType generic
+    private Class<?> typeArgument(Parts.Part component, int index) {
+        if (component.genericType() instanceof ParameterizedType generic
                 && generic.getActualTypeArguments()[index] instanceof Class<?> argument) {
             return argument;
         }
-        throw unsupported(component.getName(), component.getGenericType());
+        throw unsupported(component.name(), component.genericType());
     }
 
     private SerializationException unsupported(String field, Type declared) {
         return new SerializationException("Compact cannot hold " + describe(field) + ", a " + declared.getTypeName()
-                + "; change its type, or give the builder a serializer for the record");
+                + "; change its type, or give the builder a serializer for the class");
     }
 
     private static @Nullable Object toWire(@Nullable Object value) {
         if (value instanceof Enum<?> constant) {
             return constant.name();
         }
-        if (value instanceof Character character) {
+        if (value instanceof UUID id) {
+return id.toString();
+}
+if (value instanceof Instant instant) {
+return instant.atOffset(ZoneOffset.UTC);
+}
+if (value instanceof Character character) {
             return (short) character.charValue();
         }
         if (value instanceof Collection<?> items) {
-            return items.stream().map(RecordShape::toWire).toList();
+            return items.stream().map(Shape::toWire).toList();
         }
         if (value != null && value.getClass().isArray() && !(value instanceof byte[])) {
-            return itemsOf(value).stream().map(RecordShape::toWire).toList();
+            return itemsOf(value).stream().map(Shape::toWire).toList();
         }
         return value;
     }
@@ -164,7 +155,13 @@ final class RecordShape {
         if (value != null && item.isEnum()) {
             return Enum.valueOf((Class) item, (String) value);
         }
-        return value != null && (item == char.class || item == Character.class) ? (Object) (char) (short) value : value;
+        if (value != null && item == UUID.class) {
+return UUID.fromString((String) value);
+}
+if (value != null && item == Instant.class) {
+return ((OffsetDateTime) value).toInstant();
+}
+return value != null && (item == char.class || item == Character.class) ? (Object) (char) (short) value : value;
     }
 
     private static Object gather(Class<?> declared, Field field, Object value) {
