@@ -1,7 +1,5 @@
 package io.filbert.client;
 
-import io.filbert.client.internal.object.RemoteObjects;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -11,6 +9,7 @@ import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.MicrometerObserver;
 import io.filbert.client.internal.net.NetworkSettings;
 import io.filbert.client.internal.net.Observer;
+import io.filbert.client.internal.object.RemoteObjects;
 import io.filbert.client.internal.serial.SerialSettings;
 import io.filbert.client.internal.serial.Serialization;
 import io.filbert.client.serialization.Serializer;
@@ -205,7 +204,7 @@ public final class ClientBuilder {
         SerialSettings serial = new SerialSettings(
                 new LinkedHashMap<>(serializers), Map.copyOf(compactNames), List.copyOf(allowed), classLoader);
         RemoteObjects objects = new RemoteObjects(Invoker.connect(network, observer.get()), serial);
-return new FilbertClient(objects, new RemoteMaps(objects, Map.copyOf(nearCaches)));
+        return new FilbertClient(objects, new RemoteMaps(objects, Map.copyOf(nearCaches)));
     }
 
     private static Duration positive(Duration time, String name) {

@@ -9,9 +9,9 @@ import java.util.UUID;
  * runs over a read-only copy of all the items.
  */
 public interface ICollection<E> extends Collection<E>, DistributedObject {
-/** Adds a listener, and returns its id. Without {@code includeValue} its events have no item. */
-UUID addItemListener(ItemListener<E> listener, boolean includeValue);
+    /** Adds a listener, and returns its id. Without {@code includeValue} its events have no item. */
+    UUID addItemListener(ItemListener<E> listener, boolean includeValue);
 
-/** Returns false if there is no such listener. */
-boolean removeItemListener(UUID id);
+    /** Returns false if there is no such listener. */
+    boolean removeItemListener(UUID id);
 }

@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Unlike other maps, it equals only itself, and {@code toString} and {@code hashCode} read no entries.
  */
 public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V>>, DistributedObject {
-    
 
     /** Returns the entries of those keys that have one, read with one request for each partition. */
     Map<K, V> getAll(Set<K> keys);
@@ -110,7 +109,7 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
 
     /** Removes the map with its entries and locks. Using it afterwards creates it anew. */
     @Override
-void destroy();
+    void destroy();
 
     /** Like {@link #put(Object, Object)}, with a time-to-live. */
     default @Nullable V put(K key, V value, Duration ttl) {

@@ -1,7 +1,5 @@
 package io.filbert.client;
 
-
-
 /**
  * An object that the cluster has.
  *

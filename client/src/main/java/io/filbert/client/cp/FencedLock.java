@@ -11,27 +11,27 @@ import java.util.concurrent.locks.Lock;
  * There are no conditions.
  */
 public interface FencedLock extends Lock, DistributedObject {
-/** Stands for no fence. */
-long INVALID_FENCE = 0;
+    /** Stands for no fence. */
+    long INVALID_FENCE = 0;
 
-/** Like {@link #lock}, and returns the fence. */
-long lockAndGetFence();
+    /** Like {@link #lock}, and returns the fence. */
+    long lockAndGetFence();
 
-/** Like {@link #tryLock()}, and returns the fence or {@link #INVALID_FENCE}. */
-long tryLockAndGetFence();
+    /** Like {@link #tryLock()}, and returns the fence or {@link #INVALID_FENCE}. */
+    long tryLockAndGetFence();
 
-/** Like {@link #tryLock(long, TimeUnit)}, and returns the fence or {@link #INVALID_FENCE}. */
-long tryLockAndGetFence(long time, TimeUnit unit) throws InterruptedException;
+    /** Like {@link #tryLock(long, TimeUnit)}, and returns the fence or {@link #INVALID_FENCE}. */
+    long tryLockAndGetFence(long time, TimeUnit unit) throws InterruptedException;
 
-/** Returns the fence, or throws {@link IllegalMonitorStateException} if this thread does not hold the lock. */
-long getFence();
+    /** Returns the fence, or throws {@link IllegalMonitorStateException} if this thread does not hold the lock. */
+    long getFence();
 
-/** Returns whether anybody holds it. */
-boolean isLocked();
+    /** Returns whether anybody holds it. */
+    boolean isLocked();
 
-/** Returns whether this thread holds it. */
-boolean isLockedByCurrentThread();
+    /** Returns whether this thread holds it. */
+    boolean isLockedByCurrentThread();
 
-/** Returns how many holds its holder has, whoever that is. */
-int getLockCount();
+    /** Returns how many holds its holder has, whoever that is. */
+    int getLockCount();
 }

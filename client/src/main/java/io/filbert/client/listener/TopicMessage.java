@@ -1,7 +1,5 @@
 package io.filbert.client.listener;
 
-
-
 /**
  * A message of a topic.
  *

@@ -1,7 +1,7 @@
 package io.filbert.server.importer;
 
-import io.filbert.client.PermissionDeniedException;
 import io.filbert.client.ObjectInfo;
+import io.filbert.client.PermissionDeniedException;
 import io.filbert.client.internal.map.RawMap;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,23 +1,20 @@
 package io.filbert.server.importer;
 
-import io.filbert.client.internal.object.RemoteObjects;
-import io.filbert.client.ObjectInfo;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.client.FilbertException;
 import io.filbert.client.NativeOutOfMemoryException;
+import io.filbert.client.ObjectInfo;
 import io.filbert.client.PermissionDeniedException;
 import io.filbert.client.internal.map.RawMap;
-import io.filbert.client.internal.map.RemoteMaps;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
 import io.filbert.client.internal.net.Observer;
+import io.filbert.client.internal.object.RemoteObjects;
 import io.filbert.client.internal.serial.SerialSettings;
 import io.filbert.client.serialization.SerializationException;
-import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import java.time.Duration;
 import java.util.Collections;
@@ -41,8 +38,6 @@ final class Side implements AutoCloseable {
     private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(15);
     private static final int LOSS_NEWS_SECONDS = 3;
     private static final int MAX_CALLS_IN_FLIGHT = 10_000;
-
-
 
     final Invoker invoker;
 
@@ -70,9 +65,9 @@ final class Side implements AutoCloseable {
         return new RawMap(objects, name);
     }
 
-List<ObjectInfo> objects() {
-return ask(objects::list);
-}
+    List<ObjectInfo> objects() {
+        return ask(objects::list);
+    }
 
     boolean sharesMembersWith(Side other) {
         return !Collections.disjoint(invoker.memberIds(), other.invoker.memberIds());

@@ -6,21 +6,21 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.filbert.client.Member;
-import io.filbert.client.listener.MembershipListener;
-import io.filbert.client.listener.LifecycleState;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import io.filbert.client.FilbertClient;
 import io.filbert.client.IMap;
+import io.filbert.client.Member;
 import io.filbert.client.NativeOutOfMemoryException;
 import io.filbert.client.OutcomeUnknownException;
 import io.filbert.client.UnavailableException;
+import io.filbert.client.listener.LifecycleState;
+import io.filbert.client.listener.MembershipListener;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
@@ -42,14 +42,21 @@ final class OwnClientFaultsIT {
             map.set("point", new Point(1, 2));
             near.set("k", "old");
             near.get("k");
-List<Object> news = new CopyOnWriteArrayList<>();
-client.addLifecycleListener(news::add);
-client.addMembershipListener(new MembershipListener() {
-@Override public void memberAdded(Member member) { news.add("added " + member.port()); }
-@Override public void memberRemoved(Member member) { news.add("removed " + member.port()); }
-});
+            List<Object> news = new CopyOnWriteArrayList<>();
+            client.addLifecycleListener(news::add);
+            client.addMembershipListener(new MembershipListener() {
+                @Override
+                public void memberAdded(Member member) {
+                    news.add("added " + member.port());
+                }
 
-first.signal("STOP");
+                @Override
+                public void memberRemoved(Member member) {
+                    news.add("removed " + member.port());
+                }
+            });
+
+            first.signal("STOP");
             CompletionStage<Object> write = map.putAsync("sent", 1);
             CompletionStage<Object> read = map.getAsync("point");
             // This one is sent after the two above, and its reply cannot come.
@@ -70,11 +77,17 @@ first.signal("STOP");
                 assertThat(fresh.getMap("map").get("point")).isEqualTo(new Point(3, 4));
                 fresh.getMap("map").set("heard", "a");
                 notes.expect("ADDED heard null>a");
-soon().untilAsserted(() -> assertThat(news).containsExactly(LifecycleState.CLIENT_DISCONNECTED, LifecycleState.CLIENT_CONNECTED, LifecycleState.CLIENT_CHANGED_CLUSTER, "removed " + first.port(), "added " + second.port()));
-assertThat(client.getMembers()).hasSize(1).isEqualTo(fresh.getMembers());
-fresh.addLifecycleListener(news::add);
-}
-assertThat(news).contains(LifecycleState.SHUTDOWN);
+                soon().untilAsserted(() -> assertThat(news)
+                        .containsExactly(
+                                LifecycleState.CLIENT_DISCONNECTED,
+                                LifecycleState.CLIENT_CONNECTED,
+                                LifecycleState.CLIENT_CHANGED_CLUSTER,
+                                "removed " + first.port(),
+                                "added " + second.port()));
+                assertThat(client.getMembers()).hasSize(1).isEqualTo(fresh.getMembers());
+                fresh.addLifecycleListener(news::add);
+            }
+            assertThat(news).contains(LifecycleState.SHUTDOWN);
         }
     }
 

@@ -1,53 +1,40 @@
 package io.filbert.e2e.client;
 
+import static io.filbert.e2e.client.OwnClients.join;
 import static io.filbert.e2e.harness.Heard.soon;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static io.filbert.e2e.client.OwnClients.join;
+
 import io.filbert.client.FilbertClient;
+import io.filbert.client.FlakeIdGenerator;
 import io.filbert.client.ICollection;
-import io.filbert.client.IQueue;
-import io.filbert.client.ISet;
 import io.filbert.client.IList;
-import io.filbert.client.ITopic;
 import io.filbert.client.IMap;
+import io.filbert.client.IQueue;
+import io.filbert.client.ITopic;
 import io.filbert.client.MultiMap;
 import io.filbert.client.ObjectInfo;
-import io.filbert.client.FlakeIdGenerator;
-import io.filbert.client.listener.ItemListener;
 import io.filbert.client.listener.ItemEvent;
-import io.filbert.client.cp.IAtomicLong;
-import io.filbert.client.cp.IAtomicReference;
-import io.filbert.client.cp.FencedLock;
-import io.filbert.client.cp.ISemaphore;
-import io.filbert.client.cp.ICountDownLatch;
-import io.filbert.client.cp.LockOwnershipLostException;
-import io.filbert.client.spring.FilbertCacheManager;
+import io.filbert.client.listener.ItemListener;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
-import io.filbert.e2e.harness.SharedMembers;
-import io.filbert.e2e.harness.MemberSpec;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.UUID;
 import java.util.NoSuchElementException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** The structures beside maps through Filbert's client, whichever product the member is. Hazelcast's client checks the results. */
 @EndToEnd
@@ -61,23 +48,31 @@ abstract class OwnStructuresContract {
         final String name;
         final List<Integer> orders;
 
-        Customer(String name, List<Integer> orders) { this.name = name; this.orders = orders; }
+        Customer(String name, List<Integer> orders) {
+            this.name = name;
+            this.orders = orders;
+        }
     }
 
     abstract MemberProcess member();
 
     @BeforeAll
     void connect() {
-        client = OwnClients.builder(member()).callTimeout(Duration.ofSeconds(20)).connect();
+        client =
+                OwnClients.builder(member()).callTimeout(Duration.ofSeconds(20)).connect();
         official = Client.smart(member());
     }
 
     @BeforeEach
-    void chooseName() { name = "own-" + UUID.randomUUID() + "@home"; }
+    void chooseName() {
+        name = "own-" + UUID.randomUUID() + "@home";
+    }
 
     @AfterAll
     void disconnect() {
-        official.instance().getDistributedObjects().stream().filter(object -> object.getName().endsWith("@home")).forEach(object -> object.destroy());
+        official.instance().getDistributedObjects().stream()
+                .filter(object -> object.getName().endsWith("@home"))
+                .forEach(object -> object.destroy());
         client.close();
         official.close();
     }
@@ -87,10 +82,19 @@ abstract class OwnStructuresContract {
         List<ICollection<String>> all = List.of(client.getQueue(name), client.getSet(name), client.getList(name));
         for (ICollection<String> items : all) {
             List<String> heard = new CopyOnWriteArrayList<>();
-            UUID id = items.addItemListener(new ItemListener<>() {
-                @Override public void itemAdded(ItemEvent<String> event) { heard.add("+" + event.getItem()); }
-                @Override public void itemRemoved(ItemEvent<String> event) { heard.add("-" + event.getItem()); }
-            }, true);
+            UUID id = items.addItemListener(
+                    new ItemListener<>() {
+                        @Override
+                        public void itemAdded(ItemEvent<String> event) {
+                            heard.add("+" + event.getItem());
+                        }
+
+                        @Override
+                        public void itemRemoved(ItemEvent<String> event) {
+                            heard.add("-" + event.getItem());
+                        }
+                    },
+                    true);
             assertThat(items.isEmpty()).isTrue();
             assertThat(items.add("a")).isTrue();
             assertThat(items.remove("a")).isTrue();
@@ -127,7 +131,8 @@ abstract class OwnStructuresContract {
 
         assertThat(list.set(4, "e")).isEqualTo("d");
         assertThat(list.remove(2)).isEqualTo("c");
-        assertThat(List.of(list.get(1), list.indexOf("a"), list.lastIndexOf("a"))).isEqualTo(List.of("b", 0, 2));
+        assertThat(List.of(list.get(1), list.indexOf("a"), list.lastIndexOf("a")))
+                .isEqualTo(List.of("b", 0, 2));
         assertThat(list.subList(1, 3)).containsExactly("b", "a");
         assertThat(list.listIterator(3).next()).isEqualTo("e");
         assertThatThrownBy(() -> list.get(4)).isInstanceOf(IndexOutOfBoundsException.class);
@@ -162,14 +167,17 @@ abstract class OwnStructuresContract {
         List<String> ours = new CopyOnWriteArrayList<>();
         List<String> theirs = new CopyOnWriteArrayList<>();
         UUID id = topic.addMessageListener(message -> ours.add(message.getMessageObject()));
-        official.instance().<String>getTopic(name).addMessageListener(message -> theirs.add(message.getMessageObject()));
+        official.instance()
+                .<String>getTopic(name)
+                .addMessageListener(message -> theirs.add(message.getMessageObject()));
 
         topic.publish("a");
         join(topic.publishAsync("b"));
         topic.publishAll(List.of("c", "d"));
         official.instance().getTopic(name).publish("e");
 
-        soon().untilAsserted(() -> assertThat(ours).containsExactly("a", "b", "c", "d", "e").isEqualTo(theirs));
+        soon().untilAsserted(() ->
+                assertThat(ours).containsExactly("a", "b", "c", "d", "e").isEqualTo(theirs));
         assertThat(topic.removeMessageListener(id)).isTrue();
     }
 
@@ -178,12 +186,14 @@ abstract class OwnStructuresContract {
         MultiMap<String, Integer> tags = client.getMultiMap(name);
         Notes notes = new Notes();
         tags.addEntryListener(notes, "a", true);
-        assertThat(List.of(tags.put("a", 1), tags.put("a", 1), tags.put("b", 2), tags.put("b", 3))).containsExactly(true, false, true, true);
+        assertThat(List.of(tags.put("a", 1), tags.put("a", 1), tags.put("b", 2), tags.put("b", 3)))
+                .containsExactly(true, false, true, true);
 
         assertThat(tags.get("b")).containsExactlyInAnyOrder(2, 3);
         assertThat(official.instance().getMultiMap(name).get("b")).containsExactlyInAnyOrder(2, 3);
         assertThat(List.of(tags.size(), tags.valueCount("b"))).containsExactly(3, 2);
-        assertThat(List.of(tags.containsKey("a"), tags.containsValue(3), tags.containsEntry("a", 3))).containsExactly(true, true, false);
+        assertThat(List.of(tags.containsKey("a"), tags.containsValue(3), tags.containsEntry("a", 3)))
+                .containsExactly(true, true, false);
         assertThat(tags.keySet()).containsExactlyInAnyOrder("a", "b");
         assertThat(tags.values()).containsExactlyInAnyOrder(1, 2, 3);
         assertThat(tags.entrySet()).isEqualTo(Set.of(Map.entry("a", 1), Map.entry("b", 2), Map.entry("b", 3)));
@@ -202,7 +212,8 @@ abstract class OwnStructuresContract {
         FlakeIdGenerator ours = client.getFlakeIdGenerator(name);
         var theirs = official.instance().getFlakeIdGenerator(name);
 
-        assertThat(LongStream.range(0, 700).map(i -> i % 2 == 0 ? ours.newId() : theirs.newId())).doesNotHaveDuplicates();
+        assertThat(LongStream.range(0, 700).map(i -> i % 2 == 0 ? ours.newId() : theirs.newId()))
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -219,7 +230,8 @@ abstract class OwnStructuresContract {
     @Test
     void aWriteOutwaitsItsTimeOutBehindALock() {
         official.map(name).lock("k", 3, SECONDS);
-        try (FilbertClient hasty = OwnClients.builder(member()).callTimeout(Duration.ofSeconds(1)).connect()) {
+        try (FilbertClient hasty =
+                OwnClients.builder(member()).callTimeout(Duration.ofSeconds(1)).connect()) {
             hasty.getMap(name).set("k", "written");
         }
         assertThat(official.map(name).get("k")).isEqualTo("written");

@@ -1,8 +1,8 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.protocol.MessageType;
 import java.util.ArrayDeque;
@@ -36,7 +36,8 @@ abstract class BatchIterator<T> implements Iterator<T> {
     private final Deque<Fetch> fetches = new ArrayDeque<>();
     private Iterator<T> batch = Collections.emptyIterator();
 
-    BatchIterator(ObjectCalls calls, MessageType type, IntStream partitions, int fetchSize, List<byte[]> lastParameters) {
+    BatchIterator(
+            ObjectCalls calls, MessageType type, IntStream partitions, int fetchSize, List<byte[]> lastParameters) {
         if (fetchSize < 1) {
             throw new IllegalArgumentException("fetchSize must be positive");
         }

@@ -1,9 +1,9 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import java.util.AbstractMap;
 import java.util.List;
 

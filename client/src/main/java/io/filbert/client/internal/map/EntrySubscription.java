@@ -1,9 +1,9 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
 import io.filbert.client.internal.net.Subscription;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.listener.EntryAddedListener;
 import io.filbert.client.listener.EntryEvent;
 import io.filbert.client.listener.EntryEventType;
@@ -99,11 +99,11 @@ final class EntrySubscription implements Subscription {
     @Override
     public Call toRegister(boolean localOnly) {
         Call call = new Call(messageType());
-call.request.putBoolean(includeValue);
+        call.request.putBoolean(includeValue);
         if (isOnMap()) {
-call.request.putInt(handlers.keySet().stream().reduce(0, (some, bit) -> some | bit));
-}
-call.request.putBoolean(localOnly);
+            call.request.putInt(handlers.keySet().stream().reduce(0, (some, bit) -> some | bit));
+        }
+        call.request.putBoolean(localOnly);
         MessageWriter request = calls.named(call).request;
         Stream.of(key, predicate).filter(Objects::nonNull).forEach(request::bytes);
         return call;
@@ -111,7 +111,9 @@ call.request.putBoolean(localOnly);
 
     @Override
     public Call toRemove(UUID registration) {
-        return calls.toRemove(isOnMap() ? MessageType.MAP_REMOVE_ENTRY_LISTENER : MessageType.MULTI_MAP_REMOVE_ENTRY_LISTENER, registration);
+        return calls.toRemove(
+                isOnMap() ? MessageType.MAP_REMOVE_ENTRY_LISTENER : MessageType.MULTI_MAP_REMOVE_ENTRY_LISTENER,
+                registration);
     }
 
     @Override
@@ -123,13 +125,15 @@ call.request.putBoolean(localOnly);
     }
 
     private boolean isOnMap() {
-return calls.service.equals(RemoteMaps.SERVICE);
-}
+        return calls.service.equals(RemoteMaps.SERVICE);
+    }
 
-private MessageType messageType() {
-if (!isOnMap()) {
-return key == null ? MessageType.MULTI_MAP_ADD_ENTRY_LISTENER : MessageType.MULTI_MAP_ADD_ENTRY_LISTENER_TO_KEY;
-}
+    private MessageType messageType() {
+        if (!isOnMap()) {
+            return key == null
+                    ? MessageType.MULTI_MAP_ADD_ENTRY_LISTENER
+                    : MessageType.MULTI_MAP_ADD_ENTRY_LISTENER_TO_KEY;
+        }
         if (predicate == null) {
             return key == null ? MessageType.MAP_ADD_ENTRY_LISTENER : MessageType.MAP_ADD_ENTRY_LISTENER_TO_KEY;
         }

@@ -1,15 +1,14 @@
 package io.filbert.client.internal.map;
 
-import java.util.concurrent.TimeUnit;
-
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.MessageType;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 
 /** The lock calls of one map or multimap. None leaves a lock behind that its thread does not know of, unless it says so. */
@@ -21,33 +20,45 @@ final class KeyLocks {
 
     private final Types types;
 
-private record Types(MessageType lock, MessageType tryLock, MessageType unlock, MessageType forceUnlock) {}
+    private record Types(MessageType lock, MessageType tryLock, MessageType unlock, MessageType forceUnlock) {}
 
-static KeyLocks ofMap(ObjectCalls calls) {
-return new KeyLocks(calls, new Types(MessageType.MAP_LOCK, MessageType.MAP_TRY_LOCK, MessageType.MAP_UNLOCK, MessageType.MAP_FORCE_UNLOCK));
-}
+    static KeyLocks ofMap(ObjectCalls calls) {
+        return new KeyLocks(
+                calls,
+                new Types(
+                        MessageType.MAP_LOCK,
+                        MessageType.MAP_TRY_LOCK,
+                        MessageType.MAP_UNLOCK,
+                        MessageType.MAP_FORCE_UNLOCK));
+    }
 
-static KeyLocks ofMultiMap(ObjectCalls calls) {
-return new KeyLocks(calls, new Types(MessageType.MULTI_MAP_LOCK, MessageType.MULTI_MAP_TRY_LOCK, MessageType.MULTI_MAP_UNLOCK, MessageType.MULTI_MAP_FORCE_UNLOCK));
-}
+    static KeyLocks ofMultiMap(ObjectCalls calls) {
+        return new KeyLocks(
+                calls,
+                new Types(
+                        MessageType.MULTI_MAP_LOCK,
+                        MessageType.MULTI_MAP_TRY_LOCK,
+                        MessageType.MULTI_MAP_UNLOCK,
+                        MessageType.MULTI_MAP_FORCE_UNLOCK));
+    }
 
-static long lease(long time, TimeUnit unit) {
-if (time <= 0) {
-throw new IllegalArgumentException("leaseTime must be positive");
-}
-return ObjectCalls.millis(time, unit);
-}
+    static long lease(long time, TimeUnit unit) {
+        if (time <= 0) {
+            throw new IllegalArgumentException("leaseTime must be positive");
+        }
+        return ObjectCalls.millis(time, unit);
+    }
 
-private KeyLocks(ObjectCalls calls, Types types) {
-this.types = types;
+    private KeyLocks(ObjectCalls calls, Types types) {
+        this.types = types;
         this.calls = calls;
         invoker = calls.invoker;
     }
 
     void lock(byte[] key, long leaseMillis) {
         long thread = ObjectCalls.thread();
-        Invoker.join(start(reference -> calls.onKey(types.lock, key, thread, leaseMillis, reference)
-                .mayWait(Call.FOR_EVER)));
+        Invoker.join(start(reference ->
+                calls.onKey(types.lock, key, thread, leaseMillis, reference).mayWait(Call.FOR_EVER)));
         invoker.countHolds(1);
     }
 
@@ -92,8 +103,9 @@ this.types = types;
     }
 
     private Call startTry(byte[] key, long waitMillis, long leaseMillis) {
-        return start(reference -> calls.onKey(types.tryLock, key, ObjectCalls.thread(), leaseMillis, waitMillis, reference)
-                .mayWait(MILLISECONDS.toNanos(waitMillis)));
+        return start(
+                reference -> calls.onKey(types.tryLock, key, ObjectCalls.thread(), leaseMillis, waitMillis, reference)
+                        .mayWait(MILLISECONDS.toNanos(waitMillis)));
     }
 
     private Call startUnlock(byte[] key, long thread) {
@@ -103,7 +115,9 @@ this.types = types;
     /** A member takes a call with an older reference id for a repeat, so calls have to leave in the order of their ids. */
     private Call start(LongFunction<Call> withReference) {
         synchronized (calls.objects.lockReferences) {
-            return invoker.startAtOnce(withReference.apply(calls.objects.lockReferences.incrementAndGet()).identified());
+            return invoker.startAtOnce(withReference
+                    .apply(calls.objects.lockReferences.incrementAndGet())
+                    .identified());
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import static io.filbert.client.internal.object.ObjectCalls.millis;
 import static io.filbert.client.internal.object.ObjectCalls.thread;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +10,7 @@ import io.filbert.client.IMap;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.MessageType;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;

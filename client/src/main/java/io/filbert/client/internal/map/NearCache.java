@@ -1,6 +1,5 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -8,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
 import io.filbert.client.internal.net.Subscription;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;

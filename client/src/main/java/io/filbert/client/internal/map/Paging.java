@@ -1,10 +1,10 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.query.PagingPredicate;
 import io.filbert.client.query.Predicate;
 import io.filbert.protocol.MessageWriter;

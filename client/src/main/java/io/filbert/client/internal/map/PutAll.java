@@ -1,11 +1,11 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.FilbertException;
 import io.filbert.client.OutcomeUnknownException;
 import io.filbert.client.UnavailableException;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.MessageType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

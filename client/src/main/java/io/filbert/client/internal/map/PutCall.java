@@ -1,7 +1,7 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.internal.net.Call;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.MessageType;
 
 /** The calls that store a value for a lifetime. Each has a second message type for when a max-idle is given. */

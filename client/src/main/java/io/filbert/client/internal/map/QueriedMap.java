@@ -1,11 +1,11 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.IMap;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.query.Aggregator;
 import io.filbert.client.query.IndexConfig;
 import io.filbert.client.query.IndexType;

@@ -1,12 +1,11 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.RemoteObjects;
-
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
+import io.filbert.client.internal.object.RemoteObjects;
 import io.filbert.protocol.MessageType;
 import java.util.Iterator;
 import java.util.List;

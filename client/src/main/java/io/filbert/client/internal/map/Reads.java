@@ -1,11 +1,11 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Subscription;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.protocol.MessageType;
 import java.util.ArrayList;
 import java.util.HashMap;

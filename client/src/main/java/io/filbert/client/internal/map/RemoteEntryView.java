@@ -1,8 +1,8 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.EntryView;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.ObjectCalls;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 

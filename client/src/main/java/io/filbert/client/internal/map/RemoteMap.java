@@ -1,17 +1,15 @@
 package io.filbert.client.internal.map;
 
-import io.filbert.client.internal.object.Listening;
-import io.filbert.client.listener.MapPartitionLostEvent;
-import java.util.List;
-
-import io.filbert.client.internal.object.ObjectCalls;
 import static io.filbert.client.internal.object.ObjectCalls.millis;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.IMap;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
+import io.filbert.client.internal.object.Listening;
+import io.filbert.client.internal.object.ObjectCalls;
 import io.filbert.client.listener.MapListener;
+import io.filbert.client.listener.MapPartitionLostEvent;
 import io.filbert.client.listener.MapPartitionLostListener;
 import io.filbert.client.query.Predicate;
 import io.filbert.protocol.MessageType;
@@ -33,7 +31,7 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     private final KeyLocks locks;
 
-private record Loss(String getName, int getPartitionId) implements MapPartitionLostEvent {}
+    private record Loss(String getName, int getPartitionId) implements MapPartitionLostEvent {}
 
     RemoteMap(ObjectCalls calls, @Nullable NearCache near) {
         super(calls, near);
@@ -139,7 +137,7 @@ private record Loss(String getName, int getPartitionId) implements MapPartitionL
 
     @Override
     public void destroy() {
-        
+
         invoker.call(reads.changingAll(null, calls.toDestroy()));
         // A Hazelcast member drops a map's listeners with it.
         invoker.subscriptions.renew(reads::isNearCache);
@@ -226,7 +224,13 @@ private record Loss(String getName, int getPartitionId) implements MapPartitionL
     @Override
     public UUID addPartitionLostListener(MapPartitionLostListener listener) {
         requireNonNull(listener, "listener");
-return new Listening(calls, MessageType.MAP_ADD_PARTITION_LOST_LISTENER, MessageType.MAP_REMOVE_PARTITION_LOST_LISTENER, List.of(), event -> listener.partitionLost(new Loss(calls.name, event.reader.fixedInt(0)))).begin();
+        return new Listening(
+                        calls,
+                        MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
+                        MessageType.MAP_REMOVE_PARTITION_LOST_LISTENER,
+                        List.of(),
+                        event -> listener.partitionLost(new Loss(calls.name, event.reader.fixedInt(0))))
+                .begin();
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.filbert.client.internal.map;
 
 import static java.util.Objects.requireNonNull;
-import io.filbert.client.query.Predicate;
-import io.filbert.client.internal.object.ObjectCalls;
 
+import io.filbert.client.internal.object.ObjectCalls;
+import io.filbert.client.query.Predicate;
 import io.filbert.protocol.MessageType;
 
 /** What a query returns of each entry, with the protocol's number for that and its two messages. */
@@ -22,12 +22,12 @@ enum Selection {
         this.paged = paged;
     }
 
-/** Serializes the predicate of a call that cannot page. */
-static byte[] unpaged(ObjectCalls calls, Predicate<?, ?> predicate) {
-requireNonNull(predicate, "a predicate must not be null");
-if ((predicate instanceof InPartitions<?, ?> some ? some.target() : predicate) instanceof Paging) {
-throw new IllegalArgumentException("A paging predicate is for keySet, values and entrySet only");
-}
-return calls.value(predicate instanceof InPartitions<?, ?> some ? some.toSend() : predicate);
-}
+    /** Serializes the predicate of a call that cannot page. */
+    static byte[] unpaged(ObjectCalls calls, Predicate<?, ?> predicate) {
+        requireNonNull(predicate, "a predicate must not be null");
+        if ((predicate instanceof InPartitions<?, ?> some ? some.target() : predicate) instanceof Paging) {
+            throw new IllegalArgumentException("A paging predicate is for keySet, values and entrySet only");
+        }
+        return calls.value(predicate instanceof InPartitions<?, ?> some ? some.toSend() : predicate);
+    }
 }

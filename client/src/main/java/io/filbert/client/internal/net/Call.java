@@ -88,16 +88,16 @@ public final class Call extends CompletableFuture<Message> {
     Runnable callback;
 
     /** Whether it changes nothing, or has the same effect however often it arrives. */
-private boolean idempotent;
+    private boolean idempotent;
 
-/** Whether it carries an id, by which a member knows a repeat. */
-private boolean identified;
+    /** Whether it carries an id, by which a member knows a repeat. */
+    private boolean identified;
 
-/** {@code payloadBytes} is a guess, which saves growing the buffer. */
+    /** {@code payloadBytes} is a guess, which saves growing the buffer. */
     public Call(MessageType type, int partition, int payloadBytes) {
         this.type = type;
         this.partition = partition;
-idempotent = IDEMPOTENT.contains(type);
+        idempotent = IDEMPOTENT.contains(type);
         request = new HeapMessageWriter(USUAL_OVERHEAD_BYTES + payloadBytes);
         request.beginRequest(type, 0, partition);
     }
@@ -124,25 +124,25 @@ idempotent = IDEMPOTENT.contains(type);
     }
 
     /** Says that it changes nothing, and so may be sent again. */
-public Call reading() {
-idempotent = true;
-return this;
-}
+    public Call reading() {
+        idempotent = true;
+        return this;
+    }
 
-/** Says that a member knows a repeat of it, so that it may be sent again. */
-public Call identified() {
-identified = true;
-return this;
-}
+    /** Says that a member knows a repeat of it, so that it may be sent again. */
+    public Call identified() {
+        identified = true;
+        return this;
+    }
 
-boolean isRepeatable() {
-return idempotent || identified;
-}
+    boolean isRepeatable() {
+        return idempotent || identified;
+    }
 
-/** Whether it is a write that a lock can hold back for any time. */
-boolean mayMeetLock() {
-return partition != Frames.NO_PARTITION && waitNanos == 0 && !isRepeatable();
-}
+    /** Whether it is a write that a lock can hold back for any time. */
+    boolean mayMeetLock() {
+        return partition != Frames.NO_PARTITION && waitNanos == 0 && !isRepeatable();
+    }
 
     /** The failure of a call that is given up. */
     FilbertException failure(String reason) {

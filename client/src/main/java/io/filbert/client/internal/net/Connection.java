@@ -140,13 +140,14 @@ final class Connection extends ChannelInboundHandlerAdapter {
     /** Ends the calls whose time is over, and finds out whether the member is still there. */
     void tick(long nowNanos) {
         // A write waits for a lock for as long as its member shows signs of life.
-long aliveUntilNanos = heardNanos + Math.max(invoker.settings.callTimeout().toNanos(), 2 * PING_NANOS);
-for (Call call : inFlight.values()) {
-if (call.mayMeetLock() && aliveUntilNanos - call.deadlineNanos > 0) {
-call.deadlineNanos = aliveUntilNanos;
-}
-}
-List<Call> late = new ArrayList<>();
+        long aliveUntilNanos =
+                heardNanos + Math.max(invoker.settings.callTimeout().toNanos(), 2 * PING_NANOS);
+        for (Call call : inFlight.values()) {
+            if (call.mayMeetLock() && aliveUntilNanos - call.deadlineNanos > 0) {
+                call.deadlineNanos = aliveUntilNanos;
+            }
+        }
+        List<Call> late = new ArrayList<>();
         inFlight.values().removeIf(call -> !call.pinned && nowNanos - call.deadlineNanos > 0 && late.add(call));
         late.forEach(call -> invoker.timedOut(call, address));
         long timeoutNanos = invoker.settings.heartbeatTimeout().toNanos();

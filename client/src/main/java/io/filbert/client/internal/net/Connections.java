@@ -1,12 +1,11 @@
 package io.filbert.client.internal.net;
 
-import io.filbert.client.listener.LifecycleState;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.client.UnavailableException;
+import io.filbert.client.listener.LifecycleState;
 import io.filbert.protocol.HostPort;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
@@ -110,12 +109,12 @@ final class Connections {
             }
             partitionCount = welcome.partitionCount();
             if (ready.isEmpty()) {
-invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_CONNECTED);
-}
-if (!clusterId.equals(welcome.cluster())) {
-invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_CHANGED_CLUSTER);
-}
-clusterId = welcome.cluster();
+                invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_CONNECTED);
+            }
+            if (!clusterId.equals(welcome.cluster())) {
+                invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_CHANGED_CLUSTER);
+            }
+            clusterId = welcome.cluster();
             ready.put(welcome.member(), connection);
             failures.remove(connection.address);
             LOG.log(Level.DEBUG, "Connected to {0}", connection.address);
@@ -155,10 +154,10 @@ clusterId = welcome.cluster();
                     "Lost the connection to {0}: {1}",
                     connection.address,
                     reason);
-if (ready.isEmpty() && !invoker.isClosed()) {
-invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_DISCONNECTED);
-}
-adoptNewestViews();
+            if (ready.isEmpty() && !invoker.isClosed()) {
+                invoker.clusterListeners.stateChanged(LifecycleState.CLIENT_DISCONNECTED);
+            }
+            adoptNewestViews();
         }
     }
 
@@ -189,13 +188,11 @@ adoptNewestViews();
     private void adoptNewestViews() {
         List<View> views =
                 ready.values().stream().map(connection -> connection.view).toList();
-        views.stream()
-                .max(Comparator.comparingInt(view -> view.membersVersion))
-                .ifPresent(view -> {
-Map<UUID, HostPort> before = members;
-members = view.members;
-invoker.clusterListeners.membersChanged(before, view.members);
-});
+        views.stream().max(Comparator.comparingInt(view -> view.membersVersion)).ifPresent(view -> {
+            Map<UUID, HostPort> before = members;
+            members = view.members;
+            invoker.clusterListeners.membersChanged(before, view.members);
+        });
         Map<Integer, UUID> owners = views.stream()
                 .max(Comparator.comparingInt(view -> view.ownersVersion))
                 .map(view -> view.owners)

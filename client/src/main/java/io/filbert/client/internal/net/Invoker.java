@@ -1,14 +1,12 @@
 package io.filbert.client.internal.net;
 
-import io.filbert.client.Member;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.filbert.client.FilbertException;
+import io.filbert.client.Member;
 import io.filbert.client.OutcomeUnknownException;
 import io.filbert.protocol.HostPort;
 import io.netty.channel.EventLoop;
@@ -18,6 +16,7 @@ import io.netty.channel.nio.NioIoHandler;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
@@ -46,7 +45,7 @@ public final class Invoker {
     public final ClusterSchemas schemas = new ClusterSchemas(this);
     public final Subscriptions subscriptions;
     public final Threads threads;
-public final ClusterListeners clusterListeners;
+    public final ClusterListeners clusterListeners;
 
     final UUID clientId = UUID.randomUUID();
     final NetworkSettings settings;
@@ -73,7 +72,7 @@ public final ClusterListeners clusterListeners;
         inFlight = new InFlight(settings);
         threads = new Threads(loop, observer);
         clusterListeners = new ClusterListeners(threads);
-connections = new Connections(this);
+        connections = new Connections(this);
         subscriptions = new Subscriptions(this);
     }
 
@@ -104,15 +103,22 @@ connections = new Connections(this);
     }
 
     public List<Member> members() {
-return ClusterListeners.membersOf(connections.members);
-}
+        return ClusterListeners.membersOf(connections.members);
+    }
 
-/** Has the I/O thread run a short task later, unless the client has been closed by then. For any thread. */
-public void after(long millis, Runnable task) {
-post(() -> loop.schedule(() -> { if (!closed) { task.run(); } }, millis, MILLISECONDS));
-}
+    /** Has the I/O thread run a short task later, unless the client has been closed by then. For any thread. */
+    public void after(long millis, Runnable task) {
+        post(() -> loop.schedule(
+                () -> {
+                    if (!closed) {
+                        task.run();
+                    }
+                },
+                millis,
+                MILLISECONDS));
+    }
 
-/** Says that this thread has taken or given up a hold on a lock. */
+    /** Says that this thread has taken or given up a hold on a lock. */
     public void countHolds(int change) {
         inFlight.countHolds(change);
     }
@@ -197,7 +203,7 @@ post(() -> loop.schedule(() -> { if (!closed) { task.run(); } }, millis, MILLISE
             group.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(2, SECONDS);
             threads.close();
             observer.closed();
-clusterListeners.closed();
+            clusterListeners.closed();
         }
     }
 

@@ -40,11 +40,11 @@ record RemoteError(int code, String className, String text) {
             case 26 -> new IllegalMonitorStateException(text);
             case 27 -> new IllegalStateException(text);
             case 29 -> new IndexOutOfBoundsException(text);
-case 61 -> new UnsupportedOperationException(text);
+            case 61 -> new UnsupportedOperationException(text);
             case 64 -> new PermissionDeniedException(text);
             case 74 -> new NativeOutOfMemoryException(text);
             case 85 -> new SessionExpiredException(text);
-default -> new FilbertException(toString());
+            default -> new FilbertException(toString());
         };
     }
 

@@ -4,5 +4,7 @@ import io.filbert.client.FilbertException;
 
 /** The cluster has ended a CP session, and released what that held. */
 public final class SessionExpiredException extends FilbertException {
-SessionExpiredException(String message) { super(message); }
+    SessionExpiredException(String message) {
+        super(message);
+    }
 }

@@ -89,10 +89,10 @@ public final class Threads {
     /** Runs a listener after those of the same partition, or drops the event if too many wait. For the I/O thread. */
     public void deliver(Message event, Runnable listener) {
         deliver(event.reader.partition(), event.bytes.length, listener);
-}
+    }
 
-void deliver(int partition, int bytes, Runnable listener) {
-long cost = EVENT_OVERHEAD_BYTES + (long) bytes;
+    void deliver(int partition, int bytes, Runnable listener) {
+        long cost = EVENT_OVERHEAD_BYTES + (long) bytes;
         if (eventBytes.get() >= MAX_EVENT_BYTES) {
             LOG.log(dropping ? Level.TRACE : Level.WARNING, "Dropping events, because the listeners are too slow");
             dropping = true;
@@ -102,11 +102,19 @@ long cost = EVENT_OVERHEAD_BYTES + (long) bytes;
         dropping &= eventBytes.getAndAdd(cost) > 0;
         eventThreads[Math.floorMod(partition, EVENT_THREADS)].execute(() -> {
             eventBytes.addAndGet(-cost);
-            if (!closed) { runListener(listener); } }); }
+            if (!closed) {
+                runListener(listener);
+            }
+        });
+    }
 
-static void runListener(Runnable listener) {
-try { listener.run(); } catch (RuntimeException e) { LOG.log(Level.WARNING, "A listener has failed", e); }
-}
+    static void runListener(Runnable listener) {
+        try {
+            listener.run();
+        } catch (RuntimeException e) {
+            LOG.log(Level.WARNING, "A listener has failed", e);
+        }
+    }
 
     static boolean isInCallback() {
         return Thread.currentThread().getName().equals(NAME_PREFIX + "callback");

@@ -1,8 +1,5 @@
 package io.filbert.client.internal.serial;
 
-import java.io.Serializable;
-import java.lang.reflect.Modifier;
-
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.serialization.SerializationException;
@@ -10,6 +7,8 @@ import io.filbert.protocol.CompactLayout;
 import io.filbert.protocol.Schema;
 import io.filbert.protocol.TypeId;
 import java.io.IOException;
+import java.io.Serializable;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -210,34 +209,43 @@ final class Compact {
         return layout;
     }
 
-/** A field takes the class that is named if that is one of its own type's, and otherwise its own type. */
-private Class<?> classOf(String typeName, @Nullable Class<?> expected) {
-if (expected != null && (Modifier.isFinal(expected.getModifiers()) || expected.getName().equals(typeName))) {
-return expected;
-}
-Class<?> named = classes.computeIfAbsent(typeName, this::find);
-if (expected != null) {
-return named != null && expected.isAssignableFrom(named) ? named : expected;
-}
-if (named == null || !(isPlain(named) || settings.compactNames().containsKey(named))) {
-throw new SerializationException("No record or plain class has the Compact type name " + typeName + "; see the builder's compactTypeName and classLoader");
-}
-return named;
-}
+    /** A field takes the class that is named if that is one of its own type's, and otherwise its own type. */
+    private Class<?> classOf(String typeName, @Nullable Class<?> expected) {
+        if (expected != null
+                && (Modifier.isFinal(expected.getModifiers())
+                        || expected.getName().equals(typeName))) {
+            return expected;
+        }
+        Class<?> named = classes.computeIfAbsent(typeName, this::find);
+        if (expected != null) {
+            return named != null && expected.isAssignableFrom(named) ? named : expected;
+        }
+        if (named == null || !(isPlain(named) || settings.compactNames().containsKey(named))) {
+            throw new SerializationException("No record or plain class has the Compact type name " + typeName
+                    + "; see the builder's compactTypeName and classLoader");
+        }
+        return named;
+    }
 
-/** Whether its objects are written this way without a setting. The known gadgets are Serializable, or hold a resource. */
-static boolean isPlain(Class<?> type) {
-return type.isRecord() || (Parts.isApplications(type) && !Serializable.class.isAssignableFrom(type) && !AutoCloseable.class.isAssignableFrom(type));
-}
+    /** Whether its objects are written this way without a setting. The known gadgets are Serializable, or hold a resource. */
+    static boolean isPlain(Class<?> type) {
+        return type.isRecord()
+                || (Parts.isApplications(type)
+                        && !Serializable.class.isAssignableFrom(type)
+                        && !AutoCloseable.class.isAssignableFrom(type));
+    }
 
-/** A stored name can choose only among the application's classes. */
-private @Nullable Class<?> find(String name) {
-try {
-Class<?> type = Class.forName(name, false, settings.classLoader());
-return Parts.isApplications(type) && !Modifier.isAbstract(type.getModifiers()) ? type : null;
-} catch (ClassNotFoundException | LinkageError e) {
-// The loader may not see a class that this client has written, as in a program run from its source.
-return shapes.keySet().stream().filter(written -> written.getName().equals(name)).findAny().orElse(null);
-}
-}
+    /** A stored name can choose only among the application's classes. */
+    private @Nullable Class<?> find(String name) {
+        try {
+            Class<?> type = Class.forName(name, false, settings.classLoader());
+            return Parts.isApplications(type) && !Modifier.isAbstract(type.getModifiers()) ? type : null;
+        } catch (ClassNotFoundException | LinkageError e) {
+            // The loader may not see a class that this client has written, as in a program run from its source.
+            return shapes.keySet().stream()
+                    .filter(written -> written.getName().equals(name))
+                    .findAny()
+                    .orElse(null);
+        }
+    }
 }

@@ -1,13 +1,5 @@
 package io.filbert.client.internal.serial;
 
-import java.io.Serializable;
-import org.jspecify.annotations.Nullable;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.ArrayList;
-import java.util.Collection;
-
 import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.TypeId;
 import java.io.ByteArrayOutputStream;
@@ -18,22 +10,27 @@ import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
+import java.io.Serializable;
 import java.lang.reflect.Constructor;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Java's own serialization, for the allowed classes alone. Writing checks them too, so that what is stored can be read. */
 final class JavaSerialization {
-
-
 
     /** An array's items take at least a byte each, but a hash table asks for more than it has entries. */
     private static final int MAX_ITEMS_PER_BYTE = 8;
 
     private static final int MAX_SHARED_ITEMS = 1 << 24;
 
-final Codec<Object> serializable = new Codec<>(
+    final Codec<Object> serializable = new Codec<>(
             TypeId.JAVA_SERIALIZABLE,
             (out, object) -> write(out, stream -> stream.writeObject(object)),
             in -> read(in, ObjectInputStream::readObject));
@@ -61,29 +58,36 @@ final Codec<Object> serializable = new Codec<>(
     }
 
     /**
- * For a collection of the JDK's, such as {@code List.of(record)}, whose items this cannot write: an equal one of a built-in
- * type, whose items each have their own way. Otherwise null.
- */
-@Nullable Object builtInCopyOf(Object object) {
-if (!HarmlessClasses.isContainer(object) || canWrite(object, 0)) {
-return null;
-}
-return object instanceof Map<?, ?> map ? new LinkedHashMap<>(map) : object instanceof Set<?> set ? new LinkedHashSet<>(set) : new ArrayList<>((Collection<?>) object);
-}
+     * For a collection of the JDK's, such as {@code List.of(record)}, whose items this cannot write: an equal one of a built-in
+     * type, whose items each have their own way. Otherwise null.
+     */
+    @Nullable
+    Object builtInCopyOf(Object object) {
+        if (!HarmlessClasses.isContainer(object) || canWrite(object, 0)) {
+            return null;
+        }
+        return object instanceof Map<?, ?> map
+                ? new LinkedHashMap<>(map)
+                : object instanceof Set<?> set ? new LinkedHashSet<>(set) : new ArrayList<>((Collection<?>) object);
+    }
 
-private boolean canWrite(@Nullable Object object, int depth) {
-if (object == null || depth > Output.MAX_DEPTH) {
-return true;
-}
-Class<?> type = object instanceof Enum<?> constant ? constant.getDeclaringClass() : object.getClass();
-return object instanceof Serializable && isAllowed(type) && HarmlessClasses.itemsOf(object).allMatch(item -> canWrite(item, depth + 1));
-}
+    private boolean canWrite(@Nullable Object object, int depth) {
+        if (object == null || depth > Output.MAX_DEPTH) {
+            return true;
+        }
+        Class<?> type = object instanceof Enum<?> constant ? constant.getDeclaringClass() : object.getClass();
+        return object instanceof Serializable
+                && isAllowed(type)
+                && HarmlessClasses.itemsOf(object).allMatch(item -> canWrite(item, depth + 1));
+    }
 
-private boolean isAllowed(Class<?> type) {
-return type.isArray() ? isAllowed(type.componentType()) : HarmlessClasses.has(type) || patterns.stream().anyMatch(pattern -> matches(pattern, type.getName()));
-}
+    private boolean isAllowed(Class<?> type) {
+        return type.isArray()
+                ? isAllowed(type.componentType())
+                : HarmlessClasses.has(type) || patterns.stream().anyMatch(pattern -> matches(pattern, type.getName()));
+    }
 
-private Externalizable readExternal(Input in) throws IOException {
+    private Externalizable readExternal(Input in) throws IOException {
         Class<?> type = checked(BuiltIns.load(in.string(), in.classLoader()));
         return read(in, stream -> {
             Constructor<? extends Externalizable> constructor =
@@ -112,24 +116,26 @@ private Externalizable readExternal(Input in) throws IOException {
     private <T> T read(Input in, StreamReader<T> reader) throws IOException {
         InputStream rest = in.rest();
         long maxItems = (long) MAX_ITEMS_PER_BYTE * in.buffer.remaining();
-        Map<Object, Long> weights = new IdentityHashMap<>();
-try (ObjectInputStream stream = new ObjectInputStream(rest) {
-{
-enableResolveObject(true);
-}
+        var weights = new IdentityHashMap<Object, Long>();
+        try (ObjectInputStream stream = new ObjectInputStream(rest) {
+            {
+                enableResolveObject(true);
+            }
 
-/** Sets that share their items can double the work of hashing with each level, and so with every few bytes. */
-@Override
-protected @Nullable Object resolveObject(@Nullable Object object) {
-long weight = HarmlessClasses.itemsOf(object).mapToLong(item -> weights.getOrDefault(item, 1L)).sum();
-if (weight > maxItems + MAX_SHARED_ITEMS) {
-throw new SerializationException("A value's collections share too many items");
-}
-if (weight > 1) {
-weights.put(object, weight);
-}
-return object;
-}
+            /** Sets that share their items can double the work of hashing with each level, and so with every few bytes. */
+            @Override
+            protected @Nullable Object resolveObject(@Nullable Object object) {
+                long weight = HarmlessClasses.itemsOf(object)
+                        .mapToLong(item -> weights.getOrDefault(item, 1L))
+                        .sum();
+                if (weight > maxItems + MAX_SHARED_ITEMS) {
+                    throw new SerializationException("A value's collections share too many items");
+                }
+                if (weight > 1) {
+                    weights.put(object, weight);
+                }
+                return object;
+            }
 
             @Override
             protected Class<?> resolveClass(ObjectStreamClass description) {
@@ -160,8 +166,8 @@ return object;
             item = item.componentType();
         }
         if (!isAllowed(item)) {
-throw new SerializationException("Java serialization of " + item.getName()
-+ " is not allowed; name it in the builder's allowJavaSerialization");
+            throw new SerializationException("Java serialization of " + item.getName()
+                    + " is not allowed; name it in the builder's allowJavaSerialization");
         }
         return type;
     }

@@ -83,14 +83,14 @@ public final class Serialization {
             return;
         }
         Codec<?> codec = byClass.get(object.getClass());
-if (codec == null) {
-codec = byClass.computeIfAbsent(object.getClass(), this::choose);
-}
-Object copy = codec.typeId() == TypeId.JAVA_SERIALIZABLE ? java.builtInCopyOf(object) : null;
-if (copy != null) {
-write(out, copy);
-return;
-}
+        if (codec == null) {
+            codec = byClass.computeIfAbsent(object.getClass(), this::choose);
+        }
+        Object copy = codec.typeId() == TypeId.JAVA_SERIALIZABLE ? java.builtInCopyOf(object) : null;
+        if (copy != null) {
+            write(out, copy);
+            return;
+        }
         out.writeInt(codec.typeId());
         try {
             codec.write(out, object);

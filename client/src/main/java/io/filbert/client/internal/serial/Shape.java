@@ -1,29 +1,24 @@
 package io.filbert.client.internal.serial;
 
-import java.util.UUID;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.OffsetDateTime;
-
 import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.CompactLayout;
 import io.filbert.protocol.Schema;
 import io.filbert.protocol.TypeId;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shape {
     /** The types that Compact lacks, with the ids of those that it has for them. */
-private static final Map<Class<?>, Integer> STAND_INS = Map.of(Character.class, TypeId.SHORT, UUID.class, TypeId.STRING, Instant.class, TypeId.OFFSET_DATE_TIME);
+    private static final Map<Class<?>, Integer> STAND_INS =
+            Map.of(Character.class, TypeId.SHORT, UUID.class, TypeId.STRING, Instant.class, TypeId.OFFSET_DATE_TIME);
 
-/** {@code item} is the Java class of the field, or of its items. */
+    /** {@code item} is the Java class of the field, or of its items. */
     record Field(String name, CompactLayout.Type type, Class<?> item) {}
 
     final List<Field> fields = new ArrayList<>();
@@ -47,10 +43,10 @@ private static final Map<Class<?>, Integer> STAND_INS = Map.of(Character.class, 
     Shape(Class<?> type, String typeName) {
         this.type = type;
         parts = new Parts(type);
-for (Parts.Part component : parts.all) {
-Class<?> declared = component.type();
-String name = component.name();
-if (isMap(declared)) {
+        for (Parts.Part component : parts.all) {
+            Class<?> declared = component.type();
+            String name = component.name();
+            if (isMap(declared)) {
                 addField(name + "!keys", typeArgument(component, 0), true);
                 addField(name + "!values", typeArgument(component, 1), true);
             } else if (isList(declared) || isSet(declared)) {
@@ -64,15 +60,15 @@ if (isMap(declared)) {
                 fields.stream()
                         .map(field -> new Schema.Field(field.name, field.type.kind()))
                         .toList()));
-        }
+    }
 
-/** Returns a value for each of {@link #fields}. */
+    /** Returns a value for each of {@link #fields}. */
     List<@Nullable Object> takeApart(Object record) {
         List<@Nullable Object> values = new ArrayList<>(fields.size());
         for (int i = 0; i < parts.all.size(); i++) {
             Object value = parts.get(record, i);
-if (isMap(parts.all.get(i).type())) {
-values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
+            if (isMap(parts.all.get(i).type())) {
+                values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
                 values.add(value == null ? null : toWire(((Map<?, ?>) value).values()));
             } else {
                 values.add(toWire(value));
@@ -100,16 +96,18 @@ values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
             }
         }
         return parts.make(arguments);
-}
+    }
 
-String describe(String field) {
+    String describe(String field) {
         return "the field " + field + " of " + type.getName();
     }
 
     private void addField(String name, Class<?> item, boolean array) {
         Class<?> boxed = MethodType.methodType(item).wrap().returnType();
-        int id = item.isEnum() ? TypeId.STRING : Parts.isApplications(item) ? TypeId.COMPACT : STAND_INS.getOrDefault(boxed, TypeId.of(boxed));
-if (!CompactLayout.Type.canHold(id)) {
+        int id = item.isEnum()
+                ? TypeId.STRING
+                : Parts.isApplications(item) ? TypeId.COMPACT : STAND_INS.getOrDefault(boxed, TypeId.of(boxed));
+        if (!CompactLayout.Type.canHold(id)) {
             throw unsupported(name, item);
         }
         fields.add(new Field(name, new CompactLayout.Type(id, !item.isPrimitive(), array), item));
@@ -133,12 +131,12 @@ if (!CompactLayout.Type.canHold(id)) {
             return constant.name();
         }
         if (value instanceof UUID id) {
-return id.toString();
-}
-if (value instanceof Instant instant) {
-return instant.atOffset(ZoneOffset.UTC);
-}
-if (value instanceof Character character) {
+            return id.toString();
+        }
+        if (value instanceof Instant instant) {
+            return instant.atOffset(ZoneOffset.UTC);
+        }
+        if (value instanceof Character character) {
             return (short) character.charValue();
         }
         if (value instanceof Collection<?> items) {
@@ -156,12 +154,12 @@ if (value instanceof Character character) {
             return Enum.valueOf((Class) item, (String) value);
         }
         if (value != null && item == UUID.class) {
-return UUID.fromString((String) value);
-}
-if (value != null && item == Instant.class) {
-return ((OffsetDateTime) value).toInstant();
-}
-return value != null && (item == char.class || item == Character.class) ? (Object) (char) (short) value : value;
+            return UUID.fromString((String) value);
+        }
+        if (value != null && item == Instant.class) {
+            return ((OffsetDateTime) value).toInstant();
+        }
+        return value != null && (item == char.class || item == Character.class) ? (Object) (char) (short) value : value;
     }
 
     private static Object gather(Class<?> declared, Field field, Object value) {

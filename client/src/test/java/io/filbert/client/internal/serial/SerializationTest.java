@@ -1,34 +1,33 @@
 package io.filbert.client.internal.serial;
 
-import java.time.Instant;
-import java.math.BigDecimal;
-import java.util.Set;
-import java.util.Collections;
-import java.util.stream.Stream;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import java.io.ObjectOutputStream;
-import java.nio.ByteBuffer;
-import io.filbert.protocol.TypeId;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.filbert.client.serialization.SerializationException;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.Schema;
+import io.filbert.protocol.TypeId;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -43,28 +42,33 @@ class SerializationTest {
 
     record Unsupported(Thread id) {}
 
-record Order(UUID id, Instant at, List<UUID> parts, Payment payment) {}
+    record Order(UUID id, Instant at, List<UUID> parts, Payment payment) {}
 
-sealed interface Payment {}
+    sealed interface Payment {}
 
-record Card(String number) implements Payment {}
+    record Card(String number) implements Payment {}
 
-static class Base { long id; }
+    static class Base {
+        long id;
+    }
 
-static final class Plain extends Base {
-final String name;
-transient Thread owner = Thread.currentThread();
-Base parent;
+    static final class Plain extends Base {
+        final String name;
+        transient Thread owner = Thread.currentThread();
+        Base parent;
 
-Plain(String name) { this.name = name; }
-}
+        Plain(String name) {
+            this.name = name;
+        }
+    }
 
-static final class Resource implements AutoCloseable { @Override public void close() {} }
+    static final class Resource implements AutoCloseable {
+        @Override
+        public void close() {}
+    }
 
     @SuppressWarnings("ArrayRecordComponent")
     record Tree(boolean leaf, int[] numbers, List<String> names, Map<String, Long> counts, Tree[] children) {}
-
-    
 
     static final class Trap implements Serializable {
         static boolean sprung;
@@ -97,57 +101,80 @@ static final class Resource implements AutoCloseable { @Override public void clo
 
     @Test
     void aStoredTypeNameChoosesOnlyAPlainClassOfTheApplication() {
-for (Class<?> named : List.of(Trap.class, Resource.class, Thread.class, Payment.class)) {
-byte[] data = with(Map.of(Retyped.class, named.getName())).toData(new Retyped(1));
+        for (Class<?> named : List.of(Trap.class, Resource.class, Thread.class, Payment.class)) {
+            byte[] data = with(Map.of(Retyped.class, named.getName())).toData(new Retyped(1));
 
-assertThatThrownBy(() -> read(with(Map.of()), data)).hasMessageContaining("No record or plain class has");
-}
-}
+            assertThatThrownBy(() -> read(with(Map.of()), data)).hasMessageContaining("No record or plain class has");
+        }
+    }
 
-@Test
-void everydayValuesNeedNoSettings() {
-Order order = new Order(new UUID(1, 2), Instant.ofEpochSecond(3, 4), List.of(new UUID(5, 6)), new Card("7"));
-for (Object value : List.of(order, TimeUnit.DAYS, Instant.EPOCH, Duration.ofDays(1), List.of(), List.of(1, "a", Instant.EPOCH), Set.of(new UUID(1, 2), BigDecimal.TEN), Map.of("a", List.of(TimeUnit.DAYS)), Arrays.asList("a", "b"), Collections.unmodifiableList(new ArrayList<>(List.of(1))), Stream.of(1, null).toList(), List.of(order), Map.of("a", Set.of(order)))) {
-assertThat(read(with(Map.of()), with(Map.of()).toData(value))).isEqualTo(value);
-}
-}
+    @Test
+    void everydayValuesNeedNoSettings() {
+        Order order = new Order(new UUID(1, 2), Instant.ofEpochSecond(3, 4), List.of(new UUID(5, 6)), new Card("7"));
+        for (Object value : List.of(
+                order,
+                TimeUnit.DAYS,
+                Instant.EPOCH,
+                Duration.ofDays(1),
+                List.of(),
+                List.of(1, "a", Instant.EPOCH),
+                Set.of(new UUID(1, 2), BigDecimal.TEN),
+                Map.of("a", List.of(TimeUnit.DAYS)),
+                Arrays.asList("a", "b"),
+                Collections.unmodifiableList(new ArrayList<>(List.of(1))),
+                Stream.of(1, null).toList(),
+                List.of(order),
+                Map.of("a", Set.of(order)))) {
+            assertThat(read(with(Map.of()), with(Map.of()).toData(value))).isEqualTo(value);
+        }
+    }
 
-@Test
-void aPlainClassNeedsNoConstructorWithoutParameters() {
-Plain child = new Plain("child");
-child.id = 7;
-child.parent = new Plain("parent");
+    @Test
+    void aPlainClassNeedsNoConstructorWithoutParameters() {
+        Plain child = new Plain("child");
+        child.id = 7;
+        child.parent = new Plain("parent");
 
-Plain copy = (Plain) read(with(Map.of()), with(Map.of()).toData(child));
+        Plain copy = (Plain) read(with(Map.of()), with(Map.of()).toData(child));
 
-assertThat(copy).usingRecursiveComparison().withStrictTypeChecking().ignoringFields("owner", "parent.owner").isEqualTo(child);
-assertThat(copy.owner).isNull();
-}
+        assertThat(copy)
+                .usingRecursiveComparison()
+                .withStrictTypeChecking()
+                .ignoringFields("owner", "parent.owner")
+                .isEqualTo(child);
+        assertThat(copy.owner).isNull();
+    }
 
-@Test
-void listsThatShareTheirItemsCannotKeepTheReaderBusy() throws IOException {
-List<Object> doubled = List.of(1, 2);
-for (int i = 0; i < 40; i++) {
-doubled = List.of(doubled, doubled);
-}
-ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-bytes.write(ByteBuffer.allocate(Data.HEADER_BYTES).putInt(0).putInt(TypeId.JAVA_SERIALIZABLE).array());
-try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-out.writeObject(doubled);
-}
+    @Test
+    void listsThatShareTheirItemsCannotKeepTheReaderBusy() throws IOException {
+        List<Object> doubled = List.of(1, 2);
+        for (int i = 0; i < 40; i++) {
+            doubled = List.of(doubled, doubled);
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        bytes.write(ByteBuffer.allocate(Data.HEADER_BYTES)
+                .putInt(0)
+                .putInt(TypeId.JAVA_SERIALIZABLE)
+                .array());
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+            out.writeObject(doubled);
+        }
 
-assertThatThrownBy(() -> read(with(Map.of()), bytes.toByteArray())).hasMessageContaining("share too many items");
-}
+        assertThatThrownBy(() -> read(with(Map.of()), bytes.toByteArray()))
+                .hasMessageContaining("share too many items");
+    }
 
     @Test
     void whatCannotBeWrittenIsNamedWithTheRemedy() {
         List<Object> cycle = new ArrayList<>();
         cycle.add(cycle);
         Map.of(
-                        "a serializer for it", new Resource(),
+                        "a serializer for it",
+                        new Resource(),
                         "the field id",
                         new Unsupported(null),
-                        "allowJavaSerialization", List.of(new Trap()),
+                        "allowJavaSerialization",
+                        List.of(new Trap()),
                         "contains itself",
                         cycle)
                 .forEach(
