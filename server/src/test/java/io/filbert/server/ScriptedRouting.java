@@ -130,9 +130,13 @@ public final class ScriptedRouting implements Routing {
         await(partition, "a request is parked", state -> !state.parked.isEmpty());
     }
 
+    public void awaitForwarded(int partition) {
+        await(partition, "one request is forwarded", state -> state.forwards.size() == 1);
+    }
+
     /** Waits for a forwarded request, which must be the only one, ends its call and returns it. */
     public byte[] endForward(int partition, Consumer<ForwardCallback> ending) {
-        await(partition, "one request is forwarded", state -> state.forwards.size() == 1);
+        awaitForwarded(partition);
         return read(partition, state -> {
             Forward forward = state.forwards.remove();
             ending.accept(forward.callback);

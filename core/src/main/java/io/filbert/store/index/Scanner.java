@@ -116,6 +116,26 @@ public final class Scanner {
         return END;
     }
 
+    /**
+     * Visits the entries of one segment that are in memory, and never reads the disk. The cursor is the first, or one that this
+     * method has returned.
+     */
+    public long scanMemory(Keyspace keyspace, int partition, long cursor, Consumer<EntryRecord> visitor) {
+        Table table = keyspace.tables[partition];
+        if (table == null) {
+            return END;
+        }
+        enter(table, cursor << CURSOR_SHIFT);
+        for (int position = 0; position < Segment.capacity(handle); position++) {
+            long slot = slotAt(position);
+            if (slot != 0 && !DiskSlot.is(slot)) {
+                visitor.accept(record.load(Segment.record(slot)));
+            }
+        }
+        long next = Segment.nextHash(handle, segmentStart);
+        return next == 0 ? END : next >>> CURSOR_SHIFT;
+    }
+
     /** Visits the entries whose hashes begin with the cursor, of which there is seldom more than one. */
     public void visit(Keyspace keyspace, int partition, long cursor, Consumer<EntryRecord> visitor) {
         long hash = cursor << CURSOR_SHIFT;

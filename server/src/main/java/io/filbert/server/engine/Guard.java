@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks one connection's requests against its user's permissions. Its methods throw {@link RequestException}. */
 public final class Guard {
-    private final Access access;
+    final Access access;
 
     // The last object, and the actions that were allowed on it, so that a run of calls makes no garbage.
     private @Nullable ObjectType lastType;

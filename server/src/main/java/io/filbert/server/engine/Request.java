@@ -94,6 +94,25 @@ public final class Request {
         return requireNonNull(object).name();
     }
 
+    /** Null unless it has been decoded, and names one. */
+    public @Nullable StoredObject namedObject() {
+        return hasObject && error == null ? object : null;
+    }
+
+    /** A reader of its own, which begins at the first parameter. */
+    public MessageReader fromStart() {
+        return new MessageReader().wrapRequest(message.buffer(), message.start(), message.start() + message.length());
+    }
+
+    /** The name of the object that it reads or changes, for people to read. Empty if it does not begin with one. */
+    public String subject() {
+        try {
+            return operation.access == Operation.Access.NONE ? "" : fromStart().nextString(NameKey.MAX_BYTES);
+        } catch (RequestException noName) {
+            return "";
+        }
+    }
+
     /** The size below which the cluster may not serve it. */
     public int minimumMembers() {
         return hasObject ? object(StoredObject.class).minimumMembers(operation.isWrite()) : 0;

@@ -53,6 +53,9 @@ public final class Session implements Consumer<Request> {
     private @Nullable Listeners listeners;
     private final Map<Class<?>, Object> states = new HashMap<>(0);
     private final List<Runnable> closers = new ArrayList<>(0);
+    /** The request whose {@link Operation.OnConnection} handler is running. */
+    private @Nullable Request running;
+
     private int refusals;
     private boolean authenticated;
     private boolean closed;
@@ -199,6 +202,34 @@ public final class Session implements Consumer<Request> {
         return guard == null || guard.allows(object, action);
     }
 
+    /** The {@link Request#subject} of the request whose handler is running, if one is. */
+    public String subject() {
+        return running == null ? "" : running.subject();
+    }
+
+    /** Null without security. */
+    public @Nullable Access access() {
+        return guard == null ? null : guard.access;
+    }
+
+    /**
+     * Follows a reload of the users. If its user has lost anything, the connection is closed, since only that ends the listeners
+     * and waiting calls that were allowed before. A client then connects again by itself. Returns whether it was closed.
+     */
+    public boolean followUsers() {
+        Access before = access();
+        if (before == null) {
+            return false;
+        }
+        Access now = engine.parts.users().renew(before, remote);
+        guard = new Guard(now != null ? now : new Access(before.account(), List.of(), false));
+        boolean loses = now == null || !now.includes(before);
+        if (loses) {
+            disconnect();
+        }
+        return loses;
+    }
+
     public void countRefusal() {
         refusals++;
     }
@@ -242,10 +273,13 @@ public final class Session implements Consumer<Request> {
 
     private void executeOnConnection(Request request) {
         try {
+            running = request;
             requireNonNull(request.operation().onConnection).run(this, request);
         } catch (RuntimeException failure) {
             // Handlers read all their parameters before they write, so the outbox holds no half of a reply.
             executor.replies.error(request.correlationId, Failures.toError(failure), null);
+        } finally {
+            running = null;
         }
         executor.replies.flushIfLarge();
     }

@@ -36,6 +36,7 @@ public final class Worker {
     public final Request parkedRequest;
 
     public final RequestStats stats;
+    public final Incidents<SlowCall> slowCalls = new Incidents<>();
 
     /** The time and the NUMA node at the last {@link #wake}. */
     public long nowNanos;

@@ -3,10 +3,21 @@ package io.filbert.server.security;
 import io.filbert.server.config.Permission;
 import io.filbert.server.config.Permission.Action;
 import io.filbert.server.config.Permission.Kind;
+import io.filbert.server.config.SecurityConfig;
 import java.util.List;
+import java.util.Set;
 
 /** What one user may do from one address. */
-public record Access(String user, List<Permission> rules, boolean priorityGrant) {
+public record Access(SecurityConfig.User account, List<Permission> rules, boolean priorityGrant) {
+    public String user() {
+        return account.name();
+    }
+
+    /** Whether it surely allows all that another does. It compares rule with rule, and so may deny that wrongly. */
+    public boolean includes(Access other) {
+        return priorityGrant == other.priorityGrant && covers(other, false) && other.covers(this, true);
+    }
+
     public boolean allows(Kind kind, String name, Action action) {
         boolean granted = false;
         boolean denied = false;
@@ -40,5 +51,19 @@ public record Access(String user, List<Permission> rules, boolean priorityGrant)
     /** For the kinds that have no names and no actions. */
     public boolean allows(Kind kind) {
         return allows(kind, "", Action.ALL);
+    }
+
+    /** Whether each of the other's grants, or each of its denials, lies within one of these. */
+    private boolean covers(Access other, boolean denials) {
+        return other.rules.stream()
+                .filter(theirs -> theirs.deny() == denials)
+                .allMatch(theirs -> rules.stream().anyMatch(own -> own.deny() == denials && covers(own, theirs)));
+    }
+
+    /** A pattern that matches another's text, star and all, matches every name that the other does. */
+    private static boolean covers(Permission wide, Permission narrow) {
+        Set<Action> actions = narrow.actions().isEmpty() ? Set.of(Action.ALL) : narrow.actions();
+        return wide.equals(narrow)
+                || actions.stream().allMatch(action -> wide.covers(narrow.kind(), narrow.name(), action));
     }
 }

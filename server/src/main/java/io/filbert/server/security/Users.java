@@ -18,19 +18,47 @@ public final class Users {
     private static final Logger LOG = LoggerFactory.getLogger(Users.class);
     private static final Secret NOBODYS = new Secret(UUID.randomUUID().toString());
 
-    private final SecurityConfig config;
-    private final Map<String, User> byName = new HashMap<>();
+    /** Users and permissions change together. */
+    private record Rules(SecurityConfig config, Map<String, User> byName) {
+        static Rules of(SecurityConfig config) {
+            Map<String, User> byName = new HashMap<>();
+            config.clientUsers().forEach(user -> byName.put(user.name(), user));
+            return new Rules(config, byName);
+        }
+
+        Access accessOf(User user, InetAddress from) {
+            return new Access(
+                    user,
+                    config.permissions().stream()
+                            .filter(rule -> rule.appliesTo(user.roles(), from))
+                            .toList(),
+                    config.priorityGrant());
+        }
+    }
+
+    private volatile Rules rules;
     private final RareWarning refusals = new RareWarning(LOG);
     private final RareWarning throttled = new RareWarning(LOG);
     private final LoginThrottle throttle = new LoginThrottle(System::nanoTime);
 
     public Users(SecurityConfig config) {
-        this.config = config;
-        config.clientUsers().forEach(user -> byName.put(user.name(), user));
+        rules = Rules.of(config);
     }
 
     public boolean areChecked() {
-        return config.enabled();
+        return rules.config.enabled();
+    }
+
+    /** Takes other users and permissions for the logins from now on. Open connections have to {@link #renew} theirs. */
+    public void replace(SecurityConfig config) {
+        rules = Rules.of(config);
+    }
+
+    /** What a user who has logged in before may do now. Null if the user is gone, or has another password. */
+    public @Nullable Access renew(Access before, InetAddress from) {
+        Rules now = rules;
+        User user = now.byName.get(before.user());
+        return user == null || !user.password().equals(before.account().password()) ? null : now.accessOf(user, from);
     }
 
     /**
@@ -39,7 +67,8 @@ public final class Users {
      * @throws RequestException if the address has failed too often; clients try again after that
      */
     public @Nullable Access logIn(String name, String password, InetAddress from) {
-        User user = byName.get(name);
+        Rules now = rules;
+        User user = now.byName.get(name);
         boolean right = new Secret(password).equals(user == null ? NOBODYS : user.password());
         if (!throttle.admit(from, name, right)) {
             throttled.warn("Turning away logins from " + from.getHostAddress() + ", which has failed too often");
@@ -51,11 +80,6 @@ public final class Users {
             refusals.warn("Refusing a wrong user name or password from " + from.getHostAddress());
             return null;
         }
-        return new Access(
-                user.name(),
-                config.permissions().stream()
-                        .filter(rule -> rule.appliesTo(user.roles(), from))
-                        .toList(),
-                config.priorityGrant());
+        return now.accessOf(user, from);
     }
 }

@@ -12,6 +12,7 @@ import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.Session;
+import io.filbert.server.engine.SlowCall;
 import io.filbert.server.engine.call.PartitionWalk.Place;
 import io.filbert.server.engine.event.Subjects;
 import java.util.List;
@@ -52,6 +53,8 @@ public class Call {
     public final MessageType type;
     public final long correlationId;
 
+    private final String subject;
+    private final long startNanos;
     private @Nullable Buffer error;
 
     public Call(Session session, Request request) {
@@ -62,6 +65,8 @@ public class Call {
         this.session = session;
         this.type = type;
         this.correlationId = correlationId;
+        subject = session.subject();
+        startNanos = session.worker.nowNanos;
     }
 
     public final boolean hasFailed() {
@@ -84,6 +89,7 @@ public class Call {
     /** Sends the error, if there is one, and else a response with these parameters. */
     public void respond(Consumer<MessageWriter> parameters) {
         if (error != null) {
+            session.executor.replies.noteForwarded(error);
             session.send(error);
         } else {
             parameters.accept(session.worker.outbox.beginResponse(type, correlationId));
@@ -95,15 +101,25 @@ public class Call {
         respond(response -> {});
     }
 
+    /** Has the call recorded as a slow one, if it has taken long when its walk over an object ends. */
+    public final Runnable timed(String object, Runnable end) {
+        return () -> {
+            if (session.engine.nanoTime() - startNanos > SlowCall.MIN_NANOS) {
+                session.executor.noteSlow(type, object, SlowCall.Cause.WALK, startNanos);
+            }
+            end.run();
+        };
+    }
+
     /** Walks all partitions from a cursor on, a few at a time and with I/O between the steps. */
     public final void walk(MessageType stepType, long firstCursor, int stepsAtOnce, Steps steps, Runnable then) {
-        walk(stepType, allPartitions(), firstCursor, stepsAtOnce, steps, then);
+        walk(stepType, allPartitions(), firstCursor, stepsAtOnce, steps, timed(subject, then));
     }
 
     /** Takes one quick step in every partition. All are queued at once, so a later request cannot overtake them. */
     public final void askAll(
             MessageType stepType, Consumer<MessageWriter> parameters, Consumer<MessageReader> gather, Runnable then) {
-        ask(stepType, allPartitions(), parameters, gather, then);
+        ask(stepType, allPartitions(), parameters, gather, timed(subject, then));
     }
 
     /** Has the owner of an object's name tell its listeners of something that has happened to it as a whole. */

@@ -10,6 +10,7 @@ import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
+import io.filbert.server.engine.ClientProfile;
 import io.filbert.server.engine.Need;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
@@ -66,14 +67,21 @@ public final class ClientCalls {
 
     private static void authenticate(Session session, Request request) {
         MessageReader message = request.message;
+        ClientProfile profile = ClientProfile.of(request, session.remote);
         boolean known = message.nextString(MAX_NAME_BYTES).equals(session.engine.parts.clusterName())
                 && request.type == MessageType.CLIENT_AUTHENTICATION;
         String user = !known || message.skipNull() ? null : message.nextString(MAX_NAME_BYTES);
         String password = !known || message.skipNull() ? null : message.nextString(MAX_NAME_BYTES);
         Users users = session.engine.parts.users();
-        Access access = known && users.areChecked()
-                ? users.logIn(requireNonNullElse(user, ""), requireNonNullElse(password, ""), session.remote)
-                : null;
+        Access access;
+        try {
+            access = known && users.areChecked()
+                    ? users.logIn(requireNonNullElse(user, ""), requireNonNullElse(password, ""), session.remote)
+                    : null;
+        } catch (RequestException tooOften) {
+            noteTurnedAway(session, profile, "too many failed logins from its address");
+            throw tooOften;
+        }
         UUID client = message.fixedUuid(0);
         Status status = Status.AUTHENTICATED;
         // A client that sends credentials to a member without security expects a protection that it would not get.
@@ -86,6 +94,7 @@ public final class ClientCalls {
                 status == Status.AUTHENTICATED ? session.engine.membership().add(session) : null;
         if (admitted == null) {
             session.countRefusal();
+            noteTurnedAway(session, profile, reasonFor(status, known, users.areChecked(), request.type));
             if (status == Status.AUTHENTICATED) {
                 // Clients try again after an error. The protocol's status "not allowed" would shut them down.
                 throw new RequestException(
@@ -94,12 +103,31 @@ public final class ClientCalls {
         } else {
             session.setAuthenticated(client != null ? client : UUID.randomUUID(), access);
             if (session.executor.replies.refusals == null) {
-                session.executor.replies.refusals = new RefusalLog(message, session.remote);
+                session.executor.replies.refusals = new RefusalLog(profile);
             }
         }
         Membership.Snapshot now =
                 admitted != null ? admitted : session.engine.membership().current();
         ViewMessages.writeAuthentication(session.respond(request), status, now.self(), now.view());
+    }
+
+    private static String reasonFor(Status status, boolean knowsCluster, boolean checksUsers, MessageType type) {
+        if (status != Status.WRONG_CREDENTIALS) {
+            return status == Status.AUTHENTICATED
+                    ? "network.max-connections is reached"
+                    : "another serialization version";
+        }
+        if (!knowsCluster) {
+            return type == MessageType.CLIENT_AUTHENTICATION ? "another cluster name" : "a token or custom credentials";
+        }
+        return checksUsers ? "a wrong user name or password" : "a password, while security is off";
+    }
+
+    private static void noteTurnedAway(Session session, ClientProfile client, String reason) {
+        session.engine
+                .membership()
+                .turnedAway
+                .add(new Membership.TurnedAway(client, reason), 0, session.worker.nowNanos);
     }
 
     private static void sendSchema(Session session, Request request) {

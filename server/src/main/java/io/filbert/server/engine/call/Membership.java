@@ -4,8 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
+import io.filbert.server.engine.ClientProfile;
+import io.filbert.server.engine.Incidents;
 import io.filbert.server.engine.Session;
+import io.filbert.server.engine.Worker;
 import io.filbert.server.security.RareWarning;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -20,6 +24,11 @@ import org.slf4j.LoggerFactory;
 /** The cluster as this member's clients know it, and the connections that have to hear of changes. Thread-safe. */
 public final class Membership {
     public record Snapshot(ClusterMember self, ClusterView view) {}
+
+    /** A client that was not let in. */
+    public record TurnedAway(ClientProfile client, String reason) {}
+
+    public final Incidents<TurnedAway> turnedAway = new Incidents<>();
 
     private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
     private final Map<Session, ViewListener> viewListeners = new ConcurrentHashMap<>();
@@ -69,6 +78,11 @@ public final class Membership {
     /** The ids of the clients that are connected to this member. */
     public Set<UUID> clients() {
         return sessions.stream().map(Session::client).filter(Objects::nonNull).collect(Collectors.toSet());
+    }
+
+    /** One worker's connections on which a client has introduced itself. */
+    public List<Session> sessionsOf(Worker worker) {
+        return sessions.stream().filter(session -> session.worker == worker).toList();
     }
 
     public Snapshot current() {

@@ -1,13 +1,18 @@
 package io.filbert.server.engine.executor;
 
 import io.filbert.server.engine.Request;
+import io.filbert.server.engine.RequestObserver;
+import io.filbert.server.engine.Session;
 import io.filbert.server.engine.Worker;
 import io.filbert.store.Prefetcher;
 import io.filbert.store.ShardOrder;
 import io.filbert.store.Store;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests that a worker has read and not yet executed. They are decoded first, then their slots and records are
@@ -24,6 +29,9 @@ public final class Batch {
     private final boolean hasManyShards;
     private final Request[] requests = new Request[MAX_REQUESTS];
     private int count;
+
+    /** Null while nobody asks. */
+    private @Nullable List<RequestObserver> observers;
 
     public Batch(Worker worker) {
         this.worker = worker;
@@ -53,6 +61,9 @@ public final class Batch {
     public void run(Consumer<Request> executor) {
         int size = count;
         count = 0;
+        if (observers != null) {
+            show(observers, executor instanceof Session session ? session : null, size);
+        }
         prefetcher.run();
         if (size <= 1 || !hasManyShards) {
             for (int i = 0; i < size; i++) {
@@ -70,6 +81,27 @@ public final class Batch {
         }
         for (int i = order.first(); i != ShardOrder.END; i = order.after(i)) {
             executor.accept(requests[i]);
+        }
+    }
+
+    public void addObserver(RequestObserver observer) {
+        if (observers == null) {
+            observers = new ArrayList<>();
+        }
+        observers.add(observer);
+    }
+
+    public void removeObserver(RequestObserver observer) {
+        if (observers != null && observers.remove(observer) && observers.isEmpty()) {
+            observers = null;
+        }
+    }
+
+    private void show(List<RequestObserver> all, @Nullable Session session, int size) {
+        for (RequestObserver observer : all) {
+            for (int i = 0; i < size; i++) {
+                observer.see(session, requests[i]);
+            }
         }
     }
 

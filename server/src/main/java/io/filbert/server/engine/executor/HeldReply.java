@@ -7,6 +7,7 @@ import io.filbert.server.buffer.Buffer;
 import io.filbert.server.engine.Caller;
 import io.filbert.server.engine.Failures;
 import io.filbert.server.engine.Request;
+import io.filbert.server.engine.SlowCall;
 import org.jspecify.annotations.Nullable;
 
 /** A finished reply that may not leave until what its request did or saw is committed. */
@@ -15,6 +16,7 @@ final class HeldReply extends CommitWait implements Runnable {
     private final MessageType type;
     private final long correlationId;
     private final long sampleStartNanos;
+    private final long startNanos;
     private final Buffer reply;
     private final @Nullable Caller caller;
 
@@ -26,6 +28,7 @@ final class HeldReply extends CommitWait implements Runnable {
         type = request.type;
         correlationId = request.correlationId;
         sampleStartNanos = request.sampleStartNanos;
+        startNanos = executor.worker.nowNanos;
     }
 
     @Override
@@ -44,6 +47,9 @@ final class HeldReply extends CommitWait implements Runnable {
     @Override
     public void run() {
         executor.worker.stats.endSample(type, sampleStartNanos);
+        if (executor.worker.nowNanos - startNanos > SlowCall.MIN_NANOS && caller == null) {
+            executor.noteSlow(type, "", SlowCall.Cause.COMMIT, startNanos);
+        }
         executor.replies.deliver(reply, caller);
     }
 }

@@ -2,6 +2,7 @@ package io.filbert.server.engine.executor;
 
 import io.filbert.cluster.port.Routing;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.server.engine.SlowCall;
 import io.filbert.server.engine.Worker;
 import io.filbert.store.disk.OnDisk;
 import java.nio.ByteBuffer;
@@ -26,6 +27,9 @@ final class Lane implements Runnable, Worker.RoomWaiter, Routing.ForwardCallback
     /** Whether the request that was forwarded last changes anything. Written before it is sent. */
     boolean forwardedWrite;
 
+    /** What it has last waited for. */
+    SlowCall.Cause cause = SlowCall.Cause.OTHER_MEMBER;
+
     private final OperationExecutor executor;
 
     Lane(OperationExecutor executor, int partition) {
@@ -47,6 +51,7 @@ final class Lane implements Runnable, Worker.RoomWaiter, Routing.ForwardCallback
 
     /** Has what one of its requests lacks read from the disk. The lane goes on after that if the request is its first. */
     void fetch(Parked parked, OnDisk onDisk) {
+        cause = SlowCall.Cause.DISK;
         parked.fetch = onDisk;
         parked.fetching = true;
         onDisk.fetch(() -> executor.post(() -> {

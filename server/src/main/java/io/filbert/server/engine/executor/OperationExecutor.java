@@ -7,6 +7,7 @@ import io.filbert.object.ObjectShard;
 import io.filbert.object.Outcome;
 import io.filbert.object.StoredObject;
 import io.filbert.protocol.MessageReader;
+import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
@@ -17,6 +18,7 @@ import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Failures;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
+import io.filbert.server.engine.SlowCall;
 import io.filbert.server.engine.Worker;
 import io.filbert.store.disk.OnDisk;
 import java.util.UUID;
@@ -114,7 +116,7 @@ public final class OperationExecutor implements Consumer<Request> {
                 lane(request.partition).requests.add(parked);
                 fetchMissing(request, parked);
             } else if (attempt != Attempt.FINISHED) {
-                blocked().add(park(request), attempt == Attempt.BUSY);
+                block(park(request), attempt == Attempt.BUSY);
             }
         }
         worker.reclaimer.evictCollected();
@@ -124,6 +126,15 @@ public final class OperationExecutor implements Consumer<Request> {
     /** Takes a keyed request that a part of this member, or another member, has made. */
     public void submit(int partition, Buffer request, @Nullable UUID origin, Caller caller) {
         enqueue(partition, new Parked(request.chargeTo(backlog.requests), origin, caller));
+    }
+
+    /** Records a client's call that has ended just now, and has taken long. */
+    public void noteSlow(MessageType type, String object, SlowCall.Cause cause, long startNanos) {
+        if (replies.refusals != null) {
+            long nowNanos = engine.nanoTime();
+            worker.slowCalls.add(
+                    new SlowCall(type, object, replies.refusals.client, cause), nowNanos - startNanos, nowNanos);
+        }
     }
 
     /** Says that the connection is closed. */
@@ -176,9 +187,9 @@ public final class OperationExecutor implements Consumer<Request> {
             }
             lane.requests.remove();
             if (attempt != Attempt.FINISHED) {
-                blocked().add(parked, attempt == Attempt.BUSY);
+                block(parked, attempt == Attempt.BUSY);
             } else {
-                release(parked);
+                release(parked, lane);
             }
             replies.flushIfLarge();
         }
@@ -190,10 +201,10 @@ public final class OperationExecutor implements Consumer<Request> {
         Outcome outcome = Poll.outcomeOf(reply);
         if (!outcome.isDone()) {
             reply.release();
-            blocked().add(parked, outcome == Outcome.BUSY);
+            block(parked, outcome == Outcome.BUSY);
         } else {
             worker.stats.endSample(parked.showIn(worker.parkedRequest).type, parked.sampleStartNanos);
-            release(parked);
+            release(parked, lane);
             replies.noteForwarded(reply);
             replies.deliver(reply, parked.caller);
         }
@@ -205,7 +216,7 @@ public final class OperationExecutor implements Consumer<Request> {
         Request request = lane.requests.element().showIn(worker.parkedRequest);
         if (request.operation().isWrite()) {
             replies.error(request.correlationId, Failures.outcomeUnknown(routing), lane.requests.element().caller);
-            release(lane.requests.remove());
+            release(lane.requests.remove(), lane);
         }
         synchronized (engine.store().shardOf(lane.partition)) {
             routing.awaitChange(lane.partition, lane);
@@ -217,7 +228,7 @@ public final class OperationExecutor implements Consumer<Request> {
         if (lane.forwardedWrite) {
             Parked parked = lane.requests.remove();
             replies.error(parked.showIn(worker.parkedRequest).correlationId, Failures.resultDropped(), parked.caller);
-            release(parked);
+            release(parked, lane);
         }
         awaitClient(lane);
     }
@@ -313,6 +324,7 @@ public final class OperationExecutor implements Consumer<Request> {
     }
 
     private Attempt awaitClient(Lane lane) {
+        lane.cause = backlog.hasUnsentReplies() ? SlowCall.Cause.CLIENT : SlowCall.Cause.BUFFERS;
         if (backlog.hasTooManyReplies()) {
             backlog.awaitFewerReplies(lane);
         } else {
@@ -331,6 +343,12 @@ public final class OperationExecutor implements Consumer<Request> {
             return Attempt.FINISHED;
         }
         Lane lane = lane(request.partition);
+        lane.cause = switch (need) {
+            case NOT_READY -> SlowCall.Cause.CATCHING_UP;
+            case NEEDS_BUFFER -> SlowCall.Cause.BUFFERS;
+            case NEEDS_DISK -> SlowCall.Cause.DISK;
+            default -> SlowCall.Cause.MEMORY;
+        };
         switch (need) {
             case NEEDS_ROOM -> worker.roomWaiters.add(shard.refusedBytes(), lane);
             case BACKUP_FULL ->
@@ -352,6 +370,7 @@ public final class OperationExecutor implements Consumer<Request> {
     /** Handles a request whose partition is not served here now. Called under the lock. */
     private Attempt sendElsewhere(Routing.Route route, Request request, @Nullable Caller caller) {
         if (route == Routing.Route.WAIT) {
+            lane(request.partition).cause = SlowCall.Cause.OWNER;
             routing.awaitChange(request.partition, lane(request.partition));
             return Attempt.STALLED;
         }
@@ -403,7 +422,22 @@ public final class OperationExecutor implements Consumer<Request> {
         return blocked;
     }
 
-    private void release(Parked parked) {
+    private void block(Parked parked, boolean busy) {
+        if (!busy) {
+            parked.slowAtNanos = Long.MAX_VALUE;
+        }
+        blocked().add(parked, busy);
+    }
+
+    private void release(Parked parked, Lane lane) {
+        if (worker.nowNanos > parked.slowAtNanos) {
+            Request request = parked.showIn(worker.parkedRequest);
+            noteSlow(
+                    request.type,
+                    request.subject(),
+                    parked.waiter != null ? SlowCall.Cause.USER_CODE : lane.cause,
+                    parked.slowAtNanos - SlowCall.MIN_NANOS);
+        }
         if (parked.waiter == null) {
             parked.bytes.release();
         } else {
@@ -413,7 +447,9 @@ public final class OperationExecutor implements Consumer<Request> {
 
     private Parked park(Request request) {
         worker.stats.countParked();
-        return Parked.copyOf(request, engine.budget(), backlog);
+        Parked parked = Parked.copyOf(request, engine.budget(), backlog);
+        parked.slowAtNanos = worker.nowNanos + SlowCall.MIN_NANOS;
+        return parked;
     }
 
     private boolean isWaiting(int partition) {

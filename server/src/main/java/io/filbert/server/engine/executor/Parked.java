@@ -18,6 +18,9 @@ final class Parked {
     long sampleStartNanos;
     int progress;
 
+    /** When it becomes a slow call. That is never unless a client has sent it, and no other client has blocked it. */
+    long slowAtNanos = Long.MAX_VALUE;
+
     /** Of its one key; 0 if it has several, or that is not known. */
     long keyHash;
 

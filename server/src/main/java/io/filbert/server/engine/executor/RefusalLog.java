@@ -1,10 +1,8 @@
 package io.filbert.server.engine.executor;
 
 import io.filbert.protocol.ErrorCode;
-import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.RequestException;
-import io.filbert.server.engine.call.ClientCalls;
-import java.net.InetAddress;
+import io.filbert.server.engine.ClientProfile;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
@@ -12,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs once each call of one connection that is refused for a missing feature, class or permission. Applications often
+ * Counts one connection's errors, and logs once each call that is refused for a missing feature, class or permission. Applications often
  * swallow these errors, and only the member's operator can mend the cause. Callable from any thread.
  */
 public final class RefusalLog {
@@ -22,21 +20,36 @@ public final class RefusalLog {
     private static final int MAX_LINES = 32;
     private static final int MAX_CHARS = 400;
 
-    private final String client;
+    public final ClientProfile client;
+
     private final Set<String> logged = new HashSet<>(0);
 
-    /** The message is a request to authenticate, which has been read up to the password. */
-    public RefusalLog(MessageReader authentication, InetAddress remote) {
-        client = cut(describe(authentication)) + " at " + remote.getHostAddress();
+    private long count;
+    private long lastCall;
+    private String lastReason = "";
+
+    /** The calls that have ended in an error of any kind. */
+    public record Errors(long count, String lastReason) {}
+
+    public RefusalLog(ClientProfile client) {
+        this.client = client;
     }
 
-    void add(RequestException error) {
+    public synchronized Errors errors() {
+        return new Errors(count, lastReason);
+    }
+
+    synchronized void add(long correlationId, RequestException error) {
+        // Each step of one call can fail.
+        count += count == 0 || correlationId != lastCall ? 1 : 0;
+        lastCall = correlationId;
+        lastReason = cut(String.valueOf(error.getMessage()));
         if (LOGGED.contains(error.code())) {
             add(String.valueOf(error.getMessage()));
         }
     }
 
-    private synchronized void add(String reason) {
+    private void add(String reason) {
         if (logged.size() < MAX_LINES && logged.add(cut(reason))) {
             LOG.warn(
                     "Refused a call of {}: {}{}",
@@ -46,18 +59,7 @@ public final class RefusalLog {
         }
     }
 
-    private static String describe(MessageReader authentication) {
-        try {
-            String type = authentication.nextString(ClientCalls.MAX_NAME_BYTES);
-            String version = authentication.nextString(ClientCalls.MAX_NAME_BYTES);
-            return "client '" + authentication.nextString(ClientCalls.MAX_NAME_BYTES) + "' (" + type + " " + version
-                    + ")";
-        } catch (RequestException unreadable) {
-            return "a client"; // An odd name is no reason to turn it away.
-        }
-    }
-
     private static String cut(String text) {
-        return text.length() > MAX_CHARS ? text.substring(0, MAX_CHARS) + "..." : text;
+        return ClientProfile.cut(text, MAX_CHARS);
     }
 }

@@ -55,22 +55,22 @@ public final class Replies {
         int mark = out.position();
         out.error(correlationId, error);
         worker.stats.countError(error.code());
-        log(error);
+        log(correlationId, error);
         if (caller != null) {
             caller.replied(cut(mark));
         }
     }
 
     /** Logs a whole reply of another member if it is a refusal. That member has counted it, but knows no client. */
-    void noteForwarded(Buffer reply) {
+    public void noteForwarded(Buffer reply) {
         if (refusals != null && reply.bytes.getInt(reply.start + Frames.TYPE_OFFSET) == 0) {
-            log(RequestException.read(reply.asResponse()));
+            log(reply.asResponse().correlationId(), RequestException.read(reply.asResponse()));
         }
     }
 
-    private void log(RequestException error) {
+    private void log(long correlationId, RequestException error) {
         if (refusals != null) {
-            refusals.add(error);
+            refusals.add(correlationId, error);
         }
     }
 

@@ -106,7 +106,8 @@ class BlockedRequestsTest {
         assertThat(endForward(BlockedRequestsTest::sayLocked)).isEqualTo(MessageType.MAP_PUT);
         assertThat(endForward(BlockedRequestsTest::sayLocked)).isEqualTo(MessageType.PARTITION_AWAIT);
         awaitWaiters(2);
-
+        // The next poll has to leave while the partition is still elsewhere.
+        member.routing.awaitForwarded(partition);
         member.routing.setRoute(partition, Route.SERVE);
         assertThat(client.call(get(3, key)).value()).isNull();
         assertThat(endForward(ForwardCallback::unknown)).isEqualTo(MessageType.PARTITION_AWAIT);

@@ -88,7 +88,7 @@ public final class QueryCall implements PartitionWalk.Step {
 
     void start(long cursor) {
         int[] partitions = plan.partitions();
-        new PartitionWalk(Integer.MAX_VALUE, this, this::isOver, sink::end)
+        new PartitionWalk(Integer.MAX_VALUE, this, this::isOver, call.timed(plan.message.map(), sink::end))
                 .start(
                         partitions == null
                                 ? session.worker
