@@ -1,8 +1,12 @@
 package io.filbert.memory;
 
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the calling thread may run, and where it runs now. Public API. */
+/**
+ * Where the calling thread may run, and where it runs now. Public API. Without the {@link NativeLibrary}, a thread may run
+ * anywhere, and cannot be pinned.
+ */
 public final class Affinity {
     private static final class Machine {
         static final Topology TOPOLOGY = Topology.detect();
@@ -26,6 +30,7 @@ public final class Affinity {
      * @throws MemoryException if the process may not use all of them
      */
     public static void pin(CpuSet cpus) {
+        Bridge.load();
         CpuSet allowed = allowedCpus();
         if (!cpus.minus(allowed).isEmpty()) {
             throw new MemoryException("Cannot pin a thread to CPUs " + cpus + ": the process may use only " + allowed);
@@ -38,13 +43,14 @@ public final class Affinity {
 
     /** Gives the calling thread the process's mask. A thread inherits the mask of the one that started it. */
     public static void unpin() {
-        pin(CpuSet.EMPTY);
+        if (NativeLibrary.isLoaded()) {
+            pin(CpuSet.EMPTY);
+        }
     }
 
     /** The CPU that runs the calling thread, or -1. It costs a JNI call, but no system call and no garbage. */
     public static int currentCpu() {
-        Bridge.load();
-        return getCpu();
+        return NativeLibrary.isLoaded() ? getCpu() : -1;
     }
 
     /** The node of {@link #currentCpu}, or {@link PageHeap#ANY_NODE}. */
@@ -66,7 +72,10 @@ public final class Affinity {
     }
 
     private static CpuSet mask(boolean ofProcess) {
-        Bridge.load();
+        if (!NativeLibrary.isLoaded()) {
+            return CpuSet.of(IntStream.range(0, Runtime.getRuntime().availableProcessors())
+                    .toArray());
+        }
         long[] words = getMask(ofProcess);
         if (words == null) {
             throw new MemoryException("The kernel does not tell which CPUs this process may use");

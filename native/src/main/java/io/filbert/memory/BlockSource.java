@@ -1,9 +1,16 @@
 package io.filbert.memory;
 
+import java.nio.ByteBuffer;
+
 /** Where a region's blocks come from. Guarded by the growth lock of its {@link RegionPages}. */
 interface BlockSource extends AutoCloseable {
     /** The address of a new block, of which only the first {@code usedBytes} will be used, or {@link MemoryKind#NULL}. */
     long nextBlock(int usedBytes);
+
+    /** A little-endian view of the block that {@link #nextBlock} has just given. */
+    default ByteBuffer view(long address, int bytes) {
+        return Pages.view(address, bytes);
+    }
 
     /** Gives a part of a block back to the system. */
     default void discard(long address, int bytes) {

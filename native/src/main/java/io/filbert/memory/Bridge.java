@@ -40,6 +40,10 @@ final class Bridge {
         if (loaded) {
             return;
         }
+        String system = System.getProperty("os.name");
+        if (!system.equals("Linux")) {
+            throw new MemoryException("The native library is for Linux, and this is " + system);
+        }
         String architecture = System.getProperty("os.arch");
         String installed = System.getProperty(INSTALLED_PROPERTY);
         String directory = installed != null
@@ -57,6 +61,8 @@ final class Bridge {
                 unpackAndLoad(library, Path.of(directory).toAbsolutePath());
             }
             loaded = true;
+        } catch (IllegalCallerException e) {
+            throw new MemoryException("The JVM forbids the native library; allow it with --enable-native-access", e);
         } catch (IOException | UnsatisfiedLinkError e) {
             throw new MemoryException(
                     "Cannot load the native library through " + directory + " (" + e

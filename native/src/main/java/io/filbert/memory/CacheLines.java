@@ -19,10 +19,9 @@ public final class CacheLines {
         listAddress = addressOf(list);
     }
 
-    /** The address of a direct buffer's first byte. */
+    /** The address of a direct buffer's first byte, or 0 without the {@link NativeLibrary}. */
     public static long addressOf(ByteBuffer buffer) {
-        Bridge.load();
-        return Pages.addressOf(buffer);
+        return NativeLibrary.isLoaded() ? Pages.addressOf(buffer) : 0;
     }
 
     public void add(long address) {
@@ -32,7 +31,9 @@ public final class CacheLines {
 
     /** Starts fetching the lines that were added, and forgets them. */
     public void prefetch() {
-        Pages.prefetch(listAddress, count);
+        if (NativeLibrary.isLoaded()) {
+            Pages.prefetch(listAddress, count);
+        }
         count = 0;
     }
 }

@@ -8,8 +8,9 @@ public final class Priority {
 
     /** Makes the calling thread give way to others on its CPU, for good. If the kernel refuses, nothing changes. */
     public static void giveWay() {
-        Bridge.load();
-        lower(NICER_BY);
+        if (NativeLibrary.isLoaded()) {
+            lower(NICER_BY);
+        }
     }
 
     private static native void lower(int nicerBy);

@@ -58,7 +58,7 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
             int node = topology.nodes().size() == 1 ? topology.nodes().get(0).id() : ANY_NODE;
             Region region = new Region("dram", "dram", node);
             return List.of(new RegionPlan(
-                    region, capacityBytes, capacityBytes, machineBytes, bytes -> new DramBlocks(bytes, ANY_NODE)));
+                    region, capacityBytes, capacityBytes, machineBytes, bytes -> dramBlocks(bytes, ANY_NODE)));
         }
         // A node is a preference only, so nodes that are too small must not make the capacity unreachable.
         boolean fits = sockets.stream()
@@ -72,12 +72,17 @@ record RegionPlan(Region region, long limitBytes, long roomBytes, long maxBytes,
                     : capacityBytes;
             Region region = new Region("dram", "dram-node" + node.id(), node.id());
             plans.add(new RegionPlan(
-                    region, limitBytes, limitBytes, node.totalBytes(), bytes -> new DramBlocks(bytes, node.id())));
+                    region, limitBytes, limitBytes, node.totalBytes(), bytes -> dramBlocks(bytes, node.id())));
         }
         return plans;
     }
 
+    private static BlockSource dramBlocks(long limitBytes, int numaNode) {
+        return NativeLibrary.isLoaded() ? new DramBlocks(limitBytes, numaNode) : new BufferBlocks();
+    }
+
     private static List<RegionPlan> systemMemory(HeapSpec spec, Topology topology) {
+        Bridge.load();
         KmemKind.requireRoom(topology, spec.capacityBytes());
         KmemKind.handle();
         List<RegionPlan> plans = new ArrayList<>();

@@ -351,7 +351,8 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         long excessBytes =
                 Arrays.stream(regionPages).mapToLong(this::residentBytes).sum() - capacityBytes;
         // The kernel would fill the holes to make huge pages again. All blocks get the advice, so mappings stay few.
-        for (; excessBytes > 0 && smallPagedBlocks < blockCount.get(); smallPagedBlocks++) {
+        boolean mayBeHuge = excessBytes > 0 && NativeLibrary.isLoaded();
+        for (; mayBeHuge && smallPagedBlocks < blockCount.get(); smallPagedBlocks++) {
             Pages.adviseHuge(blockAddresses[smallPagedBlocks], blocks[smallPagedBlocks].capacity(), false);
         }
         for (RegionPages region : regionPages) {
@@ -425,7 +426,7 @@ public final class UnifiedHeap implements PageHeap, AutoCloseable {
         RegionPages region = regionPages[position];
         int block = blockCount.getAndIncrement();
         blockAddresses[block] = address;
-        ByteBuffer view = Pages.view(address, bytes);
+        ByteBuffer view = region.source().view(address, bytes);
         regionOfBlock[block] = (byte) position;
         // A reader that races with this store must not see a half-built view.
         VarHandle.releaseFence();

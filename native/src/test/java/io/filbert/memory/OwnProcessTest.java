@@ -35,8 +35,14 @@ class OwnProcessTest {
     }
 
     @Test
-    void anUnusableDirectoryForTheBridgeNamesTheProperty() throws Exception {
+    void dramNeedsNoBridge() throws Exception {
         assertThat(run(Mode.DRAM, "-Dfilbert.native.dir=" + directory.resolve("absent"), Map.of()))
+                .isEqualTo("24 pages in [dram]");
+    }
+
+    @Test
+    void anUnusableDirectoryForTheBridgeNamesTheProperty() throws Exception {
+        assertThat(run(Mode.MOUNTED, "-Dfilbert.native.dir=" + directory.resolve("absent"), Map.of()))
                 .contains("absent", "-Dfilbert.native.dir")
                 .hasLineCount(1);
     }

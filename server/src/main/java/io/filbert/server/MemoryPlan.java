@@ -2,6 +2,7 @@ package io.filbert.server;
 
 import static io.filbert.server.config.Sizes.rounded;
 
+import io.filbert.memory.NativeLibrary;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.sizing.MemoryBudget;
 import io.filbert.server.sizing.ProcessMemory;
@@ -13,9 +14,18 @@ public final class MemoryPlan {
     /** Throws {@link StartupException} if the member could be killed for using what it is configured to use. */
     public static void check(MemberConfig config) {
         MemoryBudget budget = config.memoryBudget();
+        ProcessMemory process = budget.process();
+        long missingDirectBytes = MemoryBudget.MIN_TRANSIT_BYTES - process.directBytesBeside(budget.storeBytes());
+        if (missingDirectBytes > 0) {
+            throw new StartupException("This member needs -XX:MaxDirectMemorySize="
+                    + (((process.directBytes() + missingDirectBytes) >> 20) / 3 + 1) * 4 + "m"
+                    + (NativeLibrary.isLoaded()
+                            ? " for its buffers"
+                            : " or a lower native-memory.capacity, since it keeps its entries in direct buffers. "
+                                    + NativeLibrary.obstacle()));
+        }
         long missingBytes = MemoryBudget.MIN_TRANSIT_BYTES - budget.leftBytes();
         if (missingBytes > 0) {
-            ProcessMemory process = budget.process();
             throw new StartupException("This member needs " + rounded(process.totalBytes() + missingBytes)
                     + " of memory and has " + rounded(process.totalBytes()) + ": "
                     + rounded(budget.storeBytes()) + " for the store, "

@@ -176,6 +176,7 @@ public final class TestMember implements AutoCloseable {
                 config.userCode(),
                 config.naturalEventTypes(),
                 config.gracefulShutdown(),
-                config.gracefulShutdownMaxWait());
+                config.gracefulShutdownMaxWait(),
+                null);
     }
 }

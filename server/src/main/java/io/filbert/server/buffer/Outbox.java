@@ -38,6 +38,11 @@ public final class Outbox extends MessageWriter {
         view = buffer;
     }
 
+    /** Called once its worker has ended. */
+    public void release() {
+        memory.release();
+    }
+
     public int maxReplyBytes() {
         return maxReplyBytes;
     }

@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.server.Member;
+import io.filbert.server.peer.Group;
 import io.filbert.server.peer.SeedWait;
 import java.nio.file.Path;
 import java.security.Security;
@@ -39,6 +40,7 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
         // The JVM would remember addresses for 30 s and their absence for 10 s, while members come and go.
         Security.setProperty("networkaddress.cache.ttl", "1");
         Security.setProperty("networkaddress.cache.negative.ttl", "1");
+        Group.loadOnlyOwnProtocols();
         FatalExit.install();
         // The hook comes first, because clients can see the member before start returns.
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));

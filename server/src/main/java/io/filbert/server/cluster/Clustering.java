@@ -49,6 +49,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -57,7 +58,6 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * A member's part in its cluster, from joining to leaving. A member that seeks no peers runs the same logic as a
@@ -257,6 +257,11 @@ public final class Clustering implements AutoCloseable {
         return ended.join();
     }
 
+    /** Like {@link #awaitEnd}, for a caller that does not wait. */
+    public CompletionStage<Optional<String>> end() {
+        return ended.minimalCompletionStage();
+    }
+
     void endAfter(Duration linger) {
         ended.completeOnTimeout(Optional.empty(), linger.toMillis(), TimeUnit.MILLISECONDS);
     }
@@ -323,11 +328,15 @@ public final class Clustering implements AutoCloseable {
                     entries);
             return;
         }
-        LOG.atLevel(entries == 0 ? Level.INFO : Level.WARN)
-                .log(
-                        "No other member stays, so {} {} with this one",
-                        entries,
-                        entries == 1 ? "entry goes" : "entries go");
+        // An application may still have SLF4J 1.7, which lacks atLevel.
+        if (entries == 0) {
+            LOG.info("No other member stays, so 0 entries go with this one");
+        } else {
+            LOG.warn(
+                    "No other member stays, so {} {} with this one",
+                    entries,
+                    entries == 1 ? "entry goes" : "entries go");
+        }
     }
 
     @Override

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param naturalEventTypes whether an entry that enters or leaves a listener's predicate is called added or removed
  * @param gracefulShutdown whether a signal makes the member hand its partitions over before it exits
  * @param gracefulShutdownMaxWait the bound on that handover
+ * @param application null if the member has the process to itself
  */
 public record MemberConfig(
         String clusterName,
@@ -32,7 +33,8 @@ public record MemberConfig(
         UserCodeConfig userCode,
         boolean naturalEventTypes,
         boolean gracefulShutdown,
-        Duration gracefulShutdownMaxWait) {
+        Duration gracefulShutdownMaxWait,
+        @Nullable Application application) {
 
     /** How these settings divide the memory that this process has. */
     public MemoryBudget memoryBudget() {
@@ -41,7 +43,7 @@ public record MemberConfig(
                 ? 0
                 : MemoryBudget.PERSISTENCE_BYTES + workers.count() * MemoryBudget.PERSISTENCE_BYTES_PER_WORKER;
         return new MemoryBudget(
-                ProcessMemory.detect(),
+                ProcessMemory.detect(application != null),
                 memory.residentBytes() + userCodeBytes + persistenceBytes,
                 workers.count(),
                 network.tls() != null);

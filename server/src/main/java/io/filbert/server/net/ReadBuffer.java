@@ -30,6 +30,10 @@ final class ReadBuffer {
         return read == memory ? view : BufferBudget.viewOf(read);
     }
 
+    void release() {
+        memory.release();
+    }
+
     /** Chooses where one channel reads to: small buffers of its own, until its handler promises to keep none. */
     final class Chooser extends DefaultMaxMessagesRecvByteBufAllocator {
         private boolean shared;

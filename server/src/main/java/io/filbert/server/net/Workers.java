@@ -7,9 +7,12 @@ import io.filbert.memory.PageHeap;
 import io.filbert.memory.WorkerPlacement;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Worker;
+import io.filbert.server.thread.Daemons;
 import io.filbert.store.Shard;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
@@ -26,6 +29,9 @@ import io.netty.util.concurrent.FastThreadLocal;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -39,6 +45,7 @@ public final class Workers implements AutoCloseable {
 
     private final List<WorkerPlacement.Worker> plan;
     private final EventLoopGroup group;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final List<Worker> workers = new ArrayList<>();
     private final IdentityHashMap<EventExecutor, Seat> seats = new IdentityHashMap<>();
 
@@ -46,10 +53,19 @@ public final class Workers implements AutoCloseable {
 
     public Workers(List<WorkerPlacement.Worker> plan) {
         this.plan = plan;
-        group = new MultiThreadIoEventLoopGroup(
-                plan.size(),
-                new DefaultThreadFactory("filbert-worker"),
-                Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        ThreadFactory named = new DefaultThreadFactory("filbert-worker");
+        ThreadFactory remembered = task -> {
+            Thread thread = named.newThread(task);
+            threads.add(thread);
+            return thread;
+        };
+        IoHandlerFactory transport = Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
+        group = new MultiThreadIoEventLoopGroup(plan.size(), remembered, transport) {
+            @Override
+            protected IoEventLoop newChild(Executor executor, IoHandlerFactory handlers, Object... unused) {
+                return new Loop(this, executor, handlers);
+            }
+        };
     }
 
     /**
@@ -141,10 +157,22 @@ public final class Workers implements AutoCloseable {
         return requireNonNull(seats.get(loop));
     }
 
+    /** From now on no byte leaves any socket. It does not wait for the workers. */
+    public void cutOff() {
+        group.forEach(loop -> ((Loop) loop).cutOff());
+    }
+
     /** Closes all connections and waits for the threads to end. */
     @Override
     public void close() {
         group.shutdownGracefully(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+        // A thread gives its cache of buffers back after its loop has ended.
+        threads.forEach(Daemons::awaitEnd);
+        for (Seat seat : seats.values()) {
+            seat.readBuffer.release();
+            seat.worker.outbox.release();
+        }
+        seats.clear();
     }
 
     /** A worker reads the clock whenever it takes up work. */

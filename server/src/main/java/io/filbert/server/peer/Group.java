@@ -16,6 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jgroups.Global;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,15 @@ public final class Group implements AutoCloseable {
         seeds = settings.seeds();
         tokens = new LinkTokens(port.node(), node -> send(node, new byte[] {TOKEN_REQUEST}));
         thread = new Daemons("filbert-group").start(() -> live(settings));
+    }
+
+    /**
+     * Saves a third of JGroups' start-up, in a process of the member's own. JGroups loads every class that these two files
+     * name, and its own name 130.
+     */
+    public static void loadOnlyOwnProtocols() {
+        System.setProperty(Global.MAGIC_NUMBER_FILE, "io/filbert/server/peer/wire-classes.xml");
+        System.setProperty(Global.PROTOCOL_ID_FILE, "io/filbert/server/peer/protocols.xml");
     }
 
     public UUID node() {

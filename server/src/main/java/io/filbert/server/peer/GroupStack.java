@@ -8,7 +8,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jgroups.BytesMessage;
-import org.jgroups.Global;
 import org.jgroups.JChannel;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
@@ -36,9 +35,6 @@ final class GroupStack {
 
     /** Slow, because it loads JGroups, and may ask DNS. */
     GroupStack(GroupPort port, GroupSettings settings, SeedWait seedWait) throws Exception {
-        // JGroups loads every class that these files name. Its own files name 130, which is a third of its start-up.
-        System.setProperty(Global.MAGIC_NUMBER_FILE, "io/filbert/server/peer/wire-classes.xml");
-        System.setProperty(Global.PROTOCOL_ID_FILE, "io/filbert/server/peer/protocols.xml");
         LogFactory.setCustomLogFactory(new GroupLog());
         name = Identity.of(settings).text();
         discovery = new SeedDiscovery(settings, seedWait);

@@ -284,6 +284,13 @@ public final class Persistence implements AutoCloseable {
         cluster = null;
     }
 
+    /** Leaves the log as a crash would, and does not wait. The interrupt keeps a step that has begun from writing. */
+    public void abandon() {
+        failed = true;
+        closed = true;
+        threads.values().forEach(Thread::interrupt);
+    }
+
     /** Writes what is left, and a clean stop. Nothing may change the store any more. */
     @Override
     public void close() {
@@ -360,6 +367,9 @@ public final class Persistence implements AutoCloseable {
                 LockSupport.parkNanos(pauseNanos);
             }
         } catch (RuntimeException | Error failure) {
+            if (failed) {
+                return;
+            }
             failed = true;
             // A second sync could succeed although the kernel has dropped the pages.
             LOG.error(

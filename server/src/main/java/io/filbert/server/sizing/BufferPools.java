@@ -3,7 +3,9 @@ package io.filbert.server.sizing;
 import static io.filbert.server.sizing.ProcessMemory.MIB;
 
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PoolArenaMetric;
 import io.netty.buffer.PooledByteBufAllocator;
+import java.lang.reflect.Method;
 
 /**
  * Sizes Netty's pools by the budget. Its defaults go by the CPUs alone: two arenas for each, of which every one keeps a
@@ -44,6 +46,23 @@ public final class BufferPools {
                 cacheRows,
                 cacheRows / 4,
                 false);
+    }
+
+    /**
+     * Gives the chunks of an allocator from {@link #allocatorFor} back to the system. No thread may use its buffers any
+     * more. Netty does this only in the finalizer of each arena, which an idle application may not run for hours.
+     */
+    public static void free(ByteBufAllocator allocator) {
+        for (PoolArenaMetric arena :
+                ((PooledByteBufAllocator) allocator).metric().directArenas()) {
+            try {
+                Method destroy = arena.getClass().getSuperclass().getDeclaredMethod("finalize");
+                destroy.setAccessible(true);
+                destroy.invoke(arena);
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("Cannot free the network's buffers", e);
+            }
+        }
     }
 
     private static int clamp(long wanted, int least, int most) {

@@ -65,7 +65,7 @@ public record MemoryBudget(ProcessMemory process, long storeBytes, int workers, 
 
     /** What is left for data in transit. A member does not start with less than {@link #MIN_TRANSIT_BYTES}. */
     public long leftBytes() {
-        return process.bytesBeside(workers, storeBytes);
+        return process.transitBytes(workers, storeBytes);
     }
 
     /** How much the store can grow while the member runs: what the limits that were derived at its start leave. */

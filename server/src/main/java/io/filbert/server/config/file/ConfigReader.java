@@ -1,10 +1,12 @@
 package io.filbert.server.config.file;
 
+import io.filbert.server.config.Application;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.keys.Keys;
 import io.filbert.server.config.keys.Problems;
 import io.filbert.server.config.keys.SecurityBuilder;
 import io.filbert.server.config.keys.Variables;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,18 +57,36 @@ public final class ConfigReader {
             @Nullable Path file, Map<String, String> systemProperties, Map<String, String> environment) {
         Variables variables = new Variables(systemProperties, environment);
         return file == null
-                ? read("<defaults>", "filbert:", systemProperties, environment, variables, true)
-                : read(file.toString(), Documents.textOf(file), systemProperties, environment, variables, true);
+                ? read("<defaults>", "filbert:", systemProperties, environment, variables, true, null)
+                : read(file.toString(), Documents.textOf(file), systemProperties, environment, variables, true, null);
+    }
+
+    /** Reads the settings of a member in an application, and checks that its memory is there. */
+    public static Result read(
+            String source,
+            String text,
+            Map<String, String> properties,
+            Map<String, String> environment,
+            Application application) {
+        return read(source, text, properties, environment, new Variables(properties, environment), true, application);
+    }
+
+    public static String textOf(Path file) {
+        return Documents.textOf(file);
+    }
+
+    public static String textOf(URL resource) {
+        return Documents.textOf(resource);
     }
 
     /** Reads text, whose directories and memory nodes need not exist. */
     public static Result read(String fileName, String yaml, Map<String, String> systemProperties) {
-        return read(fileName, yaml, systemProperties, Map.of(), new Variables(systemProperties, Map.of()), false);
+        return read(fileName, yaml, systemProperties, Map.of(), new Variables(systemProperties, Map.of()), false, null);
     }
 
     /** Reads text that holds a client's names, in which nothing is a variable. */
     static Result readVerbatim(String source, String yaml) {
-        return read(source, yaml, Map.of(), Map.of(), Variables.none(), false);
+        return read(source, yaml, Map.of(), Map.of(), Variables.none(), false, null);
     }
 
     private static Result read(
@@ -75,13 +95,15 @@ public final class ConfigReader {
             Map<String, String> properties,
             Map<String, String> environment,
             Variables variables,
-            boolean checkHeap) {
+            boolean checkHeap,
+            @Nullable Application application) {
         Problems problems = new Problems(fileName);
-        Node settings = new Documents(problems, variables).load(fileName, yaml);
+        Node settings = new Documents(problems, variables, application == null ? null : application.loader())
+                .load(fileName, yaml);
         if (settings instanceof MappingNode block) {
             new Overrides(problems, block).apply(properties, environment, variables);
         }
-        KeyWalker walker = new KeyWalker(problems);
+        KeyWalker walker = new KeyWalker(problems, application);
         walker.readSettings(settings);
         walker.readSystemProperties(properties);
         boolean inImage = "true".equals(environment.get(CONTAINER_VARIABLE));

@@ -14,6 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
+import java.net.URL;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -27,6 +28,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -49,13 +52,22 @@ final class Documents {
     /** Deeper than any key. It ends the merging of aliases that refer to themselves. */
     private static final int MAX_DEPTH = 12;
 
+    private static final String ON_CLASS_PATH = "^classpath\\*?:/*";
+
     private static final List<String> ROOT_NAMES = List.of("filbert", "hazelcast");
 
     private final Problems problems;
     private final Variables variables;
-    private final Set<Path> seen = new HashSet<>();
+    private final @Nullable ClassLoader classPath;
+    private final Set<String> seen = new HashSet<>();
 
-    Documents(Problems problems, Variables variables) {
+    private interface Source {
+        InputStream open() throws IOException;
+    }
+
+    /** {@code classPath} is the application's, if the member runs in one. */
+    Documents(Problems problems, Variables variables, @Nullable ClassLoader classPath) {
+        this.classPath = classPath;
         this.problems = problems;
         this.variables = variables;
     }
@@ -85,7 +97,15 @@ final class Documents {
     }
 
     static String textOf(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
+        return textOf(file.toString(), () -> Files.newInputStream(file));
+    }
+
+    static String textOf(URL resource) {
+        return textOf(resource.toString(), resource::openStream);
+    }
+
+    private static String textOf(String file, Source source) {
+        try (InputStream in = source.open()) {
             byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
             if (bytes.length > MAX_FILE_BYTES) {
                 throw new ConfigException(file + ": larger than 1 MiB; is it the right file?");
@@ -108,7 +128,7 @@ final class Documents {
         }
     }
 
-    private static String decode(Path file, byte[] bytes, Charset declared) {
+    private static String decode(String file, byte[] bytes, Charset declared) {
         try {
             return declared.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException e) {
@@ -120,28 +140,47 @@ final class Documents {
     private void importInto(MappingNode target, String importer, Node item) {
         Place place = Place.of(item, "import");
         try {
-            Path file = locate(Values.text(item), Path.of(importer));
-            if (!seen.add(file.toAbsolutePath().normalize()) || seen.size() > MAX_FILES) {
-                throw new BadValue(file + " is imported twice, or as one of more than " + MAX_FILES + " files");
-            }
-            Node imported = load(file.toString(), textOf(file));
-            if (imported instanceof MappingNode block) {
-                merge(target, block, "", 0);
+            String name = Values.text(item);
+            URL resource = classPath != null && name.matches(ON_CLASS_PATH + ".*")
+                    ? classPath.getResource(name.replaceFirst(ON_CLASS_PATH, ""))
+                    : null;
+            if (resource != null) {
+                importInto(target, resource.toString(), resource.toString(), () -> textOf(resource));
             } else {
-                throw new BadValue(file + " has no settings under its root key");
+                Path file = locate(name, Path.of(importer));
+                importInto(
+                        target,
+                        file.toString(),
+                        file.toAbsolutePath().normalize().toString(),
+                        () -> textOf(file));
             }
         } catch (BadValue | ConfigException | InvalidPathException e) {
             problems.error(place, String.valueOf(e.getMessage()));
         }
     }
 
+    private void importInto(MappingNode target, String file, String identity, Supplier<String> text) {
+        if (!seen.add(identity) || seen.size() > MAX_FILES) {
+            throw new BadValue(file + " is imported twice, or as one of more than " + MAX_FILES + " files");
+        }
+        Node imported = load(file, text.get());
+        if (imported instanceof MappingNode block) {
+            merge(target, block, "", 0);
+        } else {
+            throw new BadValue(file + " has no settings under its root key");
+        }
+    }
+
     /** Hazelcast looks in the working directory, and its class path is the directory of the main file. */
-    private static Path locate(String name, Path importer) {
-        if (name.matches("classpath\\*?:.*")) {
-            Path beside = importer.resolveSibling(name.replaceFirst("^classpath\\*?:/*", ""));
+    private Path locate(String name, Path importer) {
+        if (name.matches(ON_CLASS_PATH + ".*")) {
+            Path beside = importer.resolveSibling(name.replaceFirst(ON_CLASS_PATH, ""));
             if (!Files.exists(beside)) {
-                throw new BadValue("'" + name + "' is on your application's class path, which a member does not have;"
-                        + " copy that file to " + beside + ", or import it by its path");
+                throw new BadValue(
+                        classPath != null
+                                ? "'" + name + "' is not on the class path"
+                                : "'" + name + "' is on your application's class path, which a member does not have;"
+                                        + " copy that file to " + beside + ", or import it by its path");
             }
             return beside;
         }

@@ -1,5 +1,6 @@
 package io.filbert.server.config.file;
 
+import io.filbert.server.config.Application;
 import io.filbert.server.config.BadValue;
 import io.filbert.server.config.Secret;
 import io.filbert.server.config.hazelcast.DefaultValues;
@@ -48,9 +49,9 @@ final class KeyWalker {
     private final Problems problems;
     private final Block root;
 
-    KeyWalker(Problems problems) {
+    KeyWalker(Problems problems, @Nullable Application application) {
         this.problems = problems;
-        root = new Block("", START, problems);
+        root = new Block("", START, problems, application);
     }
 
     Block root() {

@@ -1,6 +1,8 @@
 package io.filbert.server.config.keys;
 
+import io.filbert.server.config.Application;
 import io.filbert.server.config.keys.Problems.Place;
+import io.filbert.server.sizing.ProcessMemory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,11 +18,15 @@ public final class Block {
     final Place place;
     final Problems problems;
 
+    /** Null if the member has the process to itself. */
+    final @Nullable Application application;
+
     private final Map<ConfigKey<?>, Object> values = new HashMap<>();
     private final Map<ConfigKey<?>, Place> places = new LinkedHashMap<>();
     private final Map<ConfigKey<?>, List<Block>> blocks = new HashMap<>();
 
-    public Block(String name, Place place, Problems problems) {
+    public Block(String name, Place place, Problems problems, @Nullable Application application) {
+        this.application = application;
         this.problems = problems;
         this.name = name;
         this.place = place;
@@ -36,13 +42,22 @@ public final class Block {
     }
 
     public Block addBlock(ConfigKey<?> key, String blockName, Place at) {
-        Block block = new Block(blockName, at, problems);
+        Block block = new Block(blockName, at, problems, application);
         blocks.computeIfAbsent(key, unused -> new ArrayList<>()).add(block);
         return block;
     }
 
     public boolean has(ConfigKey<?> key) {
         return places.containsKey(key);
+    }
+
+    /** See {@link Application#small}. */
+    boolean isSmall() {
+        return application != null && application.small();
+    }
+
+    ProcessMemory process() {
+        return ProcessMemory.detect(application != null);
     }
 
     /** A section without {@code enabled} is on when its main key is given. */

@@ -94,7 +94,8 @@ public final class Keys {
                 USER_CODE.read(root),
                 root.get(NATURAL_EVENT_TYPES, false),
                 root.get(SHUTDOWN_POLICY, "GRACEFUL").equals("GRACEFUL"),
-                Duration.ofSeconds(root.get(SHUTDOWN_WAIT_SECONDS, 600)));
+                Duration.ofSeconds(root.get(SHUTDOWN_WAIT_SECONDS, 600)),
+                root.application);
     }
 
     static void write(MemberConfig config, ConfigWriter out) {

@@ -101,8 +101,7 @@ public final class MemoryKeys {
         DiskTierConfig diskTier = tiers.diskTier(root);
         long tierBytes = MemoryConfig.bytesOfTiers(dramTier, diskTier);
         boolean sharesMemoryWithIndexes = mode == Mode.SYSTEM_MEMORY;
-        long defaultBytes = defaultCapacityBytes(
-                workers, tierBytes + (sharesMemoryWithIndexes ? root.get(indexCapacity, MIN_CAPACITY_BYTES) : 0));
+        long defaultBytes = defaultCapacityBytes(root, workers, tierBytes + (sharesMemoryWithIndexes ? root.get(indexCapacity, MIN_CAPACITY_BYTES) : 0));
         if (!directories.isEmpty() && directories.stream().allMatch(directory -> directory.capacityBytes() > 0)) {
             long sumBytes =
                     directories.stream().mapToLong(Directory::capacityBytes).sum();
@@ -116,7 +115,7 @@ public final class MemoryKeys {
                 mode == Mode.DRAM ? usual : root.get(strategy, usual),
                 directories);
         long indexBytes =
-                defaultCapacityBytes(workers, tierBytes + (sharesMemoryWithIndexes ? heap.capacityBytes() : 0));
+                defaultCapacityBytes(root, workers, tierBytes + (sharesMemoryWithIndexes ? heap.capacityBytes() : 0));
         return new MemoryConfig(
                 heap,
                 mode == Mode.DRAM ? indexBytes : root.get(indexCapacity, indexBytes),
@@ -162,8 +161,9 @@ public final class MemoryKeys {
         warmRestart.write(memory.warmRestart(), out);
     }
 
-    private static long defaultCapacityBytes(WorkersConfig workers, long takenBytes) {
-        long bytes = ProcessMemory.detect().defaultCapacityBytes(workers.count(), takenBytes);
+    private static long defaultCapacityBytes(Block root, WorkersConfig workers, long takenBytes) {
+        ProcessMemory process = root.process();
+        long bytes = root.isSmall() ? process.smallCapacityBytes() : process.defaultCapacityBytes(workers.count(), takenBytes);
         return Math.max(MIN_CAPACITY_BYTES, Math.min(bytes, MAX_CAPACITY_BYTES));
     }
 

@@ -57,7 +57,7 @@ public final class NetworkKeys {
     // spotless:on
 
     NetworkConfig read(Block root) {
-        int first = root.get(port, 5701);
+        int first = root.get(port, root.isSmall() ? 0 : 5701);
         int count = first != 0 && root.get(autoIncrement, true) ? Math.min(root.get(portCount, 100), 65536 - first) : 1;
         List<String> patterns = List.of();
         if (root.isOn(interfacesOn, interfaces)) {
@@ -87,7 +87,7 @@ public final class NetworkKeys {
                 root.get(portsPerSeed, DEFAULT_PORTS_PER_SEED),
                 kubernetes.dnsName(root),
                 group != null ? group : pods,
-                root.has(tcpOn) && !tcp && group == null && !kubernetes.isOn(root),
+                (root.has(tcpOn) || root.isSmall()) && !tcp && group == null && !kubernetes.isOn(root),
                 root.get(serverBindAny, root.get(bindAny, false)),
                 root.find(maxConnections),
                 tls.read(root));

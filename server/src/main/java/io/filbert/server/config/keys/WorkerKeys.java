@@ -8,7 +8,6 @@ import io.filbert.memory.MemoryException;
 import io.filbert.memory.Topology;
 import io.filbert.memory.WorkerPlacement;
 import io.filbert.server.config.WorkersConfig;
-import io.filbert.server.sizing.ProcessMemory;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
@@ -26,8 +25,8 @@ final class WorkerKeys {
     WorkersConfig read(boolean numaAware, Block root) {
         ConfigKey<String> source = root.has(threadAffinity) ? threadAffinity : workerAffinity;
         String affinity = root.get(source, numaAware ? "numa" : "none").toLowerCase(Locale.ROOT);
-        int usualCount = ProcessMemory.detect()
-                .defaultWorkers(Math.min(Runtime.getRuntime().availableProcessors(), WorkersConfig.MAX_COUNT));
+        int cpus = Math.min(Runtime.getRuntime().availableProcessors(), WorkersConfig.MAX_COUNT);
+        int usualCount = root.isSmall() ? 1 : root.process().defaultWorkers(cpus);
         boolean cpuSets = !affinity.equals("none") && !affinity.equals("numa");
         OptionalInt count = cpuSets && root.find(workerCount) == null
                 ? OptionalInt.empty()
