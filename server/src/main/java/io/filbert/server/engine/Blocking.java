@@ -17,6 +17,14 @@ public interface Blocking {
     /** Completes the response to a call whose time is up. */
     void timedOut(MessageWriter out);
 
+    /**
+     * May change a request whose time is up so that it cannot be blocked. If it returns true, the request runs once more, and
+     * the owner's answer takes the place of {@link #timedOut}.
+     */
+    default boolean forbidWaiting(Request request) {
+        return false;
+    }
+
     /** Says, under the lock, that a request has ended with an error. */
     default void failed(Request request) {}
 

@@ -1,5 +1,6 @@
 package io.filbert.server.config.xml;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,5 +25,19 @@ record XmlElement(String name, int line, Map<String, String> attributes, String 
 
     boolean isOnlyText() {
         return attributes.isEmpty() && children.isEmpty();
+    }
+
+    /** Turns a child that has only text into an attribute. */
+    XmlElement withAsAttribute(String childName) {
+        Map<String, String> more = new LinkedHashMap<>(attributes);
+        List<XmlElement> others = new ArrayList<>(children);
+        children.stream()
+                .filter(child -> child.name.equals(childName))
+                .findFirst()
+                .ifPresent(child -> {
+                    more.put(childName, child.text);
+                    others.remove(child);
+                });
+        return new XmlElement(name, line, more, text, others);
     }
 }

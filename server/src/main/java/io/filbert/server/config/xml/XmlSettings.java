@@ -146,7 +146,9 @@ public final class XmlSettings {
         refuseText(element);
         MappingNode block = attributesOf(element);
         for (XmlElement child : element.children()) {
-            if (XmlSpellings.isNamedByText(key)) {
+            if (XmlSpellings.isNamedByElement(key)) {
+                putNamed(block, child.withAsAttribute(NAME), key.child(ANY));
+            } else if (XmlSpellings.isNamedByText(key)) {
                 put(block, child.text(), child, convert(child.withText(""), key.child(ANY)));
             } else {
                 putNamed(block, child, key.child(ANY));

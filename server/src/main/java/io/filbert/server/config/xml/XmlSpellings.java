@@ -59,12 +59,17 @@ final class XmlSpellings {
 
     /** Whether the key's element wraps others that carry their names, as {@code <properties>} does. */
     static boolean hasNamedChildren(ConfigKey<?> key) {
-        return key.path.matches("(.*/)?properties|member-attributes") || isNamedByText(key);
+        return key.path.matches("(.*/)?properties|member-attributes") || isNamedByText(key) || isNamedByElement(key);
     }
 
     /** Whether the blocks under the key are named by their text, and not by an attribute. */
     static boolean isNamedByText(ConfigKey<?> key) {
         return key.path.equals("map/*/attributes");
+    }
+
+    /** Whether they are named by a {@code <name>} within them. */
+    static boolean isNamedByElement(ConfigKey<?> key) {
+        return key.path.matches("cp-subsystem/(semaphores|locks)");
     }
 
     /** Whether YAML has this child beside the list that XML puts it in. */

@@ -89,6 +89,7 @@ final class BlockedRequests {
         private boolean inLane;
         private boolean inBudget;
         private boolean timedOut;
+        private boolean hasTriedLast;
         private boolean ended;
 
         private Waiter(Line line, Parked parked, Request request, long startNanos) {
@@ -218,7 +219,27 @@ final class BlockedRequests {
         }
     }
 
+    /** Returns false unless a waiter whose time is up goes through the lane a last time. */
+    private boolean triesOnceMore(Waiter waiter) {
+        if (executor.isClosed() || waiter.hasTriedLast || waiter.line.first() != waiter) {
+            return false;
+        }
+        waiter.hasTriedLast = true;
+        Request request = executor.decode(waiter.parked);
+        if (request.error != null || !requireNonNull(waiter.operation.blocking).forbidWaiting(request)) {
+            return false;
+        }
+        // This may be called from within the lane's own loop.
+        waiter.line.poll = null;
+        waiter.inLane = true;
+        executor.post(() -> retry(waiter.line));
+        return true;
+    }
+
     private void giveUp(Waiter waiter) {
+        if (triesOnceMore(waiter)) {
+            return;
+        }
         if (!executor.isClosed()) {
             Outbox out = executor.worker.outbox;
             requireNonNull(waiter.operation.blocking)
