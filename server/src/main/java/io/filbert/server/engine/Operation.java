@@ -1,10 +1,13 @@
 package io.filbert.server.engine;
 
+import io.filbert.object.NameKey;
 import io.filbert.object.Outcome;
 import io.filbert.object.StoredObjects;
+import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.buffer.Outbox;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +66,13 @@ public final class Operation {
 
     public @Nullable StoredObjects<?, ?> objects;
 
+    /** The same, if its first frame names one of them. */
+    @Nullable
+    StoredObjects<?, ?> namedFirst;
+
+    @Nullable
+    Function<MessageReader, String> router;
+
     @Nullable
     Consumer<Request> decoder;
 
@@ -106,7 +116,24 @@ public final class Operation {
 
     /** Says that its first frame names one of these, which becomes {@link Request#object}. */
     public Operation on(StoredObjects<?, ?> named) {
-        objects = named;
+        namedFirst = named;
+        return among(named);
+    }
+
+    /** Likewise if its decoder has to {@linkplain Request#select select} the object. */
+    public Operation among(StoredObjects<?, ?> selected) {
+        objects = selected;
+        return this;
+    }
+
+    /** Has it run where the object of its first frame lies, since clients send it to any member and name no partition. */
+    public Operation routedByName() {
+        return routedBy(message -> message.nextString(NameKey.MAX_BYTES));
+    }
+
+    /** Likewise by a name that is read from its frames in another way. */
+    public Operation routedBy(Function<MessageReader, String> name) {
+        router = name;
         return this;
     }
 

@@ -9,12 +9,14 @@ import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
+import io.filbert.server.engine.event.Subjects;
 import io.filbert.store.Prefetcher;
 import io.filbert.store.Store;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable view of one request, read in place. Decoding needs no lock, so a whole batch is decoded up front. */
@@ -71,6 +73,9 @@ public final class Request {
     public void wrap(ByteBuffer buffer, int from, int to) {
         readHeader(buffer, from, to);
         setOperation(operations.forClient(type));
+        if (operation.router != null) {
+            route(operation.router);
+        }
     }
 
     /** Likewise for one that a member has made or passed on. */
@@ -172,8 +177,8 @@ public final class Request {
             if (!hasValidPartition() || !isInPartition()) {
                 throw RequestException.malformed("there is no partition " + partition + " for it");
             }
-            if (operation.objects != null) {
-                nextObject(operation.objects);
+            if (operation.namedFirst != null) {
+                nextObject(operation.namedFirst);
             }
             if (operation.decoder != null) {
                 operation.decoder.accept(this);
@@ -188,6 +193,12 @@ public final class Request {
         if (object == null || !object.isNamed(among, message.buffer(), message.frameOffset(), message.frameLength())) {
             object = among.get(name.set(message.buffer(), message.frameOffset(), message.frameLength()));
         }
+        hasObject = true;
+    }
+
+    /** For a decoder that has to put the object's name together. */
+    public void select(StoredObjects<?, ?> among, String objectName) {
+        object = among.get(name.set(objectName));
         hasObject = true;
     }
 
@@ -207,6 +218,18 @@ public final class Request {
         if (client != newClient) {
             client = newClient;
         }
+    }
+
+    /** The partition goes into the message itself, where all that park, hand over or forward it will find it. */
+    private void route(Function<MessageReader, String> router) {
+        try {
+            partition = Subjects.homeOf(router.apply(message), store.partitionCount());
+        } catch (RequestException malformed) {
+            // Decoding will find the same fault.
+            partition = 0;
+        }
+        message.setPartition(partition);
+        message.rewind();
     }
 
     private void setOperation(Operation next) {
