@@ -17,6 +17,7 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.ShardAccess;
 import io.filbert.server.engine.event.EventHub;
+import io.filbert.server.http.Health;
 import io.filbert.server.http.HttpGuard;
 import io.filbert.server.http.HttpPage;
 import io.filbert.server.http.HttpService;
@@ -30,6 +31,7 @@ import io.filbert.server.peer.SeedWait;
 import io.filbert.server.persistence.Persistence;
 import io.filbert.server.security.Tls;
 import io.filbert.server.security.Users;
+import io.filbert.server.sizing.BufferPools;
 import io.filbert.server.structure.Structures;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.map.store.MapStores;
@@ -42,6 +44,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
@@ -66,6 +69,7 @@ public final class Member implements AutoCloseable {
             long bufferBytes,
             SeedWait seedWait,
             boolean acceptsDamage,
+            KillSwitch killSwitch,
             @Nullable String unfitImage,
             Deque<Runnable> closers) {
         this.config = config;
@@ -79,6 +83,7 @@ public final class Member implements AutoCloseable {
         warm = config.memory().warmRestart() == null ? null : WarmRestart.open(config, unfitImage);
         if (warm != null) {
             closers.push(warm::close);
+            killSwitch.add(() -> warm.forbidSeal("the member was killed, or has failed"));
         }
         memory = MemberMemory.open(config, warm);
         closers.push(memory::close);
@@ -88,16 +93,19 @@ public final class Member implements AutoCloseable {
         persistence = config.persistence() == null ? null : Persistence.open(config.persistence(), memory.store());
         if (persistence != null) {
             closers.push(persistence::close);
+            killSwitch.add(persistence::abandon);
             if (warm != null) {
                 warm.follow(persistence);
             }
         }
         workers = new Workers(config.workers().placement());
         closers.push(workers::close);
+        killSwitch.add(workers::cutOff);
         if (persistence != null) {
             closers.push(persistence::detach);
         }
         BufferBudget budget = new BufferBudget(config.memoryBudget(), bufferBytes);
+        closers.addLast(forgiving(() -> BufferPools.free(budget.allocator())));
         MemberPorts ports = MemberPorts.bind(config, tls, workers, budget, seedWait);
         port = ports.client();
         closers.push(forgiving(port::close));
@@ -181,14 +189,14 @@ public final class Member implements AutoCloseable {
             warm.joined();
             capacities.shrinkTo(tiersToShrink);
         }
-        closers.push(forgiving(clustering::logWhatIsLost));
+        closers.push(unless(killSwitch, clustering::logWhatIsLost));
         MapStores stores = engine.structure(MapStructure.class).services.stores();
         closers.push(forgiving(
                 () -> stores.stop(clustering.cluster().isLast() && warm == null, config.gracefulShutdownMaxWait())));
         if (config.gracefulShutdown()) {
-            closers.push(forgiving(() -> clustering.leave(config.gracefulShutdownMaxWait(), false)));
+            closers.push(unless(killSwitch, () -> clustering.leave(config.gracefulShutdownMaxWait(), false)));
         } else if (clustering.cluster().self().hasImageOnly()) {
-            closers.push(forgiving(clustering::announceStop));
+            closers.push(unless(killSwitch, clustering::announceStop));
         }
     }
 
@@ -200,10 +208,20 @@ public final class Member implements AutoCloseable {
      * @throws StartupException if it cannot; so does the memory's, the log's or the configuration's own exception
      */
     public static Member start(MemberConfig config, SeedWait seedWait, boolean acceptsDamage) {
+        return start(config, seedWait, acceptsDamage, new KillSwitch());
+    }
+
+    /** For a member in an application, which cannot be stopped by halting the JVM. */
+    public static Member start(MemberConfig config, SeedWait seedWait, boolean acceptsDamage, KillSwitch killSwitch) {
         while (true) {
             try {
                 return start(
-                        config, UnaryOperator.identity(), config.memoryBudget().bufferBytes(), seedWait, acceptsDamage);
+                        config,
+                        UnaryOperator.identity(),
+                        config.memoryBudget().bufferBytes(),
+                        seedWait,
+                        acceptsDamage,
+                        killSwitch);
             } catch (StartupException e) {
                 if (!seedWait.shouldStartOver()) {
                     throw e;
@@ -221,17 +239,32 @@ public final class Member implements AutoCloseable {
             long bufferBytes,
             SeedWait seedWait,
             boolean acceptsDamage) {
+        return start(config, wrapRouting, bufferBytes, seedWait, acceptsDamage, new KillSwitch());
+    }
+
+    private static Member start(
+            MemberConfig config,
+            UnaryOperator<Routing> wrapRouting,
+            long bufferBytes,
+            SeedWait seedWait,
+            boolean acceptsDamage,
+            KillSwitch killSwitch) {
         String unfitImage = null;
         while (true) {
             Deque<Runnable> closers = new ArrayDeque<>();
             try {
-                return new Member(config, wrapRouting, bufferBytes, seedWait, acceptsDamage, unfitImage, closers);
+                return new Member(
+                        config, wrapRouting, bufferBytes, seedWait, acceptsDamage, killSwitch, unfitImage, closers);
             } catch (RuntimeException e) {
                 closers.forEach(Runnable::run);
                 if (!(e instanceof ImageException) || unfitImage != null) {
                     throw e;
                 }
                 unfitImage = String.valueOf(e.getMessage());
+            } catch (Error e) {
+                killSwitch.pull();
+                closers.forEach(Runnable::run);
+                throw e;
             }
         }
     }
@@ -264,6 +297,15 @@ public final class Member implements AutoCloseable {
         return clustering.awaitEnd();
     }
 
+    /** Like {@link #awaitEnd}, for a caller that does not wait. */
+    public CompletionStage<Optional<String>> end() {
+        return clustering.end();
+    }
+
+    public Health health() {
+        return clustering.health();
+    }
+
     /** Hands the member's data to the others, unless it is configured not to, and stops it. */
     @Override
     public synchronized void close() {
@@ -285,6 +327,15 @@ public final class Member implements AutoCloseable {
                 LoggerFactory.getLogger(Member.class).error("A step of stopping failed", e);
             }
         };
+    }
+
+    /** For a step of closing that a crash would leave out. */
+    private static Runnable unless(KillSwitch killSwitch, Runnable step) {
+        return forgiving(() -> {
+            if (!killSwitch.isPulled()) {
+                step.run();
+            }
+        });
     }
 
     /** The time of day at start-up plus the time since, so that setting the system's clock moves no deadline. */

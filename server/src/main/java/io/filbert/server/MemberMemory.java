@@ -1,6 +1,7 @@
 package io.filbert.server;
 
 import io.filbert.memory.HeapSpec;
+import io.filbert.memory.NativeLibrary;
 import io.filbert.memory.PageHeap;
 import io.filbert.memory.UnifiedHeap;
 import io.filbert.server.config.DiskTierConfig;
@@ -66,6 +67,11 @@ public record MemberMemory(
 
     private static MemberMemory open(MemberConfig config, @Nullable WarmRestart warm, Deque<Runnable> closers) {
         MemoryPlan.check(config);
+        if (!NativeLibrary.isLoaded()) {
+            LOG.warn(
+                    "Entries lie in the JVM's direct buffers, and reads are not prefetched. {}",
+                    NativeLibrary.obstacle());
+        }
         HeapSpec spec = config.memory().heap();
         boolean hasHomes = config.workers().haveHomes();
         int[] homes = homes(config);
