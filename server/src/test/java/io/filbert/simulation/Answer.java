@@ -29,7 +29,11 @@ record Answer(Operation.Outcome outcome, MessageReader response, String error) {
         }
         assertThat(error)
                 .containsAnyOf(
-                        "SplitBrainProtection", "NativeOutOfMemory", "IllegalMonitorState", " is full on the member");
+                        "SplitBrainProtection",
+                        "NativeOutOfMemory",
+                        SimDatabase.REFUSAL,
+                        "IllegalMonitorState",
+                        " is full on the member");
         return new Answer(Operation.Outcome.REFUSED, null, error);
     }
 

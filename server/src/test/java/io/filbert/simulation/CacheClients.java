@@ -40,6 +40,9 @@ final class CacheClients {
 
     boolean running;
 
+    /** Null unless some map has a store. */
+    SimDatabase database;
+
     // How often the cases that matter have come up.
     int keptAliveThroughMove;
     int heldThroughMove;

@@ -26,7 +26,15 @@ final class Linearizability {
     private Linearizability(List<Operation> history) {
         history.stream().filter(op -> op.outcome == Operation.Outcome.OK).forEach(answered::add);
         answered.sort(Comparator.comparingLong(op -> op.startNanos));
-        Set<Integer> found = answered.stream().map(op -> op.found).collect(Collectors.toSet());
+        Set<Integer> found = answered.stream().map(op -> op.found).collect(Collectors.toCollection(HashSet::new));
+        // A replacement of unknown outcome may have found what it expects.
+        for (boolean grown = true; grown; ) {
+            grown = found.addAll(history.stream()
+                    .filter(op -> op.outcome == Operation.Outcome.UNKNOWN && op.kind == Operation.Kind.REPLACE_IF_SAME)
+                    .filter(op -> op.expected != 0 && found.contains(op.value))
+                    .map(op -> op.expected)
+                    .toList());
+        }
         for (Operation op : history) {
             // A value that nobody found may as well never have been written.
             boolean matters =

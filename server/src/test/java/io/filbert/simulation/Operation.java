@@ -47,7 +47,10 @@ final class Operation {
 
     /** The request that a client sends for it. */
     Call toCall(World world, long thread) {
-        String map = world.mapNameOf(key);
+        return toCall(world, world.mapNameOf(key), thread);
+    }
+
+    Call toCall(World world, String map, long thread) {
         return switch (kind) {
             case GET -> Call.onKey(world, MessageType.MAP_GET, map, key, thread);
             case PUT ->

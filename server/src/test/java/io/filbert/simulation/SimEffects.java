@@ -37,7 +37,9 @@ final class SimEffects implements EffectConsumer {
     public Reservation reserve(StoredObject object, Effect effect) {
         Reservation reserved =
                 isLost(effect.kind, object instanceof GridMap) ? Reservation.NONE : real.reserve(object, effect);
-        return world.cacheClients != null && object instanceof GridMap ? reserved.and(witness(effect)) : reserved;
+        return world.cacheClients != null && object instanceof GridMap map && map.backed == null
+                ? reserved.and(witness(effect))
+                : reserved;
     }
 
     private boolean isLost(Effect.Kind kind, boolean ofMap) {

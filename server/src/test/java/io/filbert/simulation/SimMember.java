@@ -29,6 +29,7 @@ import io.filbert.server.engine.replica.StoredReplicas;
 import io.filbert.server.security.Users;
 import io.filbert.server.structure.Structures;
 import io.filbert.server.structure.map.MapStructure;
+import io.filbert.server.usercode.StoreHost;
 import io.filbert.server.usercode.UserClasses;
 import io.filbert.store.Store;
 import io.netty.buffer.AbstractByteBufAllocator;
@@ -198,8 +199,8 @@ final class SimMember implements Events {
                 events,
                 budget,
                 this::nanos));
-        built.install(
-                Structures.all(built, config.member(), new UserClasses(config.member(), built.schemas()), this::post));
+        built.install(Structures.all(
+                built, config.member(), new UserClasses(config.member(), built.schemas(), stores()), this::post));
         built.eviction().setReserve(() -> room.isKept(cluster.memberCount()) ? room.reserveBytes() : 0);
         return built;
     }
@@ -211,6 +212,11 @@ final class SimMember implements Events {
             currentWorker = workerFor(partition);
             real.execute(sender, partition, request, reply);
         };
+    }
+
+    private StoreHost stores() {
+        SimDatabase database = world.cacheClients == null ? null : world.cacheClients.database;
+        return database == null ? null : database.hostFor(this);
     }
 
     private Engine engine() {

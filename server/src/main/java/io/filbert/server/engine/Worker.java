@@ -81,10 +81,15 @@ public final class Worker {
     /** The session for requests that have no client here, and so each a {@link Caller}. */
     public Session ownSession() {
         if (ownSession == null) {
-            ownSession = new Session(
-                    this, new Backlog(engine.budget()), ReplySink.NONE, InetAddress.getLoopbackAddress(), () -> {});
+            ownSession = newSession();
         }
         return ownSession;
+    }
+
+    /** Another such session. Requests that may be forwarded need one, or two members' lanes could wait for each other. */
+    public Session newSession() {
+        return new Session(
+                this, new Backlog(engine.budget()), ReplySink.NONE, InetAddress.getLoopbackAddress(), () -> {});
     }
 
     /** Has this worker make room in the store for a write, and then call the waiter. Callable from any thread. */

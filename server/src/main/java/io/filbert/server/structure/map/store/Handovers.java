@@ -77,6 +77,10 @@ final class Handovers {
     private record Hold(ObjectName map, @Nullable UUID member) {}
 
     private final MapStores stores;
+
+    /** Apart from the others, so that no note waits behind a load. */
+    private final Steps steps;
+
     private final boolean[] owned;
     private final long[] awaitedUntilMillis;
 
@@ -91,6 +95,7 @@ final class Handovers {
 
     Handovers(MapStores stores) {
         this.stores = stores;
+        steps = new Steps(stores);
         owned = new boolean[stores.engine.store().partitionCount()];
         awaitedUntilMillis = new long[owned.length];
         holds = Stream.<Map<Hold, Long>>generate(() -> new HashMap<>(0))
@@ -109,6 +114,11 @@ final class Handovers {
     /** Whether the former owner's note has yet to come. */
     boolean isAwaited(int partition) {
         return awaitedUntilMillis[partition] > nowMillis();
+    }
+
+    /** Whether a load has to wait for it. It could find what a request has stored that has yet to run again. */
+    boolean holdsLoads(int partition) {
+        return hasMetOthers && isAwaited(partition);
     }
 
     /** Whether a queue has to wait for that note, or for a former owner's batch. */
@@ -132,7 +142,8 @@ final class Handovers {
         owned[partition] = isOwned;
         stores.all().forEach(backing -> backing.drain.ownerChanged(partition));
         if (isOwned) {
-            awaitedUntilMillis[partition] = hasMetOthers ? nowMillis() + GRACE_MILLIS : 0;
+            // Maps that are there from the start have come from an earlier process.
+            awaitedUntilMillis[partition] = hasMetOthers || !stores.all().isEmpty() ? nowMillis() + GRACE_MILLIS : 0;
         } else {
             lose(partition);
         }
@@ -183,7 +194,7 @@ final class Handovers {
             for (Backing backing : stores.all()) {
                 List<Batch> batches = backing.drain.batchesOf(partition);
                 if (!batches.isEmpty()) {
-                    Item item = ofQueue(backing.name, stores.steps.self());
+                    Item item = ofQueue(backing.name, steps.self());
                     items.add(item);
                     own.add(new Left(partition, item, () -> batches.stream().anyMatch(batch -> !batch.ended)));
                 }
@@ -198,7 +209,7 @@ final class Handovers {
     /** One that is lost is made up for by the time that passes. */
     private void send(int partition, Note note) {
         byte[] bytes = Encoder.encode(Note.class, note);
-        stores.steps.send(MessageType.PARTITION_HANDOVER, partition, out -> out.bytes(bytes), reply -> {}, error -> {});
+        steps.send(MessageType.PARTITION_HANDOVER, partition, out -> out.bytes(bytes), reply -> {}, error -> {});
     }
 
     private void receive(int partition, Note note) {

@@ -22,6 +22,7 @@ final class Steps {
 
     private final MapStores stores;
     private long lastCorrelationId;
+    private @Nullable Session own;
 
     /** One partition's share of a walk. */
     interface Task {
@@ -53,7 +54,7 @@ final class Steps {
         HeapMessageWriter out = new HeapMessageWriter();
         parameters.accept(out.beginRequest(type, ++lastCorrelationId, partition));
         out.endMessage();
-        Session session = stores.worker().ownSession();
+        Session session = session();
         Buffer request = stores.engine.budget().copyOfRequest(out.buffer(), 0, out.position());
         Caller caller = new Caller() {
             @Override
@@ -78,6 +79,13 @@ final class Steps {
             }
         };
         session.post(() -> session.submit(partition, request, self(), caller));
+    }
+
+    private Session session() {
+        if (own == null) {
+            own = stores.worker().newSession();
+        }
+        return own;
     }
 
     /** Runs tasks, so many at once, until all have ended or one has failed. None of them may end before it returns. */

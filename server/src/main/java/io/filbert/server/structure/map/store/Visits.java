@@ -246,7 +246,8 @@ public final class Visits {
      * @param anew whether a load that has begun already is too old
      */
     Outcome load(Request request, List<byte[]> keys, boolean inBatch, boolean anew) {
-        Visit visit = admitCall(request);
+        boolean writesThrough = backing.config.writeDelaySeconds() == 0 && backing.takesWrites();
+        Visit visit = admitUnless(writesThrough && backing.stores.handovers.holdsLoads(request.partition), request);
         if (visit == null) {
             return Outcome.BUSY;
         }
@@ -276,7 +277,7 @@ public final class Visits {
 
     /** Holds keys that nobody else does, and gives their changes to the database. */
     Outcome store(Request request, List<Change> changes, @Nullable Row before, WriteThrough.Calls calls) {
-        Visit visit = admitCall(request);
+        Visit visit = admitUnless(backing.stores.handovers.isAwaited(request.partition), request);
         if (visit != null) {
             WriteThrough store = new WriteThrough(backing, request.partition, visit, changes, before, calls);
             hold(request.partition, visit, store);
@@ -325,7 +326,7 @@ public final class Visits {
             visit.answer(true);
         }
         return room.visits.values().stream()
-                .filter(visit -> visit.store != null && (visit.store.begun || visit.store.inherited))
+                .filter(visit -> visit.store != null && visit.store.mayHaveCalled())
                 .toList();
     }
 
@@ -346,7 +347,7 @@ public final class Visits {
             if (++visit.idleSweeps < (visit.lapsed ? MAX_LAPSED_SWEEPS : MAX_IDLE_SWEEPS)) {
                 continue;
             }
-            if (store == null || !(store.begun || store.inherited)) {
+            if (store == null || !store.mayHaveCalled()) {
                 end(partition, visit);
             } else if (serves && store.ended) {
                 end(partition, visit);
@@ -360,7 +361,7 @@ public final class Visits {
         WriteThrough store = visit.store;
         if (store != null && store.ended) {
             store.unapplied().forEach(change -> backing.writes.evict(change.key));
-        } else if (store != null && (store.begun || store.inherited)) {
+        } else if (store != null && store.mayHaveCalled()) {
             // The sweep ends it once its call is over.
             return;
         }
@@ -415,8 +416,8 @@ public final class Visits {
     }
 
     /** Like {@link #admit}. No call begins until the former owner has said which of its own are running. */
-    private @Nullable Visit admitCall(Request request) {
-        if (backing.stores.handovers.isAwaited(request.partition)) {
+    private @Nullable Visit admitUnless(boolean awaitsHandover, Request request) {
+        if (awaitsHandover) {
             pause(request);
             return null;
         }

@@ -1,5 +1,6 @@
 package io.filbert.server.structure.map.store;
 
+import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.usercode.BackingStore.Change;
 import io.filbert.server.usercode.BackingStore.Row;
@@ -23,6 +24,9 @@ final class WriteThrough implements StoreHost.Job {
 
     /** Whether a former owner has made the calls. The changes then have only their keys. */
     final boolean inherited;
+
+    /** Whether it takes the place of calls that may have reached the database. */
+    final boolean repeats;
 
     /** Until when that owner's call counts as running. */
     long inheritedUntilMillis;
@@ -50,6 +54,7 @@ final class WriteThrough implements StoreHost.Job {
         this.before = before;
         inBatch = calls == Calls.IN_BATCH;
         inherited = calls == Calls.INHERITED;
+        repeats = visit.store != null && visit.store.mayHaveCalled();
     }
 
     /** How the changes reach the database. */
@@ -64,9 +69,13 @@ final class WriteThrough implements StoreHost.Job {
         return !inherited && (failure != null || changes.get(changes.size() - 1).done);
     }
 
+    boolean mayHaveCalled() {
+        return begun || inherited || repeats;
+    }
+
     /** The changes that the database may have and the map lacks. */
     Stream<Change> unapplied() {
-        return changes.stream().skip(applied).filter(change -> inherited || change.done);
+        return changes.stream().skip(applied).filter(change -> inherited || repeats || change.done);
     }
 
     @Override
@@ -90,6 +99,12 @@ final class WriteThrough implements StoreHost.Job {
             part.forEach(change -> change.done = true);
             backing.storedKeys.add(part.size());
         });
+        if (failure != null && repeats) {
+            failure = new RequestException(
+                    ErrorCode.TARGET_DISCONNECTED,
+                    "The call may or may not have run: its partition has moved, and then the store has failed with "
+                            + failure.getMessage());
+        }
         next += part.size();
         return failure == null && next < changes.size();
     }

@@ -253,7 +253,11 @@ public final class Writes {
         Outcome outcome = map.maps().shardOf(request.partition).admit(map, request.partition, (int) bytes);
         while (outcome.isDone() && store.applied < store.changes.size()) {
             Change change = store.changes.get(store.applied);
-            outcome = change.done ? apply(map, writeOf(request, change), Mode.PLAIN, bulk == Bulk.CLEAR) : outcome;
+            if (change.done) {
+                outcome = apply(map, writeOf(request, change), Mode.PLAIN, bulk == Bulk.CLEAR);
+            } else if (store.repeats) {
+                evict(change.key);
+            }
             store.applied += outcome.isDone() ? 1 : 0;
         }
         if (outcome.isDone() && store.failure != null) {
