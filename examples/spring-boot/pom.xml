@@ -58,6 +58,15 @@
       <artifactId>hazelcast-hibernate53</artifactId>
       <version>5.2.0</version>
     </dependency>
+    <!-- These two serve the profile jcache. -->
+    <dependency>
+      <groupId>javax.cache</groupId>
+      <artifactId>cache-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-jcache</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>

@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.security.Principal;
 import java.util.Objects;
 import java.util.Set;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.security.web.csrf.CsrfToken;
 import org.springframework.session.FindByIndexNameSessionRepository;
 import org.springframework.ui.Model;
@@ -24,9 +25,9 @@ class Pages {
     public record Choice(String product) implements Serializable {}
 
     private final Catalog catalog;
-    private final FindByIndexNameSessionRepository<?> sessions;
+    private final ObjectProvider<FindByIndexNameSessionRepository<?>> sessions;
 
-    Pages(Catalog catalog, FindByIndexNameSessionRepository<?> sessions) {
+    Pages(Catalog catalog, ObjectProvider<FindByIndexNameSessionRepository<?>> sessions) {
         this.catalog = catalog;
         this.sessions = sessions;
     }
@@ -66,10 +67,10 @@ class Pages {
         return catalog.cheapest();
     }
 
-    /** The ids of all sessions of this user. */
+    /** The ids of all sessions of this user. It needs Spring Session, which the profile {@code jcache} leaves out. */
     @GetMapping("/sessions")
     Set<String> sessions(Principal user) {
-        return sessions.findByPrincipalName(user.getName()).keySet();
+        return sessions.getObject().findByPrincipalName(user.getName()).keySet();
     }
 
     @PostMapping("/timeout")

@@ -1,11 +1,14 @@
 package example;
 
+import javax.cache.CacheManager;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.autoconfigure.orm.jpa.HibernatePropertiesCustomizer;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Profile;
 import org.springframework.context.event.EventListener;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetailsService;
@@ -25,6 +28,13 @@ public class Shop {
         return new InMemoryUserDetailsManager(
                 User.withUsername("ann").password("{noop}" + password).build(),
                 User.withUsername("bob").password("{noop}" + password).build());
+    }
+
+    /** Hibernate shares the cache manager that Spring Boot makes, and with it the client. */
+    @Bean
+    @Profile("jcache")
+    HibernatePropertiesCustomizer hibernateOnJCache(CacheManager caches) {
+        return properties -> properties.put("hibernate.javax.cache.cache_manager", caches);
     }
 
     @EventListener

@@ -96,14 +96,19 @@ public final class MapShard {
     public @Nullable EntryRecord use(GridMap map, Key key) {
         EntryRecord entry = peek(map, key);
         if (entry != null) {
-            if (shard.noteRead(map.keyspace(), key)) {
-                map.recount(key.partition());
-            }
-            if (map.hasMeta) {
-                noteUse(map, key, entry);
-            }
+            use(map, key, entry, true);
         }
         return entry;
+    }
+
+    /** Likewise for the entry that {@link #peek} has just returned. */
+    public void use(GridMap map, Key key, EntryRecord entry, boolean restartsIdleClock) {
+        if (shard.noteRead(map.keyspace(), key)) {
+            map.recount(key.partition());
+        }
+        if (map.hasMeta) {
+            noteUse(map, key, entry, restartsIdleClock);
+        }
     }
 
     /** Reads an entry without using it. One that has expired is removed here, if the sweep has not come yet. */
@@ -150,7 +155,7 @@ public final class MapShard {
             if (!holds(write, old)) {
                 // A putIfAbsent that finds its key has read it.
                 if (old != null && write.condition() == Condition.IF_ABSENT && map.hasMeta) {
-                    noteUse(map, key, old);
+                    noteUse(map, key, old, true);
                 }
                 return Outcome.SKIPPED;
             }
@@ -206,7 +211,11 @@ public final class MapShard {
             return count(map, key, value, entries.store(map, key, value, Shard.NEXT_VERSION, EntryMeta.NONE));
         }
         EntryRecord old = peekAdmitted(map, key);
-        EntryMeta newMeta = plain ? EntryMeta.NONE : nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
+        EntryMeta newMeta = EntryMeta.NONE;
+        if (!plain) {
+            newMeta = nextMeta(map, key, old, write.ttlMillis(), write.maxIdleMillis());
+            write.adjust(newMeta);
+        }
         return put(map, key, value, newMeta, old, Effect.Kind.UPDATED, write.client());
     }
 
@@ -222,6 +231,7 @@ public final class MapShard {
             return admission;
         }
         EntryMeta newMeta = nextMeta(map, key, old, write.ttlMillis(), old.maxIdleMillis());
+        write.adjust(newMeta);
         return put(map, key, valueScratch.valueOf(old), newMeta, old, Effect.Kind.RETIMED, write.client());
     }
 
@@ -383,14 +393,14 @@ public final class MapShard {
         return entry.words().deadline() != SlotWords.NEVER && entry.words().isExpired(maps.nowMillis());
     }
 
-    private void noteUse(GridMap map, Key key, EntryRecord entry) {
+    private void noteUse(GridMap map, Key key, EntryRecord entry, boolean restartsIdleClock) {
         if (map.evicts()) {
             entry.words().setUsage(map.usage().used(entry.words().usage(), map.counters(shard.number())));
         }
         if (map.settings().keepsStatistics()) {
             entry.words().countHit(maps.nowMillis());
         }
-        if (entry.maxIdleMillis() != 0) {
+        if (restartsIdleClock && entry.maxIdleMillis() != 0) {
             touch(map, key, entry);
         }
     }

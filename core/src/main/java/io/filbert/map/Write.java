@@ -1,5 +1,6 @@
 package io.filbert.map;
 
+import io.filbert.store.record.EntryMeta;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.Value;
 import java.util.UUID;
@@ -35,6 +36,9 @@ public interface Write {
     default long maxIdleMillis() {
         return MAP_DEFAULT;
     }
+
+    /** Lets a structure that works lifetimes out by itself have the last word on an entry that is not plain. */
+    default void adjust(EntryMeta meta) {}
 
     /** For a removal: whether it is called an eviction. */
     default boolean isEviction() {

@@ -4,6 +4,7 @@ package io.filbert.protocol;
 public enum ErrorCode {
     /** Stands for the class that its {@link RequestException} names. */
     UNDEFINED(0, "java.lang.RuntimeException"),
+    CACHE_NOT_EXISTS(6, "com.hazelcast.cache.CacheNotExistsException"),
     CLASS_CAST(10, "java.lang.ClassCastException"),
     OBJECT_DESTROYED(14, "com.hazelcast.spi.exception.DistributedObjectDestroyedException"),
     GENERAL(18, "com.hazelcast.core.HazelcastException"),

@@ -57,10 +57,13 @@ public abstract class MessageWriter {
 
     /** Writes a whole error message. */
     public final void error(long correlationId, RequestException error) {
-        beginResponse(0, correlationId).begin().begin();
-        frame().putInt(error.code().code).string(error.className()).string(error.text());
-        // An empty stack trace, then the ends of the error and of the list of causes.
-        begin().end().end().end().endMessage();
+        beginResponse(0, correlationId).begin();
+        for (Throwable each = error; each instanceof RequestException link; each = each.getCause()) {
+            begin().frame().putInt(link.code().code).string(link.className()).string(link.text());
+            // An empty stack trace, then the end of the error.
+            begin().end().end();
+        }
+        end().endMessage();
     }
 
     public final void endMessage() {

@@ -1,6 +1,7 @@
 package io.filbert.protocol;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A request is refused. The client gets this as an error, and its connection stays open. */
 public final class RequestException extends RuntimeException {
@@ -9,16 +10,21 @@ public final class RequestException extends RuntimeException {
     private final String text;
 
     public RequestException(ErrorCode code, String text) {
-        this(code, code.className, text);
+        this(code, code.className, text, null);
     }
 
     /** For an exception of a user's. A Java client throws the same class, if it has it. */
     public RequestException(String className, String text) {
-        this(codeOf(className), className, text);
+        this(className, text, null);
     }
 
-    private RequestException(ErrorCode code, String className, String text) {
-        super(text, null, false, false);
+    /** Likewise with the exception's cause. */
+    public RequestException(String className, String text, @Nullable RequestException cause) {
+        this(codeOf(className), className, text, cause);
+    }
+
+    private RequestException(ErrorCode code, String className, String text, @Nullable RequestException cause) {
+        super(text, cause, false, false);
         this.code = code;
         this.className = className;
         this.text = text;

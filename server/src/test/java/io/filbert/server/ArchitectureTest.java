@@ -178,7 +178,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackage("io.filbert.server.usercode.hazelcast")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("com.hazelcast..", "io.filbert.server.usercode.hazelcast")
+                .resideInAnyPackage("com.hazelcast..", "javax.cache..", "io.filbert.server.usercode.hazelcast")
                 .check(MAIN);
     }
 

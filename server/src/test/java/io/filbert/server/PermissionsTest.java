@@ -31,7 +31,13 @@ class PermissionsTest {
     /** By words in a type's name, the first that fits. These are the actions that Hazelcast's members ask for. */
     private static final List<String> RULES = List.of(
             "BACKUP_(READ|CUT|CATALOG)|RESTORE_=read,put,destroy,config",
-            "CREATE_PROX=create",
+            "CREATE_PROX|CACHE_CREATE_CONFIG=create",
+            "CACHE_GET_CONFIG=read",
+            "CACHE_ENTRY_PROCESSOR=read,put,remove",
+            "CACHE_GET_AND_REMOVE=read,remove",
+            "CACHE_GET_AND_REPLACE=read,put",
+            "CACHE_LOAD_ALL=read",
+            "CACHE_SET_EXPIRY=remove",
             "DESTROY_PROXY=destroy",
             "TOPIC_PUBLISH=publish",
             "LISTENER=listen",
@@ -44,13 +50,13 @@ class PermissionsTest {
             "ADD_INDEX=index",
             "AGGREGATE=aggregate",
             "PROJECT=projection",
-            "REMOVE|DELETE|EVICT|CLEAR|SET_TTL=remove",
+            "MAP_LOAD|REMOVE|DELETE|EVICT|CLEAR|SET_TTL=remove",
             "PUT|MAP_SET|REPLACE|FLUSH|IMPORT_ADD=put",
             ".=read");
 
     /** They serve the connection itself, and show no key and no value. */
     private static final Pattern FREE = Pattern.compile(
-            "CLIENT_(?!CREATE_PROX|DESTROY).*|TRANSACTION_.*|MAP_FETCH_NEAR_CACHE_INVALIDATION_METADATA");
+            "CLIENT_(?!CREATE_PROX|DESTROY).*|TRANSACTION_.*|(MAP|CACHE)_FETCH_NEAR_CACHE_INVALIDATION_METADATA");
 
     private final Member member = Member.start(
             Configs.parse("""
@@ -84,6 +90,12 @@ class PermissionsTest {
                   ring-buffer:
                     - {principal: no-put, actions: put, deny: true}
                     - {principal: no-read, actions: read, deny: true}
+                  cache:
+                    - {principal: no-create, actions: create, deny: true}
+                    - {principal: no-put, actions: put, deny: true}
+                    - {principal: no-remove, actions: remove, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                    - {principal: no-listen, actions: listen, deny: true}
                   replicatedmap:
                     - {principal: no-put, actions: put, deny: true}
                     - {principal: no-remove, actions: remove, deny: true}
@@ -192,6 +204,9 @@ class PermissionsTest {
     /** The map has a new name each time, and the other parameters need not be right: the check comes first. */
     private Reply call(String user, MessageType type) throws IOException {
         List<Frame> request = Calls.request(type, 1, 0, Frame.of(user + type), Frame.of(Calls.MAP_SERVICE));
+        if (type == MessageType.CACHE_CREATE_CONFIG) {
+            request.addAll(1, List.of(Frame.marker(Wire.BEGIN_STRUCTURE), Frame.of("fixed part")));
+        }
         if (type == MessageType.CLIENT_CREATE_PROXIES) {
             request.add(1, Frame.marker(Wire.BEGIN_STRUCTURE));
             request.add(Frame.marker(Wire.END_STRUCTURE));

@@ -50,7 +50,6 @@ class ProtocolAgreementTest {
     @CsvSource({
         "ExecutorService.shutdown, IExecutorService",
         "ReplicatedMap.fetchEntryViews, ReplicatedMap",
-        "Cache.put, ICache",
         "XATransaction.create, XA transactions",
         "TransactionalMap.put, TransactionalMap",
         "TransactionalMultiMap.put, TransactionalMultiMap",

@@ -5,6 +5,7 @@ import io.filbert.catalog.Protection;
 import io.filbert.map.MergePolicy;
 import io.filbert.map.eviction.Eviction;
 import io.filbert.server.config.BlockConfig;
+import io.filbert.server.config.CacheConfig;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapStoreConfig;
@@ -34,14 +35,19 @@ public final class BlockCodec {
             @Nullable MapStoreConfig mapStore) {}
 
     /** Likewise for the other structures. */
-    record PlainDetails(boolean statisticsEnabled, Map<String, Integer> numbers) {}
+    record PlainDetails(
+            boolean statisticsEnabled,
+            Map<String, Integer> numbers,
+            @Nullable CacheConfig cache) {}
 
     private BlockCodec() {}
 
     public static ObjectSettings encode(BlockConfig block) {
         return encode(
                 block,
-                Encoder.encode(PlainDetails.class, new PlainDetails(block.statisticsEnabled(), block.numbers())));
+                Encoder.encode(
+                        PlainDetails.class,
+                        new PlainDetails(block.statisticsEnabled(), block.numbers(), block.cache())));
     }
 
     /** For any structure but maps. */
@@ -54,7 +60,8 @@ public final class BlockCodec {
                 rule == null ? null : decode(rule),
                 details.statisticsEnabled,
                 settings.durability(),
-                details.numbers);
+                details.numbers,
+                details.cache);
     }
 
     public static ObjectSettings encode(MapConfig block) {

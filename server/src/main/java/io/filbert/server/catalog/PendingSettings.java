@@ -122,6 +122,9 @@ public final class PendingSettings {
 
     private static Map<String, Object> keysOf(BlockConfig block) {
         Map<String, Object> keys = new TreeMap<>(block.numbers());
+        if (block.cache() != null) {
+            keys.putAll(block.cache().keys());
+        }
         keys.put("backup-count", block.backupCount());
         keys.put("async-backup-count", block.asyncBackupCount());
         SplitBrainProtection rule = block.splitBrainProtection();

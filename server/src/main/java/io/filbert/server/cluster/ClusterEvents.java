@@ -2,6 +2,7 @@ package io.filbert.server.cluster;
 
 import io.filbert.catalog.CatalogChanges;
 import io.filbert.catalog.CatalogEntry;
+import io.filbert.catalog.ObjectName;
 import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.Events;
 import io.filbert.cluster.table.ClusterMember;
@@ -13,8 +14,10 @@ import io.filbert.protocol.MessageWriter;
 import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.event.Listener;
+import io.filbert.server.structure.cache.CacheStructure;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -86,11 +89,17 @@ final class ClusterEvents implements Events {
                         .putInt(partition)
                         .putInt(lostBackupCount)
                         .putUuid(self.id()));
-        publish(
-                MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
-                listener -> backupsOf(listener.objectName(), partition) <= lostBackupCount,
-                (listener, out) ->
-                        listener.beginEvent(out, 0, partition).putInt(partition).putUuid(self.id()));
+        Map.of(
+                        MessageType.MAP_ADD_PARTITION_LOST_LISTENER,
+                        Maps.TYPE,
+                        MessageType.CACHE_ADD_PARTITION_LOST_LISTENER,
+                        CacheStructure.TYPE)
+                .forEach((message, type) -> publish(
+                        message,
+                        listener -> backupsOf(type.named(listener.objectName()), partition) <= lostBackupCount,
+                        (listener, out) -> listener.beginEvent(out, 0, partition)
+                                .putInt(partition)
+                                .putUuid(self.id())));
     }
 
     @Override
@@ -160,10 +169,10 @@ final class ClusterEvents implements Events {
     }
 
     /** Needs no lock, since this thread alone changes what a partition follows. */
-    private int backupsOf(String mapName, int partition) {
-        CatalogEntry entry = engine.get().catalog().find(Maps.TYPE.named(mapName));
+    private int backupsOf(ObjectName object, int partition) {
+        CatalogEntry entry = engine.get().catalog().find(object);
         if (entry == null) {
-            return engine.get().catalog().settingsOf(Maps.TYPE.named(mapName)).totalBackups();
+            return engine.get().catalog().settingsOf(object).totalBackups();
         }
         return engine.get()
                 .objects()

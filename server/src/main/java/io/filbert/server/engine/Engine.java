@@ -110,6 +110,7 @@ public final class Engine {
 
     public void catalogChanged(CatalogChanges changes) {
         changes.schemas().forEach(schemas::add);
+        structures.forEach(structure -> structure.catalogChanged(changes));
         parts.objects.follow(changes);
         parts.budget.limitValuesTo(parts.catalog.agreement().inForce().maxValueBytes());
     }

@@ -1,5 +1,6 @@
 package io.filbert.server.engine;
 
+import io.filbert.catalog.CatalogChanges;
 import io.filbert.catalog.ObjectType;
 import io.filbert.object.Reclaimer;
 import io.filbert.object.StoredObjects;
@@ -32,6 +33,9 @@ public interface Structure {
     default Reclaimer.@Nullable Source eviction() {
         return null;
     }
+
+    /** Hears of an update of the catalog before its objects do, on the control thread. */
+    default void catalogChanged(CatalogChanges changes) {}
 
     /** Starts its background work. */
     default void start(Upkeep upkeep) {}

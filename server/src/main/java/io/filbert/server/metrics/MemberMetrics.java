@@ -17,6 +17,8 @@ import io.filbert.server.engine.RequestStats;
 import io.filbert.server.engine.Worker;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.persistence.Persistence;
+import io.filbert.server.structure.cache.CacheStatistics;
+import io.filbert.server.structure.cache.CacheStructure;
 import io.filbert.server.structure.map.MapServices;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.map.store.Backing;
@@ -146,7 +148,10 @@ public final class MemberMetrics implements Consumer<Samples> {
             return mapServices.catalog().blockOf(object.name()).statisticsEnabled();
         }
         CatalogEntry entry = engine.catalog().find(object.objectName());
-        return entry != null && BlockCodec.decodePlain(entry.settings()).statisticsEnabled();
+        // A cache has its statistics off by default, and shows its size anyway.
+        return entry != null
+                && (entry.name().type().equals(CacheStructure.TYPE)
+                        || BlockCodec.decodePlain(entry.settings()).statisticsEnabled());
     }
 
     private void addObject(Samples samples, Measured measured) {
@@ -155,6 +160,9 @@ public final class MemberMetrics implements Consumer<Samples> {
             samples.add(Metric.OBJECT_ENTRIES, measured.entries(), labels);
             samples.add(Metric.OBJECT_OWNED_ENTRIES, measured.object.ownedEntries(), labels);
             samples.add(Metric.OBJECT_BYTES, measured.bytes(), labels);
+            if (measured.object instanceof GridMap other) {
+                addCache(samples, other);
+            }
             return;
         }
         samples.add(Metric.MAP_ENTRIES, measured.entries(), map.name());
@@ -178,6 +186,23 @@ public final class MemberMetrics implements Consumer<Samples> {
             for (EvictionCause cause : EvictionCause.values()) {
                 samples.add(Metric.MAP_EVICTIONS, map.evictions(cause), map.name(), cause.label());
             }
+        }
+    }
+
+    private void addCache(Samples samples, GridMap map) {
+        CacheStatistics counted = engine.structure(CacheStructure.class).statisticsOf(map);
+        if (counted != null) {
+            samples.add(Metric.CACHE_HITS, counted.hits.sum(), map.name());
+            samples.add(Metric.CACHE_MISSES, counted.misses.sum(), map.name());
+            samples.add(Metric.CACHE_PUTS, counted.puts.sum(), map.name());
+            samples.add(Metric.CACHE_REMOVES, counted.removes.sum(), map.name());
+            samples.add(Metric.CACHE_EXPIRATIONS, map.expirations(), map.name());
+            samples.add(
+                    Metric.CACHE_EVICTIONS,
+                    Arrays.stream(EvictionCause.values())
+                            .mapToLong(map::evictions)
+                            .sum(),
+                    map.name());
         }
     }
 }

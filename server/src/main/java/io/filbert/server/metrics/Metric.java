@@ -37,6 +37,12 @@ enum Metric {
     OBJECT_ENTRIES(Type.GAUGE, "filbert_object_entries", "type name", "Entries of an object that is no map, such as a queue's items, backups included"),
     OBJECT_OWNED_ENTRIES(Type.GAUGE, "filbert_object_owned_entries", "type name", "Those in the partitions that this member owns"),
     OBJECT_BYTES(Type.GAUGE, "filbert_object_used_bytes", "type name", "Bytes of the object's records and index"),
+    CACHE_HITS(Type.COUNTER, "filbert_cache_hits_total", "cache", "Calls that found their key, for caches with statistics"),
+    CACHE_MISSES(Type.COUNTER, "filbert_cache_misses_total", "cache", "Calls that did not find their key"),
+    CACHE_PUTS(Type.COUNTER, "filbert_cache_puts_total", "cache", "Entries that calls added or updated"),
+    CACHE_REMOVES(Type.COUNTER, "filbert_cache_removes_total", "cache", "Entries that calls removed"),
+    CACHE_EXPIRATIONS(Type.COUNTER, "filbert_cache_expirations_total", "cache", "Entries that expired"),
+    CACHE_EVICTIONS(Type.COUNTER, "filbert_cache_evictions_total", "cache", "Entries that the member evicted"),
     LOCKS(Type.GAUGE, "filbert_locks", "", "Keys that are locked or waited for, backups included"),
     LOCK_WAITERS(Type.GAUGE, "filbert_lock_waiters", "", "Calls of this member's clients that wait for a lock, or for another client"),
 

@@ -4,6 +4,7 @@ import io.filbert.server.backup.member.BackupCalls;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Structure;
+import io.filbert.server.structure.cache.CacheStructure;
 import io.filbert.server.structure.lock.LockStructure;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.queue.QueueStructure;
@@ -24,7 +25,8 @@ public final class Structures {
             QueueStructure.DESCRIPTION,
             RingStructure.DESCRIPTION,
             ReliableTopics.DESCRIPTION,
-            ReplicatedMapStructure.DESCRIPTION);
+            ReplicatedMapStructure.DESCRIPTION,
+            CacheStructure.DESCRIPTION);
 
     private Structures() {}
 

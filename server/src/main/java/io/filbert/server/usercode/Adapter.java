@@ -39,6 +39,9 @@ public interface Adapter {
     /** Reads the {@code IFunction} by which a ringbuffer's reader picks items. */
     Predicate<byte[]> filter(byte[] function);
 
+    /** Throws unless the jars have JCache. */
+    CacheCode caches();
+
     /** Throws unless the class is a {@code ValueExtractor}. */
     void loadExtractor(String className);
 

@@ -1,6 +1,7 @@
 package io.filbert.server.usercode;
 
 import io.filbert.server.config.MapStoreConfig;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** Opens the databases behind maps, and runs their calls away from the workers. The simulation has its own. Thread-safe. */
@@ -26,4 +27,24 @@ public interface StoreHost {
 
     /** Returns what runs up to so many jobs at once, and the others in order. Its user bounds their number. */
     Consumer<Job> newThreads(int count);
+
+    /** Likewise for tasks of one call. */
+    default Executor newExecutor(int count) {
+        Consumer<Job> threads = newThreads(count);
+        return task -> threads.accept(new Job() {
+            @Override
+            public boolean mayCall() {
+                return true;
+            }
+
+            @Override
+            public boolean call() {
+                task.run();
+                return false;
+            }
+
+            @Override
+            public void end() {}
+        });
+    }
 }

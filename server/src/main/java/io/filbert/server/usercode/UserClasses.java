@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
 import io.filbert.server.StartupException;
+import io.filbert.server.config.CacheConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.UserCodeConfig;
 import java.io.IOException;
@@ -165,6 +166,11 @@ public final class UserClasses implements AutoCloseable {
             config.maps().blocks().values().stream()
                     .flatMap(map -> Stream.ofNullable(map.mapStore()))
                     .forEach(opened::checkStore);
+            config.blocks().values().stream()
+                    .flatMap(block -> Stream.ofNullable(block.cache()))
+                    .flatMap(CacheConfig::sources)
+                    .filter(CacheConfig.Source::namesClasses)
+                    .forEach(source -> opened.caches().check(source));
             return opened;
         } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
             throw new StartupException(setting + "cannot load the configured classes: " + UserErrors.rootOf(e));

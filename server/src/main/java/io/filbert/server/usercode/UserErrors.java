@@ -34,7 +34,16 @@ public final class UserErrors {
         if (thrown instanceof Error || thrown instanceof IOException) {
             return new RequestException(ErrorCode.GENERAL, "User code failed with " + name + ": " + textOf(thrown));
         }
-        return new RequestException(name, textOf(thrown));
+        // JCache has providers wrap what user code throws, so applications look at the causes.
+        return name.startsWith("javax.cache.")
+                ? withCauses(causesOf(thrown))
+                : new RequestException(name, textOf(thrown));
+    }
+
+    private static RequestException withCauses(List<Throwable> chain) {
+        Throwable first = chain.get(0);
+        RequestException cause = chain.size() == 1 ? null : withCauses(chain.subList(1, chain.size()));
+        return new RequestException(first.getClass().getName(), textOf(first), cause);
     }
 
     public static RequestException notAllowed(String className) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.filbert.e2e.harness.Checkout;
 import io.filbert.e2e.harness.Commands;
 import io.filbert.e2e.harness.EndToEnd;
+import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.Ports;
 import java.io.IOException;
 import java.net.URI;
@@ -61,24 +62,54 @@ final class SpringBootIT {
         run(true);
     }
 
+    @Test
+    void bothCachesWorkThroughJCacheOnAMemberWithoutJars() throws Exception {
+        try (Cluster cluster = Cluster.of(1, settingsIn("filbert-jcache.yaml"))) {
+            cluster.startAll();
+            MemberProcess member = cluster.member(0);
+            try (Instance instance = new Instance(clientConfig(member, member, ""), "jcache")) {
+                instance.awaitReady();
+                Browser bob = Browser.loggedIn("bob", instance);
+                assertThat(bob.get(instance, "/prices/almonds").body()).isEqualTo("520");
+                assertThat(bob.get(instance, "/cheapest").body()).isEqualTo("walnuts");
+                bob.post(instance, "/prices/almonds", "cents=100");
+                assertCachedAndHealthy(bob, instance);
+
+                assertThat(member.http("/metrics").body())
+                        .containsPattern("filbert_cache_hits_total\\{cache=\"/hz/.*products\"} [1-9]")
+                        .containsPattern("filbert_object_entries\\{name=\"/hz/.*offers\",type=\"cache\"} 1");
+                assertThat(instance.log()).doesNotContain(" ERROR ");
+            }
+        }
+    }
+
+    private String settingsIn(String file) throws IOException {
+        return Files.readString(project.resolve(file)).replace("filbert:\n", "").replaceAll("(?m)^  ", "");
+    }
+
+    private Path clientConfig(MemberProcess first, MemberProcess second, String moreKeys) throws IOException {
+        return Files.writeString(
+                project.resolve("client.yaml"),
+                Files.readString(project.resolve("hazelcast-client.yaml"))
+                                .replace("dev", first.clusterName())
+                                .replace("127.0.0.1:5701", first.address())
+                                .replace("127.0.0.1:5702", second.address())
+                        + moreKeys);
+    }
+
     private void run(boolean serializer) throws Exception {
         String serializers = serializer ? SERIALIZER.indent(2) : "";
-        String settings = Files.readString(project.resolve("filbert.yaml"))
-                .replace("filbert:\n", "")
-                .replaceAll("(?m)^  ", "")
+        String settings = settingsIn("filbert.yaml")
                 .replace("target/lib", project.resolve("target/lib").toString())
                 .replace("serialization:\n", "serialization:\n" + serializers);
         try (Cluster cluster = Cluster.of(2, settings)) {
             cluster.startAll();
-            Path clientConfig = Files.writeString(
-                    project.resolve("client.yaml"),
-                    Files.readString(project.resolve("hazelcast-client.yaml"))
-                                    .replace("dev", cluster.member(0).clusterName())
-                                    .replace("127.0.0.1:5701", cluster.member(0).address())
-                                    .replace("127.0.0.1:5702", cluster.member(1).address())
-                            + (serializer ? "  serialization:\n" + serializers.indent(2) : ""));
-            try (Instance one = new Instance(clientConfig);
-                    Instance other = new Instance(clientConfig)) {
+            Path clientConfig = clientConfig(
+                    cluster.member(0),
+                    cluster.member(1),
+                    serializer ? "  serialization:\n" + serializers.indent(2) : "");
+            try (Instance one = new Instance(clientConfig, "default");
+                    Instance other = new Instance(clientConfig, "default")) {
                 one.awaitReady();
                 other.awaitReady();
                 use(cluster, one, other);
@@ -153,7 +184,7 @@ final class SpringBootIT {
         private final Path logFile = project.resolve("application-" + port + ".log");
         private final Process process;
 
-        Instance(Path clientConfig) throws IOException {
+        Instance(Path clientConfig, String profile) throws IOException {
             process = new ProcessBuilder(
                             Commands.java(),
                             "-XX:TieredStopAtLevel=1",
@@ -163,6 +194,7 @@ final class SpringBootIT {
                             "example.Shop",
                             "--server.port=" + port,
                             "--password=" + PASSWORD,
+                            "--spring.profiles.active=" + profile,
                             "--spring.hazelcast.config=file:" + clientConfig)
                     .directory(project.toFile())
                     .redirectErrorStream(true)

@@ -60,10 +60,21 @@ public final class MemberSpec {
      * @param serialization further keys of that section, unindented
      */
     public MemberSpec userCode(String serialization, Class<?>... classes) {
+        return userCode(Stream.of(classes).map(Class::getName).toList(), serialization, classes);
+    }
+
+    /** Gives it the jars that have these {@code libraries} too, and lets the classes with these prefixes be deserialized. */
+    public MemberSpec userLibraries(List<String> prefixes, List<Class<?>> libraries, Class<?>... classes) {
+        userCode(prefixes, "", classes);
+        libraries.forEach(this::userJarOf);
+        return this;
+    }
+
+    private MemberSpec userCode(List<String> prefixes, String serialization, Class<?>... classes) {
         Path directory = UserJars.directoryWith(Path.of(hazelcastJar()), classes);
         userDirectory = directory;
         userClassPath = ":" + directory.resolve(UserJars.NAME);
-        String names = Stream.of(classes).map(Class::getName).collect(joining(", "));
+        String names = String.join(", ", prefixes);
         return settings((hazelcast ? "" : "user-code: {directory: " + directory + "}\n")
                 + "serialization:\n  java-serialization-filter: {whitelist: {prefix: [" + names + "]}}\n"
                 + serialization.indent(2));
@@ -267,7 +278,7 @@ public final class MemberSpec {
         return jarOf(Hazelcast.class);
     }
 
-    private static String jarOf(Class<?> type) {
+    public static String jarOf(Class<?> type) {
         URL jar = type.getProtectionDomain().getCodeSource().getLocation();
         return Path.of(URI.create(jar.toString())).toString();
     }

@@ -2,6 +2,7 @@ package io.filbert.server.config.keys;
 
 import static io.filbert.server.config.keys.Keys.key;
 import static io.filbert.server.config.keys.Values.integer;
+import static java.util.Objects.requireNonNull;
 
 import io.filbert.cluster.port.Settings;
 import io.filbert.server.config.BadValue;
@@ -10,10 +11,12 @@ import io.filbert.server.config.BlockType;
 import io.filbert.server.config.BlockType.NumberKey;
 import io.filbert.server.config.BlockType.WideKey;
 import io.filbert.server.config.SplitBrainProtection;
+import io.filbert.server.structure.cache.CacheStructure;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of the blocks of a structure that stores objects, and their meaning. {@link MapKeys} adds to them. */
 final class BlockKeys {
@@ -28,6 +31,7 @@ final class BlockKeys {
     private final Map<NumberKey, ConfigKey<Integer>> numbers = new LinkedHashMap<>();
     private final Map<WideKey, ConfigKey<Long>> wideNumbers = new LinkedHashMap<>();
     private final UnaryOperator<BlockConfig> finish;
+    private final @Nullable CacheKeys cache;
 
     BlockKeys(String section, BlockType type) {
         String path = section + "/*/";
@@ -43,6 +47,7 @@ final class BlockKeys {
         }
         type.wideNumbers().forEach(number -> wideNumbers.put(number, key(path + number.name(), Values::wideInteger)));
         finish = type.finish();
+        cache = section.equals(CacheStructure.TYPE.label()) ? new CacheKeys() : null;
         type.refused().forEach((name, advice) -> Keys.unsupported(path, name, advice));
         type.ignored().forEach((name, reason) -> Keys.noEffect(path, name, reason));
     }
@@ -75,6 +80,10 @@ final class BlockKeys {
                     "with backup-count " + config.backupCount() + " that is more than " + Settings.MAX_BACKUPS
                             + " backups; lower one of them");
         }
+        if (cache != null) {
+            // As JCache has it, statistics are off by default.
+            return config.withStatistics(block.get(statistics, false)).withCache(cache.read(block, root));
+        }
         try {
             return finish.apply(config);
         } catch (BadValue mistake) {
@@ -90,6 +99,9 @@ final class BlockKeys {
         durability.write(name, config.durability(), out);
         numbers.forEach((number, key) -> out.put(key, name, config.get(number)));
         wideNumbers.forEach((number, key) -> out.put(key, name, config.get(number)));
+        if (cache != null) {
+            cache.write(name, requireNonNull(config.cache()), out);
+        }
         SplitBrainProtection rule = config.splitBrainProtection();
         if (rule != null) {
             out.put(protectionRef, name, rule.name());

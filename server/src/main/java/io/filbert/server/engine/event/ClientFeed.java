@@ -98,6 +98,9 @@ public final class ClientFeed {
     final class Inlet implements Receiver {
         @Override
         public boolean offer(Listener listener, Event event) {
+            if (event.types == EventTypes.COMPLETED && !event.source.equals(outlet.client())) {
+                return true;
+            }
             if (listener.wantsValues(event) && event.needsValues() && !event.hasValues()) {
                 // Unless they were lost, the change came before this listener did.
                 return !event.valuesLost;
@@ -182,7 +185,9 @@ public final class ClientFeed {
 
     private boolean add(Delivery delivery) {
         long limitBytes = hub.memory.isScarce() ? SCARCE_LIMIT_BYTES : hub.memory.connectionLimitBytes;
-        if (queuedBytes.get() >= limitBytes || !hub.memory.reserve(PLACE_BYTES)) {
+        // A client that misses a completion waits for minutes, and it has only as many as it has calls.
+        boolean isAwaited = delivery.event != null && delivery.event.types == EventTypes.COMPLETED;
+        if ((queuedBytes.get() >= limitBytes && !isAwaited) || !hub.memory.reserve(PLACE_BYTES)) {
             return false;
         }
         queuedBytes.addAndGet(delivery.cost);

@@ -59,6 +59,11 @@ public final class EventHub {
         return emitter;
     }
 
+    /** Whether this member knows of a listener or a near cache. It knows of all that its own clients have. */
+    public boolean hasListeners(ObjectName subject) {
+        return subscriptions.audienceOf(subject) != null;
+    }
+
     /** Returns false if there is no such listener. */
     public boolean removeListener(UUID id) {
         return subscriptions.removeForClient(id);

@@ -20,6 +20,9 @@ public final class EventTypes {
 
     public static final int LOADED = 512;
 
+    /** The end of a write that its client waits to see among its events. No other client hears of it. */
+    public static final int COMPLETED = 1 << 12;
+
     private static final int VALUES_SHIFT = 16;
 
     private EventTypes() {}

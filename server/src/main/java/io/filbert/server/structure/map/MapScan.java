@@ -149,8 +149,7 @@ final class MapScan extends ListCall implements Call.Steps {
     }
 
     private void keep(Buffer reply) {
-        reply.start += ScanStep.bytesBeforeItems();
-        reply.end -= ScanStep.bytesAfterItems();
+        MapWalks.trimToItems(reply);
         if (reply.length() == 0) {
             reply.release();
         } else {

@@ -12,6 +12,7 @@ import io.filbert.object.Effect;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
+import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Need;
 import io.filbert.server.engine.Operation;
@@ -32,6 +33,9 @@ import java.util.function.LongConsumer;
  * <p>One set of {@link #steps} serves all structures. A step's fixed part ends with the type code, unless that is IMap's.
  */
 public record MapWalks(MapServices services, Maps maps) {
+    /** Where the scan of a partition begins. */
+    public static final long FIRST_POSITION = ScanStep.FIRST_POSITION;
+
     /** What a scan answers with. */
     public enum Scan {
         KEYS,
@@ -127,6 +131,20 @@ public record MapWalks(MapServices services, Maps maps) {
                 scans.element().start();
             }
         };
+    }
+
+    /** Adds the parameters of a {@code PARTITION_SCAN} for keys, or for keys and values. */
+    public void writeScan(String map, long position, boolean withValues, MessageWriter step) {
+        putTypeCode(maps, step.putLong(position).putByte(ScanStep.KEYS | (withValues ? ScanStep.VALUES : 0)))
+                .string(map);
+    }
+
+    /** Leaves of such a step's reply only the items' frames, and returns the position of the next step. */
+    public static long trimToItems(Buffer reply) {
+        long position = reply.asResponse().fixedLong(ScanStep.POSITION_OFFSET);
+        reply.start += ScanStep.bytesBeforeItems();
+        reply.end -= ScanStep.bytesAfterItems();
+        return position;
     }
 
     GridMap nextMap(Request request) {

@@ -44,9 +44,11 @@ public final class AddedBlock {
         this.request = request;
         this.method = method;
         in = request.message;
-        String pattern = request.nextName();
-        require(pattern.indexOf('*') == pattern.lastIndexOf('*'), "a pattern can have only one *");
-        name = type.named(pattern);
+        name = type.named(request.nextName());
+    }
+
+    public ObjectName name() {
+        return name;
     }
 
     public AddedBlock backups(int sync, int async) {
@@ -134,8 +136,7 @@ public final class AddedBlock {
 
     /** Likewise for a structure that has rules which span keys. */
     public void submit(boolean statisticsEnabled, BlockType keys) {
-        Durability durability = session.engine.catalog().durabilityOfAdded(name);
-        BlockConfig block = new BlockConfig(backups, asyncBackups, rule, statisticsEnabled, durability, numbers);
+        BlockConfig block = requirePattern().build(statisticsEnabled);
         try {
             block = keys.finish().apply(block);
         } catch (BadValue mistake) {
@@ -145,13 +146,25 @@ public final class AddedBlock {
         call.askCatalog(new CatalogRequest.AddBlock(name, BlockCodec.encode(block)), answer -> call.respond());
     }
 
+    /** Refuses a name that no block can have. */
+    public AddedBlock requirePattern() {
+        require(name.name().indexOf('*') == name.name().lastIndexOf('*'), "a pattern can have only one *");
+        return this;
+    }
+
+    /** For a structure that has more to add, and submits the block by itself. */
+    public BlockConfig build(boolean statisticsEnabled) {
+        Durability durability = session.engine.catalog().durabilityOfAdded(name);
+        return new BlockConfig(backups, asyncBackups, rule, statisticsEnabled, durability, numbers);
+    }
+
     private void require(boolean condition, String mistake) {
         if (!condition) {
             throw invalid(mistake);
         }
     }
 
-    private RequestException invalid(String mistake) {
+    public RequestException invalid(String mistake) {
         return new RequestException(ErrorCode.INVALID_CONFIGURATION, method + ": " + mistake);
     }
 }

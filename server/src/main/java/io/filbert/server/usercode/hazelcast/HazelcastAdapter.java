@@ -21,6 +21,7 @@ import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.usercode.Adapter;
 import io.filbert.server.usercode.BackingStore;
+import io.filbert.server.usercode.CacheCode;
 import io.filbert.server.usercode.Processed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -159,6 +160,16 @@ public final class HazelcastAdapter implements Adapter {
         return serialization.toObject(new HeapData(serialized));
     }
 
+    @Override
+    public CacheCode caches() {
+        if (gate.getParent().getResource("javax/cache/Cache.class") == null) {
+            throw new RequestException(
+                    ErrorCode.SERIALIZATION,
+                    "A cache's own classes need JCache; put cache-api's jar in " + UserCodeConfig.DIRECTORY_KEY);
+        }
+        return new JCacheAdapter(this, gate);
+    }
+
     byte @Nullable [] write(@Nullable Object object) {
         return object == null ? null : serialize(object);
     }
@@ -180,7 +191,7 @@ public final class HazelcastAdapter implements Adapter {
         });
     }
 
-    private <T> T asCode(@Nullable Object code, Class<T> type) {
+    <T> T asCode(@Nullable Object code, Class<T> type) {
         if (code instanceof GenericRecord record) {
             // A Compact or Portable object becomes this when its class is missing or not allowed.
             throw new RequestException(

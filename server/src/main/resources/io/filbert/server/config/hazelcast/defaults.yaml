@@ -28,6 +28,8 @@ security:
   client-permissions: {on-join-operation: RECEIVE}
 config-replacers: {fail-if-value-missing: true}
 
+cache:
+  default: {merge-policy: {batch-size: 100}}
 queue:
   default: {max-size: 0, backup-count: 1, async-backup-count: 0, empty-queue-ttl: -1, statistics-enabled: true,
             merge-policy: &merge {class-name: PutIfAbsentMergePolicy, batch-size: 100}}

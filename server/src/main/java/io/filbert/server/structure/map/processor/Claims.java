@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys that entry processors are working on. Every method is called under the partition's lock.
  *
- * <p>A processor's request <em>claims</em> its key, hands a {@link ProcessorJob} to another thread, and then waits as if
+ * <p>A processor's request <em>claims</em> its key, hands a {@link Job} to another thread, and then waits as if
  * the key were locked: outside its lane, on the member that its client sent it to (see {@code BlockedRequests}). When the job
  * is done the request is executed again, and stores what the job has made. Other writes to the key wait in the same
  * way, and the claim passes to them in turn.
@@ -67,6 +67,18 @@ public final class Claims implements Blocking {
     /** The part of those that is in outcomes, whose size is not known when a job is admitted. */
     private final AtomicLong outcomeBytes = new AtomicLong();
 
+    /** One run of user code for a request. Apart from {@link #run}, it is guarded by the partition's lock. */
+    public interface Job {
+        /** Runs without a lock. What it returns publishes the outcome, and has to be run under the lock. */
+        Runnable run();
+
+        boolean isDone();
+
+        long copiedBytes();
+
+        long outcomeBytes();
+    }
+
     private record Id(String map, ByteBuffer key) {
         static Id of(Request request) {
             return new Id(
@@ -92,7 +104,7 @@ public final class Claims implements Blocking {
         Ticket holder;
 
         @Nullable
-        ProcessorJob job;
+        Job job;
 
         /** The holder's poll, while its job runs. */
         WaitQueue.@Nullable Signal holderSignal;
@@ -172,28 +184,27 @@ public final class Claims implements Blocking {
     }
 
     /** Whether the request has to wait for another one. */
-    boolean blocks(Request request) {
+    public boolean blocks(Request request) {
         Claim claim = find(request);
         return claim != null && !claim.isTurnOf(Ticket.of(request));
     }
 
     /** Gives a request that is not blocked its turn, which it keeps until it ends. Returns its job, if it has one. */
-    @Nullable
-    ProcessorJob takeTurn(Request request) {
+    public <J extends Job> @Nullable J takeTurn(Request request, Class<J> type) {
         Claim claim = find(request);
         if (claim == null) {
             return null;
         }
         claim.giveTo(Ticket.of(request));
-        return claim.job;
+        return type.cast(claim.job);
     }
 
-    boolean hasRoomForJob() {
+    public boolean hasRoomForJob() {
         return jobBytes.get() < MAX_JOB_BYTES;
     }
 
     /** Claims the key for a request that is not blocked, and runs its job. */
-    void begin(Request request, ProcessorJob job, Executor threads) {
+    public void begin(Request request, Job job, Executor threads) {
         int partition = request.partition;
         Map<Id, Claim> claims = byPartition[partition];
         if (claims == null) {
@@ -220,7 +231,7 @@ public final class Claims implements Blocking {
     }
 
     /** Drops the request's finished job, whose room the next one may need. Fails if that has happened too often. */
-    void discardJob(Request request) {
+    public void discardJob(Request request) {
         Claim claim = requireNonNull(find(request));
         setJob(claim, null);
         if (++claim.discarded == MAX_RUNS) {
@@ -232,7 +243,7 @@ public final class Claims implements Blocking {
     }
 
     /** Gives up the request's claim or its turn, unless a job of it runs. */
-    void release(Request request) {
+    public void release(Request request) {
         Claim claim = find(request);
         Ticket ticket = Ticket.of(request);
         if (claim != null && claim.isTurnOf(ticket) && !claim.isRunning()) {
@@ -296,14 +307,14 @@ public final class Claims implements Blocking {
         return claims == null ? null : claims.get(Id.of(request));
     }
 
-    private void setJob(Claim claim, @Nullable ProcessorJob job) {
+    private void setJob(Claim claim, @Nullable Job job) {
         count(claim.job, -1);
         count(job, 1);
         claim.job = job;
         claim.idleSweeps = 0;
     }
 
-    private void count(@Nullable ProcessorJob job, int sign) {
+    private void count(@Nullable Job job, int sign) {
         if (job != null) {
             jobBytes.addAndGet(sign * (job.copiedBytes() + job.outcomeBytes()));
             outcomeBytes.addAndGet(sign * job.outcomeBytes());

@@ -92,7 +92,7 @@ public final class ProcessorCalls {
         if (claims.blocks(request)) {
             return Outcome.BUSY;
         }
-        ProcessorJob job = claims.takeTurn(request);
+        ProcessorJob job = claims.takeTurn(request, ProcessorJob.class);
         if (job != null && !job.isDone()) {
             return Outcome.BUSY;
         }

@@ -17,7 +17,7 @@ import io.filbert.store.record.Value;
 import org.jspecify.annotations.Nullable;
 
 /** One run of user code on a copy of one entry. Apart from {@link #run}, it is guarded by the partition's lock. */
-final class ProcessorJob {
+final class ProcessorJob implements Claims.Job {
     /** Charged on top of its bytes, so that the bound on those also bounds the number of jobs. */
     private static final int OBJECT_COST_BYTES = 1024;
 
@@ -52,8 +52,8 @@ final class ProcessorJob {
         value = entry == null ? null : Entries.valueOf(entry);
     }
 
-    /** Runs without a lock. What it returns publishes the outcome, and has to be run under the lock. */
-    Runnable run() {
+    @Override
+    public Runnable run() {
         try {
             Processed made = process();
             int maxBytes = services.budget().maxValueBytes();
@@ -69,7 +69,8 @@ final class ProcessorJob {
         }
     }
 
-    boolean isDone() {
+    @Override
+    public boolean isDone() {
         return outcome != null || failure != null;
     }
 
@@ -89,11 +90,13 @@ final class ProcessorJob {
         return entry.hasValue(new Value().wrap(HeapMessageWriter.littleEndian(value), 0, value.length));
     }
 
-    long copiedBytes() {
+    @Override
+    public long copiedBytes() {
         return (long) OBJECT_COST_BYTES + code.length + key.length + lengthOf(value) + lengthOf(predicate);
     }
 
-    long outcomeBytes() {
+    @Override
+    public long outcomeBytes() {
         return outcome == null ? 0 : outcome.bytes();
     }
 

@@ -67,6 +67,12 @@ public final class Reads {
             }
         }
 
+        /** Like {@link #valueOf}, for a structure that keeps the value by itself, whatever its expiry. */
+        public byte @Nullable [] valueToKeep(Key key) {
+            Row row = find(key, false);
+            return row == null || row.value().length == 0 ? null : row.value();
+        }
+
         /** {@link Outcome#APPLIED} if all were known. Else the request has to wait, and what it lacks is being loaded. */
         public Outcome end() {
             return end(false);

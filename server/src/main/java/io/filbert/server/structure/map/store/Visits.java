@@ -141,6 +141,12 @@ public final class Visits {
         return storeOf(request) != null;
     }
 
+    /** What the key of such a request had before, or null. */
+    public byte @Nullable [] valueBefore(Request request) {
+        WriteThrough store = storeOf(request);
+        return store == null || store.before == null || store.before.value().length == 0 ? null : store.before.value();
+    }
+
     /** Ends a try, and returns its outcome. */
     public Outcome leave(Request request, Outcome outcome) {
         Visit visit = find(request);
