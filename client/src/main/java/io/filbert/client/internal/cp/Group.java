@@ -39,6 +39,8 @@ final class Group {
     @SuppressWarnings("ThreadLocalUsage")
     private final ThreadLocal<Long> uniqueThread = ThreadLocal.withInitial(this::askForThread);
 
+    private volatile boolean closed;
+
     Group(Invoker invoker, Id id) {
         this.invoker = invoker;
         this.id = id;
@@ -67,6 +69,9 @@ final class Group {
 
     /** Begins one if there is none. */
     synchronized long session() {
+        if (closed) {
+            throw new IllegalStateException("The client is closed");
+        }
         long current = session.get();
         if (current != NO_SESSION) {
             return current;
@@ -86,6 +91,7 @@ final class Group {
 
     /** Releases all that the session holds. */
     void close() {
+        closed = true;
         long ended = session.getAndSet(NO_SESSION);
         if (ended != NO_SESSION) {
             invoker.startAtOnce(onSession(MessageType.CP_SESSION_CLOSE_SESSION, ended))

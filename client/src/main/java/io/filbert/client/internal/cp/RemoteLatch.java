@@ -25,10 +25,12 @@ final class RemoteLatch extends CpObject implements ICountDownLatch {
     @Override
     public void countDown() {
         int round = round();
-        invoker.call(call(
-                        MessageType.COUNT_DOWN_LATCH_COUNT_DOWN,
-                        fixed -> fixed.putUuid(UUID.randomUUID()).putInt(round))
-                .identified());
+        calls.waitOut(
+                call(
+                                MessageType.COUNT_DOWN_LATCH_COUNT_DOWN,
+                                fixed -> fixed.putUuid(UUID.randomUUID()).putInt(round))
+                        .identified(),
+                0);
     }
 
     @Override
@@ -51,6 +53,8 @@ final class RemoteLatch extends CpObject implements ICountDownLatch {
     }
 
     private int round() {
-        return calls.intOf(read(MessageType.COUNT_DOWN_LATCH_GET_ROUND));
+        return calls.waitOut(read(MessageType.COUNT_DOWN_LATCH_GET_ROUND), 0)
+                .reader
+                .fixedInt(0);
     }
 }

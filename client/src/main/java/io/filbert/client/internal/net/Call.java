@@ -93,6 +93,9 @@ public final class Call extends CompletableFuture<Message> {
     /** Whether it carries an id, by which a member knows a repeat. */
     private boolean identified;
 
+    /** Whether it names a key, and has no time-out of its own. */
+    private boolean untimedOnKey;
+
     /** {@code payloadBytes} is a guess, which saves growing the buffer. */
     public Call(MessageType type, int partition, int payloadBytes) {
         this.type = type;
@@ -114,6 +117,7 @@ public final class Call extends CompletableFuture<Message> {
 
     /** Says how long the member may hold it back, on top of the call time-out. */
     public Call mayWait(long nanos) {
+        untimedOnKey = false;
         waitNanos = Math.max(0, Math.min(nanos, FOR_EVER));
         return this;
     }
@@ -135,13 +139,19 @@ public final class Call extends CompletableFuture<Message> {
         return this;
     }
 
+    /** Says that it names a key, which somebody may have locked. */
+    public Call onKey() {
+        untimedOnKey = true;
+        return this;
+    }
+
     boolean isRepeatable() {
         return idempotent || identified;
     }
 
     /** Whether it is a write that a lock can hold back for any time. */
     boolean mayMeetLock() {
-        return partition != Frames.NO_PARTITION && waitNanos == 0 && !isRepeatable();
+        return untimedOnKey && !isRepeatable();
     }
 
     /** The failure of a call that is given up. */

@@ -195,6 +195,6 @@ public final class ObjectCalls {
         for (long parameter : fixed) {
             call.request.putLong(parameter);
         }
-        return named(call).add(key);
+        return named(call).add(key).onKey();
     }
 }

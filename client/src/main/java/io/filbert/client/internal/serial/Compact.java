@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -217,22 +218,24 @@ final class Compact {
             return expected;
         }
         Class<?> named = classes.computeIfAbsent(typeName, this::find);
+        named = named != null && (isPlain(named) || settings.compactNames().containsKey(named)) ? named : null;
         if (expected != null) {
             return named != null && expected.isAssignableFrom(named) ? named : expected;
         }
-        if (named == null || !(isPlain(named) || settings.compactNames().containsKey(named))) {
+        if (named == null) {
             throw new SerializationException("No record or plain class has the Compact type name " + typeName
                     + "; see the builder's compactTypeName and classLoader");
         }
         return named;
     }
 
-    /** Whether its objects are written this way without a setting. The known gadgets are Serializable, or hold a resource. */
+    /** Whether its objects are written this way without a setting. The known gadgets are Serializable, hold a resource, or compare. */
     static boolean isPlain(Class<?> type) {
         return type.isRecord()
                 || (Parts.isApplications(type)
                         && !Serializable.class.isAssignableFrom(type)
-                        && !AutoCloseable.class.isAssignableFrom(type));
+                        && !AutoCloseable.class.isAssignableFrom(type)
+                        && !Comparator.class.isAssignableFrom(type));
     }
 
     /** A stored name can choose only among the application's classes. */

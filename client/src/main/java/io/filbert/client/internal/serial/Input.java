@@ -20,10 +20,14 @@ final class Input implements ObjectDataInput {
     private final byte[] bytes;
     private int depth;
 
+    /** Offsets could name the same bytes again and again. */
+    private int objectsLeft;
+
     Input(Serialization serialization, byte[] bytes, int offset, int length) {
         this.serialization = serialization;
         this.bytes = bytes;
         buffer = ByteBuffer.wrap(bytes, offset, length);
+        objectsLeft = length;
     }
 
     /** Reads the number of items that follow, each of which has at least so many bits. */
@@ -43,6 +47,9 @@ final class Input implements ObjectDataInput {
     }
 
     void enter() {
+        if (--objectsLeft < 0) {
+            throw new SerializationException("The objects in a value overlap");
+        }
         if (++depth > Output.MAX_DEPTH) {
             throw new SerializationException("An object has more than " + Output.MAX_DEPTH + " levels");
         }

@@ -28,7 +28,7 @@ final class JavaSerialization {
     /** An array's items take at least a byte each, but a hash table asks for more than it has entries. */
     private static final int MAX_ITEMS_PER_BYTE = 8;
 
-    private static final int MAX_SHARED_ITEMS = 1 << 24;
+    private static final int MAX_SHARED_ITEMS = 1 << 20;
 
     final Codec<Object> serializable = new Codec<>(
             TypeId.JAVA_SERIALIZABLE,
@@ -67,8 +67,10 @@ final class JavaSerialization {
             return null;
         }
         return object instanceof Map<?, ?> map
-                ? new LinkedHashMap<>(map)
-                : object instanceof Set<?> set ? new LinkedHashSet<>(set) : new ArrayList<>((Collection<?>) object);
+                ? new LinkedHashMap<>(StableOrder.of(map))
+                : object instanceof Set<?> set
+                        ? new LinkedHashSet<>(StableOrder.of(set))
+                        : new ArrayList<>((Collection<?>) object);
     }
 
     private boolean canWrite(@Nullable Object object, int depth) {
@@ -76,15 +78,20 @@ final class JavaSerialization {
             return true;
         }
         Class<?> type = object instanceof Enum<?> constant ? constant.getDeclaringClass() : object.getClass();
+        // What a view wraps cannot be seen.
+        boolean isAllowed =
+                type.getName().startsWith("java.util.Collections$Unmodifiable") ? isNamed(type) : isAllowed(type);
         return object instanceof Serializable
-                && isAllowed(type)
+                && isAllowed
                 && HarmlessClasses.itemsOf(object).allMatch(item -> canWrite(item, depth + 1));
     }
 
     private boolean isAllowed(Class<?> type) {
-        return type.isArray()
-                ? isAllowed(type.componentType())
-                : HarmlessClasses.has(type) || patterns.stream().anyMatch(pattern -> matches(pattern, type.getName()));
+        return type.isArray() ? isAllowed(type.componentType()) : HarmlessClasses.has(type) || isNamed(type);
+    }
+
+    private boolean isNamed(Class<?> type) {
+        return patterns.stream().anyMatch(pattern -> matches(pattern, type.getName()));
     }
 
     private Externalizable readExternal(Input in) throws IOException {
@@ -157,6 +164,8 @@ final class JavaSerialization {
             return object;
         } catch (ReflectiveOperationException e) {
             throw new IOException(e);
+        } catch (StackOverflowError e) {
+            throw new SerializationException("A value's collection contains itself");
         }
     }
 

@@ -68,8 +68,9 @@ final class Shape {
         for (int i = 0; i < parts.all.size(); i++) {
             Object value = parts.get(record, i);
             if (isMap(parts.all.get(i).type())) {
-                values.add(value == null ? null : toWire(((Map<?, ?>) value).keySet()));
-                values.add(value == null ? null : toWire(((Map<?, ?>) value).values()));
+                Map<?, ?> map = value == null ? null : StableOrder.of((Map<?, ?>) value);
+                values.add(map == null ? null : toWire(map.keySet()));
+                values.add(map == null ? null : toWire(map.values()));
             } else {
                 values.add(toWire(value));
             }
@@ -140,7 +141,7 @@ final class Shape {
             return (short) character.charValue();
         }
         if (value instanceof Collection<?> items) {
-            return items.stream().map(Shape::toWire).toList();
+            return StableOrder.of(items).stream().map(Shape::toWire).toList();
         }
         if (value != null && value.getClass().isArray() && !(value instanceof byte[])) {
             return itemsOf(value).stream().map(Shape::toWire).toList();

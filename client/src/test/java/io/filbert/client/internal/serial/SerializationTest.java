@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -122,11 +123,21 @@ class SerializationTest {
                 Map.of("a", List.of(TimeUnit.DAYS)),
                 Arrays.asList("a", "b"),
                 Collections.unmodifiableList(new ArrayList<>(List.of(1))),
+                Collections.unmodifiableMap(new TreeMap<>(Map.of("a", 1))),
                 Stream.of(1, null).toList(),
                 List.of(order),
                 Map.of("a", Set.of(order)))) {
             assertThat(read(with(Map.of()), with(Map.of()).toData(value))).isEqualTo(value);
         }
+    }
+
+    @Test
+    void aKeyHasTheSameBytesInEveryJvm() {
+        record Tags(Set<String> names) {}
+        List<String> sorted = List.of("a", "b", "c", "d", "e", "f");
+
+        assertThat(with(Map.of()).toData(new Tags(Set.copyOf(sorted))))
+                .isEqualTo(with(Map.of()).toData(new Tags(new LinkedHashSet<>(sorted))));
     }
 
     @Test

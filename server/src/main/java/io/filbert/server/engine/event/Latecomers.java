@@ -40,7 +40,8 @@ final class Latecomers {
         int missing;
         boolean ended;
 
-        Kept(ObjectName subject) {
+        Kept(ObjectName subject, Map<UUID, Integer> present) {
+            arrived.putAll(present);
             standIn = new Listener(this, Subscription.ofPeer(subject, 0), MessageType.UNKNOWN, 0);
             subscriptions.add(standIn);
             audience = requireNonNull(subscriptions.audienceOf(subject));
@@ -107,7 +108,7 @@ final class Latecomers {
         for (Listener listener : subscriptions.ofClients()) {
             if (canBeLate(listener)) {
                 ByteBuffer head = ByteBuffer.allocate(2 * Long.BYTES + Integer.BYTES);
-                Event.putUuid(head, ((ClientFeed.Inlet) listener.receiver).client());
+                Event.putUuid(head, clientOf(listener));
                 parts.add(head.putInt(listener.interest).array());
                 parts.add(Subjects.encode(listener.subject));
             }
@@ -125,8 +126,14 @@ final class Latecomers {
             counts.computeIfAbsent(subject, unused -> new HashMap<>()).merge(client, 1, Integer::sum);
             interests.merge(subject, interest, (one, other) -> one | other);
         }
-        interests.forEach((subject, interest) ->
-                bySubject.computeIfAbsent(subject, Kept::new).expect(requireNonNull(counts.get(subject)), interest));
+        Map<ObjectName, Map<UUID, Integer>> present = new HashMap<>();
+        subscriptions.ofClients().stream()
+                .filter(Latecomers::canBeLate)
+                .forEach(listener -> present.computeIfAbsent(listener.subject, unused -> new HashMap<>())
+                        .merge(clientOf(listener), 1, Integer::sum));
+        interests.forEach((subject, interest) -> bySubject
+                .computeIfAbsent(subject, unused -> new Kept(subject, present.getOrDefault(subject, Map.of())))
+                .expect(requireNonNull(counts.get(subject)), interest));
     }
 
     /** Registers a client's listener, and gives it what was kept for it. */
@@ -143,6 +150,10 @@ final class Latecomers {
     void giveUp() {
         bySubject.values().forEach(Kept::end);
         bySubject.clear();
+    }
+
+    private static UUID clientOf(Listener listener) {
+        return ((ClientFeed.Inlet) listener.receiver).client();
     }
 
     /** A near cache is emptied when its client meets a new member, and news of the cluster comes from an old one. */
