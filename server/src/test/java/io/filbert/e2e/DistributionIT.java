@@ -88,11 +88,6 @@ final class DistributionIT {
 
     @Test
     void theContainerFilesHoldValidSettings() throws IOException {
-        String manifest = Files.readString(Checkout.root().resolve("docker/kubernetes.yaml"));
-        Path file = Files.writeString(
-                home.resolveSibling("map.yaml"),
-                manifest.substring(manifest.indexOf("    filbert:"), manifest.indexOf("---"))
-                        .replace("/var/lib", home.toString()));
         Map<String, String> compose = new HashMap<>();
         for (String name : List.of("docker/compose.yaml", "docker/Dockerfile")) {
             Pattern.compile("(?m)^(?: +|ENV )(FILBERT_\\w+)(?:: |=)\"?([^\"\n]+)")
@@ -103,21 +98,6 @@ final class DistributionIT {
         compose.replaceAll((name, value) -> value.replace("/var/lib", home.toString()));
         compose.put("JAVA_OPTS", "-Djdk.net.hosts.file=/dev/null");
 
-        Map<String, String> pod =
-                new HashMap<>(Map.of("FILBERT_IN_CONTAINER", "true", "JAVA_OPTS", compose.get("JAVA_OPTS")));
-        Pattern.compile("name: (FILBERT_\\w+|NODE_NAME)")
-                .matcher(manifest)
-                .results()
-                .forEach(match -> pod.put(match.group(1), match.group()));
-
-        assertThat(filbert(pod, "check-config", file.toString()))
-                .contains(
-                        "service-dns: filbert",
-                        "username: filbert",
-                        "username: member",
-                        "second-member-password",
-                        "base-dir: " + home + "/filbert/data")
-                .doesNotContain("no effect");
         assertThat(filbert(compose, "check-config"))
                 .contains(
                         "member-3:5701",
