@@ -14,14 +14,17 @@ import io.filbert.server.cluster.Departure;
 import io.filbert.server.cluster.LevelUpgrade;
 import io.filbert.server.cluster.Recovery;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.SecurityConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.ShardAccess;
+import io.filbert.server.engine.Structure;
 import io.filbert.server.engine.event.EventHub;
 import io.filbert.server.http.Health;
 import io.filbert.server.http.HttpGuard;
 import io.filbert.server.http.HttpPage;
 import io.filbert.server.http.HttpService;
 import io.filbert.server.image.WarmRestart;
+import io.filbert.server.inquiry.Inquiries;
 import io.filbert.server.metrics.MemberMetrics;
 import io.filbert.server.metrics.MetricsPage;
 import io.filbert.server.metrics.StatusReport;
@@ -41,12 +44,15 @@ import io.filbert.server.usercode.UserClasses;
 import io.filbert.store.alloc.Tier;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -58,6 +64,7 @@ public final class Member implements AutoCloseable {
     private final MemberMemory memory;
     private final Workers workers;
     private final Engine engine;
+    private final Inquiries inquiries;
     private final Port port;
     private final Clustering clustering;
     private final @Nullable Persistence persistence;
@@ -141,7 +148,11 @@ public final class Member implements AutoCloseable {
                 System::nanoTime));
         UserClasses userClasses = new UserClasses(config, engine.schemas());
         closers.push(forgiving(userClasses::close));
-        engine.install(Structures.all(engine, config, userClasses, clustering.controlThread()));
+        inquiries = new Inquiries(engine, config, clustering::health);
+        List<Structure> structures =
+                new ArrayList<>(Structures.all(engine, config, userClasses, clustering.controlThread()));
+        structures.add(inquiries);
+        engine.install(structures);
         Ownership ownership = new ShardAccess(engine);
         Maps maps = engine.structure(MapStructure.class).services.maps();
         Capacities capacities = new Capacities(maps, ownership, memory.setAside());
@@ -154,6 +165,8 @@ public final class Member implements AutoCloseable {
                 new DiskAdmission(maps, ownership),
                 config.workers().count())::close);
         closers.push(capacities::close);
+        inquiries.startOn(workers.all());
+        closers.push(inquiries::close);
         MemberMetrics figures =
                 new MemberMetrics(config, memory, workers.all(), engine, clustering.cluster(), persistence);
         MetricsPage metrics = new MetricsPage(figures);
@@ -179,6 +192,7 @@ public final class Member implements AutoCloseable {
                         HttpPage.json(() -> recovery.describe().toBytes(), recovery::acceptLoss),
                         HttpPage.json(() -> upgrade.describe().toBytes(), upgrade::raise),
                         HttpPage.json(() -> departure.describe().toBytes(), departure::begin)),
+                inquiries.routes(),
                 new HttpGuard(users, tls != null));
         closers.push(forgiving(http::close));
 
@@ -290,6 +304,11 @@ public final class Member implements AutoCloseable {
                         + new HostPort(
                                 address().getAddress().getHostAddress(),
                                 address().getPort()) + "/");
+    }
+
+    /** Says where {@code filbert reload} gets the users and permissions. The supplier may throw {@code ConfigException}. */
+    public void reloadUsersFrom(Supplier<SecurityConfig> file) {
+        inquiries.reloadFrom(file);
     }
 
     /** See {@link Clustering#awaitEnd}. The caller has to close the member then. */

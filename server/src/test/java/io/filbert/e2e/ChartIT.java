@@ -41,18 +41,40 @@ final class ChartIT {
             Path prefix = TOOLS.resolve("helm");
             helm = prefix.resolve("bin/helm").toString();
             if (!Files.exists(Path.of(helm))) {
-                run("micromamba", "create", "-qy", "-p", prefix.toString(), "-c", "conda-forge", "kubernetes-helm=4.2.0");
+                run(
+                        "micromamba",
+                        "create",
+                        "-qy",
+                        "-p",
+                        prefix.toString(),
+                        "-c",
+                        "conda-forge",
+                        "kubernetes-helm=4.2.0");
             }
         }
         if (!Files.exists(TOOLS.resolve("python/bin/kubernetes-validate"))) {
-            run("python3", "-m", "pip", "install", "--upgrade", "--target", TOOLS.resolve("python").toString(), "kubernetes-validate==1.37.0");
+            run(
+                    "python3",
+                    "-m",
+                    "pip",
+                    "install",
+                    "--upgrade",
+                    "--target",
+                    TOOLS.resolve("python").toString(),
+                    "kubernetes-validate==1.37.0");
         }
     }
 
     @Test
     void byDefaultMembersHavePasswordsAndPersistence(@TempDir Path pod) throws Exception {
         assertThat(settingsOfPod(pod, "{}"))
-                .contains("service-dns: grid", "username: filbert", "username: member", "second-member-password", "base-dir: " + pod + "/var/lib/filbert/data", "capacity: 2 GiB")
+                .contains(
+                        "service-dns: grid",
+                        "username: filbert",
+                        "username: member",
+                        "second-member-password",
+                        "base-dir: " + pod + "/var/lib/filbert/data",
+                        "capacity: 2 GiB")
                 .doesNotContain("no effect");
     }
 
@@ -63,7 +85,8 @@ final class ChartIT {
         Files.copy(Path.of(authority.file("pod.key")), tls.resolve("tls.key"));
         Files.copy(Path.of(authority.file("pod.crt")), tls.resolve("tls.crt"));
         Files.copy(Path.of(authority.file("ca.crt")), tls.resolve("ca.crt"));
-        Files.writeString(Files.createDirectories(pod.resolve("etc/filbert-users")).resolve("users.yaml"), """
+        Files.writeString(
+                Files.createDirectories(pod.resolve("etc/filbert-users")).resolve("users.yaml"), """
                 filbert:
                   security:
                     realms: [{name: apps, authentication: {simple: {users: [{username: shop, password: pw}]}}}]
@@ -89,39 +112,73 @@ final class ChartIT {
                 """);
 
         assertThat(settings)
-                .contains("username: shop", "username: member", "REQUIRED", pod + "/mnt/pmem0", pod + "/mnt/pmem1", "index-capacity: 32 MiB", "dram-tier", "size: 20000000", "cluster-name: shop")
+                .contains(
+                        "username: shop",
+                        "username: member",
+                        "REQUIRED",
+                        pod + "/mnt/pmem0",
+                        pod + "/mnt/pmem1",
+                        "index-capacity: 32 MiB",
+                        "dram-tier",
+                        "size: 20000000",
+                        "cluster-name: shop")
                 .doesNotContain("username: filbert", "no effect");
     }
 
     @Test
     void securityAndPersistenceCanBeLeftOut(@TempDir Path pod) throws Exception {
-        assertThat(settingsOfPod(pod, "{security: {enabled: false}, persistence: {enabled: false}}")).doesNotContain("username", "base-dir");
+        assertThat(settingsOfPod(pod, "{security: {enabled: false}, persistence: {enabled: false}}"))
+                .doesNotContain("username", "base-dir");
     }
 
     @ParameterizedTest
-    @CsvSource({"persistance.enabled=false, persistance", "tls.mutualAuthentication=REQUIRED, needs tls.secret", "pmem.volumes[0].size=1Gi, storageClass"})
+    @CsvSource({
+        "persistance.enabled=false, persistance",
+        "tls.mutualAuthentication=REQUIRED, needs tls.secret",
+        "pmem.volumes[0].size=1Gi, storageClass"
+    })
     void aValueThatWouldHaveNoEffectIsRefused(String value, String complaint) {
-        assertThatThrownBy(() -> run(helm, "template", CHART, "--set", value)).hasMessageFindingMatch("(?s)Error: .*" + complaint);
+        assertThatThrownBy(() -> run(helm, "template", CHART, "--set", value))
+                .hasMessageFindingMatch("(?s)Error: .*" + complaint);
     }
 
     /** Checks the manifest, and then its member's settings, with a directory for each of the pod's mounts and with its variables. */
     private String settingsOfPod(Path pod, String values) throws IOException {
-        String valuesFile = Files.writeString(pod.resolve("values.yaml"), values).toString();
+        String valuesFile =
+                Files.writeString(pod.resolve("values.yaml"), values).toString();
         run(helm, "lint", "--strict", CHART, "-f", valuesFile);
-        Path manifest = Files.writeString(pod.resolve("manifest.yaml"), run(helm, "template", "grid", CHART, "-f", valuesFile));
-        assertThat(run("python3", "-m", "kubernetes_validate", "--strict", "-k", "1.25", "-k", "1.37", manifest.toString()).lines())
+        Path manifest =
+                Files.writeString(pod.resolve("manifest.yaml"), run(helm, "template", "grid", CHART, "-f", valuesFile));
+        assertThat(run(
+                                "python3",
+                                "-m",
+                                "kubernetes_validate",
+                                "--strict",
+                                "-k",
+                                "1.25",
+                                "-k",
+                                "1.37",
+                                manifest.toString())
+                        .lines())
                 .hasSize(8)
                 .allMatch(line -> line.contains(" passed "));
 
         Map<Object, Object> byKind = new HashMap<>();
-        new Load(LoadSettings.builder().build()).loadAllFromString(Files.readString(manifest)).forEach(object -> byKind.put(at(object, "kind"), object));
+        new Load(LoadSettings.builder().build())
+                .loadAllFromString(Files.readString(manifest))
+                .forEach(object -> byKind.put(at(object, "kind"), object));
         Object set = at(byKind.get("StatefulSet"), "spec");
         Object container = items(set, "template", "spec", "containers").get(0);
-        assertThat(at(set, "template", "metadata", "labels", "app")).isEqualTo(at(byKind.get("Service"), "spec", "selector", "app"));
-        assertThat(items(container, "volumeMounts").stream().map(mount -> at(mount, "name")).toList())
+        assertThat(at(set, "template", "metadata", "labels", "app"))
+                .isEqualTo(at(byKind.get("Service"), "spec", "selector", "app"));
+        assertThat(items(container, "volumeMounts").stream()
+                        .map(mount -> at(mount, "name"))
+                        .toList())
                 .containsExactlyInAnyOrderElementsOf(Stream.concat(
-                        items(set, "template", "spec", "volumes").stream().map(volume -> at(volume, "name")),
-                        items(set, "volumeClaimTemplates").stream().map(claim -> at(claim, "metadata", "name"))).toList());
+                                items(set, "template", "spec", "volumes").stream()
+                                        .map(volume -> at(volume, "name")),
+                                items(set, "volumeClaimTemplates").stream().map(claim -> at(claim, "metadata", "name")))
+                        .toList());
 
         String file = (String) at(byKind.get("ConfigMap"), "data", "filbert.yaml");
         for (Object mount : items(container, "volumeMounts")) {
@@ -130,12 +187,22 @@ final class ChartIT {
             file = file.replaceAll(" " + path + "(?=[/\n])", " " + pod + path);
         }
         Map<String, String> environment = new HashMap<>(Map.of(
-                "FILBERT_IN_CONTAINER", "true", "FILBERT_CLASSPATH", Checkout.memberClassPath(), "JAVA_OPTS", "-Djdk.net.hosts.file=/dev/null"));
+                "FILBERT_IN_CONTAINER",
+                "true",
+                "FILBERT_CLASSPATH",
+                Checkout.memberClassPath(),
+                "JAVA_OPTS",
+                "-Djdk.net.hosts.file=/dev/null"));
         for (Object variable : items(container, "env")) {
-            environment.put((String) at(variable, "name"), String.valueOf(requireNonNullElse(at(variable, "value"), at(variable, "name"))));
+            environment.put(
+                    (String) at(variable, "name"),
+                    String.valueOf(requireNonNullElse(at(variable, "value"), at(variable, "name"))));
         }
         Path config = Files.writeString(pod.resolve("etc/filbert/filbert.yaml"), file);
-        return Commands.run(LIMIT, environment, List.of(Checkout.root().resolve("bin/filbert").toString(), "check-config", config.toString()));
+        return Commands.run(
+                LIMIT,
+                environment,
+                List.of(Checkout.root().resolve("bin/filbert").toString(), "check-config", config.toString()));
     }
 
     private static Object at(Object node, String... path) {
@@ -151,6 +218,13 @@ final class ChartIT {
     }
 
     private static String run(String... command) {
-        return Commands.run(LIMIT, Map.of("PYTHONPATH", TOOLS.resolve("python").toString(), "KUBECONFIG", TOOLS.resolve("no-cluster").toString()), List.of(command));
+        return Commands.run(
+                LIMIT,
+                Map.of(
+                        "PYTHONPATH",
+                        TOOLS.resolve("python").toString(),
+                        "KUBECONFIG",
+                        TOOLS.resolve("no-cluster").toString()),
+                List.of(command));
     }
 }

@@ -57,6 +57,8 @@ class ArchitectureTest {
         "server.backup.format, server.engine server.backup.member server.backup.tool",
         "server.backup.member, server.backup.tool server.structure server.engine.executor server.net cluster.port",
         "server.backup.tool, server.engine server.backup.member server.cli",
+        "server.display, memory store catalog object map query cluster client server.engine",
+        "server.inquiry, server.structure server.net server.peer server.cli",
         "store.alloc, store.record store.index store.term store.tier store.disk",
         "store.record, store.index store.term store.tier store.disk",
         "store.index store.disk, store.term store.tier",
@@ -92,7 +94,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(packages("server"))
                 .and()
-                .resideOutsideOfPackages(packages("server.importer server.backup.tool"))
+                .resideOutsideOfPackages(packages("server.importer server.backup.tool server.browse"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages("client.internal"))

@@ -116,7 +116,8 @@ public final class PendingSettings {
         return blocks;
     }
 
-    private static Map<String, Object> keysOf(ObjectType type, ObjectSettings settings) {
+    /** Settings by their keys in a file. */
+    public static Map<String, Object> keysOf(ObjectType type, ObjectSettings settings) {
         return type.equals(Maps.TYPE) ? keysOf(BlockCodec.decode(settings)) : keysOf(BlockCodec.decodePlain(settings));
     }
 

@@ -1,7 +1,5 @@
 package io.filbert.server.cli;
 
-import io.filbert.client.ClientBuilder;
-import io.filbert.client.FilbertClient;
 import io.filbert.protocol.HostPort;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.TlsConfig.Source;
@@ -54,20 +52,7 @@ final class ConnectionOptions {
     @Option(names = "--any-hostname", description = "Accept a trusted certificate that does not name the address.")
     boolean anyHostname;
 
-    /** One connection, so that a forwarded port is enough. */
-    FilbertClient connect(String clusterName) {
-        ClientBuilder builder = FilbertClient.builder()
-                .addresses(addresses.toArray(String[]::new))
-                .clusterName(clusterName)
-                .singleConnection(true);
-        SSLContext context = tlsContext();
-        if (context != null) {
-            builder.tls(context).verifyHostnames(!anyHostname);
-        }
-        return (user == null ? builder : builder.credentials(user, password())).connect();
-    }
-
-    /** For the commands that make their own calls. */
+    /** For the commands that are clients. */
     Endpoint endpoint(String clusterName) {
         List<HostPort> members = (addresses.isEmpty() ? List.of("127.0.0.1") : addresses)
                 .stream()

@@ -5,15 +5,48 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.server.config.Sizes;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One object of a member's JSON answer. Its text comes back safe to print. */
 record Json(Map<?, ?> fields) {
     static Json parse(String text) throws IOException {
         return new Json(JSON.std.mapFrom(text));
+    }
+
+    /** On one line, and safe to print. */
+    static String write(@Nullable Object value) {
+        try {
+            return Terminal.escapeInJson(
+                    JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(value));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** With a decimal only where it matters. */
+    String rate(String name) {
+        double rate = ((Number) requireNonNull(fields.get(name))).doubleValue();
+        return String.format(Locale.ROOT, rate > 0 && rate < 10 ? "%.1f" : "%,.0f", rate);
+    }
+
+    /** Of a number of milliseconds. */
+    String duration(String name) {
+        long millis = number(name);
+        if (millis < 10_000) {
+            return millis + " ms";
+        }
+        return millis < 120_000
+                ? millis / 1000 + " s"
+                : millis < 7_200_000 ? millis / 60_000 + " min" : millis / 3_600_000 + " h";
+    }
+
+    Stream<String> texts(String name) {
+        return list(name).stream().map(item -> Terminal.escape(String.valueOf(item)));
     }
 
     long number(String name) {

@@ -35,6 +35,11 @@ import picocli.CommandLine.ScopeType;
             CheckConfigCommand.class,
             TopologyCommand.class,
             StatusCommand.class,
+            TopCommand.class,
+            ClientsCommand.class,
+            SlowCommand.class,
+            MayStopCommand.class,
+            ReloadCommand.class,
             CapacityCommand.class,
             RecoverCommand.class,
             UpgradeCommand.class,
@@ -89,16 +94,24 @@ public final class Main {
 
     /** Reads the given file, or else the one that a member would find, and prints its warnings. */
     static MemberConfig readConfig(@Nullable Path given, PrintWriter err) {
-        Properties system = System.getProperties();
-        Map<String, String> properties = new TreeMap<>();
-        system.stringPropertyNames().forEach(name -> properties.put(name, system.getProperty(name)));
-        Path file = given != null ? given : ConfigReader.find(Path.of(""), properties);
+        Path file = findConfig(given);
         if (given == null && file != null) {
             err.println("Reading " + file);
         }
-        ConfigReader.Result result = ConfigReader.read(file, properties, System.getenv());
+        ConfigReader.Result result = ConfigReader.read(file, systemProperties(), System.getenv());
         result.warnings().forEach(warning -> err.println("warning: " + warning));
         return result.config();
+    }
+
+    static @Nullable Path findConfig(@Nullable Path given) {
+        return given != null ? given : ConfigReader.find(Path.of(""), systemProperties());
+    }
+
+    static Map<String, String> systemProperties() {
+        Properties system = System.getProperties();
+        Map<String, String> properties = new TreeMap<>();
+        system.stringPropertyNames().forEach(name -> properties.put(name, system.getProperty(name)));
+        return properties;
     }
 
     private static int report(Exception e, CommandLine command, ParseResult arguments) throws Exception {

@@ -2,13 +2,17 @@ package io.filbert.server.cli;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.filbert.client.FilbertClient;
+import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.client.FilbertException;
-import io.filbert.client.IMap;
 import io.filbert.client.serialization.JsonValue;
-import java.util.Arrays;
+import io.filbert.server.browse.MapBrowser;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +24,14 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "map",
         description =
-                "Read or change a map of a running cluster. Exits with 1 if the key has no entry, and 2 on an error.",
-        synopsisSubcommandLabel = "COMMAND")
+                "List, read or change the maps of a running cluster. Exits with 1 if the key has no entry, and 2 on an error.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = MapListCommand.class)
 final class MapCommand extends Subcommand {
     private static final int EXIT_NO_ENTRY = 1;
-    private static final String TYPES = "string (the default), int, long, double or json.";
+    private static final String JSON_LINES = "Print a JSON object on each line.";
+    private static final String TYPES =
+            "string (the default), int, long, double, json, or serialized for the hex that --json prints.";
 
     /** Types matter: the int 1, the long 1 and the string "1" are three keys. */
     enum Type {
@@ -32,16 +39,23 @@ final class MapCommand extends Subcommand {
         INT,
         LONG,
         DOUBLE,
-        JSON;
+        JSON,
+        SERIALIZED;
 
-        Object parse(String text) {
+        byte[] parse(String text, MapBrowser map) {
             try {
                 return switch (this) {
-                    case STRING -> text;
-                    case INT -> Integer.valueOf(text);
-                    case LONG -> Long.valueOf(text);
-                    case DOUBLE -> Double.valueOf(text);
-                    case JSON -> new JsonValue(text);
+                    case STRING -> map.toData(text);
+                    case INT -> map.toData(Integer.valueOf(text));
+                    case LONG -> map.toData(Long.valueOf(text));
+                    case DOUBLE -> map.toData(Double.valueOf(text));
+                    case JSON -> map.toData(new JsonValue(text));
+                    case SERIALIZED -> {
+                        if (!text.matches("\\p{XDigit}{16,}") || text.length() % 2 != 0) {
+                            throw new IllegalArgumentException("'" + text + "' is no serialized object in hex");
+                        }
+                        yield HexFormat.of().parseHex(text);
+                    }
                 };
             } catch (NumberFormatException e) {
                 throw new IllegalArgumentException("'" + text + "' is no " + name().toLowerCase(Locale.ROOT), e);
@@ -69,14 +83,20 @@ final class MapCommand extends Subcommand {
         @Option(names = "--key-type", paramLabel = "TYPE", description = TYPES)
         Type keyType = Type.STRING;
 
-        Object key() {
-            return keyType.parse(key);
+        byte[] key(MapBrowser browser) {
+            return keyType.parse(key, browser);
         }
     }
 
     @Command(description = "Print a key's value.")
-    int get(@Mixin KeyOptions options) {
-        return onMap(options, map -> printEntry(options, map.get(options.key())));
+    int get(@Mixin KeyOptions options, @Option(names = "--json", description = "Print it as JSON.") boolean json) {
+        return onMap(options, map -> {
+            byte[] value = map.get(options.key(map));
+            if (value == null) {
+                return noEntry(options);
+            }
+            return print(json ? Json.write(map.display.json(value)) : forOutput(map.display.text(value)));
+        });
     }
 
     @Command(description = "Store a value.")
@@ -92,16 +112,27 @@ final class MapCommand extends Subcommand {
                             description = "0 is for ever. Default: the map's.")
                     long ttlSeconds) {
         return onMap(options, map -> {
-            map.set(options.key(), type.parse(value), ttlSeconds, SECONDS);
+            map.set(options.key(map), type.parse(value, map), ttlSeconds < 0 ? -1 : SECONDS.toMillis(ttlSeconds));
             return Main.EXIT_OK;
         });
     }
 
     @Command(description = "Remove a key's entry.")
     int remove(@Mixin KeyOptions options) {
-        // The old value is not asked for, since it may be of a class that only its application has.
-        return onMap(
-                options, map -> map.tryRemove(options.key(), 0, SECONDS) ? Main.EXIT_OK : whyNotRemoved(options, map));
+        return onMap(options, map -> {
+            if (map.tryRemove(options.key(map))) {
+                return Main.EXIT_OK;
+            }
+            return map.isLocked(options.key(map)) ? complain("The key is locked", Main.EXIT_MISTAKE) : noEntry(options);
+        });
+    }
+
+    @Command(description = "Remove all entries but those whose keys are locked. The map and its indexes stay.")
+    int clear(@Mixin MapOptions options) {
+        return onMap(options, map -> {
+            map.clear();
+            return Main.EXIT_OK;
+        });
     }
 
     @Command(description = "Print the number of entries.")
@@ -110,40 +141,97 @@ final class MapCommand extends Subcommand {
     }
 
     @Command(description = "Print the keys, one on each line.")
-    int keys(@Mixin MapOptions options) {
+    int keys(
+            @Mixin MapOptions options,
+            @Option(
+                            names = "--limit",
+                            paramLabel = "COUNT",
+                            defaultValue = "0",
+                            description = "Stop after so many. Default: 0, which is all.")
+                    long limit,
+            @Option(names = "--json", description = JSON_LINES) boolean json) {
         return onMap(options, map -> {
-            map.keySet().stream()
-                    .map(key -> Terminal.escape(toText(key)))
-                    .sorted()
-                    .forEach(this::print);
+            long max = orAll(limit);
+            List<String> lines = new ArrayList<>();
+            for (Iterator<byte[]> keys = map.keys(); lines.size() < max && keys.hasNext(); ) {
+                byte[] key = keys.next();
+                lines.add(json ? Json.write(keyFields(map, key)) : Terminal.escape(map.display.text(key)));
+            }
+            lines.stream().sorted().forEach(this::print);
             return Main.EXIT_OK;
         });
     }
 
-    private int onMap(MapOptions options, ToIntFunction<IMap<Object, Object>> action) {
-        try (FilbertClient client = options.connection.connect(options.clusterName)) {
-            return action.applyAsInt(client.getMap(options.map));
-        } catch (FilbertException | IllegalArgumentException e) {
+    @Command(description = "Print the entries that match a condition, one on each line, with a tab after the key.")
+    int query(
+            @Mixin MapOptions options,
+            @Parameters(
+                            index = "1",
+                            paramLabel = "CONDITION",
+                            description = "As for Predicates.sql, such as \"age > 30 AND city = 'Oslo'\".")
+                    String condition,
+            @Option(
+                            names = "--limit",
+                            paramLabel = "COUNT",
+                            defaultValue = "100",
+                            description = "Stop after so many. 0 is all. Default: 100.")
+                    long limit,
+            @Option(names = "--json", description = JSON_LINES) boolean json) {
+        return onMap(options, map -> {
+            long[] left = {orAll(limit)};
+            map.query(condition, (key, value) -> {
+                if (left[0]-- == 0) {
+                    err().println("There are more than " + limit + "; raise --limit to see them.");
+                    return false;
+                }
+                if (json) {
+                    Map<String, @Nullable Object> fields = keyFields(map, key);
+                    fields.put("value", map.display.json(value));
+                    print(Json.write(fields));
+                } else {
+                    print(Terminal.escape(map.display.text(key)) + "\t" + Terminal.escape(map.display.text(value)));
+                }
+                return true;
+            });
+            return Main.EXIT_OK;
+        });
+    }
+
+    private int onMap(MapOptions options, ToIntFunction<MapBrowser> action) {
+        try (MapBrowser map = new MapBrowser(options.connection.endpoint(options.clusterName), options.map)) {
+            return action.applyAsInt(map);
+        } catch (FilbertException
+                | IllegalArgumentException
+                | IllegalStateException
+                | UnsupportedOperationException e) {
             return complain(String.valueOf(e.getMessage()), Main.EXIT_MISTAKE);
         }
     }
 
-    private int whyNotRemoved(KeyOptions options, IMap<Object, Object> map) {
-        return map.isLocked(options.key())
-                ? complain("The key is locked", Main.EXIT_MISTAKE)
-                : printEntry(options, null);
+    private static long orAll(long limit) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("--limit cannot be negative");
+        }
+        return limit == 0 ? Long.MAX_VALUE : limit;
     }
 
-    /** A pipe gets the value as it is. A terminal would obey the control characters in it. */
+    private static Map<String, @Nullable Object> keyFields(MapBrowser map, byte[] key) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("key", map.display.json(key));
+        fields.put("serializedKey", HexFormat.of().formatHex(key));
+        return fields;
+    }
+
+    /** A pipe gets a value as it is. A terminal would obey the control characters in it. */
     @SuppressWarnings("SystemConsoleNull") // Where it is never null, more is escaped than need be.
-    private int printEntry(KeyOptions options, @Nullable Object value) {
-        if (value == null) {
-            return complain("'" + options.map + "' has no entry for '" + options.key + "'", EXIT_NO_ENTRY);
-        }
-        return print(
-                System.console() == null
-                        ? toText(value)
-                        : toText(value).lines().map(Terminal::escape).collect(Collectors.joining("\n")));
+    private static String forOutput(String value) {
+        return System.console() == null
+                ? value
+                : value.lines().map(Terminal::escape).collect(Collectors.joining("\n"));
+    }
+
+    private int noEntry(KeyOptions options) {
+        return complain("'" + options.map + "' has no entry for '" + options.key + "'", EXIT_NO_ENTRY);
     }
 
     private int print(Object line) {
@@ -154,14 +242,5 @@ final class MapCommand extends Subcommand {
     private int complain(String text, int status) {
         err().println(Terminal.escape(text));
         return status;
-    }
-
-    private static String toText(Object value) {
-        if (value instanceof byte[] bytes) {
-            return HexFormat.of().formatHex(bytes);
-        }
-        // Only this method prints an array of any kind.
-        String wrapped = Arrays.deepToString(new Object[] {value});
-        return wrapped.substring(1, wrapped.length() - 1);
     }
 }

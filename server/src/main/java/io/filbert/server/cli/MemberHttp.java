@@ -21,6 +21,10 @@ import javax.net.ssl.SSLHandshakeException;
 /** Asks members over HTTP, for the commands that need no client. */
 record MemberHttp(ConnectionOptions connection) {
     private static final int TIMEOUT_MILLIS = 10_000;
+
+    /** A member ends an exchange after 15 s. */
+    private static final int READ_TIMEOUT_MILLIS = 20_000;
+
     private static final int POLL_MILLIS = 200;
     private static final int MAX_POLLS = 300;
     private static final int MAX_BODY_BYTES = 32 << 20;
@@ -95,7 +99,7 @@ record MemberHttp(ConnectionOptions connection) {
                 .openConnection(Proxy.NO_PROXY);
         http.setRequestMethod(method);
         http.setConnectTimeout(TIMEOUT_MILLIS);
-        http.setReadTimeout(TIMEOUT_MILLIS);
+        http.setReadTimeout(READ_TIMEOUT_MILLIS);
         http.setInstanceFollowRedirects(false);
         if (tls != null && http instanceof HttpsURLConnection https) {
             https.setSSLSocketFactory(tls.getSocketFactory());

@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.server.Member;
+import io.filbert.server.config.file.ConfigReader;
 import io.filbert.server.peer.Group;
 import io.filbert.server.peer.SeedWait;
 import java.nio.file.Path;
@@ -46,7 +47,12 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "filbert-shutdown"));
         Member member;
         try {
+            Path found = Main.findConfig(file);
             member = Member.start(Main.readConfig(file, err()), seedWait, acceptsDamage);
+            if (found != null) {
+                member.reloadUsersFrom(() -> ConfigReader.readAgain(found, Main.systemProperties(), System.getenv())
+                        .security());
+            }
             started.complete(Optional.of(member));
             out().println(member.summary());
         } finally {

@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 /** Lays out a member's status for a terminal. The load is the difference between two reports. */
 final class StatusText {
     private static final int MAX_ROWS = 20;
-    private static final int MAX_NAME_CHARS = 48;
 
     private final Json before;
     private final Json now;
@@ -95,7 +94,7 @@ final class StatusText {
                         .limit(MAX_ROWS)
                         .map(object -> Stream.concat(
                                         Stream.of(
-                                                shortened(object.text("name")),
+                                                Table.shortened(object.text("name")),
                                                 object.count("ownedEntries"),
                                                 String.format(
                                                         Locale.ROOT,
@@ -159,28 +158,7 @@ final class StatusText {
     }
 
     private void table(String headings, Stream<List<String>> body) {
-        List<List<String>> rows =
-                Stream.concat(Stream.of(List.of(headings.split(" ", -1))), body).toList();
         lines.add("");
-        for (List<String> row : rows) {
-            StringBuilder line = new StringBuilder();
-            for (int i = 0; i < row.size(); i++) {
-                int column = i;
-                String padding = " "
-                        .repeat(rows.stream()
-                                        .mapToInt(other -> other.get(column).length())
-                                        .max()
-                                        .orElse(0)
-                                - row.get(i).length());
-                line.append(i == 0 ? row.get(i) + padding : "  " + padding + row.get(i));
-            }
-            lines.add(line.toString().stripTrailing());
-        }
-    }
-
-    private static String shortened(String name) {
-        return name.codePointCount(0, name.length()) <= MAX_NAME_CHARS
-                ? name
-                : name.substring(0, name.offsetByCodePoints(0, MAX_NAME_CHARS - 3)) + "...";
+        lines.addAll(Table.of(headings, body));
     }
 }

@@ -9,6 +9,13 @@ final class Terminal {
 
     private Terminal() {}
 
+    /** JSON has to escape only the first 32 control characters. */
+    static String escapeInJson(String json) {
+        return CONTROL.matcher(json)
+                .replaceAll(control -> "\\\\" + "u"
+                        + HexFormat.of().toHexDigits(control.group().charAt(0)));
+    }
+
     static String escape(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(control -> "\\\\x"

@@ -89,7 +89,8 @@ public record Permission(
                 && (actions.contains(Action.ALL) || actions.contains(action));
     }
 
-    private static boolean matches(String pattern, String text) {
+    /** The pattern has at most one {@code *}. */
+    public static boolean matches(String pattern, String text) {
         int star = pattern.indexOf('*');
         return star < 0
                 ? pattern.equals(text)

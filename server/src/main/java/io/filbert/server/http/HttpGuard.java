@@ -2,7 +2,9 @@ package io.filbert.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.config.Permission;
 import io.filbert.server.config.Permission.Kind;
 import io.filbert.server.security.Access;
 import io.filbert.server.security.Users;
@@ -15,31 +17,44 @@ import io.netty.handler.ssl.SslHandler;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Base64;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Decides who gets the routes other than health. */
 public record HttpGuard(Users users, boolean needsTls) {
     private static final String BASIC = "Basic ";
+    private static final Pattern LOCAL_HOST = Pattern.compile("(?i)(localhost|[\\d.]+|\\[[\\da-f:.]+])(:\\d+)?");
 
-    /** Returns null if the request may go on. */
-    @Nullable
-    FullHttpResponse refusal(HttpRequest request, Channel channel, boolean changes) {
+    /**
+     * @param refusal null if the request may go on
+     * @param mayRead whether it may see the keys of an object
+     */
+    record Verdict(@Nullable FullHttpResponse refusal, Predicate<ObjectName> mayRead) {}
+
+    Verdict judge(HttpRequest request, Channel channel, boolean changes) {
         if (needsTls && channel.pipeline().get(SslHandler.class) == null) {
-            return Responses.text(HttpResponseStatus.BAD_REQUEST, "This member has TLS on. Use https.");
+            return refuse(HttpResponseStatus.BAD_REQUEST, "This member has TLS on. Use https.");
         }
         InetAddress remote = ((InetSocketAddress) channel.remoteAddress()).getAddress();
         // Browsers send this with every PUT, and a page on any site can have one sent to a local address.
         if (changes && request.headers().contains(HttpHeaderNames.ORIGIN)) {
-            return Responses.text(HttpResponseStatus.FORBIDDEN, "A browser may change nothing.");
+            return refuse(HttpResponseStatus.FORBIDDEN, "A browser may change nothing.");
         }
         if (!users.areChecked()) {
-            boolean local = remote.isLoopbackAddress()
-                    || remote.equals(((InetSocketAddress) channel.localAddress()).getAddress());
-            return !changes || local
-                    ? null
-                    : Responses.text(
-                            HttpResponseStatus.FORBIDDEN,
-                            "Without security, a change has to come from the member's own host.");
+            InetAddress own = ((InetSocketAddress) channel.localAddress()).getAddress();
+            if (changes && !remote.isLoopbackAddress() && !remote.equals(own)) {
+                return refuse(
+                        HttpResponseStatus.FORBIDDEN,
+                        "Without security, a change has to come from the member's own host.");
+            }
+            // Any site can point its own name at loopback, and its pages could then read the answers.
+            boolean showsKeys = needsTls
+                    || !own.isLoopbackAddress()
+                    || LOCAL_HOST
+                            .matcher(request.headers().get(HttpHeaderNames.HOST, "localhost"))
+                            .matches();
+            return new Verdict(null, object -> showsKeys);
         }
         String[] parts = credentials(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))
                 .split(":", 2);
@@ -47,20 +62,25 @@ public record HttpGuard(Users users, boolean needsTls) {
         try {
             access = parts.length < 2 ? null : users.logIn(parts[0], parts[1], remote);
         } catch (RequestException tooOften) {
-            return Responses.text(HttpResponseStatus.TOO_MANY_REQUESTS, tooOften.getMessage() + ".");
+            return refuse(HttpResponseStatus.TOO_MANY_REQUESTS, tooOften.getMessage() + ".");
         }
         if (access == null) {
             FullHttpResponse challenge =
                     Responses.text(HttpResponseStatus.UNAUTHORIZED, "Give a user name and its password.");
             challenge.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Filbert\", charset=\"UTF-8\"");
-            return challenge;
+            return new Verdict(challenge, object -> false);
         }
         if (changes && !access.isAdministrator()) {
-            return Responses.text(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'all'.");
+            return refuse(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'all'.");
         }
         return access.allows(Kind.MANAGEMENT)
-                ? null
-                : Responses.text(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'management'.");
+                ? new Verdict(
+                        null, object -> access.allows(Kind.of(object.type()), object.name(), Permission.Action.READ))
+                : refuse(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'management'.");
+    }
+
+    private static Verdict refuse(HttpResponseStatus status, String reason) {
+        return new Verdict(Responses.text(status, reason), object -> false);
     }
 
     private static String credentials(String header) {

@@ -37,27 +37,18 @@ public record HttpPage(
             HttpPage recover,
             HttpPage upgrade,
             HttpPage leave) {
-        return Map.of(
-                "/metrics",
-                new HttpPage("text/plain; version=0.0.4" + UTF_8_TEXT, metrics),
-                "/status.json",
-                new HttpPage("application/json", status),
-                "/capacity",
-                capacity,
-                "/recover",
-                recover,
-                "/upgrade",
-                upgrade,
-                "/leave",
-                leave,
-                "/",
-                resource("status.html", "text/html"),
-                "/status.css",
-                resource("status.css", "text/css"),
-                "/status.js",
-                resource("status.js", "text/javascript"),
-                "/icon.svg",
-                resource("icon.svg", "image/svg+xml"));
+        return Map.ofEntries(
+                Map.entry("/metrics", new HttpPage("text/plain; version=0.0.4" + UTF_8_TEXT, metrics)),
+                Map.entry("/status.json", new HttpPage("application/json", status)),
+                Map.entry("/capacity", capacity),
+                Map.entry("/recover", recover),
+                Map.entry("/upgrade", upgrade),
+                Map.entry("/leave", leave),
+                Map.entry("/", resource("status.html", "text/html")),
+                Map.entry("/status.css", resource("status.css", "text/css")),
+                Map.entry("/status.js", resource("status.js", "text/javascript")),
+                Map.entry("/inquiries.js", resource("inquiries.js", "text/javascript")),
+                Map.entry("/icon.svg", resource("icon.svg", "image/svg+xml")));
     }
 
     private static HttpPage resource(String name, String type) {

@@ -2,6 +2,7 @@ package io.filbert.server.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.server.thread.Daemons;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPipeline;
@@ -13,11 +14,15 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,12 +39,16 @@ public final class HttpService implements AutoCloseable {
 
     private final Supplier<Health> health;
     private final Map<String, HttpPage> pages;
+    private final Map<String, HttpInquiry> inquiries;
     private final HttpGuard guard;
     private final Semaphore scrapes = new Semaphore(MAX_SCRAPES);
+    private final Semaphore openInquiries = new Semaphore(MAX_SCRAPES);
     private final ExecutorService renderer = Executors.newSingleThreadExecutor(new Daemons("filbert-metrics"));
 
     /** {@code health} is called on workers, so it must not block. */
-    public HttpService(Supplier<Health> health, Map<String, HttpPage> pages, HttpGuard guard) {
+    public HttpService(
+            Supplier<Health> health, Map<String, HttpPage> pages, Map<String, HttpInquiry> inquiries, HttpGuard guard) {
+        this.inquiries = inquiries;
         this.health = health;
         this.pages = pages;
         this.guard = guard;
@@ -67,17 +76,24 @@ public final class HttpService implements AutoCloseable {
                 ? HealthRoutes.answer(path.substring(HealthRoutes.PREFIX.length()), health.get())
                 : null;
         HttpPage page = pages.get(path);
-        boolean changes =
-                page != null && page.change() != null && request.method().equals(HttpMethod.PUT);
-        FullHttpResponse refusal = answer == null ? guard.refusal(request, channel, changes) : null;
+        HttpInquiry inquiry = inquiries.get(path);
+        boolean takesPut = page != null ? page.change() != null : inquiry != null && inquiry.changes();
+        boolean changes = takesPut && request.method().equals(HttpMethod.PUT);
+        HttpGuard.Verdict verdict =
+                answer == null ? guard.judge(request, channel, changes) : new HttpGuard.Verdict(null, object -> false);
+        FullHttpResponse refusal = verdict.refusal();
         if (refusal != null) {
             reply.accept(refusal);
-        } else if (changes) {
-            reply.accept(change(requireNonNull(page), request));
-        } else if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
-            FullHttpResponse wrongMethod = Responses.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or HEAD.");
-            wrongMethod.headers().set("allow", "GET, HEAD");
-            reply.accept(wrongMethod);
+        } else if (inquiry != null && inquiry.changes() && !changes) {
+            reply.accept(wrongMethod("PUT"));
+        } else if (changes && page != null) {
+            reply.accept(change(page, request));
+        } else if (!changes
+                && !request.method().equals(HttpMethod.GET)
+                && !request.method().equals(HttpMethod.HEAD)) {
+            reply.accept(wrongMethod("GET", "HEAD"));
+        } else if (inquiry != null) {
+            inquire(inquiry, request, verdict.mayRead(), channel, reply);
         } else if (answer != null) {
             reply.accept(answer);
         } else if (page != null) {
@@ -85,18 +101,65 @@ public final class HttpService implements AutoCloseable {
         } else {
             reply.accept(Responses.text(
                     HttpResponseStatus.NOT_FOUND,
-                    "No such page. Filbert serves /, /status.json, /metrics, /capacity, /recover, /upgrade, /leave and "
-                            + HealthRoutes.PREFIX + "."));
+                    Stream.concat(pages.keySet().stream(), inquiries.keySet().stream())
+                            .sorted()
+                            .collect(Collectors.joining(
+                                    ", ", "No such page. Filbert serves ", " and " + HealthRoutes.PREFIX + "."))));
         }
+    }
+
+    private static FullHttpResponse wrongMethod(String... allowed) {
+        FullHttpResponse response =
+                Responses.text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use " + String.join(" or ", allowed) + ".");
+        response.headers().set("allow", String.join(", ", allowed));
+        return response;
+    }
+
+    private static Map<String, String> parametersOf(HttpRequest request) {
+        Map<String, String> parameters = new HashMap<>();
+        new QueryStringDecoder(request.uri())
+                .parameters()
+                .forEach((name, values) -> parameters.put(name, values.get(0)));
+        return parameters;
+    }
+
+    /** Inquiries have a bound of their own, so that those which take seconds keep no scraper out. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The stages handle their own failures.
+    private void inquire(
+            HttpInquiry inquiry,
+            HttpRequest request,
+            Predicate<ObjectName> mayRead,
+            Channel channel,
+            Consumer<FullHttpResponse> reply) {
+        if (!openInquiries.tryAcquire()) {
+            reply.accept(Responses.text(HttpResponseStatus.SERVICE_UNAVAILABLE, "Too many questions at once."));
+            return;
+        }
+        CompletableFuture<byte[]> answer;
+        try {
+            answer = inquiry.handler().ask(parametersOf(request), mayRead);
+        } catch (RuntimeException e) {
+            answer = CompletableFuture.failedFuture(e);
+        }
+        answer.whenComplete((json, failure) -> {
+            channel.closeFuture().addListener(closed -> openInquiries.release());
+            if (failure == null) {
+                reply.accept(Responses.of(HttpResponseStatus.OK, "application/json", json));
+            } else if (failure instanceof IllegalArgumentException) {
+                reply.accept(Responses.text(HttpResponseStatus.BAD_REQUEST, String.valueOf(failure.getMessage())));
+            } else if (failure instanceof IllegalStateException) {
+                reply.accept(
+                        Responses.text(HttpResponseStatus.SERVICE_UNAVAILABLE, String.valueOf(failure.getMessage())));
+            } else {
+                LOG.error("Cannot answer a question", failure);
+                reply.accept(Responses.text(HttpResponseStatus.INTERNAL_SERVER_ERROR, "See the member's log."));
+            }
+        });
     }
 
     private static FullHttpResponse change(HttpPage page, HttpRequest request) {
         try {
-            Map<String, String> parameters = new HashMap<>();
-            new QueryStringDecoder(request.uri())
-                    .parameters()
-                    .forEach((name, values) -> parameters.put(name, values.get(0)));
-            requireNonNull(page.change()).accept(parameters);
+            requireNonNull(page.change()).accept(parametersOf(request));
             return Responses.of(
                     HttpResponseStatus.ACCEPTED, page.contentType(), page.body().get());
         } catch (IllegalArgumentException e) {

@@ -51,9 +51,21 @@ function name(text) {
   return node;
 }
 
+/** A heading that begins with < is for text, and one that begins with << for text that may take several lines. */
 function fillTable(id, headings, rows) {
-  const row = (tag, cells) => element('tr', '', cells.map((cell) => element(tag, '', [cell])));
-  byId(id).replaceChildren(row('th', headings), ...rows.map((cells) => row('td', cells)));
+  const style = (tag, heading) => (tag === 'td' && heading.startsWith('<<') ? 'prose' : heading.startsWith('<') ? 'text' : '');
+  const row = (tag, cells) => element('tr', '', cells.map((cell, i) => element(tag, style(tag, headings[i]), [cell])));
+  byId(id).replaceChildren(row('th', headings.map((heading) => heading.replace(/^<+/, ''))), ...rows.map((cells) => row('td', cells)));
+}
+
+async function fetchJson(route) {
+  // A page's address may carry a user name, which fetch would refuse.
+  const url = new URL(route, location.origin + location.pathname);
+  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MILLIS) });
+  if (!response.ok) {
+    throw new Error(`status ${response.status}`);
+  }
+  return response.json();
 }
 
 /** Bucket b holds the latencies up to 2^b microseconds. Within one, they are taken to be spread evenly. */
@@ -256,13 +268,7 @@ async function watch() {
   let completedAtRest = null;
   for (;;) {
     try {
-      // A page's address may carry a user name, which fetch would refuse.
-      const url = new URL('status.json', location.origin + location.pathname);
-      const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MILLIS) });
-      if (!response.ok) {
-        throw new Error(`status ${response.status}`);
-      }
-      const status = await response.json();
+      const status = await fetchJson('status.json');
       if (before && status.uptimeMillis > before.uptimeMillis && status.requests.reads >= before.requests.reads) {
         loads = [...loads, loadBetween(before, status)].filter((load) => load.at > status.uptimeMillis / 1000 - HISTORY_SECONDS);
       } else {

@@ -22,6 +22,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -40,6 +41,7 @@ class HttpServiceTest {
     private final HttpService service = new HttpService(
             () -> health,
             HttpPage.all(() -> page.get().getBytes(UTF_8), () -> new byte[0], EMPTY, EMPTY, EMPTY, EMPTY),
+            Map.of(),
             new HttpGuard(new Users(SecurityConfig.OFF), false));
     private final EventLoopGroup worker = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private InetSocketAddress address;

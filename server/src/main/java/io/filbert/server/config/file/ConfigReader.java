@@ -61,6 +61,14 @@ public final class ConfigReader {
                 : read(file.toString(), Documents.textOf(file), systemProperties, environment, variables, true, null);
     }
 
+    /** Reads a running member's file again. Its memory is in use by now, and is not checked. */
+    public static MemberConfig readAgain(
+            Path file, Map<String, String> systemProperties, Map<String, String> environment) {
+        Variables variables = new Variables(systemProperties, environment);
+        return read(file.toString(), Documents.textOf(file), systemProperties, environment, variables, false, null)
+                .config();
+    }
+
     /** Reads the settings of a member in an application, and checks that its memory is there. */
     public static Result read(
             String source,
