@@ -127,7 +127,7 @@ final class MapCommand extends Subcommand {
         });
     }
 
-    @Command(description = "Remove all entries but those whose keys are locked. The map and its indexes stay.")
+    @Command(description = "Remove all entries whose keys are not locked, also from the map's store if it has one.")
     int clear(@Mixin MapOptions options) {
         return onMap(options, map -> {
             map.clear();

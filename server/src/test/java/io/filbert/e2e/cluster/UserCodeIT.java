@@ -76,7 +76,7 @@ final class UserCodeIT extends UserCodeContract {
     }
 
     @Test
-    void aSlowProcessorHoldsUpOnlyWritesToItsKeyAndRunsOnce(@TempDir Path directory) throws IOException {
+    void aSlowProcessorHoldsUpOnlyWritesToItsKeyAndRunsOnce(@TempDir Path directory) throws Exception {
         IMap<Integer, Integer> map = numbers(KEYS);
         IMap<Integer, Integer> rival = other.map(map.getName());
         Path started = directory.resolve("started");
@@ -94,11 +94,14 @@ final class UserCodeIT extends UserCodeContract {
         assertThat(map.getAll(others)).hasSize(KEYS - 6);
         assertThat(rival.get(1)).isEqualTo(1);
         assertThat(put).isNotDone();
+        Thread.sleep(300);
         Files.createFile(allowed);
 
         assertThat(slow).map(CompletableFuture::join).containsExactly(1, 2, 3, 4, 5, 6);
         assertThat(put.join()).isEqualTo(1);
         assertThat(started).hasSize(6);
+        assertThat(cluster.filbert(0, "slow", "--limit", "1000"))
+                .containsPattern("Map.submitToKey +" + map.getName() + " .* user code");
     }
 
     @Test
