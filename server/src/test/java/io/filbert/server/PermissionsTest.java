@@ -41,8 +41,14 @@ class PermissionsTest {
             "DESTROY_PROXY=destroy",
             "TOPIC_PUBLISH=publish",
             "LISTENER=listen",
+            "DESTROY_CP_OBJECT=destroy",
+            "LOCK_OWNERSHIP=read",
             "LOCK=lock",
             "_CONFIG=config",
+            "CP_SESSION=",
+            "SEMAPHORE_(ACQUIRE|DRAIN)=acquire",
+            "SEMAPHORE_(INIT|RELEASE|CHANGE)=release",
+            "NEW_ID|PN_COUNTER_ADD|ATOMIC_.*(ALTER|ADD|SET)|LATCH_(COUNT_DOWN|TRY_SET)=modify",
             "RINGBUFFER_ADD=put",
             "QUEUE_(OFFER|PUT|ADD_ALL)=add",
             "QUEUE_(POLL|TAKE|DRAIN|COMPARE)=remove",
@@ -56,7 +62,8 @@ class PermissionsTest {
 
     /** They serve the connection itself, and show no key and no value. */
     private static final Pattern FREE = Pattern.compile(
-            "CLIENT_(?!CREATE_PROX|DESTROY).*|TRANSACTION_.*|(MAP|CACHE)_FETCH_NEAR_CACHE_INVALIDATION_METADATA");
+            "CLIENT_(?!CREATE_PROX|DESTROY).*|TRANSACTION_.*|(MAP|CACHE)_FETCH_NEAR_CACHE_INVALIDATION_METADATA"
+                    + "|.*(CREATE_CP_GROUP|THREAD_ID|SEMAPHORE_TYPE|REPLICA_COUNT)");
 
     private final Member member = Member.start(
             Configs.parse("""
@@ -75,6 +82,9 @@ class PermissionsTest {
                           - {username: shop, password: pw, roles: "x,shop-1"}
                           - {username: far, password: pw, roles: far}
                           - {username: no-publish, password: pw, roles: [admin, no-publish]}
+                          - {username: no-modify, password: pw, roles: [admin, no-modify]}
+                          - {username: no-acquire, password: pw, roles: [admin, no-acquire]}
+                          - {username: no-release, password: pw, roles: [admin, no-release]}
                           - {username: no-add, password: pw, roles: [admin, no-add]}
                           - {username: no-config, password: pw, roles: [admin, no-config]}
             %s
@@ -87,6 +97,21 @@ class PermissionsTest {
                     - {principal: no-remove, actions: remove, deny: true}
                     - {principal: no-read, actions: read, deny: true}
                     - {principal: no-listen, actions: listen, deny: true}
+                  flake-id-generator: {principal: no-modify, actions: modify, deny: true}
+                  pn-counter: &counting
+                    - {principal: no-modify, actions: modify, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                  atomic-long: *counting
+                  atomic-reference: *counting
+                  countdown-latch: *counting
+                  lock:
+                    - {principal: no-lock, actions: lock, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                    - {principal: no-destroy, name: "no-*OBJECT", actions: destroy, deny: true}
+                  semaphore:
+                    - {principal: no-acquire, actions: acquire, deny: true}
+                    - {principal: no-release, actions: release, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
                   ring-buffer:
                     - {principal: no-put, actions: put, deny: true}
                     - {principal: no-read, actions: read, deny: true}
@@ -144,7 +169,7 @@ class PermissionsTest {
                     .findFirst()
                     .orElseThrow()[1];
             assertThat(toNobody.errorCode()).as("%s for nobody", type).isEqualTo(DENIED);
-            for (String action : actions.split(",", -1)) {
+            for (String action : actions.isEmpty() ? new String[0] : actions.split(",", -1)) {
                 assertThat(call("no-" + action, type).errorCode())
                         .as("%s without %s", type, action)
                         .isEqualTo(DENIED);
@@ -206,6 +231,20 @@ class PermissionsTest {
         List<Frame> request = Calls.request(type, 1, 0, Frame.of(user + type), Frame.of(Calls.MAP_SERVICE));
         if (type == MessageType.CACHE_CREATE_CONFIG) {
             request.addAll(1, List.of(Frame.marker(Wire.BEGIN_STRUCTURE), Frame.of("fixed part")));
+        }
+        if (type.name().matches("(FENCED|ATOMIC|SEMAPHORE|COUNT_DOWN|CP)_.*")
+                && !FREE.matcher(type.name()).matches()) {
+            request = Wire.request(
+                    type.id(),
+                    1,
+                    -1,
+                    new byte[48],
+                    Frame.marker(Wire.BEGIN_STRUCTURE),
+                    Frame.of(new byte[16]),
+                    Frame.of("group"),
+                    Frame.marker(Wire.END_STRUCTURE),
+                    Frame.of(type == MessageType.CP_GROUP_DESTROY_CP_OBJECT ? "hz:raft:lockService" : user + type),
+                    Frame.of(user + type));
         }
         if (type == MessageType.CLIENT_CREATE_PROXIES) {
             request.add(1, Frame.marker(Wire.BEGIN_STRUCTURE));

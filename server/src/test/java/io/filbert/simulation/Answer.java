@@ -33,6 +33,9 @@ record Answer(Operation.Outcome outcome, MessageReader response, String error) {
                         "NativeOutOfMemory",
                         SimDatabase.REFUSAL,
                         "IllegalMonitorState",
+                        "SessionExpired",
+                        "ConsistencyLost",
+                        " was lost",
                         " is full on the member");
         return new Answer(Operation.Outcome.REFUSED, null, error);
     }

@@ -33,6 +33,8 @@ enum Sabotage {
     LOSE_OFFERS,
     /** Queues: backups do not hear that items have left. */
     LOSE_POLLS,
+    /** Ids, counters and the CP structures: backups hear only of each entry's first value. */
+    LOSE_UPDATES,
     /** Durable commit: an owner answers before its own disk has the write. */
     ANSWER_BEFORE_SYNC,
     /** Durable commit: a backup acknowledges before its disk has the write. */

@@ -48,6 +48,7 @@ final class SimEffects implements EffectConsumer {
             case LOSE_LOCKS -> kind == Effect.Kind.STATE && ofMap;
             case LOSE_OFFERS -> kind == Effect.Kind.ADDED && !ofMap;
             case LOSE_POLLS -> kind == Effect.Kind.REMOVED && !ofMap;
+            case LOSE_UPDATES -> kind == Effect.Kind.UPDATED && !ofMap;
             default -> false;
         };
     }

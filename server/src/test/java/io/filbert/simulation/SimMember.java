@@ -178,7 +178,7 @@ final class SimMember implements Events {
         // Members' clocks differ by up to an hour.
         long startMillis = host != null && host.image != null
                 ? host.image.nowMillis(world.clock) - (nanos() - clockOffsetNanos) / Scheduler.MILLIS
-                : 1_800_000_000_000L + world.clock.upTo(3_600_000);
+                : world.startMillis != 0 ? world.startMillis : 1_800_000_000_000L + world.clock.upTo(3_600_000);
         EffectConsumer backups = new BackupFeed(routing, room);
         EffectConsumer copies = !cluster.self().hasLog() ? backups : backups.andThen(storage.journal.feed());
         ObjectStore objects = new ObjectStore(

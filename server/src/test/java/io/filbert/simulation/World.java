@@ -57,6 +57,9 @@ final class World {
     /** The counts that the checks expect. */
     List<MapKind> maps;
 
+    /** Unless it is 0, the time of day at which the next member starts. */
+    long startMillis;
+
     long latencyNanos = Scheduler.MILLIS;
     int machineCount = Integer.MAX_VALUE;
 

@@ -11,6 +11,7 @@ import io.filbert.catalog.ObjectType;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
+import io.filbert.cluster.table.Standing;
 import io.filbert.object.CatalogDirectory;
 import io.filbert.object.ObjectDirectory;
 import io.filbert.object.ObjectStore;
@@ -178,6 +179,11 @@ public final class Engine {
 
     public int memberCount() {
         return parts.routing.memberCount();
+    }
+
+    /** Under which table this member serves. Ask it under a partition's lock. */
+    public Standing standing() {
+        return parts.routing.standing();
     }
 
     public Routing routing() {

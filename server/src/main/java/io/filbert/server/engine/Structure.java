@@ -18,9 +18,14 @@ public interface Structure {
      *
      * @param service the name by which the protocol knows them
      * @param stored null if they have no contents
+     * @param isListed whether clients see them among the distributed objects
      */
     record Service(
-            ObjectType type, String service, @Nullable StoredObjects<?, ?> stored) {}
+            ObjectType type, String service, @Nullable StoredObjects<?, ?> stored, boolean isListed) {
+        public Service(ObjectType type, String service, @Nullable StoredObjects<?, ?> stored) {
+            this(type, service, stored, true);
+        }
+    }
 
     List<Operation> operations();
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What has to be known of a structure before there is a member: the files' readers and the catalog go by it.
  *
- * @param actions those that its permissions can name, beside the ones that every object has
+ * @param actions those that its permissions can name, beside the ones that every object has. Without any it has no permissions
  * @param keys those of its block in a file; null if it stores nothing, and so has no block
  */
 public record StructureType(

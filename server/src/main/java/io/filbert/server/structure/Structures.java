@@ -5,6 +5,14 @@ import io.filbert.server.config.MemberConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Structure;
 import io.filbert.server.structure.cache.CacheStructure;
+import io.filbert.server.structure.counter.PnCounterStructure;
+import io.filbert.server.structure.cp.AtomicLongStructure;
+import io.filbert.server.structure.cp.AtomicRefStructure;
+import io.filbert.server.structure.cp.FencedLockStructure;
+import io.filbert.server.structure.cp.GroupStructure;
+import io.filbert.server.structure.cp.LatchStructure;
+import io.filbert.server.structure.cp.SemaphoreStructure;
+import io.filbert.server.structure.flake.FlakeIdStructure;
 import io.filbert.server.structure.lock.LockStructure;
 import io.filbert.server.structure.map.MapStructure;
 import io.filbert.server.structure.queue.QueueStructure;
@@ -26,7 +34,15 @@ public final class Structures {
             RingStructure.DESCRIPTION,
             ReliableTopics.DESCRIPTION,
             ReplicatedMapStructure.DESCRIPTION,
-            CacheStructure.DESCRIPTION);
+            CacheStructure.DESCRIPTION,
+            FlakeIdStructure.DESCRIPTION,
+            PnCounterStructure.DESCRIPTION,
+            GroupStructure.DESCRIPTION,
+            AtomicLongStructure.DESCRIPTION,
+            AtomicRefStructure.DESCRIPTION,
+            FencedLockStructure.DESCRIPTION,
+            SemaphoreStructure.DESCRIPTION,
+            LatchStructure.DESCRIPTION);
 
     private Structures() {}
 

@@ -42,6 +42,10 @@ public interface Adapter {
     /** Throws unless the jars have JCache. */
     CacheCode caches();
 
+    /** Runs the {@code IFunction} of a call on an atomic value. */
+    @Nullable
+    Object apply(byte[] function, @Nullable Object value);
+
     /** Throws unless the class is a {@code ValueExtractor}. */
     void loadExtractor(String className);
 

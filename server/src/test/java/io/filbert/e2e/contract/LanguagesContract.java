@@ -56,6 +56,12 @@ public interface LanguagesContract {
         language.run("rings_test", member(), Map.of("ROUTING", routing));
     }
 
+    @ParameterizedTest
+    @CsvSource({"PYTHON, smart", "NODE, smart"})
+    default void idsAndCounters(OtherLanguage language, String routing) {
+        language.run("counters_test", member(), Map.of("ROUTING", routing));
+    }
+
     /** Each language writes the same entries to a map of its own, with a Compact type of its own. */
     @Test
     default void eachLanguageReadsWhatTheOthersWrote() {

@@ -25,6 +25,7 @@ public abstract class MapContract
                 LockContract,
                 QueueContract,
                 RingbufferContract,
+                CounterContract,
                 ReplicatedMapContract,
                 AddedConfigContract,
                 DataTypeContract,

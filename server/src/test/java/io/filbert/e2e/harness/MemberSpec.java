@@ -30,6 +30,7 @@ public final class MemberSpec {
     private String dnsJoin = "";
     private String network = "";
     private String settings = "";
+    private String memberJar = hazelcastJar();
     private String userClassPath = "";
     private Path userDirectory;
     private String classPathPrefix = "";
@@ -46,6 +47,13 @@ public final class MemberSpec {
     /** A real Hazelcast member, without multicast, auto-detection or phone-home. */
     public static MemberSpec hazelcast() {
         return new MemberSpec(true);
+    }
+
+    /** Likewise of another release than the tests' own. */
+    public static MemberSpec hazelcast(Path jar) {
+        MemberSpec spec = hazelcast();
+        spec.memberJar = jar.toString();
+        return spec;
     }
 
     /** Adds YAML sections below the root key, unindented: any but {@code cluster-name} and {@code network}. */
@@ -246,7 +254,7 @@ public final class MemberSpec {
                     "-Dhazelcast.shutdownhook.policy=GRACEFUL",
                     "-Dhazelcast.config=" + config,
                     "-cp",
-                    hazelcastJar() + userClassPath,
+                    memberJar + userClassPath,
                     "com.hazelcast.core.server.HazelcastMemberStarter"));
         } else {
             if (Runtime.version().feature() >= 23) {

@@ -41,6 +41,7 @@ public final class Keys {
     public static final PersistenceKeys PERSISTENCE = new PersistenceKeys();
     static final MapKeys MAPS = new MapKeys();
     private static final Map<ObjectType, BlockKeys> STRUCTURES = structureKeys();
+    private static final CpKeys CP = new CpKeys();
     static final ClusterKeys CLUSTER = new ClusterKeys();
     public static final SecurityKeys SECURITY = new SecurityKeys();
     static final UserCodeKeys USER_CODE = new UserCodeKeys();
@@ -51,17 +52,16 @@ public final class Keys {
     static {
         noEffect("", "instance-name license-key management-center metrics instance-tracking integrity-checker tpc", "");
         noEffect("", "crdt-replication dynamic-configuration local-device sql jet", "");
-        unserved("", "queue multimap cache list set pn-counter");
+        unserved("", "queue multimap cache list set");
         noEffect("", "topic", "topics need no settings");
         blocks("reliable-topic/*");
         noEffect("reliable-topic/*/", "read-batch-size topic-overload-policy", "each client takes it from its own configuration");
         noEffect("reliable-topic/*/", "statistics-enabled", "the topic's ringbuffer has the metrics");
         unsupported("reliable-topic/*/", "message-listeners", "remove it, and listen from a client");
         unsupported("reliable-topic/*/", "user-code-namespace", "remove it");
-        unserved("", "flake-id-generator cardinality-estimator vector-collection");
+        unserved("", "cardinality-estimator vector-collection");
         unserved("", "executor-service durable-executor-service scheduled-executor-service");
         noEffect("config-replacers/", "fail-if-value-missing", "a variable without a value is always refused");
-        noEffect("cp-subsystem/", "*", "");
         noEffect("properties/", "*", "");
         unsupported("config-replacers/", "replacers", "give the values as ${...} variables from the environment");
         unsupported("", "advanced-network", "use 'network': clients and HTTP share one port");
@@ -70,7 +70,6 @@ public final class Keys {
         unsupported("", "user-code-namespaces", "put the jars in user-code.directory; clients cannot upload code");
         unsupported("", "wan-replication lite-member data-connection external-data-store rest auditlog", "remove it");
         RefusedProperties.ADVICE.forEach((name, advice) -> unsupported("properties/", name, advice));
-        unsupported("cp-subsystem/", "cp-member-count persistence-enabled", "remove it");
     }
     // spotless:on
 
@@ -105,9 +104,13 @@ public final class Keys {
         MEMORY.write(config.memory(), out);
         PERSISTENCE.write(config.persistence(), out);
         MAPS.write(config.maps(), out);
-        config.blocks()
-                .forEach((name, block) ->
-                        requireNonNull(STRUCTURES.get(name.type())).write(name.name(), block, out));
+        config.blocks().forEach((name, block) -> {
+            if (CpKeys.TYPES.contains(name.type())) {
+                CP.write(name, block, out);
+            } else {
+                requireNonNull(STRUCTURES.get(name.type())).write(name.name(), block, out);
+            }
+        });
         CLUSTER.write(config.cluster(), out);
         out.put(SECURITY.section, SecurityWriter.section(config.security()));
         USER_CODE.write(config.userCode(), out);
@@ -161,7 +164,7 @@ public final class Keys {
     private static Map<ObjectType, BlockKeys> structureKeys() {
         Map<ObjectType, BlockKeys> keys = new TreeMap<>();
         for (StructureType structure : Structures.TYPES) {
-            if (structure.keys() != null) {
+            if (structure.keys() != null && !CpKeys.TYPES.contains(structure.type())) {
                 keys.put(structure.type(), new BlockKeys(structure.type().label(), structure.keys()));
             }
         }
@@ -172,6 +175,7 @@ public final class Keys {
         Map<ObjectName, BlockConfig> blocks = new TreeMap<>();
         STRUCTURES.forEach((type, keys) ->
                 root.blocks(keys.blocks).forEach(block -> blocks.put(type.named(block.name), keys.read(block, root))));
+        CP.read(root, blocks);
         return Collections.unmodifiableMap(blocks);
     }
 }

@@ -56,8 +56,8 @@ public final class SecurityKeys {
     SecurityKeys() {
         noEffect("security/", "client-block-unmapped-actions", "a call without a permission of its own is always refused");
         noEffect(PERMISSIONS, "on-join-operation", "each member applies the permissions in its own file");
-        unserved(PERMISSIONS, "transaction queue multimap cache list set pn-counter flake-id-generator cardinality-estimator vector-collection");
-        unserved(PERMISSIONS, "lock atomic-long atomic-reference countdown-latch semaphore cpmap executor-service durable-executor-service scheduled-executor");
+        unserved(PERMISSIONS, "transaction queue multimap cache list set cardinality-estimator vector-collection");
+        unserved(PERMISSIONS, "cpmap executor-service durable-executor-service scheduled-executor");
         unserved(PERMISSIONS, "user-code-deployment user-code-namespace job connector sql");
 
         unsupported(REALM + "authentication/", "ldap kerberos jaas tls", "list the users under authentication.simple");
@@ -99,11 +99,14 @@ public final class SecurityKeys {
     private static List<Rule> rules() {
         List<Rule> rules = new ArrayList<>();
         List.of(Kind.ALL, Kind.CONFIG, Kind.MANAGEMENT).forEach(kind -> rules.add(Rule.of(kind, Set.of())));
-        rules.add(Rule.of(Kind.of(Maps.TYPE), EnumSet.complementOf(EnumSet.of(Action.PUBLISH, Action.ADD))));
+        EnumSet<Action> notOfMaps = EnumSet.of(Action.PUBLISH, Action.ADD, Action.MODIFY, Action.ACQUIRE, Action.RELEASE);
+        rules.add(Rule.of(Kind.of(Maps.TYPE), EnumSet.complementOf(notOfMaps)));
         for (StructureType structure : Structures.TYPES) {
             Set<Action> actions = EnumSet.of(Action.ALL, Action.CREATE, Action.DESTROY);
             actions.addAll(structure.actions());
-            rules.add(Rule.of(Kind.of(structure.type()), actions));
+            if (!structure.actions().isEmpty()) {
+                rules.add(Rule.of(Kind.of(structure.type()), actions));
+            }
         }
         return rules;
     }

@@ -130,17 +130,20 @@ public final class ObjectCalls {
     private void list(Session session, Request request) {
         MessageWriter out = session.respond(request).begin();
         for (CatalogEntry entry : engine.catalog().entries()) {
-            out.begin()
-                    .string(serviceOf(entry.name().type()).service())
-                    .string(entry.name().name())
-                    .end();
+            Structure.Service service = serviceOf(entry.name().type());
+            if (service.isListed()) {
+                out.begin()
+                        .string(service.service())
+                        .string(entry.name().name())
+                        .end();
+            }
         }
         out.end().endMessage();
     }
 
     /** An event type of 0 tells nobody. */
     private void announceAndRespond(Call call, ObjectName object, int eventType) {
-        if (eventType == 0) {
+        if (eventType == 0 || !serviceOf(object.type()).isListed()) {
             call.respond();
         } else {
             call.announce(

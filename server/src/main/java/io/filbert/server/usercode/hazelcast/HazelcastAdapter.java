@@ -29,6 +29,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +82,12 @@ public final class HazelcastAdapter implements Adapter {
     public java.util.function.Predicate<byte[]> filter(byte[] function) {
         IFunction<Object, Boolean> code = asCode(read(function), IFunction.class);
         return item -> code.apply(read(item));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public @Nullable Object apply(byte[] function, @Nullable Object value) {
+        return asCode(read(function), IFunction.class).apply(value);
     }
 
     @Override
