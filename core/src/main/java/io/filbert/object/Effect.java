@@ -68,4 +68,27 @@ public final class Effect {
 
     /** The client that caused it, if one did. */
     public @Nullable UUID client;
+
+    /** In one of {@link StoredObject#eventsOf}: what listeners see in the place of {@link #old}. */
+    public @Nullable Value oldValue;
+
+    @Nullable EffectGroup group;
+
+    /** The group that it is part of. A change of state never is, and so passes the group's effects. */
+    public @Nullable EffectGroup group() {
+        return group == null || kind == Kind.STATE ? null : group;
+    }
+
+    /** An effect like this one, of another kind, for {@link StoredObject#eventsOf}. */
+    public Effect as(Kind otherKind) {
+        Effect event = new Effect();
+        event.kind = otherKind;
+        event.partition = partition;
+        event.key = key;
+        event.value = value;
+        event.old = old;
+        event.client = client;
+        event.group = group;
+        return event;
+    }
 }

@@ -114,6 +114,10 @@ public final class EffectReader {
         return true;
     }
 
+    boolean isLast() {
+        return next == end;
+    }
+
     public boolean hasKey() {
         return hasKey;
     }

@@ -89,6 +89,17 @@ public final class ObjectShard {
         return object.isOpen() ? admit(object, partition, 0) : Outcome.NOT_READY;
     }
 
+    /** Makes an {@link EffectGroup} of the changes up to {@link #endGroup}. They have been admitted, and are of one object. */
+    public void beginGroup() {
+        effect.group = new EffectGroup();
+    }
+
+    public void endGroup() {
+        Reservation group = requireNonNull(effect.group)::publish;
+        effect.group = null;
+        group.end(true);
+    }
+
     /** Whether a backup or a listener hears of an object's changes. */
     public boolean isWatched(StoredObject object, int partition) {
         return consumer.wants(object, partition);

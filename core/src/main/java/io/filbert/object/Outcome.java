@@ -1,6 +1,6 @@
 package io.filbert.object;
 
-/** How an operation has ended, or what it has to wait for before it runs again. Only {@link #APPLIED} has changed anything. */
+/** How an operation has ended, or what it has to wait for before it runs again. Only {@link #APPLIED} and {@link #UNFINISHED} have changed anything. */
 public enum Outcome {
     APPLIED,
     /** Its condition did not hold, or there was nothing to remove. */
@@ -15,6 +15,8 @@ public enum Outcome {
     NOT_READY,
     /** There is no buffer for the reply. */
     NEEDS_BUFFER,
+    /** It has taken one of several steps, and what that has changed stays. */
+    UNFINISHED,
     /** An entry has to be read from the disk first. */
     NEEDS_DISK,
     /** A backup has no room for it. */

@@ -55,6 +55,10 @@ public final class Replicator {
             fetchKeys(effects);
         }
         for (reader.wrap(effects); reader.next(); ) {
+            if (inStep && !reader.isLast()) {
+                // An earlier try may have applied a part of this group.
+                return apply(partition, effects, false);
+            }
             StoredObject object = reader.object();
             Reservation reserved = object.isRecorded(partition)
                     ? requireNonNull(objects.recorder).reserve(object, partition, reader, inStep)

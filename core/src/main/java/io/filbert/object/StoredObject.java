@@ -159,6 +159,11 @@ public abstract class StoredObject {
         return false;
     }
 
+    /** What its listeners hear of a change, unless that is just the change. It must not use the shard. */
+    public @Nullable List<Effect> eventsOf(Effect effect) {
+        return null;
+    }
+
     /** Finds an entry for a merge. An override may remove one that has expired, with its effect. */
     protected @Nullable EntryRecord find(Shard shard, Key entryKey) {
         return shard.find(keyspace, entryKey);

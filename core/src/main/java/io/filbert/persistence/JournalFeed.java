@@ -6,6 +6,7 @@ import io.filbert.failure.NoMemoryException;
 import io.filbert.object.Effect;
 import io.filbert.object.EffectConsumer;
 import io.filbert.object.EffectFormat;
+import io.filbert.object.EffectGroup;
 import io.filbert.object.EffectReader;
 import io.filbert.object.Lifetimes;
 import io.filbert.object.Outcome;
@@ -107,6 +108,13 @@ final class JournalFeed implements EffectConsumer, Recorder {
                     meta,
                     effect.kind.hasKey() ? effect.key : null,
                     isPut ? effect.value : null);
+        }
+        EffectGroup group = effect.group();
+        if (group != null) {
+            // It gets its position only when it goes to the backups.
+            PartitionLog log = journal.partitions[partition];
+            Reservation positioning = () -> group.afterwards(() -> log.position = log.nextPosition);
+            return lane.reserved(object, partition, kind).and(positioning);
         }
         return lane.reserved(object, partition, kind);
     }

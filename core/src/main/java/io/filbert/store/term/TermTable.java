@@ -10,6 +10,7 @@ import io.filbert.store.index.Table;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,14 @@ public final class TermTable {
 
     private int leaves;
     private int leafBytes = TermHeap.MIN_LEAF_BYTES;
+
+    /**
+     * A Fenwick tree of the leaves' rows, from index 1. It is right for the first {@link #summed} leaves, and is extended only
+     * when a row's number is asked for.
+     */
+    private long[] sums = {};
+
+    private int summed;
 
     TermTable(TermHeap heap, int id, int width) {
         this.heap = heap;
@@ -115,6 +124,51 @@ public final class TermTable {
 
     public boolean contains(long[] row, int from) {
         return find(row, from) != ABSENT;
+    }
+
+    /** The number of rows. */
+    public long size() {
+        return rowsBefore(leaves);
+    }
+
+    /** How many rows are smaller than this one. */
+    public long rank(long[] row) {
+        if (leaves == 0) {
+            return 0;
+        }
+        int leaf = leafFor(row, 0);
+        return rowsBefore(leaf) + placeFor(leaf, row, 0);
+    }
+
+    /** Reads the row that has so many before it. There has to be one. */
+    public void select(long rank, long[] row) {
+        sumUpTo(leaves);
+        int leaf = 0;
+        long place = rank;
+        for (int stride = Integer.highestOneBit(leaves); stride > 0; stride >>= 1) {
+            if (leaf + stride <= leaves && sums[leaf + stride] <= place) {
+                leaf += stride;
+                place -= sums[leaf];
+            }
+        }
+        read(Objects.checkIndex(leaf, leaves), (int) place, row);
+    }
+
+    /** Replaces a row by the first that is not smaller. Returns false if there is none. */
+    public boolean ceiling(long[] row) {
+        if (leaves == 0) {
+            return false;
+        }
+        int leaf = leafFor(row, 0);
+        int place = placeFor(leaf, row, 0);
+        if (place < count(leaf)) {
+            read(leaf, place, row);
+        } else if (leaf + 1 < leaves) {
+            read(leaf + 1, 0, row);
+        } else {
+            return false;
+        }
+        return true;
     }
 
     /** Removes one row equal to the given one, and returns whether there was any. Needs no free memory. */
@@ -221,6 +275,35 @@ public final class TermTable {
         }
         boolean present = leaf < leaves && compare(buffer(leaf), offset(leaf, place), row, from) == 0;
         return present ? (long) leaf << COUNT_BITS | place : ABSENT;
+    }
+
+    private void read(int leaf, int place, long[] row) {
+        for (int i = 0; i < width; i++) {
+            row[i] = buffer(leaf).getLong(offset(leaf, place) + i * Long.BYTES);
+        }
+    }
+
+    private long rowsBefore(int leaf) {
+        sumUpTo(leaf);
+        long rows = 0;
+        for (int node = leaf; node > 0; node &= node - 1) {
+            rows += sums[node];
+        }
+        return rows;
+    }
+
+    private void sumUpTo(int leaf) {
+        if (sums.length <= leaf) {
+            sums = Arrays.copyOf(sums, root.length / 2 + 1);
+        }
+        while (summed < leaf) {
+            int node = ++summed;
+            long rows = count(node - 1);
+            for (int stride = 1; (node & stride) == 0; stride <<= 1) {
+                rows += sums[node - stride];
+            }
+            sums[node] = rows;
+        }
     }
 
     /** The last leaf that begins with a smaller row, or else the first. */
@@ -341,11 +424,13 @@ public final class TermTable {
         }
         System.arraycopy(root, 2 * leaf, root, 2 * leaf + 2, 2 * (leaves++ - leaf));
         root[2 * leaf + 1] = address << COUNT_BITS;
+        summed = Math.min(summed, leaf);
         return true;
     }
 
     private void removeLeaf(int leaf) {
         heap.slabs.free(address(leaf));
+        summed = Math.min(summed, leaf);
         // Its rows may have gone to the leaf before, and those behind it move up.
         nextToSweep = Math.max(0, leaf <= nextToSweep ? nextToSweep - 1 : nextToSweep);
         System.arraycopy(root, 2 * leaf + 2, root, 2 * leaf, 2 * (--leaves - leaf));
@@ -355,6 +440,9 @@ public final class TermTable {
     }
 
     private void addRows(int leaf, int rows) {
+        for (int node = leaf + 1; node <= summed; node += node & -node) {
+            sums[node] += rows;
+        }
         root[2 * leaf + 1] += rows;
         root[2 * leaf] = buffer(leaf).getLong(offset(leaf, 0));
     }

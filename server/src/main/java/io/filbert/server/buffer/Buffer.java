@@ -1,5 +1,6 @@
 package io.filbert.server.buffer;
 
+import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -50,6 +51,13 @@ public final class Buffer {
     /** A reader of its content, which is one response. */
     public MessageReader asResponse() {
         return new MessageReader().wrapResponse(bytes, start, end);
+    }
+
+    /** Narrows a response that is one list to the frames of its items. */
+    public Buffer trimToList() {
+        start += Frames.RESPONSE_HEADER_BYTES + Frames.HEADER_BYTES;
+        end -= Frames.HEADER_BYTES;
+        return this;
     }
 
     public byte[] toArray() {

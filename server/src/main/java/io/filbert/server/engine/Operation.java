@@ -80,6 +80,7 @@ public final class Operation {
 
     public Order order = Order.PASSES;
     public boolean needsClient;
+    public boolean takesSteps;
 
     private Operation(MessageType type, Access access, Need need) {
         this.type = type;
@@ -159,6 +160,12 @@ public final class Operation {
     /** Puts something in front of its handler, if it runs on the connection. */
     public Operation behind(UnaryOperator<OnConnection> gate) {
         onConnection = onConnection == null ? null : gate.apply(onConnection);
+        return this;
+    }
+
+    /** Says that it may end as {@link Outcome#UNFINISHED}, which only the first request of a lane can. */
+    public Operation inSteps() {
+        takesSteps = true;
         return this;
     }
 

@@ -38,6 +38,9 @@ public final class Request {
     /** For a request with many entries: how many were applied before it had to wait. */
     public int progress;
 
+    /** Set by a handler that takes several steps. */
+    public @Nullable Continuation continuation;
+
     /** The client's thread. Unless the decoder names one, each request counts as a thread of its own. */
     public long thread;
 
@@ -248,6 +251,7 @@ public final class Request {
         error = null;
         sampleStartNanos = 0;
         progress = 0;
+        continuation = null;
         hasObject = false;
         hasKey = false;
     }

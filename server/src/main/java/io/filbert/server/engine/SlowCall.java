@@ -24,6 +24,7 @@ public record SlowCall(MessageType type, String object, ClientProfile client, Ca
         DISK("the disk tier"),
         CLIENT("the client to read its replies"),
         USER_CODE("user code"),
+        STEPS("its steps through a long collection"),
         WALK("a walk over the partitions");
 
         /** It follows "waited for". */

@@ -25,12 +25,14 @@ import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.Session;
 import io.filbert.server.engine.Structure;
+import io.filbert.server.engine.Worker;
 import io.filbert.server.engine.event.EventTypes;
 import io.filbert.server.engine.event.Subjects;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Serves the calls that create, list and destroy the objects of any structure. */
@@ -117,6 +119,36 @@ public final class ObjectCalls {
                             reply -> {},
                             remove);
                 }
+            });
+        });
+    }
+
+    /**
+     * Destroys an object for this member itself, unless it has contents or is written to meanwhile. Nothing is emptied, so no
+     * acknowledged write can be lost to it.
+     *
+     * @param size a request that names the object, and is answered with an int
+     * @param then runs in the end, whatever has come of it
+     */
+    public void destroyIfEmpty(Worker worker, ObjectName object, MessageType size, Runnable then) {
+        Call call = new Call(worker.ownSession(), MessageType.CLIENT_DESTROY_PROXY, 0) {
+            @Override
+            public void respond(Consumer<MessageWriter> parameters) {
+                super.respond(parameters);
+                then.run();
+            }
+        };
+        call.askCatalog(new CatalogRequest.Close(object), closed -> {
+            long[] total = {0};
+            call.askAll(size, step -> step.string(object.name()), reply -> total[0] += reply.fixedInt(0), () -> {
+                if (call.hasFailed() || total[0] > 0 || closed.closeToken() == 0) {
+                    call.respond();
+                    return;
+                }
+                call.askCatalog(
+                        new CatalogRequest.Remove(object, closed.closeToken()),
+                        removed -> announceAndRespond(
+                                call, object, engine.catalog().find(object) == null ? EventTypes.REMOVED : 0));
             });
         });
     }

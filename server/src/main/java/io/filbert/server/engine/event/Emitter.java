@@ -5,12 +5,15 @@ import io.filbert.cluster.port.CommitWait;
 import io.filbert.cluster.port.Routing;
 import io.filbert.object.Effect;
 import io.filbert.object.EffectConsumer;
+import io.filbert.object.EffectGroup;
 import io.filbert.object.Outcome;
 import io.filbert.object.Reservation;
 import io.filbert.object.StoredObject;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.store.record.EntryRecord;
+import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +51,28 @@ public final class Emitter implements EffectConsumer {
     @Override
     public Reservation reserve(StoredObject object, Effect effect) {
         Audience audience = subscriptions.audienceOf(object);
-        int type = audience == null ? 0 : typeOf(effect.kind);
-        if (audience == null || type == 0) {
+        if (audience == null) {
+            return Reservation.NONE;
+        }
+        List<Effect> events = object.eventsOf(effect);
+        if (events == null) {
+            return reserve(object, effect, audience);
+        }
+        Reservation all = Reservation.NONE;
+        try {
+            for (Effect event : events) {
+                all = all.and(reserve(object, event, audience));
+            }
+        } catch (RuntimeException refusal) {
+            all.cancel();
+            throw refusal;
+        }
+        return all;
+    }
+
+    private Reservation reserve(StoredObject object, Effect effect, Audience audience) {
+        int type = typeOf(effect.kind);
+        if (type == 0) {
             return Reservation.NONE;
         }
         ByteBuffer key = audience.looksAtKey(effect.key.length()) ? identityOfKey(effect) : null;
@@ -61,10 +84,11 @@ public final class Emitter implements EffectConsumer {
         Event event = newEvent(audience, types, effect.partition, effect.client);
         event.keyBytes = effect.key.length();
         EntryRecord old = effect.old;
+        Value oldValue = effect.oldValue;
         if (EventTypes.wantsValues(interest, type)) {
             event.valueBytes = effect.kind.hasValue() ? effect.value.length() : 0;
-            event.oldValueBytes = old == null ? 0 : old.valueLength();
-            if (old == null && (type & (EventTypes.ADDED | EventTypes.MERGED | EventTypes.LOADED)) == 0) {
+            event.oldValueBytes = oldValue != null ? oldValue.length() : old == null ? 0 : old.valueLength();
+            if (event.oldValueBytes == 0 && (type & (EventTypes.ADDED | EventTypes.MERGED | EventTypes.LOADED)) == 0) {
                 event.loseValues();
             }
         }
@@ -76,14 +100,21 @@ public final class Emitter implements EffectConsumer {
         if (event.valueBytes > 0) {
             effect.value.copyTo(event.view(), event.keyBytes);
         }
-        if (event.oldValueBytes > 0 && old != null) {
+        if (event.oldValueBytes > 0 && oldValue != null) {
+            oldValue.copyTo(event.view(), event.keyBytes + event.valueBytes);
+        } else if (event.oldValueBytes > 0 && old != null) {
             old.copyValue(event.view(), event.keyBytes + event.valueBytes);
         }
         int minimumMembers = object.minimumMembers(true);
+        EffectGroup group = effect.group();
         return new Reservation() {
             @Override
             public void publish() {
-                emit(event, minimumMembers);
+                if (group == null) {
+                    emit(event, minimumMembers);
+                } else {
+                    group.afterwards(() -> emit(event, minimumMembers));
+                }
             }
 
             @Override

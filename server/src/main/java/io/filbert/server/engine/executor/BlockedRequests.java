@@ -146,7 +146,7 @@ final class BlockedRequests {
         if (request.error != null || executor.isClosed()) {
             executor.replies.error(
                     request.correlationId, request.error != null ? request.error : budget.exceeded(), parked.caller);
-            parked.bytes.release();
+            parked.release();
             return;
         }
         Line line = lines.computeIfAbsent(request.objectName(), name -> new HashMap<>())
@@ -185,7 +185,7 @@ final class BlockedRequests {
         if (waiter.inBudget) {
             budget.give(waiter.parked.bytes.length());
         }
-        waiter.parked.bytes.release();
+        waiter.parked.release();
         if (line.waiters.isEmpty()) {
             line.poll = null;
             Map<LineId, Line> ofObject = requireNonNull(lines.get(line.objectName));

@@ -6,6 +6,7 @@ import io.filbert.cluster.port.Routing;
 import io.filbert.object.ObjectShard;
 import io.filbert.object.Outcome;
 import io.filbert.object.StoredObject;
+import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
@@ -14,6 +15,7 @@ import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Blocking;
 import io.filbert.server.engine.Caller;
+import io.filbert.server.engine.Continuation;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Failures;
 import io.filbert.server.engine.Operation;
@@ -106,7 +108,9 @@ public final class OperationExecutor implements Consumer<Request> {
             Attempt attempt;
             if (!isWaiting(request.partition)) {
                 attempt = isBehindWaiter(request) ? Attempt.BLOCKED : attempt(request, null, Turn.USUAL);
-            } else if (lane(request.partition).letsPass(request.keyHash()) && !isBehindWaiter(request)) {
+            } else if (lane(request.partition).letsPass(request.keyHash())
+                    && !request.operation().takesSteps
+                    && !isBehindWaiter(request)) {
                 attempt = attempt(request, null, Turn.PASSING);
             } else {
                 attempt = Attempt.STALLED;
@@ -182,6 +186,9 @@ public final class OperationExecutor implements Consumer<Request> {
             parked.releaseFetch();
             if (attempt == Attempt.STALLED) {
                 parked.progress = request.progress;
+                parked.continuation = request.continuation;
+                // Its continuation may have shortened it.
+                parked.bytes.start = request.message.start();
                 fetchMissing(request, parked);
                 return;
             }
@@ -204,11 +211,28 @@ public final class OperationExecutor implements Consumer<Request> {
             block(parked, outcome == Outcome.BUSY);
         } else {
             worker.stats.endSample(parked.showIn(worker.parkedRequest).type, parked.sampleStartNanos);
-            release(parked, lane);
             replies.noteForwarded(reply);
-            replies.deliver(reply, parked.caller);
+            Buffer whole = parked.continuation == null ? reply : join(parked, parked.continuation, reply);
+            release(parked, lane);
+            replies.deliver(whole, parked.caller);
         }
         drain(lane, false);
+    }
+
+    /** Makes one reply of what a request has done here, and of what another owner says about the rest. */
+    private Buffer join(Parked parked, Continuation first, Buffer rest) {
+        if (rest.asResponse().isError()) {
+            return rest;
+        }
+        if (first.gatheredBytes() > 0) {
+            Request request = parked.showIn(worker.parkedRequest);
+            first.gatherList(rest);
+            return first.respond(worker, request.type, request.correlationId);
+        }
+        if (first.answersTrue) {
+            rest.bytes.put(rest.start + Frames.RESPONSE_HEADER_BYTES, (byte) 1);
+        }
+        return rest;
     }
 
     /** The owner went silent. A read is sent again; a write may have happened, so its client has to be told. */
@@ -246,6 +270,9 @@ public final class OperationExecutor implements Consumer<Request> {
                 || (backlog.hasUnsentReplies() && engine.budget().isTight())) {
             return turn == Turn.PASSING ? Attempt.STALLED : awaitClient(lane(partition));
         }
+        if (request.continuation != null && endsBetweenSteps(request, request.continuation, caller)) {
+            return Attempt.FINISHED;
+        }
         ObjectShard shard = engine.objects().shardOf(partition);
         int mark = out.position();
         synchronized (shard.shard()) {
@@ -256,6 +283,7 @@ public final class OperationExecutor implements Consumer<Request> {
             Outcome outcome = execute(request, shard, turn == Turn.LAST);
             if (!outcome.isDone()) {
                 out.rewind(mark);
+                
                 return turn == Turn.PASSING ? Attempt.STALLED : await(outcome, request, shard, caller);
             }
             if (!routing.isCommitted(partition)) {
@@ -269,6 +297,27 @@ public final class OperationExecutor implements Consumer<Request> {
             caller.replied(replies.cut(mark));
         }
         return Attempt.FINISHED;
+    }
+
+    /** Answers a request that needs no further step, or must not take one. */
+    private boolean endsBetweenSteps(Request request, Continuation rest, @Nullable Caller caller) {
+        if (rest.isInDoubt && rest.hasChanged) {
+            replies.error(request.correlationId, Failures.outcomeUnknown(routing), caller);
+            return true;
+        }
+        if (rest.isInDoubt) {
+            startAgain(request, rest);
+            return false;
+        }
+        if (rest.isComplete) {
+            replies.deliver(rest.respond(worker, request.type, request.correlationId), caller);
+        }
+        return rest.isComplete;
+    }
+
+    private static void startAgain(Request request, Continuation rest) {
+        rest.release();
+        request.continuation = null;
     }
 
     private void fetchMissing(Request request, Parked parked) {
@@ -304,6 +353,9 @@ public final class OperationExecutor implements Consumer<Request> {
             missing = onDisk;
             return Outcome.NEEDS_DISK;
         } catch (RuntimeException failure) {
+            if (request.continuation != null && request.continuation.endEarly()) {
+                return Outcome.UNFINISHED;
+            }
             Blocking blocking = operation.blocking;
             if (blocking != null) {
                 Failures.guard(() -> blocking.failed(request));
@@ -347,6 +399,7 @@ public final class OperationExecutor implements Consumer<Request> {
             case NOT_READY -> SlowCall.Cause.CATCHING_UP;
             case NEEDS_BUFFER -> SlowCall.Cause.BUFFERS;
             case NEEDS_DISK -> SlowCall.Cause.DISK;
+            case UNFINISHED -> SlowCall.Cause.STEPS;
             default -> SlowCall.Cause.MEMORY;
         };
         switch (need) {
@@ -360,6 +413,7 @@ public final class OperationExecutor implements Consumer<Request> {
                         shard.refusedBytes(),
                         lane);
             case NOT_READY -> routing.awaitChange(lane.partition, lane);
+            case UNFINISHED -> Pause.begin(this, lane, request);
             case NEEDS_BUFFER -> worker.after(BUDGET_RETRY_MILLIS, lane);
             case NEEDS_DISK -> {} // The read begins once the request is parked.
             default -> throw new IllegalArgumentException(need.name());
@@ -379,7 +433,20 @@ public final class OperationExecutor implements Consumer<Request> {
         if (request.progress > 0 || isFromEarlierLife()) {
             return fail(request, Failures.outcomeUnknown(routing), caller);
         }
-        if (caller != null && caller.takeBack()) {
+        Continuation rest = request.continuation;
+        if (rest != null && !rest.hasChanged) {
+            startAgain(request, rest);
+        } else if (rest != null && rest.endEarly()) {
+            lane(request.partition).run();
+            return Attempt.STALLED;
+        } else if (rest != null) {
+            if (route == Routing.Route.REFUSE) {
+                return fail(request, Failures.outcomeUnknown(routing), caller);
+            }
+            MessageReader whole = request.message;
+            whole.wrapRequest(whole.buffer(), whole.start() + rest.shorten(whole), whole.start() + whole.length());
+        }
+        if (request.continuation == null && caller != null && caller.takeBack()) {
             return Attempt.FINISHED;
         }
         if (route == Routing.Route.REFUSE) {
@@ -439,7 +506,7 @@ public final class OperationExecutor implements Consumer<Request> {
                     parked.slowAtNanos - SlowCall.MIN_NANOS);
         }
         if (parked.waiter == null) {
-            parked.bytes.release();
+            parked.release();
         } else {
             blocked().end(parked.waiter);
         }

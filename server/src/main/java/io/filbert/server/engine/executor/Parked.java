@@ -5,6 +5,7 @@ import io.filbert.server.buffer.Backlog;
 import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.BufferBudget;
 import io.filbert.server.engine.Caller;
+import io.filbert.server.engine.Continuation;
 import io.filbert.server.engine.Request;
 import io.filbert.store.disk.OnDisk;
 import java.util.UUID;
@@ -17,6 +18,8 @@ final class Parked {
     final @Nullable Caller caller;
     long sampleStartNanos;
     int progress;
+
+    @Nullable Continuation continuation;
 
     /** When it becomes a slow call. That is never unless a client has sent it, and no other client has blocked it. */
     long slowAtNanos = Long.MAX_VALUE;
@@ -46,6 +49,7 @@ final class Parked {
         Parked parked = new Parked(copy.chargeTo(backlog.requests), request.client, null);
         parked.sampleStartNanos = request.sampleStartNanos;
         parked.progress = request.progress;
+        parked.continuation = request.continuation;
         return parked;
     }
 
@@ -54,9 +58,18 @@ final class Parked {
         view.wrap(bytes);
         view.sampleStartNanos = sampleStartNanos;
         view.progress = progress;
+        view.continuation = continuation;
         view.caller = caller;
         view.setClient(client);
         return view;
+    }
+
+    /** Lets go of all that it has. */
+    void release() {
+        bytes.release();
+        if (continuation != null) {
+            continuation.release();
+        }
     }
 
     void releaseFetch() {

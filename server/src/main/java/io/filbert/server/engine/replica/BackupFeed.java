@@ -5,6 +5,7 @@ import io.filbert.cluster.port.Routing;
 import io.filbert.object.Effect;
 import io.filbert.object.EffectConsumer;
 import io.filbert.object.EffectFormat;
+import io.filbert.object.EffectGroup;
 import io.filbert.object.Outcome;
 import io.filbert.object.Reservation;
 import io.filbert.object.StoredObject;
@@ -45,6 +46,10 @@ public final class BackupFeed implements EffectConsumer {
             return Reservation.NONE;
         }
         byte[] bytes = EffectFormat.encode(object, effect);
+        EffectGroup group = effect.group();
+        if (group != null) {
+            return () -> group.add(bytes, record -> routing.append(partition, record, replication));
+        }
         return () -> routing.append(partition, bytes, replication);
     }
 }
