@@ -3,7 +3,7 @@
 
 const assert = require('node:assert/strict');
 const { afterEach, beforeEach, describe, it } = require('node:test');
-const { HazelcastSerializationError, UnsupportedOperationError } = require('hazelcast-client');
+const { HazelcastSerializationError } = require('hazelcast-client');
 const { connect } = require('./support');
 
 describe('an error', () => {
@@ -31,12 +31,7 @@ describe('an error', () => {
   });
 
   it('names an unsupported call', async () => {
-    const calls = [
-      [/list/i, async () => (await client.getList('x')).add(1)],
-    ];
-    for (const [name, call] of calls) {
-      await assert.rejects(call, (error) => error instanceof UnsupportedOperationError && name.test(error.message));
-    }
+    await assert.rejects(client.getSql().execute('SELECT 1'), /does not support SQL/);
     await assert.rejects(map.executeOnKey('k', 'a processor'), HazelcastSerializationError);
     assert.equal(await map.get('k'), 'old');
   });

@@ -27,7 +27,7 @@ class ErrorsTest(unittest.TestCase):
 
     def test_unsupported_calls(self):
         calls = {
-            "list": lambda: self.client.get_list("x").add(1).result(),
+            "executor": lambda: self.client.get_executor("x").is_shutdown().result(),
         }
         for name, call in calls.items():
             with self.subTest(name), self.assertRaisesRegex(UnsupportedOperationError, f"(?i){name}"):

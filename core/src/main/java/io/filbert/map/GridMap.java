@@ -11,11 +11,10 @@ import io.filbert.map.index.IndexSpec;
 import io.filbert.map.index.Indexer;
 import io.filbert.map.index.PartitionIndex;
 import io.filbert.map.index.ShardIndex;
-import io.filbert.map.lock.LockTable;
+import io.filbert.map.lock.Lockable;
 import io.filbert.object.EffectReader;
 import io.filbert.object.EffectWriter;
 import io.filbert.object.Outcome;
-import io.filbert.object.StoredObject;
 import io.filbert.store.Shard;
 import io.filbert.store.image.ImageInput;
 import io.filbert.store.image.ImageOutput;
@@ -30,7 +29,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One named map on this member. Its figures can be read from any thread, and are then recent rather than exact. */
-public final class GridMap extends StoredObject {
+public final class GridMap extends Lockable {
     public static final PartitionIndex[] NO_INDEXES = {};
 
     /**
@@ -66,9 +65,6 @@ public final class GridMap extends StoredObject {
 
     /** By shard, each guarded by its shard and made on first use. */
     private final @Nullable Counters[] counters;
-
-    /** By partition, each guarded by its shard. Made when a key is first locked. */
-    private volatile LockTable.@Nullable Group @Nullable [] locks;
 
     /** By partition, each guarded by its shard. Made before the map gets its first index. */
     private volatile PartitionIndex @Nullable [][] indexes;
@@ -137,27 +133,6 @@ public final class GridMap extends StoredObject {
 
     public long expirations() {
         return sumOverShards(shard -> shard.expirations);
-    }
-
-    /** Whether any key has ever been locked on this member. Exact for the partitions whose lock the caller holds. */
-    public boolean usesLocks() {
-        return locks != null;
-    }
-
-    public LockTable.@Nullable Group locksIn(int partition) {
-        var groups = locks;
-        return groups == null ? null : groups[partition];
-    }
-
-    public void setLocks(int partition, LockTable.@Nullable Group group) {
-        beginUsingLocks();
-        requireNonNull(locks)[partition] = group;
-    }
-
-    synchronized void beginUsingLocks() {
-        if (locks == null) {
-            locks = new LockTable.Group[keyspace().partitionCount()];
-        }
     }
 
     public boolean hasIndexes() {

@@ -4,6 +4,7 @@ import io.filbert.map.index.IndexSpec;
 import io.filbert.map.lock.KeyLock;
 import io.filbert.map.lock.LockState;
 import io.filbert.map.lock.LockTable;
+import io.filbert.map.lock.Lockable;
 import io.filbert.map.lock.RecentUnlocks;
 import io.filbert.object.EffectFormat;
 import io.filbert.object.EffectReader;
@@ -29,7 +30,7 @@ public final class MapReplica {
         copyLocks(maps, map, partition, out);
     }
 
-    static void copyLocks(Maps maps, GridMap map, int partition, EffectWriter out) {
+    public static void copyLocks(Maps maps, Lockable map, int partition, EffectWriter out) {
         if (map.usesLocks()) {
             LockTable table = maps.shardOf(partition).locks().table;
             table.releases
@@ -43,29 +44,32 @@ public final class MapReplica {
         }
     }
 
-    static void undo(GridMap map, int partition, EffectWriter out) {
+    public static void undo(Lockable map, int partition, EffectWriter out) {
         if (map.locksIn(partition) != null) {
             out.addState(map, NO_LOCKS, NO_KEY, new byte[0]);
         }
     }
 
     static boolean apply(Maps maps, GridMap map, int partition, EffectReader effect) {
-        MapShard shard = maps.shardOf(partition);
+        if (effect.kind() == INDEX) {
+            // A backup's steps do not end where its owner's do, so it takes longer ones to keep up.
+            return maps.shardOf(partition).indexes().defineAndBuild(map, partition, IndexSpec.read(effect.state()), 2);
+        }
+        applyToLocks(maps, map, partition, effect);
+        return true;
+    }
+
+    public static void applyToLocks(Maps maps, Lockable map, int partition, EffectReader effect) {
+        LockTable table = maps.shardOf(partition).locks().table;
         switch (effect.kind()) {
-            case LOCK ->
-                shard.locks().table.apply(map, effect.key(), LockState.read(effect.state(), effect.madeAtMillis()));
+            case LOCK -> table.apply(map, effect.key(), LockState.read(effect.state(), effect.madeAtMillis()));
             case RELEASE -> {
                 map.beginUsingLocks();
-                shard.locks().table.releases.add(partition, RecentUnlocks.Release.read(effect.state()));
+                table.releases.add(partition, RecentUnlocks.Release.read(effect.state()));
             }
-            case NO_LOCKS -> shard.locks().table.drop(map, partition);
-            case INDEX -> {
-                // A backup's steps do not end where its owner's do, so it takes longer ones to keep up.
-                return shard.indexes().defineAndBuild(map, partition, IndexSpec.read(effect.state()), 2);
-            }
+            case NO_LOCKS -> table.drop(map, partition);
             default -> throw new IllegalArgumentException("Unknown effect " + effect.kind());
         }
-        return true;
     }
 
     /** The losing side's indexes are kept, and its locks are lost. */

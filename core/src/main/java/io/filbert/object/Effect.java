@@ -72,7 +72,8 @@ public final class Effect {
     /** In one of {@link StoredObject#eventsOf}: what listeners see in the place of {@link #old}. */
     public @Nullable Value oldValue;
 
-    @Nullable EffectGroup group;
+    @Nullable
+    EffectGroup group;
 
     /** The group that it is part of. A change of state never is, and so passes the group's effects. */
     public @Nullable EffectGroup group() {

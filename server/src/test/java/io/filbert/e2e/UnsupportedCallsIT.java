@@ -68,9 +68,6 @@ final class UnsupportedCallsIT {
         HazelcastInstance instance = client.instance();
         return Stream.of(
                 call("removeInterceptor", "interceptor", () -> map.removeInterceptor("x")),
-                call("list", "list", () -> instance.getList("x").add(1)),
-                call("list", "list", () -> instance.getList("x").add(1)),
-                call("multimap", "multimap", () -> instance.getMultiMap("x").put(1, 1)),
                 call(
                         "a write in a transaction",
                         "TransactionalMap",

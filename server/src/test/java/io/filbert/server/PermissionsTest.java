@@ -50,7 +50,7 @@ class PermissionsTest {
             "SEMAPHORE_(INIT|RELEASE|CHANGE)=release",
             "NEW_ID|PN_COUNTER_ADD|ATOMIC_.*(ALTER|ADD|SET)|LATCH_(COUNT_DOWN|TRY_SET)=modify",
             "RINGBUFFER_ADD=put",
-            "QUEUE_(OFFER|PUT|ADD_ALL)=add",
+            "QUEUE_(OFFER|PUT|ADD_ALL)|^(SET|LIST)_(ADD|SET)=add",
             "QUEUE_(POLL|TAKE|DRAIN|COMPARE)=remove",
             "EXECUTE|SUBMIT=put,remove",
             "ADD_INDEX=index",
@@ -92,11 +92,19 @@ class PermissionsTest {
                 client-permissions:
                   all: [{principal: admin}, {principal: far, endpoints: ["10.*.*.*"]}]
                   config: {principal: no-config, deny: true}
-                  queue:
+                  queue: &items
                     - {principal: no-add, actions: add, deny: true}
                     - {principal: no-remove, actions: remove, deny: true}
                     - {principal: no-read, actions: read, deny: true}
                     - {principal: no-listen, actions: listen, deny: true}
+                  set: *items
+                  list: *items
+                  multimap:
+                    - {principal: no-put, actions: put, deny: true}
+                    - {principal: no-remove, actions: remove, deny: true}
+                    - {principal: no-read, actions: read, deny: true}
+                    - {principal: no-listen, actions: listen, deny: true}
+                    - {principal: no-lock, actions: lock, deny: true}
                   flake-id-generator: {principal: no-modify, actions: modify, deny: true}
                   pn-counter: &counting
                     - {principal: no-modify, actions: modify, deny: true}

@@ -3,6 +3,8 @@ package io.filbert.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.protocol.MessageReader;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * How a call ended.
@@ -59,5 +61,12 @@ record Answer(Operation.Outcome outcome, MessageReader response, String error) {
         }
         response.nextData();
         return Numbers.in(response.buffer(), response.frameOffset());
+    }
+
+    /** Reads a list of numbers. */
+    List<Integer> nextValues() {
+        return IntStream.range(0, response.beginDataList())
+                .mapToObj(i -> nextValue())
+                .toList();
     }
 }

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
+import io.filbert.protocol.Data;
+import io.filbert.server.engine.Entries;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -207,6 +210,11 @@ final class CacheClients {
         List<String> contents = new ArrayList<>();
         MapShard shard = member.maps().shardOf(partition);
         member.store.scan(partition, (object, entry) -> {
+            if (entry.valueLength() == Data.HEADER_BYTES) {
+                // The key of a set's or a multimap's entry says all.
+                contents.add(object.name() + " has " + HexFormat.of().formatHex(Entries.keyOf(entry)));
+                return;
+            }
             String held = object.name() + " has " + Numbers.in(entry) + " version " + entry.version();
             contents.add(
                     object instanceof GridMap map

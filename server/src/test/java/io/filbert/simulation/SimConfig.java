@@ -65,6 +65,10 @@ record SimConfig(List<MapKind> maps, MemberConfig member, MemoryBudget memory, M
         }
         text.append("  queue:\n").append(block("default", maps.get(0), ""));
         text.append(block(SimQueue.BOUNDED, maps.get(0), ", max-size: " + SimQueue.BOUND));
+        for (String section : List.of("set", "list", "multimap")) {
+            text.append("  " + section + ":\n").append(block("default", maps.get(0), ""));
+        }
+        text.append(block(SimCollection.Kind.LIST_OF_VALUES + "*", maps.get(0), ", value-collection-type: LIST"));
         text.append("  ringbuffer:\n").append(block(SimRing.LONG, maps.get(0), ""));
         text.append(block(SimRing.SHORT, maps.get(0), ", capacity: " + SimRing.SHORT_CAPACITY));
         text.append(block(SimRing.BRIEF, maps.get(0), ", time-to-live-seconds: 1"));

@@ -11,11 +11,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.filbert.cluster.port.OnSplit;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.port.Settings;
+import io.filbert.protocol.MessageType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which side of a split serves, and what becomes of the others. All times are simulated. */
@@ -66,6 +70,14 @@ class SplitTest {
         world.clock.runFor(40 * SECONDS);
         world.settle();
         world.checkReplicas();
+    }
+
+    private Answer call(SimMember member, Call call) {
+        List<Answer> answers = new ArrayList<>();
+        member.connectionOf(CacheClients.ANYBODY).call(call, answers::add);
+        assertThat(world.clock.runUntil(() -> !answers.isEmpty(), 60 * SECONDS)).isTrue();
+        assertThat(answers.get(0).error()).isEmpty();
+        return answers.get(0);
     }
 
     /** A side of two of five members that has the only replicas of some partition. */
@@ -504,5 +516,35 @@ class SplitTest {
         world.clock.runFor(15 * SECONDS);
 
         assertThat(call(lone, PUT, 0).outcome).isEqualTo(unanimous ? OK : REFUSED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"QUEUE_PUT, QUEUE_REMOVE, QUEUE_DRAIN_TO", "LIST_ADD, LIST_REMOVE, LIST_GET_ALL"})
+    void aMergeKeepsTheItemsOfBothSidesInTheOrderOfEach(MessageType add, MessageType remove, MessageType read) {
+        world.onSplit = OnSplit.BOTH_SIDES;
+        List<SimMember> members = grow(3);
+        SimMember lone = members.get(2);
+        int partition = keyOwnedBy(lone);
+        Function<MessageType, Call> of = type -> new Call(type, partition, out -> out.string("items"));
+        IntStream.of(1, 2, 3).forEach(item -> call(lone, of.apply(add).with(item)));
+
+        split(List.of(lone), SECONDS);
+        world.clock.runFor(15 * SECONDS);
+        for (int item = 0; item < 3; item++) {
+            call(lone, of.apply(add).with(10 + item));
+            call(members.get(0), of.apply(add).with(20 + item));
+        }
+        call(lone, of.apply(remove).with(1));
+        call(members.get(0), of.apply(remove).with(1));
+        call(members.get(0), of.apply(remove).with(2));
+        world.clock.runFor(40 * SECONDS);
+        world.settle();
+        call(lone, of.apply(add).with(30));
+
+        // An item that only one side has taken comes back.
+        assertThat(call(members.get(1), of.apply(read)).nextValues())
+                .hasSize(9)
+                .containsSubsequence(2, 3, 10, 11, 12, 30)
+                .containsSubsequence(3, 20, 21, 22, 30);
     }
 }

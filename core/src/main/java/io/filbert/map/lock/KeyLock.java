@@ -1,13 +1,12 @@
 package io.filbert.map.lock;
 
-import io.filbert.map.GridMap;
 import io.filbert.object.WaitQueue;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A key that is locked, waited for, or both. Guarded by its shard's lock. */
 public final class KeyLock {
-    final GridMap map;
+    final Lockable map;
     final int partition;
 
     /** In its serialized form. */
@@ -26,7 +25,7 @@ public final class KeyLock {
     @Nullable
     WaitQueue queue;
 
-    KeyLock(GridMap map, int partition, byte[] key, ByteBuffer id, long serial) {
+    KeyLock(Lockable map, int partition, byte[] key, ByteBuffer id, long serial) {
         this.map = map;
         this.partition = partition;
         this.key = key;

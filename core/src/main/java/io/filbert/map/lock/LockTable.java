@@ -2,7 +2,6 @@ package io.filbert.map.lock;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.map.GridMap;
 import io.filbert.map.Maps;
 import io.filbert.map.lock.RecentUnlocks.Release;
 import io.filbert.object.WaitQueue;
@@ -56,25 +55,25 @@ public final class LockTable {
 
     /** Makes no garbage. */
     @Nullable
-    KeyLock find(GridMap map, Key key) {
+    KeyLock find(Lockable map, Key key) {
         Group group = map.locksIn(key.partition());
         return group == null || key.length() > LockBudget.MAX_KEY_BYTES ? null : group.byId.get(idOf(key));
     }
 
     /** A copy, so that the locks may be changed meanwhile. */
-    public Collection<KeyLock> all(GridMap map, int partition) {
+    public Collection<KeyLock> all(Lockable map, int partition) {
         Group group = map.locksIn(partition);
         return group == null ? List.of() : List.copyOf(group.byId.values());
     }
 
     /** Adds a lock that is not held yet, for a key that has none. */
-    KeyLock add(GridMap named, Key key) {
-        GridMap map = named;
+    KeyLock add(Lockable named, Key key) {
+        Lockable map = named;
         Group group = map.locksIn(key.partition());
         if (group == null) {
             // Another shard can retire an empty map at any moment.
             while (!map.keyspace().pin()) {
-                map = map.maps().get(map.nameKey());
+                map = (Lockable) map.current();
             }
             group = new Group();
             map.setLocks(key.partition(), group);
@@ -111,7 +110,7 @@ public final class LockTable {
     }
 
     /** See {@link RecentUnlocks#lastReferenceId}. */
-    long lastRelease(GridMap map, Key key, Holder caller) {
+    long lastRelease(Lockable map, Key key, Holder caller) {
         return key.length() > LockBudget.MAX_KEY_BYTES
                 ? Long.MIN_VALUE
                 : releases.lastReferenceId(
@@ -150,7 +149,7 @@ public final class LockTable {
     }
 
     /** Takes another member's word for a key's lock. */
-    public void apply(GridMap map, Key key, LockState state) {
+    public void apply(Lockable map, Key key, LockState state) {
         KeyLock lock = find(map, key);
         if (lock == null) {
             lock = add(map, key);
@@ -160,7 +159,7 @@ public final class LockTable {
     }
 
     /** Forgets a map's locks in one partition. */
-    public void drop(GridMap map, int partition) {
+    public void drop(Lockable map, int partition) {
         for (KeyLock lock : all(map, partition)) {
             unlist(lock);
             if (lock.queue != null) {

@@ -58,7 +58,7 @@ public final class Locks {
      * @return {@link Outcome#BLOCKED} if it is not to be had now
      * @throws RequestException if there are too many locks
      */
-    public Outcome lock(GridMap map, Key key, Holder caller, long referenceId, long leaseMillis, boolean queues) {
+    public Outcome lock(Lockable map, Key key, Holder caller, long referenceId, long leaseMillis, boolean queues) {
         KeyLock lock = current(map, key);
         LockState held = lock == null ? null : lock.state;
         if (held != null && !held.holder().equals(caller)) {
@@ -74,9 +74,9 @@ public final class Locks {
         if (admission != Outcome.APPLIED) {
             return admission;
         }
-        if (held == null && map.hasMeta) {
+        if (held == null && map instanceof GridMap expiring && expiring.hasMeta) {
             // An entry that has expired goes now, or the lock would bring it back.
-            shard.peekAdmitted(map, key);
+            shard.peekAdmitted(expiring, key);
         }
         if (lock == null) {
             maps.lockBudget().checkRoomFor(key.length());
@@ -88,7 +88,7 @@ public final class Locks {
     }
 
     /** Gives up one hold. Returns {@link Outcome#SKIPPED} if the caller has none. */
-    public Outcome unlock(GridMap map, Key key, Holder caller, long referenceId) {
+    public Outcome unlock(Lockable map, Key key, Holder caller, long referenceId) {
         KeyLock lock = current(map, key);
         LockState held = lock == null ? null : lock.state;
         if (lock == null || held == null || !held.holder().equals(caller)) {
@@ -100,20 +100,20 @@ public final class Locks {
     }
 
     /** Ends all holds, whoever has them. */
-    public Outcome forceUnlock(GridMap map, Key key, Holder caller, long referenceId) {
+    public Outcome forceUnlock(Lockable map, Key key, Holder caller, long referenceId) {
         KeyLock lock = current(map, key);
         return lock == null || lock.state == null || referenceId <= table.lastRelease(map, key, caller)
                 ? Outcome.APPLIED
                 : changeIfAdmitted(lock, new LockState(caller, 0, referenceId, LockState.NO_LEASE));
     }
 
-    public boolean isLocked(GridMap map, Key key) {
+    public boolean isLocked(Lockable map, Key key) {
         KeyLock lock = current(map, key);
         return lock != null && lock.state != null;
     }
 
     /** Whether a caller may write to a key now. If so, it has had its turn, and the next in line is called. */
-    public boolean letsWrite(GridMap map, Key key, Holder caller) {
+    public boolean letsWrite(Lockable map, Key key, Holder caller) {
         KeyLock lock = current(map, key);
         if (lock != null && lock.state != null && !caller.passes(lock.state.holder())) {
             return false;
@@ -127,7 +127,7 @@ public final class Locks {
 
     /**
      * Queues for a key, as {@link WaitQueue#join} says. The signal may hear before this returns. */
-    public boolean await(GridMap map, Key key, Holder caller, long patienceMillis, WaitQueue.Signal signal) {
+    public boolean await(Lockable map, Key key, Holder caller, long patienceMillis, WaitQueue.Signal signal) {
         KeyLock lock = current(map, key);
         if (lock == null || (lock.state != null && caller.passes(lock.state.holder()))) {
             signal.answer(true);
@@ -177,19 +177,19 @@ public final class Locks {
     }
 
     /** Changes nothing and leaves the entry valid, so a lease that has just ended may still count. */
-    public boolean covers(GridMap map, EntryRecord entry) {
+    public boolean covers(Lockable map, EntryRecord entry) {
         return !table.byClient.isEmpty()
                 && entry.keyLength() <= LockBudget.MAX_KEY_BYTES
                 && covers(map, scratch.keyOf(entry, maps.store()));
     }
 
-    public boolean covers(GridMap map, Key key) {
+    public boolean covers(Lockable map, Key key) {
         KeyLock lock = table.find(map, key);
         return lock != null && lock.state != null;
     }
 
     /** The key's lock, after ending a lease that is over. */
-    private @Nullable KeyLock current(GridMap map, Key key) {
+    private @Nullable KeyLock current(Lockable map, Key key) {
         KeyLock lock = table.find(map, key);
         if (lock == null || lock.leaseEndMillis() == LockState.NO_LEASE || lock.leaseEndMillis() >= maps.nowMillis()) {
             return lock;
@@ -203,7 +203,7 @@ public final class Locks {
     }
 
     private boolean mayRelease(KeyLock lock, IntPredicate serves) {
-        return serves.test(lock.partition) && shard.admit(lock.map, lock.partition, 0) == Outcome.APPLIED;
+        return serves.test(lock.partition) && entries.admit(lock.map, lock.partition, 0) == Outcome.APPLIED;
     }
 
     private void release(KeyLock lock) {
@@ -212,7 +212,7 @@ public final class Locks {
     }
 
     private Outcome changeIfAdmitted(KeyLock lock, LockState next) {
-        Outcome admission = shard.admit(lock.map, lock.partition, 0);
+        Outcome admission = entries.admit(lock.map, lock.partition, 0);
         if (admission == Outcome.APPLIED) {
             change(lock, next);
         }
@@ -224,7 +224,7 @@ public final class Locks {
     }
 
     /** Gives a key its next state, with the effect. With {@code hadTurn}, the holder gives up its place in the queue. */
-    private void change(GridMap map, Key key, @Nullable KeyLock known, LockState next, boolean hadTurn) {
+    private void change(Lockable map, Key key, @Nullable KeyLock known, LockState next, boolean hadTurn) {
         Reservation reserved =
                 entries.reserveState(map, key.partition(), MapReplica.LOCK, key, () -> next.toBytes(maps.nowMillis()));
         KeyLock lock = known;

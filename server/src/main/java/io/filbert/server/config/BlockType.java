@@ -26,7 +26,21 @@ public record BlockType(
     public static final BlockType ELSEWHERE = new BlockType(List.of(), Map.of(), Map.of());
 
     /** A key whose value is a whole number. {@code advice} ends the refusal of one that is not allowed. */
-    public record NumberKey(String name, int fallback, IntPredicate allows, String advice) {}
+    public record NumberKey(String name, int fallback, IntPredicate allows, String advice, List<String> words) {
+        public NumberKey(String name, int fallback, IntPredicate allows, String advice) {
+            this(name, fallback, allows, advice, List.of());
+        }
+
+        /** A key that is written as one of some words, and kept as that word's index. The first is the default. */
+        public static NumberKey ofWords(String name, List<String> words) {
+            return new NumberKey(
+                    name,
+                    0,
+                    index -> index >= 0 && index < words.size(),
+                    "use one of " + String.join(", ", words),
+                    words);
+        }
+    }
 
     /** A key whose value is any number of 64 bits. A block keeps it as two of 32. */
     public record WideKey(String name, long fallback) {

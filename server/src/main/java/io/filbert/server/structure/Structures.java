@@ -13,12 +13,15 @@ import io.filbert.server.structure.cp.GroupStructure;
 import io.filbert.server.structure.cp.LatchStructure;
 import io.filbert.server.structure.cp.SemaphoreStructure;
 import io.filbert.server.structure.flake.FlakeIdStructure;
+import io.filbert.server.structure.list.ListStructure;
 import io.filbert.server.structure.lock.LockStructure;
 import io.filbert.server.structure.map.MapStructure;
+import io.filbert.server.structure.multimap.MultiMapStructure;
 import io.filbert.server.structure.queue.QueueStructure;
 import io.filbert.server.structure.replicated.ReplicatedMapStructure;
 import io.filbert.server.structure.ring.ReliableTopics;
 import io.filbert.server.structure.ring.RingStructure;
+import io.filbert.server.structure.set.SetStructure;
 import io.filbert.server.structure.topic.TopicStructure;
 import io.filbert.server.usercode.UserClasses;
 import java.util.ArrayList;
@@ -31,6 +34,9 @@ public final class Structures {
     public static final List<StructureType> TYPES = List.of(
             TopicStructure.DESCRIPTION,
             QueueStructure.DESCRIPTION,
+            SetStructure.DESCRIPTION,
+            ListStructure.DESCRIPTION,
+            MultiMapStructure.DESCRIPTION,
             RingStructure.DESCRIPTION,
             ReliableTopics.DESCRIPTION,
             ReplicatedMapStructure.DESCRIPTION,

@@ -21,7 +21,7 @@ import junit.framework.TestCase;
 import junit.framework.TestSuite;
 
 /** Guava's tests of a general-purpose {@code ConcurrentMap}, without those of equals, hashCode and toString. */
-final class GuavaSuite {
+public final class GuavaSuite {
     private GuavaSuite() {}
 
     /** Returns the number of tests that have passed. */
@@ -42,6 +42,11 @@ final class GuavaSuite {
                                 .flatMap(tester -> Arrays.stream(tester.getDeclaredMethods()))
                                 .toList())
                 .createTestSuite();
+        return run(suite);
+    }
+
+    /** Likewise for any of Guava's suites. */
+    public static int run(TestSuite suite) {
         List<String> failures = new ArrayList<>();
         run(suite, failures);
         assertThat(failures).isEmpty();

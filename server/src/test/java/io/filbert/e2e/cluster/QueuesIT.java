@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.hazelcast.collection.IQueue;
-import com.hazelcast.map.QueryResultSizeExceededException;
 import com.hazelcast.memory.NativeOutOfMemoryError;
 import com.hazelcast.spi.exception.TargetDisconnectedException;
 import com.hazelcast.splitbrainprotection.SplitBrainProtectionException;
@@ -27,7 +26,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Tag;
@@ -161,7 +159,7 @@ final class QueuesIT {
             cluster.start(0);
             Client client = cluster.smartClient(0);
             aTakerWhoseClientHasGoneTakesNothing(cluster, client.instance().getQueue("left"));
-            aLongQueueIsWalkedOnlySoFar(client.instance().getQueue("long"));
+            aLongQueueIsWalkedToItsEnd(client.instance().getQueue("long"));
             fullMemoryRefusesItemsAndLosesNone(client.instance().getQueue("large"));
 
             assertThatThrownBy(() -> client.instance().getQueue("guarded").offer(1))
@@ -227,18 +225,17 @@ final class QueuesIT {
         assertThat(queue.toArray()).containsExactly("second");
     }
 
-    private static void aLongQueueIsWalkedOnlySoFar(IQueue<Integer> queue) {
-        queue.addAll(IntStream.range(0, 40_000).boxed().toList());
-        assertThat(queue.contains(32_767)).isTrue();
-        for (Supplier<?> walk :
-                List.<Supplier<?>>of(queue::toArray, () -> queue.contains(32_768), () -> queue.retainAll(List.of(1)))) {
-            assertThatThrownBy(walk::get)
-                    .isInstanceOf(QueryResultSizeExceededException.class)
-                    .hasMessageContaining("32768");
-        }
-        assertThat(queue.drainTo(new ArrayList<>())).isEqualTo(32_768);
-        assertThat(queue.peek()).isEqualTo(32_768);
-        queue.clear();
+    private static void aLongQueueIsWalkedToItsEnd(IQueue<Integer> queue) {
+        List<Integer> items = IntStream.range(0, 100_000).boxed().toList();
+        queue.addAll(items);
+        assertThat(queue.contains(99_999)).isTrue();
+        assertThat(queue.containsAll(items)).isTrue();
+        assertThat(queue.removeAll(items.subList(1, 40_001))).isTrue();
+        assertThat(queue.poll()).isZero();
+        List<Integer> drained = new ArrayList<>();
+        assertThat(queue.drainTo(drained, 50_000)).isEqualTo(50_000);
+        assertThat(queue.drainTo(drained)).isEqualTo(9999);
+        assertThat(drained).isEqualTo(items.subList(40_001, 100_000));
     }
 
     private static void fullMemoryRefusesItemsAndLosesNone(IQueue<byte[]> queue) {

@@ -46,6 +46,12 @@ public interface LanguagesContract {
 
     @ParameterizedTest
     @CsvSource({"PYTHON, smart", "NODE, smart"})
+    default void collections(OtherLanguage language, String routing) {
+        language.run("collections_test", member(), Map.of("ROUTING", routing));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PYTHON, smart", "NODE, smart"})
     default void queues(OtherLanguage language, String routing) {
         language.run("queues_test", member(), Map.of("ROUTING", routing));
     }

@@ -24,6 +24,8 @@ public abstract class MapContract
                 ExpiryContract,
                 LockContract,
                 QueueContract,
+                CollectionContract,
+                MultiMapContract,
                 RingbufferContract,
                 CounterContract,
                 ReplicatedMapContract,

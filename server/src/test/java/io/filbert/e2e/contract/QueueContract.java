@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.collection.IQueue;
-import com.hazelcast.collection.ItemEvent;
-import com.hazelcast.collection.ItemListener;
 import com.hazelcast.config.QueueConfig;
 import com.hazelcast.core.DistributedObject;
 import io.filbert.e2e.harness.Client;
@@ -141,8 +139,8 @@ interface QueueContract extends ContractTarget {
         IQueue<String> queue = newQueue(0);
         Heard<?, ?> withItems = new Heard<>();
         Heard<?, ?> without = new Heard<>();
-        UUID id = queue.addItemListener(notingIn(withItems), true);
-        queue.addItemListener(notingIn(without), false);
+        UUID id = queue.addItemListener(withItems.ofItems(), true);
+        queue.addItemListener(without.ofItems(), false);
 
         queue.offer("a");
         queue.poll();
@@ -196,19 +194,5 @@ interface QueueContract extends ContractTarget {
         thread.start();
         assertThatThrownBy(() -> task.get(50, MILLISECONDS)).isInstanceOf(TimeoutException.class);
         return task;
-    }
-
-    private static ItemListener<String> notingIn(Heard<?, ?> heard) {
-        return new ItemListener<>() {
-            @Override
-            public void itemAdded(ItemEvent<String> event) {
-                heard.add(event.getEventType() + " " + event.getItem());
-            }
-
-            @Override
-            public void itemRemoved(ItemEvent<String> event) {
-                itemAdded(event);
-            }
-        };
     }
 }

@@ -3,7 +3,11 @@ package io.filbert.e2e.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.hazelcast.collection.ItemEvent;
+import com.hazelcast.collection.ItemListener;
+import com.hazelcast.core.EntryAdapter;
 import com.hazelcast.core.EntryEvent;
+import com.hazelcast.core.EntryListener;
 import com.hazelcast.map.MapEvent;
 import com.hazelcast.map.impl.MapListenerAdapter;
 import java.time.Duration;
@@ -28,6 +32,36 @@ public final class Heard<K, V> extends MapListenerAdapter<K, V> {
     @Override
     public void onMapEvent(MapEvent event) {
         add(event.getEventType() + " " + event.getNumberOfEntriesAffected());
+    }
+
+    /** Notes an item's event as a line such as {@code ADDED item}. */
+    public <T> ItemListener<T> ofItems() {
+        return new ItemListener<>() {
+            @Override
+            public void itemAdded(ItemEvent<T> event) {
+                add(event.getEventType() + " " + event.getItem());
+            }
+
+            @Override
+            public void itemRemoved(ItemEvent<T> event) {
+                itemAdded(event);
+            }
+        };
+    }
+
+    /** For the structures that take only the older kind of listener. */
+    public EntryListener<K, V> ofEntries() {
+        return new EntryAdapter<>() {
+            @Override
+            public void onEntryEvent(EntryEvent<K, V> event) {
+                Heard.this.onEntryEvent(event);
+            }
+
+            @Override
+            public void onMapEvent(MapEvent event) {
+                Heard.this.onMapEvent(event);
+            }
+        };
     }
 
     public void add(String line) {

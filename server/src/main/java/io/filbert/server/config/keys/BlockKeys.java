@@ -43,7 +43,13 @@ final class BlockKeys {
         durability = new DurabilityKeys(path);
         usualBackups = type.backups();
         for (NumberKey number : type.numbers()) {
-            numbers.put(number, key(path + number.name(), integer(Integer.MIN_VALUE, Integer.MAX_VALUE)));
+            numbers.put(
+                    number,
+                    key(
+                            path + number.name(),
+                            number.words().isEmpty()
+                                    ? integer(Integer.MIN_VALUE, Integer.MAX_VALUE)
+                                    : Values.oneOf(number.words()).andThen(number.words()::indexOf)));
         }
         type.wideNumbers().forEach(number -> wideNumbers.put(number, key(path + number.name(), Values::wideInteger)));
         finish = type.finish();
@@ -97,8 +103,11 @@ final class BlockKeys {
         out.put(asyncBackups, name, config.asyncBackupCount());
         out.put(statistics, name, config.statisticsEnabled());
         durability.write(name, config.durability(), out);
-        numbers.forEach((number, key) -> out.put(key, name, config.get(number)));
         wideNumbers.forEach((number, key) -> out.put(key, name, config.get(number)));
+        numbers.forEach((number, key) -> out.put(
+                key,
+                name,
+                number.words().isEmpty() ? config.get(number) : number.words().get(config.get(number))));
         if (cache != null) {
             cache.write(name, requireNonNull(config.cache()), out);
         }

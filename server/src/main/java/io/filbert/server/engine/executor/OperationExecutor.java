@@ -283,7 +283,7 @@ public final class OperationExecutor implements Consumer<Request> {
             Outcome outcome = execute(request, shard, turn == Turn.LAST);
             if (!outcome.isDone()) {
                 out.rewind(mark);
-                
+
                 return turn == Turn.PASSING ? Attempt.STALLED : await(outcome, request, shard, caller);
             }
             if (!routing.isCommitted(partition)) {

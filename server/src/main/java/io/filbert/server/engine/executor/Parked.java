@@ -19,7 +19,8 @@ final class Parked {
     long sampleStartNanos;
     int progress;
 
-    @Nullable Continuation continuation;
+    @Nullable
+    Continuation continuation;
 
     /** When it becomes a slow call. That is never unless a client has sent it, and no other client has blocked it. */
     long slowAtNanos = Long.MAX_VALUE;

@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that add and remove a map's listeners and near caches, and the form of their events. */
-final class MapListeners {
+public final class MapListeners {
     private final MapServices services;
 
     MapListeners(MapServices services) {
@@ -102,7 +102,7 @@ final class MapListeners {
                         Subscription.toCluster(map, request.message.fixedByte(0) != 0));
     }
 
-    private static void writeEntryEvent(Event event, int type, boolean withValues, MessageWriter out) {
+    public static void writeEntryEvent(Event event, int type, boolean withValues, MessageWriter out) {
         out.putInt(type).putUuid(event.member).putInt((int) Math.min(event.number, Integer.MAX_VALUE));
         event.writeKey(out);
         event.writeValue(out, withValues);

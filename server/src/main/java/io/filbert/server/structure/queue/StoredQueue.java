@@ -1,14 +1,22 @@
 package io.filbert.server.structure.queue;
 
 import io.filbert.server.engine.Request;
+import io.filbert.server.structure.collection.CollectionBlock;
 import io.filbert.server.structure.shared.BlockSettings;
 import io.filbert.server.structure.shared.NumberedObject;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /** One queue on this member. */
 final class StoredQueue extends NumberedObject {
-    private volatile int capacity;
+    volatile int capacity;
+
+    /** Negative if it stays however long it is empty. */
+    volatile long emptyTtlMillis;
+
+    /** Whether it has changed since {@link #hasRested} was last asked. Guarded by the partition's lock. */
+    private boolean used;
 
     private final StoredQueues queues;
 
@@ -21,13 +29,19 @@ final class StoredQueue extends NumberedObject {
     }
 
     void follow(BlockSettings settings) {
-        int maxSize = settings.block().get(QueueStructure.MAX_SIZE);
-        capacity = maxSize == 0 ? Integer.MAX_VALUE : maxSize;
+        capacity = CollectionBlock.capacityOf(settings);
+        emptyTtlMillis = TimeUnit.SECONDS.toMillis(settings.block().get(QueueStructure.EMPTY_TTL));
     }
 
-    /** A merge or a lower bound can leave it overfull. */
-    long room(int partition) {
+    private long room(int partition) {
         return Math.max(0, capacity - size(partition));
+    }
+
+    /** Whether it has been empty since this was last asked, and nobody waits for it. */
+    boolean hasRested(int partition) {
+        boolean rested = !used && size(partition) == 0 && waiters.isEmpty();
+        used = false;
+        return rested;
     }
 
     Waiters waiters(int partition) {
@@ -39,6 +53,7 @@ final class StoredQueue extends NumberedObject {
 
     /** Takes the place of a call that has been served, and tells those that now can be. */
     void served(Request request) {
+        used = true;
         Waiters present = waiters.get(request.partition);
         if (present != null) {
             present.leave(request);

@@ -3,10 +3,10 @@
  * rising number. So backups, migration, the disk tier, repair and events need no code here.
  *
  * <pre>
- * QueueStructure  describes it to the member, and has the calls that need no partition
+ * QueueStructure  describes it to the member, and names the calls that it shares with other collections
  * EndCalls        add at the tail and take at the head, and wait in Waiters if they cannot
- * WalkCalls       look at every item
- * Items           is one call's view of a StoredQueue, whose ItemNumbers give the order
+ * QueueItems      is one call's view of a StoredQueue, whose ItemNumbers give the order
+ * EmptyQueues     destroys those that have been empty for too long
  * </pre>
  */
 @NullMarked

@@ -227,8 +227,8 @@ public class ConfigReaderTest {
                 hazelcast:
                   native-memory:
                     allocator-type: STANDARD
-                  multimap:
-                    default: {max-size: 9, backup-count: 1}
+                  executor-service:
+                    default: {pool-size: 9, queue-capacity: 1}
                   properties:
                     hazelcast.logging.type: slf4j
                 """;
@@ -236,7 +236,7 @@ public class ConfigReaderTest {
         assertThat(ConfigReader.read("f", yaml, Map.of()).warnings())
                 .containsExactly(
                         "f:3: native-memory.allocator-type: has no effect: the store sizes its own pages",
-                        "f:4: multimap: has no effect: Filbert does not serve it",
+                        "f:4: executor-service: has no effect: Filbert does not serve it",
                         "f:7: properties.hazelcast.logging.type: has no effect");
     }
 

@@ -2,6 +2,7 @@ package io.filbert.server.config.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.filbert.catalog.Durability;
 import io.filbert.server.config.BlockConfig;
@@ -41,12 +42,42 @@ class QueueBlocksTest {
         }
     }
 
+    @Test
+    void theOtherCollectionsHaveBlocksToo() {
+        ConfigReader.Result yaml = ConfigReader.read("f.yaml", """
+                hazelcast:
+                  set: {s: {max-size: 5}}
+                  list: {l: {backup-count: 2}}
+                  multimap: {m: {value-collection-type: LIST, binary: true}}
+                """, Map.of());
+        ConfigReader.Result xml = ConfigReader.read("f.xml", """
+                <hazelcast>
+                  <set name="s"><max-size>5</max-size></set>
+                  <list name="l"><backup-count>2</backup-count></list>
+                  <multimap name="m"><value-collection-type>LIST</value-collection-type><binary>true</binary></multimap>
+                </hazelcast>
+                """, Map.of());
+
+        for (ConfigReader.Result result : List.of(yaml, xml)) {
+            assertThat(result.warnings()).isEmpty();
+            assertThat(result.config().blocks().values())
+                    .extracting(BlockConfig::backupCount, BlockConfig::numbers)
+                    .containsExactlyInAnyOrder(
+                            tuple(1, Map.of("max-size", 5)),
+                            tuple(2, Map.of()),
+                            tuple(1, Map.of("value-collection-type", 1)));
+            assertThat(Configs.parse(ConfigWriter.toYaml(result.config())).blocks())
+                    .isEqualTo(result.config().blocks());
+        }
+        assertThatThrownBy(() -> Configs.parse("filbert: {multimap: {m: {value-collection-type: BAG}}}"))
+                .hasMessageContaining("multimap.m.value-collection-type");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             queue-store | {class-name: a.B}
             priority-comparator-class-name | a.B
             item-listeners | [{class-name: a.B}]
-            empty-queue-ttl | 0
             max-size | -1
             split-brain-protection-ref | absent
             """)
