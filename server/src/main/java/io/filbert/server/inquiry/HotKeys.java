@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class HotKeys {
     private static final int SAMPLES_PER_STRIDE = 1024;
 
+    /** Under an even load, a key that chance has picked once or twice would pass for a hot one. */
+    private static final int MIN_SAMPLES = 4;
+
     // At either bound, the less used half of the keys is forgotten.
     private static final int MAX_KEYS = 2048;
     private static final int MAX_BYTES = 1 << 20;
@@ -34,6 +37,7 @@ final class HotKeys {
         final TopKeys.KeyName key;
         long reads;
         long writes;
+        private int samples;
 
         Count(ObjectName object, TopKeys.KeyName key) {
             this.object = object;
@@ -45,6 +49,7 @@ final class HotKeys {
         }
 
         private void add(boolean isWrite, long weight) {
+            samples++;
             reads += isWrite ? 0 : weight;
             writes += isWrite ? weight : 0;
         }
@@ -86,7 +91,11 @@ final class HotKeys {
     }
 
     synchronized List<Count> topKeys(int limit) {
-        return top(keys.values(), limit);
+        return top(
+                keys.values().stream()
+                        .filter(count -> count.samples >= MIN_SAMPLES)
+                        .toList(),
+                limit);
     }
 
     synchronized List<Count> topObjects(int limit) {

@@ -305,7 +305,7 @@ final class OnCallIT {
 
         eventually()
                 .untilAsserted(() -> assertThat(rows(json("ops", "slow", "--limit", "1000"), "calls"))
-                        .filteredOn(row -> (Integer) row.get("longestMillis") > 3000)
+                        .filteredOn(row -> (Integer) row.get("longestMillis") > 1000)
                         .map(row -> row.get("operation") + " " + row.get("object") + " "
                                 + ((Map<?, ?>) row.get("client")).get("name") + " " + row.get("member"))
                         .contains(

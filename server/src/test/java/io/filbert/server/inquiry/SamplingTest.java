@@ -48,7 +48,9 @@ class SamplingTest {
         assertThat(first.reads).isBetween(75_000L, 175_000L);
         assertThat(first.writes).isZero();
         assertThat(counts.topObjects(1).get(0).total()).isBetween(900_000L, 1_100_000L);
-        assertThat(counts.topKeys(Integer.MAX_VALUE)).hasSizeLessThanOrEqualTo(2048);
+        assertThat(counts.topKeys(Integer.MAX_VALUE))
+                .as("the others, of which a few may have been lucky")
+                .hasSizeLessThan(30);
     }
 
     @Test
