@@ -10,6 +10,7 @@ import io.filbert.bench.member.DiskSuite;
 import io.filbert.bench.member.FootprintSuite;
 import io.filbert.bench.member.GrowthSuite;
 import io.filbert.bench.member.IMapSuite;
+import io.filbert.bench.member.MapStoreSuite;
 import io.filbert.bench.member.NetworkSuite;
 import io.filbert.bench.member.NumaSuite;
 import io.filbert.bench.member.QuerySuite;
@@ -56,6 +57,7 @@ public final class Bench implements Callable<Integer> {
         STARTUP(StartupSuite::new),
         SHUTDOWN(ShutdownSuite::new),
         STORE(StoreSuite::new),
+        STORES(MapStoreSuite::new),
         SHARING(SharingSuite::new),
         IMAP(IMapSuite::new),
         CLIENT(ClientSuite::new),

@@ -3,6 +3,7 @@ package io.filbert.bench.rig;
 import com.hazelcast.core.Hazelcast;
 import io.filbert.memory.CpuSet;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import java.util.stream.Collectors;
 
 /** How to start one server on loopback. Whatever is not set here is the product's own default. */
@@ -25,6 +28,8 @@ public final class Launch {
 
     private Cores cores = new Cores(CpuSet.EMPTY, CpuSet.EMPTY);
     private List<Integer> peerPorts = List.of();
+    private String xml = "";
+    private String userJar = "";
 
     public Launch(Rig rig, Product product) {
         this(rig, new Contestant(product, null));
@@ -62,6 +67,26 @@ public final class Launch {
     public Launch yaml(String line) {
         yaml.add(line);
         return this;
+    }
+
+    /** Adds elements to Hazelcast's file. */
+    public Launch xml(String elements) {
+        xml += elements;
+        return this;
+    }
+
+    /** Gives Filbert or Hazelcast a class as an operator would, in a jar. */
+    public Launch userClass(Class<?> type) throws IOException {
+        Path directory = Files.createDirectory(rig.file("user-code"));
+        Files.createSymbolicLink(directory.resolve("hazelcast.jar"), hazelcastJar());
+        userJar = directory.resolve("user.jar").toString();
+        String file = type.getName().replace('.', '/') + ".class";
+        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(Path.of(userJar)));
+                InputStream code = Objects.requireNonNull(type.getResourceAsStream("/" + file))) {
+            jar.putNextEntry(new JarEntry(file));
+            code.transferTo(jar);
+        }
+        return yaml("user-code: {directory: " + quote(directory) + "}");
     }
 
     /** Adds to the command line of Valkey or memcached. A later option replaces an earlier one. */
@@ -126,6 +151,8 @@ public final class Launch {
                         " ", String.join(" ", jvmFlags), environment.getOrDefault(inherited, ""), variant.javaOpts));
         if (product == Product.HAZELCAST) {
             environment.put("HAZELCAST_JAR", hazelcastJar().toString());
+            environment.put("HAZELCAST_XML", xml);
+            environment.put("USER_JAR", userJar);
             environment.put("TMPDIR", rig.directory().toString());
         }
         Path log = rig.file(product.name().toLowerCase(Locale.ROOT) + ".log");

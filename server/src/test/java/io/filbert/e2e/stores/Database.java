@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import org.h2.tools.Server;
 
 /** An H2 server on the loopback address, which members reach over JDBC. */
-final class Database implements AutoCloseable {
+public final class Database implements AutoCloseable {
 
     static final String PASSWORD = "it's a: secret";
 
@@ -20,7 +20,7 @@ final class Database implements AutoCloseable {
     private final Server server;
     private final Connection connection;
 
-    Database() {
+    public Database() {
         System.setProperty("h2.bindAddress", "127.0.0.1");
         try {
             String name = "mem:stores" + UUID.randomUUID();
@@ -36,8 +36,8 @@ final class Database implements AutoCloseable {
         run("create table rules (map varchar, k varchar, calls varchar, rule varchar)");
     }
 
-    /** Gives a member the stores, and blocks for them. Each line of {@code blocks} is a pattern and its store's keys. */
-    MemberSpec install(MemberSpec spec, Map<String, String> blocks) {
+    /** Gives a member the stores, and blocks for them. {@code blocks} has the keys of each pattern's store. */
+    public MemberSpec install(MemberSpec spec, Map<String, String> blocks) {
         StringBuilder yaml = new StringBuilder("map:\n");
         blocks.forEach((name, keys) ->
                 yaml.append("  \"%s\": {map-store: {properties: {url: \"%s\", password: \"%s\"}, %s}}\n"
@@ -45,15 +45,15 @@ final class Database implements AutoCloseable {
         return spec.userCode("", Sql.class).userJarOf(Server.class).settings(yaml.toString());
     }
 
-    void put(String map, String key, String value) {
+    public void put(String map, String key, String value) {
         put(map, key, value, Long.MAX_VALUE);
     }
 
-    void put(String map, String key, String value, long expiresMillis) {
+    public void put(String map, String key, String value, long expiresMillis) {
         run("merge into entries key (map, k) values (?, ?, ?, ?)", map, key, value, expiresMillis);
     }
 
-    Map<String, String> rows(String map) {
+    public Map<String, String> rows(String map) {
         return run("select k, v from entries where map = ?", map).stream()
                 .collect(Collectors.toMap(row -> (String) row.get(0), row -> (String) row.get(1)));
     }
@@ -65,7 +65,7 @@ final class Database implements AutoCloseable {
     }
 
     /** The calls that have begun, in order. */
-    List<String> calls(String map) {
+    public List<String> calls(String map) {
         return run("select text from calls where map = ? order by id", map).stream()
                 .map(row -> (String) row.get(0))
                 .toList();
@@ -79,16 +79,16 @@ final class Database implements AutoCloseable {
     }
 
     /** Makes the calls whose names match fail for a key, or for all with {@code *}. */
-    void fail(String map, String key, String calls) {
+    public void fail(String map, String key, String calls) {
         run("insert into rules values (?, ?, ?, 'fail')", map, key, calls);
     }
 
     /** Likewise makes them hang. */
-    void hold(String map, String key, String calls) {
+    public void hold(String map, String key, String calls) {
         run("insert into rules values (?, ?, ?, 'hold')", map, key, calls);
     }
 
-    void heal(String map) {
+    public void heal(String map) {
         run("delete from rules where map = ?", map);
     }
 

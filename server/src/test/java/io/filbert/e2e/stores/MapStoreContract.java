@@ -101,8 +101,6 @@ abstract class MapStoreContract {
                 row("replace other", map -> map.replace("k", "x", "new"), false, "load k", loaded),
                 row("setTtl", map -> map.setTtl("k", 1, HOURS), true, "load k; store k=old", loaded),
                 row("remove", map -> map.remove("k"), "old", "load k; delete k", "REMOVED k old>null"),
-                row("remove same", map -> map.remove("k", "old"), true, "load k; delete k", "REMOVED k old>null"),
-                row("remove other", map -> map.remove("k", "x"), false, "load k", ""),
                 row("tryRemove", map -> map.tryRemove("k", 0, SECONDS), true, "load k; delete k", "REMOVED k old>null"),
                 row("delete", done(map -> map.delete("k")), null, "delete k", ""),
                 row("clear", done(IMap::clear), null, "", ""),

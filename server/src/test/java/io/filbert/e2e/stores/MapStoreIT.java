@@ -36,6 +36,18 @@ final class MapStoreIT extends MapStoreContract {
                 .settings("properties: {hazelcast.map.write.behind.queue.capacity: " + CAPACITY + "}");
     }
 
+    /** Hazelcast 5.7 deletes the row in both cases. */
+    @Test
+    void aRemovalWithAValueDeletesOnlyIfThatMatches() {
+        IMap<String, String> map = map("through");
+        database.put(map.getName(), "k", "old");
+
+        assertThat(map.remove("k", "other")).isFalse();
+        assertThat(database.takeCalls(map.getName())).containsExactly("load k");
+        assertThat(map.remove("k", "old")).isTrue();
+        assertThat(database.calls(map.getName())).containsExactly("delete k");
+    }
+
     @Test
     void concurrentMissesLoadOnceAndASlowKeyHoldsUpNoOther() {
         IMap<String, String> map = map("through");

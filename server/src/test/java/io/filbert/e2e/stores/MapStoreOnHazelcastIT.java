@@ -4,6 +4,7 @@ import io.filbert.e2e.harness.MemberSpec;
 import org.junit.jupiter.api.Tag;
 
 @Tag("all")
+@Tag("long")
 final class MapStoreOnHazelcastIT extends MapStoreContract {
 
     @Override

@@ -54,6 +54,10 @@ final class Drain {
     private int nextPartition;
     private long pauseMillis;
     private long resumeMillis;
+
+    /** After a pause, one batch at a time finds out whether the database is back. */
+    private @Nullable Batch probe;
+
     private boolean fetching;
     private boolean continues;
 
@@ -203,7 +207,7 @@ final class Drain {
             boolean more = settleOne(queue);
             if (batches.size() < MAX_BATCHES
                     && backing.nowMillis() >= resumeMillis
-                    && (pauseMillis == 0 || !isCalling())) {
+                    && (probe == null || probe.ended)) {
                 more |= fillOne(queue);
             }
             if (more && !continues) {
@@ -269,6 +273,7 @@ final class Drain {
         if (batch.hasStoredAny) {
             pauseMillis = 0;
             resumeMillis = 0;
+ probe = null;
         } else if (batch.hasNewFailure) {
             pauseMillis = backOff(pauseMillis);
             resumeMillis = backing.nowMillis() + pauseMillis;
@@ -301,6 +306,7 @@ final class Drain {
         } finally {
             if (!batch.parts.isEmpty()) {
                 batches.add(batch);
+ probe = pauseMillis > 0 ? batch : null;
                 startWhenCommitted(batch, queue.minimumMembers(true));
             }
         }

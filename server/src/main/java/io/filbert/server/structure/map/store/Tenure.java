@@ -36,6 +36,7 @@ final class Tenure {
     /** Keys that fail beyond these are tried again with every round. */
     private static final int MAX_TROUBLED = 64;
 
+    private static final long LONG_AGO = Long.MIN_VALUE / 2;
     private static final int MAX_VISITS_PER_STEP = 2048;
     private static final int MAX_WRITES_PER_KEY = 256;
     private static final long MIN_GAP_MILLIS = 200;
@@ -61,7 +62,7 @@ final class Tenure {
     private long waitingSince = NOTHING;
     private long roundSince = NOTHING;
     private long cursor = Shard.END;
-    private long roundMillis = Long.MIN_VALUE / 2;
+    private long roundMillis = LONG_AGO;
     private boolean roundFoundAny;
 
     /** Whether a round has left no inherited write behind, so far. */
@@ -178,6 +179,10 @@ final class Tenure {
     private void settle(WriteQueue queue, Batch.Taken taken, long takenMillis) {
         boolean whole = taken.hasLatest && taken.done == taken.changes.size();
         roundIsClean &= whole;
+        if (!taken.hasLatest && taken.done == taken.changes.size()) {
+            // The key has more, which need not wait for the gap between rounds.
+            roundMillis = LONG_AGO;
+        }
         Key key = backing.writes.keyOf(taken.key);
         Shard shard = backing.engine.store().shardOf(partition);
         EntryRecord entry = taken.done == 0 ? null : shard.find(queue.keyspace(), key);
