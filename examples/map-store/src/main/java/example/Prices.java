@@ -22,7 +22,8 @@ public final class Prices {
         config.getNetworkConfig().addAddress(args.length > 0 ? args[0] : "127.0.0.1:5701");
         config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
         HazelcastInstance client = HazelcastClient.newHazelcastClient(config);
-        Server database = Server.createTcpServer("-tcpPort", args.length > 1 ? args[1] : "9092").start();
+        Server database = Server.createTcpServer("-tcpPort", args.length > 1 ? args[1] : "9092")
+                .start();
         try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:shop", "sa", "example");
                 Statement sql = connection.createStatement()) {
             sql.execute("CREATE TABLE prices (product VARCHAR PRIMARY KEY, cents INT)");

@@ -26,7 +26,7 @@ public interface EntryView<K, V> {
     /** Returns when the entry was last used. */
     long getLastAccessTime();
 
-    /** Returns when a map store last stored the entry. Filbert's members have none. */
+    /** Returns when a map store last stored the entry. Filbert's members do not keep that. */
     long getLastStoredTime();
 
     /** Returns when the entry was last written. */

@@ -71,12 +71,12 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     /** Like {@link #set(Object, Object)}, with a time-to-live and a max-idle. */
     void set(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
 
-    /** The same as {@code set}, since Filbert's members have no map store to pass by. */
+    /** Like {@code set}, but the map's store is not given the value. */
     default void putTransient(K key, V value, long ttl, TimeUnit ttlUnit) {
         putTransient(key, value, ttl, ttlUnit, -1, NANOSECONDS);
     }
 
-    /** The same as {@code set}, since Filbert's members have no map store to pass by. */
+    /** Like {@code set}, but the map's store is not given the value. */
     void putTransient(K key, V value, long ttl, TimeUnit ttlUnit, long maxIdle, TimeUnit maxIdleUnit);
 
     /** Stores entries, with one request for each partition. It is not atomic: after a failure, some may be stored. */
@@ -104,8 +104,14 @@ public interface IMap<K, V> extends ConcurrentMap<K, V>, Iterable<Map.Entry<K, V
     /** Evicts all entries that are not locked. */
     void evictAll();
 
-    /** Waits for a map store. Filbert's members have none, so there it does nothing. */
+    /** Waits until the map's store has all earlier writes. */
     void flush();
+
+    /** Loads all the keys that the map's store names. With {@code replaceExistingValues}, also those that have entries. */
+    void loadAll(boolean replaceExistingValues);
+
+    /** Like {@link #loadAll(boolean)}, for these keys. */
+    void loadAll(Set<K> keys, boolean replaceExistingValues);
 
     /** Removes the map with its entries and locks. Using it afterwards creates it anew. */
     @Override

@@ -322,7 +322,8 @@ public final class Store implements KeyHashing {
         return records.main.isDraining(lowBytes + wantedBytes, 2 * lowBytes + wantedBytes);
     }
 
-    private long unusedMemoryBytes() {
+    /** The bytes of the pages that no shard holds. Takes no lock. */
+    public long unusedMemoryBytes() {
         return records.heap.expectedFreeBytes()
                 + (records.fast == records.main ? 0 : records.fast.heap.expectedFreeBytes());
     }

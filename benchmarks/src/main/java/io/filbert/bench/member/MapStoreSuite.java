@@ -64,7 +64,10 @@ public final class MapStoreSuite extends Suite {
                     Report.progress("stores: warming up %d of %s", members, contestant);
                     sides.add(start(contestant, members));
                 }
-                compare(members == 1 ? "write-behind sets on one member" : "write-behind sets with one backup", sides, 0);
+                compare(
+                        members == 1 ? "write-behind sets on one member" : "write-behind sets with one backup",
+                        sides,
+                        0);
                 if (members == 1) {
                     compare("read-through hits", sides, 1);
                 }
@@ -100,7 +103,11 @@ public final class MapStoreSuite extends Suite {
         for (Server member : grid.members()) {
             partitions.put(member, grid.partitionsOf(member));
         }
-        Side side = new Side(contestant, grid, partitions, Clients.connect(grid.members().get(0).port()));
+        Side side = new Side(
+                contestant,
+                grid,
+                partitions,
+                Clients.connect(grid.members().get(0).port()));
         if (members == 1) {
             grid.members().get(0).load().keys(keys).preload();
         }
@@ -120,10 +127,15 @@ public final class MapStoreSuite extends Suite {
                 perSecond.of(side.contestant).add(thousands / seconds);
             }
         }
-        Report.Table table = report.table("Server", "k " + what + ", per CPU-second", "Filbert's ratio", "k per second");
+        Report.Table table =
+                report.table("Server", "k " + what + ", per CPU-second", "Filbert's ratio", "k per second");
         for (Side side : sides) {
             Contestant each = side.contestant;
-            table.row(each, perCpuSecond.of(each), perCpuSecond.ratio(Contestant.FILBERT, each), perSecond.of(each).median());
+            table.row(
+                    each,
+                    perCpuSecond.of(each),
+                    perCpuSecond.ratio(Contestant.FILBERT, each),
+                    perSecond.of(each).median());
         }
         table.print();
         report.atLeast(
@@ -134,8 +146,8 @@ public final class MapStoreSuite extends Suite {
 
     /** Loads each member with its own keys, waits until the store has every write, and returns the number of calls. */
     private double load(Side side, double gets, double duration) throws IOException, InterruptedException {
-        CpuSet spare = Affinity.allowedCpus()
-                .minus(CpuSet.of(cpus[0], cpus[(side.partitions.size() - 1) % cpus.length]));
+        CpuSet spare =
+                Affinity.allowedCpus().minus(CpuSet.of(cpus[0], cpus[(side.partitions.size() - 1) % cpus.length]));
         List<Load> loads = new ArrayList<>();
         side.partitions.forEach((member, partitions) -> loads.add(member.load()
                 .on(spare)
@@ -146,7 +158,8 @@ public final class MapStoreSuite extends Suite {
         if (gets < 1) {
             side.client.getMap(Clients.MAP).flush();
             for (Server member : side.grid.members()) {
-                if (member.product() == Product.FILBERT && member.metrics().sum("filbert_map_store_writes_total") == 0) {
+                if (member.product() == Product.FILBERT
+                        && member.metrics().sum("filbert_map_store_writes_total") == 0) {
                     throw new IOException("no write has reached the store of " + side);
                 }
             }

@@ -17,5 +17,7 @@ public enum EntryEventType {
     /** The map was cleared. */
     CLEAR_ALL,
     /** An entry came from the other side of a split cluster. */
-    MERGED
+    MERGED,
+    /** An entry was loaded from the map's store. */
+    LOADED
 }

@@ -73,7 +73,8 @@ final class WriteBehindIT {
             cluster.awaitSafe(1);
 
             Client survivor = cluster.smartClient(1);
-            assertThat(survivor.<String, String>map("held").getAll(second.keySet())).isEqualTo(second);
+            assertThat(survivor.<String, String>map("held").getAll(second.keySet()))
+                    .isEqualTo(second);
             assertThat(database.calls("held")).noneMatch(call -> call.startsWith("load"));
             assertThat(survivor.map("through-initial").size()).isEqualTo(1);
             assertThat(database.calls("through-initial")).containsOnlyOnce("loadAllKeys *");
@@ -105,14 +106,17 @@ final class WriteBehindIT {
 
     @Test
     void throughAKillWithPersistenceAndOutsideABackupFile(@TempDir Path directory) {
-        try (Cluster cluster = Cluster.of(1, () -> database.install(Cluster.persistent(directory.resolve("data"), ""), BLOCKS))) {
+        try (Cluster cluster =
+                Cluster.of(1, () -> database.install(Cluster.persistent(directory.resolve("data"), ""), BLOCKS))) {
             cluster.start(0);
             IMap<String, String> map = cluster.smartClient(0).map("every-initial");
             assertThat(map.size()).isZero();
             List.of("1", "2", "3").forEach(value -> map.set("k", value));
             map.evictAll();
+            String name = cluster.member(0).clusterName();
             String file = directory.resolve("file").toString();
-            assertThat(cluster.filbert(0, "backup", file)).startsWith("0");
+            assertThat(cluster.filbert(0, "backup", file, "--cluster-name", name))
+                    .startsWith("0");
 
             cluster.member(0).kill();
             cluster.start(0);
@@ -120,13 +124,16 @@ final class WriteBehindIT {
             IMap<String, String> again = cluster.smartClient(0).map("every-initial");
             assertThat(again.size()).isZero();
             again.flush();
-            assertThat(database.calls("every-initial")).containsExactly("loadAllKeys *", "store k=1", "store k=2", "store k=3");
-            assertThat(cluster.filbert(0, "restore", file)).startsWith("0");
+            assertThat(database.calls("every-initial"))
+                    .containsExactly("loadAllKeys *", "store k=1", "store k=2", "store k=3");
+            assertThat(cluster.filbert(0, "restore", file, "--cluster-name", name))
+                    .startsWith("0");
         }
     }
 
     private static Map<String, String> write(IMap<String, String> map, String value) {
-        Map<String, String> entries = IntStream.range(0, KEYS).boxed().collect(Collectors.toMap(key -> "k" + key, key -> value));
+        Map<String, String> entries =
+                IntStream.range(0, KEYS).boxed().collect(Collectors.toMap(key -> "k" + key, key -> value));
         map.putAll(entries);
         return entries;
     }

@@ -2,9 +2,8 @@ package io.filbert.e2e.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hazelcast.core.HazelcastException;
 import com.hazelcast.map.IMap;
-import com.hazelcast.map.ReachedMaxSizeException;
-import com.hazelcast.memory.NativeOutOfMemoryError;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
@@ -97,7 +96,8 @@ final class FullMemoryStoreIT {
         try {
             map.set(key, value);
             return true;
-        } catch (NativeOutOfMemoryError | ReachedMaxSizeException full) {
+        } catch (HazelcastException full) {
+            assertThat(full).hasMessageContaining("is full");
             return false;
         }
     }

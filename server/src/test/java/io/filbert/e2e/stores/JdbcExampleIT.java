@@ -37,10 +37,17 @@ final class JdbcExampleIT {
                 .replace("write-delay-seconds: 5", "write-delay-seconds: 500")
                 .indent(-2);
 
-        try (MemberProcess member = MemberSpec.filbert().clusterName("dev").settings(settings).start()) {
+        try (MemberProcess member =
+                MemberSpec.filbert().clusterName("dev").settings(settings).start()) {
             String jars = copy + "/target/user-code/*";
-            assertThat(Commands.run(LIMIT, Map.of(), List.of(Commands.java(), "-cp", jars, "example.Prices", member.address(), port)))
-                    .containsSubsequence("Read through: 350", "In the map: 400, in the database: 350", "After the flush, in the database: 400");
+            assertThat(Commands.run(
+                            LIMIT,
+                            Map.of(),
+                            List.of(Commands.java(), "-cp", jars, "example.Prices", member.address(), port)))
+                    .containsSubsequence(
+                            "Read through: 350",
+                            "In the map: 400, in the database: 350",
+                            "After the flush, in the database: 400");
         }
     }
 }

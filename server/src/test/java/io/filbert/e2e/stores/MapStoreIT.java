@@ -9,6 +9,8 @@ import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MapStoreConfig;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.ReachedMaxSizeException;
+import io.filbert.client.FilbertClient;
+import io.filbert.client.listener.EntryLoadedListener;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.Heard;
 import io.filbert.e2e.harness.MemberSpec;
@@ -46,6 +48,27 @@ final class MapStoreIT extends MapStoreContract {
         assertThat(database.takeCalls(map.getName())).containsExactly("load k");
         assertThat(map.remove("k", "old")).isTrue();
         assertThat(database.calls(map.getName())).containsExactly("delete k");
+    }
+
+    @Test
+    void filbertsOwnClientLoadsAndHearsOfIt() {
+        String name = "through-initial-own";
+        Heard<String, String> heard = new Heard<>();
+        try (FilbertClient own = FilbertClient.builder()
+                .addresses(member.address())
+                .clusterName(member.clusterName())
+                .connect()) {
+            var map = own.<String, String>getMap(name);
+            assertThat(map.size()).isZero();
+            EntryLoadedListener<String, String> listener = event -> heard.add(event.getKey() + "=" + event.getValue());
+            map.addEntryListener(listener, true);
+            List.of("a", "b").forEach(key -> database.put(name, key, "old"));
+
+            map.loadAll(Set.of("a"), false);
+            heard.expect("a=old");
+            map.loadAll(false);
+            heard.expect("b=old");
+        }
     }
 
     @Test

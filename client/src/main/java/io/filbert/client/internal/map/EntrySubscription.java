@@ -9,6 +9,7 @@ import io.filbert.client.listener.EntryEvent;
 import io.filbert.client.listener.EntryEventType;
 import io.filbert.client.listener.EntryEvictedListener;
 import io.filbert.client.listener.EntryExpiredListener;
+import io.filbert.client.listener.EntryLoadedListener;
 import io.filbert.client.listener.EntryMergedListener;
 import io.filbert.client.listener.EntryRemovedListener;
 import io.filbert.client.listener.EntryUpdatedListener;
@@ -90,6 +91,9 @@ final class EntrySubscription implements Subscription {
         }
         if (listener instanceof EntryMergedListener merged) {
             onEntry(128, EntryEventType.MERGED, merged::entryMerged);
+        }
+        if (listener instanceof EntryLoadedListener loaded) {
+            onEntry(512, EntryEventType.LOADED, loaded::entryLoaded);
         }
         if (handlers.isEmpty()) {
             throw new IllegalArgumentException("The listener implements no subinterface of MapListener");

@@ -4,6 +4,7 @@ import static io.filbert.client.internal.object.ObjectCalls.millis;
 import static java.util.Objects.requireNonNull;
 
 import io.filbert.client.IMap;
+import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Invoker;
 import io.filbert.client.internal.net.Message;
 import io.filbert.client.internal.object.Listening;
@@ -132,7 +133,28 @@ final class RemoteMap<K, V> extends QueriedMap<K, V> {
 
     @Override
     public void flush() {
-        invoker.call(calls.onWhole(MessageType.MAP_FLUSH));
+        invoker.call(calls.onWhole(MessageType.MAP_FLUSH).mayWait(Call.FOR_EVER));
+    }
+
+    @Override
+    public void loadAll(boolean replaceExistingValues) {
+        invoker.call(reads.changingAll(null, toLoad(MessageType.MAP_LOAD_ALL, replaceExistingValues)));
+    }
+
+    @Override
+    public void loadAll(Set<K> keys, boolean replaceExistingValues) {
+        List<byte[]> all = keys.stream().map(calls::key).toList();
+        Call call = toLoad(MessageType.MAP_LOAD_GIVEN_KEYS, replaceExistingValues);
+        call.request.begin();
+        all.forEach(call.request::bytes);
+        call.request.end();
+        invoker.call(reads.changingAll(all, call));
+    }
+
+    private Call toLoad(MessageType type, boolean replaces) {
+        Call call = new Call(type).mayWait(Call.FOR_EVER);
+        call.request.putBoolean(replaces);
+        return calls.named(call);
     }
 
     @Override

@@ -56,7 +56,8 @@ class MapStoreKeysTest {
         for (String text : List.of(YAML, xml)) {
             var blocks = Configs.parse(text).maps().blocks();
             assertThat(blocks.get("a").mapStore())
-                    .isEqualTo(new MapStoreConfig(MapStoreConfig.Origin.CLASS_NAME, "a.Store", properties, 60, 1000, false, true));
+                    .isEqualTo(new MapStoreConfig(
+                            MapStoreConfig.Origin.CLASS_NAME, "a.Store", properties, 60, 1000, false, true));
             assertThat(blocks.get("off").mapStore()).isNull();
             assertThat(BlockCodec.decode(BlockCodec.encode(blocks.get("a")))).isEqualTo(blocks.get("a"));
         }
@@ -66,7 +67,9 @@ class MapStoreKeysTest {
     void passwordsAreNeverPrinted() {
         MemberConfig config = Configs.parse(YAML);
 
-        assertThat(ConfigWriter.toYaml(config)).contains("table: t", "write-delay-seconds: 60").doesNotContain("hush");
+        assertThat(ConfigWriter.toYaml(config))
+                .contains("table: t", "write-delay-seconds: 60")
+                .doesNotContain("hush");
         assertThat(config.toString()).doesNotContain("hush");
     }
 }

@@ -96,8 +96,8 @@ final class Drain {
         }
     }
 
-    void count(int bytes) {
-        queuedKeys.incrementAndGet();
+    void count(int keys, int bytes) {
+        queuedKeys.addAndGet(keys);
         queuedBytes.addAndGet(bytes);
     }
 
@@ -205,9 +205,7 @@ final class Drain {
         WriteQueue queue = backing.queue();
         try {
             boolean more = settleOne(queue);
-            if (batches.size() < MAX_BATCHES
-                    && backing.nowMillis() >= resumeMillis
-                    && (probe == null || probe.ended)) {
+            if (batches.size() < MAX_BATCHES && backing.nowMillis() >= resumeMillis && (probe == null || probe.ended)) {
                 more |= fillOne(queue);
             }
             if (more && !continues) {
@@ -273,7 +271,7 @@ final class Drain {
         if (batch.hasStoredAny) {
             pauseMillis = 0;
             resumeMillis = 0;
- probe = null;
+            probe = null;
         } else if (batch.hasNewFailure) {
             pauseMillis = backOff(pauseMillis);
             resumeMillis = backing.nowMillis() + pauseMillis;
@@ -306,7 +304,7 @@ final class Drain {
         } finally {
             if (!batch.parts.isEmpty()) {
                 batches.add(batch);
- probe = pauseMillis > 0 ? batch : null;
+                probe = pauseMillis > 0 ? batch : null;
                 startWhenCommitted(batch, queue.minimumMembers(true));
             }
         }

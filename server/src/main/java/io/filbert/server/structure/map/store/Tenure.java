@@ -65,7 +65,7 @@ final class Tenure {
     private long roundMillis = LONG_AGO;
     private boolean roundFoundAny;
 
-    /** Whether a round has left no inherited write behind, so far. */
+    /** Whether the last round has left nothing behind that was due, so far. */
     private boolean roundIsClean;
 
     /** A key whose write has failed by itself. */
@@ -117,7 +117,7 @@ final class Tenure {
         }
         long gapMillis = hurries || waitingSince <= flushUpToMillis
                 ? (troubles.isEmpty() ? 1 : MIN_GAP_MILLIS)
-                : Math.max(MIN_GAP_MILLIS, backing.drain.delayMillis() / ROUNDS_PER_DELAY);
+                : Math.max(MIN_GAP_MILLIS, roundIsClean ? backing.drain.delayMillis() / ROUNDS_PER_DELAY : 0);
         return cursor != Shard.END
                 || (waitingSince != NOTHING
                         && waitingSince <= dueUpTo(nowMillis, hurries)

@@ -109,21 +109,27 @@ final class WriteQueue extends StoredObject {
         if (!shard.put(this, Effect.Kind.UPDATED, key, scratch.next.stored(), EntryMeta.NONE, entry, null)) {
             return Outcome.NEEDS_ROOM;
         }
+        scratch.countedBytes = grows ? bytes : 0;
         if (grows) {
-            drain.count(bytes);
+            drain.count(1, bytes);
         }
         return Outcome.APPLIED;
     }
 
     /** Undoes the {@link #add} that came last. Returns false if there is no room for that. */
-    boolean takeBack(Key key) {
+    boolean takeBack(Key key, Drain drain) {
         WriteQueues.Scratch scratch = queues.scratchOf(shardOf(key).shard());
+        drain.count(-Integer.signum(scratch.countedBytes), -scratch.countedBytes);
         try {
-            if (scratch.hadOld) {
-                return put(key, scratch.old.setLatest(true));
+            if (!scratch.hadOld) {
+                remove(key);
+                return true;
             }
-            remove(key);
-            return true;
+            boolean back = put(key, scratch.old.setLatest(true));
+            if (back && scratch.countedBytes > 0) {
+                remove(earlierKey(Entries.of(key), scratch.old.number()));
+            }
+            return back;
         } catch (NoMemoryException full) {
             return false;
         }

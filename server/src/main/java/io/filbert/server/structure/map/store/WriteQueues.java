@@ -29,6 +29,12 @@ final class WriteQueues extends StoredObjects<MapSettings, WriteQueue> {
         final QueuedWrite old = new QueuedWrite();
 
         boolean hadOld;
+
+        /** What the queue has counted for that write. */
+        int countedBytes;
+
+        /** The writes in a row that the queue has had room for, and the map has not. */
+        int undoneInARow;
     }
 
     WriteQueues(ObjectStore objects, ObjectDirectory<MapSettings> ofMaps, IntConsumer onOwnerChange) {

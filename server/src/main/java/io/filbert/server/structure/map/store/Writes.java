@@ -6,6 +6,7 @@ import io.filbert.map.GridMap;
 import io.filbert.map.MapShard;
 import io.filbert.map.Write;
 import io.filbert.object.Effect;
+import io.filbert.object.ObjectShard;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.HeapMessageWriter;
 import io.filbert.server.engine.Entries;
@@ -15,6 +16,7 @@ import io.filbert.server.structure.map.PlainWrite;
 import io.filbert.server.usercode.BackingStore;
 import io.filbert.server.usercode.BackingStore.Change;
 import io.filbert.server.usercode.BackingStore.Row;
+import io.filbert.store.Store;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import io.filbert.store.record.SlotWords;
@@ -52,6 +54,11 @@ public final class Writes {
         /** In a batch, without events, and whether or not the queue is full. */
         CLEAR
     }
+
+    /** A record and an index segment of each, the queue and the map, may need a new page. */
+    private static final long SPARE_PAGES = 4;
+
+    private static final int MAX_UNDONE_IN_A_ROW = 16;
 
     private final Backing backing;
     private final Visits visits;
@@ -193,7 +200,22 @@ public final class Writes {
             map.maps().shardOf(key.partition()).shard().scanner().want(map.keyspace(), key);
             queue.requireAtHand(key);
         }
-        Outcome outcome = queue.add(key, write.value(), expiry(map, write, mode), backing.drain, isClear);
+        ObjectShard shard = backing.engine.objects().shardOf(key.partition());
+        WriteQueues.Scratch scratch = backing.stores.queues.scratchOf(shard.shard());
+        Value value = write.value();
+        if (scratch.undoneInARow > 0 && value != null) {
+            // What an undone write frees would pass for progress, and earn it another try for ever.
+            Store store = backing.engine.store();
+            long bothBytes = (key.length() + (long) value.length()) * 5 / 2 + SPARE_PAGES * store.pageBytes();
+            if (scratch.undoneInARow == MAX_UNDONE_IN_A_ROW) {
+                scratch.undoneInARow = 1;
+                throw Failures.outOfMemory(store.disk());
+            }
+            if (store.unusedMemoryBytes() < bothBytes) {
+                return shard.needsRoom((int) Math.min(bothBytes, Integer.MAX_VALUE));
+            }
+        }
+        Outcome outcome = queue.add(key, value, expiry(map, write, mode), backing.drain, isClear);
         if (outcome != Outcome.APPLIED) {
             return outcome;
         }
@@ -201,12 +223,13 @@ public final class Writes {
         try {
             outcome = apply(map, write, mode, isClear);
         } catch (RuntimeException failure) {
-            if (queue.takeBack(key)) {
+            if (queue.takeBack(key, backing.drain)) {
                 throw failure;
             }
             return keepInQueueOnly(key);
         }
-        return outcome.isDone() || queue.takeBack(key) ? outcome : keepInQueueOnly(key);
+        scratch.undoneInARow = outcome == Outcome.NEEDS_ROOM ? scratch.undoneInARow + 1 : 0;
+        return outcome.isDone() || queue.takeBack(key, backing.drain) ? outcome : keepInQueueOnly(key);
     }
 
     /** There is no room to go on or back. The write stands, and reads find it in the queue. */

@@ -21,7 +21,8 @@ class QueuedWriteTest {
 
         assertThat(hexOf(write)).isEqualTo("00000000ffffdcd7" + fields + HEX.formatHex(SEVEN));
         assertThat(write.value()).isEqualTo(SEVEN);
-        assertThat(hexOf(write.set(0x0102, Long.MAX_VALUE, 3, 4, null).setLatest(false))).isEqualTo("00000000ffffdcd6" + fields);
+        assertThat(hexOf(write.set(0x0102, Long.MAX_VALUE, 3, 4, null).setLatest(false)))
+                .isEqualTo("00000000ffffdcd6" + fields);
         assertThat(write.value()).isNull();
         assertThat(HEX.formatHex(QueuedWrite.earlierKey(HEX.parseHex("0000002afffffff900000007"), 3)))
                 .isEqualTo("0000002affffdcd6" + "03000000" + "fffffff900000007");
