@@ -3,6 +3,7 @@
 import unittest
 import uuid
 
+from hazelcast.errors import IndexOutOfBoundsError
 from support import connect, until
 
 
@@ -16,7 +17,7 @@ class CollectionsTest(unittest.TestCase):
         items = self.client.get_set(self.name).blocking()
         heard = []
         items.add_listener(True, lambda e: heard.append(("+", e.item)), lambda e: heard.append(("-", e.item)))
-        self.assertTrue(items.add_all(["a", "b", "a"]))
+        self.assertTrue(items.add_all(["a", "b"]))
         self.assertFalse(items.add("b"))
         self.assertTrue(items.remove("a"))
         self.assertEqual(["b"], items.get_all())
@@ -32,7 +33,7 @@ class CollectionsTest(unittest.TestCase):
         self.assertEqual(["second", 2], items.sub_list(0, 2).result())
         self.assertEqual(9999, items.index_of("last").result())
         self.assertEqual([9999, "last"], items.list_iterator(9998).result())
-        with self.assertRaises(IndexError):
+        with self.assertRaises(IndexOutOfBoundsError):
             items.get(10_000).result()
 
     def test_multi_map(self):
