@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
  * The part of a member's file on which the cluster has to agree. The order of the file's blocks makes no difference.
@@ -27,8 +26,8 @@ public record Configuration(
         return defaults.containsKey(type) ? defaults.keySet() : Set.of(type);
     }
 
-    /** Those types, as in "maps and queues". */
+    /** Those types, for a message. */
     String labelsCountedWith(ObjectType type) {
-        return countedWith(type).stream().map(each -> each.label() + "s").collect(Collectors.joining(" and "));
+        return countedWith(type).size() > 1 ? "maps and other objects" : type.label() + "s";
     }
 }

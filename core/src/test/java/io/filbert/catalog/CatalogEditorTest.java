@@ -152,7 +152,7 @@ class CatalogEditorTest {
         execute(new Open(queue.named("jobs"), true));
 
         assertThat(editor.mostBackups()).isOne();
-        assertThat(execute(new Open(queue.named("more"), true)).refusal()).contains("at most 2 maps and queues");
+        assertThat(execute(new Open(queue.named("more"), true)).refusal()).contains("at most 2 maps and other objects");
     }
 
     @Test

@@ -109,7 +109,7 @@ class CatalogSimulationTest {
         MemberOffer small = new MemberOffer(world.settings.offer().configuration(), Map.of(Maps.TYPE, 2));
         SimMember joiner = world.start(with(world.settings, small), false);
         world.clock.runFor(SECONDS);
-        assertThat(joiner.refusal).endsWith("it has 3 maps and queues, and this member has memory for only 2");
+        assertThat(joiner.refusal).endsWith("it has 3 maps and other objects, and this member has memory for only 2");
         world.kill(joiner, MILLIS);
         world.settle();
 

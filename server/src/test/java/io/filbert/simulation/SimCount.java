@@ -64,7 +64,7 @@ final class SimCount implements SimStructure {
         long least = highest + delta;
         mayCount += delta;
         clients.send(client, request(delta, clock), answer -> {
-            assertThat(answer.error()).as("Count broken").doesNotContain("ConsistencyLost", "was lost");
+            assertThat(answer.error()).as("Count broken").doesNotContain("ConsistencyLost", "Every replica");
             if (answer.isOk()) {
                 see(answer, least);
                 assertThat(delta == 0 || sums.add(answer.response().fixedLong(0)))

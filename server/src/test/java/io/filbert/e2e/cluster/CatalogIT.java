@@ -227,7 +227,7 @@ final class CatalogIT {
             cluster.launch(2);
             assertThat(cluster.member(2).awaitExit()).isEqualTo(2);
             assertThat(cluster.member(2).log())
-                    .contains("it has " + created + " maps and queues, and this member has memory for");
+                    .contains("it has " + created + " maps and other objects, and this member has memory for");
             cluster.awaitSafe(0, 1);
             assertThat(heldEntries(cluster, 0, 1)).isEqualTo(2 * created.get());
         }

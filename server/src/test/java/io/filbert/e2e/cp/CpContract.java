@@ -193,6 +193,8 @@ abstract class CpContract {
         Future<Boolean> retried = waiting(() -> {
             waiter.complete(Thread.currentThread());
             assertThatThrownBy(same::lockInterruptibly).isInstanceOf(InterruptedException.class);
+            // The client leaves the flag set.
+            Thread.interrupted();
             return same.tryLock();
         });
         waiter.get().interrupt();
@@ -301,7 +303,8 @@ abstract class CpContract {
 
     @Test
     void nodesClientHasThemAll() {
-        OtherLanguage.NODE.run("cp_test", member, Map.of());
+        OtherLanguage.NODE.run(
+                "cp_test", member, Map.of("ON_HAZELCAST", String.valueOf(this instanceof CpOnHazelcastIT)));
     }
 
     /** Makes a call on another thread, and shows that it waits. */

@@ -47,11 +47,6 @@ public final class AtomicLongStructure extends CpStructure {
     }
 
     @Override
-    long[] firstState(CpObject object) {
-        return new long[1];
-    }
-
-    @Override
     public List<Operation> operations() {
         Need toModify = need(Action.MODIFY);
         return List.of(

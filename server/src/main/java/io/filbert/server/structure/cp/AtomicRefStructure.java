@@ -51,11 +51,6 @@ public final class AtomicRefStructure extends CpStructure {
     }
 
     @Override
-    long[] firstState(CpObject object) {
-        throw new UnsupportedOperationException("A reference is no row of words");
-    }
-
-    @Override
     Value firstValue(CpObject object) {
         return valueOf(null);
     }

@@ -51,9 +51,12 @@ abstract class CpStructure implements Structure {
         objects = new CpObjects(engine, type, typeCode);
     }
 
-    /** What an object holds until it is first changed. */
-    abstract long[] firstState(CpObject object);
+    /** What an object holds until it is first changed. Unless a structure says otherwise, that is one 0. */
+    long[] firstState(CpObject object) {
+        return new long[1];
+    }
 
+    /** For a structure whose entry is no row of words. */
     Value firstValue(CpObject object) {
         return Words.valueOf(firstState(object));
     }
