@@ -31,9 +31,10 @@ final class Traffic {
             MessageType.MAP_REMOVE,
             MessageType.MAP_GET_ENTRY_VIEW);
 
-    /** A lock or an empty queue would rightly leave calls without a reply, and refused logins close the connection. */
+    /** A lock or an empty queue or ringbuffer would rightly leave calls without a reply, and refused logins close the connection. */
     private static final List<MessageType> ANSWERED = Arrays.stream(MessageType.values())
             .filter(type -> type != MessageType.QUEUE_TAKE && type != MessageType.QUEUE_POLL)
+            .filter(type -> type != MessageType.RINGBUFFER_READ_ONE && type != MessageType.RINGBUFFER_READ_MANY)
             .filter(type -> type != MessageType.MAP_LOCK && type != MessageType.MAP_TRY_LOCK)
             .filter(type ->
                     type != MessageType.CLIENT_AUTHENTICATION && type != MessageType.CLIENT_AUTHENTICATION_CUSTOM)
