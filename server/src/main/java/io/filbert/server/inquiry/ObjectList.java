@@ -8,15 +8,16 @@ import io.filbert.map.GridMap;
 import io.filbert.map.index.IndexSpec;
 import io.filbert.object.StoredObject;
 import io.filbert.server.catalog.PendingSettings;
-import io.filbert.server.config.Secret;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.http.JsonObject;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -25,6 +26,9 @@ import java.util.stream.Collectors;
 
 /** Which objects exist, how big they are, and under which settings. It knows structures only through the catalog and the store. */
 record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
+    /** What says nothing, for a key that the built-in settings lack. */
+    private static final Set<Object> UNSET = Set.of("absent", false, List.of());
+
     private static final int MAX_OBJECTS = 100_000;
     private static final Route ROUTE = new Route("/objects.json", false, 0, MAX_OBJECTS, MAX_OBJECTS);
 
@@ -131,14 +135,27 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
         }
         Map<String, Object> usual = builtIn == null ? Map.of() : PendingSettings.keysOf(type, builtIn);
         Map<String, Object> shown = new TreeMap<>(keys);
-        // A password's text is a mask.
-        shown.replaceAll((key, value) -> value instanceof Secret ? value.toString() : value);
+        shown.replaceAll((key, value) -> plain(value));
         return new JsonObject()
                 .with("settings", shown)
                 .with(
                         "changedSettings",
                         keys.keySet().stream()
-                                .filter(key -> !Objects.equals(keys.get(key), usual.get(key)))
+                                .filter(key -> usual.containsKey(key)
+                                        ? !Objects.equals(keys.get(key), usual.get(key))
+                                        : !UNSET.contains(shown.get(key)))
                                 .toList());
+    }
+
+    /** A structure's settings can be of any class. A password's text is a mask. */
+    private static Object plain(Object value) {
+        if (value instanceof Collection<?> items) {
+            return items.stream().map(ObjectList::plain).toList();
+        } else if (value instanceof Map<?, ?> map) {
+            JsonObject fields = new JsonObject();
+            map.forEach((key, field) -> fields.put(String.valueOf(key), plain(field)));
+            return fields;
+        }
+        return value instanceof Boolean || value instanceof Number ? value : String.valueOf(value);
     }
 }

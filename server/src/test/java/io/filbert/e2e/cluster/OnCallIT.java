@@ -10,6 +10,9 @@ import com.hazelcast.client.config.RoutingMode;
 import com.hazelcast.config.IndexType;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
+import io.filbert.client.FilbertClient;
+import io.filbert.e2e.cache.CacheClients;
+import io.filbert.e2e.client.OwnClients;
 import io.filbert.e2e.harness.Checkout;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
@@ -36,6 +39,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.cache.configuration.MutableConfiguration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -215,6 +219,32 @@ final class OnCallIT {
         assertThat(run("ops", "map", "list", "--cluster-name", "other"))
                 .startsWith("2 ")
                 .contains("its cluster is");
+    }
+
+    @Test
+    void theOtherStructuresShowUpToo() {
+        app.instance().getSet("other.set").add(new byte[3000]);
+        app.instance().getMultiMap("other.multimap").put("k", 1);
+        app.instance().getRingbuffer("other.ring").add(1);
+        app.instance().getPNCounter("other.counter").incrementAndGet();
+        CacheClients.managerOf(app)
+                .createCache("other.cache", new MutableConfiguration<>().setStatisticsEnabled(true))
+                .put("cached", new byte[4000]);
+        try (FilbertClient own = OwnClients.builder(cluster.member(0))
+                .credentials("admin", PASSWORD)
+                .connect()) {
+            own.getCPSubsystem().getAtomicLong("other.long").set(1);
+        }
+
+        assertThat(rows(json("ops", "map", "list"), "objects"))
+                .filteredOn(row -> ((String) row.get("name")).contains("other."))
+                .hasSize(6)
+                .allSatisfy(row ->
+                        assertThat((Integer) row.get("bytes")).as("%s", row).isPositive());
+        List<Map<String, Object>> big = rows(json("admin", "top", "*other.cache", "--seconds", "1"), "bigKeys");
+        assertThat(big)
+                .singleElement()
+                .satisfies(row -> assertThat(row).containsEntry("type", "cache").containsEntry("key", "cached"));
     }
 
     @Test
