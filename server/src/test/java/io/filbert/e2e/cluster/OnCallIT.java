@@ -288,8 +288,11 @@ final class OnCallIT {
                             .replace("[read, listen]", "[read]"));
             assertThat(run("ops", "reload")).startsWith("2 ").contains("lacks the permission 'all'");
             assertThat(rows(json("admin", "reload"), "members"))
-                    .map(row -> row.get("closedConnections"))
-                    .containsExactly(1, 1, 2);
+                    .map(row -> row.get("member") + " " + row.get("closedConnections"))
+                    .containsExactlyInAnyOrder(
+                            cluster.member(0).address() + " 1",
+                            cluster.member(1).address() + " 1",
+                            cluster.member(2).address() + " 2");
 
             assertThat(mayRead(gains, "archive")).isTrue();
             assertThat(mayRead(stays, "archive")).isTrue();
