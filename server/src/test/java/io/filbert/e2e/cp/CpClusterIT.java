@@ -15,6 +15,7 @@ import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.e2e.harness.OlderHazelcast;
+import io.filbert.e2e.harness.Threads;
 import io.filbert.server.cli.InProcess;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -124,6 +126,32 @@ final class CpClusterIT {
                 assertThat(anew.cp().getLock("held@0").tryLockAndGetFence()).isGreaterThan(fences[0]);
                 assertThat(anew.instance().getFlakeIdGenerator("ids").newId()).isGreaterThan(lastId);
             }
+        }
+    }
+
+    /** The client sends each call to any member, so half of them wait on one that is not the owner. */
+    @Test
+    @Tag("long")
+    void functionsTakeTurnsThroughAnyMember() throws Exception {
+        MemberSpec one = MemberSpec.filbert().userCode("", Functions.class);
+        MemberSpec other = MemberSpec.filbert().userCode("", Functions.class);
+        Stream.of(one, other)
+                .forEach(spec -> spec.clusterName("functions").seeds(List.of(one.address(), other.address())));
+        try (MemberProcess first = one.start();
+                OlderClient client = OlderClient.of(first);
+                MemberProcess second = other.launch()) {
+            var number = client.cp().getAtomicLong("number");
+            AtomicInteger calls = new AtomicInteger();
+            Threads.inParallel(4, thread -> {
+                for (int joined = 0; joined < 300 && calls.get() < 1_000_000; calls.incrementAndGet()) {
+                    joined += client.instance().getCluster().getMembers().size() - 1;
+                    assertThat(thread == 0 ? number.incrementAndGet() : number.alterAndGet(new Functions.Add(1)))
+                            .isPositive();
+                }
+            });
+            assertThat(number.get()).isEqualTo(calls.get());
+            assertThat(client.instance().getCluster().getMembers()).hasSize(2);
+            assertThat(first.log() + second.log()).doesNotContain("\n\tat ");
         }
     }
 
