@@ -63,7 +63,7 @@ final class SimEffects implements EffectConsumer {
         int born = effect.kind.hasValue() ? Numbers.in(effect.value) : 0;
         int ended = effect.old == null || effect.kind == Effect.Kind.TOUCHED ? 0 : Numbers.in(effect.old);
         long nanos = world.clock.now();
-        if (born == 0 && ended == 0) {
+        if ((born == 0 && ended == 0) || effect.kind == Effect.Kind.RETIMED) {
             return Reservation.NONE;
         }
         return () -> atCommit(partition, () -> clients.sawChange(born, ended, nanos));

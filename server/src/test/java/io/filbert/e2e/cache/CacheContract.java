@@ -1,9 +1,9 @@
 package io.filbert.e2e.cache;
 
-import static io.filbert.e2e.cache.CacheClients.configOf;
-import static io.filbert.e2e.cache.CacheClients.find;
-import static io.filbert.e2e.cache.CacheClients.managerOf;
-import static io.filbert.e2e.cache.CacheClients.numbers;
+import static io.filbert.e2e.cache.Managers.configOf;
+import static io.filbert.e2e.cache.Managers.find;
+import static io.filbert.e2e.cache.Managers.managerOf;
+import static io.filbert.e2e.cache.Managers.numbers;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -27,9 +27,7 @@ import com.hazelcast.config.NearCacheConfig;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
-import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -37,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
@@ -45,14 +42,7 @@ import javax.cache.Cache;
 import javax.cache.CacheManager;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.configuration.Factory;
-import javax.cache.configuration.FactoryBuilder;
-import javax.cache.configuration.MutableCacheEntryListenerConfiguration;
 import javax.cache.configuration.MutableConfiguration;
-import javax.cache.event.CacheEntryCreatedListener;
-import javax.cache.event.CacheEntryEvent;
-import javax.cache.event.CacheEntryExpiredListener;
-import javax.cache.event.CacheEntryRemovedListener;
-import javax.cache.event.CacheEntryUpdatedListener;
 import javax.cache.expiry.AccessedExpiryPolicy;
 import javax.cache.expiry.CreatedExpiryPolicy;
 import javax.cache.expiry.Duration;
@@ -74,47 +64,6 @@ abstract class CacheContract {
     CacheManager manager;
 
     private final List<String> names = new ArrayList<>();
-
-    /** Notes each event as text. */
-    static final class Heard
-            implements CacheEntryCreatedListener<Integer, Integer>,
-                    CacheEntryUpdatedListener<Integer, Integer>,
-                    CacheEntryRemovedListener<Integer, Integer>,
-                    CacheEntryExpiredListener<Integer, Integer>,
-                    Serializable {
-        final transient List<String> events = Collections.synchronizedList(new ArrayList<>());
-        private final long pauseMillis;
-
-        Heard(Cache<Integer, Integer> cache, boolean synchronous, long pauseMillis) {
-            this.pauseMillis = pauseMillis;
-            cache.registerCacheEntryListener(new MutableCacheEntryListenerConfiguration<>(
-                    FactoryBuilder.factoryOf(this), null, true, synchronous));
-        }
-
-        @Override
-        public void onCreated(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
-            for (var event : all) {
-                LockSupport.parkNanos(MILLISECONDS.toNanos(pauseMillis));
-                events.add(event.getEventType() + " " + event.getKey() + " " + event.getOldValue() + " "
-                        + event.getValue());
-            }
-        }
-
-        @Override
-        public void onUpdated(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
-            onCreated(all);
-        }
-
-        @Override
-        public void onRemoved(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
-            onCreated(all);
-        }
-
-        @Override
-        public void onExpired(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
-            onCreated(all);
-        }
-    }
 
     abstract MemberProcess member();
 
@@ -157,7 +106,7 @@ abstract class CacheContract {
         }
 
         ICache<Integer, Integer> anew =
-                CacheClients.create(manager, cache.getName(), expiring(CreatedExpiryPolicy.factoryOf(Duration.ZERO)));
+                Managers.create(manager, cache.getName(), expiring(CreatedExpiryPolicy.factoryOf(Duration.ZERO)));
         anew.put(2, 2);
         assertThat(anew.size()).isZero();
     }
@@ -222,7 +171,7 @@ abstract class CacheContract {
     @Test
     void aWriteReturnsOnlyAfterItsSynchronousListeners() {
         ICache<Integer, Integer> cache = newCache(new MutableConfiguration<>());
-        List<String> events = new Heard(cache, true, 30).events;
+        List<String> events = new CacheEvents(cache, true, 30).events;
         List<String> expected = new ArrayList<>();
         BiConsumer<Runnable, List<String>> step = (write, news) -> {
             write.run();
@@ -246,7 +195,7 @@ abstract class CacheContract {
     void aListenerHearsOtherClientsButNotAClear() {
         ICache<Integer, Integer> cache = newCache(new MutableConfiguration<>());
         try (Client other = Client.singleConnection(member())) {
-            List<String> events = new Heard(find(managerOf(other), cache.getName()), false, 0).events;
+            List<String> events = new CacheEvents(find(managerOf(other), cache.getName()), false, 0).events;
             cache.put(1, 10);
             cache.clear();
             cache.put(1, 11);
@@ -349,7 +298,7 @@ abstract class CacheContract {
     }
 
     <K, V> ICache<K, V> newCache(CompleteConfiguration<K, V> config) {
-        return CacheClients.create(manager, newName(), config);
+        return Managers.create(manager, newName(), config);
     }
 
     String newName() {

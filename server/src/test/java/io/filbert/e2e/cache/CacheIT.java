@@ -1,20 +1,36 @@
 package io.filbert.e2e.cache;
 
-import static io.filbert.e2e.cache.CacheClients.configOf;
-import static io.filbert.e2e.cache.CacheClients.find;
-import static io.filbert.e2e.cache.CacheClients.managerOf;
-import static io.filbert.e2e.cache.CacheClients.numbers;
+import static io.filbert.e2e.cache.Managers.configOf;
+import static io.filbert.e2e.cache.Managers.find;
+import static io.filbert.e2e.cache.Managers.managerOf;
+import static io.filbert.e2e.cache.Managers.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.hazelcast.cache.ICache;
+import com.hazelcast.client.impl.protocol.ClientMessage;
+import com.hazelcast.client.impl.protocol.codec.CacheCreateConfigCodec;
+import com.hazelcast.client.impl.protocol.codec.CacheEntryProcessorCodec;
+import com.hazelcast.client.impl.protocol.codec.CacheGetCodec;
+import com.hazelcast.client.impl.protocol.codec.CacheIterateEntriesCodec;
+import com.hazelcast.client.impl.protocol.codec.CachePutAllCodec;
+import com.hazelcast.client.impl.protocol.codec.CacheReplaceCodec;
+import com.hazelcast.client.impl.protocol.codec.CacheSetExpiryPolicyCodec;
+import com.hazelcast.client.impl.protocol.codec.holder.CacheConfigHolder;
 import com.hazelcast.config.CacheConfig;
+import com.hazelcast.internal.serialization.Data;
+import com.hazelcast.internal.serialization.SerializationService;
+import com.hazelcast.internal.serialization.impl.DefaultSerializationServiceBuilder;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.filbert.e2e.harness.Client;
-import io.filbert.e2e.harness.Heard;
 import io.filbert.e2e.harness.MemberProcess;
+import io.filbert.e2e.harness.RawClient;
 import io.filbert.e2e.harness.SharedMembers;
+import io.filbert.e2e.harness.Wire;
+import io.filbert.e2e.harness.Wire.Frame;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,10 +39,14 @@ import java.util.stream.Collectors;
 import javax.cache.Cache;
 import javax.cache.configuration.FactoryBuilder;
 import javax.cache.configuration.MutableConfiguration;
+import javax.cache.expiry.Duration;
+import javax.cache.expiry.TouchedExpiryPolicy;
 import org.junit.jupiter.api.Test;
 
 /** The contract on Filbert, and what only Filbert promises. */
 final class CacheIT extends CacheContract {
+    private static final int INTERNAL_ERROR = 18;
+
     @Override
     MemberProcess member() {
         return SharedMembers.filbert();
@@ -65,9 +85,9 @@ final class CacheIT extends CacheContract {
     void aSynchronousListenerIsAwaitedAlsoBesideAnAsynchronousOne() {
         ICache<Integer, Integer> cache = newCache(new MutableConfiguration<>());
         for (int i = 0; i < 3; i++) {
-            new Heard(cache, false, 0);
+            new CacheEvents(cache, false, 0);
         }
-        List<String> events = new Heard(cache, true, 20).events;
+        List<String> events = new CacheEvents(cache, true, 20).events;
         for (int key = 0; key < 5; key++) {
             cache.put(key, key);
             assertThat(events).hasSize(key + 1);
@@ -78,7 +98,7 @@ final class CacheIT extends CacheContract {
     void removingAllWaitsForTheSynchronousListeners() {
         ICache<Integer, Integer> cache = newCache(new MutableConfiguration<>());
         cache.putAll(numbers(1000));
-        List<String> events = new Heard(cache, true, 1).events;
+        List<String> events = new CacheEvents(cache, true, 1).events;
         cache.removeAll(Set.of(1, 2, 3, -1));
         assertThat(events).hasSize(3);
         cache.removeAll();
@@ -106,6 +126,47 @@ final class CacheIT extends CacheContract {
         ICache<Integer, Integer> cache = newCache(new MutableConfiguration<>());
         assertThatThrownBy(() -> cache.invoke(1, new Shelf.Increment()))
                 .hasMessageContaining(Shelf.Increment.class.getName());
+    }
+
+    @Test
+    void aRequestThatLacksAFrameOrHasAWrongOneGetsAnAnswer() throws IOException {
+        ICache<Integer, Integer> cache = newCache(new MutableConfiguration<>());
+        String name = cache.getPrefixedName();
+        SerializationService serialization = new DefaultSerializationServiceBuilder().build();
+        Data one = serialization.toData(1);
+        Data policy = serialization.toData(new TouchedExpiryPolicy(Duration.ONE_DAY));
+        List<ClientMessage> requests = List.of(
+                CacheCreateConfigCodec.encodeRequest(CacheConfigHolder.of(configOf(cache), serialization), true),
+                CacheGetCodec.encodeRequest(name, one, policy),
+                CacheReplaceCodec.encodeRequest(name, one, one, one, policy, 1),
+                CacheEntryProcessorCodec.encodeRequest(name, one, one, List.of(one), 1),
+                CachePutAllCodec.encodeRequest(name, List.of(Map.entry(one, one)), policy, 1),
+                CacheSetExpiryPolicyCodec.encodeRequest(name, List.of(one), policy),
+                CacheIterateEntriesCodec.encodeRequest(name, List.of(Map.entry(Integer.MAX_VALUE, -1)), 10));
+        try (RawClient raw = RawClient.authenticated(member())) {
+            for (ClientMessage request : requests) {
+                request.setPartitionId(Wire.partitionOf(one.toByteArray()));
+                List<Frame> frames = new ArrayList<>();
+                for (ClientMessage.Frame frame = request.getStartFrame(); frame != null; frame = frame.next) {
+                    frames.add(Frame.of(frame.flags, frame.content));
+                }
+                // A configuration with another name would make another cache.
+                for (int at = requests.indexOf(request) == 0 ? 5 : 1; at < frames.size(); at++) {
+                    for (List<Frame> instead : List.of(
+                            List.<Frame>of(),
+                            List.of(Frame.marker(Wire.NULL)),
+                            List.of(Frame.of("not what it needs")))) {
+                        cache.put(1, 1);
+                        List<Frame> spoiled = new ArrayList<>(frames);
+                        spoiled.remove(at);
+                        spoiled.addAll(at, instead);
+                        assertThat(raw.call(spoiled).errorCode())
+                                .as("frame %d of %s", at, request.getOperationName())
+                                .isNotEqualTo(INTERNAL_ERROR);
+                    }
+                }
+            }
+        }
     }
 
     private Map<String, Double> metricsOf(Cache<?, ?> cache) {

@@ -24,7 +24,7 @@ final class CacheOnHazelcastIT extends CacheContract {
             member = MemberSpec.hazelcast()
                     .settings(
                             "properties: {hazelcast.cache.invalidation.batch.enabled: false, hazelcast.internal.cache.expiration.task.period.seconds: 1}")
-                    .userLibraries(List.of("io.filbert.", "javax.cache."), List.of(Cache.class), CacheContract.class)
+                    .userLibraries(List.of("io.filbert.", "javax.cache."), List.of(Cache.class), CacheEvents.class)
                     .start();
         }
         return member;

@@ -1,7 +1,7 @@
 package io.filbert.e2e.cache;
 
-import static io.filbert.e2e.cache.CacheClients.find;
-import static io.filbert.e2e.cache.CacheClients.managerOf;
+import static io.filbert.e2e.cache.Managers.find;
+import static io.filbert.e2e.cache.Managers.managerOf;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -50,6 +50,7 @@ final class CacheUserCodeIT {
     @BeforeAll
     void start() {
         member = MemberSpec.filbert()
+                .jvmOptions("-XX:TieredStopAtLevel=1")
                 .userLibraries(List.of(Shelf.class.getName()), List.of(Cache.class), Shelf.class)
                 .settings("""
                         cache:
@@ -66,7 +67,7 @@ final class CacheUserCodeIT {
     @BeforeEach
     void createCache(@TempDir Path directory) {
         shelf = new Shelf(directory.toString());
-        cache = CacheClients.create(manager, "shelf", shelf.configuration());
+        cache = Managers.create(manager, "shelf", shelf.configuration());
     }
 
     @AfterEach
@@ -107,7 +108,7 @@ final class CacheUserCodeIT {
     @Test
     void aLoadNeitherOverwritesNorRevives() throws Exception {
         ICache<Integer, String> loading =
-                CacheClients.create(manager, "loading", shelf.configuration().setWriteThrough(false));
+                Managers.create(manager, "loading", shelf.configuration().setWriteThrough(false));
         shelf.set("1", "old");
         shelf.set("1.slow", "");
         try (Client other = Client.smart(member)) {
@@ -178,7 +179,7 @@ final class CacheUserCodeIT {
 
     @Test
     void processorsOfOneKeyTakeTurns() {
-        ICache<Integer, Integer> counters = CacheClients.create(manager, "counters", new MutableConfiguration<>());
+        ICache<Integer, Integer> counters = Managers.create(manager, "counters", new MutableConfiguration<>());
         try (Client other = Client.smart(member)) {
             List<ICache<Integer, Integer>> both = List.of(counters, find(managerOf(other), "counters"));
             var counted = IntStream.range(0, 200)

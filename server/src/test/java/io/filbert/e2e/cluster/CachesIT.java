@@ -1,14 +1,15 @@
 package io.filbert.e2e.cluster;
 
-import static io.filbert.e2e.cache.CacheClients.configOf;
-import static io.filbert.e2e.cache.CacheClients.find;
-import static io.filbert.e2e.cache.CacheClients.managerOf;
-import static io.filbert.e2e.cache.CacheClients.numbers;
+import static io.filbert.e2e.cache.Managers.configOf;
+import static io.filbert.e2e.cache.Managers.find;
+import static io.filbert.e2e.cache.Managers.managerOf;
+import static io.filbert.e2e.cache.Managers.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.cache.ICache;
 import io.filbert.e2e.backup.Backups;
-import io.filbert.e2e.cache.CacheClients;
+import io.filbert.e2e.cache.CacheEvents;
+import io.filbert.e2e.cache.Managers;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
@@ -16,8 +17,10 @@ import io.filbert.e2e.harness.MemberSpec;
 import io.filbert.e2e.image.Images;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import javax.cache.configuration.MutableConfiguration;
 import javax.cache.expiry.AccessedExpiryPolicy;
@@ -43,10 +46,10 @@ final class CachesIT {
     void aCacheOutlivesMigrationFailoverRestartsAndARestore() {
 
         Path file = disk.resolve("caches.backup");
-        try (Cluster cluster = Cluster.persistent(2, disk, "rebalance-delay-seconds: 0")) {
+        try (Cluster cluster = new Cluster(List.of(persistent("0"), persistent("1")))) {
             cluster.start(0);
             try (Client client = Client.smart(cluster.member(0))) {
-                ICache<Integer, Integer> cache = CacheClients.create(
+                ICache<Integer, Integer> cache = Managers.create(
                         managerOf(client),
                         "prices",
                         new MutableConfiguration<Integer, Integer>()
@@ -60,9 +63,14 @@ final class CachesIT {
             cluster.awaitSafe(0, 1);
             try (Client client = Client.singleConnection(cluster.member(1))) {
                 verify(client, 0);
+                verifyListenersAcrossMembers(client);
+
+                Set<Integer> lost = ConcurrentHashMap.newKeySet();
+                find(managerOf(client), "unbacked").addPartitionLostListener(event -> lost.add(event.getPartitionId()));
+                cluster.member(0).kill();
+                cluster.awaitSafe(1);
+                Cluster.eventually().until(() -> !lost.isEmpty());
             }
-            cluster.member(0).kill();
-            cluster.awaitSafe(1);
             verify(cluster.member(1), 1);
 
             cluster.member(1).kill();
@@ -70,7 +78,9 @@ final class CachesIT {
             verify(cluster.member(1), 2);
         }
 
-        MemberSpec warm = MemberSpec.filbert().settings(Images.settings(memory, "capacity: 32 MB"));
+        MemberSpec warm = MemberSpec.filbert()
+                .jvmOptions("-XX:TieredStopAtLevel=1")
+                .settings(Images.settings(memory, "capacity: 32 MB"));
         try (MemberProcess member = warm.start()) {
             try (Client client = Client.smart(member)) {
                 managerOf(client)
@@ -84,6 +94,23 @@ final class CachesIT {
         try (MemberProcess member = warm.start()) {
             verify(member, 1);
         }
+    }
+
+    private MemberSpec persistent(String directory) {
+        return Cluster.persistent(disk.resolve(directory), "rebalance-delay-seconds: 0")
+                .settings("cache: {unbacked: {backup-count: 0, data-persistence: {enabled: false}}}");
+    }
+
+    /** Half of the keys are the other member's, whose events and completions have to find the client. */
+    private static void verifyListenersAcrossMembers(Client client) {
+        ICache<Integer, Integer> cache = Managers.create(managerOf(client), "heard", new MutableConfiguration<>());
+        List<String> events = new CacheEvents(cache, true, 1).events;
+        for (int key = 0; key < 20; key++) {
+            cache.put(key, key);
+            assertThat(events).hasSize(key + 1);
+        }
+        cache.removeAll();
+        assertThat(events).hasSize(40);
     }
 
     private static void verify(MemberProcess member, int gone) {

@@ -11,7 +11,7 @@ import com.hazelcast.config.IndexType;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
 import io.filbert.client.FilbertClient;
-import io.filbert.e2e.cache.CacheClients;
+import io.filbert.e2e.cache.Managers;
 import io.filbert.e2e.client.OwnClients;
 import io.filbert.e2e.harness.Checkout;
 import io.filbert.e2e.harness.Client;
@@ -227,7 +227,7 @@ final class OnCallIT {
         app.instance().getMultiMap("other.multimap").put("k", 1);
         app.instance().getRingbuffer("other.ring").add(1);
         app.instance().getPNCounter("other.counter").incrementAndGet();
-        CacheClients.managerOf(app)
+        Managers.managerOf(app)
                 .createCache("other.cache", new MutableConfiguration<>().setStatisticsEnabled(true))
                 .put("cached", new byte[4000]);
         try (FilbertClient own = OwnClients.builder(cluster.member(0))

@@ -123,7 +123,12 @@ final class CacheKeys {
             out.put(expiryAmount, name, timed.amount());
             out.put(expiryUnit, name, timed.unit());
         }
-        out.put(listeners, name, config.listeners().stream().map(listener -> itemOf((Source.ListenerClasses) listener)).toList());
+        out.put(
+                listeners,
+                name,
+                config.listeners().stream()
+                        .map(listener -> itemOf((Source.ListenerClasses) listener))
+                        .toList());
     }
 
     private static ConfigKey<String> className(String section) {
@@ -156,7 +161,9 @@ final class CacheKeys {
         PolicyType type = block.get(expiryType, PolicyType.ETERNAL);
         if (factory != null && isTimed) {
             block.error(expiryFactory, "the block has a timed-expiry-policy-factory too; keep one of them");
-        } else if (isTimed && !(block.has(expiryType) && (type == PolicyType.ETERNAL || (block.has(expiryAmount) && block.has(expiryUnit))))) {
+        } else if (isTimed
+                && !(block.has(expiryType)
+                        && (type == PolicyType.ETERNAL || (block.has(expiryAmount) && block.has(expiryUnit))))) {
             block.error(expiryType, "a timed policy needs expiry-policy-type, duration-amount and time-unit");
         }
         if (factory != null) {

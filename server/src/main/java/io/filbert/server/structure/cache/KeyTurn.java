@@ -26,6 +26,7 @@ import io.filbert.server.structure.map.processor.Claims;
 import io.filbert.server.structure.map.store.Backing;
 import io.filbert.server.structure.map.store.Reads;
 import io.filbert.server.structure.map.store.Writes;
+import io.filbert.store.disk.DiskFault;
 import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Value;
 import java.nio.ByteBuffer;
@@ -108,7 +109,7 @@ final class KeyTurn {
 
     private Outcome run(Outbox out) {
         ByteBuffer givenPolicy = readParts();
-        EntryRecord entry = shard.peek(map, request.key);
+        EntryRecord entry = peek();
         byte[] loaded = null;
         if (backing != null && needsLoad(entry != null)) {
             Reads.Misses misses = backing.reads.misses(request, call == CacheCall.LOAD);
@@ -156,6 +157,20 @@ final class KeyTurn {
         }
         in.nextData();
         return in.buffer().slice(in.frameOffset(), in.frameLength());
+    }
+
+    /** An entry that the disk tier has lost can still be overwritten and removed. */
+    private @Nullable EntryRecord peek() {
+        try {
+            return shard.peek(map, request.key);
+        } catch (DiskFault fault) {
+            if (fault.overloaded
+                    || !(call == CacheCall.PUT || call == CacheCall.REMOVE)
+                    || call.looksUp(request, hasExpected)) {
+                throw fault;
+            }
+            return null;
+        }
     }
 
     private boolean needsLoad(boolean present) {

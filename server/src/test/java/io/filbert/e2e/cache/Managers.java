@@ -13,12 +13,20 @@ import javax.cache.CacheManager;
 import javax.cache.configuration.CompleteConfiguration;
 
 /** What the tests of caches share. */
-public final class CacheClients {
-    private CacheClients() {}
+public final class Managers {
+    private Managers() {}
 
+    /** A client's caches can have only one. */
     public static CacheManager managerOf(Client client) {
-        return new HazelcastClientCachingProvider(client.instance())
-                .getCacheManager(null, null, HazelcastCachingProvider.propertiesByInstanceItself(client.instance()));
+        return (CacheManager) client.instance()
+                .getUserContext()
+                .computeIfAbsent(
+                        "cache manager",
+                        absent -> new HazelcastClientCachingProvider(client.instance())
+                                .getCacheManager(
+                                        null,
+                                        null,
+                                        HazelcastCachingProvider.propertiesByInstanceItself(client.instance())));
     }
 
     @SuppressWarnings("unchecked") // Unwrapping keeps the types.
