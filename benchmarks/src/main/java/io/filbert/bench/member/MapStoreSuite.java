@@ -80,7 +80,7 @@ public final class MapStoreSuite extends Suite {
         }
     }
 
-    /** Hazelcast is faster with {@code offload} off, which a store that never blocks allows. */
+    /** A store that never blocks lets Hazelcast run with {@code offload} off, which spares it a change of threads. */
     private Side start(Contestant contestant, int members) throws IOException, InterruptedException {
         Grid grid = new Grid(rig, contestant, members);
         String store = IdleStore.class.getName();
