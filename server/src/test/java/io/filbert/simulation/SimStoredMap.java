@@ -110,9 +110,10 @@ final class SimStoredMap implements SimStructure {
             checkOrder(key, own);
         }
         checkStored(Long.MAX_VALUE);
-        assertThat(history.stream().filter(SimStoredMap::hasStored).count())
-                .as("writes to " + name)
-                .isPositive();
+        // A cluster that restarts may have been down for most of the time.
+        if (clients.world.restarts == null) {
+            assertThat(history).as("writes to " + name).anyMatch(SimStoredMap::hasStored);
+        }
     }
 
     private void act(UUID client) {

@@ -35,4 +35,9 @@ public interface Blocking {
     default boolean usesDatabase(Request request) {
         return false;
     }
+
+    /** Whether a request that is about to fail may have changed a database that the object will not follow. Asked under the lock. */
+    default boolean hasReachedDatabase(Request request) {
+        return false;
+    }
 }

@@ -107,6 +107,11 @@ public final class Failures {
                 ErrorCode.SPLIT_BRAIN_PROTECTION, "Split brain protection: " + object + " needs " + need);
     }
 
+    /** The same error, for a call that may have had its effect all the same. */
+    public static RequestException inDoubt(RequestException error) {
+        return new RequestException(error.code(), "The call may or may not have run. " + error.getMessage());
+    }
+
     /** For a call that was refused before it had any effect. The outage may have ended just now. */
     public static RequestException unreachable(Routing routing) {
         Outage outage = routing.outage();

@@ -41,6 +41,9 @@ public final class Request {
     /** Set by a handler that takes several steps. */
     public @Nullable Continuation continuation;
 
+    /** Whether an earlier try may have changed a database, so that it can no longer be called unexecuted. */
+    public boolean inDoubt;
+
     /** The client's thread. Unless the decoder names one, each request counts as a thread of its own. */
     public long thread;
 
@@ -251,6 +254,7 @@ public final class Request {
         error = null;
         sampleStartNanos = 0;
         progress = 0;
+        inDoubt = false;
         continuation = null;
         hasObject = false;
         hasKey = false;

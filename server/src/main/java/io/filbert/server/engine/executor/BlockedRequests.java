@@ -11,6 +11,7 @@ import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.WaiterBudget;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -83,8 +84,8 @@ final class BlockedRequests {
         private @Nullable Runnable cancelTimer;
         private final boolean usesDatabase;
 
-        /** Of a write that may have reached a database: the owner on which it was last busy. */
-        private @Nullable ClusterMember busyOn;
+        /** Of a write that may have reached a database: the owners on which it has been busy. */
+        private final List<ClusterMember> busyOn = new ArrayList<>(0);
 
         private boolean inLane;
         private boolean inBudget;
@@ -100,6 +101,10 @@ final class BlockedRequests {
             correlationId = request.correlationId;
             timeoutMillis = request.timeoutMillis;
             usesDatabase = requireNonNull(operation.blocking).usesDatabase(request);
+        }
+
+        boolean isInDoubt() {
+            return !busyOn.isEmpty();
         }
 
         private long patienceMillis(long nowNanos) {
@@ -292,12 +297,15 @@ final class BlockedRequests {
         boolean mayHaveStored =
                 line.busy && line.first() == waiter && waiter.operation.isWrite() && !waiter.operation.needsClient;
         List<ClusterMember> owners = view().owners();
-        waiter.busyOn = mayHaveStored && line.partition < owners.size() ? owners.get(line.partition) : null;
+        if (mayHaveStored && line.partition < owners.size() && !waiter.busyOn.contains(owners.get(line.partition))) {
+            waiter.busyOn.add(owners.get(line.partition));
+        }
     }
 
     private boolean hasLostOwner(Waiter waiter) {
-        ClusterMember owner = waiter.busyOn;
-        return owner != null && view().members().stream().noneMatch(owner::isSameProcess);
+        return waiter.isInDoubt()
+                && waiter.busyOn.stream()
+                        .anyMatch(owner -> view().members().stream().noneMatch(owner::isSameProcess));
     }
 
     private ClusterView view() {

@@ -357,11 +357,16 @@ public final class OperationExecutor implements Consumer<Request> {
                 return Outcome.UNFINISHED;
             }
             Blocking blocking = operation.blocking;
+            boolean[] inDoubt = {false};
             if (blocking != null) {
-                Failures.guard(() -> blocking.failed(request));
+                Failures.guard(() -> {
+                    inDoubt[0] = blocking.hasReachedDatabase(request);
+                    blocking.failed(request);
+                });
             }
+            RequestException error = Failures.toError(failure);
             out.rewind(mark);
-            replies.error(request.correlationId, Failures.toError(failure), null);
+            replies.error(request.correlationId, inDoubt[0] ? Failures.inDoubt(error) : error, null);
             return Outcome.SKIPPED;
         } finally {
             worker.reclaimer.collect(request.partition);
@@ -450,7 +455,8 @@ public final class OperationExecutor implements Consumer<Request> {
             return Attempt.FINISHED;
         }
         if (route == Routing.Route.REFUSE) {
-            return fail(request, Failures.unreachable(routing), caller);
+            RequestException refusal = Failures.unreachable(routing);
+            return fail(request, request.inDoubt ? Failures.inDoubt(refusal) : refusal, caller);
         }
         MessageReader message = request.message;
         Lane lane = lane(request.partition);

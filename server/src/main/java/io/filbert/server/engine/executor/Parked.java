@@ -59,6 +59,7 @@ final class Parked {
         view.wrap(bytes);
         view.sampleStartNanos = sampleStartNanos;
         view.progress = progress;
+        view.inDoubt = waiter != null && waiter.isInDoubt();
         view.continuation = continuation;
         view.caller = caller;
         view.setClient(client);

@@ -259,6 +259,11 @@ public final class Claims implements Blocking {
     }
 
     @Override
+    public boolean hasReachedDatabase(Request request) {
+        return Visits.BLOCKING.hasReachedDatabase(request);
+    }
+
+    @Override
     public boolean usesDatabase(Request request) {
         return Visits.BLOCKING.usesDatabase(request);
     }

@@ -1,6 +1,7 @@
 package io.filbert.server.structure.map.store;
 
 import io.filbert.failure.NoMemoryException;
+import io.filbert.object.ObjectShard;
 import io.filbert.object.Outcome;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
@@ -13,6 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -249,14 +251,10 @@ final class Drain {
                 if (!isCurrent(part.tenure) || part.settled == part.keys.size()) {
                     return true;
                 }
-                boolean may = isLast
-                        || (stores.shards.serves(partition)
-                                && backing.engine.objects().shardOf(partition).admit(queue, partition, 0)
-                                        == Outcome.APPLIED);
-                if (may) {
-                    part.tenure.settle(queue, part, backing.nowMillis());
-                }
-                return may;
+                ObjectShard shard = backing.engine.objects().shardOf(partition);
+                BooleanSupplier admits = () -> isLast || shard.admit(queue, partition, 0) == Outcome.APPLIED;
+                return (isLast || stores.shards.serves(partition))
+                        && part.tenure.settle(queue, part, backing.nowMillis(), admits);
             });
         }
         return all;

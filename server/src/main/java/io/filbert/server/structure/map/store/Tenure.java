@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -164,19 +165,25 @@ final class Tenure {
         }
     }
 
-    /** Takes what the database has out of the queue. It can be repeated after an exception. */
-    void settle(WriteQueue queue, Batch.Part part, long nowMillis) {
+    /** Takes what the database has out of the queue. It has to be repeated if it returns false or throws. */
+    boolean settle(WriteQueue queue, Batch.Part part, long nowMillis, BooleanSupplier admits) {
         for (; part.settled < part.keys.size(); part.settled++) {
             Batch.Taken taken = part.keys.get(part.settled);
-            settle(queue, taken, part.takenMillis);
+            if (!settle(queue, taken, part.takenMillis, admits)) {
+                return false;
+            }
             noteOutcome(taken, nowMillis);
             inBatches.remove(taken.id);
         }
         parts.remove(part);
         endInheritance();
+        return true;
     }
 
-    private void settle(WriteQueue queue, Batch.Taken taken, long takenMillis) {
+    private boolean settle(WriteQueue queue, Batch.Taken taken, long takenMillis, BooleanSupplier admits) {
+        if (!admits.getAsBoolean()) {
+            return false;
+        }
         boolean whole = taken.hasLatest && taken.done == taken.changes.size();
         roundIsClean &= whole;
         if (!taken.hasLatest && taken.done == taken.changes.size()) {
@@ -188,28 +195,32 @@ final class Tenure {
         EntryRecord entry = taken.done == 0 ? null : shard.find(queue.keyspace(), key);
         if (entry == null) {
             noteWaiting(taken.sinceMillis);
-            return;
+            return true;
         }
         boolean ends = whole && entry.version() == taken.version;
         if (ends && taken.changes.size() == 1 && !inherited) {
             backing.engine.objects().shardOf(partition).remove(queue, Effect.Kind.REMOVED, key, entry, null);
-            return;
+            return true;
         }
         int latest = requireNonNull(queue.read(key)).number();
         int first = taken.first + Math.min(taken.done, latest - taken.first);
         for (int number = taken.first; number != first; number++) {
             queue.remove(queue.earlierKey(taken.key, number));
+            if (!admits.getAsBoolean()) {
+                return false;
+            }
         }
         if (ends) {
             if (inherited) {
                 evictIfOutdated(key, requireNonNull(queue.read(key)).value());
             }
             queue.remove(key);
-            return;
+            return true;
         }
         long sinceMillis = whole ? takenMillis : taken.sinceMillis;
         boolean rewritten = queue.put(key, requireNonNull(queue.read(key)).setStart(sinceMillis, first));
         noteWaiting(rewritten ? sinceMillis : taken.sinceMillis);
+        return true;
     }
 
     /** The former owner may have died between the queue's effect and the map's. */

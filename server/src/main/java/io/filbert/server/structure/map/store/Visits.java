@@ -83,6 +83,13 @@ public final class Visits {
         }
 
         @Override
+        public boolean hasReachedDatabase(Request request) {
+            Backing backing = Backing.of(mapOf(request));
+            WriteThrough store = backing == null ? null : backing.visits.storeOf(request);
+            return store != null && (store.ended ? store.unapplied().findAny().isPresent() : store.mayHaveCalled());
+        }
+
+        @Override
         public boolean usesDatabase(Request request) {
             return mapOf(request).backed != null;
         }

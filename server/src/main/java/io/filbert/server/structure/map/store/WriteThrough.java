@@ -1,6 +1,5 @@
 package io.filbert.server.structure.map.store;
 
-import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.usercode.BackingStore.Change;
 import io.filbert.server.usercode.BackingStore.Row;
@@ -99,12 +98,6 @@ final class WriteThrough implements StoreHost.Job {
             part.forEach(change -> change.done = true);
             backing.storedKeys.add(part.size());
         });
-        if (failure != null && repeats) {
-            failure = new RequestException(
-                    ErrorCode.TARGET_DISCONNECTED,
-                    "The call may or may not have run: its partition has moved, and then the store has failed with "
-                            + failure.getMessage());
-        }
         next += part.size();
         return failure == null && next < changes.size();
     }
