@@ -23,6 +23,7 @@
     <module>core</module>
     <module>client</module>
     <module>server</module>
+    <module>embedded</module>
     <module>benchmarks</module>
   </modules>
 

@@ -116,9 +116,11 @@ public final class Member implements AutoCloseable {
         MemberPorts ports = MemberPorts.bind(config, tls, workers, budget, seedWait);
         port = ports.client();
         closers.push(forgiving(port::close));
+        closers.push(ports::closeGroup);
         config.cautions(port.address().getAddress()).forEach(LoggerFactory.getLogger(Member.class)::warn);
         clustering = new Clustering(
                 config, port.address(), ports.group(), tls, memory.store(), persistence, warm, workers, budget);
+        closers.pop(); // The group is now the clustering's to close.
         closers.push(clustering::close);
 
         Routing routing = wrapRouting.apply(clustering.cluster());
@@ -205,8 +207,9 @@ public final class Member implements AutoCloseable {
         }
         closers.push(unless(killSwitch, clustering::logWhatIsLost));
         MapStores stores = engine.structure(MapStructure.class).services.stores();
-        closers.push(forgiving(
-                () -> stores.stop(clustering.cluster().isLast() && warm == null, config.gracefulShutdownMaxWait())));
+        closers.push(forgiving(() -> stores.stop(
+                clustering.cluster().isLast() && warm == null && !killSwitch.isPulled(),
+                config.gracefulShutdownMaxWait())));
         if (config.gracefulShutdown()) {
             closers.push(unless(killSwitch, () -> clustering.leave(config.gracefulShutdownMaxWait(), false)));
         } else if (clustering.cluster().self().hasImageOnly()) {

@@ -51,6 +51,12 @@ record MemberPorts(Port client, @Nullable Group group) {
         }
     }
 
+    void closeGroup() {
+        if (group != null) {
+            group.close();
+        }
+    }
+
     private static MemberPorts withGroup(
             MemberConfig config, Gate gate, SeedSource seeds, SeedWait seedWait, Port client) throws IOException {
         NetworkConfig network = config.network();

@@ -3,6 +3,7 @@ package io.filbert.server.config;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +67,14 @@ public record UserCodeConfig(
                 List.of("java.time.", "java.util.concurrent.", "com.hazelcast.query.impl.predicates."));
 
         public boolean allows(String className) {
+            return allows(className, name -> false);
+        }
+
+        /** {@code own} says which classes join the defaults. */
+        public boolean allows(String className, Predicate<String> own) {
             return !denied.contains(className)
-                    && (allowed.contains(className) || (!defaultsDisabled && DEFAULTS.contains(className)));
+                    && (allowed.contains(className)
+                            || (!defaultsDisabled && (DEFAULTS.contains(className) || own.test(className))));
         }
     }
 
@@ -82,7 +89,11 @@ public record UserCodeConfig(
             Map<String, String> byType,
             @Nullable String global,
             List<String> compactSerializers,
-            List<String> compactClasses) {}
+            List<String> compactClasses) {
+        public boolean isEmpty() {
+            return equals(new Serializers(Map.of(), Map.of(), Map.of(), null, List.of(), List.of()));
+        }
+    }
 
     /** Hazelcast's switches of the same names. */
     public record Options(

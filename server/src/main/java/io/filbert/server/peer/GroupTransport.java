@@ -131,6 +131,13 @@ final class GroupTransport extends TCP {
         super.handleDisconnect();
     }
 
+    /** A member that never joined has no disconnect. */
+    @Override
+    public void destroy() {
+        senders.shutdown();
+        super.destroy();
+    }
+
     private void later(int delayMillis, Runnable task) {
         timer.schedule(task, delayMillis, TimeUnit.MILLISECONDS, false);
     }

@@ -61,7 +61,10 @@ public record OpenDisk(DiskTier tier, FileDevice device, ExecutorService readers
             throw e instanceof RuntimeException unfit ? unfit : refusal(config.directory(), "cannot be read: " + e);
         } catch (LinkageError noZstd) {
             close(device);
-            throw new StartupException("The disk tier cannot load zstd's native library: " + noZstd.getMessage());
+            throw new StartupException(
+                    noZstd.getCause() instanceof ClassNotFoundException
+                            ? "The disk tier needs com.github.luben:zstd-jni on the class path"
+                            : "The disk tier cannot load zstd's native library: " + noZstd.getMessage());
         }
     }
 

@@ -9,6 +9,8 @@ import java.util.List;
 /**
  * Loads the operator's jars. They see the JDK and none of the member's libraries, so no versions can clash. The classes
  * of the adapter are in the member's jar but are defined here, where Hazelcast's are visible to them.
+ *
+ * <p>In an application, that application's loader is the parent, and so supplies Hazelcast's classes and the user code.
  */
 final class UserClassLoader extends URLClassLoader {
     static final String ADAPTER_PACKAGE = "io.filbert.server.usercode.hazelcast.";
@@ -23,8 +25,20 @@ final class UserClassLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
-    UserClassLoader(URL[] jars) {
-        super("user-code", jars, getPlatformClassLoader());
+    UserClassLoader(URL[] jars, ClassLoader parent) {
+        super("user-code", jars, parent);
+    }
+
+    /** An application's loader has the adapter too, but a copy from there might not see all that this loader sees. */
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (!name.startsWith(ADAPTER_PACKAGE)) {
+            return super.loadClass(name, resolve);
+        }
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> loaded = findLoadedClass(name);
+            return loaded != null ? loaded : findClass(name);
+        }
     }
 
     @Override

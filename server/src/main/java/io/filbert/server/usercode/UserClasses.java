@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.protocol.RequestException;
 import io.filbert.protocol.Schema;
 import io.filbert.server.StartupException;
+import io.filbert.server.config.Application;
 import io.filbert.server.config.CacheConfig;
+import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.UserCodeConfig;
 import java.io.IOException;
@@ -14,8 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -30,11 +34,14 @@ public final class UserClasses implements AutoCloseable {
     private final AtomicLong copiedBytes = new AtomicLong();
     private final Adapter.SchemaStore schemas;
     private final @Nullable UserClassLoader loader;
-    private final @Nullable Adapter adapter;
+    private final MemberConfig config;
     private final UserThreads forOneKey;
     private final UserThreads forManyKeys;
     private final UserThreads forStores;
     private final @Nullable StoreHost stores;
+
+    /** An application's is opened when it is first needed, since that takes longer than all the rest of a start. */
+    private volatile @Nullable Adapter adapter;
 
     /**
      * Loads the classes that the configuration names.
@@ -48,14 +55,14 @@ public final class UserClasses implements AutoCloseable {
     /** Lets a simulation stand in for the map stores in the jars. */
     public UserClasses(MemberConfig config, Adapter.SchemaStore schemas, @Nullable StoreHost otherStores) {
         this.schemas = schemas;
-        Path directory = config.userCode().directory();
-        loader = directory == null ? null : new UserClassLoader(jarsIn(directory));
-        adapter = loader == null ? null : openAdapter(config, loader, schemas);
+        this.config = config;
+        loader = loaderFor(config);
+        checkNamedClasses();
         ClassLoader context = loader == null ? ClassLoader.getPlatformClassLoader() : loader;
         forOneKey = new UserThreads("filbert-user", config.userCode().threads(), context);
         forManyKeys = new UserThreads("filbert-user-bulk", config.userCode().threads(), context);
         forStores = new UserThreads("filbert-store", context);
-        stores = adapter == null ? otherStores : new UserStores(adapter, forStores);
+        stores = loader == null ? otherStores : new UserStores(this::adapter, forStores);
     }
 
     /** Throws the {@link StartupException} that starting would. */
@@ -75,17 +82,18 @@ public final class UserClasses implements AutoCloseable {
     }
 
     public boolean isPresent() {
-        return adapter != null;
+        return loader != null;
     }
 
     /** Whether the jars have a class. It is not loaded. */
     boolean has(String className) {
-        return loader != null && loader.findResource(className.replace('.', '/') + ".class") != null;
+        return loader != null && loader.getResource(className.replace('.', '/') + ".class") != null;
     }
 
     /** Only for the tasks of {@link #threads}, and only if {@link #isPresent}. */
     public Adapter adapter() {
-        return requireNonNull(adapter);
+        Adapter opened = adapter;
+        return opened != null ? opened : openAdapter();
     }
 
     /** Calls on many keys have their own, so that they never hold up a call on one. */
@@ -144,36 +152,75 @@ public final class UserClasses implements AutoCloseable {
         }
     }
 
-    private static Adapter openAdapter(MemberConfig config, UserClassLoader loader, Adapter.SchemaStore schemas) {
-        String setting = UserCodeConfig.DIRECTORY_KEY + ": ";
-        if (loader.findResource(HAZELCAST_CLASS) == null) {
-            throw new StartupException(setting + config.userCode().directory()
+    /** Null if there is no user code. */
+    private static @Nullable UserClassLoader loaderFor(MemberConfig config) {
+        Path directory = config.userCode().directory();
+        Application application = config.application();
+        if (directory == null && (application == null || application.loader().getResource(HAZELCAST_CLASS) == null)) {
+            return null;
+        }
+        UserClassLoader loader = new UserClassLoader(
+                directory == null ? new URL[0] : jarsIn(directory),
+                application == null ? ClassLoader.getPlatformClassLoader() : application.loader());
+        if (loader.getResource(HAZELCAST_CLASS) == null) {
+            throw new StartupException(UserCodeConfig.DIRECTORY_KEY + ": " + directory
                     + " lacks Hazelcast's jar; copy the one that your classes were built with there");
         }
-        UserThreads.boundDeserialization();
+        if (application == null) {
+            UserThreads.boundDeserialization();
+        }
+        return loader;
+    }
+
+    private void checkNamedClasses() {
+        List<Consumer<Adapter>> checks = new ArrayList<>();
+        for (MapConfig map : config.maps().blocks().values()) {
+            map.extractors().values().forEach(name -> checks.add(opened -> opened.loadExtractor(name)));
+            Stream.ofNullable(map.mapStore()).forEach(store -> checks.add(opened -> opened.checkStore(store)));
+        }
+        config.blocks().values().stream()
+                .flatMap(block -> Stream.ofNullable(block.cache()))
+                .flatMap(CacheConfig::sources)
+                .filter(CacheConfig.Source::namesClasses)
+                .forEach(source -> checks.add(opened -> opened.caches().check(source)));
+        if (loader == null) {
+            if (config.application() != null && !checks.isEmpty()) {
+                throw new StartupException("The settings name classes, which need Hazelcast's jar on the class path");
+            }
+        } else if (config.userCode().directory() != null
+                || !checks.isEmpty()
+                || !config.userCode().serializers().isEmpty()) {
+            Adapter opened = adapter();
+            asUserCode(() -> {
+                checks.forEach(check -> check.accept(opened));
+                return opened;
+            });
+        }
+    }
+
+    private synchronized Adapter openAdapter() {
+        Adapter opened = adapter;
+        if (opened == null) {
+            opened = asUserCode(() -> requireNonNull(loader)
+                    .loadClass(UserClassLoader.ADAPTER_PACKAGE + "HazelcastAdapter")
+                    .asSubclass(Adapter.class)
+                    .getConstructor(UserCodeConfig.class, Application.class, Adapter.SchemaStore.class)
+                    .newInstance(config.userCode(), config.application(), schemas));
+            adapter = opened;
+        }
+        return opened;
+    }
+
+    private Adapter asUserCode(Callable<Adapter> step) {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
         thread.setContextClassLoader(loader);
         try {
-            Adapter opened = loader.loadClass(UserClassLoader.ADAPTER_PACKAGE + "HazelcastAdapter")
-                    .asSubclass(Adapter.class)
-                    .getConstructor(UserCodeConfig.class, Adapter.SchemaStore.class)
-                    .newInstance(config.userCode(), schemas);
-            config.maps()
-                    .blocks()
-                    .values()
-                    .forEach(map -> map.extractors().values().forEach(opened::loadExtractor));
-            config.maps().blocks().values().stream()
-                    .flatMap(map -> Stream.ofNullable(map.mapStore()))
-                    .forEach(opened::checkStore);
-            config.blocks().values().stream()
-                    .flatMap(block -> Stream.ofNullable(block.cache()))
-                    .flatMap(CacheConfig::sources)
-                    .filter(CacheConfig.Source::namesClasses)
-                    .forEach(source -> opened.caches().check(source));
-            return opened;
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-            throw new StartupException(setting + "cannot load the configured classes: " + UserErrors.rootOf(e));
+            return step.call();
+        } catch (Exception | LinkageError e) {
+            throw new StartupException(
+                    (config.application() == null ? UserCodeConfig.DIRECTORY_KEY + ": cannot" : "Cannot")
+                            + " load the configured classes: " + UserErrors.rootOf(e));
         } finally {
             thread.setContextClassLoader(before);
         }

@@ -6,27 +6,28 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The stores in the operator's jars. All maps draw on one pool, each up to its own limit, so none waits for another's. */
 final class UserStores implements StoreHost {
 
-    private final Adapter adapter;
+    private final Supplier<Adapter> adapter;
     private final Executor pool;
 
-    UserStores(Adapter adapter, Executor pool) {
+    UserStores(Supplier<Adapter> adapter, Executor pool) {
         this.adapter = adapter;
         this.pool = pool;
     }
 
     @Override
     public void check(MapStoreConfig config) {
-        adapter.checkStore(config);
+        adapter.get().checkStore(config);
     }
 
     @Override
     public BackingStore open(String map, MapStoreConfig config) {
-        return adapter.openStore(map, config);
+        return adapter.get().openStore(map, config);
     }
 
     @Override

@@ -21,7 +21,7 @@ public final class MapBlocks {
         yaml.append("persistence: {enabled: ")
                 .append(member.persistence() != null)
                 .append("}, ");
-        if (member.userCode().directory() != null) {
+        if (member.userCode().directory() != null || member.application() != null) {
             yaml.append("user-code: {directory: .}, ");
         }
         yaml.append("split-brain-protection: {");

@@ -96,7 +96,7 @@ final class CacheKeys {
                 writer.read(block),
                 expiryOf(block),
                 block.blocks(listeners).stream().map(this::listenerOf).toList());
-        if (config.sources().anyMatch(Source::namesClasses) && !root.has(Keys.USER_CODE.directory)) {
+        if (config.sources().anyMatch(Source::namesClasses) && !Keys.USER_CODE.isOn(root)) {
             block.error("a loader, a writer, a listener or an expiry policy of your own needs its class; set "
                     + UserCodeConfig.DIRECTORY_KEY);
         }

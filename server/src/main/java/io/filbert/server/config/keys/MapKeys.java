@@ -108,7 +108,7 @@ final class MapKeys {
     private Map<String, String> extractorsOf(Block map, Block root) {
         Map<String, String> extractors = new LinkedHashMap<>();
         for (Block block : map.blocks(extractorBlocks)) {
-            if (!root.has(Keys.USER_CODE.directory)) {
+            if (!Keys.USER_CODE.isOn(root)) {
                 block.error("an extractor needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
             } else if (!block.has(extractorClass)) {
                 block.error("names no class; write it as " + block.name + ": {extractor-class-name: a.B}");

@@ -56,7 +56,7 @@ final class MapStoreKeys {
             map.problems.error(place, "a map store needs class-name or factory-class-name");
             return null;
         }
-        if (!root.has(Keys.USER_CODE.directory)) {
+        if (!Keys.USER_CODE.isOn(root)) {
             map.error(keyOf(origin), "a map store needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
         }
         return new MapStoreConfig(

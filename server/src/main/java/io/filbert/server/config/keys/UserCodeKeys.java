@@ -33,7 +33,7 @@ final class UserCodeKeys {
     private static final int DEFAULT_WRITE_BEHIND_CAPACITY = 1_000_000;
 
     // spotless:off
-    final ConfigKey<Path> directory = key("user-code/directory", Values::path);
+    private final ConfigKey<Path> directory = key("user-code/directory", Values::path);
     private final ConfigKey<Integer> threads = key("user-code/threads", integer(1, 4096));
     private final ConfigKey<Integer> writeBehindCapacity = key("properties/hazelcast.map.write.behind.queue.capacity", integer(1, Integer.MAX_VALUE));
     private final ConfigKey<Boolean> defaultsDisabled = key(FILTER + "defaults-disabled", Values::flag);
@@ -131,6 +131,11 @@ final class UserCodeKeys {
         }
     }
 
+    /** Whether the member has classes to run. */
+    boolean isOn(Block root) {
+        return root.has(directory) || root.application != null;
+    }
+
     UserCodeConfig read(Block root) {
         UserCodeConfig config = new UserCodeConfig(
                 root.find(directory),
@@ -154,7 +159,7 @@ final class UserCodeKeys {
                         root.get(overrideDefaults, false),
                         root.get(globalOverridesJava, false)));
         Problems.Place unused = root.firstPlaceUnder(AT);
-        if (!root.has(directory) && unused != null) {
+        if (!isOn(root) && unused != null) {
             root.problems.ignoreKey(
                     unused, "has no effect, like all of serialization, without " + UserCodeConfig.DIRECTORY_KEY);
         }

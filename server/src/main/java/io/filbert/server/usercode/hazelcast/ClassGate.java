@@ -2,6 +2,7 @@ package io.filbert.server.usercode.hazelcast;
 
 import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.usercode.UserErrors;
+import java.util.function.Predicate;
 
 /**
  * The loader through which Hazelcast's serializers resolve the names that they find in data, and so the place of the
@@ -9,13 +10,15 @@ import io.filbert.server.usercode.UserErrors;
  */
 final class ClassGate extends ClassLoader {
     private final UserCodeConfig.AllowList allowList;
+    private final Predicate<String> own;
 
     /** Until then, names come from the operator's file and jars. */
     private volatile boolean armed;
 
-    ClassGate(UserCodeConfig.AllowList allowList) {
+    ClassGate(UserCodeConfig.AllowList allowList, Predicate<String> own) {
         super(ClassGate.class.getClassLoader());
         this.allowList = allowList;
+        this.own = own;
     }
 
     void arm() {
@@ -23,7 +26,7 @@ final class ClassGate extends ClassLoader {
     }
 
     void check(String className) {
-        if (armed && !allowList.allows(className)) {
+        if (armed && !allowList.allows(className, own)) {
             throw UserErrors.notAllowed(className);
         }
     }

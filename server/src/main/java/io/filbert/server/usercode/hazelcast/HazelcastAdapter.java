@@ -1,6 +1,7 @@
 package io.filbert.server.usercode.hazelcast;
 
 import com.hazelcast.config.AttributeConfig;
+import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.core.IFunction;
 import com.hazelcast.core.ReadOnly;
 import com.hazelcast.internal.nio.BufferObjectDataInput;
@@ -17,6 +18,7 @@ import com.hazelcast.query.impl.getters.MultiResult;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.query.read.UserCode;
+import io.filbert.server.config.Application;
 import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.usercode.Adapter;
@@ -35,15 +37,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs classes that were written against Hazelcast's API. */
 public final class HazelcastAdapter implements Adapter {
+    private final Application.Beans beans;
+    private final UserContext context;
     private final ClassGate gate;
     private final InternalSerializationService serialization;
 
     /** By the extractor classes of a map block, so their number is bounded. */
     private final Map<Map<String, String>, Extractors> extractorsByClasses = new ConcurrentHashMap<>();
 
-    public HazelcastAdapter(UserCodeConfig settings, SchemaStore schemas) {
-        gate = new ClassGate(settings.allowList());
-        serialization = Serialization.open(settings, gate, schemas);
+    public HazelcastAdapter(UserCodeConfig settings, @Nullable Application application, SchemaStore schemas) {
+        beans = application == null ? Application.Beans.NONE : application.beans();
+        context = new UserContext(beans);
+        gate = new ClassGate(settings.allowList(), application == null ? name -> false : application.owns());
+        SerializationConfig config =
+                beans.serialization() instanceof SerializationConfig given ? given : Serialization.configOf(settings);
+        serialization = Serialization.open(config, gate, context, schemas);
         gate.arm();
     }
 
@@ -103,14 +111,14 @@ public final class HazelcastAdapter implements Adapter {
 
     @Override
     public void checkStore(MapStoreConfig config) {
-        if (config.origin().isClass()) {
+        if (config.origin().isClass() && !beans.hasStore(config.source())) {
             HazelcastStore.classOf(config);
         }
     }
 
     @Override
     public BackingStore openStore(String map, MapStoreConfig config) {
-        return new HazelcastStore(this, new AbsentInstance().instance, map, config);
+        return new HazelcastStore(this, context.instance, map, config, beans.store(map, config.source()));
     }
 
     @Override

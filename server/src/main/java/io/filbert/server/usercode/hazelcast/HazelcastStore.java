@@ -35,15 +35,24 @@ final class HazelcastStore implements BackingStore {
     private final HazelcastAdapter adapter;
     private final MapLoader<Object, Object> loader;
 
+    /** {@code given} is the store or its factory, if an application has made that. */
     @SuppressWarnings("unchecked") // A wrong type fails in the store, as it would in Hazelcast.
-    HazelcastStore(HazelcastAdapter adapter, HazelcastInstance instance, String map, MapStoreConfig config) {
+    HazelcastStore(
+            HazelcastAdapter adapter,
+            HazelcastInstance instance,
+            String map,
+            MapStoreConfig config,
+            @Nullable Object given) {
         this.adapter = adapter;
         Properties properties = new Properties();
         properties.putAll(config.properties());
-        Object made = config.origin().isClass()
-                ? newInstance(classOf(config))
-                : typeOf(config)
-                        .cast(requireNonNull(adapter.read(Base64.getDecoder().decode(config.source()))));
+        Object made = given != null
+                ? given
+                : config.origin().isClass()
+                        ? newInstance(classOf(config))
+                        : typeOf(config)
+                                .cast(requireNonNull(
+                                        adapter.read(Base64.getDecoder().decode(config.source()))));
         loader = config.origin().isFactory()
                 ? requireNonNull(
                         ((MapStoreFactory<Object, Object>) made).newMapStore(map, properties),

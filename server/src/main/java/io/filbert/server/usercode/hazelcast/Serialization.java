@@ -23,21 +23,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Builds Hazelcast's serialization service from the member's settings. */
-final class Serialization {
+public final class Serialization {
     private Serialization() {}
 
-    static InternalSerializationService open(UserCodeConfig settings, ClassGate gate, Adapter.SchemaStore schemas) {
+    static InternalSerializationService open(
+            SerializationConfig config, ClassGate gate, UserContext context, Adapter.SchemaStore schemas) {
         return new DefaultSerializationServiceBuilder()
-                .setConfig(configOf(settings.serializers(), settings.options()))
+                .setConfig(config)
                 .setClassLoader(gate)
-                .setManagedContext(new AbsentInstance())
+                .setManagedContext(context)
                 .setPartitioningStrategy(new DefaultPartitioningStrategy())
                 .setSchemaService(new ClusterSchemas(schemas))
                 .build();
     }
 
+    /** A client in the member's own JVM takes these settings too. */
     @SuppressWarnings("removal") // Portable is deprecated, and still in use.
-    private static SerializationConfig configOf(UserCodeConfig.Serializers classes, UserCodeConfig.Options options) {
+    public static SerializationConfig configOf(UserCodeConfig settings) {
+        UserCodeConfig.Serializers classes = settings.serializers();
+        UserCodeConfig.Options options = settings.options();
         SerializationConfig config = new SerializationConfig()
                 .setPortableVersion(options.portableVersion())
                 .setByteOrder(options.littleEndian() ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN)

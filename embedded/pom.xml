@@ -1,0 +1,261 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.filbert</groupId>
+    <artifactId>filbert-parent</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>filbert-embedded</artifactId>
+  <description>A member inside the application, with a JUnit extension and Spring Boot's auto-configuration</description>
+
+  <properties>
+    <shaded>io.filbert.embedded.shaded</shaded>
+    <shaded.path>io/filbert/embedded/shaded</shaded.path>
+    <boot.version>3.5.16</boot.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.filbert</groupId>
+      <artifactId>filbert-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.filbert</groupId>
+      <artifactId>filbert-server</artifactId>
+      <!-- It and its libraries are copied into the jar, so applications do not inherit them. -->
+      <optional>true</optional>
+    </dependency>
+    <!-- The application has these, if it uses the classes that need them. -->
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${boot.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast-spring</artifactId>
+      <version>5.7.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <!-- JGroups finds its classes through these lists, whose text the shade plugin would not rewrite. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <copy todir="${project.build.outputDirectory}/${shaded.path}">
+                  <fileset dir="${project.basedir}/../server/src/main/resources/io/filbert/server/peer"/>
+                  <filterchain>
+                    <replacestring from="org.jgroups" to="${shaded}.org.jgroups"/>
+                  </filterchain>
+                </copy>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The last build has left a shaded jar, which must not be shaded again. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <!-- zstd-jni is left out: its native library is bound to its classes' names, and only the disk tier needs it. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>io.filbert:filbert-server</include>
+                  <include>io.filbert:filbert-core</include>
+                  <include>io.filbert:filbert-native</include>
+                  <include>io.netty:*</include>
+                  <include>org.jgroups:*</include>
+                  <include>com.fasterxml.jackson.*:*</include>
+                  <include>com.google.protobuf:*</include>
+                  <include>org.snakeyaml:*</include>
+                  <include>io.micrometer:*</include>
+                  <include>io.prometheus:*</include>
+                </includes>
+                <excludes>
+                  <exclude>io.prometheus:prometheus-metrics-exposition-formats</exclude>
+                </excludes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>io.netty</pattern>
+                  <shadedPattern>${shaded}.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jgroups</pattern>
+                  <shadedPattern>${shaded}.org.jgroups</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>${shaded}.com.fasterxml.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>${shaded}.com.google.protobuf</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.snakeyaml</pattern>
+                  <shadedPattern>${shaded}.org.snakeyaml</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.micrometer</pattern>
+                  <shadedPattern>${shaded}.io.micrometer</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus</pattern>
+                  <shadedPattern>${shaded}.io.prometheus</shadedPattern>
+                </relocation>
+                <!-- Netty derives the name of its native library from its package. -->
+                <relocation>
+                  <pattern>^META-INF/native/libnetty</pattern>
+                  <shadedPattern>META-INF/native/libio_filbert_embedded_shaded_netty</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+                <!-- JGroups' resources and system properties, which an application's own copy has too. -->
+                <relocation>
+                  <pattern>^jg-magic-map\.xml$</pattern>
+                  <shadedPattern>${shaded.path}/wire-classes.xml</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+                <relocation>
+                  <pattern>^jg-protocol-ids\.xml$</pattern>
+                  <shadedPattern>${shaded.path}/protocols.xml</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+                <relocation>
+                  <pattern>^(jg-messages|JGROUPS_VERSION|jgroups\.(?!version$|codename$))</pattern>
+                  <shadedPattern>${shaded.path}/$1</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>io.filbert:filbert-server</artifact>
+                  <excludes>
+                    <exclude>io/filbert/server/cli/**</exclude>
+                    <exclude>io/filbert/server/importer/**</exclude>
+                    <exclude>io/filbert/server/backup/tool/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.jgroups:*</artifact>
+                  <includes>
+                    <include>org/jgroups/**</include>
+                    <include>jg-messages.properties</include>
+                    <include>JGROUPS_VERSION.properties</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>%regex[META-INF/(?!native/|spring/).*]</exclude>
+                    <exclude>module-info.class</exclude>
+                    <exclude>**/*.proto</exclude>
+                    <exclude>**/*.proto.bin</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                  <file>${project.basedir}/../LICENSE</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                  <file>${project.basedir}/NOTICE</file>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The tests use the shaded jar. The libraries stay on their class path, as an application's own copies. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx512m -XX:TieredStopAtLevel=1</argLine>
+          <classpathDependencyExcludes>
+            <exclude>io.filbert:filbert-server</exclude>
+            <exclude>io.filbert:filbert-core</exclude>
+            <exclude>io.filbert:filbert-native</exclude>
+          </classpathDependencyExcludes>
+          <systemPropertyVariables>
+            <filbert.root>${project.basedir}/..</filbert.root>
+            <filbert.version>${project.version}</filbert.version>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

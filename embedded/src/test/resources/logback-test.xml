@@ -1,0 +1,6 @@
+<configuration>
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
+    <encoder><pattern>%d{HH:mm:ss.SSS} %level %logger{0}: %msg%n</pattern></encoder>
+  </appender>
+  <root level="ERROR"><appender-ref ref="console"/></root>
+</configuration>
