@@ -4,6 +4,7 @@ import unittest
 import uuid
 
 from hazelcast.errors import IndexOutOfBoundsError
+
 from support import connect, until
 
 
