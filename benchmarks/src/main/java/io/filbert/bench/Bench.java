@@ -22,6 +22,7 @@ import io.filbert.bench.member.StartupSuite;
 import io.filbert.bench.member.TierSuite;
 import io.filbert.bench.persistence.PersistenceSuite;
 import io.filbert.bench.persistence.WarmRestartSuite;
+import io.filbert.bench.queue.QueueSuite;
 import io.filbert.bench.report.Report;
 import io.filbert.bench.rig.Child;
 import io.filbert.bench.rig.Machine;
@@ -69,6 +70,7 @@ public final class Bench implements Callable<Integer> {
         TRACES(TraceSuite::new),
         SOAK(SoakSuite::new),
         CLUSTER(ClusterSuite::new),
+        QUEUES(QueueSuite::new),
         PERSISTENCE(PersistenceSuite::new),
         RESTART(WarmRestartSuite::new);
 

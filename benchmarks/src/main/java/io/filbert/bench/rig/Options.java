@@ -18,6 +18,8 @@ public final class Options {
         RECOVERY,
         COMPACTION,
         CATCHUP,
+        RATE,
+        LENGTH,
         OFF
     }
 
@@ -27,7 +29,9 @@ public final class Options {
     @Option(names = "--quick", description = "Only show that the suites run. The figures mean nothing.")
     boolean quick;
 
-    @Option(names = "--full", description = "Add the slow parts: Hazelcast's footprint, and growth from empty.")
+    @Option(
+            names = "--full",
+            description = "Add the slow parts: Hazelcast's footprint, growth from empty, and long collections.")
     public boolean full;
 
     @Option(
@@ -53,7 +57,8 @@ public final class Options {
     @Option(
             names = "--warm-up",
             paramLabel = "N",
-            description = "network, growth, scale, cluster, persistence: the seconds of load that a JVM gets first.")
+            description =
+                    "network, growth, scale, cluster, persistence, queues: the seconds of load that a JVM gets first.")
     int warmUpSeconds;
 
     @Option(
@@ -66,7 +71,7 @@ public final class Options {
     @Option(
             names = "--entries",
             paramLabel = "N",
-            description = "footprint, sizes, growth, tiers, disk, query, persistence: the number of entries.")
+            description = "footprint, sizes, growth, tiers, disk, query, persistence, queues: the number of entries.")
     public int entries;
 
     @Option(
@@ -115,7 +120,7 @@ public final class Options {
             split = ",",
             paramLabel = "PART",
             description = "cluster: any of backups, failover and rebalance. persistence: any of sets, recovery,"
-                    + " compaction, catchup and off. Default: all.")
+                    + " compaction, catchup and off. queues: rate and length. Default: all but length.")
     List<Part> parts = new ArrayList<>();
 
     @Option(
@@ -153,6 +158,11 @@ public final class Options {
 
     public boolean runs(Part part) {
         return parts.isEmpty() || parts.contains(part);
+    }
+
+    /** For a slow part, which runs only if it is named or all are. */
+    public boolean asksFor(Part part) {
+        return parts.contains(part) || (full && parts.isEmpty());
     }
 
     public int warmUp(int usualSeconds) {
