@@ -33,6 +33,9 @@ public final class TermTable {
     private static final int COUNT_BITS = 16;
     private static final int COUNT_MASK = (1 << COUNT_BITS) - 1;
 
+    /** A new leaf changes every later group, and a rank adds up a part of one. */
+    private static final int GROUP_LEAVES = 32;
+
     final int id;
 
     /** Says by a row's last long whether a sweep keeps it. Null unless one is under way. */
@@ -54,10 +57,10 @@ public final class TermTable {
     private int leaves;
     private int leafBytes = TermHeap.MIN_LEAF_BYTES;
 
-    /**
-     * A Fenwick tree of the leaves' rows, from index 1. It is right for the first {@link #summed} leaves, and is extended only
-     * when a row's number is asked for.
-     */
+    /** The rows of each group of leaves. Null until a row's number is first asked for. */
+    private long @Nullable [] groups;
+
+    /** A Fenwick tree of the groups, from index 1. It is right for the first {@link #summed}, and is extended on demand. */
     private long[] sums = {};
 
     private int summed;
@@ -142,16 +145,21 @@ public final class TermTable {
 
     /** Reads the row that has so many before it. There has to be one. */
     public void select(long rank, long[] row) {
-        sumUpTo(leaves);
-        int leaf = 0;
+        int whole = leaves / GROUP_LEAVES;
+        sumUpTo(whole);
+        int group = 0;
         long place = rank;
-        for (int stride = Integer.highestOneBit(leaves); stride > 0; stride >>= 1) {
-            if (leaf + stride <= leaves && sums[leaf + stride] <= place) {
-                leaf += stride;
-                place -= sums[leaf];
+        for (int stride = Integer.highestOneBit(whole); stride > 0; stride >>= 1) {
+            if (group + stride <= whole && sums[group + stride] <= place) {
+                group += stride;
+                place -= sums[group];
             }
         }
-        read(Objects.checkIndex(leaf, leaves), (int) place, row);
+        int leaf = group * GROUP_LEAVES;
+        for (; place >= count(Objects.checkIndex(leaf, leaves)); leaf++) {
+            place -= count(leaf);
+        }
+        read(leaf, (int) place, row);
     }
 
     /** Replaces a row by the first that is not smaller. Returns false if there is none. */
@@ -246,6 +254,7 @@ public final class TermTable {
     }
 
     void freeLastLeaves(int most) {
+        forgetGroups();
         for (int left = Math.min(most, leaves); left > 0; left--) {
             removeLeaf(leaves - 1);
         }
@@ -284,26 +293,53 @@ public final class TermTable {
     }
 
     private long rowsBefore(int leaf) {
-        sumUpTo(leaf);
+        sumUpTo(leaf / GROUP_LEAVES);
         long rows = 0;
-        for (int node = leaf; node > 0; node &= node - 1) {
+        for (int node = leaf / GROUP_LEAVES; node > 0; node &= node - 1) {
             rows += sums[node];
+        }
+        for (int before = leaf - leaf % GROUP_LEAVES; before < leaf; before++) {
+            rows += count(before);
         }
         return rows;
     }
 
-    private void sumUpTo(int leaf) {
-        if (sums.length <= leaf) {
-            sums = Arrays.copyOf(sums, root.length / 2 + 1);
+    private void sumUpTo(int group) {
+        if (groups == null) {
+            groups = new long[2 * (leaves / GROUP_LEAVES) + 1];
+            sums = new long[groups.length + 1];
+            summed = 0;
+            for (int leaf = 0; leaf < leaves; leaf++) {
+                groups[leaf / GROUP_LEAVES] += count(leaf);
+            }
         }
-        while (summed < leaf) {
+        while (summed < group) {
+            long rows = groups[summed];
             int node = ++summed;
-            long rows = count(node - 1);
             for (int stride = 1; (node & stride) == 0; stride <<= 1) {
                 rows += sums[node - stride];
             }
             sums[node] = rows;
         }
+    }
+
+    /** Follows an empty leaf's coming ({@code 1}) or precedes its going ({@code -1}), which moves all later leaves. */
+    private void regroup(int leaf, int direction) {
+        if (groups == null || leaves > groups.length * GROUP_LEAVES) {
+            forgetGroups();
+            return;
+        }
+        summed = Math.min(summed, leaf / GROUP_LEAVES);
+        for (int group = leaf / GROUP_LEAVES + 1; group * GROUP_LEAVES < leaves; group++) {
+            int rows = direction * count(group * GROUP_LEAVES);
+            groups[group - 1] -= rows;
+            groups[group] += rows;
+        }
+    }
+
+    private void forgetGroups() {
+        groups = null;
+        summed = 0;
     }
 
     /** The last leaf that begins with a smaller row, or else the first. */
@@ -424,13 +460,13 @@ public final class TermTable {
         }
         System.arraycopy(root, 2 * leaf, root, 2 * leaf + 2, 2 * (leaves++ - leaf));
         root[2 * leaf + 1] = address << COUNT_BITS;
-        summed = Math.min(summed, leaf);
+        regroup(leaf, 1);
         return true;
     }
 
     private void removeLeaf(int leaf) {
         heap.slabs.free(address(leaf));
-        summed = Math.min(summed, leaf);
+        regroup(leaf, -1);
         // Its rows may have gone to the leaf before, and those behind it move up.
         nextToSweep = Math.max(0, leaf <= nextToSweep ? nextToSweep - 1 : nextToSweep);
         System.arraycopy(root, 2 * leaf + 2, root, 2 * leaf, 2 * (--leaves - leaf));
@@ -440,8 +476,11 @@ public final class TermTable {
     }
 
     private void addRows(int leaf, int rows) {
-        for (int node = leaf + 1; node <= summed; node += node & -node) {
-            sums[node] += rows;
+        if (groups != null) {
+            groups[leaf / GROUP_LEAVES] += rows;
+            for (int node = leaf / GROUP_LEAVES + 1; node <= summed; node += node & -node) {
+                sums[node] += rows;
+            }
         }
         root[2 * leaf + 1] += rows;
         root[2 * leaf] = buffer(leaf).getLong(offset(leaf, 0));

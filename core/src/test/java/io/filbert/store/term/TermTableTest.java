@@ -64,6 +64,35 @@ class TermTableTest {
     }
 
     @Test
+    void rowsAreFoundByTheirNumberWhileLeavesComeAndGo() {
+        Random random = new Random(6);
+        try (StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 8 << 20, 4096, 1, 1)) {
+            TermTable table = rig.store.shardOf(0).terms().newTable(1);
+            List<Long> model = new ArrayList<>();
+            long[] row = new long[1];
+            for (int step = 0; step < 200_000; step++) {
+                if (model.size() < 2 || random.nextInt(10) < (step % 100_000 < 50_000 ? 8 : 2)) {
+                    row[0] = random.nextLong();
+                    assertThat(table.add(row, 0)).isTrue();
+                    model.add(-Collections.binarySearch(model, row[0]) - 1, row[0]);
+                } else {
+                    row[0] = model.remove(random.nextInt(model.size()));
+                    assertThat(table.remove(row, 0)).isTrue();
+                }
+                if (step % 7 == 0) {
+                    int rank = random.nextInt(model.size());
+                    table.select(rank, row);
+                    assertThat(row[0]).isEqualTo(model.get(rank));
+                    row[0]--;
+                    assertThat(table.rank(row)).isEqualTo(rank);
+                    assertThat(table.ceiling(row) && row[0] == model.get(rank)).isTrue();
+                    assertThat(table.size()).isEqualTo(model.size());
+                }
+            }
+        }
+    }
+
+    @Test
     void aSweepMissesNoRowWhileTheTableChanges() {
         Random random = new Random(5);
         try (StoreRig rig = StoreRig.of(StoreRig.Memory.DRAM, 4 << 20, 4096, 1, 1)) {
