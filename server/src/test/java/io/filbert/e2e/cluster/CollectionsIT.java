@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What sets, lists and multimaps get from the engine. */
@@ -143,12 +144,13 @@ final class CollectionsIT {
 
     @Test
     @Tag("long")
+    @Timeout(900)
     void eachHoldsTenMillionItemsOffTheJavaHeap() throws Exception {
         int size = 10_000_000;
         try (MemberProcess member = MemberSpec.filbert()
                         .settings("native-memory: {capacity: 2 GB}")
                         .settings(BLOCKS)
-                        .jvmOptions("-Xmx256m")
+                        .jvmOptions("-Xmx256m", "-XX:TieredStopAtLevel=4")
                         .start();
                 Client client = Client.smart(member)) {
             IList<Long> list = client.instance().getList("huge");
