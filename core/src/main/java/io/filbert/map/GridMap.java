@@ -135,6 +135,11 @@ public final class GridMap extends Lockable {
         return sumOverShards(shard -> shard.expirations);
     }
 
+    /** An IMap's attachments are its interceptors. Its calls then leave the plain path. */
+    public boolean isIntercepted() {
+        return hasAttachments();
+    }
+
     public boolean hasIndexes() {
         return indexers.length > 0;
     }

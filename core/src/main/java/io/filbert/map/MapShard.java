@@ -450,7 +450,8 @@ public final class MapShard {
         return meta;
     }
 
-    private static boolean holds(Write write, @Nullable EntryRecord old) {
+    /** Whether the condition of a write holds for the entry that its key has. */
+    public static boolean holds(Write write, @Nullable EntryRecord old) {
         Condition condition = write.condition();
         if (old == null) {
             return condition == Condition.ALWAYS || condition == Condition.IF_ABSENT;

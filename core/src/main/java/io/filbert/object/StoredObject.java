@@ -2,6 +2,7 @@ package io.filbert.object;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.filbert.catalog.Attachment;
 import io.filbert.catalog.BackupHistory;
 import io.filbert.catalog.CatalogEntry;
 import io.filbert.catalog.Durability;
@@ -56,6 +57,8 @@ public abstract class StoredObject {
     private volatile @Nullable Replication unchanging;
 
     private volatile Durability durability = Durability.SYNCED;
+    private volatile List<Attachment> attachments = List.of();
+    private volatile boolean hasAttachments;
     private volatile boolean listed;
     private volatile boolean open;
 
@@ -113,6 +116,15 @@ public abstract class StoredObject {
     /** As the catalog last said. An object that it has not named yet counts as synced, which loses nothing. */
     public final Durability durability() {
         return durability;
+    }
+
+    /** As the catalog last said. */
+    public final List<Attachment> attachments() {
+        return attachments;
+    }
+
+    public final boolean hasAttachments() {
+        return hasAttachments;
     }
 
     /** The size below which the cluster may not serve it. */
@@ -259,6 +271,8 @@ public abstract class StoredObject {
         if (entry != null) {
             durability = entry.settings().durability();
         }
+        attachments = entry != null ? entry.attachments() : List.of();
+        hasAttachments = !attachments.isEmpty();
         listed = entry != null;
         open = entry != null && entry.isOpen();
     }

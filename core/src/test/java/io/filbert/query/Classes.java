@@ -138,6 +138,11 @@ final class Classes implements UserCode, SchemaService {
     }
 
     @Override
+    public UserCode.Aggregator aggregator(String map, Object aggregator) {
+        throw new AssertionError("These tests have no aggregators of their own");
+    }
+
+    @Override
     public boolean isInstance(byte[] data, String className) {
         calls++;
         return object(data).getClass().getName().equals(className);

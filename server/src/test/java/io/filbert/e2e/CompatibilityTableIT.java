@@ -177,7 +177,7 @@ final class CompatibilityTableIT {
             case "names" -> List.of(mapFor(codec));
             case "key" -> KEY;
             case "keys" -> List.of(KEY);
-            case "value", "testValue", "interceptor" -> VALUE;
+            case "value", "testValue" -> VALUE;
             case "entries" -> codec.getSimpleName().contains("Metadata") ? List.of() : List.of(Map.entry(KEY, VALUE));
             case "iterationPointers" -> List.of(Map.entry(Integer.MAX_VALUE, -1));
             case "uuid", "registrationId" -> new UUID(1, 1);
@@ -185,7 +185,7 @@ final class CompatibilityTableIT {
             case "predicate" -> SERIALIZATION.toData(Predicates.equal("this", "value"));
             case "aggregator" -> SERIALIZATION.toData(Aggregators.count());
             case "projection" -> SERIALIZATION.toData(Projections.singleAttribute("this"));
-            case "entryProcessor", "function" -> SERIALIZATION.toData(new Append("!"));
+            case "entryProcessor", "function", "interceptor" -> SERIALIZATION.toData(new Append("!"));
             default -> throw new AssertionError("no argument for " + name + " of " + codec);
         };
     }

@@ -25,8 +25,18 @@ import org.junit.jupiter.api.TestInstance;
 class PermissionsTest {
     private static final int OVERLOAD = 20;
     private static final int DENIED = 64;
-    private static final List<String> ACTIONS =
-            List.of("create", "destroy", "read", "put", "remove", "lock", "listen", "index", "aggregate", "projection");
+    private static final List<String> ACTIONS = List.of(
+            "create",
+            "destroy",
+            "read",
+            "put",
+            "remove",
+            "lock",
+            "listen",
+            "index",
+            "aggregate",
+            "projection",
+            "intercept");
 
     /** By words in a type's name, the first that fits. These are the actions that Hazelcast's members ask for. */
     private static final List<String> RULES = List.of(
@@ -41,6 +51,7 @@ class PermissionsTest {
             "DESTROY_PROXY=destroy",
             "TOPIC_PUBLISH=publish",
             "LISTENER=listen",
+            "INTERCEPTOR=intercept",
             "DESTROY_CP_OBJECT=destroy",
             "LOCK_OWNERSHIP=read",
             "LOCK=lock",

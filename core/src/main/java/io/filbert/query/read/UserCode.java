@@ -17,6 +17,18 @@ public interface UserCode {
      */
     record Many(List<?> values, boolean hasEmptyTarget) {}
 
+    /** The methods of a user's aggregator. */
+    interface Aggregator {
+        void accumulate(byte[] key, byte[] value);
+
+        void finishAccumulation();
+
+        void combine(Object other);
+
+        /** Finishes the combination, and serializes the answer. */
+        byte @Nullable [] result();
+    }
+
     /** Whether an attribute has an extractor. May be asked under a lock, and never fails. */
     boolean hasExtractor(String map, String name);
 
@@ -38,6 +50,8 @@ public interface UserCode {
     int compare(String map, Object comparator, byte[] key1, byte[] value1, byte[] key2, byte[] value2);
 
     byte @Nullable [] project(String map, Object projection, byte[] key, byte[] value);
+
+    Aggregator aggregator(String map, Object aggregator);
 
     boolean isInstance(byte[] data, String className);
 

@@ -13,7 +13,7 @@ import io.filbert.store.record.EntryRecord;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One of Hazelcast's built-in aggregators. */
+/** An aggregator: one of Hazelcast's built-in ones, or a user's. */
 public abstract class Aggregation implements Accumulator {
     static final int FACTORY = -29;
 
@@ -36,7 +36,7 @@ public abstract class Aggregation implements Accumulator {
             String map, ThreadLocal<EntryReader> readers, Input in, Function<String, AttributePath> paths) {
         int classId = in.builtIn(FACTORY);
         if (classId == Input.NOT_BUILT_IN) {
-            throw RequestException.unsupported("aggregators of users' own classes");
+            return new OwnAggregation(new Source(map, readers, AttributePath.VALUE), in.code("aggregator"));
         }
         String attribute = in.string();
         Source source = new Source(map, readers, attribute == null ? AttributePath.VALUE : paths.apply(attribute));

@@ -9,6 +9,7 @@ import io.filbert.server.config.CacheConfig;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapStoreConfig;
+import io.filbert.server.config.MemberListenerConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.SplitBrainProtection.ProtectOn;
 import io.filbert.wire.Decoder;
@@ -32,7 +33,8 @@ public final class BlockCodec {
             List<IndexConfig> indexes,
             Map<String, String> extractors,
             boolean objectFormat,
-            @Nullable MapStoreConfig mapStore) {}
+            @Nullable MapStoreConfig mapStore,
+            List<MemberListenerConfig> listeners) {}
 
     /** Likewise for the other structures. */
     record PlainDetails(
@@ -75,7 +77,8 @@ public final class BlockCodec {
                 block.indexes(),
                 block.extractors(),
                 block.objectFormat(),
-                block.mapStore());
+                block.mapStore(),
+                block.listeners());
         return encode(block.common(), Encoder.encode(Details.class, details));
     }
 
@@ -106,7 +109,8 @@ public final class BlockCodec {
                 details.extractors,
                 details.objectFormat,
                 settings.durability(),
-                details.mapStore);
+                details.mapStore,
+                details.listeners);
     }
 
     public static Protection encode(SplitBrainProtection rule) {

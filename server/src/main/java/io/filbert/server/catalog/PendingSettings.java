@@ -9,6 +9,7 @@ import io.filbert.map.Maps;
 import io.filbert.server.config.BlockConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapStoreConfig;
+import io.filbert.server.config.MemberListenerConfig;
 import io.filbert.server.config.Secret;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.file.MapBlocks;
@@ -152,6 +153,9 @@ public final class PendingSettings {
                         .toList());
         keys.put("attributes", block.extractors());
         keys.put("in-memory-format", block.objectFormat() ? "OBJECT" : "BINARY");
+        keys.put(
+                "entry-listeners",
+                block.listeners().stream().map(MemberListenerConfig::describe).toList());
         MapStoreConfig store = block.mapStore();
         if (store != null) {
             keys.put("map-store." + store.origin().key(), store.source());

@@ -32,7 +32,8 @@ public record MapConfig(
         Map<String, String> extractors,
         boolean objectFormat,
         Durability durability,
-        @Nullable MapStoreConfig mapStore) {
+        @Nullable MapStoreConfig mapStore,
+        List<MemberListenerConfig> listeners) {
 
     /** What a map gets when no block applies to it. */
     public static final MapConfig DEFAULT = new MapConfig(
@@ -49,10 +50,12 @@ public record MapConfig(
             Map.of(),
             false,
             Durability.SYNCED,
-            null);
+            null,
+            List.of());
 
     public MapConfig {
         indexes = List.copyOf(indexes);
+        listeners = List.copyOf(listeners);
         extractors = Collections.unmodifiableMap(new TreeMap<>(extractors));
     }
 

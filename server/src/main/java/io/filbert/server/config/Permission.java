@@ -36,7 +36,7 @@ public record Permission(
         }
     }
 
-    /** What may be done to an object. Interceptors are refused anyway. */
+    /** What may be done to an object. */
     public enum Action {
         ALL,
         CREATE,

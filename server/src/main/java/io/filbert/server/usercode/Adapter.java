@@ -1,6 +1,7 @@
 package io.filbert.server.usercode;
 
 import io.filbert.protocol.Schema;
+import io.filbert.query.read.UserCode;
 import io.filbert.server.config.MapStoreConfig;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -46,6 +47,8 @@ public interface Adapter {
     @Nullable
     Object apply(byte[] function, @Nullable Object value);
 
+    Callbacks callbacks();
+
     /** Throws unless the class is a {@code ValueExtractor}. */
     void loadExtractor(String className);
 
@@ -71,6 +74,8 @@ public interface Adapter {
             Map<String, String> extractors, Object comparator, byte[] key1, byte[] value1, byte[] key2, byte[] value2);
 
     byte @Nullable [] project(Map<String, String> extractors, Object projection, byte[] key, byte[] value);
+
+    UserCode.Aggregator aggregator(Map<String, String> extractors, Object aggregator);
 
     boolean isInstance(byte[] data, String className);
 

@@ -58,6 +58,11 @@ public record QueryBridge(UserClasses classes, Function<String, Map<String, Stri
     }
 
     @Override
+    public Aggregator aggregator(String map, Object aggregator) {
+        return adapter().aggregator(extractors.apply(map), aggregator);
+    }
+
+    @Override
     public boolean isInstance(byte[] data, String className) {
         return adapterFor(data).isInstance(data, className);
     }

@@ -96,6 +96,14 @@ public final class UserClasses implements AutoCloseable {
         return opened != null ? opened : openAdapter();
     }
 
+    /** Throws an error that names {@code subject} unless {@link #isPresent}. */
+    public Callbacks callbacks(String subject) {
+        if (!isPresent()) {
+            throw UserErrors.missing(subject);
+        }
+        return adapter().callbacks();
+    }
+
     /** Calls on many keys have their own, so that they never hold up a call on one. */
     public Executor threads(boolean manyKeys) {
         return manyKeys ? forManyKeys : forOneKey;
@@ -176,6 +184,8 @@ public final class UserClasses implements AutoCloseable {
         List<Consumer<Adapter>> checks = new ArrayList<>();
         for (MapConfig map : config.maps().blocks().values()) {
             map.extractors().values().forEach(name -> checks.add(opened -> opened.loadExtractor(name)));
+            map.listeners()
+                    .forEach(listener -> checks.add(opened -> opened.callbacks().checkListener(listener)));
             Stream.ofNullable(map.mapStore()).forEach(store -> checks.add(opened -> opened.checkStore(store)));
         }
         config.blocks().values().stream()

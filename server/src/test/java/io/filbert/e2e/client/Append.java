@@ -18,7 +18,13 @@ public record Append(String suffix) implements Serializable {
             package io.filbert.e2e.client;
 
             public record Append(String suffix) implements com.hazelcast.map.EntryProcessor<Object, String, String>,
-                    java.util.function.BiFunction<Object, String, String> {
+                    java.util.function.BiFunction<Object, String, String>, com.hazelcast.map.MapInterceptor {
+                public Object interceptGet(Object value) { return null; }
+                public Object interceptPut(Object old, Object value) { return null; }
+                public Object interceptRemove(Object value) { return null; }
+                public void afterGet(Object value) {}
+                public void afterPut(Object value) {}
+                public void afterRemove(Object value) {}
                 public String process(java.util.Map.Entry<Object, String> entry) {
                     String old = entry.getValue();
                     entry.setValue(apply(entry.getKey(), old));

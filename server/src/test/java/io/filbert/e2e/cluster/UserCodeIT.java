@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.aggregation.Aggregators;
 import com.hazelcast.config.AttributeConfig;
+import com.hazelcast.config.EntryListenerConfig;
 import com.hazelcast.config.IndexConfig;
 import com.hazelcast.config.IndexType;
 import com.hazelcast.config.MapConfig;
@@ -14,6 +15,7 @@ import com.hazelcast.query.Predicates;
 import com.hazelcast.query.QueryException;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.Heard;
+import io.filbert.e2e.usercode.Callers;
 import io.filbert.e2e.usercode.Supplied;
 import io.filbert.e2e.usercode.Supplied.Add;
 import io.filbert.e2e.usercode.UserCodeContract;
@@ -213,10 +215,39 @@ final class UserCodeIT extends UserCodeContract {
     }
 
     @Test
+    void aSlowInterceptorHoldsUpOnlyWritesToItsKeyAndIsAddedOnce(@TempDir Path directory) throws IOException {
+        IMap<Integer, Integer> map = numbers(600);
+        Path allowed = directory.resolve("allowed");
+        String id = map.addInterceptor(new Callers.Summing(allowed.toString()));
+        assertThat(map.addInterceptor(new Callers.Summing(allowed.toString()))).isEqualTo(id);
+        var slow = map.putAsync(7, 0).toCompletableFuture();
+
+        IntStream.range(8, 600).forEach(key -> map.set(key, 1));
+        assertThat(other.map(map.getName()).get(7)).isEqualTo(7);
+        assertThat(slow).isNotDone();
+        Files.createFile(allowed);
+
+        assertThat(slow.join()).isEqualTo(7);
+        assertThat(map.get(599)).isEqualTo(600);
+    }
+
+    @Test
+    void aListenerWhoseClassIsWrongIsRefusedByName() {
+        for (String className : List.of("com.acme.Absent", Supplied.Add.class.getName())) {
+            MapConfig block =
+                    new MapConfig("wrong").addEntryListenerConfig(new EntryListenerConfig(className, true, true));
+            assertThatThrownBy(() -> client.instance().getConfig().addMapConfig(block))
+                    .hasMessageContainingAll("entry-listeners", className);
+        }
+    }
+
+    @Test
     @Order(Integer.MAX_VALUE)
     void eachEntryCountsOnceWhileAMemberJoinsAndBackupsHaveTheEffects() {
         IMap<Integer, Integer> map = numbers(KEYS);
         map.addIndex(IndexType.SORTED, "this");
+        IMap<Integer, Integer> intercepted = numbers(KEYS);
+        intercepted.addInterceptor(new Callers.Summing(""));
         cluster.launch(2);
         var joined = CompletableFuture.runAsync(() -> cluster.awaitSafe(0, 1, 2));
         int rounds = 0;
@@ -233,6 +264,9 @@ final class UserCodeIT extends UserCodeContract {
         map.executeOnEntries(new Add(1));
         cluster.member(1).close();
 
+        // The new member owns some of these keys, and has learnt of the interceptor.
+        intercepted.putAll(IntStream.range(0, KEYS).boxed().collect(Collectors.toMap(key -> key, key -> 1)));
+        assertThat(intercepted.entrySet()).hasSize(KEYS).allMatch(entry -> entry.getValue() == entry.getKey() + 1);
         int added = rounds + 1;
         assertThat(map.entrySet(Predicates.greaterEqual("this", added)))
                 .hasSize(KEYS)

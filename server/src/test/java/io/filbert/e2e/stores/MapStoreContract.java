@@ -72,6 +72,24 @@ abstract class MapStoreContract {
         database.close();
     }
 
+    @Test
+    void theStoreGetsWhatInterceptorsMake() {
+        IMap<String, String> map = map("through");
+        database.put(map.getName(), "k", "old");
+        database.put(map.getName(), "read", "row");
+        map.addInterceptor(new Sql.Joining());
+
+        assertThat(map.get("read")).isEqualTo("row!");
+        assertThat(map.put("k", "new")).isEqualTo("old");
+        map.putAll(Map.of("other", "more"));
+        map.evictAll();
+
+        assertThat(map.get("k")).isEqualTo("old+new!");
+        assertThat(map.get("other")).isEqualTo("more!");
+        assertThat(map.remove("k")).isEqualTo("old+new");
+        assertThat(map.get("k")).isNull();
+    }
+
     /** A call on {@code k}, which the database has as {@code old} and the map lacks. Then its result, calls and events. */
     static Stream<Arguments> callsOnAKeyThatOnlyTheDatabaseHas() {
         String loaded = "LOADED k null>old";

@@ -4,6 +4,7 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.EntryLoader.MetadataAwareValue;
 import com.hazelcast.map.EntryProcessor;
 import com.hazelcast.map.EntryStore;
+import com.hazelcast.map.MapInterceptor;
 import com.hazelcast.map.MapLoader;
 import com.hazelcast.map.MapLoaderLifecycleSupport;
 import com.hazelcast.map.MapStore;
@@ -237,5 +238,32 @@ public final class Sql {
             entry.setValue(suffix == null ? null : Objects.toString(found, "") + suffix);
             return found;
         }
+    }
+
+    /** Joins what is put to what was there, and shouts what is read. */
+    public record Joining() implements MapInterceptor {
+        @Override
+        public Object interceptPut(Object oldValue, Object newValue) {
+            return oldValue == null ? null : oldValue + "+" + newValue;
+        }
+
+        @Override
+        public Object interceptGet(Object value) {
+            return value == null ? null : value + "!";
+        }
+
+        @Override
+        public Object interceptRemove(Object value) {
+            return null;
+        }
+
+        @Override
+        public void afterGet(Object value) {}
+
+        @Override
+        public void afterPut(Object value) {}
+
+        @Override
+        public void afterRemove(Object value) {}
     }
 }

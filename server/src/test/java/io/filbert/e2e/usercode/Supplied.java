@@ -33,8 +33,9 @@ public final class Supplied {
     public static final String SERIALIZATION =
             "data-serializable-factories: [{factory-id: 7, class-name: '" + Factory.class.getName() + "'}]";
 
-    public static final String MAPS = "map: {'people*': {attributes: {letter: {extractor-class-name: '"
-            + Letters.class.getName() + "'}}, indexes: [{type: HASH, attributes: [letter]}, {attributes: [age]}]}}";
+    public static final String MAPS = "map: {" + Callers.BLOCKS
+            + ", 'people*': {attributes: {letter: {extractor-class-name: '" + Letters.class.getName()
+            + "'}}, indexes: [{type: HASH, attributes: [letter]}, {attributes: [age]}]}}";
 
     private Supplied() {}
 
@@ -141,6 +142,10 @@ public final class Supplied {
 
     public static EntryProcessor<Integer, Integer, Integer> remove() {
         return entry -> entry.setValue(null);
+    }
+
+    public static EntryProcessor<Integer, String, String> replaceWith(String value) {
+        return entry -> entry.setValue(value);
     }
 
     /** Returns whatever it carries. */

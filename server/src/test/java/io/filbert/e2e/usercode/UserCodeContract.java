@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.aggregation.Aggregators;
+import com.hazelcast.config.EntryListenerConfig;
+import com.hazelcast.config.MapConfig;
 import com.hazelcast.map.IMap;
 import com.hazelcast.projection.Projections;
 import com.hazelcast.query.PagingPredicate;
@@ -20,15 +22,19 @@ import io.filbert.e2e.usercode.Supplied.Person;
 import io.filbert.e2e.usercode.Supplied.Role;
 import io.filbert.e2e.usercode.Supplied.SetWithTtl;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What user code does on Filbert as on Hazelcast. */
 @EndToEnd
@@ -36,7 +42,8 @@ public abstract class UserCodeContract {
     private final AtomicInteger maps = new AtomicInteger();
 
     protected static MemberSpec withClasses(MemberSpec spec) {
-        return spec.userCode(Supplied.SERIALIZATION, Supplied.class).settings(Supplied.MAPS);
+        return spec.userCode(Supplied.SERIALIZATION, Supplied.class, Callers.class)
+                .settings(Supplied.MAPS);
     }
 
     protected abstract Client client();
@@ -262,5 +269,146 @@ public abstract class UserCodeContract {
         assertThat(waiting.join()).containsExactly(2800, 7000);
         assertThatThrownBy(ring.readManyAsync(3003, 1, 1, filter).toCompletableFuture()::join)
                 .hasStackTraceContaining("negative");
+    }
+
+    @Test
+    void interceptorsSeeTheCallsOnKeys(@TempDir Path directory) {
+        IMap<Integer, String> map = newMap("intercepted");
+        Path file = directory.resolve("calls");
+        Heard<Integer, String> heard = new Heard<>();
+        map.addEntryListener(heard, 1, true);
+        String id = map.addInterceptor(new Callers.Marking("", file.toString()));
+
+        assertThat(map.get(1)).isEqualTo("get(null)");
+        assertThat(map.put(1, "a")).isNull();
+        assertThat(map.put(1, "b")).isEqualTo("a");
+        assertThat(map.putIfAbsent(1, "x")).isEqualTo("b<a");
+        assertThat(map.replace(1, "b", "x")).isFalse();
+        assertThat(map.replace(1, "b<a", "c")).isTrue();
+        assertThatThrownBy(() -> map.set(1, "bad")).hasMessageContaining("refused by the interceptor");
+        assertThat(map.tryPut(3, "d", 0, TimeUnit.SECONDS)).isTrue();
+        assertThat(map.remove(3, "d")).isTrue();
+        assertThat(map.get(1)).isEqualTo("get(c<b<a)");
+        map.set(1, "plain");
+        map.putAll(Map.of(1, "e"));
+        assertThat(map.getAll(Set.of(1, 2))).isEqualTo(Map.of(1, "get(e<plain)"));
+        assertThat(map.values()).containsExactly("e<plain");
+        heard.expect(
+                "ADDED 1 null>a",
+                "UPDATED 1 a>b<a",
+                "UPDATED 1 b<a>c<b<a",
+                "UPDATED 1 c<b<a>plain",
+                "UPDATED 1 plain>e<plain");
+        assertThat(map.remove(1)).isEqualTo("remove(e<plain)");
+        map.set(1, "f");
+        assertThat(map.evict(1)).isTrue();
+
+        expectLines(
+                file,
+                List.of(
+                        "got get(null)",
+                        "put a",
+                        "put b<a",
+                        "put c<b<a",
+                        "put d",
+                        "removed d",
+                        "got get(c<b<a)",
+                        "put plain",
+                        "put e<plain",
+                        "removed remove(e<plain)",
+                        "put f",
+                        "removed f"));
+        assertThat(map.removeInterceptor(id)).isTrue();
+        assertThat(map.removeInterceptor(id)).isFalse();
+        assertThat(map.get(1)).isNull();
+    }
+
+    @Test
+    void interceptorsRunInTheirOrderAlsoAroundProcessorsAndEndWithTheirMap() {
+        IMap<Integer, String> map = newMap("intercepted");
+        Map<Integer, String> all = IntStream.range(0, 600).boxed().collect(Collectors.toMap(key -> key, key -> "v"));
+        map.addInterceptor(new Callers.Marking("1", ""));
+        other().map(map.getName()).addInterceptor(new Callers.Marking("2", ""));
+
+        map.putAll(all);
+
+        assertThat(map.getAll(all.keySet()))
+                .hasSize(600)
+                .allSatisfy((key, value) -> assertThat(value).isEqualTo("2get(1get(21v))"));
+        assertThat(map.executeOnKey(7, Supplied.replaceWith("w"))).isEqualTo("2get(1get(21v))");
+        assertThat(map.getEntryView(7).getValue()).isEqualTo("21w<21v<21v");
+        map.removeAll(Predicates.notEqual("__key", 7));
+        assertThat(map.keySet()).containsExactly(7);
+        map.destroy();
+        assertThat(client().map(map.getName()).get(7)).isNull();
+    }
+
+    @Test
+    void anInterceptorSeesEachOldValueOnce() {
+        IMap<Integer, Integer> map = numbers(0);
+        map.addInterceptor(new Callers.Summing(""));
+        IMap<Integer, Integer> rival = other().map(map.getName());
+
+        List<CompletableFuture<?>> writes = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            writes.add((i % 2 == 0 ? map : rival).setAsync(i % 3, 1).toCompletableFuture());
+        }
+        IntStream.range(0, 10).forEach(round -> rival.putAll(Map.of(0, 1, 1, 1, 2, 1)));
+        writes.forEach(CompletableFuture::join);
+
+        assertThat(map.values()).containsExactly(110, 110, 110);
+    }
+
+    @Test
+    void anAggregatorOfOnesOwnSeesEachEntryOnce() {
+        IMap<Integer, Integer> map = numbers(3000);
+
+        assertThat(map.aggregate(new Callers.Weighted())).isEqualTo(2999L * 3000 * 5999 / 6 + ".");
+        assertThat(map.aggregate(new Callers.Weighted(), Predicates.lessThan("this", 4)))
+                .isEqualTo("14.");
+        assertThat(numbers(0).aggregate(new Callers.Weighted())).isEqualTo("0.");
+        map.set(5, -1);
+        assertThatThrownBy(() -> map.aggregate(new Callers.Weighted())).hasStackTraceContaining("a negative weight");
+    }
+
+    @Test
+    void aListenerInTheFileHearsOfItsOwnMemberOrOfAll(@TempDir Path directory) {
+        List<String> ofOwner = new ArrayList<>();
+        List<String> ofEach = new ArrayList<>();
+        IMap<Integer, String> local = client().map("local:" + directory.resolve("local"));
+        IMap<Integer, String> all = client().map("all:" + directory.resolve("all"));
+        int members = client().instance().getCluster().getMembers().size();
+        for (int key = 0; key < 20; key++) {
+            all.set(key, "a");
+            local.set(key, "a");
+            local.set(key, "b");
+            local.remove(key);
+            ofOwner.addAll(
+                    List.of("ADDED " + key + " null>a", "UPDATED " + key + " a>b", "REMOVED " + key + " b>null"));
+            ofEach.addAll(Collections.nCopies(members, "ADDED " + key + " null>null"));
+        }
+        all.clear();
+        ofEach.addAll(Collections.nCopies(members, "cleared"));
+
+        expectLines(directory.resolve("local"), ofOwner);
+        expectLines(directory.resolve("all"), ofEach);
+    }
+
+    @Test
+    void aClientAddsListenersByTheirClassOrAsObjects(@TempDir Path directory) {
+        String name = "added:" + directory.resolve("events");
+        client().instance()
+                .getConfig()
+                .addMapConfig(new MapConfig(name)
+                        .addEntryListenerConfig(new EntryListenerConfig(Callers.Noting.class.getName(), true, true))
+                        .addEntryListenerConfig(new EntryListenerConfig(new Callers.Noting(), true, false)));
+
+        client().map(name).set(2, "a");
+
+        expectLines(directory.resolve("events"), List.of("ADDED 2 null>a", "ADDED 2 null>null"));
+    }
+
+    private static void expectLines(Path file, List<String> lines) {
+        Heard.soon().untilAsserted(() -> assertThat(Callers.linesOf(file)).containsExactlyInAnyOrderElementsOf(lines));
     }
 }

@@ -43,7 +43,8 @@ class MapSettingsSamplesTest {
                         Map.of("tag", "example.Tags"),
                         true,
                         Durability.WRITTEN,
-                        null));
+                        null,
+                        List.of()));
     }
 
     @Test

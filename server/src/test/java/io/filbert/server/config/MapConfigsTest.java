@@ -48,7 +48,8 @@ class MapConfigsTest {
                             Map.of(),
                             false,
                             Durability.SYNCED,
-                            null));
+                            null,
+                            List.of()));
         }
         MapConfigs ours = new MapConfigs(blocks);
 

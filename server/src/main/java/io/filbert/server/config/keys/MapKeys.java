@@ -17,6 +17,7 @@ import io.filbert.server.config.BlockType;
 import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapConfigs;
+import io.filbert.server.config.MemberListenerConfig;
 import io.filbert.server.config.UserCodeConfig;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,6 +44,11 @@ final class MapKeys {
     private final ConfigKey<String> format = key("map/*/in-memory-format", oneOf(List.of("BINARY", "OBJECT", "NATIVE")));
     private final ConfigKey<Boolean> perEntryStats = key("map/*/per-entry-stats-enabled", Values::flag);
 
+    private final ConfigKey<Void> listenerItems = blocks("map/*/entry-listeners/-");
+    private final ConfigKey<String> listenerClass = shorthand("map/*/entry-listeners/-/class-name", Values::text);
+    private final ConfigKey<String> listenerObject = key("map/*/entry-listeners/-/implementation", Values::text);
+    private final ConfigKey<Boolean> listenerValues = key("map/*/entry-listeners/-/include-value", Values::flag);
+    private final ConfigKey<Boolean> listenerIsLocal = key("map/*/entry-listeners/-/local", Values::flag);
     private final MapStoreKeys store = new MapStoreKeys();
 
     MapKeys() {
@@ -53,7 +59,7 @@ final class MapKeys {
         noEffect("map/*/", "cache-deserialized-values metadata-policy read-backup-data near-cache merkle-tree", "");
         noEffect("map/*/merge-policy/", "batch-size", "");
         unsupported("map/*/eviction/", "comparator-class-name", "use eviction-policy");
-        unsupported("map/*/", "entry-listeners partition-lost-listeners partition-strategy", "remove it");
+        unsupported("map/*/", "partition-lost-listeners partition-strategy", "remove it");
         unsupported("map/*/", "query-caches event-journal wan-replication-ref", "remove it");
         unsupported("map/*/", "tiered-store", "use native-memory.disk-tier");
         unsupported("map/*/", "partition-attributes user-code-namespace", "remove it");
@@ -77,7 +83,8 @@ final class MapKeys {
                     indexesOf(block),
                     extractorsOf(block, root),
                     block.get(format, "BINARY").equals("OBJECT"),
-                    plain.durability(), store.read(block, root));
+                    plain.durability(), store.read(block, root),
+                    listenersOf(block, root));
             maps.put(block.name, map);
         }
         return new MapConfigs(maps);
@@ -120,6 +127,24 @@ final class MapKeys {
         return extractors;
     }
 
+    private List<MemberListenerConfig> listenersOf(Block map, Block root) {
+        List<MemberListenerConfig> listeners = new ArrayList<>();
+        for (Block block : map.blocks(listenerItems)) {
+            boolean isSerialized = block.has(listenerObject);
+            if (!Keys.USER_CODE.isOn(root)) {
+                block.error("a listener on the member needs its class; set " + UserCodeConfig.DIRECTORY_KEY);
+            } else if (!isSerialized && !block.has(listenerClass)) {
+                block.error("names no class; write it as {class-name: a.B}");
+            }
+            listeners.add(new MemberListenerConfig(
+                    block.get(isSerialized ? listenerObject : listenerClass, ""),
+                    isSerialized,
+                    block.get(listenerValues, true),
+                    block.get(listenerIsLocal, false)));
+        }
+        return listeners;
+    }
+
     private Eviction evictionOf(Block map) {
         Eviction eviction = new Eviction(
                 map.get(evictionPolicy, Eviction.NONE.policy()),
@@ -152,6 +177,15 @@ final class MapKeys {
         Map<String, Object> attributes = new LinkedHashMap<>();
         map.extractors().forEach((attribute, type) -> attributes.put(attribute, Map.of(extractorClass.name(), type)));
         out.put(extractorBlocks, name, attributes);
+        out.put(listenerItems, name, map.listeners().stream().map(this::itemOf).toList());
+    }
+
+    private Map<String, Object> itemOf(MemberListenerConfig listener) {
+        Map<String, Object> item = new LinkedHashMap<>();
+        item.put((listener.isSerialized() ? listenerObject : listenerClass).name(), listener.source());
+        item.put(listenerValues.name(), listener.includeValue());
+        item.put(listenerIsLocal.name(), listener.local());
+        return item;
     }
 
     private Map<String, Object> itemOf(IndexConfig index) {

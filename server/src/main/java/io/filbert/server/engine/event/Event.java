@@ -184,6 +184,16 @@ public final class Event {
         return copy(keyBytes + valueBytes, oldValueBytes);
     }
 
+    MemberFeed.Copy copyFor(boolean withValues) {
+        return new MemberFeed.Copy(
+                entryType(),
+                member,
+                number,
+                keyBytes > 0 ? copyOfKey() : null,
+                withValues && valueBytes > 0 ? copyOfLastValue() : null,
+                withValues && oldValueBytes > 0 ? copyOfOldValue() : null);
+    }
+
     /** Its type, as an entry listener sees it. */
     int entryType() {
         return types & ~EventTypes.INVALIDATION;

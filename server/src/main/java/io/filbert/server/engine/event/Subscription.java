@@ -27,6 +27,11 @@ public record Subscription(
         return new Subscription(Subjects.CLUSTER.named(name), 0, localOnly, null, null, NO_WRITER);
     }
 
+    /** That of a {@link MemberFeed}. */
+    static Subscription ofMember(ObjectName subject, int interest, boolean localOnly) {
+        return new Subscription(subject, interest, localOnly, null, null, NO_WRITER);
+    }
+
     /** Another member's, which gets events as they are. */
     static Subscription ofPeer(ObjectName subject, int interest) {
         return new Subscription(subject, interest, true, null, null, NO_WRITER);

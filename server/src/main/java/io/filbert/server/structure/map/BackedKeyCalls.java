@@ -12,6 +12,7 @@ import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.map.processor.ComparingWrites;
+import io.filbert.server.structure.map.processor.InterceptedWrites;
 import io.filbert.server.structure.map.store.Backing;
 import io.filbert.server.structure.map.store.Reads;
 import io.filbert.server.structure.map.store.Visits;
@@ -21,6 +22,7 @@ import io.filbert.store.record.EntryRecord;
 import io.filbert.store.record.Key;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -103,32 +105,51 @@ final class BackedKeyCalls {
                 request, backing.writes.writeAll(request, Writes.Bulk.ONE_BY_ONE, gather, done -> {}));
     }
 
-    Outcome write(Backing backing, KeyCall call, Request request, KeyWrite write) {
+    Outcome write(Backing backing, KeyCall call, Request request, KeyWrite write, Outbox out) {
         Visits visits = backing.visits;
         if (!visits.arrive(request) || !visits.mayEnter(request, request.key)) {
             return visits.leave(request, Outcome.BUSY);
         }
-        return visits.leave(request, writeInTurn(backing, call, request, write));
+        return visits.leave(request, writeInTurn(backing, call, request, write, out));
     }
 
-    private Outcome writeInTurn(Backing backing, KeyCall call, Request request, KeyWrite write) {
+    private Outcome writeInTurn(Backing backing, KeyCall call, Request request, KeyWrite write, Outbox out) {
+        boolean intercepted = mapOf(request).isIntercepted() && call.meetsInterceptors();
         boolean comparesObjects =
                 call.condition == Condition.IF_EQUAL && !call.isImport && comparingWrites.serves(request);
-        if (!comparesObjects
+        boolean needsJob = intercepted || comparesObjects;
+        if (!needsJob
                 && !backing.visits.hasStored(request)
                 && !services.claims().letsPass(request)) {
             return Outcome.BUSY;
         }
-        if (!comparesObjects && !services.mayWrite(request)) {
+        if (!needsJob && !services.mayWrite(request)) {
             return request.timeoutMillis == 0 ? Outcome.SKIPPED : Outcome.BLOCKED;
         }
         Outcome resolved = call.loads() ? backing.reads.resolve(request, call.announcesLoad()) : Outcome.APPLIED;
         if (resolved != Outcome.APPLIED) {
             return resolved;
         }
-        if (comparesObjects) {
-            return comparingWrites.execute(request, write);
+        boolean answersValue = call.answer == KeyCall.Answer.VALUE;
+        if (intercepted) {
+            return new InterceptedWrites(services)
+                    .execute(
+                            request,
+                            write,
+                            answersValue ? out : null,
+                            (made, reader) -> store(backing, call, request, made, reader));
         }
+        return comparesObjects
+                ? comparingWrites.execute(request, write)
+                : store(backing, call, request, write, answersValue ? write.oldValueWriter : null);
+    }
+
+    private Outcome store(
+            Backing backing,
+            KeyCall call,
+            Request request,
+            Write write,
+            @Nullable Predicate<EntryRecord> oldValueReader) {
         GridMap map = mapOf(request);
         MapShard shard = services.maps().shardOf(request.partition);
         if (call.passesStore()) {
@@ -148,10 +169,7 @@ final class BackedKeyCalls {
             return backing.writes.write(request, same, Writes.Mode.SET_TTL, null);
         }
         return backing.writes.write(
-                request,
-                write,
-                call == KeyCall.DELETE ? Writes.Mode.DELETE : Writes.Mode.PLAIN,
-                call.answer == KeyCall.Answer.VALUE ? write.oldValueWriter : null);
+                request, write, call == KeyCall.DELETE ? Writes.Mode.DELETE : Writes.Mode.PLAIN, oldValueReader);
     }
 
     /** Only a request's first try counts as a hit or a miss. */

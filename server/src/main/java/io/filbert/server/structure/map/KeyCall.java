@@ -92,6 +92,11 @@ enum KeyCall {
                         || this == SET_TTL);
     }
 
+    /** Whether a write is shown to the map's interceptors. What an import copies, the source has shown to its own. */
+    boolean meetsInterceptors() {
+        return !isImport && does != Does.SET_TTL;
+    }
+
     /** Whether listeners hear of that load. */
     boolean announcesLoad() {
         return does == Does.SET_TTL || (does == Does.STORE && condition != Condition.ALWAYS);

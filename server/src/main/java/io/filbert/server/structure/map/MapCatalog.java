@@ -20,6 +20,7 @@ import io.filbert.server.config.IndexConfig;
 import io.filbert.server.config.MapConfig;
 import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.MemberListenerConfig;
 import io.filbert.server.config.SplitBrainProtection;
 import io.filbert.server.config.file.MapBlocks;
 import io.filbert.server.engine.Failures;
@@ -123,6 +124,7 @@ public final class MapCatalog {
                                     .toList();
                     MapConfig block = MapBlocks.read(name, keys, rules, config);
                     requireStoreClass(block.mapStore());
+                    block.listeners().forEach(this::requireListenerClass);
                     return new CatalogRequest.AddBlock(Maps.TYPE.named(name), BlockCodec.encode(block));
                 },
                 control);
@@ -136,6 +138,15 @@ public final class MapCatalog {
         } catch (RuntimeException | LinkageError wrong) {
             throw new ConfigException(
                     "addMapConfig: map-store: " + UserErrors.toError(wrong).getMessage());
+        }
+    }
+
+    private void requireListenerClass(MemberListenerConfig listener) {
+        try {
+            userClasses.callbacks("The class of " + listener).checkListener(listener);
+        } catch (RuntimeException | LinkageError wrong) {
+            throw new ConfigException("addMapConfig: entry-listeners: "
+                    + UserErrors.toError(wrong).getMessage());
         }
     }
 

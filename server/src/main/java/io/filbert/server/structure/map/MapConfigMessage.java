@@ -51,7 +51,7 @@ record MapConfigMessage(String name, String keys) {
         message.nextBytes();
         keys.add("merge-policy: " + text(message));
         keys.add("in-memory-format: " + text(message));
-        refuseItems(message, "entry listeners on the member");
+        keys.add("entry-listeners: " + items(message, new StringJoiner(", ", "[", "]"), MapConfigMessage::listener));
         refuseItems(message, "partition-lost listeners on the member");
         if (!message.skipNull()) {
             keys.add("split-brain-protection-ref: " + text(message));
@@ -114,7 +114,7 @@ record MapConfigMessage(String name, String keys) {
         if (!message.skipNull()) {
             for (message.begin(); !message.skipEnd(); ) {
                 if (items.add(item.apply(message)).length() > MAX_LIST_CHARS) {
-                    throw RequestException.malformed("too many indexes, attributes or properties");
+                    throw RequestException.malformed("too many indexes, attributes, listeners or properties");
                 }
             }
         }
@@ -125,6 +125,28 @@ record MapConfigMessage(String name, String keys) {
         IndexConfig index = readIndex(message);
         return "{type: " + (index.sorted() ? "SORTED" : "HASH") + ", attributes: "
                 + index.attributes().stream().map(MapBlocks::quote).toList() + "}";
+    }
+
+    /** Its fixed part is the kind of listener, "include value" and "local". */
+    private static String listener(MessageReader message) {
+        message.begin();
+        ByteBuffer fixed = message.nextSlice();
+        if (fixed.remaining() < Integer.BYTES + 2) {
+            throw RequestException.malformed("a structure is too short");
+        }
+        String source;
+        if (message.skipNull()) {
+            source = "class-name: " + text(message);
+        } else {
+            message.nextData();
+            if (message.frameLength() > MAX_LIST_CHARS / 2) {
+                throw RequestException.malformed("a serialized listener of more than " + MAX_LIST_CHARS / 2 + " bytes");
+            }
+            source = "implementation: " + MapBlocks.quote(Base64.getEncoder().encodeToString(Entries.ofFrame(message)));
+        }
+        message.skipToEnd();
+        return "{" + source + ", include-value: " + (fixed.get(Integer.BYTES) != 0) + ", local: "
+                + (fixed.get(Integer.BYTES + 1) != 0) + "}";
     }
 
     private static String attribute(MessageReader message) {

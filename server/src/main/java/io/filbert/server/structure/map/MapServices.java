@@ -15,6 +15,8 @@ import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Need;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.map.processor.Claims;
+import io.filbert.server.structure.map.processor.InterceptedCalls;
+import io.filbert.server.structure.map.processor.Interceptors;
 import io.filbert.server.structure.map.store.Backing;
 import io.filbert.server.structure.map.store.MapStores;
 import io.filbert.server.structure.map.store.Writes;
@@ -29,7 +31,9 @@ public record MapServices(
         Queries queries,
         UserClasses userClasses,
         Claims claims,
-        MapStores stores) {
+        MapStores stores,
+        Interceptors interceptors,
+        InterceptedCalls interceptedCalls) {
     private static final UUID NO_CLIENT = new UUID(0, 0);
 
     public static GridMap mapOf(Request request) {

@@ -16,6 +16,8 @@ import io.filbert.server.engine.Upkeep;
 import io.filbert.server.engine.call.Call;
 import io.filbert.server.security.RareWarning;
 import io.filbert.server.structure.map.processor.Claims;
+import io.filbert.server.structure.map.processor.InterceptedCalls;
+import io.filbert.server.structure.map.processor.Interceptors;
 import io.filbert.server.structure.map.processor.ProcessorCalls;
 import io.filbert.server.structure.map.query.QueryCalls;
 import io.filbert.server.structure.map.store.MapStores;
@@ -31,6 +33,8 @@ public final class MapStructure implements Structure {
     private static final long EXPIRY_PAUSE_MILLIS = 400;
 
     public final MapServices services;
+
+    private final MemberListeners listeners;
 
     /** {@code control} runs work that is too slow for a worker, and needs no user code. */
     public MapStructure(Engine engine, MemberConfig config, UserClasses userClasses, Executor control) {
@@ -48,7 +52,13 @@ public final class MapStructure implements Structure {
                 new QueryBridge(userClasses, map -> catalog.blockOf(map).extractors()),
                 config.userCode().options().littleEndian(),
                 new RareWarning(LoggerFactory.getLogger(Queries.class))::warn);
-        services = new MapServices(engine, maps, catalog, queries, userClasses, new Claims(engine, maps), stores);
+        Claims claims = new Claims(engine, maps);
+        Interceptors interceptors = new Interceptors(engine, userClasses, claims);
+        InterceptedCalls intercepted = new InterceptedCalls(engine, interceptors, claims, userClasses);
+        services =
+                new MapServices(engine, maps, catalog, queries, userClasses, claims, stores, interceptors, intercepted);
+        listeners = new MemberListeners(engine, catalog, userClasses, control);
+        maps.observeWith(map -> listeners.follow(map.name()));
     }
 
     @Override
@@ -67,7 +77,8 @@ public final class MapStructure implements Structure {
                         new ProcessorCalls(services).operations(),
                         QueryCalls.operations(services),
                         services.stores().operations(),
-                        List.of(services.catalog().operation()))
+                        Interceptors.operations(services),
+                        List.of(services.catalog().operation(), listeners.step()))
                 .flatMap(List::stream)
                 .map(operation -> needsAllEntries(operation)
                         ? operation.behind(services.stores().calls::afterInitialLoad)
@@ -77,7 +88,7 @@ public final class MapStructure implements Structure {
 
     @Override
     public void afterCreate(Call call, String name, Runnable then) {
-        services.stores().calls.afterCreate(call, name, then);
+        listeners.afterCreate(call, name, () -> services.stores().calls.afterCreate(call, name, then));
     }
 
     @Override
@@ -98,6 +109,8 @@ public final class MapStructure implements Structure {
                 (shard, serves) -> services.maps().shardOf(shard).expirer().step(serves));
         upkeep.inEachShard(
                 Claims.SWEEP_MILLIS, (shard, serves) -> services.claims().sweep(shard));
+        upkeep.inEachShard(Claims.SWEEP_MILLIS, services.interceptedCalls()::sweep);
+        upkeep.inMember(Claims.SWEEP_MILLIS, worker -> services.interceptors().sweep() || listeners.sweep());
     }
 
     /** Of those that run on the connection, all that read or write are about the whole map, but one. */

@@ -23,6 +23,7 @@ import io.filbert.server.engine.Need;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.engine.ShardTask;
+import io.filbert.server.structure.map.processor.InterceptedCalls;
 import io.filbert.server.structure.map.store.Backing;
 import io.filbert.server.structure.map.store.StoreCalls;
 import io.filbert.server.structure.map.store.Visits;
@@ -39,21 +40,31 @@ public final class PartitionCalls {
 
     private final Maps maps;
     private final BackedKeyCalls backedCalls;
+    private final InterceptedCalls intercepted;
 
     PartitionCalls(MapServices services) {
         maps = services.maps();
         backedCalls = new BackedKeyCalls(services);
+        intercepted = services.interceptedCalls();
     }
 
     List<Operation> operations() {
         Need toRead = need(Action.READ);
         return Stream.of(
-                        mayWait(inPartition(MessageType.MAP_GET_ALL, READ, toRead, this::getAll)),
+                        mayWait(inPartition(
+                                MessageType.MAP_GET_ALL,
+                                READ,
+                                toRead,
+                                (request, out) -> mapOf(request).isIntercepted()
+                                        ? intercepted.read(request, out, this::getAll)
+                                        : getAll(request, out))),
                         mayWait(inPartition(
                                 MessageType.MAP_PUT_ALL,
                                 WRITE,
                                 need(Action.PUT),
-                                (request, out) -> putAll(maps, request))),
+                                (request, out) -> mapOf(request).isIntercepted()
+                                        ? intercepted.putAll(request, changed -> putAll(maps, changed))
+                                        : putAll(maps, request))),
                         mayWait(inPartition(MessageType.MAP_FETCH_KEYS, READ, toRead, this::fetch)),
                         mayWait(inPartition(MessageType.MAP_FETCH_ENTRIES, READ, toRead, this::fetch)),
                         step(MessageType.PARTITION_ADD_INDEX, WRITE, this::addIndex),
@@ -66,9 +77,9 @@ public final class PartitionCalls {
         return inPartition(type, access, Need.NOTHING, handler);
     }
 
-    /** For the database behind the map, if there is one. */
-    private static Operation mayWait(Operation operation) {
-        return operation.blocking(Visits.BLOCKING, Operation.Order.PASSES);
+    /** For the map's interceptors and the database behind it, if it has them. */
+    private Operation mayWait(Operation operation) {
+        return operation.blocking(intercepted.before(Visits.BLOCKING), Operation.Order.PASSES);
     }
 
     private Outcome fetch(Request request, Outbox out) {

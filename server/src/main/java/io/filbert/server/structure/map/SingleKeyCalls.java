@@ -15,6 +15,7 @@ import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.Operation;
 import io.filbert.server.engine.Request;
 import io.filbert.server.structure.map.processor.ComparingWrites;
+import io.filbert.server.structure.map.processor.InterceptedWrites;
 import io.filbert.server.structure.map.store.Backing;
 import io.filbert.server.structure.map.store.Visits;
 import io.filbert.store.record.EntryMeta;
@@ -50,14 +51,21 @@ final class SingleKeyCalls {
 
     private Operation operation(KeyCall call) {
         boolean reads = call.does == KeyCall.Does.READ;
-        Operation.InPartition handler =
-                reads ? (request, out) -> read(call, request, out) : (request, out) -> write(call, request, out);
+        Operation.InPartition handler = call == KeyCall.GET
+                ? this::get
+                : reads ? (request, out) -> read(call, request, out) : (request, out) -> write(call, request, out);
         return inPartition(call.type, reads ? READ : WRITE, need(call.does.permission), handler)
                 .on(services.maps())
                 .decodedBy(call::decode)
                 .blocking(
-                        reads ? Visits.BLOCKING : services.claims(),
+                        reads ? services.interceptedCalls().before(Visits.BLOCKING) : services.claims(),
                         reads ? Operation.Order.FOLLOWS_BUSY : Operation.Order.FOLLOWS);
+    }
+
+    private Outcome get(Request request, Outbox out) {
+        return mapOf(request).isIntercepted()
+                ? services.interceptedCalls().read(request, out, (same, sameOut) -> read(KeyCall.GET, same, sameOut))
+                : read(KeyCall.GET, request, out);
     }
 
     private Outcome read(KeyCall call, Request request, Outbox out) {
@@ -91,7 +99,14 @@ final class SingleKeyCalls {
         Backing backing = Backing.of(map);
         Outcome outcome;
         if (backing != null) {
-            outcome = backedCalls.write(backing, call, request, write);
+            outcome = backedCalls.write(backing, call, request, write, out);
+        } else if (map.isIntercepted() && call.meetsInterceptors()) {
+            outcome = new InterceptedWrites(services)
+                    .execute(
+                            request,
+                            write,
+                            call.answer == KeyCall.Answer.VALUE ? out : null,
+                            (made, reader) -> shard.write(map, made, reader));
         } else if (call.condition == Condition.IF_EQUAL && !call.isImport && comparingWrites.serves(request)) {
             outcome = comparingWrites.execute(request, write);
         } else if (!services.claims().letsPass(request)) {

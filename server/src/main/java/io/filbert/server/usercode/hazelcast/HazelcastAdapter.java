@@ -1,5 +1,6 @@
 package io.filbert.server.usercode.hazelcast;
 
+import com.hazelcast.aggregation.Aggregator;
 import com.hazelcast.config.AttributeConfig;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.core.IFunction;
@@ -24,6 +25,7 @@ import io.filbert.server.config.UserCodeConfig;
 import io.filbert.server.usercode.Adapter;
 import io.filbert.server.usercode.BackingStore;
 import io.filbert.server.usercode.CacheCode;
+import io.filbert.server.usercode.Callbacks;
 import io.filbert.server.usercode.Processed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -162,6 +164,39 @@ public final class HazelcastAdapter implements Adapter {
     @SuppressWarnings("unchecked") // As above.
     public byte @Nullable [] project(Map<String, String> extractors, Object projection, byte[] key, byte[] value) {
         return write(asCode(projection, Projection.class).transform(entryOf(extractors, key, value)));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // As above.
+    public UserCode.Aggregator aggregator(Map<String, String> extractors, Object aggregator) {
+        Aggregator<Object, Object> code = asCode(aggregator, Aggregator.class);
+        return new UserCode.Aggregator() {
+            @Override
+            public void accumulate(byte[] key, byte[] value) {
+                code.accumulate(entryOf(extractors, key, value));
+            }
+
+            @Override
+            public void finishAccumulation() {
+                code.onAccumulationFinished();
+            }
+
+            @Override
+            public void combine(Object other) {
+                code.combine(asCode(other, Aggregator.class));
+            }
+
+            @Override
+            public byte @Nullable [] result() {
+                code.onCombinationFinished();
+                return write(code.aggregate());
+            }
+        };
+    }
+
+    @Override
+    public Callbacks callbacks() {
+        return new HazelcastCallbacks(this, serialization, gate.getParent());
     }
 
     @Override

@@ -111,7 +111,8 @@ public class ConfigReaderTest {
                         Map.of(),
                         false,
                         Durability.SYNCED,
-                        null));
+                        null,
+                        List.of()));
         assertThat(config.cluster().attributes()).containsEntry(config.cluster().groupType().attribute, "east");
         assertThat(config.cluster().partitionCount()).isEqualTo(1999);
         assertThat(config.cluster().maxNoHeartbeat()).hasSeconds(4);

@@ -10,6 +10,7 @@ import io.filbert.memory.HeapShare;
 import io.filbert.object.WaitQueue;
 import io.filbert.protocol.Data;
 import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.engine.Blocking;
@@ -203,6 +204,11 @@ public final class Claims implements Blocking {
         return jobBytes.get() < MAX_JOB_BYTES;
     }
 
+    /** Counts other copies for user code against the same bound, or with a negative number, drops them. Needs no lock. */
+    void countBytes(long bytes) {
+        jobBytes.addAndGet(bytes);
+    }
+
     /** Claims the key for a request that is not blocked, and runs its job. */
     public void begin(Request request, Job job, Executor threads) {
         int partition = request.partition;
@@ -265,7 +271,9 @@ public final class Claims implements Blocking {
 
     @Override
     public boolean usesDatabase(Request request) {
-        return Visits.BLOCKING.usesDatabase(request);
+        // Their time-out is for locks, and must not end them while they wait for the map's interceptors.
+        boolean tries = request.type == MessageType.MAP_TRY_PUT || request.type == MessageType.MAP_TRY_REMOVE;
+        return Visits.BLOCKING.usesDatabase(request) || (tries && mapOf(request).isIntercepted());
     }
 
     @Override

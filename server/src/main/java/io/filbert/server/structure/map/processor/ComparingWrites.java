@@ -57,7 +57,7 @@ public final class ComparingWrites {
             return services.write(request, write, false);
         }
         if (job != null) {
-            if (job.outcome().change() != Processed.Change.AS_REQUESTED) {
+            if (job.outcome().change() == Processed.Change.NONE) {
                 return Outcome.SKIPPED;
             }
             if (job.saw(entry)) {

@@ -114,7 +114,7 @@ public final class ProcessorCalls {
         if (entry == null ? step.onlyIfPresent() : step.hasMatchedValue() && !entry.hasValue(request.expected)) {
             return respond(request, out, entry != null, null);
         }
-        if (step.kind() == ProcessorJob.Kind.REMOVE && step.predicate() == null) {
+        if (step.kind() == ProcessorJob.Kind.REMOVE && step.predicate() == null && !map.isIntercepted()) {
             Outcome removal = mayWrite ? store(request, Processed.REMOVED) : Outcome.BLOCKED;
             return removal == Outcome.APPLIED ? respond(request, out, false, null) : removal;
         }
@@ -147,6 +147,9 @@ public final class ProcessorCalls {
             return begin(request, out, step, shard, true);
         }
         Outcome outcome = store(request, made);
+        if (outcome == Outcome.APPLIED) {
+            job.stored(request.partition);
+        }
         // If the entry has expired in this very instant, it has done so after the processor.
         return outcome.isDone() ? respond(request, out, false, result) : outcome;
     }
