@@ -18,22 +18,22 @@ import javax.cache.event.CacheEntryUpdatedListener;
 
 /** A listener that notes each event as text. */
 public final class CacheEvents
-        implements CacheEntryCreatedListener<Integer, Integer>,
-                CacheEntryUpdatedListener<Integer, Integer>,
-                CacheEntryRemovedListener<Integer, Integer>,
-                CacheEntryExpiredListener<Integer, Integer>,
+        implements CacheEntryCreatedListener<Object, Object>,
+                CacheEntryUpdatedListener<Object, Object>,
+                CacheEntryRemovedListener<Object, Object>,
+                CacheEntryExpiredListener<Object, Object>,
                 Serializable {
     public final transient List<String> events = Collections.synchronizedList(new ArrayList<>());
     private final long pauseMillis;
 
-    public CacheEvents(Cache<Integer, Integer> cache, boolean synchronous, long pauseMillis) {
+    public <K, V> CacheEvents(Cache<K, V> cache, boolean synchronous, long pauseMillis) {
         this.pauseMillis = pauseMillis;
         cache.registerCacheEntryListener(
                 new MutableCacheEntryListenerConfiguration<>(FactoryBuilder.factoryOf(this), null, true, synchronous));
     }
 
     @Override
-    public void onCreated(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
+    public void onCreated(Iterable<CacheEntryEvent<?, ?>> all) {
         for (var event : all) {
             LockSupport.parkNanos(MILLISECONDS.toNanos(pauseMillis));
             events.add(
@@ -42,17 +42,17 @@ public final class CacheEvents
     }
 
     @Override
-    public void onUpdated(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
+    public void onUpdated(Iterable<CacheEntryEvent<?, ?>> all) {
         onCreated(all);
     }
 
     @Override
-    public void onRemoved(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
+    public void onRemoved(Iterable<CacheEntryEvent<?, ?>> all) {
         onCreated(all);
     }
 
     @Override
-    public void onExpired(Iterable<CacheEntryEvent<? extends Integer, ? extends Integer>> all) {
+    public void onExpired(Iterable<CacheEntryEvent<?, ?>> all) {
         onCreated(all);
     }
 }

@@ -7,15 +7,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.hazelcast.cache.HazelcastExpiryPolicy;
 import com.hazelcast.cache.ICache;
+import com.hazelcast.config.CacheConfig;
 import com.hazelcast.config.CacheSimpleConfig;
+import io.filbert.e2e.harness.Bytes;
 import io.filbert.e2e.harness.Client;
 import io.filbert.e2e.harness.EndToEnd;
 import io.filbert.e2e.harness.MemberProcess;
 import io.filbert.e2e.harness.MemberSpec;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -26,6 +32,9 @@ import javax.cache.Cache;
 import javax.cache.CacheManager;
 import javax.cache.configuration.FactoryBuilder;
 import javax.cache.configuration.MutableConfiguration;
+import javax.cache.expiry.AccessedExpiryPolicy;
+import javax.cache.expiry.Duration;
+import javax.cache.expiry.TouchedExpiryPolicy;
 import javax.cache.integration.CacheLoaderException;
 import javax.cache.integration.CacheWriterException;
 import javax.cache.integration.CompletionListenerFuture;
@@ -36,6 +45,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What loaders, writers and processors are promised beyond the TCK. */
 @EndToEnd
@@ -48,10 +59,12 @@ final class CacheUserCodeIT {
     private ICache<Integer, String> cache;
 
     @BeforeAll
-    void start() {
+    void start(@TempDir Path disk) {
         member = MemberSpec.filbert()
                 .jvmOptions("-XX:TieredStopAtLevel=1")
                 .userLibraries(List.of(Shelf.class.getName()), List.of(Cache.class), Shelf.class)
+                .settings("native-memory: {capacity: 16 MB, disk-tier: {directory: '%s', capacity: 256 MB}}"
+                        .formatted(disk))
                 .settings("""
                         cache:
                           echo:
@@ -175,6 +188,104 @@ final class CacheUserCodeIT {
         assertThat(shelf.calls()).containsOnly("loadAll").hasSizeLessThanOrEqualTo(271);
         manager.destroyCache("shelf");
         assertThat(shelf.calls()).containsOnlyOnce("close");
+    }
+
+    @Test
+    void anEntryThatWasLoadedInABatchFollowsItsCachesPolicy() throws Exception {
+        Duration day = Duration.ONE_DAY;
+        ICache<Integer, String> once = Managers.create(
+                manager,
+                "once",
+                shelf.configuration()
+                        .setExpiryPolicyFactory(
+                                FactoryBuilder.factoryOf(new HazelcastExpiryPolicy(day, Duration.ZERO, day))));
+        shelf.set("1", "one");
+        CompletionListenerFuture loaded = new CompletionListenerFuture();
+        once.loadAll(Set.of(1), false, loaded);
+        loaded.get(30, SECONDS);
+
+        assertThat(once.get(1)).isEqualTo("one");
+        assertThat(shelf.calls()).containsExactly("loadAll");
+        assertThat(once.containsKey(1)).isFalse();
+        manager.destroyCache("once");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aNewCacheGetsNothingOfTheOneThatHadItsName(boolean wroteThrough, @TempDir Path directory) {
+        manager.destroyCache("shelf");
+        cache = Managers.create(manager, "shelf", shelf.configuration().setWriteThrough(wroteThrough));
+        Shelf next = new Shelf(directory.toString());
+        List<Integer> keys = wroteThrough ? List.of(1, 2, 3) : List.of(1, 2);
+        for (int key : keys) {
+            shelf.set("" + key, "old");
+            shelf.set(key + ".slow", "");
+            next.set("" + key, "new");
+        }
+        try (Client other = Client.smart(member)) {
+            ICache<Integer, String> old = find(managerOf(other), "shelf");
+            List<Runnable> calls =
+                    List.of(() -> old.get(1), () -> old.invoke(2, new Shelf.Look()), () -> old.put(3, "late"));
+            var late = keys.stream()
+                    .map(key -> CompletableFuture.runAsync(calls.get(key - 1), call -> new Thread(call).start())
+                            .exceptionally(refused -> null))
+                    .toList();
+            await().until(() -> shelf.calls().size() == keys.size());
+
+            manager.destroyCache("shelf");
+            cache = Managers.create(manager, "shelf", next.configuration());
+            cache.put(4, "four");
+            keys.forEach(key -> shelf.set(key + ".slow", null));
+            late.forEach(CompletableFuture::join);
+        }
+
+        assertThat(next.read("4")).isEqualTo("four");
+        assertThat(keys).map(cache::get).containsOnly("new");
+    }
+
+    @Test
+    void entriesOnDiskAreReadWrittenThroughAndProcessed() {
+        int count = 1500;
+        CacheConfig<Integer, String> config = new CacheConfig<>(
+                shelf.configuration().setExpiryPolicyFactory(AccessedExpiryPolicy.factoryOf(Duration.ONE_DAY)));
+        ICache<Integer, String> large = Managers.create(manager, "large", config);
+        Map<Integer, String> expected = new HashMap<>();
+        for (int key = 0; key < count; key++) {
+            expected.put(key, HexFormat.of().formatHex(Bytes.random(key, 10_000)));
+        }
+        for (int from = 0; from < count; from += 100) {
+            large.putAll(
+                    IntStream.range(from, from + 100).boxed().collect(Collectors.toMap(key -> key, expected::get)));
+        }
+        assertThat(member.http("/metrics").body()).containsPattern("filbert_tier_demotions_total.* [1-9]\\d{2}");
+
+        List<String> events = new CacheEvents(large, true, 0).events;
+        for (int key = 0; key < 160; key += 8) {
+            assertThat(large.get(key, new AccessedExpiryPolicy(Duration.ONE_HOUR)))
+                    .isEqualTo(expected.get(key));
+            assertThat(large.getAndPut(key + 1, "put")).isEqualTo(expected.put(key + 1, "put"));
+            assertThat(large.replace(key + 2, expected.put(key + 2, "replaced"), "replaced"))
+                    .isTrue();
+            assertThat(large.putIfAbsent(key + 3, "absent")).isFalse();
+            assertThat(large.getAndRemove(key + 4)).isEqualTo(expected.remove(key + 4));
+            assertThat(large.invoke(key + 5, new Shelf.Look())).isEqualTo(expected.get(key + 5));
+            assertThat(large.setExpiryPolicy(key + 6, new TouchedExpiryPolicy(Duration.ONE_HOUR)))
+                    .isTrue();
+            assertThat(large.containsKey(key + 7)).isTrue();
+        }
+        assertThat(events).hasSize(60);
+        Set<Integer> some = IntStream.range(200, 400).boxed().collect(Collectors.toSet());
+        assertThat(large.getAll(some))
+                .hasSize(200)
+                .allSatisfy((key, value) -> assertThat(value).isEqualTo(expected.get(key)));
+        large.forEach(entry -> assertThat(entry.getValue()).isEqualTo(expected.remove(entry.getKey())));
+        assertThat(expected.keySet()).isEmpty();
+        assertThat(shelf.calls()).noneMatch(call -> call.startsWith("load"));
+
+        large.removeAll();
+        assertThat(large.size()).isZero();
+        assertThat(shelf.calls()).filteredOn(call -> call.startsWith("delete")).hasSize(count);
+        manager.destroyCache("large");
     }
 
     @Test

@@ -42,6 +42,14 @@ public record Shelf(String directory)
         }
     }
 
+    /** Answers with the entry's value, and so has it loaded. */
+    public record Look() implements EntryProcessor<Integer, String, String>, Serializable {
+        @Override
+        public String process(MutableEntry<Integer, String> entry, Object... arguments) {
+            return entry.getValue();
+        }
+    }
+
     /** For a block, which can name only classes. */
     public static final class Echo implements CacheLoader<Integer, String> {
         @Override

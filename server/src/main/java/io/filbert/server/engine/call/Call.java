@@ -4,6 +4,7 @@ import io.filbert.catalog.CatalogAnswer;
 import io.filbert.catalog.CatalogRequest;
 import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.ErrorCode;
+import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
@@ -127,6 +128,17 @@ public class Call {
         announce(object, object, eventTypes, number, "", then);
     }
 
+    /** Likewise after the events of one partition, or in each for {@link Frames#NO_PARTITION}. */
+    public final void announceIn(int partition, ObjectName object, int eventTypes, long number, Runnable then) {
+        IntStream partitions = partition == Frames.NO_PARTITION ? allPartitions() : IntStream.of(partition);
+        ask(
+                MessageType.PARTITION_ANNOUNCE,
+                partitions,
+                announcement(object, eventTypes, number, "", ""),
+                reply -> {},
+                then);
+    }
+
     /** Goes on with the catalog's answer. If that is a refusal, it answers the call instead. */
     public final void askCatalog(CatalogRequest request, Consumer<CatalogAnswer> then) {
         ask(request, answer -> {
@@ -170,13 +182,19 @@ public class Call {
     /** {@code speaker} decides the partition. With a {@code text}, the event has that object's name and the text. */
     final void announce(
             ObjectName subject, ObjectName speaker, int eventTypes, long number, String text, Runnable then) {
-        Consumer<MessageWriter> parameters = out -> out.putInt(eventTypes)
-                .putLong(number)
-                .bytes(Subjects.encode(subject))
-                .string(text.isEmpty() ? "" : speaker.name())
-                .string(text);
+        Consumer<MessageWriter> parameters =
+                announcement(subject, eventTypes, number, text.isEmpty() ? "" : speaker.name(), text);
         int partition = Subjects.partitionOf(speaker, session.engine.store().partitionCount());
         ask(MessageType.PARTITION_ANNOUNCE, IntStream.of(partition), parameters, reply -> {}, then);
+    }
+
+    private static Consumer<MessageWriter> announcement(
+            ObjectName subject, int eventTypes, long number, String speaker, String text) {
+        return out -> out.putInt(eventTypes)
+                .putLong(number)
+                .bytes(Subjects.encode(subject))
+                .string(speaker)
+                .string(text);
     }
 
     private void ask(

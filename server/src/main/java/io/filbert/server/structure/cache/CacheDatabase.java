@@ -2,21 +2,14 @@ package io.filbert.server.structure.cache;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.usercode.BackingStore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A cache's loader and writer, as the database behind its map. */
 record CacheDatabase(Cache cache, LongSupplier clock) implements BackingStore {
-    /** The machinery of map stores opens a database anew when this changes. A cache never writes behind. */
-    static MapStoreConfig configOf(Cache cache) {
-        return new MapStoreConfig(
-                MapStoreConfig.Origin.IMPLEMENTATION, cache.parts().id(), Map.of(), 0, 1, true, false);
-    }
 
     @Override
     public boolean writes() {

@@ -133,6 +133,11 @@ final class CacheJob implements Claims.Job {
         return requireNonNull(verdict);
     }
 
+    /** Whether it has had this cache's loader and policy, and not those of a former one of the same name. */
+    boolean isOf(Cache current) {
+        return cache.parts().equals(current.parts());
+    }
+
     /** Whether it has been asked what would be asked now. */
     boolean isAbout(@Nullable EntryRecord entry, @Nullable Step step) {
         if (entry == null || value == null) {

@@ -20,7 +20,6 @@ import io.filbert.server.engine.call.Listeners;
 import io.filbert.server.engine.event.Event;
 import io.filbert.server.engine.event.EventTypes;
 import io.filbert.server.engine.event.EventWriter;
-import io.filbert.server.engine.event.Subjects;
 import io.filbert.server.engine.event.Subscription;
 import io.filbert.server.structure.map.NearCacheCalls;
 import java.nio.ByteBuffer;
@@ -110,31 +109,10 @@ final class CacheListeners {
      * @param partition the one that its client waits for, or {@link Frames#NO_PARTITION} for all
      */
     void complete(Call call, ObjectName cache, int completionId, int partition, Runnable then) {
-        Session session = call.session;
-        Consumer<MessageWriter> announcement = out -> out.putInt(EventTypes.COMPLETED)
-                .putLong(completionId)
-                .bytes(Subjects.encode(cache))
-                .string("")
-                .string("");
         if (completionId == NO_COMPLETION || !engine.events().hasListeners(cache)) {
             then.run();
-        } else if (partition == Frames.NO_PARTITION) {
-            call.askAll(MessageType.PARTITION_ANNOUNCE, announcement, reply -> {}, then);
         } else {
-            int mark = session.worker.outbox.position();
-            announcement.accept(
-                    session.worker.outbox.beginRequest(MessageType.PARTITION_ANNOUNCE, call.correlationId, partition));
-            session.submit(
-                    partition,
-                    mark,
-                    reply -> session.post(() -> {
-                        if (reply.asResponse().isError()) {
-                            call.fail(reply);
-                        } else {
-                            reply.release();
-                        }
-                        then.run();
-                    }));
+            call.announceIn(partition, cache, EventTypes.COMPLETED, completionId, then);
         }
     }
 

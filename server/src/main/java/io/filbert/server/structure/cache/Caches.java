@@ -126,13 +126,13 @@ final class Caches {
 
     private @Nullable MapStoreConfig databaseOf(String name) {
         Cache cache = find(name);
-        return cache != null && cache.hasDatabase() ? CacheDatabase.configOf(cache) : null;
+        return cache != null && cache.hasDatabase() ? cache.parts().database() : null;
     }
 
     private BackingStore openDatabase(String name, MapStoreConfig config) {
         Cache cache = require(name);
-        if (!CacheDatabase.configOf(cache).equals(config)) {
-            throw new RequestException(ErrorCode.ILLEGAL_STATE, "The cache was changed during this call");
+        if (!cache.parts().database().equals(config)) {
+            throw UserParts.outdated();
         }
         return new CacheDatabase(cache, maps::nowMillis);
     }

@@ -46,6 +46,11 @@ record Expiry(long creation, long access, long update) {
         };
     }
 
+    /** Whether an entry's time-to-live is a note. One that was loaded in a batch has its real time there. */
+    static boolean isNote(long ttlMillis) {
+        return ttlMillis >>> (2 * DURATION_BITS) != 0;
+    }
+
     static Expiry ofNote(long note) {
         return new Expiry(ETERNAL, unpack(note >>> DURATION_BITS), unpack(note));
     }

@@ -76,7 +76,13 @@ final class KeyTurn {
         try {
             cache = caches.require(map.name());
             backing = Backing.of(map);
-            Outcome outcome = backing == null ? runUnbacked(out) : runBacked(backing, out);
+            isWritten = false;
+            // The map follows the catalog a moment after the cache.
+            if (cache.hasDatabase()
+                    && (backing == null || !backing.isFor(cache.parts().database()))) {
+                return Outcome.NOT_READY;
+            }
+            Outcome outcome = backing == null ? run(out) : runBacked(backing, out);
             if (outcome.isDone()) {
                 claims.release(request);
                 listeners.complete(request, map, completionId);
@@ -89,12 +95,6 @@ final class KeyTurn {
         }
     }
 
-    private Outcome runUnbacked(Outbox out) {
-        isWritten = false;
-        // The map follows the catalog a moment after the cache.
-        return cache.hasDatabase() ? Outcome.NOT_READY : run(out);
-    }
-
     private Outcome runBacked(Backing database, Outbox out) {
         if (!database.visits.arrive(request)) {
             return Outcome.BUSY;
@@ -102,6 +102,9 @@ final class KeyTurn {
         if (!call.onlyReads() && !database.visits.mayEnter(request, request.key)) {
             claims.release(request);
             return database.visits.leave(request, Outcome.BUSY);
+        }
+        if (database.visits.hasStoredElsewhere(request)) {
+            throw UserParts.outdated();
         }
         isWritten = database.visits.hasStored(request);
         return database.visits.leave(request, run(out));
@@ -210,7 +213,7 @@ final class KeyTurn {
             if (!job.isDone()) {
                 return null;
             }
-            if (isWritten || job.isAbout(entry, step)) {
+            if (job.isOf(cache) && (isWritten || job.isAbout(entry, step))) {
                 return job.verdict();
             }
             claims.discardJob(request);
@@ -297,7 +300,7 @@ final class KeyTurn {
                         : new Value().wrap(HeapMessageWriter.littleEndian(made), 0, made.length);
                 Write timed = timed(
                         value, entry, entry == null ? policy.creation() : policy.update(), policy, write.noteOn(entry));
-                yield call == CacheCall.GET ? keepIfPossible(timed) : change(timed, step == Step.STORE);
+                yield call == CacheCall.GET ? forRead(timed) : change(timed, step == Step.STORE);
             }
         };
     }
@@ -319,20 +322,17 @@ final class KeyTurn {
                 true,
                 write.noteOn(entry),
                 map.maps().nowMillis());
-        return forRead(shard.setTtl(map, retimed));
+        return forRead(retimed);
     }
 
-    private Outcome keepIfPossible(Write loaded) {
+    /** Keeps what a read has loaded, or its entry's new deadline. The read is answered even if there is no room for that. */
+    private Outcome forRead(Write change) {
         try {
-            return forRead(shard.write(map, loaded, null));
+            Outcome outcome = change.value() == null ? shard.setTtl(map, change) : shard.write(map, change, null);
+            return outcome == Outcome.NOT_READY ? outcome : Outcome.APPLIED;
         } catch (ObjectRefusedException | NoMemoryException notKept) {
-            return Outcome.SKIPPED;
+            return Outcome.APPLIED;
         }
-    }
-
-    /** A read is answered even if there is no room for what it would change. */
-    private static Outcome forRead(Outcome change) {
-        return change == Outcome.NOT_READY ? change : Outcome.APPLIED;
     }
 
     private Outcome change(Write change, boolean isForWriter) {

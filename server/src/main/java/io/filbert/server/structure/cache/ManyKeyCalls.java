@@ -129,7 +129,9 @@ final class ManyKeyCalls {
             for (request.message.begin(); !request.message.skipEnd(); ) {
                 keys.add(Entries.nextData(request.message));
             }
-            services.stores().calls.load(call, backing, keys, replaces, call::respond);
+            services.stores()
+                    .calls
+                    .load(call, backing, keys, replaces, given.cache.entry().id(), call::respond);
             return;
         }
         KeySteps.Form load = (out, item) -> item.accept(out.putBoolean(replaces).string(given.cache.name()));

@@ -1,6 +1,5 @@
 package io.filbert.server.structure.cache;
 
-
 import io.filbert.map.Write;
 import io.filbert.object.Lifetimes;
 import io.filbert.server.engine.Request;
@@ -24,7 +23,11 @@ final class TimedWrite implements Write {
 
     /** The policy that {@code setExpiryPolicy} has left on an entry, as a note; 0 if there is none. */
     long noteOn(@Nullable EntryRecord entry) {
-        return entry == null || entry.words().deadline() == SlotWords.NEVER ? 0 : entry.readMeta(lifetime).ttlMillis;
+        if (entry == null || entry.words().deadline() == SlotWords.NEVER) {
+            return 0;
+        }
+        long ttlMillis = entry.readMeta(lifetime).ttlMillis;
+        return Expiry.isNote(ttlMillis) ? ttlMillis : 0;
     }
 
     TimedWrite removal(Request newRequest) {

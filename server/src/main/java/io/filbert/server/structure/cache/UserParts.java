@@ -3,10 +3,12 @@ package io.filbert.server.structure.cache;
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.CacheConfig;
+import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.file.MapBlocks;
 import io.filbert.server.usercode.CacheCode;
 import io.filbert.server.usercode.StoreHost;
 import io.filbert.server.usercode.UserClasses;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -20,7 +22,7 @@ final class UserParts {
 
     private final UserClasses classes;
     private final CacheConfig config;
-    private final String id;
+    private final MapStoreConfig database;
     private final Executor threads;
 
     private CacheCode.@Nullable Parts opened;
@@ -32,15 +34,21 @@ final class UserParts {
     UserParts(UserClasses classes, CacheConfig config, String id) {
         this.classes = classes;
         this.config = config;
-        this.id = id;
+        database = new MapStoreConfig(MapStoreConfig.Origin.IMPLEMENTATION, id, Map.of(), 0, 1, true, false);
         StoreHost host = classes.stores();
         threads = host == null || config.loader() == null
                 ? classes.threads(false)
                 : host.newExecutor(classes.threadCount());
     }
 
-    String id() {
-        return id;
+    /** The settings by which the machinery of map stores tells them from former ones. A cache never writes behind. */
+    MapStoreConfig database() {
+        return database;
+    }
+
+    /** The error of a call that has begun with parts that are no longer its cache's. */
+    static RequestException outdated() {
+        return new RequestException(ErrorCode.ILLEGAL_STATE, "The cache was destroyed or changed during this call");
     }
 
     /** For its jobs. A processor can call the loader, so a cache with one has its own, and holds up no other's. */
@@ -59,7 +67,7 @@ final class UserParts {
     /** For threads of user code. It runs none itself, so that the lock is never held for long. */
     synchronized CacheCode.Parts get() {
         if (closed != null) {
-            throw new RequestException(ErrorCode.ILLEGAL_STATE, "The cache was destroyed or changed during this call");
+            throw outdated();
         }
         if (opened == null) {
             opened = classes.adapter().caches().open(config);

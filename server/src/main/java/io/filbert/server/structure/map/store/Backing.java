@@ -104,9 +104,14 @@ public final class Backing implements GridMap.Backed {
         }
     }
 
+    /** Whether these are the settings of its database now. Nothing that a former one has said holds for this one. */
+    public boolean isFor(MapStoreConfig settings) {
+        return config.equals(settings);
+    }
+
     /** Until the store is open, it is taken to. */
     boolean takesWrites() {
-        Opened known = opened;
+        Opened known = current();
         return known == null || known.writes;
     }
 
@@ -116,7 +121,7 @@ public final class Backing implements GridMap.Backed {
     }
 
     boolean isOpen() {
-        return opened != null;
+        return current() != null;
     }
 
     /** Only an IMap has one. */
@@ -173,10 +178,15 @@ public final class Backing implements GridMap.Backed {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // The settings are replaced only when they differ.
-    private BackingStore open() {
+    /** Null unless the store that is open is that of the settings in force. */
+    private @Nullable Opened current() {
         Opened known = opened;
-        return known != null && known.config == config ? known.store : openAnew();
+        return known != null && isFor(known.config) ? known : null;
+    }
+
+    private BackingStore open() {
+        Opened known = current();
+        return known != null ? known.store : openAnew();
     }
 
     private synchronized BackingStore openAnew() {

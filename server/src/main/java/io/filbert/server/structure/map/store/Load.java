@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.Sizes;
 import io.filbert.server.usercode.BackingStore.Row;
 import io.filbert.server.usercode.StoreHost;
@@ -21,6 +22,8 @@ final class Load implements StoreHost.Job {
         final Slot slot;
         final List<Visit> waiters = new ArrayList<>(1);
         private final int version;
+        private final Backing backing;
+        private final MapStoreConfig config;
 
         /** Both stay null if the call was never made. */
         @Nullable
@@ -31,13 +34,16 @@ final class Load implements StoreHost.Job {
 
         boolean finished;
 
-        Read(Slot slot) {
+        Read(Backing backing, Slot slot) {
+            this.backing = backing;
             this.slot = slot;
+            config = backing.config;
             version = slot.version;
         }
 
+        /** Whether its key has been written since it began, or the map has got another database. */
         boolean isVoid() {
-            return version != slot.version;
+            return version != slot.version || !backing.isFor(config);
         }
 
         void finish() {

@@ -55,7 +55,8 @@ final class Loading {
     static Outcome execute(Backing backing, Request request) {
         long id = request.message.fixedLong(2);
         if (id != 0 && id != backing.initialLoad.openId()) {
-            throw new RequestException(ErrorCode.ILLEGAL_STATE, "The map was destroyed during its initial load");
+            throw new RequestException(
+                    ErrorCode.ILLEGAL_STATE, "The " + backing.name + " was destroyed during its load");
         }
         return backing.reads.loadAll(request, request.message.fixedByte(1) != 0);
     }

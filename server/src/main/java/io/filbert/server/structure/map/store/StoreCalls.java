@@ -165,10 +165,15 @@ public final class StoreCalls {
         });
     }
 
-    /** Loads these keys, or all if there is no list, and goes on. */
-    public void load(Call call, Backing backing, @Nullable List<byte[]> keys, boolean replaces, Runnable then) {
+    /**
+     * Loads these keys, or all if there is no list, and goes on.
+     *
+     * @param mapId the map's id in the catalog; 0 if the load may go on into a later map of its name
+     */
+    public void load(
+            Call call, Backing backing, @Nullable List<byte[]> keys, boolean replaces, long mapId, Runnable then) {
         backing.use();
-        Loading loading = new Loading(backing, replaces, 0);
+        Loading loading = new Loading(backing, replaces, mapId);
         if (keys == null) {
             run(call, 0, end -> loading.loadAll(() -> true, end), then);
         } else {
@@ -197,7 +202,7 @@ public final class StoreCalls {
             }
         }
         Call call = new Call(session, request);
-        load(call, backing, keys, request.message.fixedByte(0) != 0, call::respond);
+        load(call, backing, keys, request.message.fixedByte(0) != 0, 0, call::respond);
     }
 
     private void run(Call call, long bytes, Work work, Runnable then) {

@@ -148,6 +148,12 @@ public final class Visits {
         return storeOf(request) != null;
     }
 
+    /** Whether that database is no longer the map's. */
+    public boolean hasStoredElsewhere(Request request) {
+        WriteThrough store = storeOf(request);
+        return store != null && !backing.isFor(store.config);
+    }
+
     /** What the key of such a request had before, or null. */
     public byte @Nullable [] valueBefore(Request request) {
         WriteThrough store = storeOf(request);
@@ -268,11 +274,11 @@ public final class Visits {
         for (byte[] key : keys) {
             Slot slot = slotFor(request.partition, key);
             Load.Read read = slot.read;
-            if (anew) {
+            if (anew || (read != null && read.isVoid())) {
                 slot.voidReads();
             }
             if (read == null || read.finished) {
-                read = new Load.Read(slot);
+                read = new Load.Read(backing, slot);
                 slot.read = read;
                 begun.add(read);
             }

@@ -1,6 +1,7 @@
 package io.filbert.server.structure.map.store;
 
 import io.filbert.protocol.RequestException;
+import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.usercode.BackingStore.Change;
 import io.filbert.server.usercode.BackingStore.Row;
 import io.filbert.server.usercode.StoreHost;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class WriteThrough implements StoreHost.Job {
 
     final List<Change> changes;
+
+    /** Those of the database that they are meant for. */
+    final MapStoreConfig config;
 
     /**
      * What a single key had before, since the database can no longer tell. Null if there are several, or that is not known.
@@ -51,6 +55,7 @@ final class WriteThrough implements StoreHost.Job {
         this.visit = visit;
         this.changes = changes;
         this.before = before;
+        config = backing.config;
         inBatch = calls == Calls.IN_BATCH;
         inherited = calls == Calls.INHERITED;
         repeats = visit.store != null && visit.store.mayHaveCalled();
