@@ -32,6 +32,7 @@ final class ChartIT {
     private static final Duration LIMIT = Duration.ofMinutes(3);
     private static final String CHART = Checkout.root().resolve("docker/chart").toString();
     private static final Path TOOLS = Checkout.root().resolve("server/target/chart-tools");
+    private static final String PYTHON = TOOLS.resolve("venv/bin/python").toString();
 
     private String helm = "helm";
 
@@ -52,16 +53,10 @@ final class ChartIT {
                         "kubernetes-helm=4.2.0");
             }
         }
-        if (!Files.exists(TOOLS.resolve("python/bin/kubernetes-validate"))) {
-            run(
-                    "python3",
-                    "-m",
-                    "pip",
-                    "install",
-                    "--upgrade",
-                    "--target",
-                    TOOLS.resolve("python").toString(),
-                    "kubernetes-validate==1.37.0");
+        if (!Files.exists(TOOLS.resolve("venv/bin/kubernetes-validate"))) {
+            // Debian's Python has no pip outside a virtual environment.
+            run("python3", "-m", "venv", "--clear", TOOLS.resolve("venv").toString());
+            run(PYTHON, "-m", "pip", "install", "kubernetes-validate==1.37.0");
         }
     }
 
@@ -150,9 +145,7 @@ final class ChartIT {
         Path manifest =
                 Files.writeString(pod.resolve("manifest.yaml"), run(helm, "template", "grid", CHART, "-f", valuesFile));
         assertThat(run(
-                                "python3",
-                                "-m",
-                                "kubernetes_validate",
+                                PYTHON, "-m", "kubernetes_validate",
                                 "--strict",
                                 "-k",
                                 "1.25",
@@ -221,8 +214,7 @@ final class ChartIT {
         return Commands.run(
                 LIMIT,
                 Map.of(
-                        "PYTHONPATH",
-                        TOOLS.resolve("python").toString(),
+                        
                         "KUBECONFIG",
                         TOOLS.resolve("no-cluster").toString()),
                 List.of(command));

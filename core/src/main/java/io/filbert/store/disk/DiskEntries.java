@@ -81,6 +81,11 @@ public final class DiskEntries {
         return tier.log.entryBytes(where.page());
     }
 
+    /** At least an entry's size, and at most twice that. */
+    public int maxBytes(long slot) {
+        return tier.log.entryBytes(DiskSlot.page(slot));
+    }
+
     /** Throws {@link OnDisk} unless all the entries wanted since the last call are at hand. */
     public void requireWanted() {
         if (missesAny) {

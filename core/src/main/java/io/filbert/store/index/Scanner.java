@@ -53,6 +53,11 @@ public final class Scanner {
         this.disk = disk;
     }
 
+    /** Gets what the index knows of an entry on disk, which has over half of {@code maxBytes}. */
+    public interface DiskVisitor {
+        void accept(int fingerprint, int maxBytes);
+    }
+
     /** Whether a scan can go on from this number. */
     public static boolean isCursor(long cursor) {
         return cursor >>> CURSOR_BITS == 0;
@@ -117,10 +122,10 @@ public final class Scanner {
     }
 
     /**
-     * Visits the entries of one segment that are in memory, and never reads the disk. The cursor is the first, or one that this
+     * Visits the entries of one segment, and never reads the disk: {@code onDisk} hears of those there. The cursor is the first, or one that this
      * method has returned.
      */
-    public long scanMemory(Keyspace keyspace, int partition, long cursor, Consumer<EntryRecord> visitor) {
+    public long scanMemory(Keyspace keyspace, int partition, long cursor, Consumer<EntryRecord> visitor, DiskVisitor onDisk) {
         Table table = keyspace.tables[partition];
         if (table == null) {
             return END;
@@ -128,7 +133,9 @@ public final class Scanner {
         enter(table, cursor << CURSOR_SHIFT);
         for (int position = 0; position < Segment.capacity(handle); position++) {
             long slot = slotAt(position);
-            if (slot != 0 && !DiskSlot.is(slot)) {
+            if (DiskSlot.is(slot)) {
+                onDisk.accept(DiskSlot.fingerprint(placeOf(slot), slot), requireNonNull(disk).maxBytes(slot));
+            } else if (slot != 0) {
                 visitor.accept(record.load(Segment.record(slot)));
             }
         }

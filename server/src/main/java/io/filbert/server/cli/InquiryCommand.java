@@ -7,6 +7,7 @@ import java.net.URLEncoder;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -35,7 +36,7 @@ abstract class InquiryCommand extends Subcommand implements Callable<Integer> {
         report.objects("unanswered")
                 .forEach(each ->
                         err().println("Member " + each.text("member") + " is left out: " + each.text("reason")));
-        return report.list("unanswered").isEmpty() ? Main.EXIT_OK : Main.EXIT_FAILED;
+        return report.list("unanswered").isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
     @Override

@@ -15,7 +15,7 @@ final class LeaveCommand extends HttpCommand {
         if (connection.addresses.size() != 1) {
             throw new ConfigException("Name the member that is to leave with one --address");
         }
-        return http.askOne(PATH, member -> {
+        return http.ofNamedMember().askOne(PATH, member -> {
             String reason = http.get(member, PATH).text("reason");
             if (!reason.isEmpty()) {
                 throw new IOException(reason);

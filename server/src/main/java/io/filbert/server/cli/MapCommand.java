@@ -29,6 +29,10 @@ import picocli.CommandLine.Parameters;
         subcommands = MapListCommand.class)
 final class MapCommand extends Subcommand {
     private static final int EXIT_NO_ENTRY = 1;
+    
+    /** A map can have more keys than this process has memory. */
+    private static final int MAX_SORTED_KEYS = 10_000;
+
     private static final String JSON_LINES = "Print a JSON object on each line.";
     private static final String TYPES =
             "string (the default), int, long, double, json, or serialized for the hex that --json prints.";
@@ -153,11 +157,15 @@ final class MapCommand extends Subcommand {
         return onMap(options, map -> {
             long max = orAll(limit);
             List<String> lines = new ArrayList<>();
-            for (Iterator<byte[]> keys = map.keys(); lines.size() < max && keys.hasNext(); ) {
+            Iterator<byte[]> keys = map.keys();
+            for (long count = 0; count < max && keys.hasNext(); count++) {
                 byte[] key = keys.next();
                 lines.add(json ? Json.write(keyFields(map, key)) : Terminal.escape(map.display.text(key)));
+                if (lines.size() == MAX_SORTED_KEYS) {
+                    printSorted(lines);
+                }
             }
-            lines.stream().sorted().forEach(this::print);
+            printSorted(lines);
             return Main.EXIT_OK;
         });
     }
@@ -223,15 +231,17 @@ final class MapCommand extends Subcommand {
     }
 
     /** A pipe gets a value as it is. A terminal would obey the control characters in it. */
-    @SuppressWarnings("SystemConsoleNull") // Where it is never null, more is escaped than need be.
     private static String forOutput(String value) {
-        return System.console() == null
-                ? value
-                : value.lines().map(Terminal::escape).collect(Collectors.joining("\n"));
+        return Terminal.mayBeStandardOutput() ? value.lines().map(Terminal::escape).collect(Collectors.joining("\n")) : value;
     }
 
     private int noEntry(KeyOptions options) {
         return complain("'" + options.map + "' has no entry for '" + options.key + "'", EXIT_NO_ENTRY);
+    }
+
+    private void printSorted(List<String> lines) {
+        lines.stream().sorted().forEach(this::print);
+        lines.clear();
     }
 
     private int print(Object line) {

@@ -21,9 +21,12 @@ final class MapListCommand extends InquiryCommand {
     @Nullable
     String clusterName;
 
+    @Option(names = "--limit", paramLabel = "COUNT", description = "The rows, at most 10000. Default: 1000.")
+    int limit = 1000;
+
     @Override
     String path() {
-        return "/objects.json?name=" + encode(name);
+        return "/objects.json?limit=" + limit + "&name=" + encode(name);
     }
 
     @Override
@@ -51,6 +54,10 @@ final class MapListCommand extends InquiryCommand {
                                 object.count("backupEntries"),
                                 object.size("bytes"),
                                 settingsOf(object))));
+        long more = report.number("objectCount") - report.list("objects").size();
+        if (more > 0) {
+            out().println("and " + more + " smaller ones");
+        }
     }
 
     private static String settingsOf(Json object) {

@@ -4,6 +4,7 @@ import io.filbert.server.config.ConfigException;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 
 @Command(
         name = "may-stop",
@@ -20,7 +21,7 @@ final class MayStopCommand extends InquiryCommand {
         if (connection.addresses.size() > 1) {
             throw new ConfigException("Name the member that is to stop with one --address");
         }
-        return super.ask(http);
+        return super.ask(http.ofNamedMember());
     }
 
     @Override
@@ -50,6 +51,6 @@ final class MayStopCommand extends InquiryCommand {
 
     @Override
     int conclude(Json report) {
-        return report.is("mayStop") ? Main.EXIT_OK : Main.EXIT_FAILED;
+        return report.is("mayStop") ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -18,8 +18,12 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
 
-/** Asks members over HTTP, for the commands that need no client. */
-record MemberHttp(ConnectionOptions connection) {
+/**
+ * Asks members over HTTP, for the commands that need no client.
+ *
+ * @param triesNextPorts whether an address without a port stands for the first few, and not only for the first
+ */
+record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
     private static final int TIMEOUT_MILLIS = 10_000;
 
     /** A member ends an exchange after 15 s. */
@@ -32,6 +36,15 @@ record MemberHttp(ConnectionOptions connection) {
     /** What is done with one member. */
     interface Question<T> {
         T ask(HostPort address) throws IOException, InterruptedException;
+    }
+
+    MemberHttp(ConnectionOptions connection) {
+        this(connection, true);
+    }
+
+    /** For a command about one member, for which its neighbour on the next port must not stand in. */
+    MemberHttp ofNamedMember() {
+        return new MemberHttp(connection, false);
     }
 
     /** Tries the addresses in turn. If none answers, the complaint is followed by what went wrong with each. */
@@ -84,7 +97,7 @@ record MemberHttp(ConnectionOptions connection) {
         try {
             return (connection.addresses.isEmpty() ? List.of("127.0.0.1") : connection.addresses)
                     .stream()
-                            .flatMap(text -> HostPort.parse(text.strip()).toTry().stream())
+                            .flatMap(text -> HostPort.parse(text.strip()).toTry().stream().limit(triesNextPorts ? Long.MAX_VALUE : 1))
                             .toList();
         } catch (IllegalArgumentException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));

@@ -4,7 +4,7 @@ import java.io.PrintWriter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** Gives a command the streams that {@link Main} has set up. */
+/** Gives a command the streams that {@code Main} has set up. */
 abstract class Subcommand {
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.

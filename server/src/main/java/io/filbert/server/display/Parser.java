@@ -33,6 +33,9 @@ final class Parser {
     /** Offsets can all name the same bytes, so the work is bounded by more than the data's end. A boolean takes a bit. */
     private static final int WORK_PER_BYTE = 16;
 
+    /** A schema's names are shown anew for each record, so a long one counts as work. */
+    private static final int NAME_CHARS_PER_WORK = 16;
+
     /** A Compact record. */
     record Fields(String type, Map<String, @Nullable Object> fields) {}
 
@@ -142,11 +145,12 @@ final class Parser {
 
     private Fields nextRecord(int depth) {
         CompactLayout layout = layoutOf(in.getLong());
+        spend(layout.schema.typeName().length() / NAME_CHARS_PER_WORK);
         int dataBytes = layout.offsets == 0 ? layout.fixedBytes : nextCount();
         int data = in.position();
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         layout.slots.forEach((name, slot) -> {
-            spend(1);
+            spend(1 + name.length() / NAME_CHARS_PER_WORK);
             CompactLayout.Type type = slot.type();
             if (!type.isFixed()) {
                 boolean isPresent = seek(data, dataBytes, slot.place());

@@ -2,7 +2,6 @@ package io.filbert.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.Permission;
 import io.filbert.server.config.Permission.Kind;
@@ -17,7 +16,6 @@ import io.netty.handler.ssl.SslHandler;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Base64;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,11 +24,8 @@ public record HttpGuard(Users users, boolean needsTls) {
     private static final String BASIC = "Basic ";
     private static final Pattern LOCAL_HOST = Pattern.compile("(?i)(localhost|[\\d.]+|\\[[\\da-f:.]+])(:\\d+)?");
 
-    /**
-     * @param refusal null if the request may go on
-     * @param mayRead whether it may see the keys of an object
-     */
-    record Verdict(@Nullable FullHttpResponse refusal, Predicate<ObjectName> mayRead) {}
+    /** {@code refusal} is null if the request may go on. */
+    record Verdict(@Nullable FullHttpResponse refusal, Viewer viewer) {}
 
     Verdict judge(HttpRequest request, Channel channel, boolean changes) {
         if (needsTls && channel.pipeline().get(SslHandler.class) == null) {
@@ -54,7 +49,7 @@ public record HttpGuard(Users users, boolean needsTls) {
                     || LOCAL_HOST
                             .matcher(request.headers().get(HttpHeaderNames.HOST, "localhost"))
                             .matches();
-            return new Verdict(null, object -> showsKeys);
+            return new Verdict(null, showsKeys ? Viewer.OF_ALL : Viewer.OF_NOTHING);
         }
         String[] parts = credentials(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))
                 .split(":", 2);
@@ -68,19 +63,18 @@ public record HttpGuard(Users users, boolean needsTls) {
             FullHttpResponse challenge =
                     Responses.text(HttpResponseStatus.UNAUTHORIZED, "Give a user name and its password.");
             challenge.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Filbert\", charset=\"UTF-8\"");
-            return new Verdict(challenge, object -> false);
+            return new Verdict(challenge, Viewer.OF_NOTHING);
         }
         if (changes && !access.isAdministrator()) {
             return refuse(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'all'.");
         }
-        return access.allows(Kind.MANAGEMENT)
-                ? new Verdict(
-                        null, object -> access.allows(Kind.of(object.type()), object.name(), Permission.Action.READ))
+        Viewer viewer = new Viewer(object -> access.allows(Kind.of(object.type()), object.name(), Permission.Action.READ), access.isUnrestricted());
+        return access.allows(Kind.MANAGEMENT) ? new Verdict(null, viewer)
                 : refuse(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'management'.");
     }
 
     private static Verdict refuse(HttpResponseStatus status, String reason) {
-        return new Verdict(Responses.text(status, reason), object -> false);
+        return new Verdict(Responses.text(status, reason), Viewer.OF_NOTHING);
     }
 
     private static String credentials(String header) {

@@ -1,9 +1,7 @@
 package io.filbert.server.http;
 
-import io.filbert.catalog.ObjectName;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 
 /**
  * A route whose answer has to be gathered first.
@@ -16,9 +14,7 @@ public record HttpInquiry(boolean changes, Handler handler) {
         /**
          * Returns JSON, within the time that an exchange has. It refuses with {@link IllegalArgumentException} or, if it may
          * work later, with {@link IllegalStateException}.
-         *
-         * @param mayRead whether whoever asks may see the keys of an object
          */
-        CompletableFuture<byte[]> ask(Map<String, String> parameters, Predicate<ObjectName> mayRead);
+        CompletableFuture<byte[]> ask(Map<String, String> parameters, Viewer viewer);
     }
 }

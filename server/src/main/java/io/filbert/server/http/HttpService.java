@@ -2,7 +2,6 @@ package io.filbert.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.server.thread.Daemons;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPipeline;
@@ -19,7 +18,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -80,7 +78,7 @@ public final class HttpService implements AutoCloseable {
         boolean takesPut = page != null ? page.change() != null : inquiry != null && inquiry.changes();
         boolean changes = takesPut && request.method().equals(HttpMethod.PUT);
         HttpGuard.Verdict verdict =
-                answer == null ? guard.judge(request, channel, changes) : new HttpGuard.Verdict(null, object -> false);
+                answer == null ? guard.judge(request, channel, changes) : new HttpGuard.Verdict(null, Viewer.OF_NOTHING);
         FullHttpResponse refusal = verdict.refusal();
         if (refusal != null) {
             reply.accept(refusal);
@@ -93,7 +91,7 @@ public final class HttpService implements AutoCloseable {
                 && !request.method().equals(HttpMethod.HEAD)) {
             reply.accept(wrongMethod("GET", "HEAD"));
         } else if (inquiry != null) {
-            inquire(inquiry, request, verdict.mayRead(), channel, reply);
+            inquire(inquiry, request, verdict.viewer(), channel, reply);
         } else if (answer != null) {
             reply.accept(answer);
         } else if (page != null) {
@@ -128,7 +126,7 @@ public final class HttpService implements AutoCloseable {
     private void inquire(
             HttpInquiry inquiry,
             HttpRequest request,
-            Predicate<ObjectName> mayRead,
+            Viewer viewer,
             Channel channel,
             Consumer<FullHttpResponse> reply) {
         if (!openInquiries.tryAcquire()) {
@@ -137,7 +135,7 @@ public final class HttpService implements AutoCloseable {
         }
         CompletableFuture<byte[]> answer;
         try {
-            answer = inquiry.handler().ask(parametersOf(request), mayRead);
+            answer = inquiry.handler().ask(parametersOf(request), viewer);
         } catch (RuntimeException e) {
             answer = CompletableFuture.failedFuture(e);
         }

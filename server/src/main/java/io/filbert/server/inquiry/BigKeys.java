@@ -6,7 +6,10 @@ import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Entries;
 import io.filbert.server.engine.ShardAccess;
 import io.filbert.store.Shard;
+import io.filbert.store.disk.DiskFault;
+import io.filbert.store.disk.OnDisk;
 import io.filbert.store.index.Keyspace;
+import io.filbert.store.index.Scanner;
 import io.filbert.store.record.EntryRecord;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -14,8 +17,10 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Objects take turns. Each begins with the partitions whose bytes are furthest above what their number of entries would
  * suggest, since a very large entry shows in that. So it is found early, however many others there are.
+ *
+ * <p>The index knows the size of an entry on disk only within a factor of two. The likeliest of those are read at the end.
  */
 final class BigKeys implements Runnable {
     /** A step reads about so many record headers, and holds a lock for at most one index segment. */
@@ -38,6 +45,11 @@ final class BigKeys implements Runnable {
     /** The largest objects only. An object with a large entry is among them. */
     private static final int MAX_OBJECTS = 1000;
 
+    /** They are read one at a time, for at most so long. */
+    private static final int MAX_SUSPECTS = 256;
+
+    private static final long DISK_MILLIS = 500;
+
     private final Engine engine;
     private final ShardAccess shards;
     private final ScheduledExecutorService thread;
@@ -46,9 +58,13 @@ final class BigKeys implements Runnable {
     private final Queue<Walk> walks = new ArrayDeque<>();
     private final PriorityQueue<TopKeys.Big> largest =
             new PriorityQueue<>(Comparator.comparingLong(TopKeys.Big::bytes));
+    private final PriorityQueue<Suspect> suspects = new PriorityQueue<>(Comparator.comparingInt(Suspect::maxBytes));
     private final CompletableFuture<TopKeys.Scan> result = new CompletableFuture<>();
     private final long entries;
     private long examined;
+
+    /** An entry on disk. */
+    private record Suspect(StoredObject object, int partition, int fingerprint, int maxBytes) {}
 
     private static final class Walk {
         final StoredObject object;
@@ -98,7 +114,9 @@ final class BigKeys implements Runnable {
                 work += SEGMENT_COST + examined - before;
             }
             if (walks.isEmpty() || engine.nanoTime() - deadlineNanos >= 0) {
-                result.complete(new TopKeys.Scan(List.copyOf(largest), Math.min(examined, entries), entries));
+                Future<?> limitOfDisk = thread.schedule(this::finish, DISK_MILLIS, TimeUnit.MILLISECONDS);
+                result.thenRun(() -> limitOfDisk.cancel(false));
+                read(suspects.stream().sorted(Comparator.comparingInt(suspect -> -suspect.maxBytes)).collect(Collectors.toCollection(ArrayDeque::new)));
             } else {
                 thread.schedule(this, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
             }
@@ -120,7 +138,13 @@ final class BigKeys implements Runnable {
         shards.enter(
                 partition,
                 () -> walk.cursor = shard.scanner()
-                        .scanMemory(keyspace, partition, walk.cursor, entry -> examine(walk.object, entry)));
+                        .scanMemory(keyspace, partition, walk.cursor, entry -> {
+                            examined++;
+                            rank(walk.object, entry);
+                        }, (fingerprint, maxBytes) -> {
+                            examined++;
+                            suspect(new Suspect(walk.object, partition, fingerprint, maxBytes));
+                        }));
         if (walk.cursor == Shard.END) {
             walk.cursor = Shard.START;
             walk.next++;
@@ -128,8 +152,42 @@ final class BigKeys implements Runnable {
         return walk.next < partitions.length;
     }
 
-    private void examine(StoredObject object, EntryRecord entry) {
-        examined++;
+    private void suspect(Suspect suspect) {
+        if (suspects.size() == MAX_SUSPECTS) {
+            if (suspect.maxBytes <= suspects.element().maxBytes) {
+                return;
+            }
+            suspects.remove();
+        }
+        suspects.add(suspect);
+    }
+
+    /** Reads the suspects, the largest first, for as long as they could make the list. */
+    private void read(Queue<Suspect> left) {
+        while (!result.isDone() && !left.isEmpty() && (largest.size() < limit || left.element().maxBytes > largest.element().bytes())) {
+            Suspect next = left.element();
+            Scanner scanner = engine.store().shardOf(next.partition).scanner();
+            try {
+                shards.enter(next.partition, () -> scanner.visitFingerprint(next.object.keyspace(), next.partition, next.fingerprint, entry -> rank(next.object, entry)));
+            } catch (OnDisk onDisk) {
+                onDisk.fetch(() -> thread.execute(() -> {
+                    read(left);
+                    onDisk.release();
+                }));
+                return;
+            } catch (DiskFault unreadable) {
+                // It has no size to show.
+            }
+            left.remove();
+        }
+        finish();
+    }
+
+    private void finish() {
+        result.complete(new TopKeys.Scan(List.copyOf(largest), Math.min(examined, entries), entries));
+    }
+
+    private void rank(StoredObject object, EntryRecord entry) {
         long bytes = (long) entry.keyLength() + entry.valueLength();
         if (largest.size() == limit) {
             if (bytes <= largest.element().bytes()) {

@@ -2,7 +2,6 @@ package io.filbert.server.inquiry;
 
 import static java.util.Objects.requireNonNull;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.server.buffer.Backlog;
 import io.filbert.server.engine.ClientProfile;
 import io.filbert.server.engine.Engine;
@@ -12,6 +11,7 @@ import io.filbert.server.engine.Session;
 import io.filbert.server.engine.Worker;
 import io.filbert.server.engine.executor.RefusalLog;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import io.filbert.server.security.Access;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which clients are connected, which of them are busy, slow to read or get errors, and which were not let in. */
@@ -61,6 +60,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
      *
      * @param requests like {@code newErrors}, while it was watched
      * @param slowToRead whether it had a backlog of replies both before and after that
+     * @param lastErrorGist quotes no key or value
      */
     record Use(
             long ageMillis,
@@ -69,7 +69,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
             boolean slowToRead,
             long errors,
             long newErrors,
-            String lastError) {
+            String lastError, String lastErrorGist) {
         Use plus(Use other) {
             boolean isLater = other.newErrors > newErrors || lastError.isEmpty();
             return new Use(
@@ -79,7 +79,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                     slowToRead || other.slowToRead,
                     errors + other.errors,
                     newErrors + other.newErrors,
-                    isLater ? other.lastError : lastError);
+                    isLater ? other.lastError : lastError, isLater ? other.lastErrorGist : lastErrorGist);
         }
     }
 
@@ -122,7 +122,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
     }
 
     @Override
-    public JsonObject report(Round<Part> round, Predicate<ObjectName> mayRead) {
+    public JsonObject report(Round<Part> round, Viewer viewer) {
         Map<UUID, Connection> clients = new LinkedHashMap<>();
         Map<UUID, List<String>> members = new HashMap<>();
         List<Map.Entry<String, TurnedAway>> turnedAway = new ArrayList<>();
@@ -150,7 +150,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                         clients.values().stream()
                                 .sorted(Comparator.comparing(Connection::use, BY_INTEREST))
                                 .limit(question.limit())
-                                .map(client -> toJson(client, requireNonNull(members.get(client.client)), question))
+                                .map(client -> toJson(client, requireNonNull(members.get(client.client)), question, viewer))
                                 .toList())
                 .with(
                         "turnedAway",
@@ -167,7 +167,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                                 .toList());
     }
 
-    private static JsonObject toJson(Connection client, List<String> members, Question question) {
+    private static JsonObject toJson(Connection client, List<String> members, Question question, Viewer viewer) {
         Use use = client.use;
         return client.who
                 .toJson()
@@ -180,7 +180,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                 .with("slowToRead", use.slowToRead)
                 .with("errors", use.errors)
                 .with("errorsPerSecond", TopKeys.perSecond(use.newErrors, question))
-                .with("lastError", use.lastError);
+                .with("lastError", viewer.mayReadAll() ? use.lastError : use.lastErrorGist);
     }
 
     /** Counts the requests of one worker's connections. Confined to that worker. */
@@ -231,7 +231,7 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                             tally.hadBacklog && hasBacklog(session),
                             errors.count(),
                             errors.count() - tally.errorsBefore,
-                            errors.lastReason()));
+                            errors.lastReason(), errors.lastGist()));
         }
 
         private Tally tallyOf(Session session) {

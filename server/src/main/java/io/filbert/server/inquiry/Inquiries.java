@@ -2,7 +2,6 @@ package io.filbert.server.inquiry;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.failure.Fatal;
 import io.filbert.protocol.HostPort;
@@ -21,6 +20,7 @@ import io.filbert.server.engine.call.Membership;
 import io.filbert.server.http.Health;
 import io.filbert.server.http.HttpInquiry;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import io.filbert.server.thread.Daemons;
 import io.filbert.wire.Decoder;
 import io.filbert.wire.Encoder;
@@ -39,7 +39,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -106,7 +105,7 @@ public final class Inquiries implements Structure, AutoCloseable {
                 .collect(Collectors.toMap(
                         topic -> topic.route().path(),
                         topic -> new HttpInquiry(
-                                topic.route().changes(), (parameters, mayRead) -> ask(topic, parameters, mayRead))));
+                                topic.route().changes(), (parameters, viewer) -> ask(topic, parameters, viewer))));
     }
 
     @Override
@@ -132,7 +131,7 @@ public final class Inquiries implements Structure, AutoCloseable {
     }
 
     private <A> CompletableFuture<byte[]> ask(
-            Topic<A> topic, Map<String, String> parameters, Predicate<ObjectName> mayRead) {
+            Topic<A> topic, Map<String, String> parameters, Viewer viewer) {
         Question question = Question.of(topic, parameters);
         if (!engine.membership().hasJoined()) {
             throw new IllegalStateException("This member has not joined a cluster yet.");
@@ -144,7 +143,7 @@ public final class Inquiries implements Structure, AutoCloseable {
             asked.put(addressOf(member), errand.start(member.equals(now.self())));
         }
         return CompletableFuture.allOf(asked.values().toArray(CompletableFuture<?>[]::new))
-                .thenApplyAsync(done -> report(topic, question, addressOf(now.self()), asked, mayRead), thread);
+                .thenApplyAsync(done -> report(topic, question, addressOf(now.self()), asked, viewer), thread);
     }
 
     private static <A> byte[] report(
@@ -152,7 +151,7 @@ public final class Inquiries implements Structure, AutoCloseable {
             Question question,
             String self,
             Map<String, CompletableFuture<Answer>> asked,
-            Predicate<ObjectName> mayRead) {
+            Viewer viewer) {
         Topic.Round<A> round = new Topic.Round<>(question, self, new LinkedHashMap<>(), new LinkedHashMap<>());
         asked.forEach((address, done) -> {
             Answer answer = done.join();
@@ -162,7 +161,7 @@ public final class Inquiries implements Structure, AutoCloseable {
                 round.unanswered().put(address, answer.refusal());
             }
         });
-        return topic.report(round, mayRead)
+        return topic.report(round, viewer)
                 .with(
                         "unanswered",
                         round.unanswered().entrySet().stream()

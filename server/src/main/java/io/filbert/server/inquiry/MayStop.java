@@ -1,7 +1,6 @@
 package io.filbert.server.inquiry;
 
 import io.filbert.catalog.CatalogEntry;
-import io.filbert.catalog.ObjectName;
 import io.filbert.catalog.ObjectSettings;
 import io.filbert.catalog.Protection;
 import io.filbert.cluster.table.Outage;
@@ -11,10 +10,10 @@ import io.filbert.server.config.Sizes;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.http.Health;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -75,7 +74,7 @@ record MayStop(Engine engine, MemberConfig config, Supplier<Health> health) impl
     }
 
     @Override
-    public JsonObject report(Round<Part> round, Predicate<ObjectName> mayRead) {
+    public JsonObject report(Round<Part> round, Viewer viewer) {
         List<String> ofCluster = clusterObstacles(round);
         List<JsonObject> members = new ArrayList<>();
         JsonObject report = new JsonObject();
@@ -180,13 +179,17 @@ record MayStop(Engine engine, MemberConfig config, Supplier<Health> health) impl
             reasons.add("Under the shutdown policy TERMINATE it hands nothing over, and " + own.unbackedEntries
                     + " of its entries have no synchronous backup");
         }
-        long othersHold = sum(all, Holdings::bytes) - own.bytes;
-        long neededBytes = part.isAwaited ? own.soleBytes : sum(all, Holdings::bytesInSmallerCluster) - othersHold;
-        long freeBytes = sum(all, Holdings::freeBytes) - own.freeBytes;
-        if (neededBytes > freeBytes) {
-            reasons.add("The others would need " + Sizes.rounded(neededBytes)
-                    + " for its entries and backups, and have " + Sizes.rounded(freeBytes) + " free");
-        }
+        // Partitions are spread evenly, so room on one member does not make up for a lack on another.
+        long shareBytes = (part.isAwaited ? own.soleBytes : sum(all, Holdings::bytesInSmallerCluster)) / (all.size() - 1);
+        ToLongFunction<Holdings> neededBytes = other -> part.isAwaited ? shareBytes : shareBytes - other.bytes;
+        List<Part> others = new ArrayList<>(all);
+        others.remove(part);
+        others.stream()
+                .map(Part::holdings)
+                .filter(other -> neededBytes.applyAsLong(other) > other.freeBytes)
+                .findFirst()
+                .ifPresent(other -> reasons.add("Another member would need " + Sizes.rounded(neededBytes.applyAsLong(other))
+                        + " for its share of the entries and backups, and has " + Sizes.rounded(other.freeBytes) + " free"));
         return reasons;
     }
 

@@ -8,8 +8,10 @@ import io.filbert.map.GridMap;
 import io.filbert.map.index.IndexSpec;
 import io.filbert.object.StoredObject;
 import io.filbert.server.catalog.PendingSettings;
+import io.filbert.server.config.Secret;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,7 +23,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Which objects exist, how big they are, and under which settings. It knows structures only through the catalog and the store. */
@@ -29,8 +30,8 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
     /** What says nothing, for a key that the built-in settings lack. */
     private static final Set<Object> UNSET = Set.of("absent", false, List.of());
 
-    private static final int MAX_OBJECTS = 100_000;
-    private static final Route ROUTE = new Route("/objects.json", false, 0, MAX_OBJECTS, MAX_OBJECTS);
+    /** A row with all its settings takes about 1 KiB. */
+    private static final Route ROUTE = new Route("/objects.json", false, 0, 1000, 10_000);
 
     /** By its id in the catalog, which is shorter than a name. {@code bytes} include the backups. */
     record Size(long id, long ownedEntries, long backupEntries, long bytes) {
@@ -74,7 +75,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
     }
 
     @Override
-    public JsonObject report(Round<Part> round, Predicate<ObjectName> mayRead) {
+    public JsonObject report(Round<Part> round, Viewer viewer) {
         Map<Long, Size> sizes = round.answers().values().stream()
                 .flatMap(part -> part.sizes.stream())
                 .collect(Collectors.toMap(Size::id, size -> size, Size::plus));
@@ -100,7 +101,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
                                             ? map.indexSpecs()
                                             : List.of();
                                     row.putAll(described.computeIfAbsent(
-                                            new Setup(entry.name().type(), entry.settings(), indexes), this::describe));
+                                            new Setup(entry.name().type(), entry.settings(), indexes), setup -> describe(setup, viewer)));
                                     return row;
                                 })
                                 .toList());
@@ -116,7 +117,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
     }
 
     /** All settings by their keys in a file, and the keys of those that differ from the built-in ones. */
-    private JsonObject describe(Setup setup) {
+    private JsonObject describe(Setup setup, Viewer viewer) {
         ObjectType type = setup.type;
         ObjectSettings builtIn = engine.catalog()
                 .agreement()
@@ -135,7 +136,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
         }
         Map<String, Object> usual = builtIn == null ? Map.of() : PendingSettings.keysOf(type, builtIn);
         Map<String, Object> shown = new TreeMap<>(keys);
-        shown.replaceAll((key, value) -> plain(value));
+        shown.replaceAll((key, value) -> isHidden(key, viewer) ? Secret.MASK : plain(value));
         return new JsonObject()
                 .with("settings", shown)
                 .with(
@@ -145,6 +146,11 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
                                         ? !Objects.equals(keys.get(key), usual.get(key))
                                         : !UNSET.contains(shown.get(key)))
                                 .toList());
+    }
+
+    /** A map's store is told how to log in to its database: in its properties, under any name, or in its serialized fields. */
+    private static boolean isHidden(String key, Viewer viewer) {
+        return key.startsWith("map-store.properties.") ? !viewer.mayReadAll() : key.startsWith("map-store.") && key.endsWith("implementation");
     }
 
     /** A structure's settings can be of any class. A password's text is a mask. */

@@ -1,17 +1,20 @@
 package io.filbert.server.inquiry;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.MemberConfig;
+import io.filbert.server.config.Permission;
 import io.filbert.server.config.Secret;
 import io.filbert.server.config.SecurityConfig;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
+import io.filbert.server.security.Access;
+import java.net.InetAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +59,7 @@ final class Reload implements Topic<Reload.Part> {
         SecurityConfig now = read();
         SecurityConfig old = atStart.security();
         requireCompatible(old, now, atStart.network().seeksPeers());
+        requireAdministrator(now);
         engine.parts.users().replace(now);
         boolean needsRestart = !Objects.equals(old.memberIdentity(), now.memberIdentity())
                 || !Objects.equals(old.secondMemberPassword(), now.secondMemberPassword())
@@ -80,7 +84,7 @@ final class Reload implements Topic<Reload.Part> {
     }
 
     @Override
-    public JsonObject report(Round<Part> round, Predicate<ObjectName> mayRead) {
+    public JsonObject report(Round<Part> round, Viewer viewer) {
         return new JsonObject()
                 .with(
                         "members",
@@ -116,6 +120,22 @@ final class Reload implements Topic<Reload.Part> {
             throw new IllegalStateException(
                     "without a member password, members know each other by the clients' passwords, so changing those needs a restart of the whole cluster");
         }
+    }
+
+    /** A file that is cut short can be valid, and only an administrator could ask for the reload that mends it. */
+    static void requireAdministrator(SecurityConfig now) {
+        if (now.clientUsers().stream().noneMatch(user -> new Access(user, rulesOf(user, now), now.priorityGrant()).isAdministrator())) {
+            throw new IllegalStateException("no user would have the permission 'all', so nobody could reload again");
+        }
+    }
+
+    /** At the user's best address, which is taken to have every grant, and only the denials that hold everywhere. */
+    private static List<Permission> rulesOf(SecurityConfig.User user, SecurityConfig security) {
+        return security.permissions().stream()
+                .filter(rule -> !rule.deny() || rule.endpoints().isEmpty())
+                .map(rule -> new Permission(rule.kind(), rule.name(), rule.principals(), List.of(), rule.actions(), rule.deny()))
+                .filter(rule -> rule.appliesTo(user.roles(), InetAddress.getLoopbackAddress()))
+                .toList();
     }
 
     private static Set<Map.Entry<String, Secret>> passwordsOf(SecurityConfig security) {

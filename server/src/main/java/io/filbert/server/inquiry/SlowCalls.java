@@ -1,15 +1,14 @@
 package io.filbert.server.inquiry;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.engine.Worker;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 
 /** Which recent calls were slow; see {@link SlowCall}. */
 record SlowCalls(Engine engine, List<Worker> workers) implements Topic<SlowCalls.Part> {
@@ -57,7 +56,7 @@ record SlowCalls(Engine engine, List<Worker> workers) implements Topic<SlowCalls
     }
 
     @Override
-    public JsonObject report(Round<Part> round, Predicate<ObjectName> mayRead) {
+    public JsonObject report(Round<Part> round, Viewer viewer) {
         return new JsonObject()
                 .with(
                         "calls",

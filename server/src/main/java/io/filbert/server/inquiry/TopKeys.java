@@ -2,8 +2,10 @@ package io.filbert.server.inquiry;
 
 import io.filbert.catalog.ObjectName;
 import io.filbert.server.display.Display;
+import io.filbert.server.engine.ClientProfile;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -12,7 +14,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +24,9 @@ record TopKeys(Engine engine, Team team, ScheduledExecutorService thread) implem
 
     /** Clients may send one key's requests to several members, so each names more keys than are shown. */
     private static final int SPARE_FACTOR = 2;
+
+    /** Enough for the longest key in hex. Compact's names can make a key's text far longer than its bytes. */
+    private static final int MAX_KEY_CHARS = 4 * KeyName.MAX_BYTES;
 
     /**
      * @param hash the same on all members
@@ -71,11 +75,11 @@ record TopKeys(Engine engine, Team team, ScheduledExecutorService thread) implem
     }
 
     @Override
-    public JsonObject report(Round<Part> round, Predicate<ObjectName> mayRead) {
+    public JsonObject report(Round<Part> round, Viewer viewer) {
         Display display = new Display(engine.schemas()::get);
         Question question = round.question();
         List<Part> parts = List.copyOf(round.answers().values());
-        Function<Hot, JsonObject> rates = hot -> row(hot.object, hot.key, display, mayRead)
+        Function<Hot, JsonObject> rates = hot -> row(hot.object, hot.key, display, viewer)
                 .with("readsPerSecond", perSecond(hot.reads, question))
                 .with("writesPerSecond", perSecond(hot.writes, question));
         return new JsonObject()
@@ -96,7 +100,7 @@ record TopKeys(Engine engine, Team team, ScheduledExecutorService thread) implem
                                 .flatMap(part -> part.scan.largest.stream())
                                 .sorted(Comparator.comparingLong(Big::bytes).reversed())
                                 .limit(question.limit())
-                                .map(big -> row(big.object, big.key, display, mayRead)
+                                .map(big -> row(big.object, big.key, display, viewer)
                                         .with("bytes", big.bytes))
                                 .toList())
                 .with(
@@ -127,18 +131,18 @@ record TopKeys(Engine engine, Team team, ScheduledExecutorService thread) implem
                 .limit(question.limit());
     }
 
-    private static JsonObject row(ObjectName object, KeyName key, Display display, Predicate<ObjectName> mayRead) {
+    private static JsonObject row(ObjectName object, KeyName key, Display display, Viewer viewer) {
         JsonObject row = new JsonObject().with("type", object.type().label()).with("name", object.name());
         if (key.length == 0) {
             return row;
-        } else if (!mayRead.test(object)) {
+        } else if (!viewer.mayRead().test(object)) {
             return row.with("keyHidden", true);
         } else if (!key.data.hasRemaining()) {
             return row.with("key", "(a key of " + key.length + " bytes)");
         }
         byte[] data = new byte[key.data.remaining()];
         key.data.duplicate().get(data);
-        return row.with("key", display.text(data))
+        return row.with("key", ClientProfile.cut(display.text(data), MAX_KEY_CHARS))
                 .with("serializedKey", HexFormat.of().formatHex(data));
     }
 }

@@ -1,10 +1,9 @@
 package io.filbert.server.inquiry;
 
-import io.filbert.catalog.ObjectName;
 import io.filbert.server.http.JsonObject;
+import io.filbert.server.http.Viewer;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 
 /**
  * One kind of question. Its methods are called on the inquiries' thread, and must not block for long.
@@ -40,5 +39,5 @@ interface Topic<A> {
     /** This member's part. It may throw {@link IllegalStateException} to refuse. */
     CompletableFuture<A> answer(Question question);
 
-    JsonObject report(Round<A> round, Predicate<ObjectName> mayRead);
+    JsonObject report(Round<A> round, Viewer viewer);
 }

@@ -95,6 +95,27 @@ final class DiskTierIT {
     }
 
     @Test
+    void topFindsABigEntryOnDisk() throws IOException {
+        try (MemberProcess member = member("a", 512).start();
+                Client client = Client.smart(member)) {
+            IMap<String, byte[]> map = client.map("noise");
+            map.set("big", Bytes.random(0, 100_000));
+            map.set("less", Bytes.random(1, 70_000));
+            // Those that are read stay in memory, in place of the two.
+            for (int i = 0; i < 1500; i++) {
+                map.set("k" + i, Bytes.random(i, 30_000));
+                map.get("k" + i);
+            }
+
+            Cluster.eventually().untilAsserted(() -> assertThat(member.http("/top.json?seconds=1&limit=2").body())
+                    .containsSubsequence("\"key\":\"big\"", "\"bytes\":100027", "\"key\":\"less\"", "\"examinedEntries\":1502"));
+            double hitsOnDisk = metric(member, "filbert_tier_hits_total", "disk");
+            map.get("big");
+            assertThat(metric(member, "filbert_tier_hits_total", "disk")).isGreaterThan(hitsOnDisk);
+        }
+    }
+
+    @Test
     @Tag("long")
     void oneKeysCallsStayInOrderAndAFullOrDamagedDiskGivesClearErrors() throws IOException {
         try (MemberProcess member = member("a", 64).start();

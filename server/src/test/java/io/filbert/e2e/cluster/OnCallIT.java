@@ -3,6 +3,7 @@ package io.filbert.e2e.cluster;
 import static io.filbert.e2e.cluster.Cluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.hazelcast.client.config.ClientConfig;
@@ -10,6 +11,7 @@ import com.hazelcast.client.config.RoutingMode;
 import com.hazelcast.config.IndexType;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
+import com.hazelcast.query.Predicates;
 import io.filbert.client.FilbertClient;
 import io.filbert.e2e.cache.Managers;
 import io.filbert.e2e.client.OwnClients;
@@ -189,6 +191,18 @@ final class OnCallIT {
     }
 
     @Test
+    void anErrorThatQuotesAValueIsShownOnlyToWhoMayReadEverything() {
+        try (Client asker = connect("admin", config -> config.setInstanceName("asker"))) {
+            IMap<Integer, Integer> pins = asker.map("pins");
+            pins.set(1, 1);
+            assertThatThrownBy(() -> pins.keySet(Predicates.equal("this", "card-4711"))).hasMessageContaining("card-4711");
+
+            assertThat((String) named(json("admin", "clients"), "clients", "asker").get("lastError")).contains("card-4711");
+            assertThat(run("ops", "clients", "--json")).contains("(the message is hidden)").doesNotContain("card-4711");
+        }
+    }
+
+    @Test
     void theListHasEveryObjectWithItsSizeAndSettings() throws IOException {
         IntStream.range(0, 100).forEach(key -> app.map("list.carts").set(key, key));
         app.map("list.carts").addIndex(IndexType.HASH, "this");
@@ -216,6 +230,7 @@ final class OnCallIT {
         assertThat(run("ops", "map", "list"))
                 .startsWith("0 ")
                 .contains("backup-count: 2, indexes: [HASH [this]], time-to-live-seconds: 3600");
+        assertThat(run("ops", "map", "list", "list.*", "--limit", "1")).contains("list.carts").endsWith("and 2 smaller ones");
         assertThat(run("ops", "map", "list", "--cluster-name", "other"))
                 .startsWith("2 ")
                 .contains("its cluster is");
@@ -279,6 +294,8 @@ final class OnCallIT {
             assertThat(run("admin", "reload"))
                     .startsWith("1 ")
                     .contains("nonsense", cluster.member(2).address() + " is left out");
+            Files.writeString(usersFile, USERS.substring(0, USERS.indexOf("    client-permissions:")));
+            assertThat(run("admin", "reload")).startsWith("1 ").contains("nobody could reload again");
             assertThat(mayRead(leaves, "news")).isTrue();
 
             Files.writeString(
@@ -342,7 +359,7 @@ final class OnCallIT {
                         .map(row -> row.get("operation") + " " + row.get("object") + " "
                                 + ((Map<?, ?>) row.get("client")).get("name") + " " + row.get("member"))
                         .contains(
-                                "Map.set  checkout " + cluster.member(0).address(),
+                                "Map.set list.carts checkout " + cluster.member(0).address(),
                                 "Map.get list.carts waiting "
                                         + cluster.member(1).address(),
                                 "Map.size list.carts waiting "

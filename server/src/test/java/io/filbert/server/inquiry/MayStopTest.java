@@ -17,7 +17,9 @@ class MayStopTest {
         assertThat(MayStop.ofData(roomy, List.of(tight, roomy, roomy)))
                 .singleElement()
                 .asString()
-                .startsWith("The others would need 200 B");
+                .startsWith("Another member would need 100 B");
+        MayStop.Part huge = member(true, false, new MayStop.Holdings(1, 0, 0, 200, 200, 10_000));
+        assertThat(MayStop.ofData(roomy, List.of(tight, roomy, huge))).singleElement().asString().endsWith("has 99 B free");
         assertThat(MayStop.ofData(awaited, List.of(awaited, tight, tight))).isEmpty();
     }
 

@@ -1,6 +1,7 @@
 package io.filbert.server.engine.executor;
 
 import io.filbert.cluster.port.CommitWait;
+import io.filbert.object.StoredObject;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.buffer.Buffer;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class HeldReply extends CommitWait implements Runnable {
     private final OperationExecutor executor;
     private final MessageType type;
+    private final @Nullable StoredObject object;
     private final long correlationId;
     private final long sampleStartNanos;
     private final long startNanos;
@@ -26,6 +28,7 @@ final class HeldReply extends CommitWait implements Runnable {
         this.reply = reply;
         this.caller = caller;
         type = request.type;
+        object = request.namedObject();
         correlationId = request.correlationId;
         sampleStartNanos = request.sampleStartNanos;
         startNanos = executor.worker.nowNanos;
@@ -48,7 +51,7 @@ final class HeldReply extends CommitWait implements Runnable {
     public void run() {
         executor.worker.stats.endSample(type, sampleStartNanos);
         if (executor.worker.nowNanos - startNanos > SlowCall.MIN_NANOS && caller == null) {
-            executor.noteSlow(type, "", SlowCall.Cause.COMMIT, startNanos);
+            executor.noteSlow(type, object == null ? "" : object.name(), SlowCall.Cause.COMMIT, startNanos);
         }
         executor.replies.deliver(reply, caller);
     }
