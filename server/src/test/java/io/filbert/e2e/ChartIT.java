@@ -144,14 +144,7 @@ final class ChartIT {
         run(helm, "lint", "--strict", CHART, "-f", valuesFile);
         Path manifest =
                 Files.writeString(pod.resolve("manifest.yaml"), run(helm, "template", "grid", CHART, "-f", valuesFile));
-        assertThat(run(
-                                PYTHON, "-m", "kubernetes_validate",
-                                "--strict",
-                                "-k",
-                                "1.25",
-                                "-k",
-                                "1.37",
-                                manifest.toString())
+        assertThat(run(PYTHON, "-m", "kubernetes_validate", "--strict", "-k", "1.25", "-k", "1.37", manifest.toString())
                         .lines())
                 .hasSize(8)
                 .allMatch(line -> line.contains(" passed "));
@@ -212,11 +205,6 @@ final class ChartIT {
 
     private static String run(String... command) {
         return Commands.run(
-                LIMIT,
-                Map.of(
-                        
-                        "KUBECONFIG",
-                        TOOLS.resolve("no-cluster").toString()),
-                List.of(command));
+                LIMIT, Map.of("KUBECONFIG", TOOLS.resolve("no-cluster").toString()), List.of(command));
     }
 }

@@ -125,7 +125,8 @@ public final class Scanner {
      * Visits the entries of one segment, and never reads the disk: {@code onDisk} hears of those there. The cursor is the first, or one that this
      * method has returned.
      */
-    public long scanMemory(Keyspace keyspace, int partition, long cursor, Consumer<EntryRecord> visitor, DiskVisitor onDisk) {
+    public long scanMemory(
+            Keyspace keyspace, int partition, long cursor, Consumer<EntryRecord> visitor, DiskVisitor onDisk) {
         Table table = keyspace.tables[partition];
         if (table == null) {
             return END;
@@ -134,7 +135,9 @@ public final class Scanner {
         for (int position = 0; position < Segment.capacity(handle); position++) {
             long slot = slotAt(position);
             if (DiskSlot.is(slot)) {
-                onDisk.accept(DiskSlot.fingerprint(placeOf(slot), slot), requireNonNull(disk).maxBytes(slot));
+                onDisk.accept(
+                        DiskSlot.fingerprint(placeOf(slot), slot),
+                        requireNonNull(disk).maxBytes(slot));
             } else if (slot != 0) {
                 visitor.accept(record.load(Segment.record(slot)));
             }

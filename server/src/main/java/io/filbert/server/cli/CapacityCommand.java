@@ -3,6 +3,8 @@ package io.filbert.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.filbert.protocol.HostPort;
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
 import java.net.URLEncoder;

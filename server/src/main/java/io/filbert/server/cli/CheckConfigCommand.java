@@ -4,6 +4,7 @@ import io.filbert.memory.UnifiedHeap;
 import io.filbert.memory.WorkerPlacement.Worker;
 import io.filbert.server.MemberMemory;
 import io.filbert.server.MemoryPlan;
+import io.filbert.server.cli.shared.Subcommand;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.keys.ConfigWriter;
 import io.filbert.server.security.Tls;

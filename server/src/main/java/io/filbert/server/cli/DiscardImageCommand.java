@@ -1,5 +1,6 @@
 package io.filbert.server.cli;
 
+import io.filbert.server.cli.shared.Subcommand;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.WarmRestartConfig;

@@ -1,5 +1,8 @@
 package io.filbert.server.cli;
 
+import io.filbert.server.cli.shared.ConnectionOptions;
+import io.filbert.server.cli.shared.MemberHttp;
+import io.filbert.server.cli.shared.Subcommand;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 

@@ -1,6 +1,9 @@
 package io.filbert.server.cli;
 
 import io.filbert.protocol.HostPort;
+import io.filbert.server.cli.shared.ConnectionOptions;
+import io.filbert.server.cli.shared.Subcommand;
+import io.filbert.server.cli.shared.Terminal;
 import io.filbert.server.config.ConfigException;
 import io.filbert.server.importer.Endpoint;
 import io.filbert.server.importer.Import;

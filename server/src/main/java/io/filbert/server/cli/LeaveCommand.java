@@ -1,5 +1,6 @@
 package io.filbert.server.cli;
 
+import io.filbert.server.cli.shared.MemberHttp;
 import io.filbert.server.config.ConfigException;
 import java.io.IOException;
 import picocli.CommandLine.Command;

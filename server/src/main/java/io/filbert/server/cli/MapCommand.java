@@ -6,6 +6,11 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import io.filbert.client.FilbertException;
 import io.filbert.client.serialization.JsonValue;
 import io.filbert.server.browse.MapBrowser;
+import io.filbert.server.cli.oncall.MapListCommand;
+import io.filbert.server.cli.shared.ConnectionOptions;
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.Subcommand;
+import io.filbert.server.cli.shared.Terminal;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -29,7 +34,7 @@ import picocli.CommandLine.Parameters;
         subcommands = MapListCommand.class)
 final class MapCommand extends Subcommand {
     private static final int EXIT_NO_ENTRY = 1;
-    
+
     /** A map can have more keys than this process has memory. */
     private static final int MAX_SORTED_KEYS = 10_000;
 
@@ -232,7 +237,9 @@ final class MapCommand extends Subcommand {
 
     /** A pipe gets a value as it is. A terminal would obey the control characters in it. */
     private static String forOutput(String value) {
-        return Terminal.mayBeStandardOutput() ? value.lines().map(Terminal::escape).collect(Collectors.joining("\n")) : value;
+        return Terminal.mayBeStandardOutput()
+                ? value.lines().map(Terminal::escape).collect(Collectors.joining("\n"))
+                : value;
     }
 
     private int noEntry(KeyOptions options) {

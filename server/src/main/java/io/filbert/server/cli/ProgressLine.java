@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.server.backup.tool.Progress;
+import io.filbert.server.cli.shared.Terminal;
 import io.filbert.server.config.Sizes;
 import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;

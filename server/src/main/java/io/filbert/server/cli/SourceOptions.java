@@ -1,5 +1,6 @@
 package io.filbert.server.cli;
 
+import io.filbert.server.cli.shared.ConnectionOptions;
 import io.filbert.server.config.ConfigException;
 import java.nio.file.Path;
 import java.util.ArrayList;

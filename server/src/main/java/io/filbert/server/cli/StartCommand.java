@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.server.Member;
+import io.filbert.server.cli.shared.Subcommand;
 import io.filbert.server.config.file.ConfigReader;
 import io.filbert.server.peer.Group;
 import io.filbert.server.peer.SeedWait;

@@ -1,6 +1,8 @@
 package io.filbert.server.cli;
 
 import io.filbert.protocol.HostPort;
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

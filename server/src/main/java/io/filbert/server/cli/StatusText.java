@@ -1,5 +1,7 @@
 package io.filbert.server.cli;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

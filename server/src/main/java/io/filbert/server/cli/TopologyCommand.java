@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.memory.Topology;
+import io.filbert.server.cli.shared.Subcommand;
 import picocli.CommandLine.Command;
 
 @Command(

@@ -1,5 +1,7 @@
 package io.filbert.server.cli;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 

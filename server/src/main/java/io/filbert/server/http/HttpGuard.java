@@ -68,8 +68,11 @@ public record HttpGuard(Users users, boolean needsTls) {
         if (changes && !access.isAdministrator()) {
             return refuse(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'all'.");
         }
-        Viewer viewer = new Viewer(object -> access.allows(Kind.of(object.type()), object.name(), Permission.Action.READ), access.isUnrestricted());
-        return access.allows(Kind.MANAGEMENT) ? new Verdict(null, viewer)
+        Viewer viewer = new Viewer(
+                object -> access.allows(Kind.of(object.type()), object.name(), Permission.Action.READ),
+                access.isUnrestricted());
+        return access.allows(Kind.MANAGEMENT)
+                ? new Verdict(null, viewer)
                 : refuse(HttpResponseStatus.FORBIDDEN, "This user lacks the permission 'management'.");
     }
 

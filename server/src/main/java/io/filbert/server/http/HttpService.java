@@ -77,8 +77,9 @@ public final class HttpService implements AutoCloseable {
         HttpInquiry inquiry = inquiries.get(path);
         boolean takesPut = page != null ? page.change() != null : inquiry != null && inquiry.changes();
         boolean changes = takesPut && request.method().equals(HttpMethod.PUT);
-        HttpGuard.Verdict verdict =
-                answer == null ? guard.judge(request, channel, changes) : new HttpGuard.Verdict(null, Viewer.OF_NOTHING);
+        HttpGuard.Verdict verdict = answer == null
+                ? guard.judge(request, channel, changes)
+                : new HttpGuard.Verdict(null, Viewer.OF_NOTHING);
         FullHttpResponse refusal = verdict.refusal();
         if (refusal != null) {
             reply.accept(refusal);

@@ -116,7 +116,9 @@ final class BigKeys implements Runnable {
             if (walks.isEmpty() || engine.nanoTime() - deadlineNanos >= 0) {
                 Future<?> limitOfDisk = thread.schedule(this::finish, DISK_MILLIS, TimeUnit.MILLISECONDS);
                 result.thenRun(() -> limitOfDisk.cancel(false));
-                read(suspects.stream().sorted(Comparator.comparingInt(suspect -> -suspect.maxBytes)).collect(Collectors.toCollection(ArrayDeque::new)));
+                read(suspects.stream()
+                        .sorted(Comparator.comparingInt(suspect -> -suspect.maxBytes))
+                        .collect(Collectors.toCollection(ArrayDeque::new)));
             } else {
                 thread.schedule(this, PAUSE_MILLIS, TimeUnit.MILLISECONDS);
             }
@@ -138,13 +140,18 @@ final class BigKeys implements Runnable {
         shards.enter(
                 partition,
                 () -> walk.cursor = shard.scanner()
-                        .scanMemory(keyspace, partition, walk.cursor, entry -> {
-                            examined++;
-                            rank(walk.object, entry);
-                        }, (fingerprint, maxBytes) -> {
-                            examined++;
-                            suspect(new Suspect(walk.object, partition, fingerprint, maxBytes));
-                        }));
+                        .scanMemory(
+                                keyspace,
+                                partition,
+                                walk.cursor,
+                                entry -> {
+                                    examined++;
+                                    rank(walk.object, entry);
+                                },
+                                (fingerprint, maxBytes) -> {
+                                    examined++;
+                                    suspect(new Suspect(walk.object, partition, fingerprint, maxBytes));
+                                }));
         if (walk.cursor == Shard.END) {
             walk.cursor = Shard.START;
             walk.next++;
@@ -164,11 +171,20 @@ final class BigKeys implements Runnable {
 
     /** Reads the suspects, the largest first, for as long as they could make the list. */
     private void read(Queue<Suspect> left) {
-        while (!result.isDone() && !left.isEmpty() && (largest.size() < limit || left.element().maxBytes > largest.element().bytes())) {
+        while (!result.isDone()
+                && !left.isEmpty()
+                && (largest.size() < limit
+                        || left.element().maxBytes > largest.element().bytes())) {
             Suspect next = left.element();
             Scanner scanner = engine.store().shardOf(next.partition).scanner();
             try {
-                shards.enter(next.partition, () -> scanner.visitFingerprint(next.object.keyspace(), next.partition, next.fingerprint, entry -> rank(next.object, entry)));
+                shards.enter(
+                        next.partition,
+                        () -> scanner.visitFingerprint(
+                                next.object.keyspace(),
+                                next.partition,
+                                next.fingerprint,
+                                entry -> rank(next.object, entry)));
             } catch (OnDisk onDisk) {
                 onDisk.fetch(() -> thread.execute(() -> {
                     read(left);

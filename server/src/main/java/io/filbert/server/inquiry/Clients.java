@@ -69,7 +69,8 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
             boolean slowToRead,
             long errors,
             long newErrors,
-            String lastError, String lastErrorGist) {
+            String lastError,
+            String lastErrorGist) {
         Use plus(Use other) {
             boolean isLater = other.newErrors > newErrors || lastError.isEmpty();
             return new Use(
@@ -79,7 +80,8 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                     slowToRead || other.slowToRead,
                     errors + other.errors,
                     newErrors + other.newErrors,
-                    isLater ? other.lastError : lastError, isLater ? other.lastErrorGist : lastErrorGist);
+                    isLater ? other.lastError : lastError,
+                    isLater ? other.lastErrorGist : lastErrorGist);
         }
     }
 
@@ -150,7 +152,8 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                         clients.values().stream()
                                 .sorted(Comparator.comparing(Connection::use, BY_INTEREST))
                                 .limit(question.limit())
-                                .map(client -> toJson(client, requireNonNull(members.get(client.client)), question, viewer))
+                                .map(client ->
+                                        toJson(client, requireNonNull(members.get(client.client)), question, viewer))
                                 .toList())
                 .with(
                         "turnedAway",
@@ -231,7 +234,8 @@ record Clients(Engine engine, Team team) implements Topic<Clients.Part> {
                             tally.hadBacklog && hasBacklog(session),
                             errors.count(),
                             errors.count() - tally.errorsBefore,
-                            errors.lastReason(), errors.lastGist()));
+                            errors.lastReason(),
+                            errors.lastGist()));
         }
 
         private Tally tallyOf(Session session) {

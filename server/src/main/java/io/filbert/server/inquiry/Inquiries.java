@@ -130,8 +130,7 @@ public final class Inquiries implements Structure, AutoCloseable {
                 .thenAccept(answer -> reply.accept(Encoder.encode(Answer.class, answer)));
     }
 
-    private <A> CompletableFuture<byte[]> ask(
-            Topic<A> topic, Map<String, String> parameters, Viewer viewer) {
+    private <A> CompletableFuture<byte[]> ask(Topic<A> topic, Map<String, String> parameters, Viewer viewer) {
         Question question = Question.of(topic, parameters);
         if (!engine.membership().hasJoined()) {
             throw new IllegalStateException("This member has not joined a cluster yet.");

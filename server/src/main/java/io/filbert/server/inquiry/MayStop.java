@@ -180,7 +180,8 @@ record MayStop(Engine engine, MemberConfig config, Supplier<Health> health) impl
                     + " of its entries have no synchronous backup");
         }
         // Partitions are spread evenly, so room on one member does not make up for a lack on another.
-        long shareBytes = (part.isAwaited ? own.soleBytes : sum(all, Holdings::bytesInSmallerCluster)) / (all.size() - 1);
+        long shareBytes =
+                (part.isAwaited ? own.soleBytes : sum(all, Holdings::bytesInSmallerCluster)) / (all.size() - 1);
         ToLongFunction<Holdings> neededBytes = other -> part.isAwaited ? shareBytes : shareBytes - other.bytes;
         List<Part> others = new ArrayList<>(all);
         others.remove(part);
@@ -188,8 +189,10 @@ record MayStop(Engine engine, MemberConfig config, Supplier<Health> health) impl
                 .map(Part::holdings)
                 .filter(other -> neededBytes.applyAsLong(other) > other.freeBytes)
                 .findFirst()
-                .ifPresent(other -> reasons.add("Another member would need " + Sizes.rounded(neededBytes.applyAsLong(other))
-                        + " for its share of the entries and backups, and has " + Sizes.rounded(other.freeBytes) + " free"));
+                .ifPresent(other ->
+                        reasons.add("Another member would need " + Sizes.rounded(neededBytes.applyAsLong(other))
+                                + " for its share of the entries and backups, and has " + Sizes.rounded(other.freeBytes)
+                                + " free"));
         return reasons;
     }
 

@@ -101,7 +101,8 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
                                             ? map.indexSpecs()
                                             : List.of();
                                     row.putAll(described.computeIfAbsent(
-                                            new Setup(entry.name().type(), entry.settings(), indexes), setup -> describe(setup, viewer)));
+                                            new Setup(entry.name().type(), entry.settings(), indexes),
+                                            setup -> describe(setup, viewer)));
                                     return row;
                                 })
                                 .toList());
@@ -150,7 +151,9 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
 
     /** A map's store is told how to log in to its database: in its properties, under any name, or in its serialized fields. */
     private static boolean isHidden(String key, Viewer viewer) {
-        return key.startsWith("map-store.properties.") ? !viewer.mayReadAll() : key.startsWith("map-store.") && key.endsWith("implementation");
+        return key.startsWith("map-store.properties.")
+                ? !viewer.mayReadAll()
+                : key.startsWith("map-store.") && key.endsWith("implementation");
     }
 
     /** A structure's settings can be of any class. A password's text is a mask. */

@@ -124,7 +124,8 @@ final class Reload implements Topic<Reload.Part> {
 
     /** A file that is cut short can be valid, and only an administrator could ask for the reload that mends it. */
     static void requireAdministrator(SecurityConfig now) {
-        if (now.clientUsers().stream().noneMatch(user -> new Access(user, rulesOf(user, now), now.priorityGrant()).isAdministrator())) {
+        if (now.clientUsers().stream()
+                .noneMatch(user -> new Access(user, rulesOf(user, now), now.priorityGrant()).isAdministrator())) {
             throw new IllegalStateException("no user would have the permission 'all', so nobody could reload again");
         }
     }
@@ -133,7 +134,8 @@ final class Reload implements Topic<Reload.Part> {
     private static List<Permission> rulesOf(SecurityConfig.User user, SecurityConfig security) {
         return security.permissions().stream()
                 .filter(rule -> !rule.deny() || rule.endpoints().isEmpty())
-                .map(rule -> new Permission(rule.kind(), rule.name(), rule.principals(), List.of(), rule.actions(), rule.deny()))
+                .map(rule -> new Permission(
+                        rule.kind(), rule.name(), rule.principals(), List.of(), rule.actions(), rule.deny()))
                 .filter(rule -> rule.appliesTo(user.roles(), InetAddress.getLoopbackAddress()))
                 .toList();
     }

@@ -107,8 +107,14 @@ final class DiskTierIT {
                 map.get("k" + i);
             }
 
-            Cluster.eventually().untilAsserted(() -> assertThat(member.http("/top.json?seconds=1&limit=2").body())
-                    .containsSubsequence("\"key\":\"big\"", "\"bytes\":100027", "\"key\":\"less\"", "\"examinedEntries\":1502"));
+            Cluster.eventually()
+                    .untilAsserted(() -> assertThat(
+                                    member.http("/top.json?seconds=1&limit=2").body())
+                            .containsSubsequence(
+                                    "\"key\":\"big\"",
+                                    "\"bytes\":100027",
+                                    "\"key\":\"less\"",
+                                    "\"examinedEntries\":1502"));
             double hitsOnDisk = metric(member, "filbert_tier_hits_total", "disk");
             map.get("big");
             assertThat(metric(member, "filbert_tier_hits_total", "disk")).isGreaterThan(hitsOnDisk);

@@ -195,10 +195,15 @@ final class OnCallIT {
         try (Client asker = connect("admin", config -> config.setInstanceName("asker"))) {
             IMap<Integer, Integer> pins = asker.map("pins");
             pins.set(1, 1);
-            assertThatThrownBy(() -> pins.keySet(Predicates.equal("this", "card-4711"))).hasMessageContaining("card-4711");
+            assertThatThrownBy(() -> pins.keySet(Predicates.equal("this", "card-4711")))
+                    .hasMessageContaining("card-4711");
 
-            assertThat((String) named(json("admin", "clients"), "clients", "asker").get("lastError")).contains("card-4711");
-            assertThat(run("ops", "clients", "--json")).contains("(the message is hidden)").doesNotContain("card-4711");
+            assertThat((String)
+                            named(json("admin", "clients"), "clients", "asker").get("lastError"))
+                    .contains("card-4711");
+            assertThat(run("ops", "clients", "--json"))
+                    .contains("(the message is hidden)")
+                    .doesNotContain("card-4711");
         }
     }
 
@@ -230,7 +235,9 @@ final class OnCallIT {
         assertThat(run("ops", "map", "list"))
                 .startsWith("0 ")
                 .contains("backup-count: 2, indexes: [HASH [this]], time-to-live-seconds: 3600");
-        assertThat(run("ops", "map", "list", "list.*", "--limit", "1")).contains("list.carts").endsWith("and 2 smaller ones");
+        assertThat(run("ops", "map", "list", "list.*", "--limit", "1"))
+                .contains("list.carts")
+                .endsWith("and 2 smaller ones");
         assertThat(run("ops", "map", "list", "--cluster-name", "other"))
                 .startsWith("2 ")
                 .contains("its cluster is");
@@ -359,7 +366,8 @@ final class OnCallIT {
                         .map(row -> row.get("operation") + " " + row.get("object") + " "
                                 + ((Map<?, ?>) row.get("client")).get("name") + " " + row.get("member"))
                         .contains(
-                                "Map.set list.carts checkout " + cluster.member(0).address(),
+                                "Map.set list.carts checkout "
+                                        + cluster.member(0).address(),
                                 "Map.get list.carts waiting "
                                         + cluster.member(1).address(),
                                 "Map.size list.carts waiting "

@@ -251,12 +251,16 @@ final class MapStoreIT extends MapStoreContract {
 
     @Test
     void theListOfObjectsShowsNeitherAStoresPasswordNorItsSerializedFields() {
-        MapStoreConfig store = new MapStoreConfig().setImplementation(new Sql.Store()).setProperty("url", database.url).setProperty("password", Database.PASSWORD);
+        MapStoreConfig store = new MapStoreConfig()
+                .setImplementation(new Sql.Store())
+                .setProperty("url", database.url)
+                .setProperty("password", Database.PASSWORD);
         client.instance().getConfig().addMapConfig(new MapConfig("listed").setMapStoreConfig(store));
         client.map("listed").set("k", "v");
 
         assertThat(member.http("/objects.json?name=listed").body())
-                .contains("\"map-store.implementation\":\"<hidden>\"", "\"map-store.properties.password\":\"<hidden>\"");
+                .contains(
+                        "\"map-store.implementation\":\"<hidden>\"", "\"map-store.properties.password\":\"<hidden>\"");
     }
 
     private static void append(IMap<String, String> map, int thread) {

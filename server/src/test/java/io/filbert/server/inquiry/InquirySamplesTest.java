@@ -31,7 +31,8 @@ class InquirySamplesTest {
                 "inquiry-clients",
                 Clients.Part.class,
                 new Clients.Part(
-                        List.of(new Clients.Connection(id, who, "ann", new Clients.Use(1, 2, 3, true, 4, 5, "denied", "hidden"))),
+                        List.of(new Clients.Connection(
+                                id, who, "ann", new Clients.Use(1, 2, 3, true, 4, 5, "denied", "hidden"))),
                         6,
                         List.of(new Clients.TurnedAway(who, "password", 7, 8))));
         WireSamples.check(

@@ -19,7 +19,10 @@ class MayStopTest {
                 .asString()
                 .startsWith("Another member would need 100 B");
         MayStop.Part huge = member(true, false, new MayStop.Holdings(1, 0, 0, 200, 200, 10_000));
-        assertThat(MayStop.ofData(roomy, List.of(tight, roomy, huge))).singleElement().asString().endsWith("has 99 B free");
+        assertThat(MayStop.ofData(roomy, List.of(tight, roomy, huge)))
+                .singleElement()
+                .asString()
+                .endsWith("has 99 B free");
         assertThat(MayStop.ofData(awaited, List.of(awaited, tight, tight))).isEmpty();
     }
 

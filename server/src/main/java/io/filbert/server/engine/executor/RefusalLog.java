@@ -19,9 +19,14 @@ public final class RefusalLog {
     private static final Logger LOG = LoggerFactory.getLogger(RefusalLog.class);
     private static final Set<ErrorCode> LOGGED =
             EnumSet.of(ErrorCode.UNSUPPORTED, ErrorCode.SERIALIZATION, ErrorCode.ACCESS_CONTROL);
-    
+
     /** The others' messages may quote a key or a value, as those of queries, user code and databases do. */
-    private static final Set<ErrorCode> WITHOUT_DATA = EnumSet.of(ErrorCode.ACCESS_CONTROL, ErrorCode.NATIVE_OUT_OF_MEMORY, ErrorCode.OVERLOAD, ErrorCode.SPLIT_BRAIN_PROTECTION, ErrorCode.TARGET_DISCONNECTED);
+    private static final Set<ErrorCode> WITHOUT_DATA = EnumSet.of(
+            ErrorCode.ACCESS_CONTROL,
+            ErrorCode.NATIVE_OUT_OF_MEMORY,
+            ErrorCode.OVERLOAD,
+            ErrorCode.SPLIT_BRAIN_PROTECTION,
+            ErrorCode.TARGET_DISCONNECTED);
 
     private static final int MAX_LINES = 32;
     private static final int MAX_CHARS = 400;
@@ -71,7 +76,9 @@ public final class RefusalLog {
         if (lastCode == null || WITHOUT_DATA.contains(lastCode)) {
             return lastReason;
         }
-        String kind = lastCode == ErrorCode.UNDEFINED ? "user code" : lastCode.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        String kind = lastCode == ErrorCode.UNDEFINED
+                ? "user code"
+                : lastCode.name().toLowerCase(Locale.ROOT).replace('_', ' ');
         return kind + " (the message is hidden)";
     }
 

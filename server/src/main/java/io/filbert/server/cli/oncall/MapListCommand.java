@@ -1,5 +1,7 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -13,7 +15,7 @@ import picocli.CommandLine.Parameters;
         name = "list",
         description =
                 "Show the whole cluster's maps and other objects, the largest first, with the settings that are not the built-in ones.")
-final class MapListCommand extends InquiryCommand {
+public final class MapListCommand extends InquiryCommand {
     @Parameters(arity = "0..1", paramLabel = "NAME", description = NAME_HELP)
     String name = "*";
 

@@ -1,5 +1,7 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.Table;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -9,7 +11,7 @@ import picocli.CommandLine.Parameters;
         name = "top",
         description =
                 "Sample the whole cluster for a few seconds, and show its hottest objects and keys, and its biggest entries.")
-final class TopCommand extends InquiryCommand {
+public final class TopCommand extends InquiryCommand {
     @Parameters(arity = "0..1", paramLabel = "NAME", description = NAME_HELP)
     String name = "*";
 

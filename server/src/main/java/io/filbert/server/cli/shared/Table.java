@@ -1,4 +1,4 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.shared;
 
 import java.util.Arrays;
 import java.util.List;
@@ -6,14 +6,14 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** Lays out rows for a terminal. */
-final class Table {
+public final class Table {
     private static final int MAX_NAME_CHARS = 48;
     private static final String LEFT = "<";
 
     private Table() {}
 
     /** The headings are separated by spaces. The first column is aligned left, and so are those whose heading begins with {@code <}. */
-    static List<String> of(String headings, Stream<List<String>> body) {
+    public static List<String> of(String headings, Stream<List<String>> body) {
         List<String> marked = List.of(headings.split(" ", -1));
         List<List<String>> rows = Stream.concat(
                         Stream.of(marked.stream()
@@ -41,14 +41,14 @@ final class Table {
                 .toList();
     }
 
-    static String shortened(String name) {
+    public static String shortened(String name) {
         return name.codePointCount(0, name.length()) <= MAX_NAME_CHARS
                 ? name
                 : name.substring(0, name.offsetByCodePoints(0, MAX_NAME_CHARS - 3)) + "...";
     }
 
     /** Serialized keys of one class begin alike, so the end is kept too. */
-    static String shortenedKey(String key) {
+    public static String shortenedKey(String key) {
         return key.codePointCount(0, key.length()) <= 3 * MAX_NAME_CHARS
                 ? key
                 : key.substring(0, key.offsetByCodePoints(0, 2 * MAX_NAME_CHARS)) + "..."

@@ -1,7 +1,13 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.filbert.server.cli.shared.ConnectionOptions;
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
+import io.filbert.server.cli.shared.Subcommand;
+import io.filbert.server.cli.shared.Table;
+import io.filbert.server.cli.shared.Terminal;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.shared;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One object of a member's JSON answer. Its text comes back safe to print. */
-record Json(Map<?, ?> fields) {
-    static Json parse(String text) throws IOException {
+public record Json(Map<?, ?> fields) {
+    public static Json parse(String text) throws IOException {
         return new Json(JSON.std.mapFrom(text));
     }
 
     /** On one line, and safe to print. */
-    static String write(@Nullable Object value) {
+    public static String write(@Nullable Object value) {
         try {
             return Terminal.escapeInJson(
                     JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(value));
@@ -29,13 +29,13 @@ record Json(Map<?, ?> fields) {
     }
 
     /** With a decimal only where it matters. */
-    String rate(String name) {
+    public String rate(String name) {
         double rate = ((Number) requireNonNull(fields.get(name))).doubleValue();
         return String.format(Locale.ROOT, rate > 0 && rate < 10 ? "%.1f" : "%,.0f", rate);
     }
 
     /** Of a number of milliseconds. */
-    String duration(String name) {
+    public String duration(String name) {
         long millis = number(name);
         if (millis < 10_000) {
             return millis + " ms";
@@ -45,43 +45,43 @@ record Json(Map<?, ?> fields) {
                 : millis < 7_200_000 ? millis / 60_000 + " min" : millis / 3_600_000 + " h";
     }
 
-    Stream<String> texts(String name) {
+    public Stream<String> texts(String name) {
         return list(name).stream().map(item -> Terminal.escape(String.valueOf(item)));
     }
 
-    long number(String name) {
+    public long number(String name) {
         return ((Number) requireNonNull(fields.get(name))).longValue();
     }
 
-    String count(String name) {
+    public String count(String name) {
         return String.format(Locale.ROOT, "%,d", number(name));
     }
 
-    String size(String name) {
+    public String size(String name) {
         return Sizes.rounded(number(name));
     }
 
-    String text(String name) {
+    public String text(String name) {
         return Terminal.escape(String.valueOf(fields.get(name)));
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return fields.containsKey(name);
     }
 
-    boolean is(String name) {
+    public boolean is(String name) {
         return Boolean.TRUE.equals(fields.get(name));
     }
 
-    Json object(String name) {
+    public Json object(String name) {
         return new Json((Map<?, ?>) requireNonNull(fields.get(name)));
     }
 
-    List<?> list(String name) {
+    public List<?> list(String name) {
         return (List<?>) requireNonNull(fields.get(name));
     }
 
-    Stream<Json> objects(String name) {
+    public Stream<Json> objects(String name) {
         return list(name).stream().map(item -> new Json((Map<?, ?>) item));
     }
 }

@@ -1,4 +1,4 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +23,7 @@ import javax.net.ssl.SSLHandshakeException;
  *
  * @param triesNextPorts whether an address without a port stands for the first few, and not only for the first
  */
-record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
+public record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
     private static final int TIMEOUT_MILLIS = 10_000;
 
     /** A member ends an exchange after 15 s. */
@@ -34,21 +34,21 @@ record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
     private static final int MAX_BODY_BYTES = 32 << 20;
 
     /** What is done with one member. */
-    interface Question<T> {
+    public interface Question<T> {
         T ask(HostPort address) throws IOException, InterruptedException;
     }
 
-    MemberHttp(ConnectionOptions connection) {
+    public MemberHttp(ConnectionOptions connection) {
         this(connection, true);
     }
 
     /** For a command about one member, for which its neighbour on the next port must not stand in. */
-    MemberHttp ofNamedMember() {
+    public MemberHttp ofNamedMember() {
         return new MemberHttp(connection, false);
     }
 
     /** Tries the addresses in turn. If none answers, the complaint is followed by what went wrong with each. */
-    <T> T askAny(String complaint, Question<T> question) throws InterruptedException {
+    public <T> T askAny(String complaint, Question<T> question) throws InterruptedException {
         List<String> failures = new ArrayList<>();
         for (HostPort address : addresses()) {
             try {
@@ -61,7 +61,7 @@ record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
     }
 
     /** Deals with the first member that serves the path, since a change that one refuses must not be tried on the next. */
-    <T> T askOne(String path, Question<T> question) throws InterruptedException {
+    public <T> T askOne(String path, Question<T> question) throws InterruptedException {
         HostPort member = askAny("No member answered", address -> {
             get(address, path);
             return address;
@@ -77,7 +77,7 @@ record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
      * Repeats a request, which a member forgets when its view changes, until the page shows its outcome. Returns false
      * after about a minute.
      */
-    boolean putUntil(HostPort address, String path, String query, Predicate<Json> isDone)
+    public boolean putUntil(HostPort address, String path, String query, Predicate<Json> isDone)
             throws IOException, InterruptedException {
         for (int i = 0; i < MAX_POLLS; i++) {
             fetch("PUT", address, path + "?" + query);
@@ -89,7 +89,7 @@ record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
         return false;
     }
 
-    Json get(HostPort address, String path) throws IOException {
+    public Json get(HostPort address, String path) throws IOException {
         return Json.parse(fetch("GET", address, path));
     }
 
@@ -97,14 +97,16 @@ record MemberHttp(ConnectionOptions connection, boolean triesNextPorts) {
         try {
             return (connection.addresses.isEmpty() ? List.of("127.0.0.1") : connection.addresses)
                     .stream()
-                            .flatMap(text -> HostPort.parse(text.strip()).toTry().stream().limit(triesNextPorts ? Long.MAX_VALUE : 1))
+                            .flatMap(text -> HostPort.parse(text.strip()).toTry().stream()
+                                    .limit(triesNextPorts ? Long.MAX_VALUE : 1))
                             .toList();
         } catch (IllegalArgumentException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));
         }
     }
 
-    @SuppressWarnings("InsecureCryptoUsage") // Only at the user's wish.
+    @SuppressWarnings("InsecureCryptoUsage")
+    public // Only at the user's wish.
     String fetch(String method, HostPort address, String path) throws IOException {
         SSLContext tls = connection.tlsContext();
         HttpURLConnection http = (HttpURLConnection) URI.create((tls == null ? "http://" : "https://") + address + path)

@@ -1,5 +1,7 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
 import io.filbert.server.config.ConfigException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -10,7 +12,7 @@ import picocli.CommandLine.ExitCode;
         name = "may-stop",
         description =
                 "Say whether a member can be stopped now without harm. Exits with 0 if so, 1 if not, and 2 if it does not answer.")
-final class MayStopCommand extends InquiryCommand {
+public final class MayStopCommand extends InquiryCommand {
     @Override
     String path() {
         return "/may-stop.json";

@@ -1,5 +1,7 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.MemberHttp;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -7,7 +9,7 @@ import picocli.CommandLine.Command;
         name = "reload",
         description =
                 "Have every member read the users and permissions in its file again. Exits with 1 if some member has not.")
-final class ReloadCommand extends InquiryCommand {
+public final class ReloadCommand extends InquiryCommand {
     @Override
     String path() {
         return "/reload";

@@ -1,4 +1,4 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.shared;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Keeps other people's text from steering a terminal. */
-final class Terminal {
+public final class Terminal {
     /** With the marks that turn the rest of a line around. */
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\x{202a}-\\x{202e}\\x{2066}-\\x{2069}]");
 
@@ -17,7 +17,7 @@ final class Terminal {
     private Terminal() {}
 
     /** {@code System.console()} cannot tell, since it is null under {@code xargs} too, where only the input is no terminal. */
-    static boolean mayBeStandardOutput() {
+    public static boolean mayBeStandardOutput() {
         try {
             return Files.readSymbolicLink(STANDARD_OUTPUT).toString().matches("/dev/(pts/|tty|console).*");
         } catch (IOException unknown) {
@@ -26,16 +26,19 @@ final class Terminal {
     }
 
     /** JSON has to escape only the first 32 control characters. */
-    static String escapeInJson(String json) {
+    public static String escapeInJson(String json) {
         return CONTROL.matcher(json)
                 .replaceAll(control -> "\\\\" + "u"
                         + HexFormat.of().toHexDigits(control.group().charAt(0)));
     }
 
-    static String escape(String text) {
+    public static String escape(String text) {
         return CONTROL.matcher(text).replaceAll(control -> {
             char c = control.group().charAt(0);
-            return Matcher.quoteReplacement(c > 0xff ? escapeInJson(control.group()) : "\\x" + HexFormat.of().toHexDigits((byte) c));
+            return Matcher.quoteReplacement(
+                    c > 0xff
+                            ? escapeInJson(control.group())
+                            : "\\x" + HexFormat.of().toHexDigits((byte) c));
         });
     }
 }

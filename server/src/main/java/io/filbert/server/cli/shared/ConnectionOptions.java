@@ -1,4 +1,4 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.shared;
 
 import io.filbert.protocol.HostPort;
 import io.filbert.server.config.ConfigException;
@@ -15,45 +15,40 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How a command reaches a cluster. A password is never an argument, since other users can see those. */
-final class ConnectionOptions {
+public final class ConnectionOptions {
     @Option(
             names = "--address",
             split = ",",
             paramLabel = "HOST:PORT",
             description = "Members to ask. Default: 127.0.0.1, ports 5701 to 5703.")
-    List<String> addresses = new ArrayList<>();
+    public List<String> addresses = new ArrayList<>();
 
     @Option(
             names = "--user",
             paramLabel = "NAME",
             description = "Its password is in FILBERT_PASSWORD or --password-file.")
-    @Nullable
-    String user;
+    public @Nullable String user;
 
     @Option(names = "--password-file", paramLabel = "FILE", description = "The password is the first line.")
-    @Nullable
-    Path passwordFile;
+    public @Nullable Path passwordFile;
 
     @Option(names = "--tls", description = "Use TLS. The next three options imply it.")
-    boolean tls;
+    public boolean tls;
 
     @Option(names = "--ca", paramLabel = "PEM", description = "The certificates to trust. Default: the JVM's.")
-    @Nullable
-    Path trusted;
+    public @Nullable Path trusted;
 
     @Option(names = "--cert", paramLabel = "PEM", description = "This client's certificate.")
-    @Nullable
-    Path certificate;
+    public @Nullable Path certificate;
 
     @Option(names = "--key", paramLabel = "PEM", description = "Its key, unless that is in the same file.")
-    @Nullable
-    Path key;
+    public @Nullable Path key;
 
     @Option(names = "--any-hostname", description = "Accept a trusted certificate that does not name the address.")
-    boolean anyHostname;
+    public boolean anyHostname;
 
     /** For the commands that are clients. */
-    Endpoint endpoint(String clusterName) {
+    public Endpoint endpoint(String clusterName) {
         List<HostPort> members = (addresses.isEmpty() ? List.of("127.0.0.1") : addresses)
                 .stream()
                         .flatMap(text -> HostPort.parse(text.strip()).toTry().stream())
@@ -62,8 +57,7 @@ final class ConnectionOptions {
         return new Endpoint(members, clusterName, user, user == null ? "" : password(), tlsContext(), !anyHostname);
     }
 
-    @Nullable
-    SSLContext tlsContext() {
+    public @Nullable SSLContext tlsContext() {
         if (key != null && certificate == null) {
             throw new ConfigException("--key needs --cert");
         }
@@ -76,7 +70,7 @@ final class ConnectionOptions {
                         trusted == null ? null : new Source(trusted, Source.PEM, null, null));
     }
 
-    String password() {
+    public String password() {
         try {
             String password = passwordFile == null
                     ? System.getenv("FILBERT_PASSWORD")

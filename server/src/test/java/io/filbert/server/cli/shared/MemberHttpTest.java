@@ -1,4 +1,4 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.shared;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

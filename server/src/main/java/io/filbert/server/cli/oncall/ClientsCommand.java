@@ -1,5 +1,7 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.Table;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -9,7 +11,7 @@ import picocli.CommandLine.Option;
         name = "clients",
         description =
                 "Show the whole cluster's clients, with their load over a second, and those that were not let in.")
-final class ClientsCommand extends InquiryCommand {
+public final class ClientsCommand extends InquiryCommand {
     @Option(
             names = "--limit",
             paramLabel = "COUNT",

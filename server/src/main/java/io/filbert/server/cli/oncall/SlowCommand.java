@@ -1,5 +1,7 @@
-package io.filbert.server.cli;
+package io.filbert.server.cli.oncall;
 
+import io.filbert.server.cli.shared.Json;
+import io.filbert.server.cli.shared.Table;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -8,7 +10,7 @@ import picocli.CommandLine.Option;
         name = "slow",
         description =
                 "Show the whole cluster's calls of the last 15 minutes that took more than 100 ms, the latest first.")
-final class SlowCommand extends InquiryCommand {
+public final class SlowCommand extends InquiryCommand {
     @Option(names = "--limit", paramLabel = "COUNT", description = "The rows, at most 1000. Default: 30.")
     int limit = 30;
 
