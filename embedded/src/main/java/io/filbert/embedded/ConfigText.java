@@ -26,6 +26,14 @@ final class ConfigText {
     private ConfigText() {}
 
     static String of(Config config) {
+        // The text would name only the class, and another object of it would get the events.
+        config.getMapConfigs().forEach((name, map) -> {
+            if (map.getEntryListenerConfigs().stream().anyMatch(listener -> listener.getImplementation() != null)) {
+                throw new StartException(
+                        "Config: map." + name
+                                + ".entry-listeners: a listener cannot be an object; name its class, or add it to the instance");
+            }
+        });
         try {
             Node given = parse(config);
             removeDefaults(given, parse(new Config()));

@@ -128,6 +128,7 @@ public final class FilbertCluster implements AutoCloseable {
         return member.override("network.join.tcp-ip.members", String.join(",", seeds));
     }
 
+    @SuppressWarnings("AddressSelection") // It is a literal, and has to be the one in the seeds.
     private static int freePort() {
         try (ServerSocket probe = new ServerSocket()) {
             probe.bind(new InetSocketAddress(LOOPBACK, 0));

@@ -82,13 +82,21 @@ final class Bare {
             }
             heldBytes = directBytes();
         }
-        System.out.println("freed " + ((heldBytes - directBytes()) >> 20) + " MiB of direct buffers");
+        System.out.println(
+                countsBuffers()
+                        ? "freed " + ((heldBytes - directBytes()) >> 20) + " MiB of direct buffers"
+                        : "not counted");
     }
 
     private static byte[] blob(int number) {
         byte[] bytes = new byte[100_000];
         Arrays.fill(bytes, (byte) number);
         return bytes;
+    }
+
+    /** On later JDKs Netty allocates from arenas, which the JVM's figures leave out. */
+    static boolean countsBuffers() {
+        return Runtime.version().feature() < 24;
     }
 
     static long directBytes() {

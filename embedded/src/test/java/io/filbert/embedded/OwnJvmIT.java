@@ -53,7 +53,7 @@ final class OwnJvmIT {
         }
         assertThat(runBare(jar, "-Xmx256m"))
                 .containsSubsequence(TOUR)
-                .containsPattern("freed 3\\d MiB")
+                .containsPattern("freed 3\\d MiB|not counted")
                 .contains("-XX:MaxDirectMemorySize=", "no native library", "no global state")
                 .doesNotContain("Exception");
     }

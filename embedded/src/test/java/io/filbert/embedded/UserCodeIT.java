@@ -3,12 +3,14 @@ package io.filbert.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.EntryListenerConfig;
 import com.hazelcast.config.IndexConfig;
 import com.hazelcast.config.IndexType;
 import com.hazelcast.config.MapStoreConfig;
+import com.hazelcast.core.EntryAdapter;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.HazelcastInstanceAware;
@@ -101,7 +103,10 @@ final class UserCodeIT {
     @Test
     void aConfigIsRefusedAsItsFileWouldBe() {
         Config config = solitary();
-        config.getMapConfig("carts").addEntryListenerConfig(new EntryListenerConfig("example.Listener", false, true));
+        assertThatThrownBy(() -> EmbeddedHazelcast.start(solitary().setLiteMember(true)))
+                .isInstanceOf(StartException.class)
+                .hasMessageContaining("lite-member");
+        config.getMapConfig("carts").addEntryListenerConfig(new EntryListenerConfig(new EntryAdapter<>(), false, true));
         assertThatThrownBy(() -> EmbeddedHazelcast.start(config))
                 .isInstanceOf(StartException.class)
                 .hasMessageContaining("map.carts.entry-listeners");
@@ -128,6 +133,32 @@ final class UserCodeIT {
                 assertThat(client.getMap("any").size()).isZero();
             }
         }
+    }
+
+    @Test
+    void theMemoryOutlastsALoaderThatIgnoresItsInterrupt() {
+        CompletableFuture<Thread> loading = new CompletableFuture<>();
+        CompletableFuture<String> row = new CompletableFuture<>();
+        Config config = solitary();
+        config.getMapConfig("slow")
+                .setMapStoreConfig(new MapStoreConfig().setImplementation(new MapStoreAdapter<String, String>() {
+                    @Override
+                    public String load(String key) {
+                        loading.complete(Thread.currentThread());
+                        return row.join();
+                    }
+                }));
+        try (EmbeddedHazelcast embedded = EmbeddedHazelcast.start(config)) {
+            embedded.instance().getMap("other").set("key", "value");
+            assertThat(embedded.instance().getMap("slow").getAsync("key")).isNotNull();
+            loading.join();
+            embedded.member().kill();
+        }
+        long heldBytes = Bare.directBytes();
+        row.complete("late");
+        await().atMost(Duration.ofMinutes(1)).until(() -> !loading.join().isAlive());
+        assumeTrue(Bare.countsBuffers());
+        assertThat(heldBytes - Bare.directBytes()).as("the pool's chunk").isGreaterThan(512 << 10);
     }
 
     private static Config solitary() {

@@ -49,6 +49,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -59,6 +60,8 @@ import org.slf4j.LoggerFactory;
 
 /** A running member: builds the parts in order, and takes them down in reverse. */
 public final class Member implements AutoCloseable {
+    private static final long USER_CODE_WAIT_SECONDS = 2;
+
     private final MemberConfig config;
     private final Deque<Runnable> closers;
     private final MemberMemory memory;
@@ -69,6 +72,9 @@ public final class Member implements AutoCloseable {
     private final Clustering clustering;
     private final @Nullable Persistence persistence;
     private final @Nullable WarmRestart warm;
+
+    /** A process of its own ends with the member. In an application, a thread can come back from user code much later. */
+    private CompletableFuture<?> userCodeEnded = CompletableFuture.completedFuture(true);
 
     private Member(
             MemberConfig config,
@@ -93,7 +99,7 @@ public final class Member implements AutoCloseable {
             killSwitch.add(() -> warm.forbidSeal("the member was killed, or has failed"));
         }
         memory = MemberMemory.open(config, warm);
-        closers.push(memory::close);
+        closers.push(afterUserCode(memory::close));
         if (warm != null) {
             closers.push(() -> warm.seal(memory.geometry()));
         }
@@ -112,7 +118,7 @@ public final class Member implements AutoCloseable {
             closers.push(persistence::detach);
         }
         BufferBudget budget = new BufferBudget(config.memoryBudget(), bufferBytes);
-        closers.addLast(forgiving(() -> BufferPools.free(budget.allocator())));
+        closers.addLast(afterUserCode(forgiving(() -> BufferPools.free(budget.allocator()))));
         MemberPorts ports = MemberPorts.bind(config, tls, workers, budget, seedWait);
         port = ports.client();
         closers.push(forgiving(port::close));
@@ -149,6 +155,10 @@ public final class Member implements AutoCloseable {
                 budget,
                 System::nanoTime));
         UserClasses userClasses = new UserClasses(config, engine.schemas());
+        if (config.application() != null) {
+            userCodeEnded = userClasses.ended();
+            closers.push(this::awaitUserCode);
+        }
         closers.push(forgiving(userClasses::close));
         inquiries = new Inquiries(engine, config, clustering::health);
         List<Structure> structures =
@@ -338,6 +348,28 @@ public final class Member implements AutoCloseable {
 
     Engine engine() {
         return engine;
+    }
+
+    private void awaitUserCode() {
+        boolean ended = userCodeEnded
+                .thenApply(done -> true)
+                .completeOnTimeout(false, USER_CODE_WAIT_SECONDS, TimeUnit.SECONDS)
+                .join();
+        if (!ended && warm != null) {
+            warm.forbidSeal("user code has not returned");
+        }
+    }
+
+    /** For a step that frees memory. A thread that comes back from user code enters its shard, and would crash the JVM. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The step logs its failure.
+    private Runnable afterUserCode(Runnable step) {
+        return () -> {
+            if (userCodeEnded.isDone()) {
+                step.run();
+            } else {
+                userCodeEnded.thenRun(forgiving(step));
+            }
+        };
     }
 
     /** For a step of closing whose failure must not keep the log from its clean stop, or the image from its seal. */

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -130,6 +131,11 @@ public final class UserClasses implements AutoCloseable {
     /** Hazelcast's error for an object whose class is not there. Spring Session 4 falls back only on this. */
     public RequestException missing(String use, byte[] serialized) {
         return UserErrors.missing(use + " " + ClassNames.of(serialized, schemas));
+    }
+
+    /** Completed after {@link #close}, once the last call into user code has returned. */
+    public CompletableFuture<Void> ended() {
+        return CompletableFuture.allOf(forOneKey.ended, forManyKeys.ended, forStores.ended);
     }
 
     @Override

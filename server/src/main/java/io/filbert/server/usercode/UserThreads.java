@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.filbert.memory.HeapShare;
 import java.io.ObjectInputFilter;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -17,6 +18,9 @@ final class UserThreads extends ThreadPoolExecutor {
     // A few bytes of a stream must not be able to take the heap or the stack.
     private static final int MAX_DEPTH = 500;
     private static final long MAX_ARRAY_BYTES = HeapShare.of(128 << 20);
+
+    /** Completed by the last thread, once the pool is shut down. */
+    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
     private static final class UserThread extends Thread {
         UserThread(Runnable task, String name) {
@@ -43,6 +47,11 @@ final class UserThreads extends ThreadPoolExecutor {
             return thread;
         });
         allowCoreThreadTimeOut(true);
+    }
+
+    @Override
+    protected void terminated() {
+        ended.complete(true);
     }
 
     static boolean isCurrent() {
