@@ -99,14 +99,18 @@ public final class CatalogEditor {
         return new Agreement(new MemberOffer(inForce, limits, maxValueBytes), pending);
     }
 
-    /** Takes over the objects of a side that is to merge with this one, as far as there is room. */
-    public void adoptObjects(CatalogUpdate snapshot) {
+    /**
+     * Takes over the objects of a side that is to merge with this one, as far as there is room.
+     *
+     * @param declares whether those that it has declared count as declared here
+     */
+    public void adoptObjects(CatalogUpdate snapshot, boolean declares) {
         for (CatalogEntry entry : snapshot.entries()) {
             boolean isNew = catalog.find(entry.name()) == null;
             if (entry.isDefined()) {
                 define(entry.name(), entry.settings(), false);
             }
-            open(entry.name(), entry.declared(), null);
+            open(entry.name(), declares && entry.declared(), null);
             if (isNew) {
                 entry.attachments().forEach(attachment -> attach(entry.name(), attachment));
             }

@@ -69,7 +69,7 @@ class CatalogEditorTest {
 
         CatalogEditor otherSide = new CatalogEditor(
                 new Catalog(file(2, Map.of())).snapshot(), Map.of("b", file(2, Map.of())), List.of(), 0);
-        otherSide.adoptObjects(member.snapshot());
+        otherSide.adoptObjects(member.snapshot(), true);
         assertThat(Catalog.of(otherSide.takeUpdate()).settingsOf(ORDERS)).isEqualTo(own);
 
         execute(new Remove(ORDERS, execute(new Close(ORDERS)).closeToken()));

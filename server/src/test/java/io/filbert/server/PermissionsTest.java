@@ -215,6 +215,18 @@ class PermissionsTest {
     }
 
     @Test
+    void theCallsOnProxiesDoNotPassACpObjectsRulesBy() throws IOException {
+        for (MessageType type : List.of(MessageType.CLIENT_CREATE_PROXY, MessageType.CLIENT_DESTROY_PROXY)) {
+            List<Frame> request = Calls.request(type, 1, -1, Frame.of("no-OBJECT@default"), Frame.of("hz:raft:lockService"));
+            try (Connection restricted = connect("no-destroy", "pw");
+                    Connection admin = connect("admin", "pw")) {
+                assertThat(restricted.call(request).errorCode()).as(type.name()).isEqualTo(DENIED);
+                admin.call(request).requireSuccess();
+            }
+        }
+    }
+
+    @Test
     void aConnectionGetsThreeGuesses() throws IOException {
         try (Connection guesser = new Connection(member.address(), null)) {
             assertThat(guesser.call(logIn("admin", "wrong")).firstByte()).isOne();

@@ -14,15 +14,18 @@ import static io.filbert.protocol.MessageType.SEMAPHORE_AVAILABLE_PERMITS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.filbert.cluster.port.OnSplit;
+import io.filbert.protocol.MessageType;
 import io.filbert.server.engine.event.Subjects;
 import io.filbert.server.structure.cp.FencedLockStructure;
 import io.filbert.server.structure.cp.GroupStructure;
 import io.filbert.server.structure.flake.FlakeIdStructure;
+import io.filbert.server.structure.shared.Mix;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -95,6 +98,61 @@ class CpLossTest {
             }
             clockMillis = world.running().get(0).engine.objects().nowMillis() + clockStepMillis;
         }
+    }
+
+    @Test
+    void aGeneratorWithOneNodeIdGivesNoIdAgainAfterItsReplicasAreLost() {
+        world.startMillis = 1_800_000_000_000L;
+        start(3);
+        CpCalls.configure(world, FlakeIdStructure.TYPE, Map.of("bits-node-id", 0, "allowed-future-millis", 60_000));
+        world.clock.runFor(70 * SECONDS);
+        List<SimIds.Batch> batches = new ArrayList<>();
+        for (int i = 0; i < 25; i++) {
+            batches.add(SimIds.Batch.of(ask(SimIds.newBatch(IDS, 100_000))));
+        }
+
+        replicas().forEach(member -> world.kill(member, SECONDS));
+        world.settle();
+
+        assertThat(batches).noneMatch(SimIds.Batch.of(ask(SimIds.newBatch(IDS, 100_000)))::sharesAnIdWith);
+    }
+
+    /** The other calls are chosen to share the bucket of the holder's receipt, as some of 100,000 would. */
+    @Test
+    void aHoldersRepeatedCallCountsOnceHoweverManyOthersHaveTriedMeanwhile() {
+        start(1);
+        long holder = valueOf(group.onGroup(CP_SESSION_CREATE_SESSION));
+        long other = valueOf(group.onGroup(CP_SESSION_CREATE_SESSION));
+        Call lock = lock(holder);
+        long fence = valueOf(lock);
+        long bucket = Mix.of(new UUID(8, invocations), holder) >>> 51;
+        IntStream.range(2, 1_000_000)
+                .filter(invocation -> Mix.of(new UUID(8, invocation), other) >>> 51 == bucket)
+                .limit(20)
+                .mapToObj(invocation -> group.inSession(MessageType.FENCED_LOCK_TRY_LOCK, "l", other, invocation, out -> out.putLong(0)))
+                .forEach(attempt -> assertThat(valueOf(attempt)).isZero());
+
+        assertThat(valueOf(lock)).isEqualTo(fence);
+        assertThat(ask(group.on(FENCED_LOCK_GET_LOCK_OWNERSHIP, "l")).response().fixedInt(Long.BYTES))
+                .as("the times that it is held")
+                .isOne();
+    }
+
+    @Test
+    void whatTheMajorityDestroysDuringASplitIsNotLostAfterTheMerge() {
+        world.onSplit = OnSplit.BOTH_SIDES;
+        start(3);
+        assertThat(valueOf(add(5))).isEqualTo(5);
+        SimMember lone = replicas().get(0);
+        SimMember other = replicas().get(1);
+        world.views.separate(List.of(lone), true);
+        world.clock.runFor(15 * SECONDS);
+        assertThat(CpCalls.ask(world, other, group.destroy("atomicLongService", "n")).isOk()).isTrue();
+
+        world.views.merge(List.of(lone));
+        world.settle();
+
+        assertThat(valueOf(add(1))).isOne();
     }
 
     @Test

@@ -60,7 +60,9 @@ final class CatalogCoordinator {
                     base == null ? null : base.departureOf(loser.member().id());
             // One that was only left behind has nothing new, and may have objects that were destroyed since.
             if (own != null && (departure == null || own.term() > departure.term())) {
-                editor.adoptObjects(loser.catalog());
+                // Only a majority confirms objects. One that it has destroyed since would come back as lost.
+                boolean wasMinority = own.fork() != null && base != null && own.clusterId().equals(base.clusterId());
+                editor.adoptObjects(loser.catalog(), !wasMinority);
             }
         }
     }

@@ -47,9 +47,9 @@ public final class ObjectCalls {
     }
 
     public List<Operation> operations() {
-        Need toDestroy = (guard, request) -> guard.require(nextObject(request), Action.DESTROY);
+        Need toDestroy = (guard, request) -> guard.require(nextGuarded(guard, request), Action.DESTROY);
         // Clients ask to create every object that they use, so one that is there needs no permission.
-        Need toCreate = (guard, request) -> requireIfNew(guard, nextObject(request));
+        Need toCreate = (guard, request) -> requireIfNew(guard, nextGuarded(guard, request));
         Need toCreateAll = (guard, request) -> readObjects(request).forEach(object -> requireIfNew(guard, object));
         return List.of(
                 onConnection(MessageType.CLIENT_CREATE_PROXY, NONE, toCreate, this::create),
@@ -188,6 +188,15 @@ public final class ObjectCalls {
         }
     }
 
+    /** Only a restore names an unlisted object in these calls, which would pass that structure's own rules by. */
+    private ObjectName nextGuarded(Guard guard, Request request) {
+        ObjectName object = nextObject(request);
+        if (!serviceOf(object.type()).isListed()) {
+            Need.ALL.check(guard, request);
+        }
+        return object;
+    }
+
     private void requireIfNew(Guard guard, ObjectName object) {
         if (engine.catalog().find(object) == null) {
             guard.require(object, Action.CREATE);
@@ -199,13 +208,13 @@ public final class ObjectCalls {
         return entry != null && entry.declared() && entry.isOpen();
     }
 
-    /** Reads a list of names and services, and leaves out those of services that this member lacks. */
+    /** Reads a list of names and services, and leaves out those of services that this member lacks or does not list. */
     private Set<ObjectName> readObjects(Request request) {
         Set<ObjectName> objects = new LinkedHashSet<>();
         for (request.message.begin(); !request.message.skipEnd(); ) {
             String name = request.nextName();
             serviceNamed(request.nextName())
-                    .filter(service -> objects.size() < MAX_CREATED_AGAIN)
+                    .filter(service -> service.isListed() && objects.size() < MAX_CREATED_AGAIN)
                     .ifPresent(service -> objects.add(service.type().named(name)));
         }
         return objects;

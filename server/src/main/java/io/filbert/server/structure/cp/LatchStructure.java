@@ -133,7 +133,7 @@ public final class LatchStructure extends CpStructure {
             out.putBoolean(isOver);
             return visit.served(Outcome.SKIPPED, 0);
         }
-        Outcome noted = began.isPresent() ? Outcome.APPLIED : visit.record(state, state[ROUND], false);
+        Outcome noted = began.isPresent() ? Outcome.APPLIED : visit.note(state[ROUND]);
         if (noted != Outcome.APPLIED) {
             return noted;
         }

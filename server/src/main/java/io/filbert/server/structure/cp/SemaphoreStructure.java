@@ -125,9 +125,12 @@ public final class SemaphoreStructure extends CpStructure {
             visit.waiters.join(place, permits.available());
             return Outcome.BLOCKED;
         }
-        boolean taken = permits.available() >= wanted;
-        permits.take(session, taken ? wanted : 0);
-        return finish(visit, permits, taken ? 1 : 0, false, out);
+        if (permits.available() < wanted) {
+            out.putBoolean(false);
+            return visit.note(0);
+        }
+        permits.take(session, wanted);
+        return finish(visit, permits, 1, false, out);
     }
 
     private static Outcome drain(Visit visit, Permits permits, long session, Outbox out) {

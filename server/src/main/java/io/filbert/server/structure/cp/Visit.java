@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * confirms it. So one that is confirmed and has no entry was lost, and one that is not confirmed is still in its first state.
  *
  * <p>The state of a lock, a semaphore or a latch begins with the receipt of its last change, so that the two are one
- * effect. The next change first moves that to the {@link Receipts}.
+ * effect. The next change first moves that to the {@link Receipts}. A call that changes nothing goes there at once, so no
+ * number of them can push out the receipt of a lock's holder.
  *
  * <pre>
  * under the number 0: | ticket | result | the structure's own words |
@@ -128,6 +129,11 @@ final class Visit {
         state[TICKET] = ticket;
         state[RESULT] = result;
         return givesBack ? words.overwrite(object, STATE, state) : words.write(object, STATE, state);
+    }
+
+    /** Leaves the receipt of a call that has not changed the state. */
+    Outcome note(long result) {
+        return Receipts.add(words, keeper(), ticket, result);
     }
 
     /** Passes an outcome on. If the call is over, the others that wait hear what is available now. */

@@ -35,7 +35,7 @@ import java.util.function.Function;
  *
  * <ol>
  *   <li>A batch begins after the last id, which is replicated and stored like any entry. No clock matters to that.
- *   <li>A generator without that entry begins after all that an earlier cluster could have taken from the future.
+ *   <li>A generator without that entry begins after all that an earlier cluster or owner could have taken from the future.
  *   <li>The node id is drawn when a cluster is founded, and moves on with every event that can lose or outdate the entry:
  *       a change of members, and the generator's destruction.
  * </ol>

@@ -9,7 +9,7 @@ import io.filbert.server.structure.shared.BlockSettings;
 final class Generators extends StoredObjects<BlockSettings, Generator> {
     private static final int TYPE_CODE = 8;
 
-    /** When this member started, or last discarded a generator's entry. Ids may have been given up to then. */
+    /** When this member started, last discarded a generator's entry, or last took a partition over. Ids may have been given up to then. */
     volatile long forgotAtMillis;
 
     Generators(Engine engine) {
@@ -30,5 +30,13 @@ final class Generators extends StoredObjects<BlockSettings, Generator> {
     protected boolean reconfigure(Generator generator, BlockSettings settings) {
         generator.follow(settings);
         return false;
+    }
+
+    /** The partition may have come without its entries. A layout with few node ids has only the time to go by then. */
+    @Override
+    protected void ownerChanged(int partition) {
+        if (objects().isOwned(partition)) {
+            forgotAtMillis = objects().nowMillis();
+        }
     }
 }
