@@ -62,7 +62,7 @@ class PermissionsTest {
             "NEW_ID|PN_COUNTER_ADD|ATOMIC_.*(ALTER|ADD|SET)|LATCH_(COUNT_DOWN|TRY_SET)=modify",
             "RINGBUFFER_ADD=put",
             "QUEUE_(OFFER|PUT|ADD_ALL)|^(SET|LIST)_(ADD|SET)=add",
-            "QUEUE_(POLL|TAKE|DRAIN|COMPARE)=remove",
+            "QUEUE_(POLL|TAKE|DRAIN)|COMPARE_AND_(REMOVE|RETAIN)=remove",
             "EXECUTE|SUBMIT=put,remove",
             "ADD_INDEX=index",
             "AGGREGATE=aggregate",
@@ -217,7 +217,8 @@ class PermissionsTest {
     @Test
     void theCallsOnProxiesDoNotPassACpObjectsRulesBy() throws IOException {
         for (MessageType type : List.of(MessageType.CLIENT_CREATE_PROXY, MessageType.CLIENT_DESTROY_PROXY)) {
-            List<Frame> request = Calls.request(type, 1, -1, Frame.of("no-OBJECT@default"), Frame.of("hz:raft:lockService"));
+            List<Frame> request =
+                    Calls.request(type, 1, -1, Frame.of("no-OBJECT@default"), Frame.of("hz:raft:lockService"));
             try (Connection restricted = connect("no-destroy", "pw");
                     Connection admin = connect("admin", "pw")) {
                 assertThat(restricted.call(request).errorCode()).as(type.name()).isEqualTo(DENIED);

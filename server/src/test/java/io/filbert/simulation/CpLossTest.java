@@ -129,7 +129,8 @@ class CpLossTest {
         IntStream.range(2, 1_000_000)
                 .filter(invocation -> Mix.of(new UUID(8, invocation), other) >>> 51 == bucket)
                 .limit(20)
-                .mapToObj(invocation -> group.inSession(MessageType.FENCED_LOCK_TRY_LOCK, "l", other, invocation, out -> out.putLong(0)))
+                .mapToObj(invocation -> group.inSession(
+                        MessageType.FENCED_LOCK_TRY_LOCK, "l", other, invocation, out -> out.putLong(0)))
                 .forEach(attempt -> assertThat(valueOf(attempt)).isZero());
 
         assertThat(valueOf(lock)).isEqualTo(fence);
@@ -147,7 +148,9 @@ class CpLossTest {
         SimMember other = replicas().get(1);
         world.views.separate(List.of(lone), true);
         world.clock.runFor(15 * SECONDS);
-        assertThat(CpCalls.ask(world, other, group.destroy("atomicLongService", "n")).isOk()).isTrue();
+        assertThat(CpCalls.ask(world, other, group.destroy("atomicLongService", "n"))
+                        .isOk())
+                .isTrue();
 
         world.views.merge(List.of(lone));
         world.settle();

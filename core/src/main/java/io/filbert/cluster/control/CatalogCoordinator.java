@@ -61,7 +61,8 @@ final class CatalogCoordinator {
             // One that was only left behind has nothing new, and may have objects that were destroyed since.
             if (own != null && (departure == null || own.term() > departure.term())) {
                 // Only a majority confirms objects. One that it has destroyed since would come back as lost.
-                boolean wasMinority = own.fork() != null && base != null && own.clusterId().equals(base.clusterId());
+                boolean wasMinority =
+                        own.fork() != null && base != null && own.clusterId().equals(base.clusterId());
                 editor.adoptObjects(loser.catalog(), !wasMinority);
             }
         }

@@ -117,7 +117,8 @@ public final class FencedLockStructure extends CpStructure {
             state[COUNT] = 1;
         }
         out.putLong(fence);
-        return visit.served(fence == NO_FENCE ? visit.note(fence) : visit.record(state, fence, false), available(state));
+        return visit.served(
+                fence == NO_FENCE ? visit.note(fence) : visit.record(state, fence, false), available(state));
     }
 
     /** Answers {@code APPLIED} once the fence after the state's is above all earlier ones, and not above the mark. */
