@@ -16,6 +16,7 @@ import io.filbert.object.StoredObject;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.MessageWriter;
 import io.filbert.protocol.RequestException;
+import io.filbert.server.buffer.Buffer;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.config.Permission.Action;
 import io.filbert.server.engine.Engine;
@@ -131,17 +132,24 @@ public final class ObjectCalls {
      * @param then runs in the end, whatever has come of it
      */
     public void destroyIfEmpty(Worker worker, ObjectName object, MessageType size, Runnable then) {
+        boolean[] failed = {false};
+        // It has no client, so nothing of it may reach the outbox.
         Call call = new Call(worker.ownSession(), MessageType.CLIENT_DESTROY_PROXY, 0) {
             @Override
+            public void fail(Buffer reply) {
+                failed[0] = true;
+                reply.release();
+            }
+
+            @Override
             public void respond(Consumer<MessageWriter> parameters) {
-                super.respond(parameters);
                 then.run();
             }
         };
         call.askCatalog(new CatalogRequest.Close(object), closed -> {
             long[] total = {0};
             call.askAll(size, step -> step.string(object.name()), reply -> total[0] += reply.fixedInt(0), () -> {
-                if (call.hasFailed() || total[0] > 0 || closed.closeToken() == 0) {
+                if (failed[0] || total[0] > 0 || closed.closeToken() == 0) {
                     call.respond();
                     return;
                 }
