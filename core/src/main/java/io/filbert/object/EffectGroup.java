@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Changes to one object's entries, made in one hold of the lock, that reach its backups as one record. So a member that
+ * Changes to the entries of one object and its companion, made in one hold of the lock, that reach its backups as one record. So a member that
  * takes over has all of them or none. A journal needs no help for that, since it never parts what one hold has written.
  */
 public final class EffectGroup {

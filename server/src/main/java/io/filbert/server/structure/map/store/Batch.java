@@ -31,8 +31,7 @@ final class Batch implements StoreHost.Job {
 
         final Part part;
         final byte[] key;
-        final ByteBuffer id;
-        final long version;
+                final long version;
         final long sinceMillis;
         final int first;
 
@@ -53,19 +52,26 @@ final class Batch implements StoreHost.Job {
         Taken(
                 Part part,
                 byte[] key,
-                ByteBuffer id,
-                long version,
+                                long version,
                 QueuedWrite latest,
                 long sinceMillis,
                 boolean troubled) {
             this.part = part;
             this.key = key;
-            this.id = id;
-            this.version = version;
+                        this.version = version;
             this.sinceMillis = sinceMillis;
             this.troubled = troubled;
             first = latest.first();
             earlier = latest.number() - first;
+        }
+
+        ByteBuffer id() {
+            return Slot.idOf(key);
+        }
+
+        /** Whether the database has all the writes that the key had when it was taken. */
+        boolean isWhole() {
+            return hasLatest && done == changes.size();
         }
 
         /** Returns whether any change is left. */

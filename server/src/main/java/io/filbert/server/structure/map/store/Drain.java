@@ -162,6 +162,10 @@ final class Drain {
             return;
         }
         queue.stirred = false;
+        boolean merged = queue.merged;
+        if (merged) {
+            queue.merged = false;
+        }
         maxBytes = backing.engine.store().capacityBytes() / CAPACITY_DIVISOR;
         long nowMillis = backing.nowMillis();
         boolean hurries = hurries();
@@ -176,6 +180,9 @@ final class Drain {
                     return false;
                 }
                 Tenure tenure = tenureOf(partition);
+                if (merged) {
+                    tenure.inherit(nowMillis);
+                }
                 boolean hasWork = tenure.hasWork(queue, nowMillis, hurries);
                 oldest[0] = Math.min(oldest[0], tenure.oldestMillis());
                 return hasWork;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.filbert.map.GridMap;
 import io.filbert.object.Effect;
+import io.filbert.object.ObjectShard;
 import io.filbert.server.engine.Entries;
 import io.filbert.server.usercode.BackingStore.Change;
 import io.filbert.store.Shard;
@@ -42,8 +43,14 @@ final class Tenure {
     private static final int MAX_WRITES_PER_KEY = 256;
     private static final long MIN_GAP_MILLIS = 200;
 
-    /** A round begins at most so often in one delay, which makes a write late by up to that part of it. */
+    private static final int MAX_GROUP_BYTES = 32 << 10;
+
+    /** About what a removal's effect has beside its key and its object's name. */
+    private static final int EFFECT_BYTES = 20;
+
+    // A round also reads the writes that are not due. So rounds are this far apart, which makes a write late by as much.
     private static final int ROUNDS_PER_DELAY = 8;
+    private static final long USUAL_GAP_MILLIS = 1000;
 
     final int partition;
 
@@ -58,7 +65,10 @@ final class Tenure {
 
     private final Backing backing;
     private final List<Batch.Part> parts = new ArrayList<>(1);
+    
+    /** The keys that earlier rounds have in batches. A round meets no key twice, so its own need not be here. */
     private final Set<ByteBuffer> inBatches = new HashSet<>();
+
     private final Map<ByteBuffer, Trouble> troubles = new HashMap<>();
     private long waitingSince = NOTHING;
     private long roundSince = NOTHING;
@@ -118,7 +128,7 @@ final class Tenure {
         }
         long gapMillis = hurries || waitingSince <= flushUpToMillis
                 ? (troubles.isEmpty() ? 1 : MIN_GAP_MILLIS)
-                : Math.max(MIN_GAP_MILLIS, roundIsClean ? backing.drain.delayMillis() / ROUNDS_PER_DELAY : 0);
+                : roundIsClean && !inherited ? Math.max(USUAL_GAP_MILLIS, backing.drain.delayMillis() / ROUNDS_PER_DELAY) : MIN_GAP_MILLIS;
         return cursor != Shard.END
                 || (waitingSince != NOTHING
                         && waitingSince <= dueUpTo(nowMillis, hurries)
@@ -134,6 +144,9 @@ final class Tenure {
             roundMillis = nowMillis;
             roundFoundAny = false;
             roundIsClean = true;
+            for (Batch.Part earlier : parts) {
+                earlier.keys.listIterator(earlier.settled).forEachRemaining(taken -> inBatches.add(taken.id()));
+            }
         }
         Shard shard = backing.engine.store().shardOf(partition);
         QueuedWrite write = backing.stores.queues.scratchOf(shard).old;
@@ -153,8 +166,7 @@ final class Tenure {
         cursor = next;
         if (!part.keys.isEmpty()) {
             parts.add(part);
-            part.keys.forEach(taken -> inBatches.add(taken.id));
-            batch.add(part);
+                        batch.add(part);
         }
         if (next == Shard.END) {
             endRound();
@@ -167,24 +179,59 @@ final class Tenure {
 
     /** Takes what the database has out of the queue. It has to be repeated if it returns false or throws. */
     boolean settle(WriteQueue queue, Batch.Part part, long nowMillis, BooleanSupplier admits) {
-        for (; part.settled < part.keys.size(); part.settled++) {
-            Batch.Taken taken = part.keys.get(part.settled);
-            if (!settle(queue, taken, part.takenMillis, admits)) {
-                return false;
+        while (part.settled < part.keys.size()) {
+            if (inherited || !removeStored(queue, part, nowMillis, admits)) {
+                Batch.Taken taken = part.keys.get(part.settled);
+                if (!settle(queue, taken, part.takenMillis, admits)) {
+                    return false;
+                }
+                noteSettled(taken, nowMillis);
             }
-            noteOutcome(taken, nowMillis);
-            inBatches.remove(taken.id);
         }
         parts.remove(part);
         endInheritance();
         return true;
     }
 
+    /**
+     * The usual case: removes the next keys whose only write the database has, with one record for the backups. Returns
+     * whether there were any.
+     */
+    private boolean removeStored(WriteQueue queue, Batch.Part part, long nowMillis, BooleanSupplier admits) {
+        ObjectShard shard = backing.engine.objects().shardOf(partition);
+        int bytes = 0;
+        boolean groups = queue.gainsByGroups(partition);
+        if (groups) {
+            shard.beginGroup();
+        }
+        try {
+            while (part.settled < part.keys.size() && bytes < MAX_GROUP_BYTES) {
+                Batch.Taken taken = part.keys.get(part.settled);
+                if (!taken.isWhole() || taken.done > 1 || !admits.getAsBoolean()) {
+                    break;
+                }
+                Key key = backing.writes.keyOf(taken.key);
+                EntryRecord entry = shard.shard().find(queue.keyspace(), key);
+                if (entry == null || entry.version() != taken.version) {
+                    break;
+                }
+                shard.remove(queue, Effect.Kind.REMOVED, key, entry, null);
+                noteSettled(taken, nowMillis);
+                bytes += EFFECT_BYTES + queue.nameBytes.length + taken.key.length;
+            }
+            return bytes > 0;
+        } finally {
+            if (groups) {
+                shard.endGroup();
+            }
+        }
+    }
+
     private boolean settle(WriteQueue queue, Batch.Taken taken, long takenMillis, BooleanSupplier admits) {
         if (!admits.getAsBoolean()) {
             return false;
         }
-        boolean whole = taken.hasLatest && taken.done == taken.changes.size();
+        boolean whole = taken.isWhole();
         roundIsClean &= whole;
         if (!taken.hasLatest && taken.done == taken.changes.size()) {
             // The key has more, which need not wait for the gap between rounds.
@@ -198,10 +245,7 @@ final class Tenure {
             return true;
         }
         boolean ends = whole && entry.version() == taken.version;
-        if (ends && taken.changes.size() == 1 && !inherited) {
-            backing.engine.objects().shardOf(partition).remove(queue, Effect.Kind.REMOVED, key, entry, null);
-            return true;
-        }
+        
         int latest = requireNonNull(queue.read(key)).number();
         int first = taken.first + Math.min(taken.done, latest - taken.first);
         for (int number = taken.first; number != first; number++) {
@@ -223,21 +267,25 @@ final class Tenure {
         return true;
     }
 
-    /** The former owner may have died between the queue's effect and the map's. */
+    /** A merge may have brought the write, or the former owner may have died between the queue's effect and the map's. */
     private void evictIfOutdated(Key key, byte @Nullable [] stored) {
         GridMap map = backing.map;
         EntryRecord entry = map.maps().shardOf(partition).peek(map, key);
-        if (entry != null && (stored == null || !entry.hasValue(Writes.valueOf(stored)))) {
+        if (entry != null && map.backed != null && (stored == null || !entry.hasValue(Writes.valueOf(stored)))) {
             backing.writes.evict(Entries.of(key));
         }
     }
 
-    private void noteOutcome(Batch.Taken taken, long nowMillis) {
-        Trouble before = troubles.isEmpty() || (taken.done == 0 && !taken.failed) ? null : troubles.remove(taken.id);
+    private void noteSettled(Batch.Taken taken, long nowMillis) {
+        Trouble before = troubles.isEmpty() || (taken.done == 0 && !taken.failed) ? null : troubles.remove(taken.id());
         if (taken.failed && troubles.size() < MAX_TROUBLED) {
             long pauseMillis = Drain.backOff(before == null ? 0 : before.pauseMillis);
-            troubles.put(taken.id, new Trouble(pauseMillis, nowMillis + pauseMillis));
+            troubles.put(taken.id(), new Trouble(pauseMillis, nowMillis + pauseMillis));
         }
+        if (!inBatches.isEmpty()) {
+            inBatches.remove(taken.id());
+        }
+        taken.part.settled++;
     }
 
     private void offer(EntryRecord entry, QueuedWrite write, Batch.Part part, long dueUpTo) {
@@ -247,13 +295,12 @@ final class Tenure {
             return;
         }
         byte[] key = Entries.keyOf(entry);
-        ByteBuffer id = Slot.idOf(key);
-        Trouble trouble = troubles.isEmpty() ? null : troubles.get(id);
+        Trouble trouble = troubles.isEmpty() ? null : troubles.get(Slot.idOf(key));
         if (trouble != null && trouble.retryMillis > part.takenMillis) {
             roundIsClean = false;
             noteWaiting(sinceMillis);
-        } else if (!inBatches.contains(id)) {
-            Batch.Taken taken = new Batch.Taken(part, key, id, entry.version(), write, sinceMillis, trouble != null);
+        } else if (inBatches.isEmpty() || !inBatches.contains(Slot.idOf(key))) {
+            Batch.Taken taken = new Batch.Taken(part, key, entry.version(), write, sinceMillis, trouble != null);
             part.add(taken, new Change(key, write.value(), write.expiresMillis()));
         }
     }

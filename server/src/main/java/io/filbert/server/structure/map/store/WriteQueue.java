@@ -45,6 +45,9 @@ final class WriteQueue extends StoredObject {
     /** Whether it may have entries. Only the {@link Drain} clears it. */
     volatile boolean stirred = true;
 
+    /** Whether a merge has added entries, of which the {@link Drain} has yet to hear. */
+    volatile boolean merged;
+
     private final WriteQueues queues;
     private final ObjectStore objects;
 
@@ -56,6 +59,11 @@ final class WriteQueue extends StoredObject {
 
     boolean has(Key key) {
         return shardOf(key).shard().find(keyspace(), key) != null;
+    }
+
+    /** Whether several effects should be one record. A backup with a disk tier would read the entries that a group replaces. */
+    boolean gainsByGroups(int partition) {
+        return objects.store().disk() == null && objects.shardOf(partition).isWatched(this, partition);
     }
 
     /** What the database will have for a key, or null if no write of it waits. */
@@ -174,6 +182,12 @@ final class WriteQueue extends StoredObject {
             stirred = true;
         }
         return stored;
+    }
+
+    @Override
+    protected boolean acceptsMerged(EntryMeta merging, @Nullable EntryMeta existing, int sideSize) {
+        merged = true;
+        return existing == null;
     }
 
     @Override

@@ -60,6 +60,9 @@ public final class Writes {
 
     private static final int MAX_UNDONE_IN_A_ROW = 16;
 
+    /** Beyond this, copying two effects into one record costs more than a second record. */
+    private static final int MAX_GROUPED_BYTES = 2048;
+
     private final Backing backing;
     private final Visits visits;
 
@@ -215,21 +218,42 @@ public final class Writes {
                 return shard.needsRoom((int) Math.min(bothBytes, Integer.MAX_VALUE));
             }
         }
-        Outcome outcome = queue.add(key, value, expiry(map, write, mode), backing.drain, isClear);
-        if (outcome != Outcome.APPLIED) {
-            return outcome;
-        }
-        visits.voidReads(key.partition(), key);
+        Outcome outcome;
+        boolean isQueued = false;
         try {
-            outcome = apply(map, write, mode, isClear);
+            boolean groups = travelTogether(map, queue, key, value);
+            if (groups) {
+                shard.beginGroup();
+            }
+            try {
+                outcome = queue.add(key, value, expiry(map, write, mode), backing.drain, isClear);
+                if (outcome != Outcome.APPLIED) {
+                    return outcome;
+                }
+                isQueued = true;
+                outcome = apply(map, write, mode, isClear);
+            } finally {
+                if (groups) {
+                    shard.endGroup();
+                }
+            }
         } catch (RuntimeException failure) {
-            if (queue.takeBack(key, backing.drain)) {
+            if (!isQueued || queue.takeBack(key, backing.drain)) {
                 throw failure;
             }
             return keepInQueueOnly(key);
         }
         scratch.undoneInARow = outcome == Outcome.NEEDS_ROOM ? scratch.undoneInARow + 1 : 0;
         return outcome.isDone() || queue.takeBack(key, backing.drain) ? outcome : keepInQueueOnly(key);
+    }
+
+    /** Whether backups get the queue's effect and the map's as one record. Without coalescing, a write of any size may move too. */
+    private boolean travelTogether(GridMap map, WriteQueue queue, Key key, @Nullable Value value) {
+        int partition = key.partition();
+        return key.length() + (value == null ? 0 : value.length()) <= MAX_GROUPED_BYTES
+                && backing.drain.coalesces()
+                && queue.gainsByGroups(partition)
+                && queue.replication(partition).equals(map.replication(partition));
     }
 
     /** There is no room to go on or back. The write stands, and reads find it in the queue. */
