@@ -74,7 +74,11 @@ public final class GridMap extends Lockable {
     private volatile @Nullable Usage usage;
 
     /** What the member keeps for a map that has a database behind it. */
-    public interface Backed {}
+    public interface Backed {
+
+        /** Whether the database is given the map's changes. */
+        boolean takesWrites();
+    }
 
     public static final class Counters {
         long hits;
@@ -255,6 +259,12 @@ public final class GridMap extends Lockable {
     @Override
     protected long copyBytes(int partition) {
         return keyspace().bytes(partition) + maps.shardOf(partition).indexes().bytes(this, partition);
+    }
+
+    @Override
+    protected boolean mirrorsDatabase() {
+        Backed known = backed;
+        return known != null && known.takesWrites();
     }
 
     @Override

@@ -239,6 +239,10 @@ public final class Replicator {
         Key key = reader.key();
         key.assume(Key.Assumption.UNREADABLE);
         EntryRecord old = object.find(shard.shard(), key);
+        if (object.mirrorsDatabase()) {
+            boolean differs = old != null && (old.isUnknown() || !old.hasValue(reader.value));
+            return differs ? evict(object, key, requireNonNull(old)) : Outcome.APPLIED;
+        }
         if (!object.acceptsMerged(reader.meta, old == null || old.isUnknown() ? null : old.readMeta(meta), sideSize)) {
             return Outcome.APPLIED;
         }
@@ -249,6 +253,14 @@ public final class Replicator {
         return shard.put(object, Effect.Kind.MERGED, key, reader.value, reader.meta, old, null)
                 ? Outcome.APPLIED
                 : Outcome.NEEDS_ROOM;
+    }
+
+    private Outcome evict(StoredObject object, Key key, EntryRecord entry) {
+        Outcome admission = shard.admit(object, key.partition(), 0);
+        if (admission == Outcome.APPLIED) {
+            shard.remove(object, Effect.Kind.EVICTED, key, entry, null);
+        }
+        return admission;
     }
 
     /** Has all the keys' entries read from the disk at once, since the effects are offered again from their start. */

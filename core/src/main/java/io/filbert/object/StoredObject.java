@@ -208,6 +208,11 @@ public abstract class StoredObject {
         return keyspace.bytes(partition);
     }
 
+    /** Whether both sides of a merge have written to one database. Only that knows which of them was the last. */
+    protected boolean mirrorsDatabase() {
+        return false;
+    }
+
     /**
      * Whether an entry from the losing side of a merge is written.
      *

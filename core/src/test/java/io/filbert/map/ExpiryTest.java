@@ -33,6 +33,7 @@ import java.util.Set;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** An owner and its backup, each on a clock of its own, against a model. */
 class ExpiryTest {
@@ -242,6 +243,23 @@ class ExpiryTest {
                 assertThat(winner.map.entries()).as(policy).isEqualTo(2);
             }
         });
+    }
+
+    @Test
+    void aMergeLeavesItToTheDatabaseWhichSideWasTheLast() {
+        try (Node winner = new Node(settings("PASS_THROUGH", 0), 0);
+                Node loser = new Node(settings("PASS_THROUGH", 0), 0)) {
+            winner.map.backed = () -> true;
+            List.of(1, 2, 3).forEach(id -> loser.set(id, 10, 0, 0));
+            winner.set(1, 10, 0, 0);
+            winner.set(2, 20, 0, 0);
+
+            loser.mergeInto(winner);
+
+            assertThat(winner.shard.peek(winner.map, winner.key(1))).as("the same on both sides").isNotNull();
+            assertThat(winner.shard.peek(winner.map, winner.key(2))).as("written on one").isNull();
+            assertThat(winner.shard.peek(winner.map, winner.key(3))).as("perhaps deleted").isNull();
+        }
     }
 
     private void checkBackup(Node backup, long id, Life life) {

@@ -158,7 +158,8 @@ public final class PendingSettings {
                 block.listeners().stream().map(MemberListenerConfig::describe).toList());
         MapStoreConfig store = block.mapStore();
         if (store != null) {
-            keys.put("map-store." + store.origin().key(), store.source());
+            // These go to readers who cannot see the file, so nothing is shown that might hold a password.
+            keys.put("map-store." + store.origin().key(), store.origin().isClass() ? store.source() : new Secret(store.source()));
             keys.put("map-store.write-delay-seconds", store.writeDelaySeconds());
             keys.put("map-store.write-batch-size", store.writeBatchSize());
             keys.put("map-store.write-coalescing", store.writeCoalescing());
@@ -166,7 +167,7 @@ public final class PendingSettings {
             store.properties()
                     .forEach((name, value) -> keys.put(
                             "map-store.properties." + name,
-                            MapStoreConfig.isSecret(name, value) ? new Secret(value) : value));
+                            new Secret(value)));
         }
         return keys;
     }

@@ -1,6 +1,7 @@
 package io.filbert.server.config;
 
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,7 +24,10 @@ public record MapStoreConfig(
         boolean writeCoalescing,
         boolean eager) {
 
-    private static final Pattern SECRET = Pattern.compile("(?i)pass|pwd|secret|token|credential|://[^/]*@");
+    private static final Pattern SECRET = Pattern.compile("(?i)pass|pwd|secret|token|credential|auth|jaas|(api|access|account|private).?key|sig=|@");
+
+    /** Anything shorter would be found in most texts. */
+    private static final int MIN_HIDDEN_CHARS = 4;
 
     /** Where the store comes from, in the order of precedence. */
     public enum Origin {
@@ -52,6 +56,15 @@ public record MapStoreConfig(
     /** Whether a property's name or value looks as if it held a password, and so is never printed. */
     public static boolean isSecret(String name, String value) {
         return SECRET.matcher(name + " " + value).find();
+    }
+
+    /** A store's message without the secrets among the properties. Drivers like to quote their URL. */
+    public String hideSecretsIn(String message) {
+        return properties.entrySet().stream()
+                .filter(each -> each.getValue().length() >= MIN_HIDDEN_CHARS && isSecret(each.getKey(), each.getValue()))
+                .map(Map.Entry::getValue)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .reduce(message, (text, secret) -> text.replace(secret, Secret.MASK));
     }
 
     @Override

@@ -263,6 +263,19 @@ final class MapStoreIT extends MapStoreContract {
                         "\"map-store.implementation\":\"<hidden>\"", "\"map-store.properties.password\":\"<hidden>\"");
     }
 
+    @Test
+    void anErrorDoesNotQuoteAUrlThatHasAPassword() {
+        MapStoreConfig store = new MapStoreConfig()
+                .setClassName(Sql.Store.class.getName())
+                .setProperty("url", "jdbc:none:db?password=hush")
+                .setProperty("password", "unused");
+        client.instance().getConfig().addMapConfig(new MapConfig("wrong-url").setMapStoreConfig(store));
+
+        assertThatThrownBy(() -> client.map("wrong-url").get("k"))
+                .hasMessageContaining("<hidden>")
+                .hasMessageNotContaining("hush");
+    }
+
     private static void append(IMap<String, String> map, int thread) {
         if (thread % 2 == 0) {
             map.executeOnKey("k", new Sql.Append("x"));

@@ -2,13 +2,17 @@ package io.filbert.server.config.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.filbert.map.Maps;
 import io.filbert.server.catalog.BlockCodec;
+import io.filbert.server.catalog.PendingSettings;
 import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.config.MemberConfig;
 import io.filbert.server.config.keys.ConfigWriter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MapStoreKeysTest {
 
@@ -71,5 +75,24 @@ class MapStoreKeysTest {
                 .contains("table: t", "write-delay-seconds: 60")
                 .doesNotContain("hush");
         assertThat(config.toString()).doesNotContain("hush");
+    }
+
+
+    @ParameterizedTest
+    @ValueSource(strings = {"db: 'jdbc:oracle:thin:me/hush@host'", "apiKey: hush", "aws.access-key: hush", "auth: hush"})
+    void norAreThoseOfOtherShapes(String property) {
+        MemberConfig config = Configs.parse(YAML.replace("table: t", property));
+
+        assertThat(ConfigWriter.toYaml(config)).doesNotContain("hush");
+    }
+
+    @Test
+    void theLogAndTheListOfMapsShowNoPropertyAndNoSerializedStore() {
+        String yaml = YAML.replace("table: t", "anything: hush").replace("class-name: a.Store\n", "implementation: hush\n");
+        var block = Configs.parse(yaml).maps().blocks().get("a");
+
+        assertThat(PendingSettings.keysOf(Maps.TYPE, BlockCodec.encode(block)).toString())
+                .contains("map-store.implementation=<hidden>", "map-store.properties.anything=<hidden>")
+                .doesNotContain("hush");
     }
 }

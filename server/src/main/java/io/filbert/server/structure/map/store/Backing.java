@@ -2,6 +2,7 @@ package io.filbert.server.structure.map.store;
 
 import io.filbert.catalog.ObjectName;
 import io.filbert.map.GridMap;
+import io.filbert.protocol.ErrorCode;
 import io.filbert.protocol.RequestException;
 import io.filbert.server.config.MapStoreConfig;
 import io.filbert.server.engine.Engine;
@@ -110,7 +111,8 @@ public final class Backing implements GridMap.Backed {
     }
 
     /** Until the store is open, it is taken to. */
-    boolean takesWrites() {
+    @Override
+    public boolean takesWrites() {
         Opened known = current();
         return known == null || known.writes;
     }
@@ -165,7 +167,7 @@ public final class Backing implements GridMap.Backed {
             return null;
         } catch (Throwable thrown) {
             failedCalls.increment();
-            return UserErrors.toError(thrown);
+            return errorOf(thrown);
         }
     }
 
@@ -209,9 +211,22 @@ public final class Backing implements GridMap.Backed {
                 known.store.close();
             }
         } catch (Throwable thrown) {
-            stores.warn("Closing the store of " + name + " has failed", UserErrors.toError(thrown));
+            stores.warn("Closing the store of " + name + " has failed", errorOf(thrown));
         }
         return null;
+    }
+
+    /** It goes to clients and to the log. */
+    private RequestException errorOf(Throwable thrown) {
+        RequestException error = UserErrors.toError(thrown);
+        String text = String.valueOf(error.getMessage());
+        String shown = config.hideSecretsIn(text);
+        if (shown.equals(text)) {
+            return error;
+        }
+        return error.code() == ErrorCode.UNDEFINED
+                ? new RequestException(thrown.getClass().getName(), shown)
+                : new RequestException(error.code(), shown);
     }
 
     private Consumer<StoreHost.Job> threads(@Nullable Consumer<StoreHost.Job> threads) {
