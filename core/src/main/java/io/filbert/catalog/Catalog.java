@@ -31,6 +31,10 @@ public final class Catalog {
     private volatile Blocks blocks;
     private volatile long mark;
     private long lastId;
+
+    /** It follows {@link #lastId} once the entries are in place. */
+    private volatile long appliedId;
+
     private int backupsVersion;
 
     /** The catalog of a member that has not joined yet. */
@@ -64,6 +68,11 @@ public final class Catalog {
 
     public @Nullable CatalogEntry find(ObjectName name) {
         return entries.get(name);
+    }
+
+    /** Whether this copy has come as far as the creation of that entry. If it then lacks the entry, that has been removed. */
+    public boolean hasHeardOf(long id) {
+        return id <= appliedId;
     }
 
     /** A live view, in the order of types and names. */
@@ -158,6 +167,7 @@ public final class Catalog {
         List<ObjectName> changed = new ArrayList<>(removed);
         removed.forEach(this::remove);
         update.entries().stream().filter(this::put).forEach(entry -> changed.add(entry.name()));
+        appliedId = lastId;
         return new CatalogChanges(
                 !agreement.equals(agreementBefore),
                 next != null || !update.addedBlocks().isEmpty(),

@@ -25,6 +25,9 @@ public final class Frames {
     public static final int NULL = 1 << 10;
     public static final int EVENT = 1 << 9;
 
+    /** Filbert's own, between members: the request has waited for a database on a former owner of its partition. */
+    public static final int MOVED = 1;
+
     // Positions from the start of a message.
     public static final int TYPE_OFFSET = HEADER_BYTES;
     public static final int CORRELATION_ID_OFFSET = TYPE_OFFSET + Integer.BYTES;

@@ -25,6 +25,16 @@ class MapStoreSimulationTest extends StructureSimulation {
     }
 
     @Test
+    void aWriteNeverFindsItsOwnValueIfTheFormerOwnerIsNotHeard() {
+        IntStream.rangeClosed(1, Integer.getInteger("filbert.sim.seeds", 32) / 4)
+                .forEach(seed -> Simulation.runStructures(Scenario.ROLLING_RESTARTS, seed, Sabotage.NONE, clients -> {
+                    clients.database = new SimDatabase(clients, 2 * Scheduler.SECONDS);
+                    clients.database.losesNotes = true;
+                    return List.of(new SimStoredMap(clients, SimStoredMap.Mode.THROUGH));
+                }));
+    }
+
+    @Test
     void noticesAQueueThatIsNotReplicated() {
         assertThatSomeSeedNotices(Sabotage.LOSE_OFFERS, "Store broken");
     }

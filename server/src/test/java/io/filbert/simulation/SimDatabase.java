@@ -34,6 +34,9 @@ final class SimDatabase {
     /** All the values that each key has been given, with 0 for a deletion. */
     private final Map<Cell, List<Integer>> logs = new HashMap<>();
 
+    /** Whether no member hears of the calls that a partition's former owner has made. */
+    boolean losesNotes;
+
     private long downUntilNanos;
 
     SimDatabase(CacheClients clients, long maxCallNanos) {

@@ -5,6 +5,10 @@ import io.filbert.cluster.Cluster;
 import io.filbert.cluster.port.Routing;
 import io.filbert.cluster.table.Outage;
 import io.filbert.cluster.table.Standing;
+import io.filbert.protocol.Frames;
+import io.filbert.protocol.HeapMessageWriter;
+import io.filbert.protocol.MessageType;
+import io.filbert.server.engine.executor.Envelope;
 import io.filbert.store.tier.Admission;
 import java.nio.ByteBuffer;
 
@@ -53,6 +57,14 @@ final class SimRouting implements Routing {
 
     @Override
     public void forward(int partition, byte[] request, ForwardCallback callback) {
+        SimDatabase database = world.cacheClients == null ? null : world.cacheClients.database;
+        if (database != null
+                && database.losesNotes
+                && HeapMessageWriter.littleEndian(request).getInt(Envelope.HEADER_BYTES + Frames.TYPE_OFFSET)
+                        == MessageType.PARTITION_HANDOVER.id()) {
+            member.later(0, callback::unknown);
+            return;
+        }
         cluster.forward(partition, request, new ForwardCallback() {
             @Override
             public void answered(ByteBuffer response) {

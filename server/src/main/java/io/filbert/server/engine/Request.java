@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.object.NameKey;
 import io.filbert.object.StoredObject;
 import io.filbert.object.StoredObjects;
+import io.filbert.protocol.Frames;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.protocol.RequestException;
@@ -171,6 +172,11 @@ public final class Request {
     /** Whether it is executed in the shard of one partition. */
     public boolean isInPartition() {
         return operation.inPartition != null;
+    }
+
+    /** See {@link Frames#MOVED}. */
+    public boolean hasMoved() {
+        return (message.buffer().getShort(message.start() + Frames.FLAGS_OFFSET) & Frames.MOVED) != 0;
     }
 
     public boolean hasOnlyKey() {

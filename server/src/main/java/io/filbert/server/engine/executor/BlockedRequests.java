@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.filbert.cluster.table.ClusterMember;
 import io.filbert.cluster.table.ClusterView;
 import io.filbert.object.StoredObjects;
+import io.filbert.protocol.Frames;
 import io.filbert.server.buffer.Outbox;
 import io.filbert.server.engine.Failures;
 import io.filbert.server.engine.Operation;
@@ -308,6 +309,16 @@ final class BlockedRequests {
                         .anyMatch(owner -> view().members().stream().noneMatch(owner::isSameProcess));
     }
 
+    private void markIfMoved(Waiter waiter) {
+        List<ClusterMember> owners = view().owners();
+        int partition = waiter.line.partition;
+        if (partition < owners.size() && !waiter.busyOn.stream().allMatch(owners.get(partition)::isSameProcess)) {
+            ByteBuffer bytes = waiter.parked.bytes.bytes;
+            int at = waiter.parked.bytes.start + Frames.FLAGS_OFFSET;
+            bytes.putShort(at, (short) (bytes.getShort(at) | Frames.MOVED));
+        }
+    }
+
     private ClusterView view() {
         return executor.worker.engine.membership().current().view();
     }
@@ -328,6 +339,9 @@ final class BlockedRequests {
         if (hasLostOwner(first)) {
             endInDoubt(first);
             return;
+        }
+        if (first.isInDoubt()) {
+            markIfMoved(first);
         }
         first.inLane = true;
         executor.enqueue(line.partition, first.parked);

@@ -116,6 +116,11 @@ final class Handovers {
         return awaitedUntilMillis[partition] > nowMillis();
     }
 
+    /** Whether it has not come in time, so that the map may have loaded what a request of that owner's has stored. */
+    boolean hasMissedNote(int partition) {
+        return awaitedUntilMillis[partition] != 0 && !isAwaited(partition);
+    }
+
     /** Whether a load has to wait for it. It could find what a request has stored that has yet to run again. */
     boolean holdsLoads(int partition) {
         return hasMetOthers && isAwaited(partition);
@@ -224,7 +229,7 @@ final class Handovers {
                 backing.visits.inherit(partition, ticket, keys, item.wasAbsent, untilMillis);
             }
         }
-        if (note.first) {
+        if (note.first && isAwaited(partition)) {
             awaitedUntilMillis[partition] = 0;
         }
     }

@@ -54,6 +54,9 @@ final class Loading {
     /** Executes a step, whose map has this backing. */
     static Outcome execute(Backing backing, Request request) {
         long id = request.message.fixedLong(2);
+        if (!backing.engine.catalog().hasHeardOf(id)) {
+            return Outcome.NOT_READY;
+        }
         if (id != 0 && id != backing.initialLoad.openId()) {
             throw new RequestException(
                     ErrorCode.ILLEGAL_STATE, "The " + backing.name + " was destroyed during its load");

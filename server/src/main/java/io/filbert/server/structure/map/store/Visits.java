@@ -117,6 +117,9 @@ public final class Visits {
     public boolean arrive(Request request) {
         backing.use();
         Visit visit = find(request);
+        if (request.hasMoved() && mayMeetOwnValue(request, visit)) {
+            throw Failures.outcomeUnknown();
+        }
         if (visit == null) {
             return true;
         }
@@ -373,6 +376,15 @@ public final class Visits {
                 visitOf(partition, visit.ticket).lapsed = true;
             }
         }
+    }
+
+    /** Whether a former owner may have stored the request's change, and this one has served the key without knowing. */
+    private boolean mayMeetOwnValue(Request request, @Nullable Visit visit) {
+        WriteThrough store = visit == null ? null : visit.store;
+        return backing.config.writeDelaySeconds() == 0
+                && backing.takesWrites()
+                && backing.stores.handovers.hasMissedNote(request.partition)
+                && (store == null || store.inherited);
     }
 
     /** An entry that the database has outdated is evicted. */
