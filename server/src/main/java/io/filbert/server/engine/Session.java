@@ -58,7 +58,7 @@ public final class Session implements Consumer<Request> {
 
     private int refusals;
     private boolean authenticated;
-    private boolean closed;
+    private volatile boolean closed;
 
     /** {@code disconnect} closes the connection, and may be called from any thread. */
     public Session(Worker worker, Backlog backlog, ReplySink sink, InetAddress remote, Runnable disconnect) {
@@ -248,6 +248,7 @@ public final class Session implements Consumer<Request> {
         return executor.client;
     }
 
+    /** Callable from any thread. */
     public boolean isClosed() {
         return closed;
     }

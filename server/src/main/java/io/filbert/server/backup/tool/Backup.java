@@ -3,10 +3,12 @@ package io.filbert.server.backup.tool;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.filbert.catalog.ObjectName;
 import io.filbert.client.FilbertException;
 import io.filbert.client.OutcomeUnknownException;
 import io.filbert.client.internal.net.Call;
 import io.filbert.client.internal.net.Message;
+import io.filbert.map.Maps;
 import io.filbert.protocol.MessageReader;
 import io.filbert.protocol.MessageType;
 import io.filbert.server.backup.format.BackupException;
@@ -23,7 +25,10 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -69,8 +74,12 @@ public final class Backup {
     /** Whether some member has begun this backup, and so is busy for any other. */
     private boolean occupies;
 
-    /** What a file has. */
-    public record Result(Summary summary, int objects, long fileBytes) {}
+    /**
+     * What a file has.
+     *
+     * @param unstored its maps whose databases may still lack some of the writes that it has
+     */
+    public record Result(Summary summary, int objects, long fileBytes, List<ObjectName> unstored) {}
 
     /** A call to read, and the time of day at which its answer came. */
     private record Reading(Call call, AtomicLong answeredMillis) {}
@@ -105,11 +114,43 @@ public final class Backup {
                 CatalogRecords.read(link, schemas -> file.add(schemas, 0)).only(selection);
         catalog.write(records -> file.add(records, 0));
         // The members can stop following their writes while the file is synced.
-        link.close();
+        endOnMembers();
         if (streams.restarts() > 0) {
             progress.note("Partitions were read again " + streams.restarts() + " times, because " + causeOfRestarts());
         }
-        return new Result(summary, catalog.objects().size(), file.finish(summary));
+        long fileBytes = file.finish(summary);
+        return new Result(summary, catalog.objects().size(), fileBytes, flush(catalog.objects()));
+    }
+
+    /**
+     * Has the maps' databases take the writes up to the cut, and returns the maps for which that has failed. Keeping the
+     * write-behind queues in the file was turned down: a restore would put their old values over newer rows.
+     */
+    private List<ObjectName> flush(Set<ObjectName> objects) {
+        Map<ObjectName, Call> calls = new TreeMap<>();
+        for (ObjectName object : objects) {
+            if (object.type().equals(Maps.TYPE)) {
+                Call call = new Call(MessageType.MAP_FLUSH).reading();
+                call.request.string(object.name());
+                link.start(call);
+                calls.put(object, call);
+            }
+        }
+        List<ObjectName> unstored = new ArrayList<>();
+        calls.forEach((map, call) -> {
+            try {
+                link.await(call);
+            } catch (RuntimeException failure) {
+                unstored.add(map);
+            }
+        });
+        return unstored;
+    }
+
+    private void endOnMembers() {
+        Call call = new Call(MessageType.BACKUP_CUT).add(encode(new Order.End()));
+        link.start(call);
+        awaitUnlessLost(call);
     }
 
     private Summary readToACut() {
@@ -186,9 +227,7 @@ public final class Backup {
 
     /** Two backups that each have some of the members would wait for each other. */
     private void backOff() {
-        Call call = new Call(MessageType.BACKUP_CUT).add(encode(new Order.End()));
-        link.start(call);
-        awaitUnlessLost(call);
+        endOnMembers();
         occupies = false;
         streams.forget();
         LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(MAX_BACK_OFF_NANOS));

@@ -147,7 +147,7 @@ public final class StoreCalls {
         if (backing == null || stores.host == null) {
             then.run();
         } else {
-            run(call, 0, end -> flush(backing, end), then);
+            run(call, 0, end -> flush(backing, call.session, end), then);
         }
     }
 
@@ -218,13 +218,15 @@ public final class StoreCalls {
     }
 
     /** All partitions are asked at once, so that their writes share batches. */
-    private void flush(Backing backing, Consumer<@Nullable RequestException> then) {
+    private void flush(Backing backing, Session caller, Consumer<@Nullable RequestException> then) {
         Steps.runAll(
-                inEachPartition(partition -> end -> flush(backing, partition, 0, 0, 0, end)), Integer.MAX_VALUE, then);
+                inEachPartition(partition -> end -> flush(backing, caller, partition, 0, 0, 0, end)), Integer.MAX_VALUE, then);
     }
 
+    /** It ends when its caller has gone, or each flush would go on asking for as long as the database is down. */
     private void flush(
             Backing backing,
+            Session caller,
             int partition,
             long owner,
             long upToMillis,
@@ -240,8 +242,10 @@ public final class StoreCalls {
                     long pause = Steps.nextPoll(pauseMillis);
                     if (reply.fixedByte(2 * Long.BYTES) != 0) {
                         then.accept(null);
+                    } else if (caller.isClosed()) {
+                        then.accept(Failures.outcomeUnknown());
                     } else {
-                        stores.worker().after(pause, () -> flush(backing, partition, answeredBy, clock, pause, then));
+                        stores.worker().after(pause, () -> flush(backing, caller, partition, answeredBy, clock, pause, then));
                     }
                 },
                 then);
