@@ -36,7 +36,13 @@ public final class MapStoreSuite extends Suite {
     private int seed;
 
     /** One product's members, each with the partitions that it owns, and a client to flush them. */
-    private record Side(Contestant contestant, Grid grid, Map<Server, String> partitions, HazelcastInstance client) {
+    private record Side(Contestant contestant, Grid grid, Map<Server, String> partitions, HazelcastInstance client) implements AutoCloseable {
+
+        @Override
+        public void close() {
+            client.shutdown();
+            grid.close();
+        }
 
         @Override
         public String toString() {
@@ -62,7 +68,7 @@ public final class MapStoreSuite extends Suite {
             try {
                 for (Contestant contestant : rig.contestants(Product.FILBERT, Product.HAZELCAST)) {
                     Report.progress("stores: warming up %d of %s", members, contestant);
-                    sides.add(start(contestant, members));
+                    sides.add(contestant.equals(Contestant.FILBERT) ? start(contestant, members, false) : startAtItsBest(contestant, members));
                 }
                 compare(
                         members == 1 ? "write-behind sets on one member" : "write-behind sets with one backup",
@@ -73,15 +79,30 @@ public final class MapStoreSuite extends Suite {
                 }
             } finally {
                 for (Side side : sides) {
-                    side.client.shutdown();
-                    side.grid.close();
+                    side.close();
                 }
             }
         }
     }
 
-    /** A store that never blocks lets Hazelcast run with {@code offload} off, which spares it a change of threads. */
-    private Side start(Contestant contestant, int members) throws IOException, InterruptedException {
+    /** Tries Hazelcast's sets with {@code offload} on, which is its default, and off, and starts it with the cheaper. */
+    private Side startAtItsBest(Contestant contestant, int members) throws IOException, InterruptedException {
+        double on = trial(contestant, members, true);
+        double off = trial(contestant, members, false);
+        report.paragraph(
+                "On %d member(s), %s runs with `offload` %s. In a trial it made %.0f k sets per CPU-second with it on, and %.0f k with it off.",
+                members, contestant, on > off ? "on" : "off", on, off);
+        return start(contestant, members, on > off);
+    }
+
+    private double trial(Contestant contestant, int members, boolean offload) throws IOException, InterruptedException {
+        try (Side side = start(contestant, members, offload)) {
+            double before = cpuSeconds(side);
+            return load(side, 0, 2 * seconds) / 1000 / (cpuSeconds(side) - before);
+        }
+    }
+
+    private Side start(Contestant contestant, int members, boolean offload) throws IOException, InterruptedException {
         Grid grid = new Grid(rig, contestant, members);
         String store = IdleStore.class.getName();
         for (int i = 0; i < members; i++) {
@@ -94,9 +115,9 @@ public final class MapStoreSuite extends Suite {
                             .formatted(Clients.MAP, store))
                     .xml("""
                             <map name="%s"><map-store enabled="true">
-                              <class-name>%s</class-name><offload>false</offload>
+                              <class-name>%s</class-name><offload>%s</offload>
                               <write-delay-seconds>1</write-delay-seconds><write-batch-size>1000</write-batch-size>
-                            </map-store></map>""".formatted(Clients.MAP, store)));
+                            </map-store></map>""".formatted(Clients.MAP, store, offload)));
         }
         grid.awaitSafe();
         Map<Server, String> partitions = new LinkedHashMap<>();
