@@ -256,9 +256,15 @@ class ExpiryTest {
 
             loser.mergeInto(winner);
 
-            assertThat(winner.shard.peek(winner.map, winner.key(1))).as("the same on both sides").isNotNull();
-            assertThat(winner.shard.peek(winner.map, winner.key(2))).as("written on one").isNull();
-            assertThat(winner.shard.peek(winner.map, winner.key(3))).as("perhaps deleted").isNull();
+            assertThat(winner.shard.peek(winner.map, winner.key(1)))
+                    .as("the same on both sides")
+                    .isNotNull();
+            assertThat(winner.shard.peek(winner.map, winner.key(2)))
+                    .as("written on one")
+                    .isNull();
+            assertThat(winner.shard.peek(winner.map, winner.key(3)))
+                    .as("perhaps deleted")
+                    .isNull();
         }
     }
 

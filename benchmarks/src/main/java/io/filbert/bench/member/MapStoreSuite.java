@@ -36,7 +36,8 @@ public final class MapStoreSuite extends Suite {
     private int seed;
 
     /** One product's members, each with the partitions that it owns, and a client to flush them. */
-    private record Side(Contestant contestant, Grid grid, Map<Server, String> partitions, HazelcastInstance client) implements AutoCloseable {
+    private record Side(Contestant contestant, Grid grid, Map<Server, String> partitions, HazelcastInstance client)
+            implements AutoCloseable {
 
         @Override
         public void close() {
@@ -68,7 +69,10 @@ public final class MapStoreSuite extends Suite {
             try {
                 for (Contestant contestant : rig.contestants(Product.FILBERT, Product.HAZELCAST)) {
                     Report.progress("stores: warming up %d of %s", members, contestant);
-                    sides.add(contestant.equals(Contestant.FILBERT) ? start(contestant, members, false) : startAtItsBest(contestant, members));
+                    sides.add(
+                            contestant.equals(Contestant.FILBERT)
+                                    ? start(contestant, members, false)
+                                    : startAtItsBest(contestant, members));
                 }
                 compare(
                         members == 1 ? "write-behind sets on one member" : "write-behind sets with one backup",

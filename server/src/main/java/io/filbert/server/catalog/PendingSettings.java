@@ -159,15 +159,14 @@ public final class PendingSettings {
         MapStoreConfig store = block.mapStore();
         if (store != null) {
             // These go to readers who cannot see the file, so nothing is shown that might hold a password.
-            keys.put("map-store." + store.origin().key(), store.origin().isClass() ? store.source() : new Secret(store.source()));
+            keys.put(
+                    "map-store." + store.origin().key(),
+                    store.origin().isClass() ? store.source() : new Secret(store.source()));
             keys.put("map-store.write-delay-seconds", store.writeDelaySeconds());
             keys.put("map-store.write-batch-size", store.writeBatchSize());
             keys.put("map-store.write-coalescing", store.writeCoalescing());
             keys.put("map-store.initial-mode", store.eager() ? "EAGER" : "LAZY");
-            store.properties()
-                    .forEach((name, value) -> keys.put(
-                            "map-store.properties." + name,
-                            new Secret(value)));
+            store.properties().forEach((name, value) -> keys.put("map-store.properties." + name, new Secret(value)));
         }
         return keys;
     }

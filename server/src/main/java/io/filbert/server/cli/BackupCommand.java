@@ -19,11 +19,16 @@ final class BackupCommand extends BackupFileCommand {
     @Override
     List<String> run(Selection selection, Progress progress) {
         Backup.Result result = Backup.take(connection.endpoint(clusterName), file, overwrite, selection, progress);
-        String saved = "Saved " + count(result.summary().entries(), result.objects()) + " of " + origin(result.summary()) + " to " + file + " (" + Sizes.rounded(result.fileBytes()) + ").";
+        String saved = "Saved " + count(result.summary().entries(), result.objects()) + " of "
+                + origin(result.summary()) + " to " + file + " (" + Sizes.rounded(result.fileBytes()) + ").";
         if (!result.unstored().isEmpty()) {
-            throw new BackupException(saved + " The file is whole, but it has writes that the map store may lack, and a restore"
-                    + " stores none. Flushing has failed or timed out for " + result.unstored().get(0)
-                    + (result.unstored().size() > 1 ? " and " + (result.unstored().size() - 1) + " more" : ""));
+            throw new BackupException(
+                    saved + " The file is whole, but it has writes that the map store may lack, and a restore"
+                            + " stores none. Flushing has failed or timed out for "
+                            + result.unstored().get(0)
+                            + (result.unstored().size() > 1
+                                    ? " and " + (result.unstored().size() - 1) + " more"
+                                    : ""));
         }
         return List.of(saved);
     }

@@ -24,7 +24,8 @@ public record MapStoreConfig(
         boolean writeCoalescing,
         boolean eager) {
 
-    private static final Pattern SECRET = Pattern.compile("(?i)pass|pwd|secret|token|credential|auth|jaas|(api|access|account|private).?key|sig=|@");
+    private static final Pattern SECRET =
+            Pattern.compile("(?i)pass|pwd|secret|token|credential|auth|jaas|(api|access|account|private).?key|sig=|@");
 
     /** Anything shorter would be found in most texts. */
     private static final int MIN_HIDDEN_CHARS = 4;
@@ -61,7 +62,8 @@ public record MapStoreConfig(
     /** A store's message without the secrets among the properties. Drivers like to quote their URL. */
     public String hideSecretsIn(String message) {
         return properties.entrySet().stream()
-                .filter(each -> each.getValue().length() >= MIN_HIDDEN_CHARS && isSecret(each.getKey(), each.getValue()))
+                .filter(each ->
+                        each.getValue().length() >= MIN_HIDDEN_CHARS && isSecret(each.getKey(), each.getValue()))
                 .map(Map.Entry::getValue)
                 .sorted(Comparator.comparingInt(String::length).reversed())
                 .reduce(message, (text, secret) -> text.replace(secret, Secret.MASK));

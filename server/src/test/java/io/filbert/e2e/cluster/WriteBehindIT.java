@@ -115,14 +115,14 @@ final class WriteBehindIT {
             map.evictAll();
             String name = cluster.member(0).clusterName();
             String file = directory.resolve("file").toString();
-            
 
             cluster.member(0).kill();
             cluster.start(0);
 
             IMap<String, String> again = cluster.smartClient(0).map("every-initial");
             assertThat(again.size()).isZero();
-            assertThat(cluster.filbert(0, "backup", file, "--cluster-name", name)).startsWith("0");
+            assertThat(cluster.filbert(0, "backup", file, "--cluster-name", name))
+                    .startsWith("0");
             assertThat(database.calls("every-initial"))
                     .containsExactly("loadAllKeys *", "store k=1", "store k=2", "store k=3");
             assertThat(cluster.filbert(0, "restore", file, "--cluster-name", name))

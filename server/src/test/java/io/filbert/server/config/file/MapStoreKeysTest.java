@@ -77,9 +77,9 @@ class MapStoreKeysTest {
         assertThat(config.toString()).doesNotContain("hush");
     }
 
-
     @ParameterizedTest
-    @ValueSource(strings = {"db: 'jdbc:oracle:thin:me/hush@host'", "apiKey: hush", "aws.access-key: hush", "auth: hush"})
+    @ValueSource(
+            strings = {"db: 'jdbc:oracle:thin:me/hush@host'", "apiKey: hush", "aws.access-key: hush", "auth: hush"})
     void norAreThoseOfOtherShapes(String property) {
         MemberConfig config = Configs.parse(YAML.replace("table: t", property));
 
@@ -88,7 +88,8 @@ class MapStoreKeysTest {
 
     @Test
     void theLogAndTheListOfMapsShowNoPropertyAndNoSerializedStore() {
-        String yaml = YAML.replace("table: t", "anything: hush").replace("class-name: a.Store\n", "implementation: hush\n");
+        String yaml =
+                YAML.replace("table: t", "anything: hush").replace("class-name: a.Store\n", "implementation: hush\n");
         var block = Configs.parse(yaml).maps().blocks().get("a");
 
         assertThat(PendingSettings.keysOf(Maps.TYPE, BlockCodec.encode(block)).toString())

@@ -31,7 +31,7 @@ final class Batch implements StoreHost.Job {
 
         final Part part;
         final byte[] key;
-                final long version;
+        final long version;
         final long sinceMillis;
         final int first;
 
@@ -49,16 +49,10 @@ final class Batch implements StoreHost.Job {
 
         boolean failed;
 
-        Taken(
-                Part part,
-                byte[] key,
-                                long version,
-                QueuedWrite latest,
-                long sinceMillis,
-                boolean troubled) {
+        Taken(Part part, byte[] key, long version, QueuedWrite latest, long sinceMillis, boolean troubled) {
             this.part = part;
             this.key = key;
-                        this.version = version;
+            this.version = version;
             this.sinceMillis = sinceMillis;
             this.troubled = troubled;
             first = latest.first();

@@ -220,7 +220,9 @@ public final class StoreCalls {
     /** All partitions are asked at once, so that their writes share batches. */
     private void flush(Backing backing, Session caller, Consumer<@Nullable RequestException> then) {
         Steps.runAll(
-                inEachPartition(partition -> end -> flush(backing, caller, partition, 0, 0, 0, end)), Integer.MAX_VALUE, then);
+                inEachPartition(partition -> end -> flush(backing, caller, partition, 0, 0, 0, end)),
+                Integer.MAX_VALUE,
+                then);
     }
 
     /** It ends when its caller has gone, or each flush would go on asking for as long as the database is down. */
@@ -245,7 +247,8 @@ public final class StoreCalls {
                     } else if (caller.isClosed()) {
                         then.accept(Failures.outcomeUnknown());
                     } else {
-                        stores.worker().after(pause, () -> flush(backing, caller, partition, answeredBy, clock, pause, then));
+                        stores.worker()
+                                .after(pause, () -> flush(backing, caller, partition, answeredBy, clock, pause, then));
                     }
                 },
                 then);

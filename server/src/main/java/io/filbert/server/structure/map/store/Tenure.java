@@ -48,7 +48,8 @@ final class Tenure {
     /** About what a removal's effect has beside its key and its object's name. */
     private static final int EFFECT_BYTES = 20;
 
-    // A round also reads the writes that are not due. So rounds are this far apart, which makes a write late by as much.
+    // A round also reads the writes that are not due. So rounds are this far apart, which makes a write late by as
+    // much.
     private static final int ROUNDS_PER_DELAY = 8;
     private static final long USUAL_GAP_MILLIS = 1000;
 
@@ -65,7 +66,7 @@ final class Tenure {
 
     private final Backing backing;
     private final List<Batch.Part> parts = new ArrayList<>(1);
-    
+
     /** The keys that earlier rounds have in batches. A round meets no key twice, so its own need not be here. */
     private final Set<ByteBuffer> inBatches = new HashSet<>();
 
@@ -128,7 +129,9 @@ final class Tenure {
         }
         long gapMillis = hurries || waitingSince <= flushUpToMillis
                 ? (troubles.isEmpty() ? 1 : MIN_GAP_MILLIS)
-                : roundIsClean && !inherited ? Math.max(USUAL_GAP_MILLIS, backing.drain.delayMillis() / ROUNDS_PER_DELAY) : MIN_GAP_MILLIS;
+                : roundIsClean && !inherited
+                        ? Math.max(USUAL_GAP_MILLIS, backing.drain.delayMillis() / ROUNDS_PER_DELAY)
+                        : MIN_GAP_MILLIS;
         return cursor != Shard.END
                 || (waitingSince != NOTHING
                         && waitingSince <= dueUpTo(nowMillis, hurries)
@@ -166,7 +169,7 @@ final class Tenure {
         cursor = next;
         if (!part.keys.isEmpty()) {
             parts.add(part);
-                        batch.add(part);
+            batch.add(part);
         }
         if (next == Shard.END) {
             endRound();
@@ -245,7 +248,7 @@ final class Tenure {
             return true;
         }
         boolean ends = whole && entry.version() == taken.version;
-        
+
         int latest = requireNonNull(queue.read(key)).number();
         int first = taken.first + Math.min(taken.done, latest - taken.first);
         for (int number = taken.first; number != first; number++) {
