@@ -8,7 +8,6 @@ import io.filbert.map.GridMap;
 import io.filbert.map.index.IndexSpec;
 import io.filbert.object.StoredObject;
 import io.filbert.server.catalog.PendingSettings;
-import io.filbert.server.config.Secret;
 import io.filbert.server.engine.Engine;
 import io.filbert.server.http.JsonObject;
 import io.filbert.server.http.Viewer;
@@ -101,8 +100,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
                                             ? map.indexSpecs()
                                             : List.of();
                                     row.putAll(described.computeIfAbsent(
-                                            new Setup(entry.name().type(), entry.settings(), indexes),
-                                            setup -> describe(setup, viewer)));
+                                            new Setup(entry.name().type(), entry.settings(), indexes), this::describe));
                                     return row;
                                 })
                                 .toList());
@@ -118,7 +116,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
     }
 
     /** All settings by their keys in a file, and the keys of those that differ from the built-in ones. */
-    private JsonObject describe(Setup setup, Viewer viewer) {
+    private JsonObject describe(Setup setup) {
         ObjectType type = setup.type;
         ObjectSettings builtIn = engine.catalog()
                 .agreement()
@@ -137,7 +135,7 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
         }
         Map<String, Object> usual = builtIn == null ? Map.of() : PendingSettings.keysOf(type, builtIn);
         Map<String, Object> shown = new TreeMap<>(keys);
-        shown.replaceAll((key, value) -> isHidden(key, viewer) ? Secret.MASK : plain(value));
+        shown.replaceAll((key, value) -> plain(value));
         return new JsonObject()
                 .with("settings", shown)
                 .with(
@@ -147,13 +145,6 @@ record ObjectList(Engine engine) implements Topic<ObjectList.Part> {
                                         ? !Objects.equals(keys.get(key), usual.get(key))
                                         : !UNSET.contains(shown.get(key)))
                                 .toList());
-    }
-
-    /** A map's store is told how to log in to its database: in its properties, under any name, or in its serialized fields. */
-    private static boolean isHidden(String key, Viewer viewer) {
-        return key.startsWith("map-store.properties.")
-                ? !viewer.mayReadAll()
-                : key.startsWith("map-store.") && key.endsWith("implementation");
     }
 
     /** A structure's settings can be of any class. A password's text is a mask. */
