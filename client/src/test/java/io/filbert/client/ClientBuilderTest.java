@@ -4,13 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.filbert.protocol.Frames;
 import io.filbert.protocol.HostPort;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +73,31 @@ class ClientBuilderTest {
                             addresses[0] + " (Connection refused",
                             addresses[1] + " (no answer",
                             addresses[2] + " (it sent");
+        }
+    }
+
+    @Test
+    void noTwoConnectionsOfAClientUseOneCorrelationId() throws Exception {
+        try (ServerSocket server = listen()) {
+            FutureTask<List<Long>> ids = new FutureTask<>(() -> List.of(firstIdOf(server), firstIdOf(server)));
+            new Thread(ids).start();
+
+            assertThatThrownBy(FilbertClient.builder()
+                            .addresses("127.0.0.1:" + server.getLocalPort())
+                            .connectTimeout(Duration.ofSeconds(3))::connect)
+                    .isInstanceOf(UnavailableException.class);
+
+            assertThat(ids.get(30, TimeUnit.SECONDS)).doesNotHaveDuplicates();
+        }
+    }
+
+    /** Hangs up on the next connection, which makes the client try again. */
+    private static long firstIdOf(ServerSocket server) throws IOException {
+        try (Socket socket = server.accept()) {
+            int idAt = "CP2".length() + Frames.CORRELATION_ID_OFFSET;
+            return ByteBuffer.wrap(socket.getInputStream().readNBytes(idAt + Long.BYTES))
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .getLong(idAt);
         }
     }
 

@@ -57,7 +57,6 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private final Map<Long, Consumer<Message>> listeners = new HashMap<>();
     private @Nullable Channel channel;
     private @Nullable ByteBuf out;
-    private long lastId;
     private long heardNanos = openedNanos;
     private long pingedNanos = openedNanos;
     private boolean closed;
@@ -95,9 +94,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
         ByteBuf batch = room(call.request.position());
         int at = batch.writerIndex();
         batch.writeBytes(call.request.array(), 0, call.request.position());
-        batch.setLongLE(at + Frames.CORRELATION_ID_OFFSET, ++lastId);
-        inFlight.put(lastId, call);
-        return lastId;
+        long id = ++invoker.lastCorrelationId;
+        batch.setLongLE(at + Frames.CORRELATION_ID_OFFSET, id);
+        inFlight.put(id, call);
+        return id;
     }
 
     void flush() {

@@ -52,6 +52,9 @@ public final class Invoker {
     final EventLoop loop;
     final Connections connections;
 
+    /** One count for all connections, since a key's owner knows a call that waits by its client and this id. */
+    long lastCorrelationId;
+
     private final EventLoopGroup group =
             new MultiThreadIoEventLoopGroup(1, Threads.named("io"), NioIoHandler.newFactory());
     private final InFlight inFlight;

@@ -64,10 +64,10 @@ public final class InterceptedCalls {
     /** By partition; null where there are none. */
     private final @Nullable Map<Ticket, Job>[] jobs;
 
-    /** What a request and its polls have in common. */
-    private record Ticket(@Nullable UUID client, long correlationId) {
+    /** What a request and its polls have in common. A client that repeats an id must not get another map's values. */
+    private record Ticket(@Nullable UUID client, long correlationId, String map, long keyHash) {
         static Ticket of(Request request) {
-            return new Ticket(request.client, request.correlationId);
+            return new Ticket(request.client, request.correlationId, request.objectName(), request.keyHash());
         }
     }
 
@@ -167,6 +167,11 @@ public final class InterceptedCalls {
             @Override
             public boolean usesDatabase(Request request) {
                 return otherwise.usesDatabase(request);
+            }
+
+            @Override
+            public boolean hasReachedDatabase(Request request) {
+                return otherwise.hasReachedDatabase(request);
             }
         };
     }
