@@ -284,7 +284,7 @@ public final class GridMap extends Lockable {
     }
 
     @Override
-    protected Outcome mergeState(EffectReader effect) {
+    protected Outcome mergeState(int partition, EffectReader effect) {
         return MapReplica.merge(maps, this, effect);
     }
 

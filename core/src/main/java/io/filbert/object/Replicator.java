@@ -94,7 +94,7 @@ public final class Replicator {
             try {
                 StoredObject object = reader.object();
                 Outcome outcome =
-                        reader.kind() == EffectFormat.PUT ? mergeEntry(object, sideSize) : object.mergeState(reader);
+                        reader.kind() == EffectFormat.PUT ? mergeEntry(object, sideSize) : object.mergeState(partition, reader);
                 if (outcome != Outcome.APPLIED) {
                     return outcome;
                 }
@@ -233,7 +233,7 @@ public final class Replicator {
     private Outcome mergeEntry(StoredObject object, int sideSize) {
         boolean expired = reader.meta.deadline != SlotWords.NEVER && reader.meta.deadline <= objects.nowMillis();
         // A side too small to write has nothing new, and could bring back what was deleted since.
-        if (expired || (sideSize > 0 && sideSize < object.minimumMembers(true))) {
+        if ((expired && !object.removesItsExpired()) || (sideSize > 0 && sideSize < object.minimumMembers(true))) {
             return Outcome.APPLIED;
         }
         Key key = reader.key();

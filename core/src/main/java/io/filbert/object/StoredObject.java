@@ -166,7 +166,7 @@ public abstract class StoredObject {
         return true;
     }
 
-    /** Whether its expired entries still mean something to it, so that even a restore has to store them. */
+    /** Whether its expired entries still mean something to it, so that even a restore or a merge has to store them. */
     public boolean removesItsExpired() {
         return false;
     }
@@ -231,7 +231,7 @@ public abstract class StoredObject {
     }
 
     /** Takes such an effect from the losing side of a merge. */
-    protected Outcome mergeState(EffectReader effect) {
+    protected Outcome mergeState(int partition, EffectReader effect) {
         return Outcome.APPLIED;
     }
 

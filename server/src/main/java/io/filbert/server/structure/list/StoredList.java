@@ -179,8 +179,7 @@ final class StoredList extends StoredObject {
 
     /** Two sides' cuts cannot be combined. The losing side's count only where they are the list's only ones. */
     @Override
-    protected Outcome mergeState(EffectReader effect) {
-        int partition = effect.key().partition();
+    protected Outcome mergeState(int partition, EffectReader effect) {
         if (order(partition).size() > 0 || hasCuts(partition)) {
             return Outcome.APPLIED;
         }

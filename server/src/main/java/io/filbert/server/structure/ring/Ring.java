@@ -158,16 +158,16 @@ final class Ring {
         return Math.max(0, end() - stored.capacity);
     }
 
+    /** A lost item goes by the next one. If it counted as expired, so would all the items before it. */
     private boolean isExpired(long sequence) {
-        if (sequence >= end()) {
-            return false;
+        for (long each = sequence; each < end(); each = atOrAfter(each + 1)) {
+            EntryRecord item = findUnread(each);
+            if (item != null) {
+                long deadline = item.words().deadline();
+                return objects.nowMillis() > (deadline == SlotWords.NEVER ? stored.fallbackDeadline : deadline);
+            }
         }
-        EntryRecord item = findUnread(sequence);
-        if (item == null) {
-            return true;
-        }
-        long deadline = item.words().deadline();
-        return objects.nowMillis() > (deadline == SlotWords.NEVER ? stored.fallbackDeadline : deadline);
+        return false;
     }
 
     /** Of an item on disk, only what its slot has. */

@@ -4,6 +4,7 @@ import io.filbert.object.EffectFormat;
 import io.filbert.object.EffectReader;
 import io.filbert.object.EffectWriter;
 import io.filbert.object.ObjectStore;
+import io.filbert.object.Outcome;
 import io.filbert.object.Reservation;
 import io.filbert.object.WaitQueue;
 import io.filbert.protocol.HeapMessageWriter;
@@ -124,6 +125,21 @@ final class StoredRing extends NumberedObject {
             notedEnds.put(partition, end);
         }
         return true;
+    }
+
+    /** The other side's items may all have expired, but its readers still know their sequences. */
+    @Override
+    protected Outcome mergeState(int partition, EffectReader effect) {
+        long end = decode(effect);
+        if (end <= end(partition)) {
+            return Outcome.APPLIED;
+        }
+        Outcome admission = objects.shardOf(partition).admitState(this, partition);
+        if (admission == Outcome.APPLIED) {
+            noteEnd(partition, end);
+            callReaders(partition);
+        }
+        return admission;
     }
 
     @Override
