@@ -93,8 +93,9 @@ public final class Replicator {
         for (reader.wrap(effects); reader.next(); ) {
             try {
                 StoredObject object = reader.object();
-                Outcome outcome =
-                        reader.kind() == EffectFormat.PUT ? mergeEntry(object, sideSize) : object.mergeState(partition, reader);
+                Outcome outcome = reader.kind() == EffectFormat.PUT
+                        ? mergeEntry(object, sideSize)
+                        : object.mergeState(partition, reader);
                 if (outcome != Outcome.APPLIED) {
                     return outcome;
                 }

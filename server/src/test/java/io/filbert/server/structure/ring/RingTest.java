@@ -57,7 +57,9 @@ class RingTest {
             // The first two expire, and a repair discards the fourth.
             ring.stored.fallbackDeadline = 0;
             shard.shard()
-                    .remove(ring.stored.keyspace(), ring.stored.keysOf(shard.shard()).of(PARTITION, 3));
+                    .remove(
+                            ring.stored.keyspace(),
+                            ring.stored.keysOf(shard.shard()).of(PARTITION, 3));
 
             assertThat(ring.head()).isEqualTo(2);
         }
@@ -85,7 +87,9 @@ class RingTest {
     }
 
     private static ByteBuffer notedEnd(long end) {
-        return header(EffectFormat.FIRST_STATE_KIND, 0, Long.BYTES).put((byte) 'r').putLong(end);
+        return header(EffectFormat.FIRST_STATE_KIND, 0, Long.BYTES)
+                .put((byte) 'r')
+                .putLong(end);
     }
 
     private static ByteBuffer expiredItem(long sequence) {
