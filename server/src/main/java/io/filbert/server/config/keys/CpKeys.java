@@ -24,7 +24,13 @@ final class CpKeys {
     private static final String SECTION = "cp-subsystem/";
 
     /** Their settings have no sections of their own names. */
-    static final List<ObjectType> TYPES = List.of(GroupStructure.TYPE, AtomicLongStructure.TYPE, AtomicRefStructure.TYPE, FencedLockStructure.TYPE, SemaphoreStructure.TYPE, LatchStructure.TYPE);
+    static final List<ObjectType> TYPES = List.of(
+            GroupStructure.TYPE,
+            AtomicLongStructure.TYPE,
+            AtomicRefStructure.TYPE,
+            FencedLockStructure.TYPE,
+            SemaphoreStructure.TYPE,
+            LatchStructure.TYPE);
 
     /** As in Hazelcast. */
     private static final int MAX_GROUP_SIZE = 7;
@@ -53,7 +59,9 @@ final class CpKeys {
             root.error(persistent, "this member stores nothing; turn 'persistence' on, or remove this key");
         }
         // Raft would survive the failure of so many members.
-        int size = root.get(groupSize, 0) > 0 ? root.get(groupSize, 0) : Math.min(root.get(memberCount, 0), MAX_GROUP_SIZE);
+        int size = root.get(groupSize, 0) > 0
+                ? root.get(groupSize, 0)
+                : Math.min(root.get(memberCount, 0), MAX_GROUP_SIZE);
         int backups = Math.max(1, (size - 1) / 2);
         for (ObjectType type : backups > 1 ? TYPES : List.<ObjectType>of()) {
             blocks.put(type.named(NamePatterns.DEFAULT), block(backups, Map.of()));
@@ -66,14 +74,17 @@ final class CpKeys {
                     "a session would end between two heartbeats; make its time to live longer than their interval");
         }
         BlockConfig sessions = block(
-                backups, Map.of(GroupStructure.SESSION_TTL, ttlSeconds, GroupStructure.HEARTBEAT_INTERVAL, heartbeatSeconds));
+                backups,
+                Map.of(GroupStructure.SESSION_TTL, ttlSeconds, GroupStructure.HEARTBEAT_INTERVAL, heartbeatSeconds));
         if (!sessions.numbers().isEmpty()) {
             blocks.put(GroupStructure.TYPE.named(NamePatterns.DEFAULT), sessions);
         }
         for (Block semaphore : root.blocks(semaphores)) {
             Map<NumberKey, Integer> numbers = Map.of(
-                    SemaphoreStructure.JDK_COMPATIBLE, semaphore.get(jdkCompatible, false) ? 1 : 0,
-                    SemaphoreStructure.INITIAL_PERMITS, semaphore.get(initialPermits, 0));
+                    SemaphoreStructure.JDK_COMPATIBLE,
+                    semaphore.get(jdkCompatible, false) ? 1 : 0,
+                    SemaphoreStructure.INITIAL_PERMITS,
+                    semaphore.get(initialPermits, 0));
             blocks.put(SemaphoreStructure.TYPE.named(nameOf(semaphore)), block(backups, numbers));
         }
         for (Block lock : root.blocks(locks)) {

@@ -83,7 +83,8 @@ final class MapKeys {
                     indexesOf(block),
                     extractorsOf(block, root),
                     block.get(format, "BINARY").equals("OBJECT"),
-                    plain.durability(), store.read(block, root),
+                    plain.durability(),
+                    store.read(block, root),
                     listenersOf(block, root));
             maps.put(block.name, map);
         }

@@ -101,7 +101,8 @@ public final class MemoryKeys {
         DiskTierConfig diskTier = tiers.diskTier(root);
         long tierBytes = MemoryConfig.bytesOfTiers(dramTier, diskTier);
         boolean sharesMemoryWithIndexes = mode == Mode.SYSTEM_MEMORY;
-        long defaultBytes = defaultCapacityBytes(root, workers, tierBytes + (sharesMemoryWithIndexes ? root.get(indexCapacity, MIN_CAPACITY_BYTES) : 0));
+        long defaultBytes = defaultCapacityBytes(
+                root, workers, tierBytes + (sharesMemoryWithIndexes ? root.get(indexCapacity, MIN_CAPACITY_BYTES) : 0));
         if (!directories.isEmpty() && directories.stream().allMatch(directory -> directory.capacityBytes() > 0)) {
             long sumBytes =
                     directories.stream().mapToLong(Directory::capacityBytes).sum();
@@ -163,7 +164,9 @@ public final class MemoryKeys {
 
     private static long defaultCapacityBytes(Block root, WorkersConfig workers, long takenBytes) {
         ProcessMemory process = root.process();
-        long bytes = root.isSmall() ? process.smallCapacityBytes() : process.defaultCapacityBytes(workers.count(), takenBytes);
+        long bytes = root.isSmall()
+                ? process.smallCapacityBytes()
+                : process.defaultCapacityBytes(workers.count(), takenBytes);
         return Math.max(MIN_CAPACITY_BYTES, Math.min(bytes, MAX_CAPACITY_BYTES));
     }
 

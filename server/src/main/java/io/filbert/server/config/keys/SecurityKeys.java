@@ -99,7 +99,8 @@ public final class SecurityKeys {
     private static List<Rule> rules() {
         List<Rule> rules = new ArrayList<>();
         List.of(Kind.ALL, Kind.CONFIG, Kind.MANAGEMENT).forEach(kind -> rules.add(Rule.of(kind, Set.of())));
-        EnumSet<Action> notOfMaps = EnumSet.of(Action.PUBLISH, Action.ADD, Action.MODIFY, Action.ACQUIRE, Action.RELEASE);
+        EnumSet<Action> notOfMaps =
+                EnumSet.of(Action.PUBLISH, Action.ADD, Action.MODIFY, Action.ACQUIRE, Action.RELEASE);
         rules.add(Rule.of(Kind.of(Maps.TYPE), EnumSet.complementOf(notOfMaps)));
         for (StructureType structure : Structures.TYPES) {
             Set<Action> actions = EnumSet.of(Action.ALL, Action.CREATE, Action.DESTROY);

@@ -139,7 +139,8 @@ final class UserCodeKeys {
     UserCodeConfig read(Block root) {
         UserCodeConfig config = new UserCodeConfig(
                 root.find(directory),
-                root.get(threads, DEFAULT_THREADS), root.get(writeBehindCapacity, DEFAULT_WRITE_BEHIND_CAPACITY),
+                root.get(threads, DEFAULT_THREADS),
+                root.get(writeBehindCapacity, DEFAULT_WRITE_BEHIND_CAPACITY),
                 new AllowList(root.get(defaultsDisabled, false), allowed.read(root), denied.read(root)),
                 new Serializers(
                         dataFactories.read(root),

@@ -39,7 +39,7 @@ final class Inbox {
         for (int done = 0; done < MAX_TASKS_PER_TURN && (task = tasks.poll()) != null; done++) {
             Failures.guard(task);
         }
-        flush.run();
+        Failures.guard(flush);
         scheduled.set(false);
         if (!tasks.isEmpty() && scheduled.compareAndSet(false, true)) {
             worker.afterIo(drain);

@@ -81,9 +81,13 @@ public final class Replies {
     }
 
     public void flush() {
-        if (out.position() > 0) {
-            sink.send(out);
+        try {
+            if (out.position() > 0) {
+                sink.send(out);
+            }
+        } finally {
+            // What stayed would go to the worker's next connection.
+            out.clear();
         }
-        out.clear();
     }
 }

@@ -1,6 +1,5 @@
 package io.filbert.server.structure.cache;
 
-
 import io.filbert.catalog.CatalogChanges;
 import io.filbert.catalog.ObjectType;
 import io.filbert.map.GridMap;
