@@ -109,6 +109,13 @@
       <classifier>tests</classifier>
       <scope>test</scope>
     </dependency>
+    <!-- The TCK brings a version that Surefire refuses. -->
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.hazelcast</groupId>
       <artifactId>hazelcast-spring</artifactId>

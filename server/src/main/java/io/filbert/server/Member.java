@@ -215,6 +215,7 @@ public final class Member implements AutoCloseable {
             warm.joined();
             capacities.shrinkTo(tiersToShrink);
         }
+        killSwitch.add(clustering::onKilled);
         closers.push(unless(killSwitch, clustering::logWhatIsLost));
         MapStores stores = engine.structure(MapStructure.class).services.stores();
         closers.push(forgiving(() -> stores.stop(
@@ -341,8 +342,20 @@ public final class Member implements AutoCloseable {
     /** Hands the member's data to the others, unless it is configured not to, and stops it. */
     @Override
     public synchronized void close() {
+        RuntimeException first = null;
         while (!closers.isEmpty()) {
-            closers.pop().run();
+            try {
+                closers.pop().run();
+            } catch (RuntimeException e) {
+                // In an application's JVM the other steps still have threads and memory to free.
+                if (warm != null) {
+                    warm.forbidSeal("a step of stopping has failed");
+                }
+                first = first == null ? e : first;
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 

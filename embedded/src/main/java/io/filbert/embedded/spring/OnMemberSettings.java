@@ -18,12 +18,12 @@ final class OnMemberSettings extends SpringBootCondition implements Configuratio
 
     @Override
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-        if (requireNonNull(context.getBeanFactory()).getBeanNamesForType(Config.class, true, false).length > 0) {
-            return ConditionOutcome.match("there is a Config bean");
-        }
         MemberFile file = new MemberFile(context.getEnvironment(), context.getResourceLoader());
         if (file.isForClient()) {
             return ConditionOutcome.noMatch("there is a client's file");
+        }
+        if (requireNonNull(context.getBeanFactory()).getBeanNamesForType(Config.class, true, false).length > 0) {
+            return ConditionOutcome.match("there is a Config bean");
         }
         return file.find() == null
                 ? ConditionOutcome.noMatch("there is neither a member's file nor a Config bean")

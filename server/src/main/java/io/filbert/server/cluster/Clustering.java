@@ -88,6 +88,8 @@ public final class Clustering implements AutoCloseable {
     /** See {@link #awaitEnd}. */
     private final CompletableFuture<Optional<String>> ended = new CompletableFuture<>();
 
+    private final CompletableFuture<Boolean> killed = new CompletableFuture<>();
+
     /** Set by {@link #restore}: the engine needs the cluster to be built, and the cluster uses it only once it runs. */
     private @Nullable Engine engine;
 
@@ -285,15 +287,15 @@ public final class Clustering implements AutoCloseable {
             LOG.warn("Waiting up to {} s for the others, as this member may hold the only copies", maxWait.toSeconds());
         }
         CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
+        CompletableFuture<Boolean> over = handedOver.applyToEither(killed, ended -> ended);
         Runnable done = () -> handedOver.complete(true);
         control.execute(forGood ? () -> cluster.leaveForGood(done) : () -> cluster.leave(done));
-        if (!ControlThread.await(handedOver, maxWait)) {
+        if (!ControlThread.await(over, maxWait)) {
             LOG.error("Leaving after {} s with partitions that no other member has taken", maxWait.toSeconds());
             return;
         }
         // Peers with a log or an image keep the cluster while they are stopped. Should this member lose its directory,
-        // it
-        // waits for them.
+        // it waits for them.
         if (peerFile != null
                 && cluster.view() != null
                 && (forGood || !cluster.self().isPersistent())) {
@@ -302,6 +304,11 @@ public final class Clustering implements AutoCloseable {
         if (cluster.memberCount() > 1) {
             ControlThread.await(new CompletableFuture<>(), LINGER);
         }
+    }
+
+    /** Ends a wait in {@link #leave}. */
+    public void onKilled() {
+        killed.complete(false);
     }
 
     /** Tells the others to expect this member back, and does not wait for them to take anything over. */
@@ -341,15 +348,18 @@ public final class Clustering implements AutoCloseable {
 
     @Override
     public void close() {
-        if (network != null) {
-            CompletableFuture<Boolean> stopped =
-                    CompletableFuture.runAsync(cluster::stop, control).thenApply(done -> true);
-            if (ControlThread.await(stopped, STOP_WAIT)) {
-                network.sayGoodbye();
+        try {
+            if (network != null) {
+                CompletableFuture<Boolean> stopped =
+                        CompletableFuture.runAsync(cluster::stop, control).thenApply(done -> true);
+                if (ControlThread.await(stopped, STOP_WAIT)) {
+                    network.sayGoodbye();
+                }
+                network.close();
             }
-            network.close();
+        } finally {
+            control.close();
         }
-        control.close();
         if (warm != null && !control.hasEnded()) {
             warm.forbidSeal("a thread that uses the entries has not ended");
         } else if (warm != null && cluster.hasCopiesFromLog()) {

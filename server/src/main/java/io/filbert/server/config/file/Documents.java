@@ -141,7 +141,7 @@ final class Documents {
         Place place = Place.of(item, "import");
         try {
             String name = Values.text(item);
-            URL resource = classPath != null && name.matches(ON_CLASS_PATH + ".*")
+            URL resource = classPath != null && (name.matches(ON_CLASS_PATH + ".*") || !Files.exists(Path.of(importer)))
                     ? classPath.getResource(name.replaceFirst(ON_CLASS_PATH, ""))
                     : null;
             if (resource != null) {

@@ -30,6 +30,7 @@ public final class NetworkKeys {
     private final ConfigKey<List<String>> interfaces = shorthand("network/interfaces/interfaces", listOf(BindAddress::checkPattern));
     private final ConfigKey<HostPort> publicAddress = key("network/public-address", Values::address);
     private final ConfigKey<Integer> maxConnections = key("network/max-connections", integer(1, 1_000_000));
+    private final ConfigKey<Boolean> autoDetection = key("network/join/auto-detection/enabled", Values::flag);
     private final ConfigKey<Boolean> tcpOn = key("network/join/tcp-ip/enabled", Values::flag);
     private final ConfigKey<List<HostPort>> memberList = key("network/join/tcp-ip/member-list", listOf(Values::hostPort));
     private final ConfigKey<List<HostPort>> members = key("network/join/tcp-ip/members", listOf(Values::hostPort));
@@ -45,7 +46,6 @@ public final class NetworkKeys {
     public final TlsKeys tls = new TlsKeys();
 
     NetworkKeys() {
-        noEffect("network/join/", "auto-detection", "without tcp-ip, multicast or kubernetes, a member looks for peers on its own host only");
         noEffect("network/", "outbound-ports reuse-address failure-detector memcache-protocol tpc-socket", "");
         noEffect("network/", "rest-api", "the health routes are always on");
         noEffect("network/join/tcp-ip/", "connection-timeout-seconds", "");
@@ -87,7 +87,10 @@ public final class NetworkKeys {
                 root.get(portsPerSeed, DEFAULT_PORTS_PER_SEED),
                 kubernetes.dnsName(root),
                 group != null ? group : pods,
-                (root.has(tcpOn) || root.isSmall()) && !tcp && group == null && !kubernetes.isOn(root),
+                (root.has(tcpOn) || root.isSmall() || !root.get(autoDetection, true))
+                        && !tcp
+                        && group == null
+                        && !kubernetes.isOn(root),
                 root.get(serverBindAny, root.get(bindAny, false)),
                 root.find(maxConnections),
                 tls.read(root));

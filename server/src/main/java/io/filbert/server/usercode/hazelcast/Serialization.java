@@ -32,6 +32,7 @@ public final class Serialization {
                 .setConfig(config)
                 .setClassLoader(gate)
                 .setManagedContext(context)
+                .setHazelcastInstance(context.instance)
                 .setPartitioningStrategy(new DefaultPartitioningStrategy())
                 .setSchemaService(new ClusterSchemas(schemas))
                 .build();

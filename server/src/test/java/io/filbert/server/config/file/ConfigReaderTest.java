@@ -223,6 +223,14 @@ public class ConfigReaderTest {
     }
 
     @Test
+    void aMemberWithEveryJoinSwitchedOffStaysAlone() {
+        String yaml = "hazelcast: {network: {join: {auto-detection: {enabled: false}}}}";
+
+        assertThat(ConfigReader.read("f", yaml, Map.of()).config().network().standalone())
+                .isTrue();
+    }
+
+    @Test
     void harmlessKeysGetOneLineEach() {
         String yaml = """
                 hazelcast:
