@@ -357,10 +357,10 @@ public final class OperationExecutor implements Consumer<Request> {
                 return Outcome.UNFINISHED;
             }
             Blocking blocking = operation.blocking;
-            boolean[] inDoubt = {false};
+            boolean[] inDoubt = {request.continuation != null && request.continuation.hasChanged};
             if (blocking != null) {
                 Failures.guard(() -> {
-                    inDoubt[0] = blocking.hasReachedDatabase(request);
+                    inDoubt[0] |= blocking.hasReachedDatabase(request);
                     blocking.failed(request);
                 });
             }

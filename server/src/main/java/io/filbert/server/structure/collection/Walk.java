@@ -82,15 +82,17 @@ public final class Walk extends Continuation {
         long copied = count;
         for (; items.next(); copied++) {
             if (!items.write(out)) {
-                return Outcome.NEEDS_BUFFER;
-            }
+if (gatheredBytes() > 0) {
+throw overloaded();
+}
+return Outcome.NEEDS_BUFFER;
+}
         }
         if ((long) gatheredBytes() + out.position() - mark > out.maxReplyBytes()) {
             throw tooLarge(items, out);
         }
         if (gatheredBytes() > 0 && isOverloading(items)) {
-            // Calls that waited here, each holding half a result, could wait for each other for ever.
-            throw new RequestException(ErrorCode.OVERLOAD, "The member's network buffers are full; try again");
+            throw overloaded();
         }
         count = copied;
         return endStep(items, items.isAtEnd() || copied == most, mark, out);
@@ -120,7 +122,10 @@ public final class Walk extends Continuation {
                     }
                     // The reply comes first, so that no item is removed that it lacks.
                     if (!items.write(out)) {
-                        return kept == mark ? Outcome.NEEDS_BUFFER : keep(mark, out);
+if (mayEndEarly && !isFirst) {
+return endStep(items, true, mark, out);
+}
+return kept == mark ? Outcome.NEEDS_BUFFER : keep(mark, out);
                     }
                     items.remove();
                     kept = out.position();
@@ -154,7 +159,12 @@ public final class Walk extends Continuation {
         return givenSet.fill(items.request.message) ? givenSet : null;
     }
 
-    private Outcome pause(Items items) {
+    /** Calls that waited, each holding half a result, could wait for each other for ever. */
+private static RequestException overloaded() {
+return new RequestException(ErrorCode.OVERLOAD, "The member's network buffers are full; try again");
+}
+
+private Outcome pause(Items items) {
         position = items.position();
         return Outcome.UNFINISHED;
     }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A list's items, from an index on and in either direction. */
 final class ListItems extends ValueItems {
+    private static final long SALT_STEP = 0x9e3779b97f4a7c15L;
+
     /** Cuts lie on the Java heap, at about 150 bytes each. */
     private static final int MAX_CUTS = HeapShare.of(400_000);
 
@@ -65,7 +67,8 @@ final class ListItems extends ValueItems {
     @Override
     public Outcome add() {
         order = list.keptOrder(partition);
-        long salt = engine.membership().current().self().id().getLeastSignificantBits();
+        // A split changes the count, so that neither side takes a place that the other may still have.
+long salt = engine.membership().current().self().id().getLeastSignificantBits() + engine.memberCount() * SALT_STEP;
         Place before = place;
         place = order.placer.placeFor(next < 0 ? size() : next, salt, this::cut);
         Outcome outcome = put(key(), given(), null);
