@@ -215,9 +215,9 @@ public final class ControlPlane implements Mailbox.Receiver {
             return;
         }
         LOG.error("Staying apart from {}", who);
-        group.exclude(node);
-        // Members that coordinate nothing would not hear from each other otherwise.
+        // Members that coordinate nothing would not hear from each other otherwise. That goes for this one too.
         group.nodes().forEach(mailbox::introduceTo);
+        group.exclude(node);
         coordinator.onView(group.nodes());
         reporter.send();
     }

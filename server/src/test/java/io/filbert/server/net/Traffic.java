@@ -35,7 +35,7 @@ final class Traffic {
     private static final List<MessageType> ANSWERED = Arrays.stream(MessageType.values())
             .filter(type -> type != MessageType.QUEUE_TAKE && type != MessageType.QUEUE_POLL)
             .filter(type -> type != MessageType.RINGBUFFER_READ_ONE && type != MessageType.RINGBUFFER_READ_MANY)
-            .filter(type -> type != MessageType.MAP_LOCK && type != MessageType.MAP_TRY_LOCK)
+            .filter(type -> !type.name().matches(".*_(LOCK|TRY_LOCK|ACQUIRE)|COUNT_DOWN_LATCH_AWAIT"))
             .filter(type ->
                     type != MessageType.CLIENT_AUTHENTICATION && type != MessageType.CLIENT_AUTHENTICATION_CUSTOM)
             .toList();
