@@ -1,6 +1,7 @@
 package io.filbert.server.cli;
 
 import io.filbert.server.Member;
+import io.filbert.server.StartupException;
 import io.filbert.server.cli.shared.Subcommand;
 import io.filbert.server.config.file.ConfigReader;
 import io.filbert.server.peer.Group;
@@ -56,6 +57,13 @@ final class StartCommand extends Subcommand implements Callable<Integer> {
             }
             started.complete(Optional.of(member));
             out().println(member.summary());
+        } catch (StartupException e) {
+            if (!seedWait.isAbandoned()) {
+                throw e;
+            }
+            // The process ends as soon as the signal's hook hears of the failure.
+            err().println(e.getMessage());
+            return Main.EXIT_MISTAKE;
         } finally {
             started.complete(Optional.empty());
         }

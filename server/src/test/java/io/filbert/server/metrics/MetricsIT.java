@@ -91,7 +91,8 @@ class MetricsIT {
             assertThat(sum(figures, "filbert_heap_used_bytes") + sum(figures, "filbert_heap_free_bytes"))
                     .isEqualTo(CAPACITY_BYTES);
             assertThat(Metric.values())
-                    .filteredOn(metric -> !metric.exportedName.matches("filbert_(tier|disk|object|persistence|map_store|map_write_behind)_.*"))
+                    .filteredOn(metric -> !metric.exportedName.matches(
+                            "filbert_(tier|disk|object|persistence|map_store|map_write_behind)_.*"))
                     .allSatisfy(metric ->
                             assertThat(figures.keySet()).anyMatch(name -> name.startsWith(metric.exportedName)));
 

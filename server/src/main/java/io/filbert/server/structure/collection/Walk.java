@@ -82,11 +82,11 @@ public final class Walk extends Continuation {
         long copied = count;
         for (; items.next(); copied++) {
             if (!items.write(out)) {
-if (gatheredBytes() > 0) {
-throw overloaded();
-}
-return Outcome.NEEDS_BUFFER;
-}
+                if (gatheredBytes() > 0) {
+                    throw overloaded();
+                }
+                return Outcome.NEEDS_BUFFER;
+            }
         }
         if ((long) gatheredBytes() + out.position() - mark > out.maxReplyBytes()) {
             throw tooLarge(items, out);
@@ -122,10 +122,10 @@ return Outcome.NEEDS_BUFFER;
                     }
                     // The reply comes first, so that no item is removed that it lacks.
                     if (!items.write(out)) {
-if (mayEndEarly && !isFirst) {
-return endStep(items, true, mark, out);
-}
-return kept == mark ? Outcome.NEEDS_BUFFER : keep(mark, out);
+                        if (mayEndEarly && !isFirst) {
+                            return endStep(items, true, mark, out);
+                        }
+                        return kept == mark ? Outcome.NEEDS_BUFFER : keep(mark, out);
                     }
                     items.remove();
                     kept = out.position();
@@ -160,11 +160,11 @@ return kept == mark ? Outcome.NEEDS_BUFFER : keep(mark, out);
     }
 
     /** Calls that waited, each holding half a result, could wait for each other for ever. */
-private static RequestException overloaded() {
-return new RequestException(ErrorCode.OVERLOAD, "The member's network buffers are full; try again");
-}
+    private static RequestException overloaded() {
+        return new RequestException(ErrorCode.OVERLOAD, "The member's network buffers are full; try again");
+    }
 
-private Outcome pause(Items items) {
+    private Outcome pause(Items items) {
         position = items.position();
         return Outcome.UNFINISHED;
     }

@@ -68,7 +68,8 @@ final class ListItems extends ValueItems {
     public Outcome add() {
         order = list.keptOrder(partition);
         // A split changes the count, so that neither side takes a place that the other may still have.
-long salt = engine.membership().current().self().id().getLeastSignificantBits() + engine.memberCount() * SALT_STEP;
+        long salt =
+                engine.membership().current().self().id().getLeastSignificantBits() + engine.memberCount() * SALT_STEP;
         Place before = place;
         place = order.placer.placeFor(next < 0 ? size() : next, salt, this::cut);
         Outcome outcome = put(key(), given(), null);
