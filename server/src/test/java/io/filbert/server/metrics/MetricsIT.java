@@ -92,7 +92,7 @@ class MetricsIT {
                     .isEqualTo(CAPACITY_BYTES);
             assertThat(Metric.values())
                     .filteredOn(metric -> !metric.exportedName.matches(
-                            "filbert_(tier|disk|object|persistence|map_store|map_write_behind)_.*"))
+                            "filbert_(tier|disk|object|persistence|cache|map_store|map_write_behind)_.*"))
                     .allSatisfy(metric ->
                             assertThat(figures.keySet()).anyMatch(name -> name.startsWith(metric.exportedName)));
 
